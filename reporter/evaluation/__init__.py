@@ -1,0 +1,1 @@
+"""Metrics, intervals, comparison, importance, effects and predictor selection."""

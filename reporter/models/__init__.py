@@ -1,0 +1,1 @@
+"""One module per model family, behind the protocol in `family` and listed in `registry`."""

@@ -1,0 +1,27 @@
+"""The model to beat: the mean response, or the share of each class."""
+
+from functools import partial
+
+import numpy as np
+
+from reporter.models.family import Fit, Parameters, Predict, Request, cross_fit, from_folds
+from reporter.results.model import PlainResult
+from reporter.study.sample import Sample
+
+__all__ = ["Parameters", "fit"]
+
+
+def fit(request: Request) -> Fit:
+    return from_folds(request.training, *cross_fit(request, _learn), PlainResult())
+
+
+def _learn(sample: Sample, seed: int) -> Predict:
+    if not sample.classes:
+        return partial(_constant, sample.y.mean())
+    # A class absent from these rows counts as half a row, so that its log loss stays finite.
+    counts = np.maximum(np.bincount(sample.y.astype(np.intp), minlength=len(sample.classes)), 0.5)
+    return partial(_constant, counts / counts.sum())
+
+
+def _constant(value: np.ndarray, x: np.ndarray) -> np.ndarray:
+    return np.full((len(x), *np.shape(value)), value)

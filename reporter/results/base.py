@@ -1,0 +1,40 @@
+"""What all result types share."""
+
+import math
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
+
+Task = Literal["regression", "binary", "multiclass"]
+Kind = Literal["numeric", "categorical", "ordered", "date", "text"]
+Transform = Literal["log", "log10", "sqrt", "logit"]
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+# A number that may be undefined: NaN and infinity are stored as None. A plain `float` field refuses them.
+Number = Annotated[float, Field(allow_inf_nan=True), AfterValidator(_finite)] | None
+
+
+class Part(BaseModel):
+    """A frozen piece of a result: unrounded numbers and names, and no estimators, figures or sentences."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Note(Part):
+    """Something decided or noticed, as a code and its values. Its words are in a template."""
+
+    code: str
+    columns: tuple[str, ...] = ()
+    values: dict[str, JsonValue] = {}
+
+
+class Interval(Part):
+    """An estimate with its 95% confidence limits."""
+
+    estimate: Number
+    lower: Number
+    upper: Number

@@ -1,0 +1,42 @@
+"""The table as read, and the ledger of what was left out or filled."""
+
+from typing import Literal
+
+from reporter.results.base import Kind, Note, Part
+
+
+class Source(Part):
+    """Where the table came from. `name` never holds a secret or a folder."""
+
+    name: str
+    format: str
+    sha256: str
+
+
+class ColumnRecord(Part):
+    """One column and its role. `reason` is the code for why it was excluded."""
+
+    name: str
+    kind: Kind
+    role: Literal["response", "predictor", "excluded"]
+    reason: str | None = None
+    levels: tuple[str, ...] = ()
+    missing: int = 0
+    label: str | None = None
+    unit: str | None = None
+    description: str | None = None
+    theme: str | None = None
+    notes: tuple[Note, ...] = ()
+
+
+class Data(Part):
+    """`rows_left_out` counts rows by the code for why; `row_noun` and its plural say what a row is."""
+
+    source: Source
+    rows_read: int
+    rows_used: int
+    columns: tuple[ColumnRecord, ...]
+    rows_left_out: dict[str, int] = {}
+    notes: tuple[Note, ...] = ()
+    row_noun: str = "row"
+    row_noun_plural: str = "rows"

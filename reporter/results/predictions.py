@@ -1,0 +1,7 @@
+"""Predictions for new rows."""
+
+from reporter.results.base import Part
+
+
+class PredictionSummary(Part):
+    """What the report says about predictions.csv."""

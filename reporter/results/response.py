@@ -1,0 +1,22 @@
+"""What is predicted."""
+
+from reporter.results.base import Note, Number, Part, Transform
+
+
+class Response(Part):
+    """The response over the rows used. Numbers are in its own units, whatever the transform.
+
+    `classes` is in modelling order: for two classes the event comes second. `notes` records choices made for the
+    user: task_assumed, event_assumed, rare_classes, transform_suggested.
+    """
+
+    name: str
+    classes: tuple[str, ...] = ()
+    counts: tuple[int, ...] = ()
+    event: str | None = None
+    transform: Transform | None = None
+    mean: Number = None
+    sd: Number = None
+    minimum: Number = None
+    maximum: Number = None
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,57 @@
+"""The whole of result.json."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue
+
+from reporter.results.base import Part, Task
+from reporter.results.changes import Changes, Profile
+from reporter.results.comparison import Comparison
+from reporter.results.data import Data
+from reporter.results.drivers import Driver, Explanation
+from reporter.results.findings import Check, Finding
+from reporter.results.linear import LinearFamilies
+from reporter.results.model import PlainResult
+from reporter.results.overview import Overview
+from reporter.results.predictions import PredictionSummary
+from reporter.results.response import Response
+from reporter.results.structure import StructureResults
+from reporter.results.style import Style
+from reporter.results.trees import TreeFamilies
+from reporter.results.validation import Validation
+
+AnyModel = Annotated[PlainResult | LinearFamilies | TreeFamilies, Field(discriminator="family")]
+
+
+class Provenance(Part):
+    """What it takes to reproduce the result. `settings` holds those that differ from the defaults, by flag name."""
+
+    created: datetime
+    versions: dict[str, str]
+    settings: dict[str, JsonValue]
+    command: str
+
+
+class Result(Part):
+    """Everything that a report says. `models` runs from simple to flexible, and `drivers` from the strongest."""
+
+    schema_version: Literal[1] = 1
+    task: Task
+    response: Response
+    data: Data
+    overview: Overview
+    validation: Validation
+    models: dict[str, AnyModel]
+    best_model: str
+    comparison: Comparison
+    drivers: tuple[Driver, ...]
+    explanation: Explanation | None = None
+    structure: StructureResults | None = None
+    findings: tuple[Finding, ...] = ()
+    checks: tuple[Check, ...] = ()
+    predictions: PredictionSummary | None = None
+    profile: Profile | None = None
+    changes: Changes | None = None
+    style: Style = Field(default_factory=Style)
+    provenance: Provenance

@@ -1,0 +1,1 @@
+"""Output folders, freshness, history and watching."""

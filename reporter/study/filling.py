@@ -1,0 +1,77 @@
+"""Filling missing values and lumping rare levels, learned from training rows alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.study.sample import Sample, Variable
+
+MAX_LEVELS = 50
+MISSING_LEVEL = "(missing)"
+OTHER_LEVEL = "(other)"
+
+
+@dataclass(frozen=True, eq=False)
+class Filling:
+    """Replays on any rows what was learned from the training rows.
+
+    `variables` lists the levels after recoding: those that training never saw are gone, and there are at most
+    MAX_LEVELS plus "(missing)". `gaps` holds the positions of the numeric and ordered variables that were filled in
+    training, so that a model can add indicators for them. Filling serves prediction; it distorts inference.
+    """
+
+    variables: tuple[Variable, ...]
+    fills: np.ndarray
+    recodings: dict[int, np.ndarray]
+    gaps: tuple[int, ...]
+
+    @classmethod
+    def learn(cls, sample: Sample) -> "Filling":
+        """A number or ordered level is filled with the median; an unordered factor gets a level for missing."""
+        variables, recodings, gaps = list(sample.variables), {}, []
+        fills = np.zeros(len(variables))
+        for j, variable in enumerate(sample.variables):
+            values = sample.x[:, j]
+            seen = values[~np.isnan(values)]
+            incomplete = len(seen) < len(values)
+            if variable.kind == "categorical":
+                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, incomplete)
+                continue
+            if variable.kind == "ordered":
+                variables[j], recodings[j] = _learn_ordered(variable, seen)
+                fills[j] = np.floor(np.median(recodings[j][seen.astype(np.intp)])) if len(seen) else 0
+            elif len(seen):
+                fills[j] = np.median(seen)
+            if incomplete:
+                gaps.append(j)
+        return cls(tuple(variables), fills, recodings, tuple(gaps))
+
+    def apply(self, x: np.ndarray) -> np.ndarray:
+        """A complete copy of `x`, with factors as positions in the levels of `variables`."""
+        missing = np.isnan(x)
+        filled = np.where(missing, self.fills, x)
+        for j, recoding in self.recodings.items():
+            seen = ~missing[:, j]
+            filled[seen, j] = recoding[x[seen, j].astype(np.intp)]
+        return filled
+
+
+def _learn_factor(variable: Variable, seen: np.ndarray, incomplete: bool) -> tuple[Variable, np.ndarray, int]:
+    """Beyond MAX_LEVELS the rarest levels share "(other)". An unseen level joins it, or else the commonest."""
+    counts = np.bincount(seen.astype(np.intp), minlength=max(1, len(variable.levels)))
+    kept = np.flatnonzero(counts)
+    lumped = len(kept) > MAX_LEVELS
+    if lumped:
+        kept = np.sort(np.argsort(-counts, kind="stable")[: MAX_LEVELS - 1])
+    levels = [variable.levels[code] for code in kept] + [OTHER_LEVEL] * lumped + [MISSING_LEVEL] * incomplete
+    commonest = int(np.argmax(counts[kept])) if len(kept) else 0
+    recoding = np.full(len(counts), len(kept) if lumped else commonest)
+    recoding[kept] = np.arange(len(kept))
+    return replace(variable, levels=tuple(levels)), recoding, len(levels) - 1 if incomplete else commonest
+
+
+def _learn_ordered(variable: Variable, seen: np.ndarray) -> tuple[Variable, np.ndarray]:
+    """An unseen level joins the nearest one that was seen."""
+    kept = np.unique(seen).astype(np.intp) if len(seen) else np.zeros(1, np.intp)
+    recoding = np.searchsorted((kept[:-1] + kept[1:]) / 2, np.arange(len(variable.levels)))
+    return replace(variable, levels=tuple(variable.levels[code] for code in kept)), recoding

@@ -1,0 +1,80 @@
+"""Rows as models see them: one matrix, with predictors known by position."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from reporter.results.base import Task
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One column of the matrix. `name` is for display only.
+
+    A table's column gives one variable of the same name, except a date: that gives itself, in days since 1970 and
+    with `is_date` set, and calendar parts such as "visit (month)".
+    """
+
+    name: str
+    column: str
+    kind: Literal["numeric", "categorical", "ordered"]
+    levels: tuple[str, ...] = ()
+    is_date: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Predictors and response for some rows.
+
+    `x` is float64 with NaN for missing, and a factor holds positions in its levels. `y` is float64: the response on
+    the scale that is modelled, or a position in `classes`, where the event of two classes comes second. Rows with the
+    same number in `units` are not independent: duplicates, or one group, period or area.
+    """
+
+    x: np.ndarray
+    y: np.ndarray
+    variables: tuple[Variable, ...]
+    units: np.ndarray
+    classes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def task(self) -> Task:
+        if not self.classes:
+            return "regression"
+        return "binary" if len(self.classes) == 2 else "multiclass"
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        return replace(self, x=self.x[rows], y=self.y[rows], units=self.units[rows])
+
+    def select(self, positions: Sequence[int]) -> "Sample":
+        """The same rows with only these variables."""
+        return replace(self, x=self.x[:, list(positions)], variables=tuple(self.variables[j] for j in positions))
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Positions in the training sample: rows to fit on, and rows held out to score that fit.
+
+    Within a repeat no row is held out twice. In time order the earliest rows are never held out.
+    """
+
+    train: np.ndarray
+    held: np.ndarray
+    repeat: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The training rows and their folds. `random` says that the folds follow no group, time, place or user's column."""
+
+    sample: Sample
+    folds: tuple[Fold, ...]
+    random: bool
+
+    def select(self, positions: Sequence[int]) -> "Training":
+        return replace(self, sample=self.sample.select(positions))

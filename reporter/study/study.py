@@ -1,0 +1,42 @@
+"""A study: the question, the rows that can answer it, and how answers will be tested."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reporter.results.data import Data
+from reporter.results.findings import Finding
+from reporter.results.response import Response
+from reporter.study.sample import Sample, Training
+from reporter.study.splits import Plan
+from reporter.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """`table` holds every column, and `sample` the predictors and response, of the same rows: those that are used.
+
+    `findings` are the leaks and suspicious columns found before any model was fitted.
+    """
+
+    table: Table
+    sample: Sample
+    plan: Plan
+    response: Response
+    data: Data
+    findings: tuple[Finding, ...] = ()
+
+    @cached_property
+    def training(self) -> Training:
+        return Training(self.sample.take(self.plan.train), self.plan.folds, self.plan.random)
+
+    @cached_property
+    def test(self) -> Sample:
+        """Empty when there are no test rows."""
+        return self.sample.take(self.plan.test)
+
+    @cached_property
+    def observed(self) -> np.ndarray:
+        """The response of every row before any transform; for classes, the same as `sample.y`."""
+        return self.table.column(self.response.name).numbers() if self.response.transform else self.sample.y

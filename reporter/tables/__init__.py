@@ -1,0 +1,1 @@
+"""From bytes to a typed table, with a record of each reading decision."""
