@@ -45,7 +45,7 @@ class Scatter(Part):
 
 
 class Comparison(Part):
-    """`ranking` runs from the lowest cross-validated error; `simplest` is the simplest model that ties with the best."""
+    """`ranking` runs from the lowest cross-validated error; `simplest` is the simplest that ties with the best."""
 
     metric: Literal["rmse", "log_loss"]
     ranking: tuple[Standing, ...]
