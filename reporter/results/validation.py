@@ -8,12 +8,25 @@ Scheme = Literal["random", "group", "time", "spatial", "given"]
 
 
 class Validation(Part):
-    """`train_rows` and `test_rows` are counts; `columns` are the ones that define groups, time or place."""
+    """`train_rows` and `test_rows` are counts; `columns` are the ones that define groups, time or place.
+
+    `folds_by` differs from `scheme` when the user gave the test rows but not the folds. `units` and `test_units` count
+    the groups, periods or areas, in all and among the test rows. `detected` says that no flag named `columns`, and
+    `spherical` that they are longitude and latitude. `duplicate_rows` counts copies kept with their original.
+    """
 
     scheme: Scheme
     train_rows: int
     test_rows: int
     folds: int
     repeats: int = 1
+    folds_by: Scheme = "random"
     columns: tuple[str, ...] = ()
+    detected: bool = False
+    spherical: bool = False
+    units: int = 0
+    test_units: int = 0
+    duplicate_rows: int = 0
+    test_column: str | None = None
+    fold_column: str | None = None
     notes: tuple[Note, ...] = ()
