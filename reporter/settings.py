@@ -1,91 +1,288 @@
-"""One validated Settings type behind the flags, reporter.toml and Python arguments."""
+"""One validated Settings type behind the flags, reporter.toml and Python arguments.
 
+A field is the only definition of its option: the flag and the TOML key are its alias, and its description is the help.
+"""
+
+import csv
+import io
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
+from reporter.errors import InputError, suggestion
 from reporter.results.base import Kind, Transform
 
 Format = Literal["html", "pdf", "docx", "qmd", "xlsx"]
 
 
+def split_names(value: Any) -> Any:
+    """A comma list as its names. As in CSV, double quotes protect a comma inside a name."""
+    if not isinstance(value, str):
+        return value
+    rows = csv.reader(io.StringIO(value, newline=""), skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def _join_names(names: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(names)
+    return line.getvalue()
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _pairs(value: Any, split: Callable[[str, str], tuple[str, str, str]] = str.partition) -> Any:
+    """NAME=VALUE texts as a mapping."""
+    if not isinstance(value, str | list | tuple):
+        return value
+    pairs = {}
+    for text in _listed(value):
+        name, equals, setting = split(str(text), "=")
+        if not (name.strip() and equals):
+            raise ValueError(f"{text!r} should have the form NAME=VALUE")
+        pairs[name.strip()] = setting.strip()
+    return pairs
+
+
+def _kinds(value: Any) -> Any:
+    # A column's name may hold "=", and a kind never does.
+    return _pairs(value, str.rpartition)
+
+
+def _dotted(value: Any) -> Any:
+    """TOML reads `tree.cp = 0.01` as a table inside a table."""
+    value = _pairs(value)
+    if not isinstance(value, Mapping):
+        return value
+    flat = {}
+    for name, inner in value.items():
+        flat |= {f"{name}.{key}": inner[key] for key in inner} if isinstance(inner, Mapping) else {name: inner}
+    return flat
+
+
+def _two(value: Any) -> Any:
+    names = split_names(value)
+    if isinstance(names, list | tuple) and len(names) != 2:
+        raise ValueError(f"give two columns, as X,Y, not {len(names)}")
+    return names
+
+
+def _arguments(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError('give a list of arguments, such as ["./send.sh", "report.pdf"]: no shell runs it')
+    return value
+
+
+def _text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path | bool) else value
+
+
+def _some(values: tuple[str, ...]) -> tuple[str, ...]:
+    if not values:
+        raise ValueError("give at least one")
+    return tuple(dict.fromkeys(values))
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Names = Annotated[tuple[str, ...], BeforeValidator(split_names)]
+Location = Annotated[Path, AfterValidator(Path.expanduser)]
+
+# How a flag's text becomes a value: a comma list, one item for each use of the flag, or the words of a command.
+Form = Literal["single", "commas", "repeated", "words"]
+
+
+def option(default: Any, metavar: str, description: str, form: Form = "single", **rules: Any) -> Any:
+    return Field(default, description=description, json_schema_extra={"metavar": metavar, "form": form}, **rules)
+
+
 class Options(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", populate_by_name=True, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        populate_by_name=True,
+        defer_build=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        alias_generator=lambda name: name.replace("_", "-"),
+    )
 
 
 class Reading(Options):
     """Where the table is, and how to settle what its file leaves ambiguous."""
 
-    data: str | None = None
-    response: str | None = None
-    sheet: str | None = None
-    object: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    decimal: Literal[".", ","] | None = None
-    na: tuple[str, ...] = ()
-    kinds: dict[str, Kind] = Field(default={}, alias="as")
-    query: str | None = None
-    table: str | None = None
-    timeout: float = Field(default=30, gt=0)
-    dictionary: Path | None = None
+    data: Text | None = option(None, "DATA", "A file, an http(s) URL or a database URL.")
+    response: str | None = option(None, "NAME", "The column to predict.")
+    sheet: str | None = option(None, "NAME", "The sheet of a workbook.")
+    object: str | None = option(None, "NAME", "The data frame in an R workspace or list.")
+    encoding: str | None = option(None, "NAME", "A text file's encoding, such as cp1252.")
+    delimiter: str | None = option(None, "CHAR", "What separates a text file's columns.")
+    decimal: Literal[".", ","] | None = option(None, "", "The decimal mark.")
+    na: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
+        (), "TEXT", "A value that means missing, such as -999.", "repeated"
+    )
+    kinds: Annotated[dict[str, Kind], BeforeValidator(_kinds)] = option(
+        {}, "COL=KIND", "Read a column as numeric, categorical, ordered, date or text.", "repeated", alias="as"
+    )
+    query: str | None = option(None, "SQL", "The query to run on a database.")
+    table: str | None = option(None, "NAME", "The database table to read whole.")
+    timeout: float = option(30, "SECONDS", "How long to wait for a database or web server.", gt=0)
+    dictionary: Location | None = option(None, "FILE", "Labels, units and themes for the columns, as CSV or TOML.")
 
 
 class Modelling(Options):
     """What is fitted and how it is tested."""
 
-    predictors: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-    keep: tuple[str, ...] = ()
-    models: tuple[str, ...] = ()
-    parameters: dict[str, str | float | bool] = Field(default={}, alias="set")
-    missing: Literal["impute", "drop"] = "impute"
-    task: Literal["regression", "classification", "binary", "multiclass"] | None = None
-    positive: str | None = None
-    transform: Transform | None = None
-    test_size: float = Field(default=0.2, ge=0, lt=1)
-    folds: int = Field(default=5, ge=2)
-    repeats: int | None = Field(default=None, ge=1)
-    seed: int = 123
-    test_column: str | None = None
-    fold_column: str | None = None
-    group: str | None = None
-    time: str | None = None
-    coords: tuple[str, str] | None = None
-    validation: Literal["auto", "random", "group", "time", "spatial"] = "auto"
-    sweep: Literal["off", "short", "long"] = "short"
-    spatial_forest: bool = False
-    select: Literal["forward"] | None = None
-    predictor_sets: dict[str, tuple[str, ...]] = {}
-    predict: str | None = None
-    preview: bool = True
+    predictors: Names = option((), "A,B", "Use only these columns as predictors.", "commas")
+    drop: Names = option((), "A,B", "Leave these columns out.", "commas")
+    keep: Names = option((), "A,B", "Use these columns even if they look like leaks or identifiers.", "commas")
+    models: Names = option((), "LIST", "The models to fit, such as linear,tree,forest, or workshop.", "commas")
+    parameters: Annotated[dict[str, str | int | float | bool], BeforeValidator(_dotted)] = option(
+        {}, "MODEL.PARAM=VALUE", "Set a model's parameter, such as tree.cp=0.02.", "repeated", alias="set"
+    )
+    missing: Literal["impute", "drop"] = option("impute", "", "Fill in missing predictors, or drop their rows.")
+    task: Literal["regression", "classification", "binary", "multiclass"] | None = option(
+        None, "", "The kind of question, if the response leaves it unclear."
+    )
+    positive: Text | None = option(None, "LEVEL", "Which of two classes is the event.")
+    transform: Transform | None = option(None, "", "Model the response on this scale.")
+    test_size: float = option(0.2, "F", "The share of rows kept for testing; 0 cross-validates only.", ge=0, lt=1)
+    folds: int = option(5, "K", "The number of cross-validation folds.", ge=2)
+    repeats: int | None = option(None, "R", "Repeats of cross-validation; by default more on small tables.", ge=1)
+    seed: int = option(123, "N", "The seed of every random choice.")
+    test_column: str | None = option(None, "COL", "A column that marks your own test rows.")
+    fold_column: str | None = option(None, "COL", "A column that gives your own folds.")
+    group: str | None = option(None, "COL", "Hold out whole groups, such as sites or patients.")
+    time: str | None = option(None, "COL", "Hold out later periods.")
+    coords: Annotated[tuple[str, str], BeforeValidator(_two)] | None = option(
+        None, "X,Y", "Hold out whole areas, found from these coordinates.", "commas"
+    )
+    validation: Literal["auto", "random", "group", "time", "spatial"] = option(
+        "auto", "", "How rows are held out; auto looks for groups, time and place."
+    )
+    sweep: Literal["off", "short", "long"] = option("short", "", "How many numbers of spatial clusters to try.")
+    spatial_forest: bool = option(False, "", "Also fit a forest on coordinates and distances.")
+    select: Literal["forward"] | None = option(None, "", "Search for a small set of predictors.")
+    predictor_sets: Annotated[dict[str, Names], BeforeValidator(_pairs)] = option(
+        {}, "NAME=A,B", "A named set of predictors to compare with the others.", "repeated", alias="predictor-set"
+    )
+    predict: Text | None = option(None, "NEW_DATA", "Predict these rows, into predictions.csv.")
+    preview: bool = option(True, "", "Show the first few rows in the report.")
 
 
 class Appearance(Options):
     """How the documents look. Changing these needs no new fit."""
 
-    format: tuple[Format, ...] = ("html", "pdf")
-    title: str | None = None
-    author: str | None = None
-    logo: Path | None = None
-    accent: str | None = Field(default=None, pattern=r"^#[0-9a-fA-F]{6}$")
-    paper: Literal["a4", "letter"] = "a4"
-    notes: dict[str, str] = {}
-    audience: Literal["full", "summary"] = "full"
-    template: Path | None = None
+    format: Annotated[tuple[Format, ...], BeforeValidator(split_names), AfterValidator(_some)] = option(
+        ("html", "pdf"), "LIST", "Any of html, pdf, docx, qmd and xlsx.", "commas"
+    )
+    title: str | None = option(None, "TEXT", "The report's title.")
+    author: str | None = option(None, "TEXT", "Who the report is from.")
+    logo: Location | None = option(None, "FILE", "A picture for the first page.")
+    accent: str | None = option(None, "#RRGGBB", "The accent colour.", pattern=r"^#[0-9a-fA-F]{6}$")
+    paper: Literal["a4", "letter"] = option("a4", "", "The PDF's paper size.")
+    notes: Annotated[dict[str, str], BeforeValidator(_pairs)] = option(
+        {}, "SECTION=TEXT", "Your own note in a section.", "repeated", alias="note"
+    )
+    audience: Literal["full", "summary"] = option("full", "", "The whole write-up, or a brief of a few pages.")
+    template: Location | None = option(None, "DIR", "A folder of templates that replace those of the same name.")
 
 
 class Running(Options):
-    """Where and how a run happens. These change nothing that a report says."""
+    """Where and how a run happens."""
 
-    out: Path | None = None
-    by: str | None = None
-    jobs: int | None = Field(default=None, ge=1)
-    scheduler: str | None = None
-    on_change: tuple[str, ...] = ()
-    retain: int | None = Field(default=None, ge=1)
+    out: Location | None = option(None, "DIR", "The output folder; by default reports/<data>-<response>.")
+    by: str | None = option(None, "COL", "One report for each level of this column, and an overview.")
+    jobs: int | None = option(None, "N", "How many cores to use; by default all that are allowed.", ge=1)
+    scheduler: str | None = option(None, "ADDRESS", "Fit on the Dask cluster with this scheduler.")
+    on_change: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = option(
+        (), "COMMAND", "Run this, without a shell, after the report is rebuilt.", "words"
+    )
+    retain: int | None = option(None, "N", "Keep only this many earlier runs; by default all are kept.", ge=0)
 
 
 class Settings(Reading, Modelling, Appearance, Running):
     """Everything that a user can set for one report."""
+
+
+Group = TypeVar("Group", bound=Options)
+
+
+def flag_names(*groups: type[Options]) -> dict[str, str]:
+    """Each field's name as a flag, without its dashes, and as a key of reporter.toml."""
+    return {name: field.alias or name for group in groups for name, field in group.model_fields.items()}
+
+
+def form_of(name: str) -> Form:
+    return Settings.model_fields[name].json_schema_extra["form"]  # type: ignore[index, return-value]
+
+
+def by_flag(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The same values under their flag names, whichever spelling each was given in."""
+    names = flag_names(Settings)
+    spellings = {key: flag for name, flag in names.items() for key in (name, flag, name.replace("_", "-"))}
+    flagged = {}
+    for key, value in values.items():
+        flag = spellings.get(key.replace("_", "-"))
+        if flag is None:
+            raise InputError(f"There is no setting {prefix + key!r}.{suggestion(key, names.values())}")
+        if flag in flagged:
+            raise InputError(f"{prefix}{flag} is given twice.")
+        flagged[flag] = value
+    return flagged
+
+
+def parse(values: Mapping[str, Any], group: type[Group] = Settings, prefix: str = "") -> Group:  # type: ignore[assignment]
+    """Validated settings, or one InputError that names the first bad one as `prefix` and its flag name."""
+    try:
+        return group.model_validate(by_flag(values, prefix))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        flag, typed = str(problem["loc"][0]), problem["input"]
+        if problem["type"] == "value_error":
+            reason = str(problem["ctx"]["error"])
+        elif problem["type"] == "string_pattern_mismatch":
+            reason = f"{typed!r} should be a colour such as '#1f5f8b'"
+        elif problem["type"] == "tuple_type":
+            reason = f"{typed!r} should be a list"
+        else:
+            reason = problem["msg"].replace("Input", repr(typed), 1).split(", unable to parse")[0]
+        raise InputError(f"{prefix}{flag}: {reason}.") from None
+
+
+def non_default(settings: Options, redact: Callable[[str], str]) -> dict[str, JsonValue]:
+    """The settings that shape the report and differ from the defaults, by flag name.
+
+    `redact` takes the secrets out of a source. Where and how the run happened is left out.
+    """
+    groups = flag_names(Reading, Modelling, Appearance)
+    values = settings.model_dump(mode="json", exclude_defaults=True)
+    return {
+        flag: redact(values[name]) if name in ("data", "predict") else values[name]
+        for name, flag in (groups | {"by": "by"}).items()
+        if name in values
+    }
+
+
+def command(values: Mapping[str, Any]) -> str:
+    """The shell command that builds a report with `values`, which come from `non_default`."""
+    data = values.get("data", "DATA")
+    words = ["reporter", "build", f"./{data}" if data.startswith("-") else data]
+    for name, flag in flag_names(Reading, Modelling, Appearance, Running).items():
+        if flag in values and flag != "data":
+            words += _words(flag, values[flag], form_of(name))
+    return shlex.join(words)
+
+
+def _words(flag: str, value: Any, form: Form) -> Iterator[str]:
+    if isinstance(value, bool):
+        yield f"--{flag}" if value else f"--no-{flag}"
+        return
+    if isinstance(value, dict):
+        value = [f"{key}={_join_names(item) if isinstance(item, list) else item}" for key, item in value.items()]
+    for text in value if form == "repeated" else [_join_names(value) if form == "commas" else value]:
+        yield from (f"--{flag}", str(text))
