@@ -1,0 +1,188 @@
+"""Columns that give the response away. docs/methods/checks.md has the rules and their measured error rates."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter import tasks
+from reporter.results.base import Note
+from reporter.results.findings import Finding
+from reporter.settings import Settings
+from reporter.study.leaks import names, single
+from reporter.study.leaks.formulas import find_formula
+from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
+from reporter.study.leaks.verdict import Verdict
+from reporter.study.sample import Sample
+from reporter.tables.table import Column, Table
+
+SEARCH_ROWS = 1500
+CONFIRM_ROWS = 50_000
+MOST_FORMULAS = 5
+
+Found = tuple[tuple[str, ...], Verdict]
+
+
+@dataclass(frozen=True)
+class Leaks:
+    """`excluded` says why each leaking column is left out. `findings` has the codes leak and suspect."""
+
+    excluded: dict[str, Note]
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class _Target:
+    """The response as numbers in its own units, or as positions in `classes`, and the rows to look at, in order."""
+
+    name: str
+    y: np.ndarray
+    classes: tuple[str, ...]
+    rows: np.ndarray
+
+
+def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: Sample, settings: Settings) -> Leaks:
+    """Leaks are left out unless --keep names them; suspects stay in. `table` and `sample` hold the same rows."""
+    y = sample.y if sample.classes else table.column(response).numbers()
+    target = _Target(response, y, sample.classes, _rows_to_search(y, bool(sample.classes), settings.seed))
+    by_name = {column.name: column for column in table.columns}
+    columns = [by_name[name] for name in predictors]
+
+    found = [*_single_columns(columns, target), *_missingness(columns, target)]
+    leaking = {name for members, verdict in found if verdict.certain for name in members}
+    if by_name[response].kind == "numeric" and len(sample.classes) != 2:
+        numeric = [column for column in columns if column.kind == "numeric" and column.name not in leaking]
+        found += _formulas(numeric, by_name[response], target.rows)
+    found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
+    found += [((name,), Verdict("sibling", False)) for name in names.siblings(response, predictors)]
+    return _decide(found, {table.column(name, "--keep").name for name in settings.keep})
+
+
+def _rows_to_search(y: np.ndarray, classes: bool, seed: int) -> np.ndarray:
+    """Rows in random order, with the first few of each class ahead, so that even a rare class is searched."""
+    rng = np.random.default_rng(tasks.seed_for(seed, "leaks"))
+    rows = rng.permutation(len(y))
+    if classes:
+        shuffled = y[rows]
+        early = np.zeros(len(y), bool)
+        for k in range(int(y.max()) + 1):
+            early[np.flatnonzero(shuffled == k)[:50]] = True
+        rows = np.concatenate([rows[early], rows[~early]])
+    return rows[:CONFIRM_ROWS]
+
+
+def _pairs(column: Column, target: _Target) -> tuple[np.ndarray, np.ndarray]:
+    x = column.take(target.rows).numbers()
+    present = ~np.isnan(x)
+    return x[present], target.y[target.rows[present]]
+
+
+def _single_columns(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
+    for column in columns:
+        x, y = _pairs(column, target)
+        verdict = _judge(column, x[:SEARCH_ROWS], y[:SEARCH_ROWS], target)
+        if verdict and len(y) > SEARCH_ROWS:
+            verdict = _judge(column, x, y, target)
+        if verdict:
+            yield (column.name,), verdict
+
+
+def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> Verdict | None:
+    if len(y) < single.FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return None
+    named = names.named_like(column.name, target.name)
+    if column.kind == "date":
+        # Whatever only grows is in date order, and the date is known beforehand all the same.
+        return None
+    if column.kind == "numeric":
+        return (single.number_for_classes if target.classes else single.number_for_number)(x, y, named)
+    return single.levels_for_classes(x, y, named) if target.classes else single.levels_for_number(x, y)
+
+
+def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
+    y = target.y.astype(np.intp) if target.classes else single.ranks(target.y[target.rows])
+    for column in columns:
+        missing = column.missing if target.classes else column.take(target.rows).missing
+        if missing.any() and not missing.all():
+            verdict = gaps_for_classes(missing, y, target.classes) if target.classes else gaps_for_number(missing, y)
+            if verdict:
+                yield (column.name,), verdict
+
+
+def _formulas(columns: list[Column], response: Column, rows: np.ndarray) -> Iterator[Found]:
+    """Each formula's columns are set aside before the next search, since a table can hold several."""
+    rows = rows[:SEARCH_ROWS]
+    y = response.values[rows]
+    for _ in range(MOST_FORMULAS):
+        if not columns or np.ptp(y) == 0:
+            return
+        formula = find_formula(np.column_stack([column.values[rows] for column in columns]), y)
+        if formula is None:
+            return
+        positions, verdict = formula
+        members = [columns[j].name for j in positions]
+        # In price = price_per_carat × carat, the name shows which column was worked out from the response.
+        derived = [name for name in members if names.named_like(name, response.name)]
+        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean"):
+            verdict = Verdict("derived", values={"with": [name for name in members if name not in derived]})
+            members = derived
+        repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
+        yield tuple(members), verdict
+        if repeats:
+            yield tuple(repeats), Verdict("repeat", values={"with": list(members)})
+        columns = [column for column in columns if column.name not in members + repeats]
+
+
+def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.ndarray) -> bool:
+    """Another reading in a numbered series of which the response is made, such as a first one that is discarded."""
+    if not all(names.same_series(column.name, member) for member in members):
+        return False
+    x = column.values[rows]
+    present = ~np.isnan(x)
+    return present.sum() >= single.FEWEST_ROWS and single.correlation(x[present], y[present]) >= 0.9
+
+
+def _unused_identifiers(table: Table, response: str, predictors: Sequence[str], settings: Settings) -> list[Column]:
+    """Columns set aside for us, or kept against advice, that number the rows. What the user dropped needs no word."""
+    dropped = {table.column(name, "--drop").name for name in settings.drop}
+    kept = {table.column(name, "--keep").name for name in settings.keep}
+    ignored = {response, settings.time, settings.group, *dropped, *predictors} - kept
+    columns = [column for column in table.columns if column.name in kept or not settings.predictors]
+    return [column for column in columns if column.name not in ignored and _numbers_rows(column)]
+
+
+def _numbers_rows(column: Column) -> bool:
+    head = column.values[:SEARCH_ROWS]
+    whole = column.kind != "date" and bool(np.all(head == np.round(head)))
+    return whole and len(np.unique(head)) == len(head)
+
+
+def _identifiers(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
+    for column in columns:
+        x, y = _pairs(column, target)
+        if column.kind != "numeric":
+            # Levels may be in order of appearance, which would only show that the file is sorted.
+            labels = np.array([(len(level), level) for level in column.levels], dtype="i4,O")[x.astype(np.intp)]
+            x = np.argsort(np.argsort(labels[:SEARCH_ROWS])).astype(float)
+        if single.in_response_order(x[:SEARCH_ROWS], y[:SEARCH_ROWS], bool(target.classes)):
+            yield (column.name,), Verdict("order")
+
+
+def _decide(found: Sequence[Found], keep: set[str]) -> Leaks:
+    """One finding for each leak, and one for each kind of suspect. A column is named once, for its gravest fault."""
+    excluded: dict[str, Note] = {}
+    findings, seen = [], set[str]()
+    suspects: dict[str, list[str]] = {}
+    for members, verdict in sorted(found, key=lambda entry: not entry[1].certain):
+        if seen.issuperset(members):
+            continue
+        seen.update(members)
+        if not verdict.certain:
+            suspects.setdefault(verdict.kind, []).extend(members)
+            continue
+        values = {"kind": verdict.kind, **verdict.values, "kept": [name for name in members if name in keep]}
+        findings.append(Finding(code="leak", severity="critical", columns=members, values=values))
+        excluded |= {name: Note(code="leak", columns=members, values=values) for name in members if name not in keep}
+    for kind, suspected in suspects.items():
+        findings.append(Finding(code="suspect", severity="warning", columns=tuple(suspected), values={"kind": kind}))
+    return Leaks(excluded, tuple(findings))

@@ -1,0 +1,39 @@
+"""What column names suggest about their relation to the response."""
+
+import re
+from collections.abc import Sequence
+
+# Words that say how a quantity was summarised or in what unit, and not which quantity it is.
+GENERIC = re.compile(
+    "mean|avg|ave|average|median|total|sum|max|min|annual|monthly|daily|yearly|overall|final|value|val|is|has|was|of"
+    "|the|per|in|pct|percent|log|num|n|no|flag|kg|g|mg|cm|mm|m|km|usd|eur|gbp"
+)
+# Words that mark a value as known before the response, which is what an honest predictor is.
+EARLIER = re.compile("lag|lagged|prev|previous|prior|last|past|baseline|before|pre|initial|history|yesterday")
+MANY = 10
+
+
+def words(name: str) -> list[str]:
+    """The words and numbers of a name in snake_case, camelCase or plain text, in lower case."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    return re.findall(r"\d+|[^\W\d_]+", spaced.casefold())
+
+
+def named_like(name: str, response: str) -> bool:
+    """Whether `name` holds every distinctive word of `response`, as bfi_pval does of bfi_mean."""
+    own, theirs = set(words(name)), set(words(response))
+    distinctive = {word for word in theirs if not GENERIC.fullmatch(word)} or theirs
+    return bool(distinctive) and distinctive <= own and not any(map(EARLIER.fullmatch, own - theirs))
+
+
+def siblings(response: str, names: Sequence[str]) -> list[str]:
+    """The names that look like other outcomes. A lone letter or a prefix that most columns share says nothing."""
+    if len("".join(words(response))) < 2:
+        return []
+    found = [name for name in names if named_like(name, response)]
+    return [] if len(found) > max(MANY, len(names) / 2) else found
+
+
+def same_series(name: str, other: str) -> bool:
+    """Whether two names differ only in their numbers, as repeated readings do."""
+    return re.sub(r"\d+", "#", name) == re.sub(r"\d+", "#", other)

@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.leaks import HONEST, LEAKS, background, excluded, search
+from reporter.study.leaks.names import siblings
+
+
+@pytest.fixture
+def columns():
+    return background(np.random.default_rng(1), 300)
+
+
+def kinds(leaks):
+    return [(finding.code, finding.values["kind"], *finding.columns) for finding in leaks.findings]
+
+
+@pytest.mark.parametrize("rows", [200, 2000])
+@pytest.mark.parametrize("name", LEAKS)
+def test_a_planted_leak_is_left_out_and_nothing_else(name, rows):
+    found, planted = excluded(LEAKS[name], rows, seed=0)
+    assert found == planted
+
+
+@pytest.mark.parametrize("rows", [60, 1000])
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_predictor_stays(name, rows):
+    assert [excluded(HONEST[name], rows, seed)[0] for seed in range(3)] == [set()] * 3
+
+
+@given(st.floats(1e-3, 1e4), st.floats(-1e3, 1e3), st.sampled_from([-1, 1]))
+def test_any_change_of_units_is_a_leak(scale, shift, sign):
+    columns = background(np.random.default_rng(1), 100)
+    assert set(search(columns | {"other": sign * scale * columns["y"] + shift}).excluded) == {"other"}
+
+
+def test_a_leak_is_critical_and_names_its_columns(columns):
+    leaks = search(columns | {"y": columns["x2"] + columns["x4"]})
+    assert kinds(leaks) == [("leak", "sum", "x2", "x4")]
+    assert leaks.findings[0].severity == "critical"
+    assert leaks.excluded["x2"].code == "leak"
+
+
+def test_keep_overrides_but_the_finding_stays(columns):
+    leaks = search(columns | {"y": columns["x2"] + columns["x4"]}, keep=("X2",))
+    assert set(leaks.excluded) == {"x4"}
+    assert leaks.findings[0].values["kept"] == ["x2"]
+
+
+def test_two_formulas_are_both_found(columns):
+    y = columns["y"]
+    leaks = search(columns | {"rest": y - columns["x2"], "other_rest": y - columns["x3"]})
+    assert set(leaks.excluded) >= {"rest", "other_rest"}
+    assert not {"x0", "x1"} & set(leaks.excluded)
+
+
+def test_a_column_worked_out_from_the_response_goes_alone(columns):
+    area = np.random.default_rng(2).uniform(20, 90, 300).round()
+    leaks = search(columns | {"area": area, "y_per_area": columns["y"] / area})
+    assert kinds(leaks) == [("leak", "derived", "y_per_area")]
+
+
+def test_a_further_reading_of_an_averaged_series_goes_too(columns):
+    readings = (columns["y"] + np.random.default_rng(2).normal(0, 1.5, (3, 300))).round()
+    table = columns | {f"reading{k + 1}": values for k, values in enumerate(readings)} | {"y": readings[1:].mean(0)}
+    assert kinds(search(table)) == [("leak", "mean", "reading2", "reading3"), ("leak", "repeat", "reading1")]
+
+
+@pytest.mark.parametrize("spell", [lambda rank: rank, lambda rank: np.array([f"S{k}" for k in rank])])
+def test_an_identifier_is_named_only_when_in_response_order(columns, spell):
+    rank = np.argsort(np.argsort(columns["y"]))
+    assert kinds(search(columns | {"id": spell(rank)}, unused=["id"])) == [("leak", "order", "id")]
+    assert kinds(search(columns | {"id": spell(np.arange(300))}, unused=["id"])) == []
+    assert kinds(search(columns | {"id": spell(rank)}, unused=["id"], drop=("id",))) == []
+
+
+def test_a_measurement_that_separates_setosa_is_only_a_suspect():
+    from sklearn.datasets import load_iris
+
+    iris = load_iris()
+    leaks = search(dict(zip("abcd", iris.data.T, strict=True)) | {"y": iris.target == 0})
+    assert kinds(leaks) == [("suspect", "separates", "c", "d")]
+    assert not leaks.excluded
+
+
+def test_a_rare_class_is_searched_in_a_large_table():
+    score = np.random.default_rng(3).normal(size=80_000)
+    assert set(search({"score": score, "y": score > 3}).excluded) == {"score"}
+
+
+@pytest.mark.parametrize(
+    ("response", "names", "expected"),
+    [
+        ("bfi_mean", ["bfi_pval", "mean_annual_lai", "BFIChange"], ["bfi_pval", "BFIChange"]),
+        ("SalePrice", ["Sale Type", "LogSalePrice"], ["LogSalePrice"]),
+        ("sales", ["sales_last_year", "lag_sales", "wholesales"], []),
+        ("y", ["y_coord"], []),
+        ("sensor", [f"sensor_{k}" for k in range(30)], []),
+    ],
+)
+def test_siblings(response, names, expected):
+    assert siblings(response, names) == expected
