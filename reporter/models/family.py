@@ -47,7 +47,7 @@ class Request:
     """What a family is asked to fit. It never holds the test rows.
 
     `workshop` asks for the workshop's fixed settings and none of the further studies. Without `explain`, only
-    predictions are wanted. `earlier` has the fits of the families before this one in the registry.
+    predictions are wanted. `earlier` has the other models' fits, and is filled only for the blend.
     """
 
     training: Training
@@ -73,7 +73,7 @@ def from_folds(training: Training, final: Predict, by_fold: Sequence[Predict], r
     """A Fit from the model of all training rows and the model of each fold."""
     x = training.sample.x
     calls = [partial(predict, x[fold.held]) for predict, fold in zip(by_fold, training.folds, strict=True)]
-    return Fit(final, partial(_predict_in_fold, tuple(by_fold)), tuple(tasks.run(calls)), result)
+    return Fit(final, partial(_predict_in_fold, tuple(by_fold)), tuple(tasks.run(calls, here=True)), result)
 
 
 def cross_fit(request: Request, learn: Callable[[Sample, int], Any]) -> tuple[Any, list[Any]]:

@@ -6,7 +6,7 @@ from reporter.results.base import Interval, Number, Part
 
 
 class Standing(Part):
-    """One model's held-out error (RMSE or log loss), and its paired difference from the lowest."""
+    """One model's held-out error (RMSE or log loss). `gap` is how much higher it is than the lowest, as a share."""
 
     model: str
     cv: Interval

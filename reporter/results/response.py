@@ -7,7 +7,7 @@ class Response(Part):
     """The response over the rows used. Numbers are in its own units, whatever the transform.
 
     `classes` is in modelling order: for two classes the event comes second. `notes` records choices made for the
-    user: task_assumed, event_assumed, rare_classes, transform_suggested.
+    user: task_assumed, event_assumed, rare_classes, classes_left_out and transform_suggested.
     """
 
     name: str

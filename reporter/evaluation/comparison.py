@@ -1,0 +1,125 @@
+"""Which model is best, which tie with it, and whether any beats guessing. The test rows decide none of these."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from reporter.evaluation.intervals import calibrate
+from reporter.evaluation.metrics import losses
+from reporter.evaluation.predictions import Evaluated, Predicted
+from reporter.evaluation.uncertainty import log_ratio, positive_mean_interval, share_interval
+from reporter.results.base import Interval
+from reporter.results.comparison import Comparison, Headline, PredictionRange, Scatter, Standing
+from reporter.study.study import Study
+
+# One-sided. Stricter than 5% because the best of a dozen tuned models is tested; benchmarks/claims.py checks the rate.
+SKILL_LEVEL = 0.02
+# On a large table every difference is significant. One under half a percent still changes no decision.
+NEGLIGIBLE_GAP = 0.005
+
+_HEADLINE_ROWS = 100
+_HEADLINE_UNITS = 8
+_HEADLINE_RAREST = 15
+_SCATTER_POINTS = 1500
+
+
+def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comparison]:
+    """The best model's key, which is the baseline when nothing beats it, and the comparison behind that choice."""
+    y, units = study.sample.y, study.sample.units
+    power = 1 if study.sample.classes else 0.5
+    rows = evaluated["baseline"].cv.rows
+    held = {key: losses(y[rows], model.cv.values) for key, model in evaluated.items()}
+    order = sorted(held, key=lambda key: held[key].mean())
+    ranking = []
+    for key in order:
+        test = evaluated[key].test
+        gap = _less_one(log_ratio(held[key], held[order[0]], rows, units).exponential(power))
+        standing = Standing(
+            model=key,
+            cv=positive_mean_interval(held[key], rows, units, power),
+            test=test and positive_mean_interval(losses(y[test.rows], test.values), test.rows, units, power),
+            gap=gap,
+            ties=(gap.lower or 0) <= 0 or (gap.estimate or 0) < NEGLIGIBLE_GAP,
+            beats_baseline=_beats(held[key], held["baseline"], rows, units),
+        )
+        ranking.append(standing)
+    skilled = {standing.model: standing for standing in ranking if standing.beats_baseline}
+    best = order[0] if skilled else "baseline"
+    simplest = next((key for key in evaluated if key == best or (key in skilled and skilled[key].ties)), best)
+    source = _headline_source(study)
+    part, guess = getattr(evaluated[best], source), getattr(evaluated["baseline"], source)
+    if study.sample.classes:
+        headline, prediction_range, scatter = _class_headline(study, source, part, guess), None, None
+    else:
+        headline, prediction_range, scatter = _quantity_headline(study, source, evaluated[best], evaluated["baseline"])
+    return best, Comparison(
+        metric="log_loss" if study.sample.classes else "rmse",
+        ranking=tuple(ranking),
+        simplest=simplest,
+        headline=headline,
+        prediction_range=prediction_range,
+        scatter=scatter,
+    )
+
+
+def _beats(loss: np.ndarray, baseline: np.ndarray, rows: np.ndarray, units: np.ndarray) -> bool:
+    gain = log_ratio(baseline, loss, rows, units)
+    return gain.p_positive < SKILL_LEVEL and gain.value > NEGLIGIBLE_GAP
+
+
+def _less_one(ratio: Interval) -> Interval:
+    return Interval(**{name: None if value is None else value - 1 for name, value in ratio})
+
+
+def _headline_source(study: Study) -> str:
+    """The test rows, unless they are too few to say more than cross-validation does."""
+    test = study.test
+    enough = len(test) >= _HEADLINE_ROWS and len(np.unique(test.units)) >= _HEADLINE_UNITS
+    if enough and test.task == "binary":
+        enough = min(test.y.sum(), len(test) - test.y.sum()) >= _HEADLINE_RAREST
+    return "test" if enough else "cv"
+
+
+def _skill(loss: np.ndarray, baseline: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Interval:
+    left = log_ratio(loss, baseline, rows, units).exponential()
+    limits = [None if value is None else 1 - value for value in (left.estimate, left.upper, left.lower)]
+    return Interval(estimate=limits[0], lower=limits[1], upper=limits[2])
+
+
+def _class_headline(study: Study, source: str, part: Predicted, guess: Predicted) -> Headline:
+    y, units = study.sample.y[part.rows], study.sample.units
+    return Headline(
+        source=source,
+        rows=len(np.unique(part.rows)),
+        error=share_interval(part.values.argmax(axis=1) != y, part.rows, units),
+        baseline_error=np.mean(guess.values.argmax(axis=1) != y),
+        skill=_skill(losses(y, part.values), losses(y, guess.values), part.rows, units),
+    )
+
+
+def _quantity_headline(
+    study: Study, source: str, best: Evaluated, baseline: Evaluated
+) -> tuple[Headline, PredictionRange, Scatter]:
+    part, units = getattr(best, source), study.sample.units
+    observed = study.observed[part.rows]
+    calibration = calibrate(study, best)
+    point, lower, upper = calibration(part.values)
+    guess = calibrate(study, baseline).point(getattr(baseline, source).values)
+    first = np.unique(part.rows, return_index=True)[1]
+    headline = Headline(
+        source=source,
+        rows=len(first),
+        error=positive_mean_interval(np.abs(observed - point), part.rows, units),
+        baseline_error=np.abs(observed - guess).mean(),
+        skill=_skill(losses(observed, point), losses(observed, guess), part.rows, units),
+    )
+    coverage = None
+    if best.test:
+        _, low, high = calibration(best.test.values)
+        coverage = np.mean((low <= study.observed[best.test.rows]) & (study.observed[best.test.rows] <= high))
+    shown = first[:: -(-len(first) // _SCATTER_POINTS)]
+    return (
+        headline,
+        PredictionRange(median_width=np.median(upper - lower), test_coverage=coverage),
+        Scatter(observed=observed[shown].tolist(), predicted=point[shown].tolist()),
+    )

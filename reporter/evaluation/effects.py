@@ -1,0 +1,129 @@
+"""Effect curves: partial dependence in real units, over the range that the data covers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.evaluation.shapes import Reading, read_curve, read_levels
+from reporter.models.family import Predict
+from reporter.study.sample import Sample
+
+_QUANTILES = np.linspace(0.05, 0.95, 19)
+_MOST_LEVELS = 12
+_BACKGROUND_ROWS = 120
+_DONOR_SHARE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A model's predictions in the response's own units, or as class probabilities."""
+
+    predict: Predict
+    to_units: Callable[[np.ndarray], np.ndarray] | None = None
+
+    def means(self, x: np.ndarray) -> np.ndarray:
+        """The mean prediction for each matrix in the stack `x`, as one column, or one for each class."""
+        predicted = self.predict(x.reshape(-1, x.shape[2]))
+        if self.to_units:
+            predicted = self.to_units(predicted)
+        return predicted.reshape(*x.shape[:2], -1).mean(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Lever:
+    """A variable to set, and those that follow it by taking their values from rows where it is about the same."""
+
+    sample: Sample
+    variable: int
+    followers: tuple[int, ...]
+    seed: int
+
+    def background(self) -> np.ndarray:
+        return self.sample.x[:_BACKGROUND_ROWS]
+
+    def set(self, x: np.ndarray, value: float) -> np.ndarray:
+        x = x.copy()
+        x[:, self.variable] = value
+        if self.followers:
+            distance = np.abs(self.sample.x[:, self.variable] - value)
+            reach = np.nanquantile(distance, max(_DONOR_SHARE, min(0.5, 3 / np.isfinite(distance).sum())))
+            donors = np.random.default_rng(self.seed).choice(np.flatnonzero(distance <= reach), len(x))
+            x[:, self.followers] = self.sample.x[np.ix_(donors, self.followers)]
+        return x
+
+    def stack(self, grid: np.ndarray) -> np.ndarray:
+        return np.stack([self.set(self.background(), value) for value in grid])
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """`output` is the class whose chance is traced, or 0 for a quantity."""
+
+    lever: Lever
+    grid: np.ndarray
+    values: np.ndarray
+    output: int
+    reading: Reading
+    other_models: dict[str, np.ndarray]
+
+    @property
+    def change(self) -> float:
+        return float(self.values[self.reading.end] - self.values[self.reading.start])
+
+    def disagreeing(self) -> tuple[str, ...]:
+        """The models that put a change of some size in the opposite direction."""
+        start, end = self.reading.start, self.reading.end
+        return tuple(
+            key
+            for key, values in self.other_models.items()
+            if (values[end] - values[start]) * np.sign(self.change) < -0.2 * abs(self.change)
+        )
+
+
+def trace(levers: list[Lever], model: Predictor, others: Mapping[str, Predictor]) -> Curve | None:
+    """The curve of whichever lever moves the prediction most; a date has one for each calendar part.
+
+    With more than two classes it traces the class whose chance moves most. None if no lever moves anything.
+    """
+    traced = []
+    for lever in levers:
+        if len(grid := _grid(lever)) > 1:
+            traced.append((lever, grid, model.means(lever.stack(grid))))
+    if not any(np.ptp(means, axis=0).any() for _, _, means in traced):
+        return None
+    lever, grid, means = max(traced, key=lambda found: np.ptp(found[2], axis=0).max())
+    output = 1 if lever.sample.task == "binary" else int(np.ptp(means, axis=0).argmax())
+    values = means[:, output]
+    kind = lever.sample.variables[lever.variable].kind
+    reading = read_levels(values) if kind == "categorical" or len(grid) == 2 else read_curve(grid, values)
+    if reading.shape == "step" and kind == "numeric":
+        reading = _sharpened(reading, lever, grid, model, output)
+    stack = lever.stack(grid)
+    return Curve(lever, grid, values, output, reading, {key: m.means(stack)[:, output] for key, m in others.items()})
+
+
+def _grid(lever: Lever) -> np.ndarray:
+    """Values that occur in the data: the middle 90% of a measurement, or every level or value that is not rare."""
+    values = lever.sample.x[:, lever.variable]
+    values = values[~np.isnan(values)]
+    distinct, counts = np.unique(values, return_counts=True)
+    if lever.sample.variables[lever.variable].kind == "categorical" or len(distinct) <= _MOST_LEVELS:
+        common = max(2, np.count_nonzero(counts >= max(5, 0.01 * len(values))))
+        return np.sort(distinct[np.argsort(-counts, kind="stable")[: min(common, _MOST_LEVELS)]])
+    grid = np.unique(np.quantile(values, _QUANTILES, method="nearest"))
+    if len(grid) < 5:
+        # One value fills most rows, so the others have quantiles of their own.
+        commonest = distinct[counts.argmax()]
+        grid = np.union1d([commonest], np.quantile(values[values != commonest], _QUANTILES[::2], method="nearest"))
+    return grid
+
+
+def _sharpened(reading: Reading, lever: Lever, grid: np.ndarray, model: Predictor, output: int) -> Reading:
+    """Locate a step more finely than the grid does."""
+    after = int(np.searchsorted(grid, reading.turn or 0))
+    values = lever.sample.x[:, lever.variable]
+    between = values[(values >= grid[after - 1]) & (values <= grid[after])]
+    fine = np.unique(np.quantile(between, np.linspace(0, 1, 7), method="nearest"))
+    steepest = int(np.abs(np.diff(model.means(lever.stack(fine))[:, output])).argmax())
+    return Reading("step", reading.direction, reading.start, reading.end, float(fine[steepest : steepest + 2].mean()))

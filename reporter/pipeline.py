@@ -1,0 +1,83 @@
+"""The steps from a table to a result, in order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib import metadata
+from platform import python_version
+from typing import TYPE_CHECKING, Any
+
+from reporter import progress
+from reporter.evaluation.comparison import compare
+from reporter.evaluation.drivers import explain
+from reporter.evaluation.overview import describe
+from reporter.evaluation.profile import profile
+from reporter.evaluation.scoring import predict_all, scored
+from reporter.evaluation.structure import examine_structure
+from reporter.evaluation.suspects import score_without_suspects
+from reporter.findings.checks import run_checks
+from reporter.models import suite
+from reporter.models.family import Fit
+from reporter.render.style import style_from
+from reporter.results.result import Provenance, Result
+from reporter.settings import Settings, command, non_default
+from reporter.study.prepare import prepare
+from reporter.tables.source import redact
+from reporter.tables.table import Table
+from reporter.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LIBRARIES = ("numpy", "scipy", "numba", "statsmodels", "matplotlib", "weasyprint", "xgboost", "xgboost-cpu", "cubist")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`predictions` is the content of predictions.csv, when new rows were given."""
+
+    result: Result
+    predictions: "pd.DataFrame | None" = None
+
+
+def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | None = None) -> Outcome:
+    """Everything that can be wrong with the input is found before the first model is fitted."""
+    entries = suite.choose(settings, estimators)
+    style = style_from(settings)
+    progress.report("Preparing the data")
+    study = prepare(table, settings)
+
+    outcomes = suite.fit_all(entries, study.training, settings)
+    evaluated = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
+    best, comparison = compare(study, evaluated)
+    drivers, explanation = explain(study, evaluated, best, comparison, settings.seed)
+    result = Result(
+        task=study.sample.task,
+        response=study.response,
+        data=study.data,
+        overview=describe(study, settings),
+        validation=study.plan.record,
+        models={
+            key: scored(study, key, evaluated[key], comparison, best) if key in evaluated else outcome
+            for key, outcome in outcomes.items()
+        },
+        best_model=best,
+        comparison=comparison,
+        drivers=drivers,
+        explanation=explanation,
+        structure=examine_structure(study, evaluated, best, settings),
+        findings=score_without_suspects(study, evaluated, best, settings),
+        profile=profile(study),
+        style=style,
+        provenance=_provenance(settings),
+    )
+    checks, findings = run_checks(study, evaluated, result)
+    return Outcome(result.model_copy(update={"checks": checks, "findings": findings}))
+
+
+def _provenance(settings: Settings) -> Provenance:
+    versions = {"reporter": __version__, "python": python_version()}
+    for name in _LIBRARIES:
+        versions |= {name: found.version for found in metadata.distributions(name=name)}
+    values = non_default(settings, redact)
+    return Provenance(created=datetime.now(UTC), versions=versions, settings=values, command=command(values))

@@ -1,0 +1,141 @@
+"""From a table to a study: choose the columns, then the rows, then how they are split."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.errors import InputError
+from reporter.results.base import Note
+from reporter.results.data import Data
+from reporter.results.findings import Finding
+from reporter.results.response import Response
+from reporter.settings import Settings
+from reporter.study.features import build_features
+from reporter.study.leaks import find_leaks
+from reporter.study.response import encode_response, in_rare_class, type_response
+from reporter.study.roles import assign_roles, describe_columns
+from reporter.study.sample import Sample
+from reporter.study.splits import make_plan
+from reporter.study.structure import Structure, find_structure
+from reporter.study.study import Study
+from reporter.tables.table import Table
+
+MIN_ROWS = 15
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """The columns' roles, decided on the rows that have a usable response; `table` and `sample` hold those rows."""
+
+    table: Table
+    sample: Sample
+    response: Response
+    excluded: dict[str, Note]
+    structure: Structure
+    findings: tuple[Finding, ...]
+    data: Data
+
+
+def prepare(table: Table, settings: Settings) -> Study:
+    screened = screen(table, settings)
+    _require_predictors(screened)
+    table, sample, response = screened.table, screened.sample, screened.response
+    unusable = screened.structure.unusable(table)
+    if settings.missing == "drop":
+        unusable = {**unusable, "incomplete": np.isnan(sample.x).any(axis=1)}
+    rows, left_out = _remaining(len(table), unusable)
+    if len(rows) < len(table):
+        _require_rows(len(rows), len(table), left_out)
+        rare = in_rare_class(table.column(response.name).take(rows))
+        if rare.any():
+            left_out["rare_class"] = screened.data.rows_left_out.get("rare_class", 0) + int(rare.sum())
+        rows = rows[~rare]
+        table = table.take(rows)
+        remaining, y = encode_response(table.column(response.name), _with_event(settings, response))
+        response = remaining.model_copy(update={"notes": response.notes})
+        sample = Sample(sample.x[rows], y, sample.variables, np.arange(len(rows)), response.classes)
+    plan = make_plan(table, sample, screened.structure, settings)
+    data = screened.data.model_copy(
+        update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}
+    )
+    return Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings)
+
+
+def screen(table: Table, settings: Settings) -> Screened:
+    """Decide what each column is for. Fits no model, so `reporter inspect` can show it."""
+    if not settings.response:
+        raise InputError("Name the column to predict with --response.")
+    as_read = table.column(settings.response)
+    column, notes = type_response(as_read, settings)
+    whole = replace(table, columns=tuple(column if other is as_read else other for other in table.columns))
+    rare = in_rare_class(column)
+    if rare.any():
+        names = [column.levels[code] for code in np.unique(column.values[rare])]
+        notes += (Note(code="classes_left_out", values={"classes": list(names)}),)
+    rows, left_out = _remaining(len(whole), {"no_response": column.missing, "rare_class": rare})
+    _require_rows(len(rows), len(whole), left_out)
+    table = whole.take(rows) if left_out else whole
+    response, y = encode_response(table.column(column.name), settings)
+    response = response.model_copy(update={"notes": notes + response.notes})
+
+    excluded = assign_roles(table, settings, response.name)
+    structure = find_structure(table, settings, response.name, excluded)
+    excluded = excluded | structure.excluded
+    predictors = [other.name for other in table.columns if other.name not in {response.name, *excluded}]
+    x, variables = build_features(table, predictors)
+    sample = Sample(x, y, variables, np.arange(len(y)), response.classes)
+    leaks = find_leaks(table, response.name, predictors, sample, settings)
+    if leaks.excluded:
+        excluded = excluded | leaks.excluded
+        sample = sample.select([j for j, variable in enumerate(variables) if variable.column not in excluded])
+
+    data = Data(
+        source=whole.source,
+        rows_read=len(whole),
+        rows_used=len(table),
+        columns=describe_columns(whole, response.name, excluded),
+        rows_left_out=left_out,
+        notes=whole.notes,
+        row_noun=whole.row_noun,
+        row_noun_plural=whole.row_noun_plural,
+    )
+    return Screened(table, sample, response, excluded, structure, leaks.findings, data)
+
+
+def _with_event(settings: Settings, response: Response) -> Settings:
+    """Leaving rows out must not change which class is the event."""
+    return settings.model_copy(update={"positive": response.event})
+
+
+def _remaining(count: int, unusable: dict[str, np.ndarray]) -> tuple[np.ndarray, dict[str, int]]:
+    """The rows that no mask names, and how many each reason removed. A row counts under its first reason."""
+    gone = np.zeros(count, dtype=bool)
+    left_out = {}
+    for reason, mask in unusable.items():
+        if removed := int(np.count_nonzero(mask & ~gone)):
+            left_out[reason] = removed
+        gone |= mask
+    return np.flatnonzero(~gone), left_out
+
+
+def _require_rows(remaining: int, before: int, left_out: dict[str, int]) -> None:
+    if remaining >= MIN_ROWS:
+        return
+    if "incomplete" in left_out:
+        raise InputError(
+            f"Too few rows: --missing drop leaves {remaining} of {before:,}, and a report needs at least {MIN_ROWS}. "
+            "Leave that option out to keep the incomplete rows, or --drop the emptiest columns."
+        )
+    usable = f"only {remaining} of the {before:,} can be used" if left_out else f"the table has {before}"
+    cause = f" ({left_out['no_response']:,} have no response)" if "no_response" in left_out else ""
+    raise InputError(f"Too few rows: {usable}{cause}, and a report needs at least {MIN_ROWS}.")
+
+
+def _require_predictors(screened: Screened) -> None:
+    if screened.sample.variables:
+        return
+    reasons = [f"{name!r} ({note.code.replace('_', ' ')})" for name, note in screened.excluded.items()]
+    if not reasons:
+        raise InputError(f"{screened.response.name!r} is the table's only column, so nothing can predict it.")
+    listed = ", ".join(reasons[:8]) + (", ..." if len(reasons) > 8 else "")
+    raise InputError(f"No predictor is left. Left out: {listed}. To use one of them anyway, name it with --keep.")

@@ -1,0 +1,172 @@
+"""The response: whether it is a quantity or classes, which class is the event, and its values for modelling."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.errors import InputError, suggestion
+from reporter.results.base import Note
+from reporter.results.response import Response
+from reporter.settings import Modelling
+from reporter.study.transforms import SCALES, suggest_transform
+from reporter.tables.table import Column
+
+MAX_CLASSES = 50
+# A class needs a row to be scored on and two to be learned from.
+MIN_CLASS_ROWS = 3
+_RARE_CLASS_ROWS = 10
+_MOST_CODES = 10
+
+_EVENTS = {"1", "yes", "y", "true", "t", "positive", "present"}
+_CLASS_WORDS = {"class", "type", "category", "label", "group", "species", "cluster", "segment", "code", "kind"}
+_QUANTITY_WORDS = {"count", "number", "num", "n", "score", "rating", "quality", "total", "days", "years", "age"}
+
+
+def type_response(column: Column, settings: Modelling) -> tuple[Column, tuple[Note, ...]]:
+    """The response as a numeric column for regression or else as a factor, with a note if the task was a guess."""
+    if column.kind == "date":
+        raise InputError(f"The response {column.name!r} holds dates. Choose a column of numbers or of classes.")
+    if column.missing.all():
+        raise InputError(f"The response {column.name!r} is empty.")
+    if column.kind != "numeric":
+        return (_as_numbers(column) if settings.task == "regression" else column), ()
+    distinct, counts = np.unique(column.values[~column.missing], return_counts=True)
+    if settings.task:
+        return (column if settings.task == "regression" else _as_classes(column, distinct)), ()
+    if settings.transform or len(distinct) > _MOST_CODES or np.any(distinct != np.round(distinct)):
+        return column, ()
+    if set(distinct) == {0, 1}:
+        return _as_classes(column, distinct), ()
+    classes = settings.positive is not None or _look_like_codes(column.name, distinct, counts)
+    note = Note(code="task_assumed", values={"classes": classes, "distinct": len(distinct)})
+    return (_as_classes(column, distinct) if classes else column), (note,)
+
+
+def in_rare_class(column: Column) -> np.ndarray:
+    """The rows whose class is too rare to learn, as long as two classes remain without them."""
+    if column.kind != "numeric":
+        counts = np.bincount(column.values[~column.missing], minlength=len(column.levels))
+        if np.count_nonzero(counts >= MIN_CLASS_ROWS) >= 2 and np.count_nonzero(counts) <= MAX_CLASSES:
+            return ~column.missing & (counts[column.values] < MIN_CLASS_ROWS)
+    return np.zeros(len(column.values), dtype=bool)
+
+
+def encode_response(column: Column, settings: Modelling) -> tuple[Response, np.ndarray]:
+    """The record of a typed response that has no missing values, and the values that models are fitted to."""
+    if np.ptp(column.values) == 0:
+        value = f"{column.values[0]:g}" if column.kind == "numeric" else repr(column.levels[column.values[0]])
+        raise InputError(f"The response {column.name!r} is constant (always {value}), so there is nothing to predict.")
+    return _encode_quantity(column, settings) if column.kind == "numeric" else _encode_classes(column, settings)
+
+
+def _look_like_codes(name: str, distinct: np.ndarray, counts: np.ndarray) -> bool:
+    """Ratings and counts come in a run of values whose frequency has one peak; class codes seldom do."""
+    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    if len(distinct) == 2 or words & _CLASS_WORDS:
+        return True
+    if words & _QUANTITY_WORDS or counts.mean() < 5:
+        return False
+    peak, slack = int(counts.argmax()), 2 * np.sqrt(counts[1:] + counts[:-1])
+    steps = np.diff(counts) * np.where(np.arange(len(counts) - 1) < peak, 1, -1)
+    return len(distinct) < 5 or bool(np.any(steps < -slack)) or counts.max() < 2 * counts.min()
+
+
+def _as_classes(column: Column, distinct: np.ndarray) -> Column:
+    codes = np.where(column.missing, -1, np.searchsorted(distinct, column.values)).astype(np.int32)
+    return replace(column, kind="categorical", values=codes, levels=tuple(f"{value:.15g}" for value in distinct))
+
+
+def _as_numbers(column: Column) -> Column:
+    try:
+        numbers = np.array([float(level) for level in column.levels])
+    except ValueError as error:
+        raise InputError(f"--task regression needs numbers, but {column.name!r} holds text ({error}).") from None
+    return replace(column, kind="numeric", values=np.where(column.missing, np.nan, numbers[column.values]), levels=())
+
+
+def _encode_quantity(column: Column, settings: Modelling) -> tuple[Response, np.ndarray]:
+    values = y = column.values
+    notes = []
+    if settings.positive is not None:
+        raise InputError(f"--positive names a class, but {column.name!r} is modelled as a quantity.")
+    if settings.transform:
+        scale = SCALES[settings.transform]
+        if len(refused := values[~scale.allows(values)]):
+            raise InputError(
+                f"--transform {settings.transform} needs values {scale.needs}, but {column.name!r} has "
+                f"{len(refused):,} outside that range, such as {refused[0]:g}."
+            )
+        y = scale.forward(values)
+    elif suggested := suggest_transform(values):
+        notes.append(Note(code="transform_suggested", values={"transform": suggested}))
+    response = Response(
+        name=column.name,
+        transform=settings.transform,
+        mean=values.mean(),
+        sd=values.std(ddof=1),
+        minimum=values.min(),
+        maximum=values.max(),
+        notes=tuple(notes),
+    )
+    return response, y
+
+
+def _encode_classes(column: Column, settings: Modelling) -> tuple[Response, np.ndarray]:
+    counts = np.bincount(column.values, minlength=len(column.levels))
+    order = np.flatnonzero(counts)
+    _check_classes(column, counts, settings)
+    notes = []
+    if len(order) == 2:
+        event, assumed = _event([column.levels[code] for code in order], counts[order], settings.positive)
+        order = order if event == 1 else order[::-1]
+        notes += [Note(code="event_assumed")] * assumed
+    classes = tuple(column.levels[code] for code in order)
+    if rare := [column.levels[code] for code in order if counts[code] < _RARE_CLASS_ROWS]:
+        notes.append(Note(code="rare_classes", values={"classes": list(rare), "under": _RARE_CLASS_ROWS}))
+    positions = np.zeros(len(counts))
+    positions[order] = np.arange(len(order))
+    response = Response(
+        name=column.name,
+        classes=classes,
+        counts=tuple(counts[order].tolist()),
+        event=classes[1] if len(classes) == 2 else None,
+        notes=tuple(notes),
+    )
+    return response, positions[column.values]
+
+
+def _check_classes(column: Column, counts: np.ndarray, settings: Modelling) -> None:
+    name, present = column.name, np.flatnonzero(counts)
+    if len(present) > MAX_CLASSES:
+        examples = ", ".join(repr(column.levels[code][:30]) for code in present[[0, len(present) // 2, -1]])
+        raise InputError(
+            f"The response {name!r} would have {len(present):,} classes ({examples}, ...), and the limit is "
+            f"{MAX_CLASSES}. If it is a quantity, name the text in it that stands for a missing value with --na."
+        )
+    rarest = present[counts[present].argmin()]
+    if counts[rarest] < MIN_CLASS_ROWS:
+        raise InputError(
+            f"Too few rows: class {column.levels[rarest]!r} of {name!r} has {counts[rarest]}, and at least two "
+            f"classes need {MIN_CLASS_ROWS} rows each."
+        )
+    if settings.transform:
+        raise InputError(f"--transform needs a quantity, but {name!r} holds classes.")
+    if len(present) > 2 and (settings.task == "binary" or settings.positive is not None):
+        option = "--task binary" if settings.task == "binary" else "--positive"
+        raise InputError(f"{option} needs two classes, but {name!r} has {len(present)}.")
+
+
+def _event(levels: list[str], counts: np.ndarray, positive: str | None) -> tuple[int, bool]:
+    """Which of two levels is the event, and whether it was chosen only for being the rarer."""
+    folded = [level.strip().casefold() for level in levels]
+    if positive is not None:
+        if positive in levels:
+            return levels.index(positive), False
+        if positive.strip().casefold() not in folded:
+            raise InputError(f"--positive: the response has no class {positive!r}.{suggestion(positive, levels)}")
+        return folded.index(positive.strip().casefold()), False
+    affirmative = [position for position, level in enumerate(folded) if level in _EVENTS]
+    if len(affirmative) == 1 and set(folded) != {"1", "2"}:
+        return affirmative[0], False
+    return (0 if counts[0] < counts[1] else 1), True
