@@ -1,7 +1,30 @@
 """How the documents look."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from reporter.results.base import Part
 
 
+class Logo(Part):
+    """The picture itself, in base 64, so that no file is read when the result is rendered again."""
+
+    format: Literal["png", "svg"]
+    content: str = Field(pattern=r"^[A-Za-z0-9+/=]*$")
+
+
 class Style(Part):
-    """The house style, stored so that a result renders alike anywhere."""
+    """The house style, stored so that a result renders alike anywhere.
+
+    `notes` has the analyst's own words by section, and `templates` the text of each template that overrides ours.
+    """
+
+    title: str | None = None
+    author: str | None = None
+    logo: Logo | None = None
+    accent: str = Field(default="#1f5c8b", pattern=r"^#[0-9a-fA-F]{6}$")
+    paper: Literal["a4", "letter"] = "a4"
+    notes: dict[str, str] = {}
+    audience: Literal["full", "summary"] = "full"
+    templates: dict[str, str] = {}

@@ -1,0 +1,137 @@
+"""Runs templates into a Document: Markdown, with the tables and figures that it places. Every format starts here."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any
+
+from markupsafe import Markup
+
+from reporter.render import markup
+from reporter.render.environment import environment
+from reporter.render.names import Names
+from reporter.render.outline import Heading, arrange
+from reporter.render.tables import Table
+from reporter.results.data import Data
+from reporter.results.result import Result
+from reporter.results.style import Style
+
+Caller = Callable[[], Markup]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure that is still to be drawn, by `function` in the figures package."""
+
+    function: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    alt: str
+
+
+@dataclass
+class Document:
+    """In `markdown`, a block from `::: table ID` or `::: figure ID` to `:::` holds the caption and marks the place."""
+
+    names: Names
+    style: Style
+    markdown: str = ""
+    headings: list[Heading] = field(default_factory=list)
+    tables: dict[str, Table] = field(default_factory=dict)
+    figures: dict[str, Drawing] = field(default_factory=dict)
+    unresolved: list[str] = field(default_factory=list)
+
+
+def compose(
+    template: str,
+    result: Result | None = None,
+    *,
+    macro: str | None = None,
+    args: tuple[Any, ...] = (),
+    data: Data | None = None,
+    style: Style | None = None,
+    context: Mapping[str, Any] | None = None,
+) -> Document:
+    """One template, or one macro of it called with `args`. Imported macros see `context` too."""
+    document = Document(Names(result, data), style or (result.style if result else Style()))
+    env = environment(document.names, document.style.templates)
+    env.globals.update(_Blocks(document).functions(), result=result, style=document.style, **(context or {}))
+    env.filters["anchored"] = _anchored
+    loaded = env.get_template(template)
+    text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
+    document.markdown, document.headings, document.unresolved = arrange(str(text), document.style.notes)
+    for placed, kind in ((document.tables, "table"), (document.figures, "figure")):
+        # A template may have made a block and then not printed it.
+        for key in [key for key in placed if f"::: {kind} {key}\n" not in document.markdown]:
+            del placed[key]
+    return document
+
+
+class _Blocks:
+    """The functions that templates call to place things."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    def functions(self) -> dict[str, Callable[..., Markup]]:
+        return {
+            "table": self.table,
+            "figure": self.figure,
+            "key_idea": lambda title="Key idea", *, caller: _block("key", title, caller()),
+            "teaching": lambda title, *, caller: _block("teaching", title, caller()),
+            "caution": lambda title="Caution", *, caller: _block("caution", title, caller()),
+            "detail": lambda title="Technical detail", *, caller: _block("detail", title, caller()),
+            "anchor": lambda key: Markup(f"{{#{_identifier(key)}}}"),
+            "ref": lambda key: Markup(f"[](#{_identifier(key)})"),
+            "link": lambda text, address: Markup(f"[{markup.escape(text)}]({_quoted(address)})"),
+        }
+
+    def table(self, key: str, function: str, /, *args: Any, caller: Caller | None = None, **kwargs: Any) -> Markup:
+        module, name = function.split(".")
+        table = getattr(import_module(f"reporter.render.tables.{module}"), name)(self.document.names, *args, **kwargs)
+        if not table.rows:
+            return Markup()
+        key = self._unused(key)
+        self.document.tables[key] = table
+        caption = f"{caller() if caller else ''}"
+        if caption and len(table.rows) > table.limit:
+            caption += f" The first {table.limit:,} of {len(table.rows):,} rows are shown."
+        return _block("table", Markup(key), " ".join(caption.split("\n")))
+
+    def figure(
+        self, key: str, function: str, /, *args: Any, alt: str, caller: Caller | None = None, **kwargs: Any
+    ) -> Markup:
+        key = self._unused(key)
+        self.document.figures[key] = Drawing(function, args, kwargs, markup.one_line(markup.unescape(alt)))
+        return _block("figure", Markup(key), " ".join(str(caller() if caller else "").split("\n")))
+
+    def _unused(self, key: str) -> str:
+        key = _identifier(key)
+        while key in self.document.tables or key in self.document.figures:
+            key += "-more"
+        return key
+
+
+def _block(kind: str, title: object, body: str) -> Markup:
+    return Markup(f"\n\n::: {kind} {markup.escape(title).strip()}\n\n{body}\n\n:::\n\n")
+
+
+def _identifier(key: str) -> str:
+    """Any other character is spelled as its code, so that different keys stay different."""
+    return re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", markup.unescape(key))
+
+
+def _quoted(address: str) -> str:
+    from urllib.parse import quote
+
+    return quote(markup.unescape(address))
+
+
+def _anchored(section: Markup, key: str) -> Markup:
+    """Gives a section's first heading the anchor `key`, unless it has one."""
+    heading = re.search(r"^[ \t]*#+ .*", section, re.MULTILINE)
+    if not heading or "{#" in heading[0]:
+        return Markup(f"\n\n{section}\n\n")
+    text = str(section)
+    return Markup(f"\n\n{text[: heading.end()]} {{#{_identifier(key)}}}{text[heading.end() :]}\n\n")

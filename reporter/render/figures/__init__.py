@@ -1,0 +1,1 @@
+"""One function for each figure: it draws parts of a result on a `Canvas`."""

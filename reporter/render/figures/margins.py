@@ -1,0 +1,137 @@
+"""Ticks and margins from the widths of the labels: a fraction of the cost of matplotlib's own layout engines."""
+
+import math
+from collections.abc import Sequence
+
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from reporter.render import fonts, numbers
+from reporter.render.figures import theme
+
+# In points.
+LINE = 11.0
+TICK = 6.0
+EDGE = 3.0
+GAP = 10.0
+
+
+def fit(
+    figure: Figure,
+    panels: Sequence[Axes],
+    columns: int,
+    widths: Sequence[float] | None,
+    legend: tuple[list[Artist], list[str]] | None,
+) -> None:
+    """Places the panels in a grid, each row and column with the room that its labels need."""
+    width, height = figure.get_size_inches() * 72
+    rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
+    shares = [share / sum(widths) for share in widths] if widths else [1 / columns] * columns
+    for position, ax in enumerate(panels):
+        _name_ticks(ax.xaxis, width * shares[position % columns] / 60)
+        _name_ticks(ax.yaxis, height / len(rows) / 36)
+        _wrap_labels(ax, width * shares[position % columns] - 36, height / len(rows) - 24)
+    lefts = [max(map(_left, panels[k::columns])) + (GAP if k else EDGE) for k in range(columns)]
+    right = max(EDGE, *(_overhang(row[-1]) for row in rows))
+    tops = [max(map(_top, row)) for row in rows]
+    bottoms = [max(map(_bottom, row)) + EDGE for row in rows]
+    y = height - (_add_legend(figure, *legend, width) if legend else 0)
+    panel_height = max((y - sum(tops) - sum(bottoms)) / len(rows), LINE)
+    room = max(width - sum(lefts) - right, LINE)
+    for row, top, bottom in zip(rows, tops, bottoms, strict=True):
+        x, y = 0.0, y - top - panel_height
+        for ax, left, share in zip(row, lefts, shares, strict=False):
+            ax.set_position(((x + left) / width, y / height, room * share / width, panel_height / height))
+            x += left + room * share
+        y -= bottom
+
+
+def _name_ticks(axis: Axis, most: float) -> None:
+    """Few ticks, in the house's number format, wherever the figure's function left them to matplotlib."""
+    if type(axis.get_major_locator()) is ticker.AutoLocator:
+        axis.set_major_locator(ticker.MaxNLocator(max(2, min(round(most), 7)), steps=[1, 2, 5, 10]))
+    if axis.get_scale() == "log":
+        axis.set_minor_locator(ticker.NullLocator())
+        low, high = sorted(axis.get_view_interval())
+        if type(axis.get_major_locator()) is ticker.LogLocator and high < 100 * low:
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)) if high > 6 * low else ticker.MaxNLocator(4))
+    if isinstance(axis.get_major_formatter(), ticker.ScalarFormatter | ticker.LogFormatter):
+        axis.set_major_formatter(_Plain())
+
+
+class _Plain(ticker.Formatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return numbers.exact(x, 10).replace(".00\u00a0", "\u00a0").removeprefix("1\u00a0×\u00a0")
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        """With the same decimals on an evenly spaced axis, where rounding error must not turn 0 into 10⁻¹⁷."""
+        if len(values) < 2 or self.axis.get_scale() != "linear":  # type: ignore[union-attr]
+            return [self(value) for value in values]
+        size = max(map(abs, values))
+        texts = [self(0 if abs(value) < size * 1e-12 else value) for value in values]
+        if any("10" in text and not text[-1].isdecimal() for text in texts):
+            return texts
+        decimals = max(len(text.partition(".")[2]) for text in texts)
+        texts = [numbers.fixed(value, decimals) for value in values]
+        return texts if size >= 10_000 else [text.replace(",", "") for text in texts]
+
+
+def _wrap_labels(ax: Axes, width: float, height: float) -> None:
+    for label, room in ((ax.xaxis.label, width), (ax.yaxis.label, height), (ax._left_title, width)):  # type: ignore[attr-defined]
+        text = label.get_text()
+        needed = fonts.width(text, label.get_size())
+        if needed > room:
+            label.set_text(theme.wrap(text, max(8, int(len(text) * room / needed))))
+
+
+def _tick_labels(axis: Axis) -> list[str]:
+    if not (axis.axes.axison and axis.get_visible()):
+        return []
+    shown = axis.get_tick_params()
+    if not shown.get("labelleft" if axis.axis_name == "y" else "labelbottom", True):  # type: ignore[attr-defined]
+        return []
+    low, high = sorted(axis.get_view_interval())
+    places = axis.get_majorticklocs()
+    labels = axis.get_major_formatter().format_ticks(list(places))
+    return [label for place, label in zip(places, labels, strict=True) if low <= place <= high and label]
+
+
+def _lines(text: str) -> int:
+    return text.count("\n") + 1 if text else 0
+
+
+def _left(ax: Axes) -> float:
+    ticks = max((fonts.width(label, theme.SMALL) + TICK for label in _tick_labels(ax.yaxis)), default=0)
+    return ticks + (LINE * _lines(ax.get_ylabel()) + 4 if ax.get_ylabel() else 0)
+
+
+def _bottom(ax: Axes) -> float:
+    ticks = 0.0
+    if labels := _tick_labels(ax.xaxis):
+        angle = math.radians(ax.xaxis.majorTicks[0].label1.get_rotation())
+        longest = max(fonts.width(label, theme.SMALL) for label in labels)
+        ticks = TICK + longest * abs(math.sin(angle)) + 9.5 * max(map(_lines, labels)) * abs(math.cos(angle))
+    return ticks + (LINE * _lines(ax.get_xlabel()) + 3 if ax.get_xlabel() else 0)
+
+
+def _top(ax: Axes) -> float:
+    lines = max(_lines(ax.get_title("left")), _lines(ax.get_title()))
+    return LINE * lines + 7 if lines else 5
+
+
+def _overhang(ax: Axes) -> float:
+    labels = _tick_labels(ax.xaxis)
+    return min(fonts.width(labels[-1], theme.SMALL) / 2 + 1, 24) if labels else 0
+
+
+def _add_legend(figure: Figure, handles: list[Artist], labels: list[str], width: float) -> float:
+    """Returns the height that it takes."""
+    entries = [fonts.width(label, theme.SMALL) + 32 for label in labels]
+    columns = len(labels) if sum(entries) < width else max(1, int(width // max(entries)))
+    figure.legend(
+        handles, labels, loc="upper center", ncols=columns, borderaxespad=0, handletextpad=0.5, columnspacing=1.4
+    )
+    return 12 * math.ceil(len(labels) / columns) + 4

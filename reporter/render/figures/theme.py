@@ -1,0 +1,37 @@
+"""The colours and type that all figures share. Importing this does not import matplotlib."""
+
+import textwrap
+
+from reporter.render.markup import one_line
+
+INK = "#22272e"
+GREY = "#6b7480"
+LIGHT = "#c5cbd3"
+FAINT = "#eceff2"
+CONTRAST = "#d9822b"
+
+# After the accent: Okabe and Ito's colours, which colour-blind readers can tell apart. Pair them with MARKERS or
+# DASHES, so that a figure survives grey printing.
+COLOURS = (CONTRAST, "#009e73", "#cc79a7", "#56b4e9", INK, "#b8a900", "#8c3b00", GREY)
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<")
+DASHES = ("-", "--", "-.", ":")
+
+WIDTH = 6.5  # inches: the width of the text
+DPI = 160
+TEXT = 9.0  # points
+SMALL = 8.0
+
+
+def wrap(text: str, width: int = 28, lines: int = 2) -> str:
+    """On at most `lines` lines of `width` characters. What is still too long loses its middle, as ends tell most."""
+    text = one_line(text)
+    wrapped = textwrap.wrap(text, width, break_on_hyphens=False) or [""]
+    if len(wrapped) > lines:
+        half = (width - 1) // 2
+        wrapped[lines - 1 :] = [f"{wrapped[lines - 1][:half]}…{text[-half:]}"]
+    return "\n".join(wrapped)
+
+
+def tint(colour: str, strength: float) -> str:
+    """A #rrggbb colour mixed with white: 0 is white and 1 the colour itself."""
+    return "#" + "".join(f"{round(255 - (255 - part) * strength):02x}" for part in bytes.fromhex(colour[1:]))

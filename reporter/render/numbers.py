@@ -1,0 +1,135 @@
+"""Numbers as a reader takes them in: three significant digits, a true minus sign, and never 1e-05, nan or −0.00."""
+
+import datetime as dt
+import math
+from collections.abc import Callable
+from numbers import Integral
+from typing import TypeGuard
+
+MINUS = "−"
+UNDEFINED = "not defined"
+_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+
+
+def is_defined(value: float | None) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def decimals_for(value: float, digits: int = 3) -> int:
+    """The decimal places that show `digits` significant digits, after rounding: negative for large numbers."""
+    return digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2])
+
+
+def fixed(value: float | None, decimals: int = 2) -> str:
+    if not is_defined(value):
+        return UNDEFINED
+    return f"{round(value, decimals):z,.{max(decimals, 0)}f}".replace("-", MINUS)
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """Integers in full, and other numbers to `digits` significant digits; the extremes as 1.23 × 10⁻⁸."""
+    if not is_defined(value):
+        return UNDEFINED
+    if isinstance(value, Integral) or value == 0:
+        return count(value)
+    if 1e-6 <= abs(value) < 1e12:
+        return fixed(value, decimals_for(value, digits))
+    mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
+    return f"{mantissa.replace('-', MINUS)}\u00a0×\u00a010{str(int(exponent)).translate(_SUPERSCRIPT)}"
+
+
+def exact(value: float | None, digits: int = 6) -> str:
+    """A value of the data, a threshold or a setting: no trailing zeros, no whole digit lost, and years as 1995."""
+    if not is_defined(value) or not 1e-6 <= abs(value) < 1e12:
+        return number(value)
+    text = fixed(value, max(decimals_for(value, digits), 0))
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return text.replace(",", "") if abs(value) < 10_000 else text
+
+
+def signed(value: float | None, digits: int = 3) -> str:
+    return ("+" if is_defined(value) and value > 0 else "") + number(value, digits)
+
+
+def count(value: float | None) -> str:
+    return fixed(value, 0)
+
+
+def spelled(value: int) -> str:
+    """Counts under ten as words."""
+    return _WORDS[value] if 0 <= value < len(_WORDS) else count(value)
+
+
+def counted(value: int, singular: str, plural: str | None = None) -> str:
+    """ "1 tree" or "300 trees"."""
+    return f"{count(value)} {singular if value == 1 else plural or singular + 's'}"
+
+
+def percent(share: float | None, decimals: int | None = None) -> str:
+    """A share of 1 as 52%, with a decimal under 10% and over 99%. Only none and all print as 0% and 100%."""
+    if not is_defined(share):
+        return UNDEFINED
+    value = 100 * share
+    if decimals is None:
+        decimals = int(0 < abs(value) < 9.95 or 99 < value < 100)
+    step = 10**-decimals
+    if 0 < value < step / 2:
+        return f"<\u00a0{fixed(step, decimals)}%"
+    if 100 - step / 2 <= value < 100:
+        return f">\u00a0{fixed(100 - step, decimals)}%"
+    return f"{fixed(value, decimals)}%"
+
+
+def p_cell(p: float | None) -> str:
+    """ "0.032" or "< 0.001"."""
+    return "<\u00a00.001" if is_defined(p) and p < 0.001 else fixed(p, 3)
+
+
+def p_value(p: float | None) -> str:
+    """ "p = 0.032" or "p < 0.001"."""
+    if not is_defined(p):
+        return f"p {UNDEFINED}"
+    return "p\u00a0" + ("" if p < 0.001 else "=\u00a0") + p_cell(p)
+
+
+def apart(first: float | None, second: float | None, digits: int = 3) -> tuple[str, str]:
+    """Two numbers with as many digits as it takes, up to ten, for different values to print differently."""
+    while digits < 10 and first != second and number(first, digits) == number(second, digits):
+        digits += 1
+    return number(first, digits), number(second, digits)
+
+
+def span(limits: object, style: str = "number") -> str:
+    """ "0.037 to 0.092", from a pair or from anything with `lower` and `upper`."""
+    lower, upper = limits if isinstance(limits, tuple | list) else (limits.lower, limits.upper)  # type: ignore[attr-defined]
+    if not is_defined(lower) and not is_defined(upper):
+        return UNDEFINED
+    ends = apart(lower, upper) if style == "number" else (FORMATS[style](lower), FORMATS[style](upper))
+    return " to ".join(ends)
+
+
+def as_date(value: dt.date | str | float) -> dt.date:
+    """From a date, ISO text, or days since 1970."""
+    if isinstance(value, str):
+        return dt.datetime.fromisoformat(value)
+    return value if isinstance(value, dt.date) else dt.date(1970, 1, 1) + dt.timedelta(days=math.floor(value))
+
+
+def date(value: dt.date | str | float | None) -> str:
+    """ "2 January 2027"."""
+    if value is None:
+        return UNDEFINED
+    day = as_date(value)
+    return f"{day.day} {day:%B} {day.year}"
+
+
+FORMATS: dict[str, Callable[..., str]] = {
+    "number": number,
+    "exact": exact,
+    "fixed": fixed,
+    "signed": signed,
+    "count": count,
+    "percent": percent,
+    "date": date,
+}

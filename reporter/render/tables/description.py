@@ -1,0 +1,106 @@
+"""One frozen description of a table, from which every format is written."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reporter.render import numbers
+from reporter.render.markup import one_line
+
+Format = Literal["text", "number", "signed", "exact", "count", "percent", "p", "date", "span", "percent_span"]
+
+EMPTY = "–"
+
+
+@dataclass(frozen=True)
+class Column:
+    """`decimals` fixes the decimal places. A span's values are pairs, or have `lower` and `upper`."""
+
+    header: str
+    format: Format = "text"
+    decimals: int | None = None
+
+    @property
+    def is_span(self) -> bool:
+        return self.format in ("span", "percent_span")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of raw values: None is an empty cell, and a string is shown as it is in any column.
+
+    `strong` has the positions of rows to set in bold. Pages show the first `limit` rows; spreadsheets have them all.
+    """
+
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]
+    strong: Collection[int] = ()
+    limit: int = 60
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.columns) for row in self.rows):
+            raise ValueError(f"A row does not have one value for each of {[c.header for c in self.columns]}.")
+
+    def shown(self) -> list[tuple[str, ...]]:
+        """The text of each cell that pages show, by row."""
+        by_column = zip(*self.rows[: self.limit], strict=True)
+        return list(zip(*map(_texts, self.columns, by_column), strict=True))
+
+    def raw(self) -> tuple[list[Column], list[list[Any]]]:
+        """Columns and rows with one value a cell: a span becomes two columns."""
+        columns: list[Column] = []
+        for column in self.columns:
+            kind: Format = "percent" if column.format == "percent_span" else "number"
+            ends = [Column(f"{column.header}, {end}", kind, column.decimals) for end in ("lower", "upper")]
+            columns += ends if column.is_span else [column]
+        rows = [[value for pair in zip(self.columns, row, strict=True) for value in _raw(*pair)] for row in self.rows]
+        return columns, rows
+
+
+def _raw(column: Column, value: Any) -> Sequence[Any]:
+    if column.is_span:
+        return _ends(value)
+    return [numbers.as_date(value) if column.format == "date" and value is not None else value]
+
+
+def _ends(value: Any) -> Sequence[Any]:
+    if value is None or isinstance(value, str):
+        return value, None
+    return value if isinstance(value, tuple | list) else (value.lower, value.upper)
+
+
+def _texts(column: Column, values: Sequence[Any]) -> list[str]:
+    decimals = column.decimals
+    if decimals is None and column.format in ("number", "signed"):
+        decimals = _shared_decimals(values)
+    if decimals is None and column.format == "span":
+        decimals = _shared_decimals([end for value in values for end in _ends(value)])
+    texts = (_text(column.format, value, decimals) for value in values)
+    return [EMPTY if text is None else text for text in texts]
+
+
+def _shared_decimals(values: Sequence[Any]) -> int | None:
+    """One number of decimal places for a column whose values are of like size; otherwise each keeps three digits."""
+    sizes = sorted(abs(v) for v in values if isinstance(v, float) and numbers.is_defined(v) and v)
+    if not sizes or sizes[0] < 1e-6 or sizes[-1] >= 1e6 or sizes[-1] > 100 * sizes[0]:
+        return None
+    return max(numbers.decimals_for(sizes[len(sizes) // 2]), numbers.decimals_for(sizes[0], 2), 0)
+
+
+def _text(kind: Format, value: Any, decimals: int | None) -> str | None:
+    if isinstance(value, str):
+        return numbers.date(value) if kind == "date" else one_line(value)
+    if value is None or (isinstance(value, float) and not numbers.is_defined(value)):
+        return "" if kind == "text" else None
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if kind in ("span", "percent_span"):
+        ends = [_text("number" if kind == "span" else "percent", end, decimals) for end in _ends(value)]
+        return " to ".join(end or EMPTY for end in ends) if any(ends) else None
+    if kind == "percent":
+        return numbers.percent(value, 1 if decimals is None else decimals)
+    if kind == "p":
+        return numbers.p_cell(value)
+    if decimals is not None:
+        return ("+" if kind == "signed" and value > 0 else "") + numbers.fixed(value, decimals)
+    return numbers.FORMATS["exact" if kind == "text" else kind](value)

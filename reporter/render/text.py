@@ -1,0 +1,46 @@
+"""Templates as plain text: for the terminal, and for tests of the prose."""
+
+import re
+from typing import Any
+
+from markdown_it.token import Token
+
+from reporter.render.document import Document, compose
+from reporter.render.parsing import parser
+from reporter.results.data import Data
+from reporter.results.result import Result
+
+
+def render_text(
+    template: str,
+    result: Result | None = None,
+    macro: str | None = None,
+    *args: Any,
+    data: Data | None = None,
+    **context: Any,
+) -> str:
+    """A template, or one of its macros called with `args`. No figure is drawn."""
+    return as_text(compose(template, result, macro=macro, args=args, data=data, context=context))
+
+
+def as_text(document: Document) -> str:
+    """One line for each heading, paragraph, list item and row of a table, with ordinary spaces."""
+    markdown = parser()
+    lines = []
+    for token in markdown.parse(document.markdown):
+        if token.type == "inline":
+            lines.append(inline_text(token))
+        elif token.type in ("fence", "math_block"):
+            lines.append(token.content.strip("\n"))
+        elif token.type == "division" and token.info == "table":
+            table = document.tables[token.content]
+            lines += [" | ".join(row) for row in ([column.header for column in table.columns], *table.shown())]
+        elif token.type == "division" and token.content and token.info != "figure":
+            lines.append(inline_text(markdown.parseInline(token.content)[0]))
+    return "\n".join(lines).replace("\u00a0", " ")
+
+
+def inline_text(token: Token) -> str:
+    token_text = "".join(" " if child.type == "softbreak" else child.content for child in token.children or ())
+    anchor = re.search(r" \{#[\w-]+\}$", token.content)
+    return re.sub(" +", " ", token_text.removesuffix(anchor[0]) if anchor else token_text).strip()
