@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Kind, Note, Part
+from reporter.results.base import Kind, Note, Number, Part
 
 
 class Source(Part):
@@ -14,7 +14,11 @@ class Source(Part):
 
 
 class ColumnRecord(Part):
-    """One column and its role. `reason` is the code for why it was excluded."""
+    """One column and its role. `reason` is the code for why it was excluded, and the last of `notes` has its values.
+
+    `minimum`, `median` and `maximum` describe a number, or a date in days since 1970. They and `levels` are withheld
+    for identifiers and free text, since reports get forwarded.
+    """
 
     name: str
     kind: Kind
@@ -22,6 +26,10 @@ class ColumnRecord(Part):
     reason: str | None = None
     levels: tuple[str, ...] = ()
     missing: int = 0
+    distinct: int = 0
+    minimum: Number = None
+    median: Number = None
+    maximum: Number = None
     label: str | None = None
     unit: str | None = None
     description: str | None = None

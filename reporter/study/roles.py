@@ -1,0 +1,149 @@
+"""Which columns may serve as predictors, and why the others may not."""
+
+import re
+
+import numpy as np
+
+from reporter.errors import InputError
+from reporter.results.base import Note
+from reporter.results.data import ColumnRecord
+from reporter.settings import Modelling
+from reporter.tables.table import Column, Table
+
+# Reasons that mark a column as naming or describing individuals: its values never appear in a report.
+PRIVATE = frozenset({"identifier", "row_number", "free_text", "mostly_unique"})
+
+_KEYS = re.compile(
+    r"id|uuid|guid|identifier|[fgprsu]id|seqn|(?:user|patient|customer|subject|object|row|case|site|record|order|person"
+    r"|student|employee|account|item|product|sample|station|client|member|respondent|participant|household|store)id"
+)
+_LABELS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "serial", "phone", "ssn", "mrn", "account"})
+_SEQUENCES = frozenset(
+    {"year", "yr", "month", "week", "day", "days", "hour", "minute", "time", "t", "period", "quarter", "age", "dose"}
+    | {"years", "months", "weeks", "hours", "minutes", "seconds", "depth", "distance", "temperature", "temp", "size"}
+)
+_COUNTERS = frozenset({"index", "idx", "row", "rownames", "obs", "unnamed", "column", "order", "record", "case"})
+
+
+def assign_roles(table: Table, settings: Modelling, response: str | None) -> dict[str, Note]:
+    """Why each excluded column is excluded. Naming a column in --predictors or --keep overrides the guesses."""
+    chosen, dropped, kept = (
+        {table.column(name, f"--{option}").name for name in getattr(settings, option)}
+        for option in ("predictors", "drop", "keep")
+    )
+    if response in dropped | chosen:
+        raise InputError(
+            f"{response!r} is the response, so it cannot be in --{'drop' if response in dropped else 'predictors'}."
+        )
+    if both := sorted(dropped & kept):
+        raise InputError(f"{both[0]!r} is in both --drop and --keep.")
+    excluded = {}
+    for column in table.columns:
+        name = column.name
+        if name == response:
+            continue
+        if name in dropped:
+            note: Note | None = Note(code="dropped")
+        elif chosen and name not in chosen | kept:
+            note = Note(code="not_chosen")
+        else:
+            note = _uninformative(column) or (None if name in chosen | kept else _unsuitable(column, table))
+        if note:
+            excluded[name] = note.model_copy(update={"columns": (name,)})
+    return excluded
+
+
+def is_private(column: Column) -> bool:
+    """Whether a column names or describes individuals, whatever role the user gave it."""
+    return column.kind == "text" or _identifying(column) is not None
+
+
+def _seen(column: Column) -> np.ndarray:
+    return column.values[~column.missing]
+
+
+def _uninformative(column: Column) -> Note | None:
+    seen = _seen(column)
+    if not len(seen):
+        return Note(code="empty")
+    return Note(code="constant", values={"present": len(seen)}) if (seen == seen[0]).all() else None
+
+
+def _unsuitable(column: Column, table: Table) -> Note | None:
+    present = len(_seen(column))
+    share = present / len(table)
+    if share < 0.02 or (share < 0.05 and present < 100):
+        return Note(code="near_empty", values={"present": present})
+    note = _identifying(column)
+    # In a table of x and y alone, 1, 2, 3, ... is what was varied.
+    if note and note.code == "row_number" and len(table.columns) == 2 and not _COUNTERS & set(_words(column.name)):
+        return None
+    return note
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
+
+
+def _identifying(column: Column) -> Note | None:
+    if column.kind == "date":
+        return None
+    if column.kind == "numeric":
+        return _numbering(column)
+    counts = column.counts()
+    distinct, present = int(np.count_nonzero(counts)), int(counts.sum())
+    if column.kind != "text" and not distinct > (0.5 if distinct > 20 else 0.9) * present > 4:
+        return None
+    levels = column.levels[:: max(1, len(column.levels) // 200)]
+    if levels and np.mean([len(level.split()) for level in levels]) >= 5:
+        return Note(code="free_text")
+    code = "identifier" if distinct >= 0.95 * present else "mostly_unique"
+    return Note(code=code, values={"distinct": distinct, "repeated": distinct < present})
+
+
+def _numbering(column: Column) -> Note | None:
+    """Whole numbers identify rows if their name says so or they count the rows. Being all different is not enough."""
+    seen = _seen(column)
+    if len(seen) < 5 or (seen[:100] % 1).any() or (seen % 1).any():
+        return None
+    words, distinct = _words(column.name), len(np.unique(seen))
+    unique = distinct >= 0.95 * len(seen)
+    identifier = Note(code="identifier", values={"distinct": distinct, "repeated": distinct < len(seen)})
+    # Two values under a name such as has_id are an answer, not a label.
+    if (_KEYS.fullmatch(words[-1]) or words[0] == "id") and distinct > 2:
+        return identifier
+    if not unique or _SEQUENCES.intersection(words) or 1800 <= seen.min() < seen.max() <= 2100:
+        return None
+    steps, spread = np.diff(seen), (np.ptp(seen) + 1) / distinct
+    counts_up = (steps > 0).all() and (steps == 1).mean() >= (0.5 if seen[0] <= 10 else 0.9)
+    if distinct == len(seen) and (counts_up or (spread <= 1.02 and distinct >= 20) or _COUNTERS.issuperset(words)):
+        return Note(code="row_number")
+    return identifier if words[-1] in _LABELS else None
+
+
+def describe_columns(table: Table, response: str | None, excluded: dict[str, Note]) -> tuple[ColumnRecord, ...]:
+    """A record of each column, with counts over the rows of `table`."""
+    return tuple(_record(column, column.name == response, excluded.get(column.name)) for column in table.columns)
+
+
+def _record(column: Column, is_response: bool, why: Note | None) -> ColumnRecord:
+    seen = np.sort(column.numbers()[~column.missing])
+    shown = column.kind != "text" and not (why and is_private(column))
+    measured = shown and len(seen) and column.kind in ("numeric", "date")
+    return ColumnRecord(
+        name=column.name,
+        kind=column.kind,
+        role="response" if is_response else "excluded" if why else "predictor",
+        reason=why.code if why else None,
+        levels=column.levels if shown else (),
+        missing=len(column.values) - len(seen),
+        distinct=int(np.count_nonzero(np.diff(seen))) + bool(len(seen)),
+        minimum=seen[0] if measured else None,
+        median=seen[[(len(seen) - 1) // 2, len(seen) // 2]].mean() if measured else None,
+        maximum=seen[-1] if measured else None,
+        label=column.label,
+        unit=column.unit,
+        description=column.description,
+        theme=column.theme,
+        notes=(*(column.notes if shown else ()), *([why] if why else [])),
+    )

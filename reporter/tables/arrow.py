@@ -1,0 +1,101 @@
+"""Arrow columns, which Parquet, Feather and data frames all become."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reporter.tables import limits
+from reporter.tables.raw import Cells, RawColumn, RawTable, dates, integers, logical, nested, number_text, recode
+from reporter.tables.table import Column
+
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+def to_numpy(array: pa.Array, dtype: type, gap: float) -> np.ndarray:
+    """A copy of fixed-width values with `gap` for null. Arrow's own conversion would import pandas."""
+    if not len(array):
+        return np.empty(0, dtype)
+    validity, data = array.buffers()
+    rows = slice(array.offset, array.offset + len(array))
+    values: np.ndarray = np.frombuffer(data, dtype, rows.stop)[rows].copy()
+    if array.null_count:
+        values[np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows] == 0] = gap
+    return values
+
+
+def cells_from(name: str, strings: pa.Array | pa.ChunkedArray) -> Cells:
+    encoded = pc.dictionary_encode(strings)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    return Cells(name, encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32, -1), declared=True)
+
+
+def column_from(name: str, array: pa.Array) -> RawColumn | None:
+    """The column, or None if its type holds more than one value a row. A timestamp keeps its local clock time."""
+    kind, types = array.type, pa.types
+    if types.is_dictionary(kind):
+        return _factor(name, array)
+    if types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind):
+        return cells_from(name, array.cast(pa.large_string()))
+    missing = to_numpy(array.is_null().cast(pa.int8()), np.int8, 1) > 0
+    if types.is_boolean(kind):
+        return logical(name, to_numpy(array.cast(pa.int8()), np.int8, 0), missing)
+    if types.is_integer(kind):
+        return integers(name, to_numpy(array.cast(pa.int64(), safe=False), np.int64, 0), missing)
+    if types.is_floating(kind) or types.is_decimal(kind) or types.is_null(kind):
+        return Column(name, "numeric", _floats(array))
+    if types.is_date(kind):
+        return dates(name, _floats(array.cast(pa.timestamp("s")).cast(pa.int64())))
+    if types.is_timestamp(kind):
+        local = pc.local_timestamp(array) if kind.tz else array
+        return dates(name, _floats(local.cast(pa.int64())) / _PER_SECOND[kind.unit])
+    if types.is_duration(kind) or types.is_time(kind):
+        ticks = _floats(array.view(pa.int64() if kind.bit_width == 64 else pa.int32()))
+        return Column(name, "numeric", ticks / _PER_SECOND[kind.unit] / 3600, unit="hours")
+    return None
+
+
+def _floats(array: pa.Array) -> np.ndarray:
+    return to_numpy(array.cast(pa.float64(), safe=False), np.float64, np.nan)
+
+
+def _factor(name: str, array: pa.DictionaryArray) -> Column:
+    levels = Cells.of(name, (number_text(v) if isinstance(v, float) else str(v) for v in array.dictionary.to_pylist()))
+    values = recode(to_numpy(array.indices.cast(pa.int32()), np.int32, -1), levels.values)
+    return Column(name, "ordered" if array.type.ordered else "categorical", values, tuple(levels.texts))
+
+
+def read_arrow(content: bytes) -> RawTable:
+    """A Parquet or Feather file."""
+    if content.startswith(b"PAR1"):
+        from pyarrow.parquet import ParquetFile
+
+        file = ParquetFile(pa.BufferReader(content))
+        meta = file.metadata
+        limits.check_shape(meta.num_rows, meta.num_columns)
+        limits.check_bytes(
+            sum(meta.row_group(i).total_byte_size for i in range(meta.num_row_groups)), "unpacked, it is"
+        )
+        return _from_table("parquet", file.read(use_threads=False))
+    reader = pa.ipc.open_file(pa.BufferReader(content))
+    batches, size = [], 0
+    for i in range(reader.num_record_batches):
+        batches.append(reader.get_batch(i))
+        size += batches[-1].nbytes
+        limits.check_bytes(size, "unpacked, it is")
+    return _from_table("feather", pa.Table.from_batches(batches, reader.schema))
+
+
+def _from_table(format: str, table: pa.Table) -> RawTable:
+    columns, notes = [], []
+    index = json.loads((table.schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
+    for name, chunks in zip(table.column_names, table.unify_dictionaries().columns, strict=True):
+        if column := column_from(name, chunks.combine_chunks()):
+            unnamed_index = name in index and name.startswith("__index_level_")
+            columns.append(replace(column, name="") if unnamed_index else column)
+        else:
+            notes.append(nested(name))
+    return RawTable(format, columns, tuple(notes))

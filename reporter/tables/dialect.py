@@ -1,0 +1,121 @@
+"""Bytes to text, and how that text separates and quotes its fields."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from charset_normalizer import from_bytes
+
+from reporter.errors import InputError
+from reporter.tables.layout import HEAD_ROWS, filled
+from reporter.tables.numbers import is_number
+
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
+_QUOTED = r'"(?:[^"\\]|""|\\.)*"'
+
+
+def encoding_of(content: bytes) -> str:
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if match is None:
+        raise InputError("it is in no format that is known, or is text in another encoding. Name that with --encoding.")
+    return match.encoding
+
+
+def decode(content: bytes, encoding: str | None) -> str:
+    """The text, with every line ending as a newline."""
+    try:
+        text = content.decode(encoding or encoding_of(content))
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"it cannot be read with --encoding {encoding}: {error}.") from error
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    return re.sub("\r+\n?", "\n", text) if "\r\r" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+@dataclass(frozen=True)
+class Record:
+    """One row's fields, the number of the line that it starts on, and its text."""
+
+    fields: list[str]
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Dialect:
+    delimiter: str
+    escape: str | None = None
+
+    def records(self, text: str, first_line: int = 1) -> Iterator[Record]:
+        """The rows of `text`. A quote left open would swallow the rows after it, so it is an error."""
+        taken: list[str] = []
+
+        def lines() -> Iterator[str]:
+            for match in re.finditer(r"[^\n]*\n|[^\n]+", text):
+                taken.append(match[0])
+                yield match[0]
+
+        reader = self._reader(lines(), strict=True)
+        while True:
+            try:
+                fields = next(reader, None)
+            except csv.Error as error:
+                if len(taken) > 1 or taken[0].count('"') % 2 or "limit" in str(error):
+                    raise InputError(f"line {first_line} opens a quote that is not closed, or is too long.") from error
+                fields = next(self._reader(iter(taken), strict=False))
+            if fields is None:
+                return
+            yield Record(fields, first_line, "".join(taken))
+            first_line += len(taken)
+            taken.clear()
+
+    def _reader(self, lines: Iterator[str], strict: bool) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self.delimiter, escapechar=self.escape, skipinitialspace=True, strict=strict)
+
+    def join(self, fields: list[str]) -> str:
+        line = io.StringIO()
+        csv.writer(line, delimiter=self.delimiter, escapechar=self.escape, lineterminator="\n").writerow(fields)
+        return line.getvalue()
+
+    def quoted(self, record: Record) -> list[bool]:
+        """Whether each field is in quotes."""
+        fields = re.sub(_QUOTED, '"', record.text).split(self.delimiter)
+        return [field.lstrip().startswith('"') for field in fields]
+
+
+def find_dialect(text: str, asked: str | None) -> tuple[Dialect, str]:
+    """The dialect, and the text made regular: a `sep=` line blanked, and runs of separating spaces made one."""
+    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE)
+    if declared:
+        text = text[declared.end() - 1 :]
+    head = "".join(match[0] for match in islice(re.finditer(r"[^\n]*\n?", text), HEAD_ROWS))
+    delimiter = _NAMED.get(asked, asked) if asked else declared[1] if declared else _likeliest(head)
+    if len(delimiter.encode()) != 1 or delimiter in '"\n':
+        raise InputError(f"--delimiter must be one plain character, or one of {', '.join(_NAMED)}.")
+    if delimiter == " ":
+        text = re.sub(rf"({_QUOTED})|^ +| +$|( ) +", r"\1\2", text, flags=re.MULTILINE)
+    escaped = re.search(rf'\\"[^"\n{re.escape(delimiter)}]', head)
+    return Dialect(delimiter, "\\" if escaped else None), text
+
+
+def _likeliest(head: str) -> str:
+    """The separator that gives most lines the same number of fields; among equals, the one less common in values."""
+    head = re.sub(_QUOTED, "q", head)
+    lines = [line for line in head.split("\n") if line.strip()]
+    scores = {}
+    for delimiter in "\t;|, ":
+        rows = [line.split(None if delimiter == " " else delimiter) for line in lines]
+        widths = Counter(len(row) for row in rows if filled(row))
+        width, count = widths.most_common(1)[0] if widths else (1, 0)
+        several = sum(n for size, n in widths.items() if size > 1)
+        if width == 1 and several < len(rows) / 2:
+            continue
+        # A single column of decimal commas has a header without one.
+        if delimiter == "," and width == 2 and len(rows[0]) == 1 and all(map(is_number, lines[1:])):
+            continue
+        # A header and a title may differ from the rest; spaces count only when nothing else separates.
+        scores[delimiter] = (delimiter != " ", min(count / len(rows), 0.6), min(several / len(rows), 0.6))
+    return max(scores, key=scores.__getitem__, default=";" if "," in head else ",")

@@ -1,0 +1,232 @@
+"""The one typing step: from cells of text to numbers, dates or levels, decided for each whole column."""
+
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.errors import InputError
+from reporter.results.base import Kind
+from reporter.tables import dates, gaps, numbers
+from reporter.tables.levels import evident_order, usual_order
+from reporter.tables.raw import Cells, recode
+from reporter.tables.table import Column, fold
+
+BLANK_LEVEL = "(blank)"
+FEW = 10
+_PROBE = 60
+_TICKS = frozenset({"x", "✓", "✔", "checked"})
+_CODE = re.compile(r"0[0-9]+|[0-9]{17,}")
+_PROTECTED = re.compile(r"=\"([^\"]*)\"|'([-+]?[0-9][0-9.,]*)")
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What the user, the rest of the file or the training table says about a column.
+
+    `decimal` settles only numbers such as 1,234 unless it is `imposed`. `literal` keeps words such as NA as levels.
+    """
+
+    kind: Kind | None = None
+    decimal: str | None = None
+    imposed: bool = False
+    day_first: bool | None = None
+    na: frozenset[str] = frozenset()
+    literal: bool = False
+
+
+def type_cells(cells: Cells, hints: Hints) -> Column:
+    """Numbers if nearly all cells are numbers, dates if nearly all are dates, and otherwise levels or free text."""
+    cells = _without(_trimmed(cells), frozenset({""}))
+    listed = sum(int(n) for text, n in zip(cells.texts, cells.counts(), strict=True) if text in hints.na)
+    cells = _without(cells, hints.na)
+    column = None
+    if hints.kind in (None, "numeric", "date"):
+        filled = _without(cells, frozenset(filter(gaps.is_gap_among_numbers, cells.texts)))
+        if filled.texts or hints.kind or not cells.texts:
+            column = _as_numbers(filled, hints) or _as_dates(filled, hints) or _as_hours(filled, hints)
+        if column:
+            column = _noting_gaps(column, cells, filled)
+        elif hints.kind:
+            raise InputError(f"column {cells.name!r} cannot be read as {hints.kind}: it holds {filled.texts[0]!r}.")
+    column = column or _as_levels(cells, hints)
+    column = replace(column, label=cells.label, unit=cells.unit or column.unit)
+    return column.noting("listed_missing", count=listed) if listed else column
+
+
+def _trimmed(cells: Cells) -> Cells:
+    """Without stray spaces, or the ="007" and '007 that keep a spreadsheet from dropping zeros."""
+    texts = [text.strip() for text in cells.texts]
+    if not all(map(str.isascii, texts)):
+        texts = [unicodedata.normalize("NFC", text).strip("\u200b\ufeff") for text in texts]
+    texts = [(m[1] or m[2] or "") if t[:1] in "='" and (m := _PROTECTED.fullmatch(t)) else t for t in texts]
+    return cells if texts == cells.texts else _respelled(cells, texts)
+
+
+def _respelled(cells: Cells, texts: list[str] | list[str | None]) -> Cells:
+    merged = Cells.of(cells.name, texts)
+    return replace(cells, texts=merged.texts, values=recode(cells.values, merged.values))
+
+
+def _without(cells: Cells, missing: frozenset[str]) -> Cells:
+    """With these texts made missing, and texts that no row holds forgotten."""
+    counts = cells.counts()
+    if counts.all() and missing.isdisjoint(cells.texts):
+        return cells
+    return _respelled(cells, [t if n and t not in missing else None for t, n in zip(cells.texts, counts, strict=True)])
+
+
+def _noting_gaps(column: Column, before: Cells, after: Cells) -> Column:
+    if len(before.texts) == len(after.texts):
+        return column
+    spellings = sorted(set(before.texts) - set(after.texts))
+    count = int(before.counts().sum() - after.counts().sum())
+    return column.noting("missing_spellings", spellings=[*spellings[:5]], count=count)
+
+
+def _probe(cells: Cells) -> list[str]:
+    return cells.texts[:: max(1, len(cells.texts) // _PROBE)]
+
+
+def _mostly(cells: Cells, read: np.ndarray) -> bool:
+    """Whether the texts that were not `read` are slips or a few remarks, rather than levels in their own right."""
+    counts = cells.counts()
+    share = counts[~read].sum() / max(1, counts.sum())
+    if read.sum() > FEW:
+        return share <= 0.05 or (share <= 0.5 and (~read).sum() <= 5)
+    return share == 0 or (share <= 0.02 and not evident_order(cells.texts))
+
+
+def _column(cells: Cells, kind: Kind, values: np.ndarray) -> Column:
+    """One value for each distinct text, spread over the rows, with a note of the texts that gave none."""
+    gap = np.array([np.datetime64("NaT", "s") if kind == "date" else np.nan])
+    column = Column(cells.name, kind, np.concatenate([values, gap])[cells.values])
+    unread = np.flatnonzero(np.isnan(values))
+    if not len(unread):
+        return column
+    examples = [cells.texts[i][:30] for i in unread[:3]]
+    return column.noting("unreadable", count=int(cells.counts()[unread].sum()), examples=[*examples])
+
+
+def _as_numbers(cells: Cells, hints: Hints) -> Column | None:
+    if hints.kind == "date" or (not hints.kind and _are_codes(cells)):
+        return None
+    probe = _probe(cells)
+    if not hints.kind and 2 * sum(map(numbers.is_number, probe)) < len(probe):
+        return None
+    found = _one_unit([numbers.written(text) for text in cells.texts], cells, hints)
+    evident = numbers.evident_decimal(found)
+    decimal = (hints.decimal if hints.imposed else evident or hints.decimal) or "."
+    values = numbers.values_with(found, decimal)
+    read = ~np.isnan(values)
+    if cells.texts and not (read.any() if hints.kind else _mostly(cells, read)):
+        return None
+    column = _column(cells, "numeric", values)
+    separator = "," if decimal == "." else "."
+    for text, number, value in zip(cells.texts, found, values, strict=True):
+        if number and (number.grouped or (separator in text and None not in (number.point, number.comma))):
+            column = column.noting("thousands", example=text, value=float(value), decimal=decimal)
+            break
+    unit = next((number.unit for number in found if number and number.unit), None)
+    return replace(column, unit=unit).noting("unit_removed", unit=unit) if unit else column
+
+
+def _are_codes(cells: Cells) -> bool:
+    """Digits that name rather than count: with leading zeros, too long for a float, or few and marked as text."""
+    if cells.declared and 0 < len(cells.texts) <= 2 * FEW and all(map(str.isdigit, cells.texts)):
+        return True
+    return any(map(_CODE.fullmatch, cells.texts)) and not any("." in text or "," in text for text in cells.texts)
+
+
+def _one_unit(found: list[numbers.Written | None], cells: Cells, hints: Hints) -> list[numbers.Written | None]:
+    """Numbers in another unit than the commonest are not comparable, and a few such as "10 mg" are levels."""
+    units = Counter(number.unit for number in found if number and number.unit)
+    if not units:
+        return found
+    unit: str | None = units.most_common(1)[0][0]
+    if unit and not numbers.is_sign(unit) and not hints.kind and len(cells.texts) <= FEW:
+        unit = None
+    return [number if number and number.unit in (None, unit) else None for number in found]
+
+
+def _as_dates(cells: Cells, hints: Hints) -> Column | None:
+    if hints.kind == "numeric":
+        return None
+    probe = _probe(cells)
+    if not hints.kind and 2 * sum(map(dates.is_date, probe)) < len(probe):
+        return None
+    texts = [re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", t) for t in cells.texts] if hints.kind else cells.texts
+    parsed = dates.parse_dates(texts, hints.day_first)
+    read = ~np.isnat(parsed.values)
+    if parsed.day_first is not None:
+        _refuse_mixed_orders(cells, parsed)
+    if cells.texts and not (read.any() if hints.kind else _mostly(cells, read)):
+        return None
+    column = _column(cells, "date", parsed.values)
+    if parsed.day_first is None:
+        return column
+    first = int(np.argmax(read))
+    example = {"example": cells.texts[first], "date": str(parsed.values[first])[:10]}
+    return column.noting("date_order", day_first=parsed.day_first, assumed=parsed.assumed, **example)
+
+
+def _refuse_mixed_orders(cells: Cells, parsed: dates.Dates) -> None:
+    """One impossible date is a slip; several that fit only the other order put every ambiguous date in doubt."""
+    unread = [cells.texts[i] for i in np.flatnonzero(np.isnat(parsed.values))]
+    swapped = np.flatnonzero(~np.isnat(dates.parse_dates(unread, not parsed.day_first).values))
+    if len(swapped) > 1 and len(swapped) == len(unread):
+        usual = "day" if parsed.day_first else "month"
+        raise InputError(
+            f"most dates in column {cells.name!r} have the {usual} first, but {unread[swapped[0]]!r} cannot. "
+            f"Write them all one way, or read the column with --as {cells.name}=text."
+        )
+
+
+def _as_hours(cells: Cells, hints: Hints) -> Column | None:
+    if hints.kind == "date" or np.isnan([dates.hours(text) for text in _probe(cells)]).mean() > 0.5:
+        return None
+    values = np.array([dates.hours(text) for text in cells.texts])
+    return _column(cells, "numeric", values).noting("clock_time") if _mostly(cells, ~np.isnan(values)) else None
+
+
+def _as_levels(cells: Cells, hints: Hints) -> Column:
+    spellings = frozenset() if hints.literal else gaps.AMONG_WORDS - ({"NA"} if cells.declared else set())
+    ambiguous = "NA" in spellings and "NA" in cells.texts and gaps.na_is_a_code(set(cells.texts) - spellings)
+    filled = _without(cells, spellings - {"NA"} if ambiguous else spellings)
+    distinct, rows = len(filled.texts), int(filled.counts().sum())
+    if hints.kind == "text" or (not hints.kind and distinct > (0.5 if distinct > 2 * FEW else 0.9) * rows > 4):
+        return _noting_gaps(Column(cells.name, "text", filled.values, tuple(filled.texts)), cells, filled)
+    merged, variants = _merge_spellings(filled)
+    column = _noting_gaps(_factor(merged, hints), cells, filled)
+    if variants:
+        column = column.noting("merged_spellings", count=len(variants), example=variants[0][0], level=variants[0][1])
+    if ambiguous:
+        column = column.noting("na_is_level", count=int(filled.counts()[filled.texts.index("NA")]))
+    if any(map(_CODE.fullmatch, column.levels)) and all(map(str.isdigit, column.levels)):
+        column = column.noting("digit_codes")
+    return column
+
+
+def _merge_spellings(cells: Cells) -> tuple[Cells, list[tuple[str, str]]]:
+    """Levels that differ only in case or spacing take the commonest spelling, unless nothing else does (AA, Aa, aa)."""
+    keys = [fold(text) for text in cells.texts]
+    if len(set(keys)) in (1, len(keys)):
+        return cells, []
+    counts = cells.counts()
+    commonest = {keys[i]: cells.texts[i] for i in sorted(range(len(keys)), key=lambda i: (counts[i], cells.texts[i]))}
+    texts = [commonest[key] for key in keys]
+    return _respelled(cells, texts), [pair for pair in zip(cells.texts, texts, strict=True) if pair[0] != pair[1]]
+
+
+def _factor(cells: Cells, hints: Hints) -> Column:
+    if len(cells.texts) == 1 and fold(cells.texts[0]) in _TICKS and (cells.values < 0).any():
+        return Column(cells.name, "categorical", cells.values + 1, (BLANK_LEVEL, cells.texts[0])).noting("ticks")
+    order = evident_order(cells.texts)
+    inferred = bool(order) and len(cells.texts) > 2 and not hints.kind
+    levels = order or usual_order(cells.texts)
+    position = {level: i for i, level in enumerate(levels)}
+    values = recode(cells.values, map(position.__getitem__, cells.texts))
+    column = Column(cells.name, hints.kind or ("ordered" if inferred else "categorical"), values, tuple(levels))
+    return column.noting("order_inferred") if inferred else column

@@ -1,0 +1,61 @@
+"""Reading a table from wherever it is."""
+
+import hashlib
+from typing import TYPE_CHECKING
+
+from reporter.errors import InputError
+from reporter.results.data import Source
+from reporter.settings import Reading
+from reporter.tables import limits, source
+from reporter.tables.formats import read_content
+from reporter.tables.raw import Cells, RawTable
+from reporter.tables.settling import asked_kinds, file_hints, settle_all, with_unique_names
+from reporter.tables.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
+    """The typed table in `frame`, or else at `settings.data`, with the dictionary applied."""
+    if frame is None and not settings.data:
+        raise InputError("No data was given. Name a file, a URL or a database.")
+    with source.naming(settings.data if frame is None else None):
+        raw, origin = _read_raw(settings, frame)
+        kinds = asked_kinds(settings, [column.name for column in raw.columns])
+        table = Table(tuple(settle_all(raw, file_hints(raw, settings), kinds)), origin, raw.notes)
+    return table
+
+
+def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable, Source]:
+    data = settings.data or ""
+    if frame is not None:
+        from reporter.tables.objects import read_frame
+
+        raw = read_frame(frame)
+        sha256 = _digest(raw)
+    elif source.is_database(data):
+        from reporter.tables.database import run_query
+        from reporter.tables.objects import table_of
+
+        answer = run_query(settings)
+        raw, sha256 = table_of("database", answer.names, list(zip(*answer.rows, strict=True))), answer.sha256
+    elif settings.query or settings.table:
+        raise InputError("--query and --table are for a database URL. In a file, choose with --sheet or --object.")
+    else:
+        content = source.fetch(data, settings.timeout)
+        raw, sha256 = read_content(content, settings), hashlib.sha256(content).hexdigest()
+    if not len(raw):
+        raise InputError("it holds no rows of data.")
+    if any(len(column.values) != len(raw) for column in raw.columns):
+        raise InputError("its columns differ in length.")
+    limits.check_shape(len(raw), len(raw.columns))
+    return with_unique_names(raw), Source(name=source.name(settings), format=raw.format, sha256=sha256)
+
+
+def _digest(raw: RawTable) -> str:
+    digest = hashlib.sha256()
+    for column in raw.columns:
+        digest.update(repr((column.name, column.texts if isinstance(column, Cells) else column.levels)).encode())
+        digest.update(column.values.tobytes())
+    return digest.hexdigest()

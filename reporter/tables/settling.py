@@ -1,0 +1,160 @@
+"""From a reader's columns to a table's: unique names, the typing step, and what the user settled by hand."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.errors import InputError, suggestion
+from reporter.results.base import Kind, Note
+from reporter.settings import Reading
+from reporter.tables import numbers
+from reporter.tables.kinds import Hints, type_cells
+from reporter.tables.labelled import as_factor
+from reporter.tables.raw import Cells, RawColumn, RawTable, dates, number_text, recode
+from reporter.tables.table import Column, find_name
+
+_SUSPECT_CODES = (-99999, -9999, -999.9, -999, -99.9, -99, -9, 99, 999, 999.9, 9999, 99999, 999999)
+_EXCEL_EPOCH = 25569
+
+
+def with_unique_names(raw: RawTable) -> RawTable:
+    """Stray spaces removed, a name for each unnamed column, and "x (2)" for the second of two named x."""
+    names = [unicodedata.normalize("NFC", column.name).strip().strip("\u200b\ufeff") for column in raw.columns]
+    reserved, used, columns, notes = set(names), set[str](), [], []
+    for j, (column, typed) in enumerate(zip(raw.columns, names, strict=True), 1):
+        name, copy = typed or f"(column {j})", 1
+        while name in used or (name != typed and name in reserved):
+            copy += 1
+            name = f"{typed or f'(column {j})'} ({copy})"
+        if typed and name != typed:
+            notes.append(Note(code="equal_names", columns=(name,), values={"name": typed}))
+        used.add(name)
+        columns.append(replace(column, name=name))
+    return replace(raw, columns=columns).noting(*notes)
+
+
+def asked_kinds(settings: Reading, names: Sequence[str]) -> dict[str, Kind]:
+    kinds = {}
+    for typed, kind in settings.kinds.items():
+        if (name := find_name(typed, names)) is None:
+            raise InputError(f"it has no column {typed!r} (--as).{suggestion(typed, names)}")
+        kinds[name] = kind
+    return kinds
+
+
+def file_hints(raw: RawTable, settings: Reading) -> Hints:
+    listed = frozenset(text.strip() for text in settings.na)
+    decimal = settings.decimal or raw.decimal or _decimal_in_cells(raw)
+    day_first = None
+    return Hints(None, decimal, bool(settings.decimal), day_first, listed - {""}, "" in listed)
+
+
+def _decimal_in_cells(raw: RawTable) -> str | None:
+    texts = (text for column in raw.columns if isinstance(column, Cells) for text in column.texts[:20])
+    return numbers.evident_decimal(numbers.written(text.strip()) for text in texts)
+
+
+def settle_all(raw: RawTable, hints: Hints, kinds: Mapping[str, Kind]) -> list[Column]:
+    """Every column typed. Dates that fit either order follow the file's other dates."""
+    columns = [settle(column, replace(hints, kind=kinds.get(column.name))) for column in raw.columns]
+    orders = [[note.values for note in column.notes if note.code == "date_order"] for column in columns]
+    evident = {bool(order[0]["day_first"]) for order in orders if order and not order[0]["assumed"]}
+    for j, order in enumerate(orders):
+        if len(evident) == 1 and order and order[0]["assumed"]:
+            columns[j] = settle(raw.columns[j], replace(hints, kind="date", day_first=next(iter(evident))))
+    return columns
+
+
+def settle(raw: RawColumn, hints: Hints) -> Column:
+    """One column as the kind that was asked for or is evident, with no unused level and no infinite value."""
+    if isinstance(raw, Cells):
+        column = type_cells(raw, hints)
+    else:
+        column = _converted(_without_listed(raw, hints), hints)
+    if column.kind == "numeric":
+        return _noting_suspect_code(_finite(_without_listed(column, hints)))
+    return column if column.kind == "date" else _used_levels(column)
+
+
+def _without_listed(column: Column, hints: Hints) -> Column:
+    """With the values that --na lists made missing; -999 also means -999.0."""
+    if not hints.na or column.kind == "date":
+        return column
+    if column.kind == "numeric":
+        codes = numbers.values_with([numbers.written(text) for text in hints.na], hints.decimal or ".")
+        listed = np.isin(column.values, codes)
+    else:
+        names = hints.na | {column.aliases[code] for code in hints.na if code in column.aliases}
+        listed = np.isin(column.values, [i for i, level in enumerate(column.levels) if level in names])
+    if not listed.any():
+        return column
+    values = np.where(listed, np.nan if column.kind == "numeric" else -1, column.values)
+    return replace(column, values=values).noting("listed_missing", count=int(listed.sum()))
+
+
+def _converted(column: Column, hints: Hints) -> Column:
+    """A column that its file typed, as the kind that was asked for."""
+    kind = hints.kind
+    if kind is None or kind == column.kind:
+        return column
+    if column.kind == "numeric":
+        return _numbers_as_dates(column, hints) if kind == "date" else replace(as_factor(_finite(column)), kind=kind)
+    if column.kind == "date":
+        if kind == "numeric":
+            return replace(column, kind=kind, values=column.numbers())
+        texts = (
+            None if text == "NaT" else text.removesuffix("T00:00:00") for text in column.values.astype(str).tolist()
+        )
+        return type_cells(replace(Cells.of(column.name, texts), label=column.label), hints)
+    if kind not in ("numeric", "date"):
+        return replace(column, kind=kind)
+    codes = {"FALSE": "0", "TRUE": "1"} | {level: code for code, level in column.aliases.items()}
+    texts = [codes.get(level, level) for level in column.levels]
+    return type_cells(Cells(column.name, texts, column.values, label=column.label), hints)
+
+
+def _numbers_as_dates(column: Column, hints: Hints) -> Column:
+    """By their size: years, a spreadsheet's day numbers, 20240131, or seconds since 1970."""
+    typical = np.median(column.values[~column.missing]) if not column.missing.all() else 1e9
+    if 3000 <= typical < 1e5:
+        return replace(dates(column.name, (column.values - _EXCEL_EPOCH) * 86400), label=column.label)
+    if typical >= 1e8:
+        return replace(dates(column.name, column.values / (1000 if typical >= 1e11 else 1)), label=column.label)
+    factor = as_factor(column)
+    texts = [re.sub(r"^(\d{4})$", r"\1-01-01", level) for level in factor.levels]
+    return type_cells(Cells(column.name, texts, factor.values, label=column.label), hints)
+
+
+def _finite(column: Column) -> Column:
+    infinite = np.isinf(column.values)
+    if not infinite.any():
+        return column
+    return replace(column, values=np.where(infinite, np.nan, column.values)).noting(
+        "infinite", count=int(infinite.sum())
+    )
+
+
+def _noting_suspect_code(column: Column) -> Column:
+    """Points out a value such as -999 that lies far beyond all the others. It stays: only the user knows."""
+    seen = column.values[~column.missing]
+    for code in (seen.min(), seen.max()) if len(seen) else ():
+        others = seen[seen != code] if code in _SUSPECT_CODES else seen[:0]
+        if len(others) < 5:
+            continue
+        low, high = others.min(), others.max()
+        if max(low - code, code - high) > high - low > 0 or (code < 0 <= low and len(seen) - len(others) > 1):
+            column = column.noting("suspect_code", value=number_text(code), count=len(seen) - len(others))
+    return column
+
+
+def _used_levels(column: Column) -> Column:
+    used = column.counts() > 0
+    if used.all():
+        return column
+    unused = [level for level, kept in zip(column.levels, used, strict=True) if not kept]
+    levels = tuple(level for level, kept in zip(column.levels, used, strict=True) if kept)
+    column = replace(column, values=recode(column.values, np.cumsum(used) - 1), levels=levels)
+    return column.noting("unused_levels", count=len(unused), levels=[*unused[:5]])
