@@ -40,7 +40,7 @@ def test_agrees_with_caret(name):
     expected = CARET[name]
     counts = np.array(expected["counts"])
     confusion = summarise(counts, "abc"[: len(counts)], "test")
-    assert overall(confusion) == pytest.approx(expected["overall"], rel=1e-9)
+    assert overall(confusion) == {k: v and pytest.approx(v, rel=1e-9) for k, v in expected["overall"].items()}
     for ours, theirs in zip(confusion.classes, expected["classes"], strict=True):
         for label, field in BY_CLASS.items():
             if theirs[label] is not None:
