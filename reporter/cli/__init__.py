@@ -1,1 +1,39 @@
 """Commands, progress and exit codes."""
+
+import gc
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+
+def main() -> NoReturn:
+    """The `reporter` program. It owns its process, so it may set what a library must leave alone."""
+    from reporter.tasks import THREAD_VARIABLES
+
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
+    # Python would hold Ctrl-C back until compiled code returns. Dying at once is safe: workers are threads, the lock
+    # goes with the process, and a folder holds a whole report at every moment.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Importing the libraries makes a million objects that all stay alive, and each full collection would visit them.
+    gc.set_threshold(100_000, 20, 100)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+    from reporter.cli.commands import run
+
+    code = run(sys.argv[1:])
+    _exit(code)
+
+
+def _exit(code: int) -> NoReturn:
+    """Leave without freeing every object of every library one by one."""
+    import atexit
+
+    atexit._run_exitfuncs()
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(code)

@@ -135,10 +135,10 @@ def is_finished(name: str) -> bool:
 
 
 def _holds_result(folder: Path) -> bool:
-    for name in (RESULT, OVERVIEW):
+    for name, mark in ((RESULT, b'"best_model"'), (OVERVIEW, b'"levels"')):
         with suppress(OSError):
             text = (folder / name).read_bytes()
-            if b'"schema_version"' in text and b'"best_model"' in text:
+            if b'"schema_version"' in text and mark in text:
                 return True
     return False
 

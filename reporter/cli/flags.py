@@ -1,0 +1,98 @@
+"""Flags, made from the fields of Settings."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal, get_args, get_origin
+
+import click
+from click.shell_completion import CompletionItem
+
+from reporter.errors import InputError
+from reporter.settings import Appearance, Modelling, Reading, Running, Settings, flag_names, form_of, split_names
+
+HEADINGS = {Reading: "Reading the data", Modelling: "Modelling", Appearance: "Appearance", Running: "Running"}
+
+
+class Flag(click.Option):
+    """Passes its text on unchecked, so that Settings is the only judge of it."""
+
+    def __init__(self, field_name: str) -> None:
+        field = Settings.model_fields[field_name]
+        flag, form = flag_names(Settings)[field_name], form_of(field_name)
+        self.choices = _choices(field.annotation)
+        self.heading = next(heading for group, heading in HEADINGS.items() if field_name in group.model_fields)
+        text = str(field.description)
+        if field.annotation is bool:
+            super().__init__([f"--{flag}/--no-{flag}", field_name], default=None, help=text)
+            return
+        if form == "repeated":
+            text += " Repeatable."
+        elif field.default is not None and field.default != ():
+            text += f" Default: {','.join(field.default) if form == 'commas' else field.default}."
+        metavar = field.json_schema_extra["metavar"] or "|".join(self.choices)  # type: ignore[index]
+        super().__init__([f"--{flag}", field_name], metavar=metavar, multiple=form in ("commas", "repeated"), help=text)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        if self.metavar in ("DIR", "FILE", "NEW_DATA"):
+            return [CompletionItem(incomplete, type="dir" if self.metavar == "DIR" else "file")]
+        choices = self.choices
+        if self.name == "models":
+            from reporter.models.registry import MODULES
+
+            choices = (*MODULES, "workshop")
+        done = incomplete[: incomplete.rfind(",") + 1]
+        return [CompletionItem(done + choice) for choice in choices if (done + choice).startswith(incomplete)]
+
+
+class Command(click.Command):
+    """Lists its flags under headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
+                sections.setdefault(getattr(parameter, "heading", "Options"), []).append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=26)
+
+
+def flags(names: Iterable[str]) -> Callable[[click.Command], click.Command]:
+    """Give a command a flag for each of these fields. The data is an argument instead."""
+
+    def add(command: click.Command) -> click.Command:
+        command.params[:0] = [Flag(name) for name in names if name != "data"]
+        return command
+
+    return add
+
+
+def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that the user typed, by flag name."""
+    typed = {}
+    for name, value in values.items():
+        if value is None or value == ():
+            continue
+        if form_of(name) == "commas":
+            value = [item for text in value for item in split_names(text)]
+        elif form_of(name) == "words":
+            value = _words(value)
+        typed[flag_names(Settings)[name]] = value
+    return typed
+
+
+def _words(text: str) -> list[str]:
+    try:
+        # A backslash in a Windows path escapes nothing.
+        return shlex.split(text.replace("\\", "\\\\") if os.name == "nt" else text)
+    except ValueError as error:
+        raise InputError(f"--on-change: {error}.") from None
+
+
+def _choices(annotation: Any) -> tuple[str, ...]:
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    if get_origin(annotation) is dict:
+        return ()
+    return tuple(choice for inner in get_args(annotation) for choice in _choices(inner))

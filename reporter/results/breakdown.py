@@ -1,0 +1,22 @@
+"""The whole of overview.json: which report of a `--by` run is for which level."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reporter.results.base import Part
+
+
+class Level(Part):
+    """`name` is None for the rows that have no level. Without a `folder`, `refusal` says why there is no report."""
+
+    name: str | None
+    rows: int
+    folder: str | None = Field(default=None, pattern=r"^[^./\\:][^/\\:]*$")
+    refusal: str | None = None
+
+
+class Breakdown(Part):
+    schema_version: Literal[1] = 1
+    column: str
+    levels: tuple[Level, ...]

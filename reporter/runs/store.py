@@ -1,0 +1,200 @@
+"""Results on disk: loading them, saving them with their documents, and rendering them again."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import ValidationError
+
+from reporter import progress, tasks
+from reporter.errors import InputError
+from reporter.render.style import style_from
+from reporter.render.write import check_formats, write_documents
+from reporter.results.base import Part
+from reporter.results.breakdown import Breakdown
+from reporter.results.result import Result
+from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
+from reporter.runs.manifest import Manifest, read_manifest
+from reporter.settings import Appearance, command, flag_names, non_default, parse
+from reporter.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCHEMA_VERSION = 1
+Stored = TypeVar("Stored", bound=Part)
+
+
+@dataclass(frozen=True)
+class Built:
+    """What a run left in `folder`. With `--by`, `result` is None, and `levels` has each level's by its subfolder."""
+
+    folder: Path
+    result: Result | None
+    paths: tuple[Path, ...]
+    warnings: tuple[str, ...] = ()
+    breakdown: Breakdown | None = None
+    levels: Mapping[str, Result] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Everything that one run puts in a folder. Results and predictions go by subfolder, which is "" without `--by`."""
+
+    results: Mapping[str, Result]
+    predictions: Mapping[str, "pd.DataFrame | None"] = field(default_factory=dict)
+    breakdown: Breakdown | None = None
+
+
+def load_result(folder: Path | str) -> Result:
+    """The result in a report's folder, or in the result.json that is named."""
+    path = Path(folder)
+    return load(path if path.is_file() else path / RESULT, Result)
+
+
+def load(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        text = path.read_bytes()
+        return kind.model_validate_json(text)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Give a folder that `reporter build` wrote.") from None
+    except ValidationError as error:
+        raise InputError(_why_unreadable(path, text, error)) from None
+
+
+def written_by_newer(text: bytes) -> str | None:
+    """Which newer reporter wrote this result, if one did."""
+    try:
+        stored = json.loads(text)
+        version = stored.get("provenance", {}).get("versions", {}).get("reporter", "0")
+        if stored["schema_version"] > SCHEMA_VERSION:
+            return f"schema version {stored['schema_version']}"
+        return f"version {version}" if _release(version) > _release(__version__) else None
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return None
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def _why_unreadable(path: Path, text: bytes, error: ValidationError) -> str:
+    if newer := written_by_newer(text):
+        return (
+            f"{path} was written by a newer version of reporter ({newer}). This is {__version__}, which reads schema "
+            f"version {SCHEMA_VERSION}. Upgrade reporter to use it."
+        )
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return (
+        f"{path} is not a result that reporter can read ({place}{': ' * bool(place)}{problem['msg']}). Build it again."
+    )
+
+
+def save(result: Result, predictions: "pd.DataFrame | None", folder: Path | str, formats: Sequence[str]) -> Built:
+    """Write a result and its documents to `folder`, as one set."""
+    folder = Path(folder)
+    check_formats(formats)
+    with locked(folder), tasks.workers(None):
+        record = Manifest(created=result.provenance.created.isoformat())
+        return issue(Edition({"": result}, {"": predictions}), folder, formats, record)
+
+
+def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) -> Built:
+    """Write the documents again from the result alone. `changes` holds Appearance settings by flag name.
+
+    Asking for some formats leaves the others in place. A change of style reaches all of them.
+    """
+    folder = _whole_report(folder.parent if folder.is_file() else folder)
+    load_edition(folder)
+    with locked(folder), tasks.workers(jobs):
+        edition = load_edition(folder)
+        first = next(iter(edition.results.values()))
+        record = read_manifest(folder) or Manifest(created=first.provenance.created.isoformat())
+        stored = {flag: first.provenance.settings.get(flag) for flag in flag_names(Appearance).values()}
+        stored = {flag: value for flag, value in stored.items() if value is not None}
+        formats = parse(
+            {"format": (stored | dict(changes)).get("format", Appearance().format)}, Appearance, "--"
+        ).format
+        present = {Path(name).suffix[1:] for name in record.files if Path(name).stem == "report"}
+        if changes.keys() <= {"format"}:
+            check_formats(formats)
+            return issue(edition, folder, formats, record, keep=list(record.files), documents_only=True)
+        appearance = parse(stored | dict(changes) | {"format": (*formats, *sorted(present))}, Appearance, "--")
+        return restyle(folder, appearance, replace(record, looks={}))
+
+
+def restyle(folder: Path, appearance: Appearance, record: Manifest) -> Built:
+    """Render the results in a locked folder with this appearance, and store it with them."""
+    check_formats(appearance.format)
+    edition, style = load_edition(folder), style_from(appearance)
+    flags = flag_names(Appearance).values()
+    chosen = {flag: value for flag, value in non_default(appearance, str).items() if flag in flags}
+    results = {}
+    for place, result in edition.results.items():
+        values = {flag: value for flag, value in result.provenance.settings.items() if flag not in flags} | chosen
+        provenance = result.provenance.model_copy(update={"settings": values, "command": command(values)})
+        results[place] = result.model_copy(update={"style": style, "provenance": provenance})
+    keep = [Path(place, PREDICTIONS).as_posix() for place, result in results.items() if result.predictions]
+    return issue(replace(edition, results=results), folder, appearance.format, record, keep)
+
+
+def load_edition(folder: Path) -> Edition:
+    if (folder / RESULT).exists() or not (folder / OVERVIEW).exists():
+        return Edition({"": load_result(folder)})
+    breakdown = load(folder / OVERVIEW, Breakdown)
+    places = [level.folder for level in breakdown.levels if level.folder]
+    return Edition({place: load_result(folder / place) for place in places}, breakdown=breakdown)
+
+
+def _whole_report(folder: Path) -> Path:
+    """A level's folder belongs to the set of the `--by` report above it."""
+    above = folder.resolve().parent
+    manifest = read_manifest(above)
+    return above if manifest and f"{folder.resolve().name}/{RESULT}" in manifest.files else folder
+
+
+def issue(
+    edition: Edition,
+    folder: Path,
+    formats: Sequence[str],
+    record: Manifest,
+    keep: Sequence[str] = (),
+    documents_only: bool = False,
+) -> Built:
+    """Write an edition aside and switch a locked folder to it. `keep` names files of the folder that stay."""
+    warnings: list[str] = []
+    with writing(folder), tasks.local():
+        staged = staging(folder)
+        for done, (place, result) in enumerate(edition.results.items()):
+            progress.report("Writing the report", done, len(edition.results) if edition.breakdown else 0)
+            (staged / place).mkdir(exist_ok=True)
+            warnings += write_documents(result, staged / place, formats).warnings
+            if not documents_only:
+                _write_result(result, edition.predictions.get(place), staged / place)
+        if edition.breakdown:
+            from reporter.runs.pages import write_overview
+
+            warnings += write_overview(edition.breakdown, edition.results, staged, formats)
+            if not documents_only:
+                (staged / OVERVIEW).write_bytes(edition.breakdown.model_dump_json().encode())
+        unwritten = [name for name in (f"report.{suffix}" for suffix in formats) if not any(staged.rglob(name))]
+        if documents_only:
+            keep = [*keep, OVERVIEW, *(Path(place, RESULT).as_posix() for place in edition.results)]
+        names, notices = publish(folder, staged, replace(record, unwritten=unwritten), keep)
+    return Built(
+        folder,
+        edition.results.get(""),
+        tuple(folder / name for name in names),
+        tuple(dict.fromkeys([*warnings, *notices])),
+        edition.breakdown,
+        edition.results if edition.breakdown else {},
+    )
+
+
+def _write_result(result: Result, predictions: "pd.DataFrame | None", folder: Path) -> None:
+    (folder / RESULT).write_bytes(result.model_dump_json().encode())
+    if predictions is not None:
+        predictions.to_csv(folder / PREDICTIONS, index=False)
