@@ -50,13 +50,14 @@ def group_keys(columns: Sequence[Column]) -> np.ndarray:
     return combine(value_keys(column) for column in columns)
 
 
-def row_keys(table: Table) -> np.ndarray:
-    """A distinct key for each row, from all its columns, so that choosing other predictors keeps the same test rows.
+def content_keys(columns: Sequence[Column]) -> np.ndarray:
+    """Equal for rows that hold the same, apart from row numbers and constants, which change while a row does not."""
+    return combine(_rounded_keys(column) for column in [c for c in columns if not _is_incidental(c)] or columns)
 
-    Row numbers and constants such as an export date are ignored, because they change while the row does not.
-    """
-    telling = [column for column in table.columns if not _is_incidental(column)] or table.columns
-    keys = combine(_rounded_keys(column) for column in telling)
+
+def row_keys(table: Table) -> np.ndarray:
+    """A distinct key for each row, from all its columns, so that choosing other predictors keeps the same test rows."""
+    keys = content_keys(table.columns)
     order = np.argsort(keys, kind="stable")
     ordered = keys[order]
     occurrence = np.empty(len(keys), np.uint64)

@@ -6,6 +6,7 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.study.identity import bits, combine
+from reporter.study.likeness import means_by
 from reporter.tables.table import Column
 
 EARTH_RADIUS_KM = 6371.0088
@@ -33,12 +34,13 @@ def orient(first: Column, second: Column) -> tuple[Column, Column, bool]:
     if LATITUDE.intersection(words(first.name)) or LONGITUDE.intersection(words(second.name)):
         first, second = second, first
     named = bool(LONGITUDE.intersection(words(first.name)) or LATITUDE.intersection(words(second.name)))
-    present = ~(first.missing | second.missing)
-    return first, second, named and on_globe(first.values, second.values).sum() > 0.9 * present.sum()
+    on_globe, present = (placed(first.values, second.values, spherical).sum() for spherical in (True, False))
+    return first, second, named and bool(on_globe > 0.9 * present)
 
 
-def on_globe(longitude: np.ndarray, latitude: np.ndarray) -> np.ndarray:
-    return (longitude >= -180) & (longitude <= 360) & (np.abs(latitude) <= 90)
+def placed(x: np.ndarray, y: np.ndarray, spherical: bool) -> np.ndarray:
+    """Whether each row has a place: both coordinates and, in degrees, no code such as -999."""
+    return (x >= -180) & (x <= 360) & (np.abs(y) <= 90) if spherical else np.isfinite(x + y)
 
 
 def to_points(x: np.ndarray, y: np.ndarray, spherical: bool) -> np.ndarray:
@@ -82,8 +84,7 @@ def area_keys(points: np.ndarray, groups: np.ndarray | None = None) -> np.ndarra
 
 def _gathered(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each point moved to the centre of those that share its label."""
-    sizes = np.maximum(np.bincount(labels), 1)
-    return np.column_stack([np.bincount(labels, values) / sizes for values in points.T])[labels]
+    return means_by(labels, points)[labels]
 
 
 def _patches(points: np.ndarray) -> np.ndarray:

@@ -8,12 +8,17 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.settings import Modelling
-from reporter.study import periods, space
-from reporter.tables.table import Table
+from reporter.study import detection, likeness, periods, space
+from reporter.study.grouping import Grouping, find_grouping
+from reporter.study.identity import content_keys
+from reporter.tables.table import Column, Table
 
 Relation = Literal["random", "group", "time", "spatial"]
 
 FLAGS: dict[Relation, str] = {"group": "--group", "time": "--time", "spatial": "--coords"}
+SOUGHT = {"group": "groups", "time": "date that could order the rows", "spatial": "pair of coordinates"}
+# Structure that nobody asked for is used only if it costs no more than this share of the rows.
+MOST_UNPLACED = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +44,7 @@ class Structure:
         if self.relation != "spatial":
             return {}
         x, y = columns
-        return {"no_coordinates": ~space.on_globe(x.values, y.values) if self.spherical else x.missing | y.missing}
+        return {"no_coordinates": ~space.placed(x.values, y.values, self.spherical)}
 
 
 def find_structure(table: Table, settings: Modelling, response: str, excluded: dict[str, Note]) -> Structure:
@@ -50,7 +55,11 @@ def find_structure(table: Table, settings: Modelling, response: str, excluded: d
         for role, name in roles.items()
         if name is not None
     }
-    structure = _from_flags(table, settings, response) or Structure()
+    structure = _from_flags(table, settings, response)
+    if structure is None and settings.validation == "auto" and (settings.test_column or settings.fold_column):
+        structure = Structure()
+    if structure is None:
+        structure = _detect(table, settings, response, excluded, reserved)
     return replace(structure, excluded=structure.excluded | reserved)
 
 
@@ -86,3 +95,81 @@ def _from_flags(table: Table, settings: Modelling, response: str) -> Structure |
             f"or --validation {other} to hold out whole {'groups' if other == 'group' else 'areas'}."
         )
     return named.get("spatial") or named.get("time") or named.get("group")
+
+
+def _detect(
+    table: Table, settings: Modelling, response: str, excluded: dict[str, Note], reserved: dict[str, Note]
+) -> Structure:
+    """The first usable structure, with a note for each other one and for columns that turned out not to matter."""
+    outcome = table.column(response)
+    if outcome.missing.any():
+        table = table.take(np.flatnonzero(~outcome.missing))
+    columns = [column for column in table.columns if column.name != response and column.name not in reserved]
+    candidates, notes = _candidates(columns, table.column(response), excluded, settings) if len(table) else ([], [])
+    if settings.validation != "auto":
+        for candidate in candidates:
+            if candidate.relation == settings.validation:
+                return candidate
+        raise InputError(
+            f"--validation {settings.validation}: found no {SOUGHT[settings.validation]} in {table.source.name}. "
+            f"Say which to use with {FLAGS[settings.validation]}."
+        )
+    chosen = None
+    for candidate in candidates:
+        unplaced = sum(int(mask.sum()) for mask in candidate.unusable(table).values())
+        about = Note(code="also_related", columns=candidate.columns, values={"relation": candidate.relation})
+        if chosen is None and unplaced <= MOST_UNPLACED * len(table):
+            chosen = candidate
+        elif chosen is None:
+            notes.append(
+                Note(code="structure_ignored", columns=about.columns, values=about.values | {"rows": unplaced})
+            )
+        elif candidate.columns != chosen.whole:
+            notes.append(about)
+    chosen = chosen or Structure()
+    return replace(chosen, notes=(*chosen.notes, *notes))
+
+
+def _candidates(
+    columns: list[Column], response: Column, excluded: dict[str, Note], settings: Modelling
+) -> tuple[list[Structure], list[Note]]:
+    """The structures that the table shows, in order of preference, and notes on what was looked at in vain.
+
+    Place comes first, since areas keep groups whole. Groups come before time if some predictor describes the group,
+    because a model can then recognise a group that it has seen.
+    """
+    insist = settings.validation != "auto"
+    y = likeness.scores(response)
+    predictors = [column for column in columns if column.name not in excluded]
+    place, time = detection.find_coordinates(columns, predictors, y), detection.find_time(columns, y)
+    # Copies of a row agree in everything, which would pass for site-level values.
+    originals = np.sort(np.unique(content_keys([response, *columns]), return_index=True)[1])
+    distinct = columns if len(originals) == len(y) else [column.take(originals) for column in columns]
+    grouping = find_grouping(distinct, y[originals], insist)
+    if grouping and time and time.related and not insist and grouping.follows(time.columns[0].numbers()[originals]):
+        grouping = None
+
+    groups = [_grouped(grouping, settings)] if grouping else []
+    found: dict[Relation, list[Structure]] = {"spatial": [], "time": []}
+    notes = []
+    looked_at: dict[Relation, detection.Found | None] = {"spatial": place, "time": time}
+    for relation, seen in looked_at.items():
+        if seen is None:
+            continue
+        names = tuple(column.name for column in seen.columns)
+        if seen.related or insist:
+            found[relation] = [Structure(relation, names, seen.spherical, detected=True)]
+        else:
+            values = {"relation": relation, "correlation": seen.likeness.correlation}
+            notes.append(Note(code="unrelated", columns=names, values=values))
+    if groups:
+        found["spatial"] = [replace(s, whole=groups[0].columns, excluded=groups[0].excluded) for s in found["spatial"]]
+    rest = groups + found["time"] if grouping and grouping.has_site_values else found["time"] + groups
+    return found["spatial"] + rest, notes
+
+
+def _grouped(grouping: Grouping, settings: Modelling) -> Structure:
+    """An identifier says nothing about a new group, so it is no predictor unless the user asks for it."""
+    wanted = {name.casefold() for name in (*settings.keep, *settings.predictors)}
+    identifiers = [name for name in grouping.columns if grouping.by_identifier and name.casefold() not in wanted]
+    return Structure("group", grouping.columns, detected=True, excluded=dict.fromkeys(identifiers, Note(code="group")))
