@@ -17,6 +17,8 @@ _KEYS = re.compile(
     r"id|uuid|guid|identifier|[fgprsu]id|seqn|(?:user|patient|customer|subject|object|row|case|site|record|order|person"
     r"|student|employee|account|item|product|sample|station|client|member|respondent|participant|household|store)id"
 )
+# What this reader, pandas and readr call a first column that has no name.
+_UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")
 _LABELS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "serial", "phone", "ssn", "mrn", "account"})
 _SEQUENCES = frozenset(
     {"year", "yr", "month", "week", "day", "days", "hour", "minute", "time", "t", "period", "quarter", "age", "dose"}
@@ -109,6 +111,8 @@ def _numbering(column: Column) -> Note | None:
     words, distinct = _words(column.name), len(np.unique(seen))
     unique = distinct >= 0.95 * len(seen)
     identifier = Note(code="identifier", values={"distinct": distinct, "repeated": distinct < len(seen)})
+    if _UNNAMED.fullmatch(column.name) and distinct > len(seen) / 10 and seen.min() >= 0:
+        return Note(code="row_number")
     # Two values under a name such as has_id are an answer, not a label.
     if (_KEYS.fullmatch(words[-1]) or words[0] == "id") and distinct > 2:
         return identifier

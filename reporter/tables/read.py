@@ -1,6 +1,7 @@
 """Reading a table from wherever it is."""
 
 import hashlib
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reporter.errors import InputError
@@ -8,9 +9,10 @@ from reporter.results.data import Source
 from reporter.settings import Reading
 from reporter.tables import limits, source
 from reporter.tables.formats import read_content
+from reporter.tables.matching import settle_like
 from reporter.tables.raw import Cells, RawTable
-from reporter.tables.settling import asked_kinds, file_hints, settle_all, with_unique_names
-from reporter.tables.table import Table
+from reporter.tables.settling import asked_kinds, file_hints, settle, settle_all, with_unique_names
+from reporter.tables.table import Table, find_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +26,33 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
         raw, origin = _read_raw(settings, frame)
         kinds = asked_kinds(settings, [column.name for column in raw.columns])
         table = Table(tuple(settle_all(raw, file_hints(raw, settings), kinds)), origin, raw.notes)
-    return table
+    if settings.dictionary is None:
+        return table
+    from reporter.tables.dictionary import apply_dictionary, read_dictionary
+
+    return apply_dictionary(table, read_dictionary(settings.dictionary), kinds)
+
+
+def read_like(data: str, training: Table, settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
+    """New rows, with each column that `training` also has under the same name, kind and level positions.
+
+    Other columns are kept as text. Options that pick a part of the training source do not apply.
+    """
+    settings = Reading(
+        data=data, na=settings.na, timeout=settings.timeout, encoding=settings.encoding, decimal=settings.decimal
+    )
+    models = {column.name: column for column in training.columns}
+    with source.naming(data if frame is None else None):
+        raw, origin = _read_raw(settings, frame)
+        hints, present = file_hints(raw, settings), {column.name for column in raw.columns}
+        columns = []
+        for column in raw.columns:
+            name = find_name(column.name, models)
+            if name == column.name or (name and name not in present):
+                columns.append(settle_like(column, models[name], hints))
+            else:
+                columns.append(settle(column, replace(hints, kind="text")))
+    return replace(training, columns=tuple(columns), source=origin, notes=raw.notes)
 
 
 def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable, Source]:
