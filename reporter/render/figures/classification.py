@@ -1,0 +1,64 @@
+"""ROC, precision–recall and calibration curves, and a confusion matrix too large for a table."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas
+from reporter.results.classification import Calibration, Confusion
+
+MOST_LABELLED_CLASSES = 24
+
+
+def curves(canvas: Canvas, confusion: Confusion) -> None:
+    binary = len(confusion.classes) == 1
+    roc, precision, calibration = canvas.grid(3, 3, height=2.5)
+    for k, curve in enumerate(confusion.curves):
+        style = {"color": canvas.colours[k], "linestyle": theme.DASHES[k % len(theme.DASHES)]}
+        roc.plot((0, *curve.false_positive_rate), (0, *curve.sensitivity), label=None if binary else curve.name, **style)
+        precision.step((0, *curve.sensitivity), (curve.precision[0], *curve.precision), where="pre", **style)
+        if binary:
+            precision.axhline(curve.prevalence, color=theme.LIGHT, linewidth=1, zorder=0)
+    event = confusion.classes[0]
+    if binary and event.sensitivity is not None and event.specificity is not None:
+        roc.plot(1 - event.specificity, event.sensitivity, "o", color=theme.CONTRAST)
+        if event.positive_predictive_value is not None:
+            precision.plot(event.sensitivity, event.positive_predictive_value, "o", color=theme.CONTRAST)
+    roc.plot((0, 1), (0, 1), color=theme.LIGHT, linewidth=1, zorder=0)
+    limits = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02), "xticks": (0, 0.5, 1), "yticks": (0, 0.5, 1)}
+    roc.set(title="ROC", xlabel="Share of others flagged", ylabel="Share caught", **limits)
+    precision.set(title="Precision–recall", xlabel="Share caught", ylabel="Share of flags right", **limits)
+    if confusion.calibration:
+        _calibration(calibration, confusion.calibration, canvas.accent)
+    calibration.set(title="Calibration", xlabel="Predicted chance", ylabel="Share that came true")
+    canvas.legend()
+
+
+def _calibration(ax: Axes, calibration: Calibration, colour: str) -> None:
+    """The axes stop where the chances do, so that a rare event is not squeezed into a corner."""
+    predicted = [part.predicted for part in calibration.bins]
+    lower, share, upper = np.array([(b.observed.lower, b.observed.estimate, b.observed.upper) for b in calibration.bins]).T
+    top = min(1, 1.1 * max(*predicted, *upper))
+    ax.plot((0, top), (0, top), color=theme.LIGHT, linewidth=1, zorder=0)
+    ax.vlines(predicted, lower, upper, color=theme.tint(colour, 0.45), linewidth=1)
+    ax.plot(predicted, share, "o", color=colour, markersize=3.5)
+    ax.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top))
+
+
+def matrix(canvas: Canvas, confusion: Confusion) -> None:
+    """Shaded by the share of each observed class. Columns go by the numbers that the rows carry."""
+    counts = np.array(confusion.counts)
+    size = len(counts)
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    ax = canvas.axes(height=min(6.0, 1.2 + 0.2 * size))
+    ax.imshow(np.where(counts > 0, shares, np.nan), cmap=canvas.shades(), vmin=0, vmax=1, aspect="auto")
+    shown = range(0, size, -(-size // 36))
+    ax.set_yticks(shown, [f"{theme.wrap(confusion.classes[k].name, 26, 1)}  {k + 1}" for k in shown])
+    ax.set_xticks(shown, [str(k + 1) for k in shown])
+    ax.set(xlabel="Observed class, numbered as on the left", ylabel="Predicted class")
+    ax.tick_params(length=0)
+    if size <= MOST_LABELLED_CLASSES:
+        points = min(theme.SMALL, 440 / size / max(3, len(str(counts.max()))))
+        for i, j in np.argwhere(counts):
+            colour = "white" if shares[i, j] > 0.55 else theme.INK
+            ax.text(j, i, str(counts[i, j]), ha="center", va="center", fontsize=points, color=colour)
