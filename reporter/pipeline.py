@@ -1,6 +1,7 @@
 """The steps from a table to a result, in order."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
@@ -78,6 +79,7 @@ def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | No
 def _provenance(settings: Settings) -> Provenance:
     versions = {"reporter": __version__, "python": python_version()}
     for name in _LIBRARIES:
-        versions |= {name: found.version for found in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
     values = non_default(settings, redact)
     return Provenance(created=datetime.now(UTC), versions=versions, settings=values, command=command(values))

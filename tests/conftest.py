@@ -14,3 +14,32 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def study_of():
+    """From a DataFrame and settings to its study."""
+    from reporter.settings import Settings
+    from reporter.study.prepare import prepare
+    from reporter.tables.read import read_table
+
+    def make(frame, response="y", **options):
+        chosen = Settings(response=response, **options)
+        return prepare(read_table(chosen, frame), chosen)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def result_of():
+    """From a DataFrame and settings to its result, with the models in `--models` or else a quick pair."""
+    from reporter import pipeline, tasks
+    from reporter.settings import Settings
+    from reporter.tables.read import read_table
+
+    def make(frame, response="y", models=("linear", "forest"), estimators=None, **options):
+        chosen = Settings(response=response, models=models, **options)
+        with tasks.workers(options.get("jobs", 1)):
+            return pipeline.analyse(read_table(chosen, frame), chosen, estimators).result
+
+    return make

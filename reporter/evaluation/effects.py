@@ -49,7 +49,7 @@ class Lever:
             distance = np.abs(self.sample.x[:, self.variable] - value)
             reach = np.nanquantile(distance, max(_DONOR_SHARE, min(0.5, 3 / np.isfinite(distance).sum())))
             donors = np.random.default_rng(self.seed).choice(np.flatnonzero(distance <= reach), len(x))
-            x[:, self.followers] = self.sample.x[np.ix_(donors, self.followers)]
+            x[:, self.followers] = self.sample.x[donors][:, self.followers]
         return x
 
     def stack(self, grid: np.ndarray) -> np.ndarray:

@@ -82,7 +82,7 @@ def _verdict(study: Study, key: str, evaluated: Evaluated, comparison: Compariso
         return "underfitting"
     if key in _MEMORISING:
         return "overfitting" if not ties and held_out[key] > held_out["baseline"] else "neither"
-    # A gap is measured against the baseline too, since a near-perfect model's losses can differ widely and mean nothing.
+    # The gap is held against the baseline too: a near-perfect model's losses can differ widely and mean nothing.
     gap = held_out[key] - train
     wide = gap > 0.2 * held_out[key] and gap > 0.02 * held_out["baseline"]
     glaring = gap > 0.75 * held_out[key] and gap > 0.3 * held_out["baseline"] and key != "boosting"

@@ -57,7 +57,7 @@ def fit_all(entries: Mapping[str, Entry], training: Training, settings: Modellin
         return _attempt(entries[key].family, _request(key, entries[key].parameters, training, settings, True, earlier))
 
     # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps.
-    keys = [key for key in reversed(entries) if key != "blend"]
+    keys = [key for key in entries if key != "blend"][::-1]
     found = tasks.run([partial(attempt, key, {}) for key in keys], "Fitting models", here=True)
     outcomes = dict(zip(reversed(keys), reversed(found), strict=True))
     if "blend" in entries:

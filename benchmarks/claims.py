@@ -1,0 +1,150 @@
+"""How often the default report's claims are wrong, on simulated tables whose truth is known.
+
+python benchmarks/claims.py noise --tables 200
+python benchmarks/claims.py drivers --tables 60
+python benchmarks/claims.py coverage --tables 40
+"""
+
+import argparse
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from reporter import tasks
+from reporter.evaluation.comparison import compare
+from reporter.evaluation.drivers import explain
+from reporter.evaluation.intervals import calibrate
+from reporter.evaluation.scoring import predict_all
+from reporter.models import suite
+from reporter.models.family import Fit
+from reporter.settings import Settings
+from reporter.study.prepare import prepare
+from reporter.tables.read import read_table
+
+# Each shape has unit variance for a standard normal input.
+SHAPES = {
+    "linear": lambda x: x,
+    "threshold": lambda x: (x > 0.4) / 0.475,
+    "hump": lambda x: np.exp(-(x**2)) / 0.337,
+}
+
+
+@dataclass
+class Planted:
+    frame: pd.DataFrame
+    directions: dict
+
+
+def noise_table(seed):
+    """40 to 1,500 rows and 2 to 60 predictors of mixed kinds, none related to a response of any kind."""
+    random = np.random.default_rng([1, seed])
+    rows, width = int(np.exp(random.uniform(np.log(40), np.log(1500)))), int(np.exp(random.uniform(0.7, 4.1)))
+    shared = random.normal(size=rows) * random.choice([0, 1])
+    frame = {}
+    for j in range(width):
+        values = pd.Series(random.normal(size=rows) + shared)
+        kind = random.choice(["normal", "skewed", "factor", "count"], p=[0.5, 0.15, 0.25, 0.1])
+        if kind == "skewed":
+            values = np.exp(values)
+        elif kind == "factor":
+            values = pd.Series(random.choice(list("abcdefgh")[: random.integers(2, 9)], rows))
+        elif kind == "count":
+            values = pd.Series(random.poisson(3, rows).astype(float))
+        frame[f"v{j}"] = values.mask(random.random(rows) < random.choice([0, 0, 0, 0.15]))
+    responses = (
+        random.normal(size=rows),
+        np.exp(random.normal(size=rows)),
+        random.permutation(np.where(np.arange(rows) < rows * random.uniform(0.15, 0.5), "yes", "no")),
+        random.normal(size=rows),
+        random.permutation(np.resize(["red", "green", "blue"], rows)),
+    )
+    return pd.DataFrame(frame | {"y": responses[seed % len(responses)]})
+
+
+def planted_table(seed, rows=None):
+    """One effect of each shape, each with 10% to 25% of the variance, among bystanders that are correlated with them."""
+    random = np.random.default_rng([2, seed])
+    rows = rows or int(random.integers(500, 2000))
+    frame, directions, signal = {}, {}, np.zeros(rows)
+    for shape, effect in SHAPES.items():
+        x, sign = random.normal(size=rows), random.choice([-1, 1])
+        signal += sign * random.uniform(0.5, 0.7) * (effect(x) - effect(x).mean())
+        frame[shape] = x * random.choice([0.01, 1, 50]) + random.choice([0, 100])
+        directions[shape] = "mixed" if shape == "hump" else "up" if sign > 0 else "down"
+        follows = random.choice([0, 0.5, 0.7])
+        frame[f"near_{shape}"] = follows * x + np.sqrt(1 - follows**2) * random.normal(size=rows)
+    for j in range(random.integers(2, 20)):
+        frame[f"v{j}"] = random.normal(size=rows) if j % 4 else random.choice(list("abcd"), rows)
+    y = signal + random.normal(size=rows)
+    frame["y"] = np.where(y > 0, "yes", "no") if seed % 4 == 3 else y
+    return Planted(pd.DataFrame(frame), directions)
+
+
+def interval_tables(seed):
+    """A training table and 2,000 new rows, with even, fanning or heavy-tailed noise."""
+    random = np.random.default_rng([3, seed])
+    rows = int(np.exp(random.uniform(np.log(80), np.log(2000))))
+    x = random.normal(size=(rows + 2000, 5))
+    signal = x[:, 0] + SHAPES["hump"](x[:, 1]) / 2
+    noise = random.standard_t([30, 30, 3][seed % 3], len(x)) * (np.exp(signal / 3) if seed % 3 == 1 else 1)
+    frame = pd.DataFrame(x, columns=list("abcde")).assign(y=signal + noise)
+    return frame[:rows], frame[rows:]
+
+
+def fit(frame, models=()):
+    settings = Settings(response="y", models=models)
+    study = prepare(read_table(settings, frame), settings)
+    outcomes = suite.fit_all(suite.choose(settings), study.training, settings)
+    evaluated = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
+    return study, evaluated, *compare(study, evaluated)
+
+
+def claims_skill(seed, models=()):
+    """Drivers are named only when a model beats the baseline, so this covers both claims."""
+    return fit(noise_table(seed), models)[2] != "baseline"
+
+
+def driver_counts(seed, models=(), rows=None):
+    planted = planted_table(seed, rows)
+    drivers, _ = explain(*fit(planted.frame, models), seed=seed)
+    return Counter(
+        planted=len(planted.directions),
+        named=len(drivers),
+        right=sum(planted.directions.get(driver.name) == driver.direction for driver in drivers),
+        false=sum(driver.name not in planted.directions for driver in drivers),
+    )
+
+
+def coverage(seed, models=()):
+    frame, new = interval_tables(seed)
+    study, evaluated, best, _ = fit(frame, models)
+    x = new[[variable.name for variable in study.sample.variables]].to_numpy()
+    _, lower, upper = calibrate(study, evaluated[best])(evaluated[best].fit.predict(x))
+    return np.mean((lower <= new["y"]) & (new["y"] <= upper))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("study", choices=["noise", "drivers", "coverage"])
+    parser.add_argument("--tables", type=int, default=40)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--models", type=lambda text: tuple(text.split(",")), default=())
+    arguments = parser.parse_args()
+    seeds = range(arguments.first_seed, arguments.first_seed + arguments.tables)
+    with tasks.workers(None):
+        if arguments.study == "noise":
+            wrong = [seed for seed in seeds if claims_skill(seed, arguments.models)]
+            print(f"{len(wrong)} of {len(seeds)} pure-noise tables claim skill or a driver; seeds {wrong}")
+        elif arguments.study == "drivers":
+            total = sum((driver_counts(seed, arguments.models) for seed in seeds), Counter())
+            print(f"{total['right']} of {total['planted']} planted drivers are named with the right direction")
+            print(f"{total['false']} of {total['named']} named drivers are false")
+        else:
+            shares = [coverage(seed, arguments.models) for seed in seeds]
+            print(f"90% intervals cover {np.mean(shares):.1%} of new rows ({min(shares):.1%} to {max(shares):.1%})")
+
+
+if __name__ == "__main__":
+    main()

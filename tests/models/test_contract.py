@@ -1,0 +1,125 @@
+"""What every family in the registry promises."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reporter import tasks
+from reporter.errors import InputError
+from reporter.evaluation.metrics import losses
+from reporter.models import registry, suite
+from reporter.models.family import Fit
+from reporter.settings import Settings
+from reporter.study.sample import Fold, Sample, Training, Variable
+
+ROWS = 240
+VARIABLES = (
+    Variable("a", "a", "numeric"),
+    Variable("b", "b", "numeric"),
+    Variable("colour", "colour", "categorical", ("red", "green", "blue", "unseen")),
+    Variable("size", "size", "ordered", ("S", "M", "L", "unseen")),
+)
+CLASSES = {"regression": (), "binary": ("no", "yes"), "multiclass": ("low", "middle", "high")}
+
+
+def training(task):
+    random = np.random.default_rng(5)
+    x = np.column_stack([random.normal(size=(ROWS, 2)), random.integers(0, 3, (ROWS, 2))])
+    y = 2 * x[:, 0] + (x[:, 2] == 1) + random.normal(size=ROWS) / 2
+    if count := len(CLASSES[task]):
+        y = np.searchsorted(np.quantile(y, np.arange(1, count) / count), y).astype(float)
+    x[:, 1:][random.random((ROWS, 3)) < 0.05] = np.nan
+    rows = np.arange(ROWS)
+    folds = tuple(Fold(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(3))
+    return Training(Sample(x, y, VARIABLES, rows, CLASSES[task]), folds, random=True)
+
+
+def fit_all(rows, jobs=1, estimators=None, **options):
+    settings = Settings(**options)
+    with tasks.workers(jobs):
+        return suite.fit_all(suite.choose(settings, estimators), rows, settings)
+
+
+@pytest.fixture(scope="module", params=list(CLASSES))
+def fitted(request):
+    rows = training(request.param)
+    return rows, fit_all(rows), fit_all(rows, jobs=3)
+
+
+@pytest.fixture(params=list(registry.MODULES))
+def case(request, fitted):
+    rows, fits, again = fitted
+    fit = fits[request.param]
+    if request.param == "cubist" and not isinstance(fit, Fit) and fit.status == "skipped":
+        pytest.skip(fit.reason)
+    assert isinstance(fit, Fit), fit
+    return request.param, rows, fit, again[request.param]
+
+
+def test_any_row_gets_a_valid_prediction(case):
+    _, rows, fit, _ = case
+    predicted = fit.predict(np.array([[np.nan] * 4, [1e3, -1e3, 3, 3], [0, 0, 0, 0]]))
+    assert np.isfinite(predicted).all()
+    if rows.sample.classes:
+        assert predicted.shape == (3, len(rows.sample.classes))
+        assert predicted.min() >= 0
+        np.testing.assert_allclose(predicted.sum(axis=1), 1, atol=1e-5)
+    else:
+        assert predicted.shape == (3,)
+
+
+def test_held_out_predictions_can_be_replayed_and_find_the_signal(case, fitted):
+    key, rows, fit, _ = case
+    for k, fold in enumerate(rows.folds):
+        np.testing.assert_allclose(fit.predict_held_out(k, fold.held, rows.sample.x[fold.held]), fit.held_out[k], 1e-5)
+    y = np.concatenate([rows.sample.y[fold.held] for fold in rows.folds])
+    loss, guessing = (losses(y, np.concatenate(model.held_out)).mean() for model in (fit, fitted[1]["baseline"]))
+    assert key == "baseline" or loss < 0.9 * guessing
+
+
+def test_the_numbers_do_not_depend_on_the_number_of_jobs(case):
+    _, rows, fit, again = case
+    np.testing.assert_array_equal(fit.predict(rows.sample.x), again.predict(rows.sample.x))
+    assert fit.result == again.result
+
+
+def test_the_result_survives_json(case):
+    result = case[2].result
+    assert type(result).model_validate_json(result.model_dump_json()) == result
+
+
+def test_no_model_finds_skill_in_shuffled_responses():
+    rows = training("regression")
+    y = np.random.default_rng(0).permutation(rows.sample.y)
+    held = np.concatenate([fold.held for fold in rows.folds])
+    for key, fit in fit_all(replace(rows, sample=replace(rows.sample, y=y))).items():
+        if isinstance(fit, Fit):
+            assert losses(y[held], np.concatenate(fit.held_out)).mean() > 0.95 * y.var(), key
+
+
+def test_an_estimator_joins_and_a_broken_one_is_recorded():
+    from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.svm import LinearSVC
+
+    estimators = {"extra": ExtraTreesClassifier(20), "broken": ExtraTreesClassifier(-1), "margin": LinearSVC()}
+    rows = training("multiclass")
+    fits = fit_all(rows, models=("baseline",), estimators=estimators)
+    assert np.mean(fits["extra"].held_out[0].argmax(axis=1) == rows.sample.y[rows.folds[0].held]) > 0.6
+    assert (fits["broken"].status, fits["margin"].status) == ("failed", "skipped")
+    assert "n_estimators" in fits["broken"].detail
+    assert not hasattr(estimators["extra"], "estimators_")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"models": ("forrest",)}, "Did you mean 'forest'"),
+        ({"set": {"tre.cp": "0"}}, "Did you mean 'tree'"),
+        ({"set": {"tree.minsplt": "2"}}, "Did you mean 'minsplit'"),
+        ({"set": {"forest.trees": "many"}}, "--set forest.trees"),
+    ],
+)
+def test_a_mistyped_model_or_setting_gets_one_message(options, message):
+    with pytest.raises(InputError, match=message):
+        suite.choose(Settings(**options))
