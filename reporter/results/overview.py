@@ -1,7 +1,90 @@
 """A first look at the data, before any model."""
 
-from reporter.results.base import Part
+from typing import Literal
+
+from reporter.results.base import Number, Part
+
+
+class Preview(Part):
+    """The first rows of a few columns. A date is in days since 1970."""
+
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | float | None, ...], ...]
+
+
+class Distribution(Part):
+    """A histogram of the response, with one more edge than counts."""
+
+    edges: tuple[float, ...]
+    counts: tuple[int, ...]
+    quartiles: tuple[float, float, float]
+    skewness: float
+    at_minimum: int = 1
+    at_maximum: int = 1
+
+
+class Relationship(Part):
+    """One predictor against the response, ignoring all others.
+
+    `share` is the share of the response's variation that it accounts for, and `clear` says that chance alone would
+    hardly give as much to any of the predictors. `correlation` is Pearson's, where both sides have an order.
+    """
+
+    name: str
+    rows: int
+    share: float
+    clear: bool
+    correlation: Number = None
+    shape: Literal["rising", "falling", "curved", "differs"] = "differs"
+
+
+class Points(Part):
+    """One variable's values in a sample of rows; for a factor, positions in `levels`."""
+
+    name: str
+    values: tuple[Number, ...]
+    levels: tuple[str, ...] = ()
+    is_date: bool = False
+
+
+class CorrelatedPair(Part):
+    first: str
+    second: str
+    correlation: float
+
+
+class Gap(Part):
+    """A predictor's missing values among the rows used, and the response's mean or event rate with and without them.
+
+    `informative` says that those two differ by more than chance would give.
+    """
+
+    name: str
+    count: int
+    mean_missing: Number = None
+    mean_present: Number = None
+    informative: bool = False
 
 
 class Overview(Part):
-    """The response's distribution, its strongest relationships, correlated predictors and missingness."""
+    """The response's distribution, its strongest relationships, correlated predictors and missingness.
+
+    `transformed` is the distribution on the modelled scale. `pairs` starts with the response. `sampled_rows` is set
+    when relationships and correlations rest on a sample. `date_parts` gives the calendar parts that each date adds,
+    and `most_levels` how many levels a factor keeps.
+    """
+
+    preview: Preview | None = None
+    distribution: Distribution | None = None
+    transformed: Distribution | None = None
+    relationships: tuple[Relationship, ...] = ()
+    pairs: tuple[Points, ...] = ()
+    correlated: tuple[CorrelatedPair, ...] = ()
+    correlated_count: int = 0
+    correlation_limit: float = 0.8
+    numeric_count: int = 0
+    gaps: tuple[Gap, ...] = ()
+    complete_rows: int = 0
+    date_parts: dict[str, tuple[str, ...]] = {}
+    most_levels: int = 50
+    sampled_rows: int | None = None

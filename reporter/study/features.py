@@ -57,3 +57,10 @@ def replay_features(new: Table, variables: tuple[Variable, ...]) -> tuple[np.nda
         x[:, j] = positions = np.array([*(known.get(level, np.nan) for level in levels), np.nan])[values]
         unseen[:, j] = np.isnan(positions) & (values >= 0)
     return x, unseen
+
+
+def date_parts(variables: Sequence[Variable]) -> dict[str, tuple[str, ...]]:
+    """The calendar parts among `variables`, by the date column that they come from."""
+    derived = {variable.name for variable in variables if variable.name != variable.column}
+    dates = (variable.column for variable in variables if variable.is_date)
+    return {name: tuple(part for part in _PARTS if f"{name} ({part})" in derived) for name in dates}

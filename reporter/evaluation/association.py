@@ -1,0 +1,113 @@
+"""How closely single predictors go with the response, and with each other."""
+
+import numpy as np
+from scipy.special import chdtrc, fdtrc
+
+from reporter.results.overview import CorrelatedPair, Relationship
+from reporter.study.sample import Sample, Variable
+
+STRONG = 0.8
+_LISTED_PAIRS = 50
+_FEWEST_ROWS = 10
+
+
+def relationships(sample: Sample, grouped: bool = False) -> tuple[Relationship, ...]:
+    """Every predictor that varies, the strongest first. With `grouped`, chance is judged on the number of groups."""
+    independent = len(np.unique(sample.units)) if grouped else len(sample)
+    found = [_relationship(sample, j, independent) for j in range(len(sample.variables))]
+    return tuple(sorted((item for item in found if item), key=lambda item: -item.share))
+
+
+def _relationship(sample: Sample, j: int, independent: int) -> Relationship | None:
+    """The larger adjusted R² of a straight line and of one mean for each level or band of values.
+
+    For classes the response is a set of indicators, so that the banded R² is Goodman and Kruskal's tau.
+    """
+    variable, seen = sample.variables[j], ~np.isnan(sample.x[:, j])
+    x, y = sample.x[seen, j], sample.y[seen]
+    if len(x) < _FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return None
+    classes, rows = len(sample.classes), min(len(x), independent)
+    fits = [_banded(_bands(variable, x), y, classes)]
+    correlation = None
+    if variable.kind != "categorical" and classes <= 2:
+        correlation = float(np.corrcoef(x, y)[0, 1])
+        fits.append((correlation**2, 1))
+    shares = [max(0.0, 1 - (1 - r2) * (len(x) - 1) / (len(x) - 1 - df)) if df < len(x) - 1 else 0.0 for r2, df in fits]
+    level = 0.01 / (len(sample.variables) * len(fits))
+    chances = [_p_value(r2, df, rows, classes) for r2, df in fits]
+    curved = len(fits) == 2 and shares[0] > 2 * shares[1] and chances[0] < level
+    return Relationship(
+        name=variable.name,
+        rows=len(x),
+        share=max(shares),
+        clear=min(chances) < level,
+        correlation=correlation,
+        shape="differs" if correlation is None else "curved" if curved else "rising" if correlation > 0 else "falling",
+    )
+
+
+def _bands(variable: Variable, x: np.ndarray) -> np.ndarray:
+    """Levels, or up to ten bands of about equal count. A value that fills a band or more has one to itself."""
+    if variable.kind != "numeric":
+        return x.astype(np.intp)
+    count = int(np.clip(len(x) // 15, 2, 10))
+    cuts = np.sort(x)[np.arange(1, count) * len(x) // count]
+    return (
+        np.searchsorted(cuts, x) + np.searchsorted(cuts, x, "right") * np.isin(x, cuts[1:][np.diff(cuts) == 0]) * count
+    )
+
+
+def _banded(bands: np.ndarray, y: np.ndarray, classes: int) -> tuple[float, int]:
+    """R² and its degrees of freedom."""
+    sizes = np.bincount(bands)
+    used = sizes > 0
+    if not classes:
+        centred = y - y.mean()
+        between, total = (np.bincount(bands, centred)[used] ** 2 / sizes[used]).sum(), centred @ centred
+    else:
+        counts = np.bincount(bands * classes + y.astype(np.intp), minlength=len(sizes) * classes).reshape(-1, classes)
+        by_chance = (counts.sum(axis=0) ** 2).sum() / len(y)
+        between, total = ((counts[used] ** 2).sum(axis=1) / sizes[used]).sum() - by_chance, len(y) - by_chance
+    return float(np.clip(between / total, 0, 1)), int(used.sum()) - 1
+
+
+def _p_value(r2: float, df: int, rows: int, classes: int) -> float:
+    """The F test, or for classes Light and Margolin's chi-squared."""
+    if not 0 < df < rows - 1:
+        return 1.0
+    if classes:
+        return float(chdtrc(df * (classes - 1), (rows - 1) * (classes - 1) * r2))
+    return float(fdtrc(df, rows - 1 - df, r2 / df / (max(1 - r2, 1e-15) / (rows - 1 - df))))
+
+
+def correlated_pairs(sample: Sample) -> tuple[tuple[CorrelatedPair, ...], int]:
+    """The most strongly correlated numeric predictors, and how many pairs reach STRONG.
+
+    Pearson's r on the rows that have both values, as R's cor(use = "pairwise.complete.obs").
+    """
+    numeric = [j for j, variable in enumerate(sample.variables) if variable.kind == "numeric"]
+    r = np.triu(_correlations(sample.x[:, numeric]), 1)
+    first, second = np.nonzero(np.abs(r) >= STRONG)
+    strongest = np.argsort(-np.abs(r[first, second]), kind="stable")[:_LISTED_PAIRS]
+    names = [sample.variables[j].name for j in numeric]
+    pairs = zip(first[strongest], second[strongest], strict=True)
+    return tuple(CorrelatedPair(first=names[a], second=names[b], correlation=r[a, b]) for a, b in pairs), len(first)
+
+
+def _correlations(x: np.ndarray) -> np.ndarray:
+    """Zero where too few rows have both values or either does not vary in them."""
+    seen = ~np.isnan(x)
+    centred = np.where(seen, x - np.nansum(x, axis=0) / np.maximum(seen.sum(axis=0), 1), 0)
+    products = centred.T @ centred
+    if seen.all():
+        rows, squares = np.array(len(x)), np.diag(products)[:, None]
+    else:
+        present = seen.astype(np.float64)
+        rows, sums, raw = present.T @ present, centred.T @ present, (centred**2).T @ present
+        squares = raw - sums**2 / np.maximum(rows, 1)
+        squares[squares <= 1e-10 * raw] = 0
+        products = products - sums * sums.T / np.maximum(rows, 1)
+    scale = np.sqrt(squares * squares.T)
+    r = np.divide(products, scale, out=np.zeros_like(products), where=(scale > 0) & (rows >= _FEWEST_ROWS))
+    return np.clip(r, -1, 1)

@@ -1,0 +1,104 @@
+"""The response's distribution, the pairs plot and missingness."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
+
+from reporter.render import numbers
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas, height_for
+from reporter.results.overview import Distribution, Overview, Points
+from reporter.results.response import Response
+
+_CLASSES_SHOWN = 20
+
+
+def distribution(canvas: Canvas, overview: Overview, response: Response) -> None:
+    shown = [item for item in (overview.distribution, overview.transformed) if item]
+    labels = (canvas.names.with_unit(response.name), _modelled(canvas, response.name))
+    for ax, item, label in zip(canvas.grid(len(shown), 2, height=1.9), shown, labels, strict=False):
+        _histogram(ax, item, canvas.accent)
+        ax.set(xlabel=label, ylabel=canvas.names.rows.capitalize())
+
+
+def _histogram(ax: Axes, item: Distribution, accent: str) -> None:
+    ax.stairs(item.counts, item.edges, fill=True, color=theme.tint(accent, 0.6))
+    ax.vlines(item.edges[1:-1], 0, np.maximum(item.counts[1:], item.counts[:-1]), color="white", linewidth=0.6)
+    ax.axvline(item.quartiles[1], color=theme.INK, linewidth=1, linestyle="--")
+
+
+def _modelled(canvas: Canvas, name: str) -> str:
+    response = canvas.names.result.response
+    if name == response.name and response.transform:
+        return f"{response.transform} of {canvas.names.label(name)}"
+    return canvas.names.with_unit(name)
+
+
+def classes(canvas: Canvas, response: Response) -> None:
+    largest = sorted(np.argsort(-np.array(response.counts), kind="stable")[:_CLASSES_SHOWN])
+    ax = _bars(canvas, [response.classes[i] for i in largest], [response.counts[i] for i in largest])
+    ax.set_xlabel(canvas.names.rows.capitalize())
+
+
+def missing(canvas: Canvas, overview: Overview, count: int) -> None:
+    gaps, rows = overview.gaps[:count], canvas.names.result.data.rows_used
+    ax = _bars(canvas, [canvas.names.label(gap.name) for gap in gaps], [gap.count / rows for gap in gaps])
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_xlabel(f"Share of {canvas.names.rows} with no value")
+
+
+def _bars(canvas: Canvas, labels: list[str], lengths: list[float]) -> Axes:
+    ax = canvas.axes(height=height_for(len(labels)))
+    ax.hlines(canvas.categories(ax, labels), 0, lengths, color=theme.tint(canvas.accent, 0.75), linewidth=9)
+    ax.set_xlim(0, 1.04 * max(lengths))
+    return ax
+
+
+def pairs(canvas: Canvas, overview: Overview) -> None:
+    """The lower triangle, with the response along the bottom row."""
+    response, *predictors = overview.pairs
+    size, down = len(predictors), [*predictors[1:], response]
+    panels = canvas.grid(size * size, size, height=(2.4, 3.6, 4.6)[size - 1], width=4.5 if size == 1 else theme.WIDTH)
+    spread = {points.name: _spread(points, seed) for seed, points in enumerate(overview.pairs)}
+    groups = [np.array(response.values) == i for i in range(len(response.levels))] or [slice(None)]
+    dots = {"linestyle": "", "markersize": 2.4 if len(response.values) > 250 else 3.2, "markeredgewidth": 0}
+    styles = [{"color": canvas.colours[i], "marker": theme.MARKERS[i], **dots} for i in range(len(groups))]
+    for (i, j), ax in zip(np.ndindex(size, size), panels, strict=True):
+        if j > i:
+            ax.set_visible(False)
+            continue
+        x, y = spread[predictors[j].name], spread[down[i].name]
+        for rows, style in zip(groups, styles, strict=True):
+            ax.plot(x[rows], y[rows], alpha=0.5, rasterized=True, **style)
+        _label(canvas, ax.xaxis, predictors[j], i == size - 1)
+        _label(canvas, ax.yaxis, down[i], j == 0)
+    if response.levels:
+        canvas.legend([Line2D([], [], **(style | {"markersize": 5})) for style in styles], response.levels)
+
+
+def _spread(points: Points, seed: int) -> np.ndarray:
+    """The values, with those of a factor or a short scale spread a little so that they do not hide each other."""
+    values = np.array(points.values, np.float64)
+    distinct = np.unique(values[~np.isnan(values)])
+    if not points.levels and not 1 < len(distinct) <= 12:
+        return values
+    step = 1 if points.levels else np.diff(distinct).min()
+    return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values)) * step
+
+
+def _label(canvas: Canvas, axis: Axis, points: Points, outer: bool) -> None:
+    if not outer:
+        axis.set_ticks([])
+        return
+    axis.set_label_text(theme.wrap(_modelled(canvas, points.name), 24))
+    across = axis.axis_name == "x"  # type: ignore[attr-defined]
+    if points.levels:
+        ticks = range(0, len(points.levels), -(-len(points.levels) // 8))
+        labels = [theme.wrap(points.levels[i], 16, 1) for i in ticks]
+        slanted = across and len(labels) * max(map(len, labels)) > 28
+        axis.set_ticks(ticks, labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}))
+    elif points.is_date and (days := [day for day in points.values if day is not None]):
+        ends = np.linspace(min(days), max(days), 7)[[1, 5]]
+        axis.set_ticks(ends, [numbers.as_date(day).isoformat() for day in ends])

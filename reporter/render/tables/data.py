@@ -1,0 +1,72 @@
+"""The table's columns, its first rows, and the first look's rankings."""
+
+from reporter.render import numbers
+from reporter.render.figures.theme import wrap
+from reporter.render.names import Names
+from reporter.render.tables import Column, Table
+from reporter.results.data import ColumnRecord, Data
+from reporter.results.overview import Overview, Preview
+
+KINDS = {"numeric": "number", "categorical": "category", "ordered": "ordered", "date": "date", "text": "text"}
+ROLES = {"response": "response", "predictor": "predictor", "excluded": "left out"}
+_LEVELS_WIDTH = 44
+
+
+def structure(names: Names, data: Data) -> Table:
+    """The response, then the predictors in the file's order."""
+    used = sorted((c for c in data.columns if c.role != "excluded"), key=lambda column: column.role != "response")
+    described = any(column.description for column in used)
+    columns = [Column("Column"), Column("Kind"), Column("Values"), Column("Missing", "count")]
+    rows = [(_title(names, c), KINDS[c.kind], values(c), c.missing, *[c.description] * described) for c in used]
+    return Table(columns + [Column("Description")] * described, rows, strong=[0], limit=40)
+
+
+def _title(names: Names, column: ColumnRecord) -> str:
+    title = names.with_unit(column.name)
+    return title if names.label(column.name) == column.name or not column.label else f"{title} [{column.name}]"
+
+
+def values(column: ColumnRecord) -> str:
+    """A column's range or its first levels. Those of a column that identifies rows or groups are only counted."""
+    if column.minimum is not None:
+        if column.kind == "date":
+            return f"{numbers.date(column.minimum)} to {numbers.date(column.maximum)}"
+        low, middle, high = (numbers.exact(x, 4) for x in (column.minimum, column.median, column.maximum))
+        if column.distinct <= 2:
+            return low if column.distinct == 1 else f"{low} or {high}"
+        return f"{low} to {high}, median {middle}"
+    if not column.levels or column.reason == "group":
+        return numbers.counted(column.distinct, "different value") if column.distinct else "none"
+    shown, separator = list(column.levels[:12]), " < " if column.kind == "ordered" else ", "
+    while len(shown) > 2 and len(separator.join(shown)) > _LEVELS_WIDTH:
+        shown.pop()
+    if len(shown) == len(column.levels):
+        return separator.join(shown)
+    ending = [*shown[:-1], "…", column.levels[-1]] if column.kind == "ordered" else [*shown, "…"]
+    return f"{numbers.count(len(column.levels))} levels: {separator.join(ending)}"
+
+
+def preview(names: Names, head: Preview) -> Table:
+    kinds = [names.columns[name].kind for name in head.columns]
+    columns = [
+        Column(wrap(names.label(name), 40, 1), "exact" if kind == "numeric" else "date" if kind == "date" else "text")
+        for name, kind in zip(head.columns, kinds, strict=True)
+    ]
+    return Table(columns, head.rows)
+
+
+def relationships(names: Names, overview: Overview, count: int) -> Table:
+    shown = overview.relationships[:count]
+    columns = [Column("Predictor"), Column("Variation accounted for", "percent")]
+    rows: list[tuple[object, ...]] = [(names.label(item.name), item.share) for item in shown]
+    if any(item.correlation is not None for item in shown):
+        columns.append(Column("Correlation", "signed", 2))
+        rows = [(*row, item.correlation) for row, item in zip(rows, shown, strict=True)]
+    return Table(
+        [*columns, Column(names.rows.capitalize(), "count")], [(*r, i.rows) for r, i in zip(rows, shown, strict=True)]
+    )
+
+
+def correlated(names: Names, overview: Overview, count: int) -> Table:
+    rows = [(names.label(p.first), names.label(p.second), p.correlation) for p in overview.correlated[:count]]
+    return Table([Column("Predictor"), Column("Goes with"), Column("Correlation", "signed", 2)], rows)
