@@ -57,7 +57,7 @@ def preview(names: Names, head: Preview) -> Table:
 
 def relationships(names: Names, overview: Overview, count: int) -> Table:
     shown = overview.relationships[:count]
-    columns = [Column("Predictor"), Column("Variation accounted for", "percent")]
+    columns = [Column("Predictor"), Column("Variation accounted for", "percent", 0)]
     rows: list[tuple[object, ...]] = [(names.label(item.name), item.share) for item in shown]
     if any(item.correlation is not None for item in shown):
         columns.append(Column("Correlation", "signed", 2))
