@@ -117,13 +117,14 @@ class Reading(Options):
 
     data: Text | None = option(None, "DATA", "A file, an http(s) URL or a database URL.")
     response: str | None = option(None, "NAME", "The column to predict.")
-    sheet: str | None = option(None, "NAME", "The sheet of a workbook.")
-    object: str | None = option(None, "NAME", "The data frame in an R workspace or list.")
+    sheet: str | None = option(None, "NAME", "The sheet of a workbook, by name or number.")
+    object: str | None = option(None, "NAME", "The data frame in an R file, or the file in a zip.")
     encoding: str | None = option(None, "NAME", "A text file's encoding, such as cp1252.")
     delimiter: str | None = option(None, "CHAR", "What separates a text file's columns.")
     decimal: Literal[".", ","] | None = option(None, "", "The decimal mark.")
+    date_order: Literal["dmy", "mdy"] | None = option(None, "", "Whether 01/02/2024 has the day or the month first.")
     na: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
-        (), "TEXT", "A value that means missing, such as -999.", "repeated"
+        (), "TEXT", 'A further value that means missing, such as -999; "" keeps words such as NA.', "repeated"
     )
     kinds: Annotated[dict[str, Kind], BeforeValidator(_kinds)] = option(
         {}, "COL=KIND", "Read a column as numeric, categorical, ordered, date or text.", "repeated", alias="as"

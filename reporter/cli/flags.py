@@ -49,13 +49,14 @@ class Command(click.Command):
     """Lists its flags under headings."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {}
+        sections: dict[str, list[tuple[str, str]]] = {heading: [] for heading in (*HEADINGS.values(), "Options")}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                sections.setdefault(getattr(parameter, "heading", "Options"), []).append(record)
+                sections[getattr(parameter, "heading", "Options")].append(record)
         for heading, records in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(records, col_max=26)
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records, col_max=26)
 
 
 def flags(names: Iterable[str]) -> Callable[[click.Command], click.Command]:

@@ -1,11 +1,133 @@
 """What changed since the last report."""
 
-from reporter.results.base import Part
+from datetime import datetime
+from typing import Literal
+
+from reporter.results.base import Interval, Number, Part
+from reporter.results.drivers import Direction
 
 
-class Changes(Part):
-    """This run against the previous one, and the trend over all runs."""
+class Distribution(Part):
+    """One column as read. `counts` has the rows at or below each of `cuts`, or else the rows at each of `levels`.
+
+    `design_effect` is how many rows are worth one independent row. `all_levels` is false when rare ones are left out.
+    """
+
+    name: str
+    missing: int
+    cuts: tuple[float, ...] = ()
+    levels: tuple[str, ...] = ()
+    counts: tuple[int, ...] = ()
+    all_levels: bool = True
+    mean: Number = None
+    sd: Number = None
+    design_effect: float = 1
 
 
 class Profile(Part):
-    """What a later run needs in order to tell whether the data has shifted."""
+    """What a later run needs in order to tell whether the data has shifted.
+
+    `sketch` has the smallest hashes of whole rows, which show how many of these rows a later table still holds.
+    """
+
+    rows: int
+    columns: tuple[Distribution, ...]
+    sketch: tuple[int, ...] = ()
+
+
+class Shift(Part):
+    """A column whose values moved by more than chance and by enough to matter.
+
+    `before` and `after` are its mean, its standard deviation, or a share of rows: those at or below `cut`, those at
+    `level`, or those that are missing.
+    """
+
+    name: str
+    measure: Literal["mean", "spread", "cut", "level", "missing"]
+    before: float
+    after: float
+    cut: Number = None
+    level: str | None = None
+    distance: float
+
+
+class LevelChange(Part):
+    """Levels that appeared or disappeared, from the commonest. `count` includes any that are not listed."""
+
+    name: str
+    change: Literal["new", "gone"]
+    levels: tuple[str, ...]
+    count: int
+    rows: int
+    material: bool
+
+
+class ColumnChange(Part):
+    name: str
+    change: Literal["added", "removed", "retyped", "now_used", "now_left_out"]
+    material: bool
+
+
+class AccuracyChange(Part):
+    """The best model's cross-validated RMSE or log loss. `change` is the rise, as a share of `before`."""
+
+    before: Interval
+    after: Interval
+    change: Number
+    verdict: Literal["better", "worse", "same"]
+
+
+class ModelChange(Part):
+    """Not `material` when the two models cannot be told apart."""
+
+    before: str
+    after: str
+    material: bool
+
+
+class DriverChange(Part):
+    """Shares are permutation importance, or None where it was not measured."""
+
+    name: str
+    change: Literal["entered", "left", "reversed", "stronger", "weaker"]
+    direction_before: Direction | None = None
+    direction_after: Direction | None = None
+    share_before: Number = None
+    share_after: Number = None
+    material: bool
+
+
+class TrendPoint(Part):
+    """One run: the cross-validated error of its best model and of its baseline."""
+
+    created: datetime
+    rows: int
+    model: str
+    error: Interval
+    baseline_error: Number
+
+
+class Changes(Part):
+    """This run against the previous one, and the trend over the runs that can be compared, ending with this one.
+
+    `new_rows` estimates how many rows were not in the earlier table. `shifted` counts shifts, listed or not.
+    `accuracy` is None when the response is no longer modelled in the same way. `settings` has the flags that differ.
+    """
+
+    previous: datetime
+    material: bool
+    same_data: bool
+    rows_before: int
+    rows_after: int
+    rows_lost: bool = False
+    new_rows: int | None = None
+    columns: tuple[ColumnChange, ...] = ()
+    compared: int = 0
+    shifted: int = 0
+    shifts: tuple[Shift, ...] = ()
+    levels: tuple[LevelChange, ...] = ()
+    accuracy: AccuracyChange | None = None
+    model: ModelChange | None = None
+    drivers: tuple[DriverChange, ...] = ()
+    settings: tuple[str, ...] = ()
+    trend: tuple[TrendPoint, ...] = ()

@@ -31,7 +31,7 @@ def analysis_of(settings: Settings) -> str:
     """A digest of the question asked: this response, in this table. Other settings only refine the answer."""
     data = settings.data or ""
     if source.is_remote(data):
-        data = source.redact(data)
+        data = source.display(data)
     elif data:
         # Relative, so that a project can be moved; with links unresolved, so that latest.csv stays one source.
         path = Path(os.path.abspath(Path(data).expanduser()))  # noqa: PTH100
@@ -62,7 +62,7 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
     if data is None:
         unmoved = earlier and seen and earlier.seen == seen
         data = earlier.inputs.get("data", "") if earlier and unmoved else source.fingerprint(settings)
-    values = non_default(settings, source.redact)
+    values = non_default(settings, source.display)
     values.pop("timeout", None)
     appearance = {flag: values.pop(flag) for flag in flag_names(Appearance).values() if flag in values}
     inputs = {
@@ -76,7 +76,7 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
 
 
 def looks_of(settings: Appearance, values: object) -> dict[str, str]:
-    from reporter.render.location import TEMPLATES
+    from reporter.render.folder import TEMPLATES
 
     return {
         "appearance": digest([values, _content(settings.logo, "--logo")]),

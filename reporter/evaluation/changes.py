@@ -1,0 +1,202 @@
+"""This result against the one before it. A change is material when it is beyond chance and large enough to matter.
+
+The two runs are treated as independent. They share rows more often than not, so this errs towards calling it noise.
+"""
+
+import math
+
+import numpy as np
+
+from reporter.evaluation.shifts import Drift, find_drift
+from reporter.results.base import Interval
+from reporter.results.changes import AccuracyChange, Changes, ColumnChange, DriverChange, ModelChange, TrendPoint
+from reporter.results.comparison import Standing
+from reporter.results.drivers import Effect
+from reporter.results.result import Result
+from reporter.settings import Modelling, Reading, flag_names
+from reporter.tables.table import Table
+
+# Standard errors of a difference. Stricter for drivers, since there are several and refitting adds noise of its own.
+ACCURACY_Z = 2.8
+DRIVER_Z = 3.3
+SMALLEST_ERROR_CHANGE = 0.05
+# Of the baseline's loss.
+SMALLEST_IMPORTANCE = 0.03
+# An export that was cut short is the commonest accident.
+LOST_ROWS = 0.25
+MOST_SHIFTS = 30
+MOST_RUNS = 200
+
+
+def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
+    """What changed, where `after` is the result for `table`. None if the two are not about the same response."""
+    if before.response.name != after.response.name:
+        return None
+    drift = find_drift(before.profile, table) if before.profile else Drift([], [], 0, None)
+    alike = (before.task, before.response.transform) == (after.task, after.response.transform)
+    accuracy = _accuracy(before, after) if alike else None
+    model = _model(before, after) if before.best_model != after.best_model else None
+    columns = _columns(before, after)
+    drivers = _drivers(before, after) if before.task == after.task else []
+    rows_lost = after.data.rows_read <= (1 - LOST_ROWS) * before.data.rows_read
+    verdicts = [
+        rows_lost,
+        bool(drift.shifts),
+        accuracy is None or accuracy.verdict != "same",
+        bool(model and model.material),
+        *(change.material for changes in (columns, drift.levels, drivers) for change in changes),
+    ]
+    earlier = (before.changes.trend if before.changes else (_point(before),)) if alike else ()
+    return Changes(
+        previous=before.provenance.created,
+        material=any(verdicts),
+        same_data=before.data.source.sha256 == after.data.source.sha256,
+        rows_before=before.data.rows_read,
+        rows_after=after.data.rows_read,
+        rows_lost=rows_lost,
+        new_rows=None if drift.common is None else len(table) - drift.common,
+        columns=columns,
+        compared=drift.compared,
+        shifted=len({shift.name for shift in drift.shifts}),
+        shifts=drift.shifts[:MOST_SHIFTS],
+        levels=sorted(drift.levels, key=lambda change: not change.material)[:MOST_SHIFTS],
+        accuracy=accuracy,
+        model=model,
+        drivers=drivers,
+        settings=[
+            flag
+            for flag in flag_names(Reading, Modelling).values()
+            if flag not in ("data", "response", "timeout", "predict", "preview", "dictionary")
+            and before.provenance.settings.get(flag) != after.provenance.settings.get(flag)
+        ],
+        trend=(*earlier, _point(after))[-MOST_RUNS:],
+    )
+
+
+def _standing(result: Result, model: str) -> Standing | None:
+    return next((standing for standing in result.comparison.ranking if standing.model == model), None)
+
+
+def _error(result: Result, model: str) -> Interval:
+    standing = _standing(result, model)
+    return standing.cv if standing else Interval(estimate=None, lower=None, upper=None)
+
+
+def _point(result: Result) -> TrendPoint:
+    return TrendPoint(
+        created=result.provenance.created,
+        rows=result.data.rows_used,
+        model=result.best_model,
+        error=_error(result, result.best_model),
+        baseline_error=_error(result, "baseline").estimate,
+    )
+
+
+def _z(before: Interval, after: Interval) -> float:
+    """The difference in standard errors, each taken from the side of its 95% interval that faces the other."""
+    if before.estimate is None or after.estimate is None:
+        return 0
+    low, high = (before, after) if before.estimate <= after.estimate else (after, before)
+    if low.upper is None or high.lower is None or low.estimate is None or high.estimate is None:
+        return 0
+    error = math.hypot(low.upper - low.estimate, high.estimate - high.lower) / 1.96
+    return (high.estimate - low.estimate) / max(error, 1e-300)
+
+
+def _accuracy(before: Result, after: Result) -> AccuracyChange:
+    old, new = _error(before, before.best_model), _error(after, after.best_model)
+    change = new.estimate / old.estimate - 1 if old.estimate and new.estimate is not None else None
+    real = _z(old, new) > ACCURACY_Z and (change is None or abs(change) >= SMALLEST_ERROR_CHANGE)
+    verdict = "same" if not real else "worse" if (new.estimate or 0) > (old.estimate or 0) else "better"
+    return AccuracyChange(before=old, after=new, change=change, verdict=verdict)
+
+
+def _model(before: Result, after: Result) -> ModelChange:
+    """Material when each model was clearly behind the other in its turn, or when all skill was clearly won or lost."""
+    old, new = before.best_model, after.best_model
+    if "baseline" in (old, new):
+        then, now = _standing(before, "baseline"), _standing(after, "baseline")
+        material = bool(then and now and _z(then.gap, now.gap) > ACCURACY_Z)
+    else:
+        material = not any(standing and standing.ties for standing in (_standing(before, new), _standing(after, old)))
+    return ModelChange(before=old, after=new, material=material)
+
+
+def _columns(before: Result, after: Result) -> list[ColumnChange]:
+    old, new = ({record.name: record for record in result.data.columns} for result in (before, after))
+    changes = []
+    for name in old | new:
+        used = [side[name].role != "excluded" for side in (old, new) if name in side]
+        if name not in old or name not in new:
+            change = "added" if name in new else "removed"
+        elif used[0] != used[1]:
+            change = "now_used" if used[1] else "now_left_out"
+        elif old[name].kind != new[name].kind:
+            change = "retyped"
+        else:
+            continue
+        changes.append(ColumnChange(name=name, change=change, material=any(used)))
+    return changes
+
+
+def _drivers(before: Result, after: Result) -> list[DriverChange]:
+    old, new = ({driver.name: driver.direction for driver in result.drivers} for result in (before, after))
+    changes = []
+    for name in new | old:
+        then, now = _importance(before, name), _importance(after, name)
+        sizes = [share.estimate or 0 if share else 0 for share in (then, now)]
+        moved = _moved(then, now) and max(sizes) - min(sizes) >= max(SMALLEST_IMPORTANCE, max(sizes) / 2)
+        if name not in old or name not in new:
+            change = "entered" if name in new else "left"
+            material = moved and (sizes[1] > sizes[0]) == (name in new)
+        elif _reversed(_effect(before, name), _effect(after, name), {old[name], new[name]}):
+            change, material = "reversed", True
+        elif moved:
+            change, material = "stronger" if sizes[1] > sizes[0] else "weaker", True
+        else:
+            continue
+        changes.append(
+            DriverChange(
+                name=name,
+                change=change,
+                direction_before=old.get(name),
+                direction_after=new.get(name),
+                share_before=then and then.estimate,
+                share_after=now and now.estimate,
+                material=material,
+            )
+        )
+    return sorted(changes, key=lambda change: (not change.material, change.change != "reversed"))
+
+
+def _importance(result: Result, name: str) -> Interval | None:
+    """That of the column's whole group, so that correlated columns trading places is no change."""
+    entries = result.explanation.importance if result.explanation else ()
+    return next((entry.share for entry in entries if name in entry.columns), None)
+
+
+def _moved(before: Interval | None, after: Interval | None) -> bool:
+    """Where one run did not measure the importance, it counts as zero with the other run's uncertainty."""
+    known = before or after
+    if known is None or known.estimate is None or known.lower is None:
+        return False
+    zero = Interval(estimate=0, lower=known.lower - known.estimate, upper=known.estimate - known.lower)
+    return _z(before or zero, after or zero) > DRIVER_Z
+
+
+def _effect(result: Result, name: str) -> Effect | None:
+    effects = result.explanation.effects if result.explanation else ()
+    return next((effect for effect in effects if effect.name == name), None)
+
+
+def _reversed(before: Effect | None, after: Effect | None, directions: set[str]) -> bool:
+    """Whether a driver of both runs now goes the other way. A driver without a curve is judged by its direction."""
+    if before is None or after is None:
+        return directions == {"up", "down"}
+    if (before.variable, before.response_class) != (after.variable, after.response_class):
+        return False
+    if before.levels and after.levels:
+        old, new = (dict(zip(effect.levels, effect.values, strict=True)) for effect in (before, after))
+        values = np.array([[old[level], new[level]] for level in old if level in new])
+        return len(values) > 1 and bool(np.ptp(values, axis=0).all() and np.corrcoef(values.T)[0, 1] < -0.5)
+    return {before.direction, after.direction} == {"up", "down"} or {before.shape, after.shape} == {"hump", "dip"}
