@@ -25,7 +25,7 @@ def latest(times: np.ndarray, share: float) -> np.ndarray:
     """Whether each row is among the latest `share` of rows, to the nearest whole moment."""
     if not share:
         return np.zeros(len(times), bool)
-    return (_shares(times) > 1 - share) | (times == times.max())
+    return (shares_before(times) > 1 - share) | (times == times.max())
 
 
 def forward_folds(times: np.ndarray, count: int) -> tuple[Fold, ...]:
@@ -34,7 +34,7 @@ def forward_folds(times: np.ndarray, count: int) -> tuple[Fold, ...]:
     if len(distinct) <= count + 1:
         stretch = moment - 1
     else:
-        stretch = np.floor((_shares(times) - WARM_UP) / (1 - WARM_UP) * count).astype(np.intp)
+        stretch = np.floor((shares_before(times) - WARM_UP) / (1 - WARM_UP) * count).astype(np.intp)
         stretch[moment == 0] = -1
     return tuple(
         Fold(np.flatnonzero(stretch < k), np.flatnonzero(stretch == k)) for k in np.unique(stretch[stretch >= 0])
@@ -46,11 +46,11 @@ def period_labels(times: np.ndarray, stretches: np.ndarray) -> np.ndarray:
     labels = np.zeros(len(times))
     for k, stretch in enumerate(sorted(np.unique(stretches), key=lambda s: times[stretches == s].min())):
         rows = stretches == stretch
-        labels[rows] = k * PERIODS + np.floor(_shares(times[rows]) * max(1, round(PERIODS * rows.mean())))
+        labels[rows] = k * PERIODS + np.floor(shares_before(times[rows]) * max(1, round(PERIODS * rows.mean())))
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _shares(times: np.ndarray) -> np.ndarray:
+def shares_before(times: np.ndarray) -> np.ndarray:
     """The share of rows that come before each row, counting half of those at the same moment."""
     _, moment, sizes = np.unique(times, return_inverse=True, return_counts=True)
     return ((np.cumsum(sizes) - sizes / 2) / len(times))[moment]

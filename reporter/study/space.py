@@ -63,9 +63,9 @@ def area_keys(points: np.ndarray, groups: np.ndarray | None = None) -> np.ndarra
     Areas are cells of a grid that is fixed in space and halved where rows are dense, each known by its lowest corner.
     Unlike k-means clusters they stay where they are when rows are added.
     """
-    points = _gathered(points, _patches(points))
+    points = gathered(points, _patches(points))
     if groups is not None:
-        points = _gathered(points, np.unique(groups, return_inverse=True)[1])
+        points = gathered(points, np.unique(groups, return_inverse=True)[1])
     side = 2.0 ** np.ceil(np.log2(np.abs(points).max() + 1e-300) + 1e-9)
     corners = np.floor(points / side) * side
     cells = np.unique(combine(bits(values) for values in corners.T), return_inverse=True)[1]
@@ -82,7 +82,7 @@ def area_keys(points: np.ndarray, groups: np.ndarray | None = None) -> np.ndarra
     return combine(bits(values) for values in corners.T)
 
 
-def _gathered(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def gathered(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Each point moved to the centre of those that share its label."""
     return means_by(labels, points)[labels]
 
@@ -97,7 +97,7 @@ def _patches(points: np.ndarray) -> np.ndarray:
     _, first, cell = np.unique(combine(bits(values) for values in grid.T), return_index=True, return_inverse=True)
     patch = _touching(grid[first])[cell]
     sizes = np.bincount(patch)
-    spread = np.sqrt(np.bincount(patch, ((points - _gathered(points, patch)) ** 2).sum(axis=1)) / sizes)
+    spread = np.sqrt(np.bincount(patch, ((points - gathered(points, patch)) ** 2).sum(axis=1)) / sizes)
     whole = (sizes > 2) & (sizes <= n / 5) & (spread <= extent / 16)
     return np.where(whole[patch], patch, len(sizes) + np.arange(n))
 

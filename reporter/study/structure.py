@@ -1,19 +1,17 @@
 """How the rows are related: by group, time or place, as the user says or as the table shows."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 
 from reporter.errors import InputError
 from reporter.results.base import Note
+from reporter.results.validation import Relation
 from reporter.settings import Modelling
 from reporter.study import detection, likeness, periods, space
 from reporter.study.grouping import Grouping, find_grouping
 from reporter.study.identity import content_keys
 from reporter.tables.table import Column, Table
-
-Relation = Literal["random", "group", "time", "spatial"]
 
 FLAGS: dict[Relation, str] = {"group": "--group", "time": "--time", "spatial": "--coords"}
 SOUGHT = {"group": "groups", "time": "date that could order the rows", "spatial": "pair of coordinates"}

@@ -1,0 +1,82 @@
+"""Both figures: the error for new groups, areas or periods, and the error for more rows like these."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from reporter import tasks
+from reporter.evaluation.intervals import calibrate
+from reporter.evaluation.metrics import losses, score
+from reporter.evaluation.predictions import Evaluated, Predicted
+from reporter.evaluation.structure.refitting import evaluate, with_random_folds
+from reporter.evaluation.uncertainty import log_ratio
+from reporter.results.structure import Contrast, Drop, Figure
+from reporter.settings import Modelling
+from reporter.study.study import Study
+
+FLEXIBLE = ("forest", "boosting")
+# The best model is refitted too when it is one of these, which cost little.
+QUICK = ("linear", "lasso", "elastic_net", "ridge", "ahrlr", "tree")
+# Random folds flatter when they hide at least this share of the loss.
+FLATTERY = 0.05
+
+
+def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settings: Modelling) -> Contrast:
+    """The suite's own models again under random folds, scored on the rows that both kinds of fold held out.
+
+    Only a flexible model can recognise a group or a neighbour, so boosting is fitted if the suite had none.
+    """
+    keys = [key for key in FLEXIBLE if key in evaluated] or ["boosting"]
+    keys = [best, *keys] if best in QUICK else keys
+    shuffled = with_random_folds(study, settings)
+    calls = [partial(evaluate, key, shuffled, settings) for key in keys]
+    random = dict(zip(keys, tasks.run(calls, "Refitting with random folds", here=True), strict=True))
+    structured = {key: evaluated.get(key) or evaluate(key, study, settings) for key in ("baseline", best, *keys)}
+
+    rows = np.intersect1d(structured[best].cv.rows, random[keys[0]].cv.rows)
+    loss = {key: _mean_losses(study, model.cv, rows) for key, model in structured.items()}
+    random_loss = {key: _mean_losses(study, model.cv, rows) for key, model in random.items()}
+    leader = min(keys, key=lambda key: random_loss[key].mean())
+    hidden = log_ratio(loss[best], random_loss[leader], rows, study.sample.units)
+    return Contrast(
+        structured=_figure(study, best, structured[best], rows),
+        random=_figure(study, leader, random[leader], rows),
+        structured_skill=1 - loss[best].mean() / loss["baseline"].mean(),
+        random_skill=1 - random_loss[leader].mean() / loss["baseline"].mean(),
+        flattered=hidden.p_positive < 0.05 and hidden.value > -np.log(1 - FLATTERY),
+        drops=tuple(
+            Drop(
+                model=key,
+                random=_scores(study, random[key].cv, rows),
+                structured=_scores(study, structured[key].cv, rows),
+            )
+            for key in keys
+        ),
+        one_fold=len(shuffled.plan.folds) == 1,
+    )
+
+
+def _among(part: Predicted, rows: np.ndarray) -> Predicted:
+    wanted = np.isin(part.rows, rows)
+    return Predicted(part.rows[wanted], part.values[wanted])
+
+
+def _scores(study: Study, part: Predicted, rows: np.ndarray) -> dict[str, float]:
+    part = _among(part, rows)
+    return score(study.sample.y[part.rows], part.values)
+
+
+def _mean_losses(study: Study, part: Predicted, rows: np.ndarray) -> np.ndarray:
+    """The loss of each of `rows`, averaged over the repeats."""
+    totals = np.bincount(part.rows, losses(study.sample.y[part.rows], part.values))
+    return totals[rows] / np.bincount(part.rows)[rows]
+
+
+def _figure(study: Study, key: str, evaluated: Evaluated, rows: np.ndarray) -> Figure:
+    part = _among(evaluated.cv, rows)
+    if study.sample.classes:
+        accuracy = score(study.sample.y[part.rows], part.values)["accuracy"]
+        return Figure(model=key, error=1 - accuracy, score=accuracy)
+    scores = score(study.observed[part.rows], calibrate(study, evaluated).point(part.values))
+    return Figure(model=key, error=scores["mae"], score=scores["r2"])
