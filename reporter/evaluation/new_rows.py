@@ -44,7 +44,9 @@ def read_new(study: Study, table: Table, settings: Settings) -> NewRows:
     new = read_like(settings.predict or "", models, settings)
     present = {column.name for column in new.columns}
     if absent := [name for name in needed if name not in present]:
-        listed = ", ".join(map(repr, absent[:MOST_NAMED])) + (f" and {len(absent) - MOST_NAMED} more" * (len(absent) > MOST_NAMED))
+        listed = ", ".join(map(repr, absent[:MOST_NAMED])) + (
+            f" and {len(absent) - MOST_NAMED} more" * (len(absent) > MOST_NAMED)
+        )
         raise InputError(
             f"--predict: {new.source.name} has no column {listed}, which the models use. "
             f"Add {'it' if len(absent) == 1 else 'them'} (cells may be empty), or leave "
@@ -92,7 +94,11 @@ def predict_new(
         by_model={key: _values(study, model, new.x, quoted) for key, model in evaluated.items() if count <= FEW_ROWS},
         **spread,
     )
-    columns |= {"flagged": flagged, **flags, "flag_columns": _named_by_row(study, cells["outside_range"] | cells["unseen_level"])}
+    columns |= {
+        "flagged": flagged,
+        **flags,
+        "flag_columns": _named_by_row(study, cells["outside_range"] | cells["unseen_level"]),
+    }
     return summary, _frame(new, columns)
 
 
@@ -124,7 +130,9 @@ def _values(study: Study, model: Evaluated, x: np.ndarray, quoted: np.ndarray | 
 
 def _causes(study: Study, cells: np.ndarray | None) -> tuple[str, ...]:
     counts = np.zeros(0, int) if cells is None else cells.sum(axis=0)
-    return tuple(dict.fromkeys(study.sample.variables[j].column for j in np.argsort(-counts, kind="stable") if counts[j]))
+    return tuple(
+        dict.fromkeys(study.sample.variables[j].column for j in np.argsort(-counts, kind="stable") if counts[j])
+    )
 
 
 def _named_by_row(study: Study, cells: np.ndarray) -> np.ndarray:

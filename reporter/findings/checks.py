@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from reporter.evaluation.predictions import Evaluated
-from reporter.findings import data, fit
+from reporter.findings import data, fit, regression
 from reporter.findings.case import Case, judge
 from reporter.findings.subgroups import subgroup
 from reporter.results.findings import Check, Finding
@@ -32,12 +32,15 @@ CHECKS: tuple[Callable[[Case], Check], ...] = (
     data.rows_lost,
     data.few_rows,
     fit.outliers,
+    regression.influence,
     data.capped,
     data.imbalance,
     subgroup,
     data.missingness,
+    regression.separation,
     fit.overfit,
     fit.non_linearity,
+    regression.collinearity,
 )
 
 
@@ -70,7 +73,9 @@ def _remarks(case: Case) -> Iterator[Finding]:
     if validation.folds_by in ("group", "time", "spatial"):
         flattered = bool(contrast and contrast.flattered)
         values = {"scheme": validation.folds_by, "flattered": flattered}
-        yield Finding(code="structure", severity="warning" if flattered else "info", columns=validation.columns, values=values)
+        yield Finding(
+            code="structure", severity="warning" if flattered else "info", columns=validation.columns, values=values
+        )
     for note in validation.notes:
         if note.code in _IGNORED_STRUCTURE:
             yield Finding(code="structure", severity="warning", columns=note.columns, values={"note": note.code})

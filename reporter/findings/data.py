@@ -21,7 +21,9 @@ def few_rows(case: Case) -> Check:
     if validation.folds_by == "group" and 0 < validation.units < 20:
         return judge("few_rows", True, True, validation.columns, kind="groups", groups=validation.units, **sizes)
     if counts and min(counts) < RARE_CLASS_ROWS:
-        rare = [name for count, name in sorted(zip(counts, result.response.classes, strict=True)) if count < RARE_CLASS_ROWS]
+        rare = [
+            name for count, name in sorted(zip(counts, result.response.classes, strict=True)) if count < RARE_CLASS_ROWS
+        ]
         return judge("few_rows", True, True, kind="class", classes=rare, smallest=min(counts), **sizes)
     if rows < 5 * predictors:
         return judge("few_rows", True, rows < predictors and case.has_skill, kind="wide", **sizes)

@@ -42,7 +42,9 @@ def non_linearity(case: Case) -> Check:
     if linear is None or flexible is None or not linear.cv.estimate:
         return not_applicable("non_linearity", "one_kind")
     gain = 1 - (flexible.cv.estimate or 0) / linear.cv.estimate
-    return judge("non_linearity", gain >= 0.05 and not linear.ties, linear=linear.model, flexible=flexible.model, gain=gain)
+    return judge(
+        "non_linearity", gain >= 0.05 and not linear.ties, linear=linear.model, flexible=flexible.model, gain=gain
+    )
 
 
 def test_gap(case: Case) -> Check:

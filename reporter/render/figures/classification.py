@@ -15,7 +15,9 @@ def curves(canvas: Canvas, confusion: Confusion) -> None:
     roc, precision, calibration = canvas.grid(3, 3, height=2.5)
     for k, curve in enumerate(confusion.curves):
         style = {"color": canvas.colours[k], "linestyle": theme.DASHES[k % len(theme.DASHES)]}
-        roc.plot((0, *curve.false_positive_rate), (0, *curve.sensitivity), label=None if binary else curve.name, **style)
+        roc.plot(
+            (0, *curve.false_positive_rate), (0, *curve.sensitivity), label=None if binary else curve.name, **style
+        )
         precision.step((0, *curve.sensitivity), (curve.precision[0], *curve.precision), where="pre", **style)
         if binary:
             precision.axhline(curve.prevalence, color=theme.LIGHT, linewidth=1, zorder=0)
@@ -37,7 +39,9 @@ def curves(canvas: Canvas, confusion: Confusion) -> None:
 def _calibration(ax: Axes, calibration: Calibration, colour: str) -> None:
     """The axes stop where the chances do, so that a rare event is not squeezed into a corner."""
     predicted = [part.predicted for part in calibration.bins]
-    lower, share, upper = np.array([(b.observed.lower, b.observed.estimate, b.observed.upper) for b in calibration.bins]).T
+    lower, share, upper = np.array(
+        [(b.observed.lower, b.observed.estimate, b.observed.upper) for b in calibration.bins]
+    ).T
     top = min(1, 1.1 * max(*predicted, *upper))
     ax.plot((0, top), (0, top), color=theme.LIGHT, linewidth=1, zorder=0)
     ax.vlines(predicted, lower, upper, color=theme.tint(colour, 0.45), linewidth=1)

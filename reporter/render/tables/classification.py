@@ -97,7 +97,9 @@ def across_models(names: Names, source: Rows) -> Table:
     for standing in result.comparison.ranking:
         if classification := result.models[standing.model].classification:
             part = classification.on(source)
-            values = [getattr(part, f) for f in overall.values()] + [getattr(part.classes[0], f) for f in event.values()]
+            values = [getattr(part, f) for f in overall.values()] + [
+                getattr(part.classes[0], f) for f in event.values()
+            ]
             strong += [len(rows)] * (standing.model == result.best_model)
             rows.append((names.model_title(standing.model), part.accuracy.estimate, *values))
     columns = [Column(header, "number", 3) for header in ("Accuracy", *overall, *event)]

@@ -185,4 +185,14 @@ def _decide(found: Sequence[Found], keep: set[str]) -> Leaks:
         excluded |= {name: Note(code="leak", columns=members, values=values) for name in members if name not in keep}
     for kind, suspected in suspects.items():
         findings.append(Finding(code="suspect", severity="warning", columns=tuple(suspected), values={"kind": kind}))
-    return Leaks(excluded, tuple(findings))
+    return Leaks(excluded, _gathered(findings))
+
+
+def _gathered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Three or more columns that each leak alone and were left out become one finding, so that page 1 can name them."""
+    alone = [f for f in findings if f.code == "leak" and len(f.columns) == 1 and not f.values["kept"]]
+    if len(alone) < 3:
+        return tuple(findings)
+    values = {"kind": "several", "kept": [], "each": [finding.values for finding in alone]}
+    together = Finding(code="leak", severity="critical", columns=[f.columns[0] for f in alone], values=values)
+    return together, *(finding for finding in findings if finding not in alone)
