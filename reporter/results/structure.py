@@ -24,7 +24,7 @@ class Contrast(Part):
     """How well new groups, areas or periods are predicted, against more rows like these.
 
     `structured` is the best model and `random` the best of `drops` under random folds. A skill is the share of the
-    baseline's loss that is removed. `flattered` says that random folds look better beyond doubt and by enough to matter.
+    baseline's loss that is removed. `flattered` says that random folds look clearly and materially better.
     `one_fold` says that the table was large enough for a single random fold.
     """
 
@@ -38,7 +38,7 @@ class Contrast(Part):
 
 
 class Map(Part):
-    """A sample of rows. `fold` counts from 1, with 0 for test rows; `residual` is held out, and None if never scored."""
+    """A sample of rows. `fold` counts from 1, with 0 for test rows; `residual` is held out."""
 
     x: tuple[float, ...]
     y: tuple[float, ...]

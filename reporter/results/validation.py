@@ -22,8 +22,7 @@ class Validation(Part):
     test_rows: int
     folds: int
     repeats: int = 1
-    folds_by: Relation = Literal["random", "group", "time", "spatial"]
-Scheme = "random"
+    folds_by: Scheme = "random"
     related_by: Relation = "random"
     columns: tuple[str, ...] = ()
     kept_whole: tuple[str, ...] = ()

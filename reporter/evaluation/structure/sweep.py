@@ -61,7 +61,7 @@ def clustered(study: Study, most: int, settings: Modelling) -> dict[int, Trainin
 
 
 def kmeans(points: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Cluster numbers by Lloyd's algorithm from k-means++ starting points. SciPy's version warns on an empty cluster."""
+    """Cluster numbers by Lloyd's algorithm from k-means++ starts. SciPy's version warns on an empty cluster."""
     from scipy.spatial import KDTree
 
     random = np.random.default_rng(tasks.seed_for(seed, "clusters", count))
