@@ -58,7 +58,7 @@ def rows_lost(case: Case) -> Check:
 
 
 def imbalance(case: Case) -> Check:
-    """The commonest class is over four times the rarest. Critical when, of two classes, most of the rarer are missed."""
+    """The commonest class is over four times the rarest. Critical when most of the rarer of two is missed."""
     result = case.result
     counts, classes = np.array(result.response.counts), result.response.classes
     classification = result.models[result.best_model].classification

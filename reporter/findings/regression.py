@@ -15,7 +15,7 @@ def _linear(case: Case) -> LinearResult | None:
 
 
 def collinearity(case: Case) -> Check:
-    """A variance inflation factor above 10, or a term that is an exact combination of others. Predictions are unhurt."""
+    """A variance inflation factor above 10, or a term that is an exact combination of others."""
     model = _linear(case)
     if model is None or model.diagnostics is None:
         return not_applicable("collinearity", "no_linear")

@@ -33,8 +33,8 @@ class _Errors:
 def subgroup(case: Case) -> Check:
     """Tries each level, each quarter of a measurement, and the rows where a predictor is missing.
 
-    The subgroup's error must be 1.75 times the others' even after allowing for what is to be expected there: errors that
-    grow in step with a positive response, or classes that are more mixed.
+    The subgroup's error must be 1.75 times the others' even after allowing for what is to be expected there: errors
+    that grow in step with a positive response, or classes that are more mixed.
     """
     if not case.has_skill:
         return not_applicable("subgroup", "no_skill")

@@ -17,7 +17,7 @@ def as_text(value: object) -> object:
 
 
 def write_csv(frame: "pd.DataFrame", path: Path) -> None:
-    """UTF-8, without the index, and with the line endings of RFC 4180, so that a carriage return in a cell is quoted."""
+    """UTF-8, without the index, and with RFC 4180's line endings, so that a carriage return in a cell is quoted."""
     safe = frame.copy(deep=False)
     for name in safe.select_dtypes(exclude=["number", "bool", "datetime"]):
         safe[name] = safe[name].map(as_text)

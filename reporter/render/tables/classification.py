@@ -1,6 +1,7 @@
 """Confusion matrices and their statistics."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from reporter.render import numbers
 from reporter.render.tables import Column, Names, Table
@@ -78,11 +79,8 @@ def by_class(names: Names, confusion: Confusion) -> Table:
 def thresholds(names: Names, confusion: Confusion) -> Table:
     counts = [Column(header, "count") for header in ("Flagged", "Caught", "Missed", "False alarms")]
     shares = [Column(header, "percent", 0) for header in ("Events caught", "Others cleared", "Flags right")]
-    rows = [
-        (f"{numbers.exact(100 * t.chance)}%", t.flagged, t.caught, t.missed, t.false_alarms)
-        + (t.sensitivity, t.specificity, t.precision)
-        for t in confusion.thresholds
-    ]
+    fields = attrgetter("flagged", "caught", "missed", "false_alarms", "sensitivity", "specificity", "precision")
+    rows = [(f"{numbers.exact(100 * part.chance)}%", *fields(part)) for part in confusion.thresholds]
     suggested = [k for k, threshold in enumerate(confusion.thresholds) if threshold.suggested]
     return Table([Column("Flag above"), *counts, *shares], rows, strong=suggested)
 
