@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from reporter import progress
 from reporter.evaluation.comparison import compare
 from reporter.evaluation.drivers import explain
+from reporter.evaluation.new_rows import predict_new, read_new
 from reporter.evaluation.overview import describe
 from reporter.evaluation.profile import profile
 from reporter.evaluation.scoring import predict_all, scored
@@ -23,7 +24,7 @@ from reporter.render.style import style_from
 from reporter.results.result import Provenance, Result
 from reporter.settings import Settings, command, non_default
 from reporter.study.prepare import prepare
-from reporter.tables.source import redact
+from reporter.tables.source import display
 from reporter.tables.table import Table
 from reporter.version import __version__
 
@@ -47,6 +48,7 @@ def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | No
     style = style_from(settings)
     progress.report("Preparing the data")
     study = prepare(table, settings)
+    new_rows = read_new(study, table, settings) if settings.predict else None
 
     outcomes = suite.fit_all(entries, study.training, settings)
     evaluated = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
@@ -73,7 +75,9 @@ def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | No
         provenance=_provenance(settings),
     )
     checks, findings = run_checks(study, evaluated, result)
-    return Outcome(result.model_copy(update={"checks": checks, "findings": findings}))
+    summary, predictions = predict_new(study, evaluated, best, result, new_rows) if new_rows else (None, None)
+    update = {"checks": checks, "findings": findings, "predictions": summary}
+    return Outcome(result.model_copy(update=update), predictions)
 
 
 def _provenance(settings: Settings) -> Provenance:
@@ -81,5 +85,5 @@ def _provenance(settings: Settings) -> Provenance:
     for name in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
-    values = non_default(settings, redact)
+    values = non_default(settings, display)
     return Provenance(created=datetime.now(UTC), versions=versions, settings=values, command=command(values))

@@ -116,6 +116,9 @@ def _share(rise: Estimate, guessing: float) -> Interval:
 def _effect(dependence: Dependence, claim: Claim, curve: Curve, guessing: float) -> Effect:
     sample, reading = curve.lever.sample, curve.reading
     variable = sample.variables[curve.lever.variable]
+    turn = reading.turn
+    if variable.levels and turn is not None:
+        turn = float(np.searchsorted(curve.grid, turn))
     return Effect(
         name=variable.column,
         variable=variable.name,
@@ -132,9 +135,7 @@ def _effect(dependence: Dependence, claim: Claim, curve: Curve, guessing: float)
         start=reading.start,
         end=reading.end,
         change=curve.change,
-        turn=int(np.searchsorted(curve.grid, reading.turn))
-        if variable.levels and reading.turn is not None
-        else reading.turn,
+        turn=turn,
         other_models={name: values.tolist() for name, values in curve.other_models.items()},
         disagreeing=curve.disagreeing(),
     )

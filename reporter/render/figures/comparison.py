@@ -1,0 +1,43 @@
+"""Figures that compare the models."""
+
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas, height_for
+from reporter.results.comparison import Comparison, Scatter
+
+
+def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, everything: bool = False) -> None:
+    """Cross-validated error with its interval; with `everything`, the training and test error too."""
+    names = canvas.names
+    standings = comparison.ranking[:most]
+    ax = canvas.axes(height_for(len(standings)) + 0.25 * everything)
+    places = canvas.categories(ax, [names.model_title(standing.model) for standing in standings])
+    errors = [standing.cv for standing in standings]
+    guessing = next(standing.cv.estimate for standing in comparison.ranking if standing.model == "baseline") or 0
+    ax.axvline(guessing, color=theme.GREY, linestyle="--", linewidth=0.8)
+    lower, upper = [e.lower or e.estimate or 0 for e in errors], [e.upper or e.estimate or 0 for e in errors]
+    ax.hlines(places, lower, upper, color=canvas.accent, linewidth=1.5)
+    ax.plot([error.estimate or 0 for error in errors], places, "o", markersize=5.5, label="Cross-validation")
+    ax.set_xlabel(names.metric(comparison.metric) if everything else "Error (lower is better)")
+    if everything:
+        for part, label, marker, colour in (
+            ("train", "Training", "s", theme.GREY),
+            ("test", "Test", "^", theme.CONTRAST),
+        ):
+            scores = [getattr(names.result.models[standing.model].metrics, part) for standing in standings]
+            if all(scores):
+                values = [found[comparison.metric] for found in scores]
+                ax.plot(values, places, marker, color=colour, fillstyle="none", markersize=5, label=label)
+        canvas.legend()
+    # One wild model must not squeeze the others into a corner.
+    if ax.get_xlim()[1] > 3 * guessing > 0:
+        ax.set_xlim(0, 3 * guessing)
+
+
+def observed(canvas: Canvas, scatter: Scatter) -> None:
+    name = canvas.names.with_unit(canvas.names.result.response.name)
+    ax = canvas.axes(height=2.8, width=3.9)
+    size, alpha = (2.2, 0.35) if len(scatter.observed) > 400 else (3.5, 0.6)
+    ax.plot(scatter.predicted, scatter.observed, "o", markersize=size, markeredgewidth=0, alpha=alpha)
+    ends = [min(scatter.predicted), max(scatter.predicted)]
+    ax.plot(ends, ends, color=theme.INK, linewidth=0.9)
+    ax.set(xlabel="Predicted", ylabel=f"Observed {name}")

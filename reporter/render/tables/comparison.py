@@ -1,0 +1,66 @@
+"""Tables that compare the models and the predictors."""
+
+from reporter.render import numbers
+from reporter.render.tables import Column, Names, Table
+from reporter.results.comparison import Comparison, Standing
+from reporter.results.drivers import Explanation
+
+_PARTS = {"train": "Training", "cv": "Cross-validation", "test": "Test"}
+
+
+def ranking(names: Names, comparison: Comparison) -> Table:
+    result = names.result
+    part = "test" if result.validation.test_rows else "cv"
+    label = "Test" if part == "test" else "CV"
+    metrics = ["r2", "r2_corr"] if result.task == "regression" else ["accuracy", "auc"]
+    metrics = [comparison.metric] * (part == "test") + metrics
+    columns = [
+        Column("Model"),
+        Column(f"CV {names.metric(comparison.metric)}", "number"),
+        Column("95% interval", "span"),
+        Column("Against the first"),
+        *(Column(f"{label} {names.metric(m)}", "number", None if m == comparison.metric else 3) for m in metrics),
+    ]
+    rows = []
+    for standing in comparison.ranking:
+        scores = getattr(result.models[standing.model].metrics, part) or {}
+        against = "" if standing is comparison.ranking[0] else _against(standing)
+        rows.append(
+            (names.model_title(standing.model), standing.cv.estimate, standing.cv, against, *map(scores.get, metrics))
+        )
+    return Table(columns, rows, strong=[[s.model for s in comparison.ranking].index(result.best_model)])
+
+
+def scores(names: Names, scale: str) -> Table:
+    """Every metric of every model; `scale` is "metrics" or "original_metrics"."""
+    found = [
+        (names.model_title(standing.model), label, values)
+        for standing in names.result.comparison.ranking
+        for part, label in _PARTS.items()
+        if (values := getattr(getattr(names.result.models[standing.model], scale), part))
+    ]
+    metrics = [key for key in (found[0][2] if found else ()) if any(row[2][key] is not None for row in found)]
+    sized = ("rmse", "mse", "mae", "mape")
+    headers = [names.metric(key)[0].upper() + names.metric(key)[1:] for key in metrics]
+    columns = [
+        Column(header, "number", None if key in sized else 3) for key, header in zip(metrics, headers, strict=True)
+    ]
+    rows = [(model, label, *map(values.get, metrics)) for model, label, values in found]
+    return Table([Column("Model"), Column("Scored on"), *columns], rows)
+
+
+def groups(names: Names, explanation: Explanation) -> Table:
+    rows = []
+    for entry in explanation.importance[:8]:
+        lead, *others = map(names.label, entry.columns)
+        if others:
+            rows.append((lead, ", ".join(others[:8]) + (f" and {len(others) - 8:,} more" if len(others) > 8 else "")))
+    return Table([Column("Shown as"), Column("Together with")], rows)
+
+
+def themes(names: Names, explanation: Explanation) -> Table:
+    return Table([Column("Theme"), Column("Rise in loss", "percent")], list(explanation.themes.items()))
+
+
+def _against(standing: Standing) -> str:
+    return "ties" if standing.ties else f"{numbers.percent(standing.gap.estimate)} worse"
