@@ -15,7 +15,7 @@ from reporter.evaluation.new_rows import predict_new, read_new
 from reporter.evaluation.overview import describe
 from reporter.evaluation.profile import profile
 from reporter.evaluation.scoring import predict_all, scored
-from reporter.evaluation.structure import examine_structure
+from reporter.evaluation.structure import check_options, examine_structure
 from reporter.evaluation.suspects import score_without_suspects
 from reporter.findings.checks import run_checks
 from reporter.models import suite
@@ -48,6 +48,7 @@ def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | No
     style = style_from(settings)
     progress.report("Preparing the data")
     study = prepare(table, settings)
+    check_options(study, settings)
     new_rows = read_new(study, table, settings) if settings.predict else None
 
     outcomes = suite.fit_all(entries, study.training, settings)
@@ -70,7 +71,7 @@ def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | No
         explanation=explanation,
         structure=examine_structure(study, evaluated, best, settings),
         findings=score_without_suspects(study, evaluated, best, settings),
-        profile=profile(study),
+        profile=profile(table, study),
         style=style,
         provenance=_provenance(settings),
     )
