@@ -1,0 +1,39 @@
+"""Bagging, as ipred does it: rpart's default pruned trees for a quantity, and fully grown trees for classes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from pydantic import Field
+
+from reporter.models import family
+from reporter.models.cart.ensemble import Ensemble, Recipe, fit_ensemble
+from reporter.models.family import Fit, Request
+from reporter.models.shares import ranked_shares
+from reporter.results.trees import BaggingResult
+
+ROWS_PER_TREE = 100_000
+
+
+class Parameters(family.Parameters):
+    trees: int = Field(default=50, ge=1, le=10_000)
+
+
+def fit(request: Request) -> Fit:
+    sample, trees = request.training.sample, request.parameters.trees
+    if sample.classes:
+        recipe = Recipe(trees, len(sample.variables), minsplit=2, minbucket=1, rows_per_tree=ROWS_PER_TREE)
+    else:
+        recipe = Recipe(trees, len(sample.variables), minsplit=20, minbucket=7, rows_per_tree=ROWS_PER_TREE, cp=0.01)
+    return fit_ensemble(request, recipe, _describe)
+
+
+def _describe(request: Request, recipe: Recipe, final: Ensemble, out_of_bag: Callable[[], np.ndarray]) -> BaggingResult:
+    sample = request.training.sample
+    firsts = final.trees.nodes["variable"][final.trees.first_node[:-1]]
+    counts = np.bincount(firsts[firsts >= 0], minlength=len(sample.variables))
+    return BaggingResult(
+        parameters={"trees": recipe.trees},
+        mean_leaves=final.mean_leaves,
+        rows_per_tree=recipe.sampled(sample),
+        first_splits=ranked_shares(counts, sample.variables, recipe.trees),
+    )

@@ -1,0 +1,91 @@
+"""One classification or regression tree, grown, pruned and cross-validated as rpart does."""
+
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from reporter.models import family
+from reporter.models.cart import studies
+from reporter.models.cart.kernels import ENTROPY, GINI, SQUARED_ERROR, Rules
+from reporter.models.cart.outline import outline
+from reporter.models.cart.single import Tree, cp_table, risk_per_row
+from reporter.models.family import Fit, Request, cross_fit, from_folds
+from reporter.results.trees import TreeResult
+from reporter.study.sample import Sample
+from reporter.study.transforms import SCALES
+
+# 2¹⁷ subsets at a node take a few milliseconds, and each further level doubles that.
+SUBSET_LEVELS = 18
+
+
+class Parameters(family.Parameters):
+    """As in rpart, `minsplit` is 20 or three times `minbucket`, and `minbucket` is a third of `minsplit`."""
+
+    cp: float = Field(default=0.01, ge=0, le=1)
+    minsplit: int | None = Field(default=None, ge=1, le=10**9)
+    minbucket: int | None = Field(default=None, ge=1, le=10**9)
+    maxdepth: int = Field(default=6, ge=1, le=30)
+    split: Literal["gini", "entropy", "information"] = "gini"
+
+
+def fit(request: Request) -> Fit:
+    training, sample = request.training, request.training.sample
+    rules = _rules(request.parameters, sample)
+    final, by_fold = cross_fit(request, partial(_learn, rules, request.parameters.cp, risk_per_row(sample)))
+    result = _describe(request, rules, final, by_fold) if request.explain else TreeResult()
+    return from_folds(training, final.predict, [tree.predict for tree in by_fold], result)
+
+
+def _rules(chosen: Parameters, sample: Sample) -> Rules:
+    minsplit = chosen.minsplit or (3 * chosen.minbucket if chosen.minbucket else 20)
+    minbucket = chosen.minbucket or max(1, round(minsplit / 3))
+    criterion = SQUARED_ERROR if not sample.classes else GINI if chosen.split == "gini" else ENTROPY
+    return Rules(criterion, minsplit, minbucket, chosen.maxdepth, len(sample.variables), SUBSET_LEVELS, 0.0)
+
+
+def _learn(rules: Rules, cp: float, risk: float, sample: Sample, seed: int) -> Tree:
+    """As in rpart, a fold's tree is pruned against the risk of all training rows, scaled to the fold's size."""
+    return Tree.learn(sample, rules._replace(alpha=cp * (risk * len(sample))))
+
+
+def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) -> TreeResult:
+    sample, cp, grown = request.training.sample, request.parameters.cp, final.grown
+    folds = zip(by_fold, request.training.folds, strict=True)
+    table = cp_table(final, cp, [(tree, sample.take(fold.held)) for tree, fold in folds if not fold.repeat])
+    errors = np.array([row.xerror for row in table])
+    lowest = int(errors.argmin())
+    used = _by_gain(final)
+    settings = {"cp": cp, "minsplit": rules.minsplit, "minbucket": rules.minbucket, "maxdepth": rules.maxdepth}
+    return TreeResult(
+        parameters=settings | ({"split": "gini" if rules.criterion == GINI else "entropy"} if sample.classes else {}),
+        cp_table=table,
+        lowest=lowest,
+        simplest=int(np.argmax(errors <= errors[lowest] + table[lowest].xstd)),
+        nodes=outline(final, sample, SCALES[request.transform].back(sample.y) if request.transform else None),
+        depth=int(grown.details["depth"].max()),
+        variables=tuple(sample.variables[j].name for j in used),
+        filled=tuple(sample.variables[j].name for j in used if j in final.filling.gaps),
+        **({} if request.workshop else _further(request, rules, final)),
+    )
+
+
+def _further(request: Request, rules: Rules, final: Tree) -> dict[str, Any]:
+    sample, cp = request.training.sample, request.parameters.cp
+    unpruned = Tree.learn(sample, rules._replace(alpha=-np.inf, maxdepth=30), with_surrogates=False)
+    leading = list(dict.fromkeys([*_by_gain(final), *_by_gain(unpruned)[:20]])) if final.grown.is_split[0] else []
+    name, picture = ("regions", studies.regions) if sample.classes else ("steps", studies.steps)
+    return {
+        # Counted as rpart does at cp 0, which drops the splits that save nothing.
+        "unpruned_leaves": int((unpruned.complexity > 0).sum()) + 1,
+        "studies": studies.study(final, request.training, rules, cp, request.seed),
+        name: picture(sample, leading, rules, cp, request.seed),
+    }
+
+
+def _by_gain(tree: Tree) -> list[int]:
+    """The variables that a tree splits on, by the impurity that they remove."""
+    splits = tree.grown.is_split
+    gains = np.bincount(tree.grown.nodes["variable"][splits], tree.grown.details["gain"][splits])
+    return [int(j) for j in np.argsort(-gains, kind="stable") if gains[j] > 0]
