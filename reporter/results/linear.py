@@ -2,11 +2,280 @@
 
 from typing import Literal
 
+from reporter.results.base import Interval, Number, Part
 from reporter.results.model import ModelResult
+
+# How a size reads: in the response's units, as a percentage of it (everywhere, or at a typical row), or as a
+# multiplier of the odds.
+Scale = Literal["difference", "percent", "percent_at_typical", "odds_ratio"]
+Shape = Literal["unclear", "rising", "falling", "hump", "dip", "irregular"]
+
+
+class Term(Part):
+    """A column of the design matrix. `term` is spelled as R spells it; the other fields say what it stands for."""
+
+    term: str
+    kind: Literal["intercept", "numeric", "treatment", "polynomial", "missing"]
+    variable: str | None = None
+    level: str | None = None
+    reference: str | None = None
+    degree: int | None = None
+
+
+class Weight(Term):
+    """A term's coefficient, and the same per standard deviation of the term. `outcome` is one of several classes."""
+
+    outcome: str | None = None
+    estimate: Number = None
+    standardised: Number = None
+
+
+class Coefficient(Weight):
+    """A row of R's coefficient table. An aliased term has no numbers, and a separated one has no finite estimate."""
+
+    std_error: Number = None
+    statistic: Number = None
+    p_value: Number = None
+    lower: Number = None
+    upper: Number = None
+    aliased: bool = False
+    separated: bool = False
+
+
+class Test(Part):
+    """An F test, or a chi-squared test when there is no `df_residual`."""
+
+    statistic: Number
+    df: int
+    df_residual: Number = None
+    p_value: Number
+
+
+class Contrast(Part):
+    """The size of a step in a number, or of a level against the first. A separated or aliased one has no size."""
+
+    level: str | None = None
+    outcome: str | None = None
+    rows: int | None = None
+    size: Interval | None = None
+    direction: Literal["up", "down", "unclear"] = "unclear"
+    p_value: Number = None
+    separated: bool = False
+
+
+class LevelMean(Part):
+    """The fitted response at one level, with every other term at its average; for classes, a probability."""
+
+    level: str
+    rows: int
+    mean: Interval | None
+
+
+class Effect(Part):
+    """What the model says about one variable, other things being equal.
+
+    `test` is the classical test of all its terms. `p_value` and the contrasts use the result's `intervals`, and
+    `clear` says that `p_value` survives Holm's correction for the number of variables. `strength` is the standard
+    deviation of the variable's part of the fit. `outcome` is the class whose odds it moves most surely, which `means`
+    and `shape` describe.
+    """
+
+    variable: str
+    kind: Literal["numeric", "categorical", "ordered"]
+    test: Test
+    p_value: Number
+    clear: bool = False
+    strength: Number = None
+    step: Number = None
+    is_date: bool = False
+    reference: str | None = None
+    reference_rows: int | None = None
+    outcome: str | None = None
+    contrasts: tuple[Contrast, ...] = ()
+    means: tuple[LevelMean, ...] = ()
+    shape: Shape | None = None
+    turning_level: str | None = None
+
+
+class Basis(Part):
+    """The rows that the coefficient table rests on, out of `training_rows`.
+
+    `method` is all rows, complete rows, or multiple imputation; `untested` is the prediction model's coefficients
+    with no tests, where none would be valid. `left_out` has the variables too rarely observed to impute.
+    """
+
+    method: Literal["all", "complete", "imputed", "untested"]
+    rows: int
+    training_rows: int
+    sampled: bool = False
+    imputations: int = 0
+    left_out: tuple[str, ...] = ()
+
+
+class Summary(Part):
+    """The foot of R's `summary`. Least squares fills the first group of fields, and logistic regression the second."""
+
+    df_residual: int
+    overall: Test | None
+    log_likelihood: Number
+    aic: Number
+    bic: Number
+    residual_quantiles: tuple[float, ...] = ()
+
+    sigma: Number = None
+    r2: Number = None
+    adjusted_r2: Number = None
+    skewness: Number = None
+    kurtosis: Number = None
+    durbin_watson: Number = None
+
+    deviance: Number = None
+    null_deviance: Number = None
+    pseudo_r2: Number = None
+
+
+class Inflation(Part):
+    """The variance inflation factor; for a factor, the generalised one to the power 1/df."""
+
+    variable: str
+    vif: float
+
+
+class Influence(Part):
+    """`row` is a position in the training sample."""
+
+    row: int
+    cooks_distance: float
+    leverage: float
+
+
+class Residuals(Part):
+    """A sample of rows that includes the most extreme, and the mean residual in bins of the fitted value."""
+
+    fitted: tuple[float, ...]
+    residual: tuple[float, ...]
+    standardised: tuple[float, ...]
+    normal_quantile: tuple[float, ...]
+    leverage: tuple[float, ...]
+    bin_fitted: tuple[float, ...]
+    bin_residual: tuple[float, ...]
+
+
+class Diagnostics(Part):
+    """`inflation` and `influential` run from the largest. The fields after them are for least squares only.
+
+    `spread_ratio` compares the residuals' spread in the highest and lowest thirds of the fitted values.
+    `curvature_share` is the share of residual variance that powers of the fitted value explain. `far_share` is the
+    share of standardised residuals beyond ±3.
+    """
+
+    inflation: tuple[Inflation, ...]
+    influential: tuple[Influence, ...] = ()
+    heteroscedasticity_p: Number = None
+    spread_ratio: Number = None
+    curvature_p: Number = None
+    curvature_share: Number = None
+    far_share: Number = None
+    residuals: Residuals | None = None
+
+
+class Rung(Part):
+    """A model on the ladder and its RMSE or log loss. `variable` is the one used alone, or the one just added."""
+
+    kind: Literal["mean", "single", "added", "all"]
+    variable: str | None = None
+    size: int
+    train: float
+    held_out: float
+
+
+class Ladder(Part):
+    """`enough` is the fewest predictors whose held-out error cannot be told from the lowest."""
+
+    rungs: tuple[Rung, ...]
+    enough: int
 
 
 class LinearResult(ModelResult):
+    """Least squares, or logistic regression against `reference_class`. `effects` run from the strongest.
+
+    `intervals` names the covariance behind `effects`; `coefficients` are always classical. `sampled_rows` is set when
+    the prediction model was fitted to a sample.
+    """
+
     family: Literal["linear"] = "linear"
+    coefficients: tuple[Coefficient, ...] = ()
+    basis: Basis | None = None
+    summary: Summary | None = None
+    scale: Scale = "difference"
+    reference_class: str | None = None
+    intervals: Literal["classical", "hc3", "cluster"] = "classical"
+    clusters: int | None = None
+    effects: tuple[Effect, ...] = ()
+    aliased: tuple[str, ...] = ()
+    separated: tuple[str, ...] = ()
+    completely_separated: bool = False
+    diagnostics: Diagnostics | None = None
+    ladder: Ladder | None = None
+    sampled_rows: int | None = None
 
 
-LinearFamilies = LinearResult
+class Trace(Part):
+    """One term's standardised coefficient at each penalty of the path."""
+
+    term: str
+    outcome: str | None = None
+    values: tuple[float, ...]
+
+
+class PenaltyPath(Part):
+    """From the largest penalty down: cross-validated MSE or deviance, its standard error, and the terms in use."""
+
+    lambdas: tuple[float, ...]
+    error: tuple[float, ...]
+    std_error: tuple[float, ...]
+    kept: tuple[int, ...]
+    traces: tuple[Trace, ...]
+
+
+class Kept(Part):
+    """A variable that a penalised model uses. `size` is for a number's `step`, on the result's `scale`."""
+
+    variable: str
+    strength: float
+    step: Number = None
+    is_date: bool = False
+    size: Number = None
+    direction: Literal["up", "down"] | None = None
+
+
+class PenalisedResult(ModelResult):
+    """`coefficients` are at `penalty`: `lambda_min`, unless the user `fixed` another. Very many are cut to the largest.
+
+    `kept` runs from the strongest. `shrinkage` is the length of the standardised coefficients as a share of their
+    length at the end of the path. `shortened` says that a large problem took fewer steps along the path.
+    """
+
+    family: Literal["penalised"] = "penalised"
+    alpha: Number = None
+    phi: Number = None
+    relaxation: Number = None
+    lambda_min: float
+    lambda_1se: float
+    penalty: float
+    fixed: bool = False
+    coefficients: tuple[Weight, ...]
+    terms: int
+    terms_kept: int
+    terms_kept_1se: int
+    kept: tuple[Kept, ...]
+    dropped: tuple[str, ...]
+    scale: Scale = "difference"
+    shrinkage: Number = None
+    path: PenaltyPath
+    filled: bool = False
+    shortened: bool = False
+    sampled_rows: int | None = None
+
+
+LinearFamilies = LinearResult | PenalisedResult

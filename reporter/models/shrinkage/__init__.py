@@ -1,0 +1,1 @@
+"""Fitting linear models for prediction: standardised problems, penalty paths, and their cross-validation."""
