@@ -64,7 +64,7 @@ def predict_new(
     """The best model's predictions, from the very fit that was tested: one row for each new row, in order."""
     predicted = evaluated[best].fit.predict(new.x)
     cells = _flagged_cells(study, new)
-    flags = {name: marks.any(axis=1) for name, marks in cells.items()}
+    flags = {name: np.count_nonzero(marks, axis=1) > 0 for name, marks in cells.items()}
     flags["unlike_training"] = applicability(study, new.x, _importance(result)).outside
     flagged = flags["outside_range"] | flags["unseen_level"] | flags["unlike_training"]
 

@@ -1,5 +1,7 @@
 """Checks on the data: how much of it there is, and what the response looks like."""
 
+from typing import Any
+
 import numpy as np
 
 from reporter.findings.case import Case, judge, not_applicable
@@ -15,7 +17,7 @@ def few_rows(case: Case) -> Check:
     result = case.result
     rows, validation, counts = result.data.rows_used, result.validation, result.response.counts
     predictors = sum(column.role == "predictor" for column in result.data.columns)
-    sizes = {"rows": rows, "predictors": predictors}
+    sizes: dict[str, Any] = {"rows": rows, "predictors": predictors}
     if rows < 50:
         return judge("few_rows", True, True, kind="rows", **sizes)
     if validation.folds_by == "group" and 0 < validation.units < 20:

@@ -1,5 +1,7 @@
 """ROC, precision–recall and calibration curves, and a confusion matrix too large for a table."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -14,7 +16,7 @@ def curves(canvas: Canvas, confusion: Confusion) -> None:
     binary = len(confusion.classes) == 1
     roc, precision, calibration = canvas.grid(3, 3, height=2.5)
     for k, curve in enumerate(confusion.curves):
-        style = {"color": canvas.colours[k], "linestyle": theme.DASHES[k % len(theme.DASHES)]}
+        style: dict[str, Any] = {"color": canvas.colours[k], "linestyle": theme.DASHES[k % len(theme.DASHES)]}
         roc.plot(
             (0, *curve.false_positive_rate), (0, *curve.sensitivity), label=None if binary else curve.name, **style
         )
