@@ -5,10 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
+from urllib.parse import quote
 
 from markupsafe import Markup
 
-from reporter.render import markup
+from reporter.render import markup, numbers
 from reporter.render.environment import environment
 from reporter.render.names import Names
 from reporter.render.outline import Heading, arrange
@@ -36,11 +37,23 @@ class Document:
 
     names: Names
     style: Style
+    title: str = ""
+    subtitle: str = ""
     markdown: str = ""
     headings: list[Heading] = field(default_factory=list)
     tables: dict[str, Table] = field(default_factory=dict)
     figures: dict[str, Drawing] = field(default_factory=dict)
     unresolved: list[str] = field(default_factory=list)
+
+
+def compose_report(result: Result, whole: bool = False) -> Document:
+    """The report for the style's audience; or, with `whole`, the full write-up whatever the audience."""
+    document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
+    response = document.names.label(result.response.name)
+    document.title = markup.one_line(result.style.title or f"What predicts {response}?")
+    byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
+    document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
+    return document
 
 
 def compose(
@@ -88,8 +101,7 @@ class _Blocks:
         }
 
     def table(self, key: str, function: str, /, *args: Any, caller: Caller | None = None, **kwargs: Any) -> Markup:
-        module, name = function.split(".")
-        table = getattr(import_module(f"reporter.render.tables.{module}"), name)(self.document.names, *args, **kwargs)
+        table = find("tables", function)(self.document.names, *args, **kwargs)
         if not table.rows:
             return Markup()
         key = self._unused(key)
@@ -113,6 +125,15 @@ class _Blocks:
         return key
 
 
+def find(package: str, function: str) -> Callable[..., Any]:
+    """The function that a template calls "module.name", in our `tables` or `figures` package."""
+    module, _, name = f"reporter.render.{package}.{function}".rpartition(".")
+    found = getattr(import_module(module), name)
+    if not found.__module__.startswith(f"reporter.render.{package}."):
+        raise LookupError(f"{function} is not one of the {package}.")
+    return found
+
+
 def _block(kind: str, title: object, body: str) -> Markup:
     return Markup(f"\n\n::: {kind} {markup.escape(title).strip()}\n\n{body}\n\n:::\n\n")
 
@@ -123,8 +144,6 @@ def _identifier(key: str) -> str:
 
 
 def _quoted(address: str) -> str:
-    from urllib.parse import quote
-
     return quote(markup.unescape(address))
 
 

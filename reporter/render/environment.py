@@ -1,19 +1,25 @@
 """Jinja, set up to write Markdown: whatever a template prints is escaped, unless a template made it."""
 
 import re
+import zlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.bccache import Bucket
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.ext import Extension
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
+from pydantic import BaseModel
 
 from reporter.render import markup, numbers
+from reporter.render.figures import theme
 from reporter.render.folder import TEMPLATES
 from reporter.render.names import Names
 
@@ -39,9 +45,17 @@ class _MarkdownJoins(CodeGenerator):
         self.write("))")
 
 
-class _Environment(SandboxedEnvironment):
-    """Sandboxed, because a result.json can carry templates and may have come from someone else."""
+class _Sandbox(SandboxedEnvironment):
+    """A result.json can carry templates, and may have come from someone else."""
 
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        # Some of pydantic's own methods read files.
+        if isinstance(obj, BaseModel) and hasattr(BaseModel, attr) and attr not in ("model_dump", "model_copy"):
+            return False
+        return super().is_safe_attribute(obj, attr, value)
+
+
+class _Environment(_Sandbox):
     code_generator_class = _MarkdownJoins
     intercepted_binops = frozenset("+")
 
@@ -49,11 +63,17 @@ class _Environment(SandboxedEnvironment):
         return markup.join((left, right)) if isinstance(left, str) and isinstance(right, str) else left + right
 
 
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        # A full temporary folder should cost time, and not the report.
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environment:
     """`overrides` replace our templates of the same name, which stay within reach as `default/<name>`."""
-    ours = jinja2.FileSystemLoader(TEMPLATES)
     env = _Environment(
-        loader=jinja2.ChoiceLoader([jinja2.DictLoader(overrides), ours, jinja2.PrefixLoader({"default": ours})]),
+        loader=_loader(overrides),
         autoescape=True,
         # Asking for the context stops Jinja from escaping constants for HTML while it compiles.
         finalize=jinja2.pass_eval_context(lambda _, value: markup.escape(value)),
@@ -68,9 +88,24 @@ def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environmen
     return env
 
 
+def markup_environment(overrides: Mapping[str, str]) -> jinja2.Environment:
+    """For the templates that write HTML, CSS or XML."""
+    env = _Sandbox(
+        loader=_loader(overrides), autoescape=True, undefined=jinja2.StrictUndefined, bytecode_cache=_compiled()
+    )
+    env.filters.update(tint=theme.tint, legible=theme.legible)
+    return env
+
+
+def _loader(overrides: Mapping[str, str]) -> jinja2.BaseLoader:
+    ours = jinja2.FileSystemLoader(TEMPLATES)
+    return jinja2.ChoiceLoader([jinja2.DictLoader(overrides), ours, jinja2.PrefixLoader({"default": ours})])
+
+
 @cache
 def _compiled() -> jinja2.BytecodeCache:
-    return jinja2.FileSystemBytecodeCache(pattern="reporter-1-%s.cache")
+    """Jinja's cache, in its private temporary folder. This module shapes the compiled code, so is part of the key."""
+    return _Compiled(pattern=f"reporter-{zlib.crc32(Path(__file__).read_bytes()):x}-%s.cache")
 
 
 def _join(items: Iterable[Any], separator: str = "", attribute: str | None = None) -> str:

@@ -1,46 +1,57 @@
 """A Document as one HTML file that needs nothing else."""
 
 import base64
-import struct
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-import jinja2
 from markdown_it.token import Token
 from markupsafe import Markup
 
 from reporter.render import fonts, formulas, html_tables
 from reporter.render.document import Document
+from reporter.render.environment import markup_environment
 from reporter.render.figures import theme
-from reporter.render.folder import TEMPLATES
 from reporter.render.parsing import parser
+from reporter.results.style import Style
 
 
-def page(
-    document: Document, pictures: Mapping[str, bytes], title: str, subtitle: str = "", printed: bool = False
-) -> str:
-    style = document.style
-    env = jinja2.Environment(
-        loader=jinja2.ChoiceLoader([jinja2.DictLoader(style.templates), jinja2.FileSystemLoader(TEMPLATES)]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
+def page(document: Document, pictures: Mapping[str, bytes], printed: bool = False) -> str:
+    """For the screen, or for WeasyPrint."""
+    body = _Body(document, pictures, printed)
+    front, rest = split_front(body.html())
+    return (
+        markup_environment(document.style.templates)
+        .get_template("page.html.j2")
+        .render(
+            title=document.title,
+            subtitle=document.subtitle,
+            style=document.style,
+            printed=printed,
+            front=Markup(front),
+            body=Markup(rest),
+            contents=Markup(body.contents()),
+            stylesheet=Markup("" if printed else stylesheet(document.style, printed)),
+        )
     )
-    body = _Body(document, pictures)
-    return env.get_template("page.html.j2").render(
-        title=title,
-        subtitle=subtitle,
-        style=style,
-        printed=printed,
-        body=Markup(body.html()),
-        contents=Markup(body.contents()),
-        tint=theme.tint,
-        fonts={name: base64.b64encode(path.read_bytes()).decode() for name, path in fonts.FILES.items()},
-    )
+
+
+def split_front(html: str) -> tuple[str, str]:
+    """What belongs on the first page, and the rest. With no contents or page break, all is the rest."""
+    end = re.search('<div class="(contents|new-page)">', html)
+    return (html[: end.start()], html[end.start() :]) if end else ("", html)
+
+
+def stylesheet(style: Style, printed: bool) -> str:
+    faces = {name: base64.b64encode(path.read_bytes()).decode() for name, path in fonts.FILES.items()}
+    template = markup_environment(style.templates).get_template("style.css.j2")
+    return template.render(style=style, printed=printed, fonts=faces)
 
 
 class _Body:
-    def __init__(self, document: Document, pictures: Mapping[str, bytes]) -> None:
+    def __init__(self, document: Document, pictures: Mapping[str, bytes], printed: bool) -> None:
+        self.printed = printed
         self.document = document
         self.pictures = pictures
         self.closers: list[str] = []
@@ -68,7 +79,7 @@ class _Body:
             f'<a class="level{heading.level}" href="#{heading.key}"><span class="number">{heading.number}</span> '
             f"{self.markdown.renderInline(heading.title)}</a>\n"
             for heading in self.document.headings
-            if heading.level == 1 or heading.number
+            if (heading.level == 1 or heading.number) and any(other.number for other in self.document.headings)
         )
 
     def _formula(self, tokens: Sequence[Token], k: int, *_: Any) -> str:
@@ -85,18 +96,24 @@ class _Body:
         if kind == "figure":
             return f'<figure id="{title}">{self._image(title)}<figcaption>', "</figcaption></figure>\n"
         if kind == "table":
-            table = html_tables.write(self.document.tables[title], title)
-            return f'<div class="table" id="{title}"><div class="caption">', f"</div>{table}</div>\n"
+            table = self.document.tables[title]
+            length = "short" if len(table.rows) <= html_tables.SHORT else "long"
+            closing = f"</div>{html_tables.write(table, title, self.printed)}</div>\n"
+            return f'<div class="table {length}" id="{title}"><div class="caption">', closing
         if kind == "contents":
-            return f'<div class="contents"><p class="heading">Contents</p>{self.contents()}', "</div>\n"
+            listed = f'<h2>Contents</h2><div class="list">{self.contents()}</div>' if self.printed else ""
+            return f'<div class="contents">{listed}', "</div>\n"
+        if kind == "page":
+            return '<div class="new-page">', "</div>\n"
         title = self.markdown.renderInline(title)
+        if kind == "detail" and self.printed:
+            return f'<p class="title detail">{title}</p>', ""
         if kind == "detail":
-            return f"<details open><summary>{title}</summary>", "</details>\n"
+            return f"<details><summary>{title}</summary>", "</details>\n"
         return f'<div class="box {escape(kind)}"><p class="title">{title}</p>', "</div>\n"
 
     def _image(self, key: str) -> str:
         png = self.pictures[key]
-        width, _ = struct.unpack(">II", png[16:24])
-        share = min(100, 100 * width / theme.DPI / theme.WIDTH)
+        share = theme.share_of_page(png)
         source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-        return f'<img alt="{escape(self.document.figures[key].alt)}" style="width:{share:.0f}%" src="{source}">'
+        return f'<img alt="{escape(self.document.figures[key].alt)}" style="width:{share:.0%}" src="{source}">'

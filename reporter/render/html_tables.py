@@ -1,38 +1,40 @@
-"""Tables as HTML, with decimals aligned."""
+"""Tables as HTML."""
 
-import re
-from collections.abc import Sequence
 from html import escape
 
 from reporter.render.tables import Table
+from reporter.render.tables.fitting import Fitted, fit
 
-SORTABLE_FROM = 9  # rows
+# Longer tables can be sorted on screen and may break across pages.
+SHORT = 8
 
 
-def write(table: Table, label: str) -> str:
-    rows = table.shown()
-    numeric = [column.format != "text" for column in table.columns]
-    columns = [
-        _aligned(cells) if is_number else cells
-        for cells, is_number in zip(zip(*rows, strict=True), numeric, strict=True)
-    ]
-    kinds = [' class="n"' if is_number else "" for is_number in numeric]
-    head = "".join(f"<th{kind}>{escape(column.header)}</th>" for kind, column in zip(kinds, table.columns, strict=True))
+def write(table: Table, key: str, printed: bool) -> str:
+    """On paper the columns' widths are given, which halves WeasyPrint's work. On screen a wide table scrolls."""
+    pieces = fit(table, split=printed)
+    if printed:
+        return "".join(_table(piece, table, _widths(piece)) for piece in pieces)
+    sortable = ' class="sortable"' if len(table.rows) > SHORT else ""
+    inner = _table(pieces[0], table, f'<table{sortable} style="min-width:{sum(pieces[0].widths):.0%}">')
+    return f'<div class="scroll" tabindex="0" role="group" aria-label="Table {key}">{inner}</div>'
+
+
+def _widths(piece: Fitted) -> str:
+    total = sum(piece.widths)
+    columns = "".join(f'<col style="width:{width / total:.2%}">' for width in piece.widths)
+    return f'<table class="{"small" * piece.small}" style="width:{total:.0%}">{columns}'
+
+
+def _table(piece: Fitted, table: Table, opening: str) -> str:
+    kinds = [' class="n"' if numeric else "" for numeric in piece.numeric]
+    head = "".join(
+        f"<th{kind}>{escape(header)}</th>" if header else '<td class="corner"></td>'
+        for kind, header in zip(kinds, piece.headers, strict=True)
+    )
     body = "".join(
         ('<tr class="strong">' if position in table.strong else "<tr>")
         + "".join(f"<td{kind}>{escape(cell)}</td>" for kind, cell in zip(kinds, row, strict=True))
         + "</tr>\n"
-        for position, row in enumerate(zip(*columns, strict=True))
+        for position, row in enumerate(piece.rows)
     )
-    return f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
-
-
-def _aligned(cells: Sequence[str]) -> list[str]:
-    """Right-aligned numbers, padded with spaces as wide as a digit or a point so that their points line up."""
-    found = [re.fullmatch(r"[<>+−\u00a0]*[\d,]+(\.\d+)?", cell) for cell in cells]
-    longest = max((len(number[1] or "") for number in found if number), default=0)
-    blank = "\u2008" + "\u2007" * longest
-    return [
-        cell + blank[len(number[1] or "") : longest] if number else cell
-        for cell, number in zip(cells, found, strict=True)
-    ]
+    return f"{opening}<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

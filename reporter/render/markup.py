@@ -44,10 +44,14 @@ def join(parts: Iterable[object], separator: object = "") -> str:
     return str(separator).join(map(str, parts))
 
 
-def emphasis(value: object) -> Markup:
+def emphasis(value: object, mark: str = "*") -> Markup:
     """In italics. Markdown ignores an asterisk beside a space, so spaces at either end are written as entities."""
     text = re.sub(r"^\s|\s$", lambda space: f"&#{ord(space[0])};", str(escape(value)))
-    return Markup(f"*{text}*" if text else "(blank)")
+    return Markup(f"{mark}{text}{mark}" if text else "(blank)")
+
+
+def strong(value: object) -> Markup:
+    return emphasis(value, "**")
 
 
 def code(value: object) -> Markup:

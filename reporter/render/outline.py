@@ -15,6 +15,7 @@ CODE_BLOCK = re.compile(r"^(`{3,})text\n.*?\n\1$", re.MULTILINE | re.DOTALL)
 HEADING = re.compile(r"^(#{1,4}) (.*?)(?: *\{#([\w-]+)\})?$", re.MULTILINE)
 CAPTION = re.compile(r"^::: (table|figure) ([\w-]+)\n\n(?!:::$)", re.MULTILINE)
 REFERENCE = re.compile(r"\[\]\(#([\w-]+)\)")
+PLACED = re.compile(r"^::: (?P<kind>table|figure) (?P<key>[\w-]+)\n(?P<caption>.*?)^:::$", re.MULTILINE | re.DOTALL)
 
 UNNUMBERED = ("summary",)
 

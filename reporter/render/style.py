@@ -1,9 +1,81 @@
 """From the appearance settings to the style that a result stores."""
 
-from reporter.results.style import Style
+import base64
+import io
+from pathlib import Path
+
+from reporter.errors import InputError, suggestion
+from reporter.render.folder import TEMPLATES
+from reporter.render.names import MODELS
+from reporter.results.style import Logo, Style
 from reporter.settings import Appearance
+
+SECTIONS = (
+    *("summary", "roadmap", "changes", "data", "first_look", "testing", "models", "comparison", "classification"),
+    *("structure", "selection", "predictions", "takeaways", "appendix", "checks"),
+)
+LARGEST_SVG = 1_000_000  # bytes
+LARGEST_LOGO = (900, 240)  # pixels
 
 
 def style_from(settings: Appearance) -> Style:
-    chosen = settings.model_dump(include={"title", "author", "accent", "paper", "notes", "audience"}, exclude_none=True)
-    return Style(**chosen)
+    """Reads the logo and the overriding templates, so that any fault in them is found before a model is fitted."""
+    for key in settings.notes:
+        if key not in (*SECTIONS, *MODELS):
+            raise InputError(f"There is no section {key!r} to put a note in.{suggestion(key, (*SECTIONS, *MODELS))}")
+    return Style(
+        **settings.model_dump(include={"title", "author", "accent", "paper", "notes", "audience"}, exclude_none=True),
+        logo=_logo(settings.logo) if settings.logo else None,
+        templates=_templates(settings.template) if settings.template else {},
+    )
+
+
+def _logo(path: Path) -> Logo:
+    from PIL import Image, ImageOps
+
+    try:
+        if path.suffix.lower() == ".svg":
+            return Logo(format="svg", content=base64.b64encode(_svg(path)).decode())
+        with Image.open(path, formats=["PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF"]) as opened:
+            picture = ImageOps.exif_transpose(opened).convert("RGBA")
+    except FileNotFoundError:
+        raise InputError(f"The logo {path} does not exist.") from None
+    except (OSError, SyntaxError, Image.DecompressionBombError):
+        raise InputError(f"The logo {path} cannot be read as a picture. Use a PNG, JPEG or SVG file.") from None
+    picture.thumbnail(LARGEST_LOGO)
+    file = io.BytesIO()
+    picture.save(file, "png")
+    return Logo(format="png", content=base64.b64encode(file.getvalue()).decode())
+
+
+def _svg(path: Path) -> bytes:
+    from xml.etree import ElementTree
+
+    if path.stat().st_size > LARGEST_SVG:
+        raise InputError(f"The logo {path} is over {LARGEST_SVG // 10**6} MB. Save it as a PNG file.")
+    ElementTree.parse(path)
+    return path.read_bytes()
+
+
+def _templates(folder: Path) -> dict[str, str]:
+    import jinja2
+
+    if not folder.is_dir():
+        raise InputError(f"--template takes a folder, and {folder} is not one.")
+    ours = [path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.rglob("*.j2")]
+    found = {}
+    for path in sorted(folder.rglob("*.j2")):
+        try:
+            found[path.relative_to(folder).as_posix()] = source = path.read_text(encoding="utf-8-sig")
+            jinja2.Environment(extensions=["jinja2.ext.loopcontrols", "jinja2.ext.do"]).parse(source)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"The template {path} has a mistake on line {error.lineno}: {error.message}") from None
+        except (OSError, UnicodeDecodeError) as error:
+            raise InputError(f"The template {path} cannot be read as UTF-8 text: {error}") from None
+    if not found:
+        raise InputError(f"{folder} holds no templates. Their names end in .j2, as in sections/summary.md.j2.")
+    for name in found:
+        # A template for a user's estimator is found by its key, and any other must be named by one that is used.
+        if name not in ours and not name.startswith("models/") and not any(name in text for text in found.values()):
+            raise InputError(f"{folder / name} overrides no template, and none includes it.{suggestion(name, ours)}")
+    return found

@@ -6,6 +6,7 @@ from typing import Any
 from markdown_it.token import Token
 
 from reporter.render.document import Document, compose
+from reporter.render.outline import PLACED
 from reporter.render.parsing import parser
 from reporter.results.data import Data
 from reporter.results.result import Result
@@ -44,3 +45,10 @@ def inline_text(token: Token) -> str:
     token_text = "".join(" " if child.type == "softbreak" else child.content for child in token.children or ())
     anchor = re.search(r" \{#[\w-]+\}$", token.content)
     return re.sub(" +", " ", token_text.removesuffix(anchor[0]) if anchor else token_text).strip()
+
+
+def captions(document: Document) -> dict[str, str]:
+    """Each table's and figure's caption, by its id."""
+    markdown = parser()
+    placed = PLACED.finditer(document.markdown)
+    return {found["key"]: inline_text(markdown.parseInline(found["caption"].strip())[0]) for found in placed}

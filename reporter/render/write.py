@@ -1,65 +1,66 @@
-"""From a result to files."""
+"""From a result to files. Importing this is cheap: the libraries that draw and print load when they are needed."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reporter.render import html, numbers, pdf
-from reporter.render.document import Document, compose
-from reporter.results.result import Result
-from reporter.results.style import Style
+from reporter.render import printers
+from reporter.render.printers import warmed_up
+
+if TYPE_CHECKING:
+    from reporter.results.result import Result
+    from reporter.results.style import Style
+
+__all__ = ["Written", "check_formats", "warmed_up", "write_documents", "write_page"]
 
 
 @dataclass(frozen=True)
 class Written:
+    """`paths` are the files and folders made directly inside the output folder."""
+
     paths: tuple[Path, ...]
     warnings: tuple[str, ...]
 
 
 def warm_up(formats: Collection[str]) -> None:
-    """Starts loading what these formats need."""
+    """Superseded by `warmed_up`."""
 
 
 def check_formats(formats: Collection[str]) -> None:
-    """Refuses a format that cannot be written here."""
+    """Refuses, before any fitting, a format that cannot be written here."""
+    if "docx" in formats:
+        from reporter.render import quarto
+
+        quarto.program()
 
 
-def write_documents(result: Result, folder: Path, formats: Collection[str]) -> Written:
-    document = compose("report.md.j2", result)
-    title = result.style.title or f"What predicts {document.names.label(result.response.name)}?"
-    subtitle = f"{result.data.source.name} · {numbers.date(result.provenance.created)}"
-    return _write(document, title, subtitle, folder / "report", formats)
-
-
-def _write(document: Document, title: str, subtitle: str, stem: Path, formats: Collection[str]) -> Written:
-    pictures = _pictures(document)
-    paths = []
-    if "html" in formats:
-        paths.append(stem.with_suffix(".html"))
-        paths[-1].write_text(html.page(document, pictures, title, subtitle), encoding="utf-8")
-    if "pdf" in formats:
-        paths.append(stem.with_suffix(".pdf"))
-        pdf.write(html.page(document, pictures, title, subtitle, printed=True), paths[-1])
-    return Written(tuple(paths), ())
+def write_documents(result: "Result", folder: Path, formats: Collection[str]) -> Written:
+    files, warnings = printers.print_report(result, tuple(formats))
+    return _save(files, warnings, folder)
 
 
 def write_page(
     template: str,
     title: str,
     context: Mapping[str, Any],
-    style: Style,
+    style: "Style",
     stem: Path,
     formats: Collection[str] = ("html",),
 ) -> Written:
-    """A Markdown template as a page in the house style, at `stem` with each format's suffix."""
-    document = compose(template, style=style, context=context)
-    return _write(document, title, "", stem, formats)
+    """A Markdown template as a page of its own in the house style, at `stem` with each format's suffix."""
+    from reporter.render.document import compose
+    from reporter.render.press import print_document
+
+    document = compose(template, style=style.model_copy(update={"notes": {}}), context=context)
+    document.title = title
+    printed = print_document(document, {"html", "pdf"}.intersection(formats))
+    files = {stem.name + Path(name).suffix: content for name, content in printed.files.items()}
+    return _save(files, printed.warnings, stem.parent)
 
 
-def _pictures(document: Document) -> dict[str, bytes]:
-    if not document.figures:
-        return {}
-    from reporter.render.figures.drawing import as_png
-
-    return {key: as_png(drawing, document) for key, drawing in document.figures.items()}
+def _save(files: Mapping[str, bytes], warnings: Collection[str], folder: Path) -> Written:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+    return Written(tuple(dict.fromkeys(folder / Path(name).parts[0] for name in files)), tuple(warnings))

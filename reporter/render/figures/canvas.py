@@ -12,7 +12,6 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
 
-from reporter.render import fonts
 from reporter.render.figures import margins, theme
 from reporter.render.names import Names
 
@@ -20,7 +19,7 @@ _UNLABELLED = re.compile(r"|_(child|container|line|collection)\d+|_nolegend_")
 
 
 class Canvas:
-    """Call `axes` or `grid` once, then use matplotlib as usual. Text is never read as maths, so it needs no escaping."""
+    """Call `axes` or `grid` once, then use matplotlib as usual. Text is never read as maths."""
 
     def __init__(self, names: Names, accent: str) -> None:
         self.names = names
@@ -83,11 +82,11 @@ def height_for(rows: int) -> float:
 
 
 @contextmanager
-def themed(accent: str) -> Iterator[None]:
+def themed(accent: str, families: Sequence[str]) -> Iterator[None]:
     """The house theme in place of the caller's matplotlib settings, which come back afterwards."""
     settings: dict[Any, Any] = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"}
     settings |= {
-        "font.family": fonts.for_figures(),
+        "font.family": list(families),
         "font.size": theme.TEXT,
         "text.parse_math": False,
         "text.color": theme.INK,

@@ -1,5 +1,6 @@
 """The colours and type that all figures share. Importing this does not import matplotlib."""
 
+import struct
 import textwrap
 
 from reporter.render.markup import one_line
@@ -17,6 +18,7 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<")
 DASHES = ("-", "--", "-.", ":")
 
 WIDTH = 6.5  # inches: the width of the text
+TALLEST = 8.0
 DPI = 160
 TEXT = 9.0  # points
 SMALL = 8.0
@@ -35,3 +37,22 @@ def wrap(text: str, width: int = 28, lines: int = 2) -> str:
 def tint(colour: str, strength: float) -> str:
     """A #rrggbb colour mixed with white: 0 is white and 1 the colour itself."""
     return "#" + "".join(f"{round(255 - (255 - part) * strength):02x}" for part in bytes.fromhex(colour[1:]))
+
+
+def legible(colour: str) -> str:
+    """The colour, darkened if need be until it has WCAG's contrast of 4.5 to 1 as text on a tinted box."""
+    parts = [part / 255 for part in bytes.fromhex(colour[1:])]
+    while _luminance(parts) > 0.14:
+        parts = [0.97 * part for part in parts]
+    return "#" + "".join(f"{round(255 * part):02x}" for part in parts)
+
+
+def _luminance(parts: list[float]) -> float:
+    red, green, blue = (part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def share_of_page(png: bytes) -> float:
+    """How much of the text's width a picture takes: its own size, or less if it would be too tall for a page."""
+    width, height = (pixels / DPI for pixels in struct.unpack(">II", png[16:24]))
+    return min(1.0, width / WIDTH * min(1.0, TALLEST / height))

@@ -1,0 +1,91 @@
+"""Makes the content of every file for one document, in this process."""
+
+from collections.abc import Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+
+from reporter.render import fonts, html, pdf
+from reporter.render.document import Document, compose_report
+from reporter.render.forking import in_forks
+from reporter.results.result import Result
+
+
+@dataclass
+class Printed:
+    files: dict[str, bytes] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+def print_report(result: Result, formats: Collection[str], processes: int = 1) -> Printed:
+    printed = Printed()
+    if "xlsx" in formats:
+        from reporter.render import spreadsheet
+
+        printed.files["report.xlsx"] = spreadsheet.write(compose_report(result, whole=True))
+    if set(formats) - {"xlsx"}:
+        document = compose_report(result)
+        pages = print_document(document, formats, processes)
+        placed = {heading.key for heading in document.headings}
+        printed = Printed(pages.files | printed.files, pages.warnings)
+        if unplaced := [key for key in result.style.notes if key not in placed]:
+            printed.warnings.append(f"This report has no section for the note on {', '.join(unplaced)}.")
+    return printed
+
+
+def print_document(document: Document, formats: Collection[str], processes: int = 1) -> Printed:
+    """Figures are drawn once for all formats. More than one of `processes` means that this process may fork."""
+    printed = Printed()
+    pictures: dict[str, bytes] = {}
+    if document.figures or "pdf" in formats:
+        from reporter.render.figures.drawing import Easel
+
+        easel = Easel(document)
+        printed.warnings += [easel.fonts.warning()] if easel.fonts.missing else []
+        pictures = dict(
+            zip(document.figures, in_forks([partial(easel.png, k) for k in document.figures], processes), strict=True)
+        )
+    with ThreadPoolExecutor(1) as beside:
+        project = _project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
+        word = beside.submit(import_module("reporter.render.quarto").word, project) if "docx" in formats else None
+        _print_pages(document, pictures, formats, printed)
+        if word:
+            printed.files["report.docx"] = word.result()
+    printed.files |= project if "qmd" in formats else {}
+    return printed
+
+
+def _project(document: Document, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+    from reporter.render import quarto
+
+    return quarto.project(document, pictures)
+
+
+def _print_pages(document: Document, pictures: Mapping[str, bytes], formats: Collection[str], printed: Printed) -> None:
+    wants_html = "html" in formats
+    if "pdf" in formats:
+        try:
+            page = html.page(document, pictures, printed=True)
+            printed.files["report.pdf"] = pdf.write(page, html.stylesheet(document.style, printed=True))
+        except pdf.NoPango as error:
+            printed.warnings.append(str(error))
+            wants_html = True
+    if wants_html:
+        printed.files = {"report.html": html.page(document, pictures).encode(), **printed.files}
+
+
+def load(formats: Collection[str]) -> None:
+    """Does whatever can be done before there is a result."""
+    Result.model_rebuild()
+    import_module("reporter.render.figures.drawing")
+    fonts.cover("")
+    import_module("ziamath")
+    if "pdf" in formats:
+        with suppress(pdf.NoPango):
+            pdf.load()
+
+
+def cores() -> int:
+    return import_module("joblib").cpu_count()
