@@ -120,6 +120,7 @@ _WORDING: dict[str, Any] = {
     "counted": numbers.counted,
     "join": _join,
     "listing": markup.listing,
+    "flat": markup.flat,
     "sentence": markup.sentence,
     "level": markup.emphasis,
     "code": markup.code,

@@ -27,8 +27,8 @@ class Coverage:
     def warning(self) -> str:
         wanted = " and ".join(sorted({_font_for(character) for character in self.missing}))
         return (
-            f"No installed font has the characters {self.missing[:8]}{'…' if len(self.missing) > 8 else ''}, so figures "
-            f"and the PDF show boxes for them. Install {wanted} (https://notofonts.github.io), then render again."
+            f"No installed font has some of the characters, such as {self.missing[:6]}, so figures and the PDF show "
+            f"boxes for them. Install {wanted} (https://notofonts.github.io), then render again."
         )
 
 

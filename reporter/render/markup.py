@@ -80,6 +80,11 @@ def listing(items: Iterable[object], word: str = "and", limit: int | None = None
     return join(items) if len(items) < 2 else join([join(items[:-1], ", "), items[-1]], f" {word} ")
 
 
+def flat(text: str) -> str:
+    """On one line, with no space at either end or before a stop."""
+    return type(text)(re.sub(r"\s*\n\s*(?=([.,;:)]+(?:\s|$))?)", lambda found: "" if found[1] else " ", text).strip())
+
+
 def sentence(text: str) -> str:
     """With a capital first letter and the rest untouched. A name in italics keeps its own case."""
     stripped = text.lstrip()

@@ -1,6 +1,7 @@
 """What columns, rows, models and metrics are called. All of it is plain text."""
 
 import re
+from collections.abc import Sequence
 
 from reporter.render import numbers
 from reporter.render.markup import one_line
@@ -69,11 +70,25 @@ class Names:
 
     def amount(self, value: float | None, name: str, style: str = "number") -> str:
         """A value of a column with its unit, as "4.80 °C". For a date column, days since 1970 become the date."""
+        return self._in_units(numbers.FORMATS[style](value), value, name)
+
+    def amounts_apart(self, first: float, second: float, name: str) -> tuple[str, str]:
+        """Two amounts, with enough digits to differ."""
+        texts = numbers.apart(first, second)
+        return self._in_units(texts[0], first, name), self._in_units(texts[1], second, name)
+
+    def along(self, value: float, name: str, grid: Sequence[float]) -> str:
+        """A place on a predictor's axis: to about 1% of the range of `grid`, and never rounded to zero."""
+        reach = max(grid) - min(grid)
+        rounded = round(value, numbers.decimals_for(reach / 3, 2)) if reach else value
+        return self._in_units(numbers.exact(rounded, 12) if rounded else numbers.exact(value, 2), value, name)
+
+    def _in_units(self, text: str, value: float | None, name: str) -> str:
         column = self.columns.get(name)
         if column and column.kind == "date":
             return numbers.date(value)
         unit = self.unit(name) if numbers.is_defined(value) else ""
-        return numbers.FORMATS[style](value) + (unit if unit in ("", "%", "°") else f"\u00a0{unit}")
+        return text + (unit if unit in ("", "%", "°") else f"\u00a0{unit}")
 
     def counted(self, rows: int) -> str:
         """ "1,994 streams"."""

@@ -39,6 +39,10 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{mantissa.replace('-', MINUS)}\u00a0×\u00a010{str(int(exponent)).translate(_SUPERSCRIPT)}"
 
 
+def rough(value: float | None) -> str:
+    return number(value, 2)
+
+
 def exact(value: float | None, digits: int = 6) -> str:
     """A value of the data, a threshold or a setting: no trailing zeros, no whole digit lost, and years as 1995."""
     if not is_defined(value) or not 1e-6 <= abs(value) < 1e12:
@@ -126,6 +130,7 @@ def date(value: dt.date | str | float | None) -> str:
 
 FORMATS: dict[str, Callable[..., str]] = {
     "number": number,
+    "rough": rough,
     "exact": exact,
     "fixed": fixed,
     "signed": signed,
