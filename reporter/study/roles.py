@@ -8,21 +8,29 @@ from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.results.data import ColumnRecord
 from reporter.settings import Modelling
+from reporter.tables import naming
+from reporter.tables.levels import seldom_repeats
 from reporter.tables.table import Column, Table
 
-# Reasons that mark a column as naming or describing individuals: its values never appear in a report.
-PRIVATE = frozenset({"identifier", "row_number", "free_text", "mostly_unique"})
-
-_KEYS = re.compile(
-    r"id|uuid|guid|identifier|[fgprsu]id|seqn|(?:user|patient|customer|subject|object|row|case|site|record|order|person"
-    r"|student|employee|account|item|product|sample|station|client|member|respondent|participant|household|store)id"
-)
 # What this reader, pandas and readr call a first column that has no name.
 _UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")
 _LABELS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "serial", "phone", "ssn", "mrn", "account"})
 _SEQUENCES = frozenset(
     {"year", "yr", "month", "week", "day", "days", "hour", "minute", "time", "t", "period", "quarter", "age", "dose"}
-    | {"years", "months", "weeks", "hours", "minutes", "seconds", "depth", "distance", "temperature", "temp", "size"}
+    | {
+        "years",
+        "months",
+        "weeks",
+        "hours",
+        "minutes",
+        "seconds",
+        "depth",
+        "distance",
+        "temperature",
+        "temp",
+        "size",
+        "rank",
+    }
 )
 _COUNTERS = frozenset({"index", "idx", "row", "rownames", "obs", "unnamed", "column", "order", "record", "case"})
 
@@ -78,13 +86,14 @@ def _unsuitable(column: Column, table: Table) -> Note | None:
         return Note(code="near_empty", values={"present": present})
     note = _identifying(column)
     # In a table of x and y alone, 1, 2, 3, ... is what was varied.
-    if note and note.code == "row_number" and len(table.columns) == 2 and not _COUNTERS & set(_words(column.name)):
+    if (
+        note
+        and note.code == "row_number"
+        and len(table.columns) == 2
+        and not _COUNTERS & set(naming.words(column.name))
+    ):
         return None
     return note
-
-
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
 
 
 def _identifying(column: Column) -> Note | None:
@@ -94,7 +103,7 @@ def _identifying(column: Column) -> Note | None:
         return _numbering(column)
     counts = column.counts()
     distinct, present = int(np.count_nonzero(counts)), int(counts.sum())
-    if column.kind != "text" and not distinct > (0.5 if distinct > 20 else 0.9) * present > 4:
+    if column.kind != "text" and not seldom_repeats(distinct, present):
         return None
     levels = column.levels[:: max(1, len(column.levels) // 200)]
     if levels and np.mean([len(level.split()) for level in levels]) >= 5:
@@ -108,19 +117,20 @@ def _numbering(column: Column) -> Note | None:
     seen = _seen(column)
     if len(seen) < 5 or (seen[:100] % 1).any() or (seen % 1).any():
         return None
-    words, distinct = _words(column.name), len(np.unique(seen))
+    words, distinct = naming.words(column.name), len(np.unique(seen))
     unique = distinct >= 0.95 * len(seen)
     identifier = Note(code="identifier", values={"distinct": distinct, "repeated": distinct < len(seen)})
     if _UNNAMED.fullmatch(column.name) and distinct > len(seen) / 10 and seen.min() >= 0:
         return Note(code="row_number")
     # Two values under a name such as has_id are an answer, not a label.
-    if (_KEYS.fullmatch(words[-1]) or words[0] == "id") and distinct > 2:
+    if naming.names_a_key(column.name) and distinct > 2:
         return identifier
-    if not unique or _SEQUENCES.intersection(words) or 1800 <= seen.min() < seen.max() <= 2100:
+    if not unique or column.name == "x" or _SEQUENCES.intersection(words) or 1800 <= seen.min() < seen.max() <= 2100:
         return None
-    steps, spread = np.diff(seen), (np.ptp(seen) + 1) / distinct
+    steps = np.diff(seen)
     counts_up = (steps > 0).all() and (steps == 1).mean() >= (0.5 if seen[0] <= 10 else 0.9)
-    if distinct == len(seen) and (counts_up or (spread <= 1.02 and distinct >= 20) or _COUNTERS.issuperset(words)):
+    shuffled = 0 <= seen.min() <= 1 and distinct >= max(20, 0.98 * seen.max())
+    if distinct == len(seen) and (counts_up or shuffled or _COUNTERS.issuperset(words)):
         return Note(code="row_number")
     return identifier if words[-1] in _LABELS else None
 

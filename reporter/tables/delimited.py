@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -16,6 +17,8 @@ from reporter.settings import Reading
 from reporter.tables import limits, numbers
 from reporter.tables.arrow import cells_from, to_numpy
 from reporter.tables.dialect import Dialect, Record, find_dialect
+from reporter.tables.gaps import is_gap_among_numbers
+from reporter.tables.kinds import FEW
 from reporter.tables.layout import HEAD_ROWS, Header, filled, find_header, tidy
 from reporter.tables.raw import RawColumn, RawTable
 from reporter.tables.table import Column, fold
@@ -36,8 +39,8 @@ def read_delimited(text: str, settings: Reading) -> RawTable:
         return RawTable("csv", [])
     header = _matched(header, sample)
     limits.check_shape(lines - 1, len(header.names))
-    body = text[sum(len(record.text) for record in head[: header.start]) :]
-    table, notes = _read_body(body, head[header.start].line, len(header.names), dialect, sample)
+    start = sum(len(record.text) for record in head[: header.start])
+    table, notes = _read_body(text, start, len(header.names), dialect, sample)
 
     decimal, decimal_notes = _decimal(sample, dialect, settings)
     declared = _declared_text(sample, dialect, len(header.names))
@@ -65,28 +68,27 @@ def _matched(header: Header, sample: Sequence[Record]) -> Header:
 
 
 def _read_body(
-    body: str, first_line: int, width: int, dialect: Dialect, sample: Sequence[Record]
+    text: str, start: int, width: int, dialect: Dialect, sample: Sequence[Record]
 ) -> tuple[pa.Table, tuple[Note, ...]]:
     """Arrow alone reads a body that has one full row on each line. Any other is first checked line by line."""
     spaced = dialect.delimiter != " " and any(f'{dialect.delimiter} "' in record.text for record in sample)
-    body = body.rstrip("\n")
-    if not spaced and body[body.rfind("\n") + 1 :].count('"') % 2 == 0:
-        try:
-            table = _parse(body, width, dialect)
-        except pa.ArrowInvalid:
-            pass
-        else:
-            if len(table) == body.count("\n") + 1:
+    end = len(text) - 1
+    while text[end] == "\n":
+        end -= 1
+    if not spaced and text.count('"', text.rfind("\n", 0, end)) % 2 == 0:
+        with suppress(pa.ArrowInvalid):
+            table = _parse(memoryview(text.encode())[len(text[:start].encode()) :], width, dialect)
+            if len(table) == text.count("\n", start, end) + 1:
                 return table, ()
-    body, notes = _regular(body, first_line, width, dialect, spaced)
-    return _parse(body, width, dialect), notes
+    body, notes = _regular(text[start:], text.count("\n", 0, start) + 1, width, dialect, spaced)
+    return _parse(memoryview(body.encode()), width, dialect), notes
 
 
-def _parse(body: str, width: int, dialect: Dialect) -> pa.Table:
+def _parse(body: memoryview, width: int, dialect: Dialect) -> pa.Table:
     """Every field as a string, with null for a bare NA: in quotes, R means the letters."""
     names = [str(j) for j in range(width)]
     return pyarrow.csv.read_csv(
-        pa.BufferReader((body + "\n").encode()),
+        pa.BufferReader(pa.py_buffer(body)),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=16 * 1024**2),
         pyarrow.csv.ParseOptions(
             delimiter=dialect.delimiter, escape_char=dialect.escape or False, newlines_in_values=True
@@ -109,6 +111,7 @@ def _regular(body: str, first_line: int, width: int, dialect: Dialect, rewrite: 
     for record in dialect.records(body, first_line):
         fields = record.fields
         if not filled(fields):
+            kept += [record.text] * (len(fields) == width > 1 and not remarks)
             after_blank = True
         elif len(fields) == width or (len(fields) > width and not filled(fields[width:])):
             if remarks:
@@ -173,25 +176,47 @@ def _declared_text(sample: Sequence[Record], dialect: Dialect, width: int) -> li
     ]
 
 
-def _plain_numbers(name: str, strings: pa.ChunkedArray, decimal: str) -> Column | None:
-    """The column, if every cell is blank, NA or a number that needs no judgement."""
-    strings = strings.combine_chunks()
-    if decimal == ",":
-        if pc.any(pc.match_substring(strings, ".")).as_py():
+def _plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | None:
+    """The column, if every cell is a number that needs no judgement or a usual spelling of missing.
+
+    This is a short cut for long columns: the typing step gives the same answer, one distinct text at a time.
+    """
+    strings = chunks.combine_chunks()
+    first = [text.strip() for text in strings[:20].to_pylist() if text]
+    if not all(numbers.is_number(text) or is_gap_among_numbers(text) for text in first):
+        return None
+    if decimal == "," and pc.any(pc.match_substring_regex(strings, r"\.[0-9]")).as_py():
+        return None
+    values, spelled = _cast(strings, decimal), []
+    if values is None:
+        strings = pc.ascii_trim_whitespace(strings)
+        plain = pc.match_substring_regex(strings, rf"^([-+]?[0-9]+([{decimal}][0-9]*)?([eE][-+]?[0-9]+)?)?$")
+        others = strings.filter(pc.invert(plain))
+        spelled = pc.unique(others).to_pylist()
+        if not all(map(is_gap_among_numbers, spelled)):
             return None
-        strings = pc.replace_substring(strings, ",", ".")
-    has_text = pc.cast(pc.binary_length(strings), pa.bool_())
-    if has_text.false_count:
-        strings = pc.if_else(has_text, strings, pa.nulls(len(strings), pa.string()))
-    try:
-        pc.cast(strings[:200], pa.float64())  # A failing cast reads to the end, so try a few first.
-        values = to_numpy(pc.cast(strings, pa.float64()), np.float64, np.nan)
-    except pa.ArrowInvalid:
+        values = _cast(_where(plain, strings), decimal)
+    if values is None or (spelled and len(np.unique(values)) <= FEW + 1):
         return None
     whole = not (values != np.floor(values))[~np.isnan(values)].any()
-    if whole and pc.any(pc.match_substring_regex(strings, "^(0[0-9]|[0-9]{17})")).as_py():
+    if whole and pc.any(pc.match_substring_regex(strings, "^(0[0-9]+|[0-9]{17,})$")).as_py():
         return None
-    return Column(name, "numeric", values)
+    column = Column(name, "numeric", values)
+    return column.noting("missing_spellings", spellings=sorted(spelled)[:5]) if spelled else column
+
+
+def _where(kept: pa.Array, strings: pa.Array) -> pa.Array:
+    return pc.if_else(kept, strings, pa.nulls(len(strings), pa.string()))
+
+
+def _cast(strings: pa.Array, decimal: str) -> np.ndarray | None:
+    has_text = pc.cast(pc.binary_length(strings), pa.bool_())
+    strings = _where(has_text, strings) if has_text.false_count else strings
+    strings = pc.replace_substring(strings, ",", ".") if decimal == "," else strings
+    try:
+        return to_numpy(pc.cast(strings, pa.float64()), np.float64, np.nan)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _cells(name: str, strings: pa.ChunkedArray, declared: bool) -> RawColumn:

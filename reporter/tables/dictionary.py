@@ -13,6 +13,7 @@ from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
 from reporter.tables import source
 from reporter.tables.dialect import decode, find_dialect
+from reporter.tables.guarding import guarded, unguarded
 from reporter.tables.labelled import as_factor, relabel
 from reporter.tables.layout import filled
 from reporter.tables.raw import recode
@@ -27,7 +28,6 @@ _SYNONYMS = {
     "level labels": "levels",
     "reference level": "reference",
 }
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _LISTED_LEVELS = 20
 
 
@@ -79,7 +79,7 @@ def _from_csv(text: str) -> Dictionary:
     for record in records[1:]:
         if filled(record.fields[len(headings) :]):
             raise InputError(f"line {record.line} has more fields than the first line. Put quotes round its text.")
-        cells = {heading: _unguarded(cell.strip()) for heading, cell in zip(headings, record.fields, strict=False)}
+        cells = {heading: unguarded(cell.strip()) for heading, cell in zip(headings, record.fields, strict=False)}
         fields = {key: _levels(cells[key]) if key == "levels" else cells[key] for key in _FIELDS if cells.get(key)}
         entries[cells.get("column", "")] = fields
     singular, _, plural = entries.pop(ROW, {}).get("label", "").partition("/")
@@ -98,7 +98,7 @@ def _levels(value: Any) -> dict[str, str]:
 
 
 def apply_dictionary(table: Table, dictionary: Dictionary, kinds: Mapping[str, str]) -> Table:
-    """The table with the dictionary's words. Entries for absent columns are noted: one dictionary may serve many tables."""
+    """The table with the dictionary's words. Absent columns are only noted: a dictionary may serve many tables."""
     columns, absent = {column.name: column for column in table.columns}, []
     for typed, fields in dictionary.entries.items():
         if (name := find_name(typed, columns)) is None:
@@ -167,14 +167,5 @@ def starter_dictionary(table: Table) -> str:
         listed = column.levels if column.kind != "text" and len(column.levels) <= _LISTED_LEVELS else ()
         levels = "; ".join(re.sub(r"[\\;=]", r"\\\g<0>", level) for level in listed)
         cells = (column.name, column.label, column.unit, column.description, levels, None, column.theme)
-        writer.writerow([_guarded(cell or "") for cell in cells])
+        writer.writerow([guarded(cell or "") for cell in cells])
     return text.getvalue()
-
-
-def _guarded(text: str) -> str:
-    """With an apostrophe before whatever a spreadsheet would take for a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
-
-
-def _unguarded(text: str) -> str:
-    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

@@ -71,8 +71,13 @@ def _read_text(content: bytes, settings: Reading) -> RawTable:
     from reporter.tables.json_files import is_json, read_json
 
     text = decode(content, settings.encoding) if content else ""
-    if "\0" in text:
-        raise InputError("it holds zero bytes, so it is damaged, in no format that is known, or needs --encoding.")
+    if not text or text.isspace():
+        raise InputError("it is empty.")
+    if (zero := text.find("\0")) >= 0:
+        line = text.count("\n", 0, zero) + 1
+        raise InputError(f"line {line} holds a zero byte, so it is damaged, in no known format, or needs --encoding.")
+    if text.startswith("```"):  # Pasted from Markdown. Blanking the fence keeps the line numbers.
+        text = text[text.find("\n") :].rstrip().removesuffix("```")
     if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
         raise InputError("it is a web page or XML, not a table. Export the table as CSV or Excel.")
     if is_json(text):

@@ -14,8 +14,16 @@ from reporter.tables.raw import RawTable, choose
 Columns = dict[str, list[Any]]
 
 
+_COMMENTS = re.compile(r"(?:\s*(?://|#)[^\n]*\n)*")
+
+
+def _start(text: str) -> int:
+    """Where the document begins, after any lines of comment."""
+    return match.end() if (match := _COMMENTS.match(text)) else 0
+
+
 def is_json(text: str) -> bool:
-    return re.match(r'\s*(\[\s*[\[{\]]|\{\s*["}])', text[:1000]) is not None
+    return re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])').match(text, _start(text)) is not None
 
 
 def read_json(text: str, settings: Reading) -> RawTable:
@@ -29,7 +37,7 @@ def read_json(text: str, settings: Reading) -> RawTable:
 
 
 def _documents(text: str) -> Iterator[Any]:
-    decoder, start, at = json.JSONDecoder(), re.compile(r"\S"), 0
+    decoder, start, at = json.JSONDecoder(), re.compile(r"\S"), _start(text)
     while match := start.search(text, at):
         try:
             document, at = decoder.raw_decode(text, match.start())

@@ -10,7 +10,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.results.base import Kind
 from reporter.tables import dates, gaps, numbers
-from reporter.tables.levels import evident_order, usual_order
+from reporter.tables.levels import evident_order, seldom_repeats, usual_order
 from reporter.tables.raw import Cells, recode
 from reporter.tables.table import Column, fold
 
@@ -45,7 +45,9 @@ def type_cells(cells: Cells, hints: Hints) -> Column:
     column = None
     if hints.kind in (None, "numeric", "date"):
         filled = _without(cells, frozenset(filter(gaps.is_gap_among_numbers, cells.texts)))
-        if filled.texts or hints.kind or not cells.texts:
+        # Beside 1, 2 and 3, None is an answer; beside many measurements, it is how Python writes missing.
+        answers = len(filled.texts) <= FEW and any(text.lower() == "none" for text in cells.texts)
+        if hints.kind or not cells.texts or (filled.texts and not answers):
             column = _as_numbers(filled, hints) or _as_dates(filled, hints) or _as_hours(filled, hints)
         if column:
             column = _noting_gaps(column, cells, filled)
@@ -58,7 +60,7 @@ def type_cells(cells: Cells, hints: Hints) -> Column:
 
 def _trimmed(cells: Cells) -> Cells:
     """Without stray spaces, or the ="007" and '007 that keep a spreadsheet from dropping zeros."""
-    texts = [text.strip() for text in cells.texts]
+    texts = [text.strip().rstrip("\0") for text in cells.texts]
     if not all(map(str.isascii, texts)):
         texts = [unicodedata.normalize("NFC", text).strip("\u200b\ufeff") for text in texts]
     texts = [(m[1] or m[2] or "") if t[:1] in "='" and (m := _PROTECTED.fullmatch(t)) else t for t in texts]
@@ -79,11 +81,9 @@ def _without(cells: Cells, missing: frozenset[str]) -> Cells:
 
 
 def _noting_gaps(column: Column, before: Cells, after: Cells) -> Column:
-    if len(before.texts) == len(after.texts):
-        return column
-    spellings = sorted(set(before.texts) - set(after.texts))
-    count = int(before.counts().sum() - after.counts().sum())
-    return column.noting("missing_spellings", spellings=[*spellings[:5]], count=count)
+    """Blank and NA go without saying."""
+    spellings = sorted(set(before.texts) - set(after.texts) - {"NA"}) if before is not after else []
+    return column.noting("missing_spellings", spellings=[*spellings[:5]]) if spellings else column
 
 
 def _probe(cells: Cells) -> list[str]:
@@ -141,14 +141,18 @@ def _are_codes(cells: Cells) -> bool:
 
 
 def _one_unit(found: list[numbers.Written | None], cells: Cells, hints: Hints) -> list[numbers.Written | None]:
-    """Numbers in another unit than the commonest are not comparable, and a few such as "10 mg" are levels."""
-    units = Counter(number.unit for number in found if number and number.unit)
-    if not units:
+    """Only numbers in the commonest unit, or lack of one, are comparable; a currency sign alone may be left off.
+
+    A few values such as "10 mg" are levels.
+    """
+    units = Counter(number.unit for number in found if number)
+    if set(units) <= {None}:
         return found
-    unit: str | None = units.most_common(1)[0][0]
-    if unit and not numbers.is_sign(unit) and not hints.kind and len(cells.texts) <= FEW:
-        unit = None
-    return [number if number and number.unit in (None, unit) else None for number in found]
+    currency = next((unit for unit, _ in units.most_common() if unit and numbers.is_currency(unit)), None)
+    allowed = {currency, None} if currency else {units.most_common(1)[0][0]}
+    if not currency and "%" not in allowed and not hints.kind and len(cells.texts) <= FEW:
+        allowed = {None}
+    return [number if number and number.unit in allowed else None for number in found]
 
 
 def _as_dates(cells: Cells, hints: Hints) -> Column | None:
@@ -196,7 +200,7 @@ def _as_levels(cells: Cells, hints: Hints) -> Column:
     ambiguous = "NA" in spellings and "NA" in cells.texts and gaps.na_is_a_code(set(cells.texts) - spellings)
     filled = _without(cells, spellings - {"NA"} if ambiguous else spellings)
     distinct, rows = len(filled.texts), int(filled.counts().sum())
-    if hints.kind == "text" or (not hints.kind and distinct > (0.5 if distinct > 2 * FEW else 0.9) * rows > 4):
+    if hints.kind == "text" or (not hints.kind and seldom_repeats(distinct, rows)):
         return _noting_gaps(Column(cells.name, "text", filled.values, tuple(filled.texts)), cells, filled)
     merged, variants = _merge_spellings(filled)
     column = _noting_gaps(_factor(merged, hints), cells, filled)

@@ -90,11 +90,13 @@ def _titles(rows: Sequence[Row], above: Sequence[int]) -> tuple[Note, ...]:
 
 
 def _is_data(row: Row, body: Sequence[Row], values: Sequence[int]) -> bool:
-    """Whether a row is like those below it. Years or wavelengths in rising order are names."""
+    """Whether a row is like those below it. Rising years, or numbers in equal steps, are names."""
     if not values or _words_in(row, values) or len(row) != len(body[0]):
         return False
     numbers = [number.point or 0 for j in values if (number := written(row[j].strip()))]
-    if numbers == sorted(set(numbers)) and all(number >= 100 and number % 1 == 0 for number in numbers):
+    years = numbers == sorted(set(numbers)) and all(1800 <= number <= 2100 and number % 1 == 0 for number in numbers)
+    steps = np.diff(numbers)
+    if years or (len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0])):
         return False
     words = [j for j in range(min(100, len(row))) if j not in values and row[j].strip()]
     return not words or any(row[j] == other[j] for j in words for other in body if j < len(other) and other is not row)
@@ -105,17 +107,17 @@ def _with_second_row(header: Header, rows: Sequence[Row], values: Sequence[int])
     if header.start >= len(rows) - 2:
         return header
     row = rows[header.start]
-    words = _words_in(row, values)
-    if not words or words < len(values) / 2 or any(map(_is_value, row)) or list(row) == header.names:
+    if not _words_in(row, values) or any(map(_is_value, row)) or list(row) == header.names:
         return header
-    if len(values) == 1 and any(cell.strip() and cell in later for cell in row for later in rows[header.start + 1 :]):
+    levels = [cell for j, cell in enumerate(row[:100]) if j not in values and not is_gap_among_numbers(cell.strip())]
+    if any(cell in later for cell in levels for later in rows[header.start + 1 :]):
         return header
     note = Note(code="second_header", values={"first": next(cell.strip() for cell in row if cell.strip())[:80]})
     return replace(header, start=header.start + 1, below=row, notes=(*header.notes, note))
 
 
 def tidy(raw: RawTable, header: Header) -> RawTable:
-    """Without blank rows and unnamed blank columns, repeats of the header, and totals and remarks at the foot."""
+    """Without unnamed blank columns, repeats of the header, and totals and remarks at the foot."""
     columns = [_described(column, below) for column, below in zip(raw.columns, _padded(header, raw), strict=True)]
     blanks = [_blank(column) for column in columns]
     kept = [j for j, column in enumerate(columns) if column.name.strip() or not blanks[j].all()]
@@ -127,12 +129,14 @@ def tidy(raw: RawTable, header: Header) -> RawTable:
     if repeats.any():
         notes.append(Note(code="repeated_header", values={"count": int(repeats.sum())}))
     rows = np.flatnonzero((counts > 0) & ~repeats)
-    while len(rows) > 3 and (note := _foot(columns, rows, counts)):
+    summarised = False
+    while len(rows) > 3 and (note := _foot(columns, rows, counts, summarised)):
         notes.append(note)
-        rows = rows[:-1]
+        rows, summarised = rows[:-1], summarised or note.code == "total_row"
+    rows = np.flatnonzero(~repeats[: rows[-1] + 1]) if len(rows) else rows
     if len(rows) < len(raw):
         columns = [column.take(rows) for column in columns]
-    return replace(raw, columns=columns).noting(*notes)
+    return replace(raw, columns=columns, blank=counts[rows] == 0).noting(*notes)
 
 
 def _padded(header: Header, raw: RawTable) -> list[str]:
@@ -168,8 +172,8 @@ def _cell(column: RawColumn, row: int) -> str:
     return "" if np.isnan(value) else number_text(value)
 
 
-def _foot(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray) -> Note | None:
-    """What the last of `rows` is, if it is not data."""
+def _foot(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray, summarised: bool) -> Note | None:
+    """What the last of `rows` is, if it is not data. `summarised` says that a summary row lay below it."""
     last = rows[-1]
     cells = [(column, text) for column in columns if (text := _cell(column, last))]
     words = [(column, text) for column, text in cells if not is_number(text)]
@@ -179,8 +183,10 @@ def _foot(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray) ->
     if is_gap_among_numbers(text) or (column.values[rows] == column.values[last]).sum() > 1:
         return None
     if _TOTAL.fullmatch(text) and all(is_gap_among_numbers(t) or _TOTAL.fullmatch(t) for _, t in words):
-        above = [_cell(column, row) for row in rows[:50]]
-        if not any(cell.lower() in ("good", "poor", "low", "high") for cell in above):
+        # Max may be a name, SD a state, and Average a grade.
+        beside = summarised or counts[last - 1] == 0 or _TOTAL.fullmatch(_cell(column, rows[-2]))
+        grades = any(_cell(column, row).lower() in ("good", "poor", "low", "high") for row in rows[:50])
+        if beside or not (text.lower() in ("min", "max", "sd", "count") or (grades and text.lower() == "average")):
             return Note(code="total_row", values={"label": text})
     alone = len(cells) == 1 < len(columns) and column is columns[0] and not is_date(text)
     if alone and (len(text.split()) > 2 or ":" in text or counts[last - 1] == 0):

@@ -1,4 +1,4 @@
-"""The order of a factor's levels, where the file gives none."""
+"""Whether texts are a factor's levels, and their order where the file gives none."""
 
 import re
 import unicodedata
@@ -71,6 +71,11 @@ def _by_bands(levels: Sequence[str]) -> list[str] | None:
 def evident_order(levels: Sequence[str]) -> list[str] | None:
     """The levels from least to most, if they are steps of one familiar scale or bands of a number."""
     return _by_steps(levels, _STEPS) or _by_bands(levels) if 2 <= len(levels) <= 30 else None
+
+
+def seldom_repeats(distinct: int, rows: int) -> bool:
+    """Whether so many different values in so many rows are names or remarks, and not levels."""
+    return rows >= 5 and distinct > (0.5 if distinct > 20 else 0.9) * rows
 
 
 def _alphabetical(level: str) -> tuple[list[str | tuple[int, str]], str]:

@@ -15,24 +15,16 @@ _TRUTHS = {"true": 1.0, "false": 0.0}
 def settle_like(raw: RawColumn, model: Column, hints: Hints) -> Column:
     """The column with `model`'s kind and levels. Levels that `model` lacks follow its own.
 
-    A few rows cannot show whether 03/04 is in March or 1,234 over a thousand, so the training table decides.
+    A few rows cannot show whether 03/04 is in March, or NA a level, so the training table decides.
     """
     decided = {note.code: note.values for note in model.notes}
     if model.kind in ("numeric", "date"):
         if "date_order" in decided and hints.day_first is None:
             hints = replace(hints, day_first=bool(decided["date_order"]["day_first"]))
-        if "thousands" in decided and not hints.decimal:
-            hints = replace(hints, decimal=str(decided["thousands"]["decimal"]))
         if "declared_missing" in decided:
             hints = replace(hints, na=hints.na | frozenset(decided["declared_missing"]["codes"]))  # type: ignore[arg-type]
         column = settle(raw, replace(hints, kind=model.kind))
-        if (
-            column.unit
-            and model.unit
-            and numbers.is_sign(column.unit)
-            and numbers.is_sign(model.unit)
-            and column.unit != model.unit
-        ):
+        if numbers.is_currency(column.unit) and numbers.is_currency(model.unit) and column.unit != model.unit:
             raise InputError(f"column {model.name!r} is in {column.unit}, but the training table's is in {model.unit}.")
     else:
         literal = hints.literal or "NA" in model.levels

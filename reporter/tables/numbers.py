@@ -13,7 +13,7 @@ _DRESSED = re.compile(
     r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?)(?P<close>\)?)"
     rf"(?: ?(?P<after>{_CURRENCY}|[%‰]|°[CF]?|[mck]m|[mk]g|ml)| (?P<word>[^\W\d][\w/²³]{{0,7}}))?(?P<end>[-)]?)"
 )
-_PLAIN_SIGNS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_PLAIN_SIGNS = str.maketrans("−–’\u00a0\u202f\u2009０１２３４５６７８９．，－＋％", "--'   0123456789.,-+%")
 _INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -69,9 +69,8 @@ def is_number(text: str) -> bool:
     return written(text.strip()) is not None
 
 
-def is_sign(unit: str) -> bool:
-    """Whether a unit is a currency or percent sign, which only numbers carry."""
-    return re.fullmatch(f"{_CURRENCY}|[%‰]", unit) is not None
+def is_currency(unit: str | None) -> bool:
+    return re.fullmatch(_CURRENCY, unit or "") is not None
 
 
 def evident_decimal(numbers: Iterable[Written | None]) -> str | None:

@@ -47,15 +47,26 @@ RawColumn = Column | Cells
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """`decimal` is the mark that the file as a whole uses, where its reader can tell."""
+    """`decimal` is the mark that the file as a whole uses, where its reader can tell.
+
+    `blank` marks the empty rows among the others, which count only where each row needs its own prediction.
+    """
 
     format: str
     columns: list[RawColumn]
     notes: tuple[Note, ...] = ()
     decimal: str | None = None
+    blank: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
+
+    def without_blank_rows(self) -> "RawTable":
+        if self.blank is None or not self.blank.any():
+            return self
+        columns = [column.take(np.flatnonzero(~self.blank)) for column in self.columns]
+        note = Note(code="blank_rows", values={"count": int(self.blank.sum())})
+        return replace(self, columns=columns, blank=None).noting(note)
 
     def noting(self, *notes: Note) -> "RawTable":
         return replace(self, notes=(*self.notes, *notes))

@@ -24,6 +24,7 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
         raise InputError("No data was given. Name a file, a URL or a database.")
     with source.naming(settings.data if frame is None else None):
         raw, origin = _read_raw(settings, frame)
+        raw = raw.without_blank_rows()
         kinds = asked_kinds(settings, [column.name for column in raw.columns])
         table = Table(tuple(settle_all(raw, file_hints(raw, settings), kinds)), origin, raw.notes)
     if settings.dictionary is None:
@@ -38,12 +39,16 @@ def read_like(data: str, training: Table, settings: Reading, frame: "pd.DataFram
 
     Other columns are kept as text. Options that pick a part of the training source do not apply.
     """
-    settings = Reading(
-        data=data, na=settings.na, timeout=settings.timeout, encoding=settings.encoding, decimal=settings.decimal
-    )
+    shared = {name: getattr(settings, name) for name in ("na", "timeout", "encoding", "decimal", "date_order")}
+    # Among several sheets or objects, the one that has a training column is meant.
+    settings = Reading(data=data, response=training.columns[-1].name, **shared)
     models = {column.name: column for column in training.columns}
     with source.naming(data if frame is None else None):
         raw, origin = _read_raw(settings, frame)
+        if any(note.code == "decimal_assumed" for note in raw.notes) and training.source.format == "csv":
+            comma = any(note.code == "decimal_comma" or note.values.get("decimal") == "," for note in training.notes)
+            settings = settings.model_copy(update={"decimal": "," if comma else "."})
+            raw, origin = _read_raw(settings, frame)
         hints, present = file_hints(raw, settings), {column.name for column in raw.columns}
         columns = []
         for column in raw.columns:

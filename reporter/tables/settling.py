@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,14 +11,16 @@ import numpy as np
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Kind, Note
 from reporter.settings import Reading
-from reporter.tables import numbers
-from reporter.tables.kinds import Hints, type_cells
+from reporter.tables import naming, numbers
+from reporter.tables.kinds import FEW, Hints, type_cells
 from reporter.tables.labelled import as_factor
 from reporter.tables.raw import Cells, RawColumn, RawTable, dates, number_text, recode
 from reporter.tables.table import Column, find_name
 
 _SUSPECT_CODES = (-99999, -9999, -999.9, -999, -99.9, -99, -9, 99, 999, 999.9, 9999, 99999, 999999)
 _EXCEL_EPOCH = 25569
+# A spreadsheet's day numbers, dates written as 20240131, and seconds or milliseconds since 1970.
+_DATE_RANGES = ((10_000, 73_050), (19000101, 21001231), (3e8, 4e9), (3e11, 4e12))
 
 
 def with_unique_names(raw: RawTable) -> RawTable:
@@ -48,7 +51,7 @@ def asked_kinds(settings: Reading, names: Sequence[str]) -> dict[str, Kind]:
 def file_hints(raw: RawTable, settings: Reading) -> Hints:
     listed = frozenset(text.strip() for text in settings.na)
     decimal = settings.decimal or raw.decimal or _decimal_in_cells(raw)
-    day_first = None
+    day_first = None if settings.date_order is None else settings.date_order == "dmy"
     return Hints(None, decimal, bool(settings.decimal), day_first, listed - {""}, "" in listed)
 
 
@@ -70,13 +73,34 @@ def settle_all(raw: RawTable, hints: Hints, kinds: Mapping[str, Kind]) -> list[C
 
 def settle(raw: RawColumn, hints: Hints) -> Column:
     """One column as the kind that was asked for or is evident, with no unused level and no infinite value."""
-    if isinstance(raw, Cells):
-        column = type_cells(raw, hints)
-    else:
-        column = _converted(_without_listed(raw, hints), hints)
+    column = type_cells(raw, hints) if isinstance(raw, Cells) else _converted(_without_listed(raw, hints), hints)
     if column.kind == "numeric":
-        return _noting_suspect_code(_finite(_without_listed(column, hints)))
+        column = _finite(_without_listed(column, hints))
+        column = column if hints.kind else _as_named(column, hints)
+    if column.kind == "numeric":
+        return _noting_suspect_code(column)
     return column if column.kind == "date" else _used_levels(column)
+
+
+def _as_named(column: Column, hints: Hints) -> Column:
+    """Numbers that their column's name shows to be dates, postcodes or the codes of a few categories."""
+    name = column.name
+    if not (naming.names_a_date(name) or naming.names_a_postcode(name) or naming.names_a_key(name)):
+        return column
+    seen = np.unique(column.values[~column.missing])
+    if not len(seen):
+        return column
+    if naming.names_a_date(name) and any(low <= seen[0] and seen[-1] <= high for low, high in _DATE_RANGES):
+        with suppress(InputError):
+            dated = _numbers_as_dates(column, replace(hints, kind="date"))
+            first = int(np.argmin(column.missing))
+            if np.array_equal(dated.missing, column.missing):
+                return dated.noting(
+                    "day_numbers", example=number_text(column.values[first]), date=str(dated.values[first])
+                )
+    few = 2 < len(seen) <= min(FEW, len(column.values) / 10)
+    codes = naming.names_a_postcode(name) or (naming.names_a_key(name) and few)
+    return as_factor(column).noting("digit_codes") if codes and not (seen % 1).any() else column
 
 
 def _without_listed(column: Column, hints: Hints) -> Column:

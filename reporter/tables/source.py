@@ -31,8 +31,8 @@ _PLAIN_PARAMETERS = frozenset(
 
 
 def is_remote(data: str) -> bool:
-    """Whether `data` is a URL, or a variable that stands for a whole location, and not a path."""
-    return bool(_SCHEME.match(data) or _VARIABLE.fullmatch(data))
+    """Whether `data` is a URL, or starts with a variable that may hold one, and is not a plain path."""
+    return bool(_SCHEME.match(data) or _VARIABLE.match(data))
 
 
 def is_database(data: str) -> bool:
@@ -45,12 +45,13 @@ def _split(url: str) -> tuple[str, str, str]:
     scheme = _SCHEME.match(url)
     start = scheme.end() if scheme else 0
     rest = url[start:]
-    credentials = re.match(r"[^/?#]*@(?=[^@/?#]*(?:[/?#]|$))", rest)
-    if re.match(r"[^/?#:\[]*:(?!(?:\d+|\$\{\w+\})(?:[/?#][^@]*)?$)", rest) and not re.match(
-        r"[^/?#@:]*\.[^/?#@:]*:\d+/", rest
-    ):
-        credentials = re.match(r"[^?]*@(?=[^@]*(?:\?|$))|.*@", rest) or credentials
-    end = credentials.end() if credentials else 0
+    authority = re.split("[/?#]", rest, maxsplit=1)[0]
+    if url.startswith("sqlite"):
+        end = 0
+    elif url.lower().startswith("http") and not re.search(r":(?!\d+$|\$\{\w+\}$)[^\]@]*$", authority):
+        end = authority.rfind("@") + 1
+    else:  # The last @ that is not in a parameter's value.
+        end = re.sub(r"\?\w+=.*", "", rest).rfind("@") + 1
     return url[:start], rest[: max(0, end - 1)], rest[end:]
 
 
@@ -60,7 +61,7 @@ def _masked(text: str) -> str:
 
 def display(data: str) -> str:
     """The location as it may be shown: with typed passwords and tokens masked, and ${NAME} left as it is."""
-    if not _SCHEME.match(data):
+    if not is_remote(data):
         return data
     scheme, credentials, rest = _split(data)
     user, colon, password = credentials.partition(":")
@@ -77,7 +78,7 @@ def display(data: str) -> str:
 
 
 def expand(data: str) -> str:
-    """The location with each ${NAME} filled in. Values are escaped in credentials and parameters, where @ or & would bite."""
+    """The location with each ${NAME} filled in. Values in credentials and parameters are escaped."""
 
     def fill(text: str, escape: bool) -> str:
         def value(match: re.Match[str]) -> str:
@@ -87,8 +88,6 @@ def expand(data: str) -> str:
 
         return _VARIABLE.sub(value, text)
 
-    if _VARIABLE.fullmatch(data):
-        return fill(data, False)
     scheme, credentials, rest = _split(data)
     address, mark, query = rest.partition("?")
     credentials = ":".join(fill(quote(unquote(part), safe="${}"), True) for part in credentials.split(":", 1))
@@ -135,7 +134,7 @@ def anchor(data: str, folder: Path) -> str:
 
 def local_path(data: str) -> Path | None:
     """The file on this machine that holds the table, if one does."""
-    location = expand(data) if _VARIABLE.fullmatch(data) or _SQLITE.fullmatch(data) else data
+    location = expand(data) if is_remote(data) else data
     if match := _SQLITE.fullmatch(location):
         return Path(match[2])
     return None if _SCHEME.match(location) else Path(location).expanduser()

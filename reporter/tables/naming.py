@@ -1,0 +1,28 @@
+"""What a column's name says about the numbers in it."""
+
+import re
+
+_KEY = re.compile(
+    r"id|uuid|guid|identifier|[fgpsu]id|seqn|(?:user|patient|customer|subject|object|row|case|site|record|order|person"
+    r"|student|employee|account|item|product|sample|station|client|member|respondent|participant|household|store)id"
+)
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of site_id, SiteID or "Site id"; never empty."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
+
+
+def names_a_key(name: str) -> bool:
+    found = words(name)
+    return bool(_KEY.fullmatch(found[-1])) or found[0] == "id"
+
+
+def names_a_postcode(name: str) -> bool:
+    return "".join(words(name)).endswith(("zipcode", "postcode", "postalcode")) or words(name)[-1] in ("zip", "plz")
+
+
+def names_a_date(name: str) -> bool:
+    """Not "sales to date", which is an amount."""
+    found = words(name)
+    return not {"date", "datum", "datetime", "timestamp", "dob"}.isdisjoint(found) and "to" not in found
