@@ -91,7 +91,8 @@ def across_models(names: Names, source: Rows) -> Table:
     overall = {"Kappa": "kappa", "Balanced accuracy": "balanced_accuracy", "AUC": "auc", "Brier": "brier"}
     event = {"Sens.": "sensitivity", "Spec.": "specificity", "PPV": "positive_predictive_value", "F1": "f1"}
     event = event if result.task == "binary" else {}
-    rows, strong = [], []
+    rows: list[Sequence[object]] = []
+    strong: list[int] = []
     for standing in result.comparison.ranking:
         if classification := result.models[standing.model].classification:
             part = classification.on(source)
