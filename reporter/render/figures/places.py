@@ -1,0 +1,111 @@
+"""Maps, likeness by distance, and the sweep over cluster counts."""
+
+import math
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, ListedColormap
+
+from reporter.render import numbers
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas
+from reporter.results.structure import Map, Space, Sweep
+
+SWEEP_TITLES = {"youden_j": "Youden’s J"}
+
+
+def maps(canvas: Canvas, sample: Map) -> None:
+    """Three panels to scale, each with its key beneath. Degrees of longitude shrink with the cosine of latitude."""
+    result = canvas.names.result
+    y = np.array(sample.y)
+    shrink = max(math.cos(math.radians((y.min() + y.max()) / 2)), 0.2) if result.validation.spherical else 1
+    x = np.array(sample.x) * shrink
+    shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.5)
+    response, folds, errors = canvas.grid(3, 3, height=0.85 + 2 * shape)
+    style = {"s": min(max(5000 / len(x), 4), 16), "linewidths": 0}
+
+    values = np.array(sample.response)
+    if classes := result.response.classes:
+        palette = (theme.LIGHT, canvas.accent) if len(classes) == 2 else canvas.colours
+        colours, labels = _palette(palette, [theme.wrap(name, 10, 1) for name in classes])
+        limits = (-0.5, len(labels) - 0.5)
+        _key(response, colours, limits, labels if len(labels) <= 4 else [])
+    else:
+        colours, limits = canvas.shades().resampled(256), tuple(np.quantile(values, [0.02, 0.98]))
+        colours = ListedColormap(colours(np.linspace(0.12, 1, 128)))
+        _key(response, colours, limits)
+    response.scatter(x, y, c=values, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
+
+    first = min(sample.fold)
+    labels = ["Test" if fold == 0 else str(fold) for fold in range(first, max(sample.fold) + 1)]
+    colours, labels = _palette((theme.LIGHT, *canvas.colours)[max(first, 0) :], labels)
+    limits = (first - 0.5, first + len(labels) - 0.5)
+    folds.scatter(x, y, c=sample.fold, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
+    _key(folds, colours, limits, labels if len(labels) <= 11 else [])
+
+    residuals = np.array(sample.residual, float)
+    reach = float(np.nanquantile(np.abs(residuals), 0.95)) or 1
+    limits, colours = ((0, 1), canvas.shades()) if result.task == "multiclass" else ((-reach, reach), canvas.shades(True))
+    errors.scatter(x, y, c=residuals, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
+    _key(errors, colours, limits)
+
+    titles = (theme.wrap(canvas.names.with_unit(result.response.name), 28, 1), "Fold", "Held-out error")
+    for ax, title in zip((response, folds, errors), titles, strict=True):
+        ax.set(title=title, xticks=[], yticks=[], xlabel=" \n ")
+        ax.set_aspect("equal", adjustable="datalim")
+        ax.spines[:].set(visible=True, color=theme.LIGHT)
+
+
+def _palette(colours: tuple[str, ...], labels: list[str]) -> tuple[Colormap, list[str]]:
+    return ListedColormap([colours[k % len(colours)] for k in range(len(labels))]), labels
+
+
+def _key(ax: Axes, colours: Colormap, limits: tuple[float, ...], labels: list[str] | None = None) -> None:
+    """A strip of colour under the panel, labelled by category or at its ends."""
+    strip = ax.inset_axes((0.04, -0.075, 0.92, 0.04))
+    strip.imshow([np.linspace(0, 1, 240)], cmap=colours, aspect="auto", extent=(0, 1, 0, 1), interpolation="nearest")
+    if labels is None:
+        strip.set_xticks([0.07, 0.5, 0.93], [numbers.number(float(v), 2) for v in np.interp([0.07, 0.5, 0.93], [0, 1], limits).round(12)])
+    else:
+        strip.set_xticks([(k + 0.5) / len(labels) for k in range(len(labels))], labels)
+    strip.set_yticks([])
+    strip.spines[:].set_visible(False)
+
+
+def correlogram(canvas: Canvas, space: Space) -> None:
+    ax = canvas.axes(height=2.0)
+    lags = [lag for lag in space.lags if lag.distance > 0] or space.lags
+    distances = [lag.distance for lag in lags]
+    ax.axhline(0, color=theme.LIGHT, linewidth=0.8)
+    response, residual = np.array([(lag.response, lag.residual) for lag in lags], float).T
+    ax.plot(distances, response, color=theme.GREY, marker="s", linestyle="--", label="Response")
+    ax.plot(distances, residual, color=canvas.accent, marker="o", label="Held-out errors")
+    unit = "km" if canvas.names.result.validation.spherical else "map units"
+    ax.set(xscale="log" if distances[0] > 0 else "linear", xlabel=f"Distance ({unit})", ylabel="Moran’s I")
+    canvas.legend()
+
+
+def sweep(canvas: Canvas, found: Sweep) -> None:
+    metrics = list(found.points[0].metrics)
+    counts = sorted({point.clusters for point in found.points} - {0})
+    # Random folds are the limit of ever more clusters, so they stand at the right.
+    place = {count: math.log(count) for count in counts}
+    place[0] = place[counts[-1]] + 0.4 * (place[counts[-1]] - place[counts[0]])
+    ticks = counts if len(counts) <= 4 else [count for count in (5, 15, 50, 150, 500) if count <= counts[-1]]
+    panels = canvas.grid(len(metrics), 3, height=0.45 + 1.6 * math.ceil(len(metrics) / 3))
+    for ax, metric in zip(panels, metrics, strict=True):
+        for k, model in enumerate(dict.fromkeys(point.model for point in found.points)):
+            points = sorted((p for p in found.points if p.model == model), key=lambda p: place[p.clusters])
+            x = np.array([place[p.clusters] for p in points])
+            y, spread = np.array([(p.metrics[metric], p.spread[metric]) for p in points], float).T
+            colour, title = canvas.colours[k], canvas.names.model_title(model)
+            ax.fill_between(x[:-1], (y - spread)[:-1], (y + spread)[:-1], color=colour, alpha=0.12, linewidth=0)
+            ax.plot(x[:-1], y[:-1], color=colour, linestyle=theme.DASHES[k], label=title)
+            faces = ["white" if p.unbalanced else colour for p in points]
+            size = 16 if len(counts) <= 10 else 7
+            ax.scatter(x, y, s=size, marker=theme.MARKERS[k], facecolors=faces, edgecolors=colour, zorder=3)
+        name = SWEEP_TITLES.get(metric) or canvas.names.metric(metric)
+        ax.set_xticks([place.get(count) or math.log(count) for count in (*ticks, 0)], [*map(str, ticks), "Random"])
+        ax.set(title=name[0].upper() + name[1:], xlabel="Clusters" if ax in panels[-3:] else "")
+        ax.margins(x=0.12)
+    canvas.legend()

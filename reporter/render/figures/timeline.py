@@ -1,0 +1,31 @@
+"""Observed and predicted values over time."""
+
+import numpy as np
+from matplotlib import dates
+
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas
+from reporter.results.structure import Timeline
+
+
+def series(canvas: Canvas, timeline: Timeline) -> None:
+    names = canvas.names
+    ax, time = canvas.axes(height=2.5), names.result.validation.columns[0]
+    is_date = names.columns[time].kind == "date"
+
+    def placed(values: list[float] | tuple[float, ...]) -> np.ndarray:
+        return (np.array(values) * 86400).astype("datetime64[s]") if is_date else np.array(values)
+
+    x, marker = placed(timeline.times), "o" if len(timeline.times) < 30 else None
+    ax.plot(x, timeline.observed, color=theme.GREY, linewidth=0.9, marker=marker, label="Observed")
+    ax.plot(x, np.array(timeline.predicted, float), color=canvas.accent, marker=marker, label="Predicted, held out")
+    starts = placed([period.start for period in timeline.periods])
+    ax.vlines(starts, 0, 1, transform=ax.get_xaxis_transform(), color=theme.LIGHT, linewidth=0.7, zorder=0)
+    if (last := timeline.periods[-1]).is_test:
+        ax.axvspan(*placed([last.start, last.end]), color=theme.FAINT, zorder=0, label="Test period")
+    if is_date:
+        locator = dates.AutoDateLocator(minticks=3, maxticks=9)
+        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+    ylabel = f"Share of {timeline.shown}" if timeline.shown else names.with_unit(names.result.response.name)
+    ax.set(xlabel=names.with_unit(time), ylabel=ylabel)
+    canvas.legend()
