@@ -81,9 +81,10 @@ def best_threshold(event: np.ndarray, chances: np.ndarray, cuts: list[float]) ->
 
 
 def calibration(true: np.ndarray, chances: np.ndarray) -> Calibration:
-    """Up to ten bins of about equal size. A verdict other than consistent needs a Hosmer–Lemeshow p-value below 0.01.
+    """Up to ten bins of about equal size. A verdict other than consistent needs one of two tests to give p < 0.005.
 
-    The test has one degree of freedom a bin, since these rows played no part in the fit.
+    Hosmer and Lemeshow's has a degree of freedom for each bin, since these rows played no part in the fit. The test of
+    the mean gap is the more powerful when the chances err one way.
     """
     edges = np.unique(np.quantile(chances, np.linspace(0, 1, min(10, max(2, len(true) // 20)) + 1)[1:-1]))
     _, bins, rows = np.unique(np.searchsorted(edges, chances), return_inverse=True, return_counts=True)
@@ -91,8 +92,10 @@ def calibration(true: np.ndarray, chances: np.ndarray) -> Calibration:
     gaps = hits / rows - predicted
     error = float(np.average(np.abs(gaps), weights=rows))
     # One extra row's worth of variance keeps a single surprise in a near-certain bin from deciding the test.
-    statistic = np.sum((rows * gaps) ** 2 / (rows * predicted * (1 - predicted) + 1))
-    doubted = special.chdtrc(len(rows), statistic) < 0.01 and error > NEGLIGIBLE_GAP
+    variances = rows * predicted * (1 - predicted)
+    by_bin = special.chdtrc(len(rows), np.sum((rows * gaps) ** 2 / (variances + 1)))
+    overall = special.chdtrc(1, (rows @ gaps) ** 2 / (variances.sum() + 1))
+    doubted = min(by_bin, overall) < 0.005 and error > NEGLIGIBLE_GAP
     bias = float(np.average(gaps, weights=rows))
     tilt = float(np.average(gaps * np.sign(predicted - chances.mean()), weights=rows))
     return Calibration(

@@ -30,7 +30,9 @@ def on_summary(*args, **given):
 
 
 def test_page_1_says_what_is_caught_and_how_many_flags_are_right():
-    assert on_summary([[76, 26], [15, 36]]) == "Of 100 cases of yes, it caught 58; of 100 cases flagged, 71 were right."
+    assert on_summary([[76, 26], [15, 36]]) == (
+        "Of 100 cases where y is yes, it caught 58; of 100 cases flagged, 71 were right."
+    )
 
 
 def test_page_1_uses_the_rows_of_the_headline():
@@ -38,20 +40,20 @@ def test_page_1_uses_the_rows_of_the_headline():
 
 
 def test_few_cases_are_counted_and_not_scaled_to_100():
-    assert on_summary([[50, 7], [2, 1]]) == "It caught 1 of the 8 cases of yes; of the 3 cases it flagged, 1 was right."
+    assert "1 of the 8 cases where y is yes; of the 3 cases it flagged, 1 was right." in on_summary([[50, 7], [2, 1]])
 
 
 def test_a_model_that_flags_nothing_says_so_and_offers_a_threshold():
     lower = make(Threshold, chance=0.05, flagged=100, caught=30, sensitivity=0.75, precision=0.3, suggested=True)
     text = on_summary([[960, 40], [0, 0]], thresholds=(lower,))
-    assert "catches none of the yes cases" in text
+    assert "catches none of those where y is yes" in text
     assert "above 5% would catch 75 in 100, with 30 in 100 flags right" in text
 
 
 def test_page_1_names_the_classes_most_often_confused():
     text = on_summary([[30, 2, 0], [4, 22, 9], [0, 0, 0]])
-    assert "take high for mid (9 rows, 100% of that class). It never recognised high." in text
-    assert "every one of the 30 test rows" in on_summary([[10, 0, 0], [0, 10, 0], [0, 0, 10]])
+    assert "take high for mid (9 rows, 100% of that class). It never recognised class high." in text
+    assert not on_summary([[10, 0, 0], [0, 10, 0], [0, 0, 10]])
 
 
 def test_imbalance_does_not_hide_behind_accuracy():

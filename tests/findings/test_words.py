@@ -39,7 +39,7 @@ def caveat(code, columns=(), task="regression", **values):
         ),
         ("suspect", "b", {"kind": "close", "matters": True, "skill_with": 0.99, "skill_without": -0.1}, "99% to none"),
         ("few_rows", "", {"kind": "rows", "rows": 34}, "With only 34 rows"),
-        ("few_rows", "", {"kind": "class", "classes": ["rare"], "smallest": 7}, "Only 7 rows are rare"),
+        ("few_rows", "", {"kind": "class", "classes": ["rare"], "smallest": 7}, "Only 7 rows are in the class rare"),
         ("rows_lost", "", {"share": 0.69, "reason": "incomplete"}, "69% of the rows were left out, for having gaps"),
         ("capped", "", {"end": "top", "value": 500.0, "share": 0.047}, "4.7% of rows have exactly the highest value"),
         ("capped", "", {"end": "bottom", "value": 2.0, "share": 0.4}, "predictions near it are too high"),
@@ -56,7 +56,7 @@ def caveat(code, columns=(), task="regression", **values):
             "imbalance",
             "",
             {"rarest": "yes", "rarest_share": 0.11, "commonest": "no", "commonest_share": 0.89},
-            "Only 11% of rows are yes, and always answering no is right 89% of the time",
+            "y is yes for only 11% of rows, and always answering no is right 89% of the time",
         ),
     ],
 )
