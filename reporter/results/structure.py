@@ -154,7 +154,8 @@ class Selection(Part):
     """The search on `rows` training rows among `candidates` columns, and its repeats across the sweep on `run_rows`.
 
     `comparison` holds the set "selected" and, when the runs agree on another, "consistent". `frequency` gives, for
-    each column from the most chosen, the share of each model's runs that chose it.
+    each column from the most chosen, the share of each model's runs that chose it. `options` has, for each set, the
+    `--predictors` option that builds a report on it.
     """
 
     rows: int
@@ -163,6 +164,7 @@ class Selection(Part):
     path: tuple[Step, ...]
     selected: tuple[str, ...]
     comparison: SetComparison
+    options: dict[str, str]
     runs: tuple[Run, ...] = ()
     run_rows: int = 0
     frequency: dict[str, dict[str, float]] = {}

@@ -109,7 +109,7 @@ def _coordinate_pairs(numbers: Sequence[Column]) -> Iterator[tuple[Column, Colum
         easts, norths = (_with_word(named, wanted) for wanted in (east_words, north_words))
         matched = [(easts[rest], norths[rest]) for rest in easts if rest in norths]
         if not matched and len(easts) == len(norths) == 1:
-            matched = [(*easts.values(), *norths.values())]
+            matched = list(zip(easts.values(), norths.values(), strict=True))
         for east, north in matched:
             yield east, north, east_words is not space.LONGITUDE or space.orient(east, north)[2]
     easts, norths = (_with_word(named, wanted) for wanted in MAP_AXES)

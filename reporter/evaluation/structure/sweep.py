@@ -45,7 +45,8 @@ def clustered(study: Study, most: int, settings: Modelling) -> dict[int, Trainin
         return {}
     rows = study.plan.train[some_rows(len(study.plan.train), most, settings.seed)]
     sample = study.sample.take(rows)
-    points = space.to_points(*(study.table.column(name).values[rows] for name in record.columns), record.spherical)
+    east, north = (study.table.column(name).values[rows] for name in record.columns)
+    points = space.to_points(east, north, record.spherical)
     if record.kept_whole:
         groups = group_keys([study.table.column(name).take(rows) for name in record.kept_whole])
         points = space.gathered(points, np.unique(groups, return_inverse=True)[1])
