@@ -136,8 +136,11 @@ def _learn(rules: int, committees: int, rows: int, sample: Sample, seed: int) ->
         {
             variable_id(j): [level_id(int(code)) for code in x[:, j]] if variable.kind == "categorical" else x[:, j]
             for j, variable in enumerate(filling.variables)
+            if np.ptp(x[:, j])  # The library refuses a factor with one level.
         }
     )
+    if frame.empty or not np.ptp(sample.y):
+        return Model([[]], filling, x, sample.y)
     # R's default for how far a rule may extrapolate; the library's is 0.05.
     library = Cubist(rules, n_committees=committees, extrapolation=1.0, random_state=seed).fit(frame, sample.y)
     return Model(read_committees(library.model_), filling, x, sample.y)
