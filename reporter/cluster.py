@@ -17,7 +17,7 @@ try:
     import cloudpickle
     import distributed
 except ImportError:
-    raise InputError("--scheduler needs Dask. Install it with: pip install 'reporter[cluster]'") from None
+    raise InputError("--scheduler needs Dask. Install it with: pip install 'dask[distributed]'") from None
 
 # Smaller arrays cost less to send with each task than to track.
 SHARED_BYTES = 16_384

@@ -1,20 +1,27 @@
 """The commands. Each imports what it needs when it runs, so that help and bad arguments are answered at once."""
 
-import os
+import shutil
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import shell_complete
 
-from reporter.cli.display import say, show, showing_progress
+from reporter.cli.display import say, show, show_refresh, showing_progress, warn
 from reporter.cli.flags import Command, flags, given
-from reporter.errors import InputError, ReporterError
-from reporter.settings import Appearance, Running, Settings, parse
+from reporter.errors import ReporterError
+from reporter.runs.failure import describe, exit_code
+from reporter.settings import Appearance, Modelling, Reading, Running, Settings, parse
 from reporter.version import __version__
 
 # Nothing is checked here: the type only makes the shell complete file names.
 PATH = click.Path(readable=False)
+SECONDS = click.FloatRange(min=0, min_open=True)
+CONFIG = click.argument("config", default="reporter.toml", type=PATH)
+# What the command line may change about every report of a configuration.
+SHARED = ("jobs", "scheduler")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -71,6 +78,135 @@ def render(folder: str, **values: Any) -> None:
     show(built)
 
 
+@flags([*Reading.model_fields, *Modelling.model_fields])
+@reporter.command(cls=Command)
+@click.argument("data", type=PATH)
+def inspect(**values: Any) -> None:
+    """Show how each column is read and used, without fitting.
+
+    With --response it also shows what would be left out as a leak.
+    """
+    settings = parse(given(values), prefix="--")
+    with showing_progress():
+        from reporter.render.inspection import inspection_text
+        from reporter.runs.reading import read
+        from reporter.study.inspection import inspect_table
+
+        data = inspect_table(*read(settings))
+    say(inspection_text(data, width=shutil.get_terminal_size((120, 24)).columns))
+
+
+@flags(Settings.model_fields)
+@reporter.command(cls=Command)
+@click.argument("data", type=PATH)
+def init(**values: Any) -> None:
+    """Write a reporter.toml for this report, for `refresh` to keep up to date.
+
+    It takes the flags of `build`. If --dictionary names a file that does not exist, a starter is written there.
+
+    \b
+      reporter init data.csv --response price --dictionary columns.csv
+    """
+    from reporter.runs.starter import initialise
+
+    written, warnings = initialise(parse(given(values), prefix="--"))
+    warn(warnings)
+    say(f"Wrote {' and '.join(map(str, written))}. Next: reporter refresh")
+
+
+@flags(SHARED)
+@reporter.command(cls=Command)
+@CONFIG
+@click.option("--check", is_flag=True, help="Only say what is stale; the exit code is 1 if anything is.")
+@click.option("--force", is_flag=True, help="Rebuild every report.")
+@click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON, for monitoring.")
+@click.option("--quiet", is_flag=True, help="Print only warnings and errors.")
+def refresh(config: str, check: bool, force: bool, as_json: bool, quiet: bool, **values: Any) -> int:
+    """Rebuild the reports in reporter.toml that are out of date.
+
+    A report is rebuilt when its data, settings, dictionary or the version of reporter changed, and only rendered again
+    when its templates or appearance changed. One report's failure does not stop the others.
+    """
+    from reporter.runs.config import enter
+    from reporter.runs.refresh import refresh
+
+    overrides = given(values)
+    parse(overrides, Running, "--")
+    with showing_progress(), enter(Path(config)) as path:
+        outcome = refresh(path, overrides, check=check, force=force)
+    show_refresh(outcome, quiet=quiet or as_json)
+    if as_json:
+        click.echo(outcome.as_json())
+    return outcome.exit_code
+
+
+@flags(SHARED)
+@reporter.command(cls=Command)
+@CONFIG
+@click.option("--settle", default=2.0, type=SECONDS, metavar="SECONDS", help="How long a file must rest. Default: 2.")
+@click.option("--every", default=300.0, type=SECONDS, metavar="SECONDS", help="How often to ask servers. Default: 300.")
+def watch(config: str, settle: float, every: float, **values: Any) -> None:
+    """Refresh the reports whenever their files change, until Ctrl-C.
+
+    A bad version of a file leaves the last good report in place, and the watch goes on.
+    """
+    from reporter.runs.config import enter, load
+    from reporter.runs.refresh import refresh
+    from reporter.runs.watch import changes
+
+    overrides = given(values)
+    parse(overrides, Running, "--")
+    with enter(Path(config)) as path:
+        load(path)
+        say(f"Watching the reports in {path}. Ctrl-C stops.")
+        for _ in changes(path, settle, every):
+            try:
+                with showing_progress():
+                    outcome = refresh(path, overrides)
+                show_refresh(outcome, stamp=f"{datetime.now():%H:%M:%S} ")
+            except ReporterError as error:
+                say(f"Error: {error}", err=True)
+
+
+@reporter.command(cls=Command)
+@CONFIG
+@click.option("--for", "system", default="cron", type=click.Choice(["cron", "systemd", "github"]), show_default=True)
+@click.option("--every", default="day", type=click.Choice(["hour", "day", "week", "month"]), show_default=True)
+@click.option("--at", default="06:00", type=click.DateTime(["%H:%M"]), metavar="HH:MM", show_default=True)
+def schedule(config: str, system: str, every: str, at: datetime) -> None:
+    """Print a cron line, systemd timer or GitHub Actions workflow that runs `refresh`.
+
+    Nothing is installed. Weeks start on Monday, and months on the 1st.
+    """
+    from reporter.runs.config import enter
+    from reporter.runs.schedule import When, instructions
+
+    with enter(Path(config)) as path:
+        text, advice = instructions(system, path, When(every, at.hour, at.minute))
+    click.echo(text)
+    say(advice, err=True)
+
+
+@reporter.command(cls=Command)
+def schema() -> None:
+    """Print the JSON Schema of result.json."""
+    from reporter.runs.store import schema
+
+    click.echo(schema())
+
+
+@reporter.command(cls=Command)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> int:
+    """Print the script that makes Tab complete commands and flags.
+
+    \b
+      eval "$(reporter completion bash)"     in ~/.bashrc, or with zsh in ~/.zshrc
+      reporter completion fish | source      in ~/.config/fish/config.fish
+    """
+    return shell_complete(reporter, {}, "reporter", "_REPORTER_COMPLETE", f"{shell}_source")
+
+
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit code. Every failure becomes one message."""
     try:
@@ -83,15 +219,5 @@ def run(arguments: Sequence[str]) -> int:
     except click.Abort:
         return 130
     except Exception as error:
-        if os.environ.get("REPORTER_DEBUG"):
-            raise
         say(f"Error: {describe(error)}", err=True)
-        return 2 if isinstance(error, InputError) else 1
-
-
-def describe(error: Exception) -> str:
-    if isinstance(error, ReporterError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "The analysis ran out of memory. Use a sample of the rows, fewer columns, or --jobs 1."
-    return f"reporter failed unexpectedly ({type(error).__name__}: {error}). Set REPORTER_DEBUG=1 to see where."
+        return exit_code(error)

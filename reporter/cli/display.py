@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import textwrap
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -14,9 +15,11 @@ import click
 from reporter import progress
 
 if TYPE_CHECKING:
+    from reporter.runs.refresh import Refreshed
     from reporter.runs.store import Built
 
 BAR = 20
+STATUS_WORDS = {"fresh": "up to date", "stale": "stale", "built": "rebuilt", "rendered": "rendered again"}
 
 
 class StatusLine:
@@ -73,7 +76,7 @@ def showing_progress() -> Iterator[None]:
 
 def say(text: str, err: bool = False) -> None:
     """Print text that may quote the user's data, whose control characters must not reach the terminal."""
-    click.echo("".join(c if c >= " " and not "\x7f" <= c <= "\x9f" or c in "\n\t" else "?" for c in text), err=err)
+    click.echo("".join(c if (c >= " " and not "\x7f" <= c <= "\x9f") or c in "\n\t" else "?" for c in text), err=err)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -83,13 +86,36 @@ def warn(warnings: Iterable[str]) -> None:
 
 def show(built: "Built") -> None:
     """The headline result, then the paths."""
+    from reporter.render.text import render_text
     from reporter.runs.folder import is_finished
 
     warn(built.warnings)
+    if built.result:
+        blocks = [render_text("words/headline.md.j2", built.result)]
+        blocks.append(render_text("words/changes.md.j2", built.result, "on_summary"))
+    else:
+        blocks = [render_text("pages/levels.md.j2", breakdown=built.breakdown, results=built.levels)]
+    width = min(100, shutil.get_terminal_size().columns - 1) if sys.stdout.isatty() else sys.maxsize
+    say("\n".join(textwrap.fill(line, width) for block in blocks for line in block.splitlines()) + "\n")
     paths = [path for path in built.paths if path.suffix == ".qmd" or is_finished(path.name)]
     if built.breakdown:
         paths = [path for path in paths if path.parent == built.folder]
     say("\n".join(f"  {path}" for path in sorted(paths, key=_reading_order)))
+
+
+def show_refresh(outcome: "Refreshed", quiet: bool = False, stamp: str = "") -> None:
+    """A line for each report. Failures and warnings go to standard error, and are never silenced."""
+    for report in outcome.reports:
+        warn(report.warnings)
+        if report.error:
+            say(f"{stamp}Error: {report.name}: {report.error}", err=True)
+        elif not quiet:
+            reasons = f" ({', '.join(report.reasons)})" if report.reasons else ""
+            verdict = {True: "; material changes", False: "; nothing material changed", None: ""}[report.material]
+            say(f"{stamp}{report.name}: {STATUS_WORDS[report.status]}{reasons}{verdict}")
+    warn(outcome.warnings)
+    if outcome.index and not quiet and not stamp:
+        say(f"Index: {outcome.index}")
 
 
 def _reading_order(path: Path) -> tuple[bool, str]:

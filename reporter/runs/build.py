@@ -7,16 +7,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reporter import progress, tasks
+from reporter import tasks
 from reporter.errors import InputError
 from reporter.render.style import style_from
-from reporter.render.write import check_formats
-from reporter.runs import announce, history, memory
+from reporter.render.write import check_formats, warm_up
+from reporter.runs import announce, history
 from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
 from reporter.runs.freshness import analysis_of, file_state, folder_for, survey
 from reporter.runs.manifest import Manifest, digest
-from reporter.runs.store import Built, Edition, issue
-from reporter.settings import Settings, split_names
+from reporter.runs.reading import read
+from reporter.runs.store import Built, issue
+from reporter.settings import Settings
+from reporter.tables import source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,6 +70,7 @@ def rebuild(
     analysis: str,
     frame: "pd.DataFrame | None" = None,
     estimators: Mapping[str, Any] | None = None,
+    as_one_task: bool = False,
 ) -> Built:
     """Build into a locked folder. All that can be refused without fitting is refused first."""
     check_formats(settings.format)
@@ -79,40 +82,21 @@ def rebuild(
     )
     # Surveyed before reading, so that a file which changes in between leaves the report marked as stale.
     record = replace(survey(settings, data=""), analysis=analysis, seen=file_state(settings.data))
+    stamp = _stamp(settings.data)
+    warm_up(settings.format)
     with tasks.workers(settings.jobs, settings.scheduler):
         table, resolved = read(settings, frame)
-        edition = _analyse(table, resolved, folder, estimators)
+        from reporter.runs.analysing import make_edition
+
+        if _stamp(settings.data) != stamp:
+            raise InputError(f"{settings.data} is still being written. Run this again when it is complete.")
+        edition = make_edition(table, resolved, folder, estimators, as_one_task)
         record = _completed(record, table, reproducible=frame is None and not estimators)
         announce.expect(settings, folder, record, "built")
         built = issue(edition, folder, settings.format, record)
     if settings.retain is not None:
         history.retain(folder, settings.retain)
     return built
-
-
-def read(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple["Table", Settings]:
-    """The table, and the settings with their lists of columns matched to it."""
-    from reporter.tables.read import read_table
-
-    progress.report("Reading the data")
-    table = read_table(settings, frame)
-    memory.check(len(table), len(table.columns))
-    columns = {tuple(split_names(column.name)): column.name for column in table.columns if "," in column.name}
-    known = {column.name for column in table.columns}
-    update: dict[str, Any] = {
-        name: _rejoin(getattr(settings, name), columns, known) for name in ("predictors", "drop", "keep")
-    }
-    update["predictor_sets"] = {key: _rejoin(names, columns, known) for key, names in settings.predictor_sets.items()}
-    return table, settings.model_copy(update=update)
-
-
-def _rejoin(pieces: tuple[str, ...], columns: Mapping[tuple[str, ...], str], known: set[str]) -> tuple[str, ...]:
-    """Undo the splitting of an unquoted name that holds commas, unless each piece is a column too."""
-    for start in range(len(pieces) if columns else 0):
-        for end in range(len(pieces), start, -1):
-            if pieces[start:end] in columns and not known.issuperset(pieces[start:end]):
-                return (*pieces[:start], columns[pieces[start:end]], *_rejoin(pieces[end:], columns, known))
-    return pieces
 
 
 def _require(settings: Settings, frame: "pd.DataFrame | None") -> None:
@@ -122,11 +106,10 @@ def _require(settings: Settings, frame: "pd.DataFrame | None") -> None:
         raise InputError("--response is needed: name the column to predict. `reporter inspect DATA` lists them.")
 
 
-def _analyse(table: "Table", settings: Settings, folder: Path, estimators: Mapping[str, Any] | None) -> Edition:
-    from reporter.pipeline import analyse
-
-    outcome = analyse(table, settings, estimators)
-    return Edition({"": outcome.result}, {"": outcome.predictions})
+def _stamp(data: str | None) -> tuple[int, int] | None:
+    """The size and time of a plain data file. A database keeps its own readers consistent."""
+    path = source.local_path(data) if data and not source.is_remote(data) else None
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path and path.is_file() else None
 
 
 def _completed(record: Manifest, table: "Table", reproducible: bool) -> Manifest:

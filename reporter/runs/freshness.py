@@ -2,7 +2,7 @@
 
 import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -84,12 +84,11 @@ def looks_of(settings: Appearance, values: object) -> dict[str, str]:
     }
 
 
-def staleness(settings: Settings, folder: Path) -> tuple[Staleness, Manifest]:
-    """What the report in `folder` needs, and the survey that this rests on."""
+def staleness(folder: Path, now: Manifest) -> Staleness:
+    """What the report in `folder` needs, given a survey."""
     earlier = read_manifest(folder)
-    now = survey(settings, earlier)
     if earlier is None:
-        return Staleness("build", ("not built yet",)), now
+        return Staleness("build", ("not built yet",))
     changed = [f"{name} changed" for name, value in now.inputs.items() if earlier.inputs.get(name) != value]
     results = [name for name in earlier.files if Path(name).name in (RESULT, PREDICTIONS, OVERVIEW)]
     missing = [name for name in earlier.files if not (folder / name).is_file()]
@@ -100,12 +99,12 @@ def staleness(settings: Settings, folder: Path) -> tuple[Staleness, Manifest]:
         if name.endswith(".json") and name not in missing and not earlier.pristine(folder, name)
     ]
     if changed:
-        return Staleness("build", tuple(changed)), now
+        return Staleness("build", tuple(changed))
     changed = [f"{name} changed" for name, value in now.looks.items() if earlier.looks.get(name) != value]
     changed += [f"{name} is missing" for name in (*missing, *earlier.unwritten)]
     if (folder / PRIVATE / "switch").exists():
         changed.append("the last run was interrupted")
-    return Staleness("render" if changed else "nothing", tuple(changed)), replace(now, created=earlier.created)
+    return Staleness("render" if changed else "nothing", tuple(changed))
 
 
 def file_state(data: str | None) -> str:

@@ -1,6 +1,7 @@
 """Results on disk: loading them, saving them with their documents, and rendering them again."""
 
 import json
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCHEMA_VERSION = 1
+# Reports that are refreshed side by side take turns here: the drawing libraries keep state of their own.
+_RENDERING = threading.Lock()
 Stored = TypeVar("Stored", bound=Part)
 
 
@@ -64,7 +67,7 @@ def load(path: Path, kind: type[Stored]) -> Stored:
         raise InputError(_why_unreadable(path, text, error)) from None
 
 
-def written_by_newer(text: bytes) -> str | None:
+def _newer_writer(text: bytes) -> str | None:
     """Which newer reporter wrote this result, if one did."""
     try:
         stored = json.loads(text)
@@ -81,7 +84,7 @@ def _release(version: str) -> list[int]:
 
 
 def _why_unreadable(path: Path, text: bytes, error: ValidationError) -> str:
-    if newer := written_by_newer(text):
+    if newer := _newer_writer(text):
         return (
             f"{path} was written by a newer version of reporter ({newer}). This is {__version__}, which reads schema "
             f"version {SCHEMA_VERSION}. Upgrade reporter to use it."
@@ -91,6 +94,12 @@ def _why_unreadable(path: Path, text: bytes, error: ValidationError) -> str:
     return (
         f"{path} is not a result that reporter can read ({place}{': ' * bool(place)}{problem['msg']}). Build it again."
     )
+
+
+def schema() -> str:
+    """The JSON Schema of result.json."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Result.model_json_schema(mode="serialization"), indent=1)
 
 
 def save(result: Result, predictions: "pd.DataFrame | None", folder: Path | str, formats: Sequence[str]) -> Built:
@@ -165,8 +174,11 @@ def issue(
     documents_only: bool = False,
 ) -> Built:
     """Write an edition aside and switch a locked folder to it. `keep` names files of the folder that stay."""
-    warnings: list[str] = []
-    with writing(folder), tasks.local():
+    levels = edition.breakdown.levels if edition.breakdown and not documents_only else ()
+    warnings = [
+        f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
+    ]
+    with _RENDERING, writing(folder), tasks.local():
         staged = staging(folder)
         for done, (place, result) in enumerate(edition.results.items()):
             progress.report("Writing the report", done, len(edition.results) if edition.breakdown else 0)

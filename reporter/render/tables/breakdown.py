@@ -1,0 +1,48 @@
+"""Tables that set the levels of a `--by` run side by side."""
+
+from collections.abc import Mapping
+
+from reporter.render.tables import Column, Names, Table
+from reporter.results.breakdown import Breakdown
+from reporter.results.result import Result
+
+_DIRECTIONS = {"up": " (positive)", "down": " (negative)", "mixed": ""}
+_DRIVERS_SHOWN = 5
+
+
+def analysed(breakdown: Breakdown, results: Mapping[str, Result]) -> list[tuple[str, Result]]:
+    """Each level that has a report, by its name."""
+    return [(level.name or "no value", results[level.folder]) for level in breakdown.levels if level.folder]
+
+
+def levels(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> Table:
+    first = names.result
+    regression = first.task == "regression"
+    columns = [
+        Column(names.label(breakdown.column)),
+        Column(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
+        Column(f"Average {names.with_unit(first.response.name)}", "number")
+        if regression
+        else Column("Commonest class"),
+        Column("Best model"),
+        Column("Its error", "number" if regression else "percent"),
+        Column("Error of guessing", "number" if regression else "percent"),
+        Column("Skill", "percent", 0),
+    ]
+    rows = []
+    for name, result in analysed(breakdown, results):
+        response, headline = result.response, result.comparison.headline
+        typical = response.mean if regression else response.classes[response.counts.index(max(response.counts))]
+        best = Names(result).model_title(result.best_model)
+        errors = headline.error.estimate, headline.baseline_error
+        rows.append((name, result.data.rows_used, typical, best, *errors, headline.skill.estimate))
+    return Table(columns, rows)
+
+
+def drivers(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> Table:
+    rows = [
+        (name, ", ".join(names.label(d.name) + _DIRECTIONS[d.direction] for d in result.drivers[:_DRIVERS_SHOWN]))
+        for name, result in analysed(breakdown, results)
+        if result.drivers
+    ]
+    return Table([Column(names.label(breakdown.column)), Column("What matters")], rows)

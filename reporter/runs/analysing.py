@@ -1,0 +1,130 @@
+"""From a table to what a folder will hold: one result, or one for each level of `--by`, each set against the last."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reporter import tasks
+from reporter.errors import InputError
+from reporter.evaluation.changes import compare_runs
+from reporter.models import suite
+from reporter.pipeline import Outcome, analyse
+from reporter.results.breakdown import Breakdown, Level
+from reporter.results.result import Result
+from reporter.runs.folder import RESULT, safe_name
+from reporter.runs.history import HISTORY
+from reporter.runs.manifest import digest
+from reporter.runs.store import Edition, load_result
+from reporter.settings import Settings, command, non_default
+from reporter.study.response import encode_response, in_rare_class, type_response
+from reporter.tables.source import display
+from reporter.tables.table import Column, Table
+
+MOST_LEVELS = 50
+
+
+def make_edition(
+    table: Table, settings: Settings, folder: Path, estimators: Mapping[str, Any] | None, as_one_task: bool
+) -> Edition:
+    """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
+    if settings.by:
+        return _by_level(table, table.column(settings.by, "--by"), settings, folder, estimators)
+    call = partial(analyse, table, settings, estimators)
+    outcome = tasks.run([call], here=bool(settings.predict))[0] if as_one_task else call()
+    return Edition({"": _compared(outcome.result, table, folder)}, {"": outcome.predictions})
+
+
+def level_folder(level: str | None) -> str:
+    """A name that depends on the level alone, and that no other level or file of ours has on any file system."""
+    name = safe_name(level or "missing").lower().replace(".", "-")
+    reserved = name in (HISTORY, "report_assets") or name.startswith("latest")
+    return name if name == level and not reserved else f"{name}-{digest(level)[:6]}"
+
+
+def _compared(result: Result, table: Table, folder: Path) -> Result:
+    # A last result that is damaged, or from another version, is no reason to hold back a new one.
+    with suppress(InputError):
+        return result.model_copy(update={"changes": compare_runs(load_result(folder / RESULT), result, table)})
+    return result
+
+
+def _by_level(
+    table: Table, column: Column, settings: Settings, folder: Path, estimators: Mapping[str, Any] | None
+) -> Edition:
+    if column is table.column(settings.response or ""):
+        raise InputError(f"--by: {column.name!r} is the response. Name a column that divides the rows into groups.")
+    suite.choose(settings, estimators)
+    parts = {name: table.take(rows) for name, rows in _rows_by_level(column).items()}
+    shared = _for_every_level(table, settings)
+    calls = [partial(_attempt, part, shared, estimators) for part in parts.values()]
+    outcomes = dict(zip(parts, tasks.run(calls, "Analysing each level", here=bool(settings.predict)), strict=True))
+    if not any(isinstance(outcome, Outcome) for outcome in outcomes.values()):
+        largest = max(parts, key=lambda name: len(parts[name]))
+        raise InputError(f"--by: no level of {column.name!r} can be analysed. For {largest!r}: {outcomes[largest]}")
+    levels, results, predictions = [], {}, {}
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, str):
+            levels.append(Level(name=name, rows=len(parts[name]), refusal=outcome))
+            continue
+        place = level_folder(name)
+        levels.append(Level(name=name, rows=len(parts[name]), folder=place))
+        results[place] = _compared(_named(outcome.result, settings, column, name), parts[name], folder / place)
+        predictions[place] = outcome.predictions
+    return Edition(results, predictions, Breakdown(column=column.name, levels=levels))
+
+
+def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:
+    """Rows with no value are a level of their own, None, so that no row is silently lost."""
+    missing = column.missing
+    values = np.unique(column.values[~missing])
+    if len(values) > MOST_LEVELS:
+        raise InputError(
+            f"--by: {column.name!r} has {len(values):,} different values, and at most {MOST_LEVELS} reports are made "
+            "at once. Group its values, or use --group to test on unseen ones."
+        )
+    rows: dict[str | None, np.ndarray] = {
+        _label(column, value): np.flatnonzero(column.values == value) for value in values
+    }
+    return rows | {None: np.flatnonzero(missing)} if missing.any() else rows
+
+
+def _label(column: Column, value: Any) -> str:
+    if column.kind == "numeric":
+        return np.format_float_positional(value, trim="-")
+    return str(np.datetime_as_string(value, "auto")) if column.kind == "date" else column.levels[value]
+
+
+def _for_every_level(table: Table, settings: Settings) -> Settings:
+    """Settle on the whole table what levels might settle differently, so that their reports can be compared."""
+    response = type_response(table.column(settings.response or ""), settings)[0]
+    usable = np.flatnonzero(~response.missing & ~in_rare_class(response))
+    if not len(usable):
+        return settings
+    whole = encode_response(response.take(usable), settings)[0]
+    return settings.model_copy(
+        update={"task": "classification" if whole.classes else "regression", "positive": whole.event}
+    )
+
+
+def _attempt(table: Table, settings: Settings, estimators: Mapping[str, Any] | None) -> Outcome | str:
+    """One level's outcome, or why it has none."""
+    try:
+        return analyse(table, settings, estimators)
+    except InputError as error:
+        return str(error)
+
+
+def _named(result: Result, settings: Settings, column: Column, level: str | None) -> Result:
+    """The result with its level in the name of its source, and with the settings as the user gave them."""
+    values = non_default(settings, display)
+    name = f"{result.data.source.name} ({column.label or column.name}: {'missing' if level is None else level})"
+    return result.model_copy(
+        update={
+            "data": result.data.model_copy(update={"source": result.data.source.model_copy(update={"name": name})}),
+            "provenance": result.provenance.model_copy(update={"settings": values, "command": command(values)}),
+        }
+    )

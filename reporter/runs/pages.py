@@ -1,0 +1,98 @@
+"""The pages that stand above single reports: a configuration's index, and the overview of `--by`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from reporter.errors import InputError
+from reporter.render.names import Names
+from reporter.render.text import render_text
+from reporter.render.write import write_page
+from reporter.results.breakdown import Breakdown
+from reporter.results.result import Result
+from reporter.results.style import Style
+from reporter.runs.history import earlier_runs
+from reporter.runs.index import Entry
+from reporter.runs.store import load_edition
+
+_DOCUMENTS = {"html": "Web page", "pdf": "PDF", "docx": "Word", "xlsx": "Excel", "qmd": "Quarto"}
+_RUNS_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One report on the index page. Links are pairs of text and relative path."""
+
+    title: str
+    error: str | None
+    result: Result | None = None
+    breakdown: Breakdown | None = None
+    lines: Sequence[str] = ()
+    documents: Sequence[tuple[str, str]] = ()
+    earlier: Sequence[tuple[str, str]] = ()
+    earlier_count: int = 0
+
+
+def write_overview(
+    breakdown: Breakdown, results: Mapping[str, Result], folder: Path, formats: Sequence[str]
+) -> tuple[str, ...]:
+    """index.html, and index.pdf if PDFs are wanted, in the folder that holds the levels' folders."""
+    first = next(iter(results.values()))
+    names = Names(first)
+    title = first.style.title or f"What predicts {names.label(first.response.name)}?"
+    context = {
+        "breakdown": breakdown,
+        "results": results,
+        "documents": [(_DOCUMENTS[suffix], f"report.{suffix}") for suffix in formats if suffix != "qmd"],
+    }
+    kinds = ("html", "pdf") if "pdf" in formats else ("html",)
+    title = (
+        f"{title} By {names.label(breakdown.column)}"
+        if title.endswith("?")
+        else f"{title}, by {names.label(breakdown.column)}"
+    )
+    return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds).warnings
+
+
+def write_index(entries: Sequence[Entry], home: Path, folder: Path) -> Path:
+    """Write into `folder` the page that will stand in `home`."""
+    reports = [_listed(entry, home) for entry in entries]
+    style = next((report.result.style for report in reports if report.result), Style())
+    style = style.model_copy(update={"title": None, "author": None, "notes": {}})
+    return write_page("pages/index.md.j2", "Reports", {"reports": reports}, style, folder / "index").paths[0]
+
+
+def _listed(entry: Entry, home: Path) -> Listed:
+    try:
+        edition = load_edition(entry.folder)
+    except InputError:
+        return Listed(entry.folder.name, entry.error)
+    result = next(iter(edition.results.values()))
+    stem = "index" if edition.breakdown else "report"
+    runs = earlier_runs(entry.folder)[::-1]
+    lines = []
+    if not edition.breakdown:
+        lines = render_text("words/headline.md.j2", result).splitlines()
+        lines += render_text("words/changes.md.j2", result, "on_summary").splitlines()
+    return Listed(
+        title=result.style.title or entry.folder.resolve().name,
+        error=entry.error,
+        result=result,
+        breakdown=edition.breakdown,
+        lines=lines,
+        documents=_links(entry.folder, stem, home),
+        earlier=[(run.created, link) for path, run in runs[:_RUNS_LISTED] for _, link in _links(path, stem, home)[:1]],
+        earlier_count=len(runs),
+    )
+
+
+def _links(folder: Path, stem: str, home: Path) -> list[tuple[str, str]]:
+    links = []
+    for suffix, text in _DOCUMENTS.items():
+        # On Windows no relative path leads to another drive.
+        with suppress(ValueError):
+            if (path := folder / f"{stem}.{suffix}").is_file():
+                links.append((text, Path(os.path.relpath(path, home)).as_posix()))
+    return links

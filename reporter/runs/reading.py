@@ -1,0 +1,36 @@
+"""Reading a report's table, and matching the settings' lists of columns to it."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from reporter import progress
+from reporter.runs import memory
+from reporter.settings import Settings, split_names
+from reporter.tables.read import read_table
+from reporter.tables.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Table, Settings]:
+    """The table, and the settings with their lists of columns matched to it."""
+    progress.report("Reading the data")
+    table = read_table(settings, frame)
+    memory.check(len(table), len(table.columns))
+    columns = {tuple(split_names(column.name)): column.name for column in table.columns if "," in column.name}
+    known = {column.name for column in table.columns}
+    update: dict[str, Any] = {
+        name: _rejoin(getattr(settings, name), columns, known) for name in ("predictors", "drop", "keep")
+    }
+    update["predictor_sets"] = {key: _rejoin(names, columns, known) for key, names in settings.predictor_sets.items()}
+    return table, settings.model_copy(update=update)
+
+
+def _rejoin(pieces: tuple[str, ...], columns: Mapping[tuple[str, ...], str], known: set[str]) -> tuple[str, ...]:
+    """Undo the splitting of an unquoted name that holds commas, unless each piece is a column too."""
+    for start in range(len(pieces) if columns else 0):
+        for end in range(len(pieces), start, -1):
+            if pieces[start:end] in columns and not known.issuperset(pieces[start:end]):
+                return (*pieces[:start], columns[pieces[start:end]], *_rejoin(pieces[end:], columns, known))
+    return pieces
