@@ -10,7 +10,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render import markup, numbers
-from reporter.render.environment import environment
+from reporter.render.environment import blaming, environment
 from reporter.render.names import Names
 from reporter.render.outline import Heading, arrange
 from reporter.render.tables import Table
@@ -71,8 +71,9 @@ def compose(
     env = environment(document.names, document.style.templates)
     env.globals.update(_Blocks(document).functions(), result=result, style=document.style, **(context or {}))
     env.filters["anchored"] = _anchored
-    loaded = env.get_template(template)
-    text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
+    with blaming(document.style.templates):
+        loaded = env.get_template(template)
+        text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
     document.markdown, document.headings, document.unresolved = arrange(str(text), document.style.notes)
     for placed, kind in ((document.tables, "table"), (document.figures, "figure")):
         # A template may have made a block and then not printed it.

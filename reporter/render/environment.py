@@ -1,9 +1,10 @@
 """Jinja, set up to write Markdown: whatever a template prints is escaped, unless a template made it."""
 
 import re
+import traceback
 import zlib
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -18,6 +19,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 from pydantic import BaseModel
 
+from reporter.errors import InputError, ReporterError
 from reporter.render import markup, numbers
 from reporter.render.figures import theme
 from reporter.render.folder import TEMPLATES
@@ -97,9 +99,28 @@ def markup_environment(overrides: Mapping[str, str]) -> jinja2.Environment:
     return env
 
 
+@contextmanager
+def blaming(overrides: Mapping[str, str]) -> Iterator[None]:
+    """A fault met while one of the user's templates is running becomes a message with its name and line."""
+    try:
+        yield
+    except Exception as error:
+        places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__) if f.filename in overrides]
+        problem = f"there is no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+        if isinstance(error, jinja2.TemplateSyntaxError) and error.name in overrides:
+            places, problem = [(error.name, error.lineno)], error.message or ""
+        if places:
+            raise InputError(f"The template {places[-1][0]} failed on line {places[-1][1]}: {problem}") from None
+        # Jinja's error for a missing template is an OSError, which callers would take for a fault of the disk.
+        if isinstance(error, jinja2.TemplateNotFound):
+            raise ReporterError(f"The report cannot be written: {problem}.") from None
+        raise
+
+
 def _loader(overrides: Mapping[str, str]) -> jinja2.BaseLoader:
+    theirs = jinja2.FunctionLoader(lambda name: (overrides[name], name, None) if name in overrides else None)
     ours = jinja2.FileSystemLoader(TEMPLATES)
-    return jinja2.ChoiceLoader([jinja2.DictLoader(overrides), ours, jinja2.PrefixLoader({"default": ours})])
+    return jinja2.ChoiceLoader([theirs, ours, jinja2.PrefixLoader({"default": ours})])
 
 
 @cache

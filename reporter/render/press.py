@@ -9,6 +9,7 @@ from importlib import import_module
 
 from reporter.render import fonts, html, pdf
 from reporter.render.document import Document, compose_report
+from reporter.render.environment import blaming
 from reporter.render.forking import in_forks
 from reporter.results.result import Result
 
@@ -47,7 +48,7 @@ def print_document(document: Document, formats: Collection[str], processes: int 
         pictures = dict(
             zip(document.figures, in_forks([partial(easel.png, k) for k in document.figures], processes), strict=True)
         )
-    with ThreadPoolExecutor(1) as beside:
+    with blaming(document.style.templates), ThreadPoolExecutor(1) as beside:
         project = _project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
         word = beside.submit(import_module("reporter.render.quarto").word, project) if "docx" in formats else None
         _print_pages(document, pictures, formats, printed)

@@ -30,6 +30,13 @@ def style_from(settings: Appearance) -> Style:
     )
 
 
+def restyled(style: Style, settings: Appearance) -> Style:
+    """`style` with only those changes that `settings` spells out."""
+    changed = style_from(settings)
+    fields = {"templates" if name == "template" else name for name in settings.model_fields_set - {"format"}}
+    return style.model_copy(update={name: getattr(changed, name) for name in fields})
+
+
 def _logo(path: Path) -> Logo:
     from PIL import Image, ImageOps
 

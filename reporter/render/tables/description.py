@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from reporter.render import numbers
 from reporter.render.markup import one_line
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Format = Literal["text", "number", "signed", "exact", "count", "percent", "p", "date", "span", "percent_span"]
 
@@ -55,6 +58,12 @@ class Table:
             columns += ends if column.is_span else [column]
         rows = [[value for pair in zip(self.columns, row, strict=True) for value in _raw(*pair)] for row in self.rows]
         return columns, rows
+
+    def frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns, rows = self.raw()
+        return pd.DataFrame(rows, columns=[column.header for column in columns])
 
 
 def _raw(column: Column, value: Any) -> Sequence[Any]:

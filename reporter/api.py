@@ -1,0 +1,164 @@
+"""The Python API. Options are the command's flags, with underscores."""
+
+import os
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from reporter.errors import InputError
+from reporter.render.style import restyled
+from reporter.render.write import warmed_up
+from reporter.results.result import Result
+from reporter.runs import build as building
+from reporter.runs import store
+from reporter.runs.folder import PREDICTIONS
+from reporter.runs.store import Built
+from reporter.settings import Appearance, Settings, parse
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from reporter.render.document import Document
+
+    Data = pd.DataFrame | str | os.PathLike[str]
+
+__all__ = ["Analysis", "Built", "analyze", "build", "load"]
+
+
+class Analysis:
+    """Everything that a report says: result.json's main fields, its tables and figures, and any new predictions."""
+
+    def __init__(self, result: Result, predictions: "pd.DataFrame | None" = None) -> None:
+        self.result = result
+        self.predictions = predictions
+        self.task = result.task
+        self.response = result.response
+        self.data = result.data
+        self.validation = result.validation
+        self.models = result.models
+        self.best_model = result.best_model
+        self.comparison = result.comparison
+        self.drivers = result.drivers
+        self.explanation = result.explanation
+        self.structure = result.structure
+        self.findings = result.findings
+        self.checks = result.checks
+        self.changes = result.changes
+
+    @property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        """Every table of the full report by its id, with all of its rows and unrounded numbers."""
+        return {key: table.frame() for key, table in self._document.tables.items()}
+
+    @cached_property
+    def figures(self) -> "Mapping[str, Figure]":
+        """Every figure of the full report by its id. Each is drawn when first asked for, and pyplot never sees it."""
+        return _Figures(self._document)
+
+    @property
+    def headline(self) -> str:
+        """The main result in plain words."""
+        from reporter.render.text import render_text
+
+        return render_text("words/headline.md.j2", self.result)
+
+    def save(self, folder: str | os.PathLike[str]) -> Built:
+        """Write result.json and any predictions, for `load`."""
+        return store.save(self.result, self.predictions, Path(folder), ())
+
+    def render(self, folder: str | os.PathLike[str], format: str | Sequence[str] | None = None, **looks: Any) -> Built:
+        """Save, and write the documents. `looks` (title, logo, audience and so on) replace the analysis's own."""
+        appearance = parse(looks | ({"format": format} if format else {}), Appearance)
+        result = self.result.model_copy(update={"style": restyled(self.result.style, appearance)})
+        with warmed_up(appearance.format):
+            return _warned(store.save(result, self.predictions, Path(folder), appearance.format))
+
+    def __repr__(self) -> str:
+        drivers = [driver.name for driver in self.drivers]
+        return f"<Analysis of {self.response.name!r}: {self.task}, best_model={self.best_model!r}, drivers={drivers}>"
+
+    def _repr_html_(self) -> str:
+        """The report, in a frame that keeps its styles from the notebook's."""
+        from reporter.render.press import print_report
+
+        page = escape(print_report(self.result, ["html"]).files["report.html"].decode())
+        return f'<iframe title="Report" srcdoc="{page}" style="width:100%;height:80vh;border:1px solid #ccc"></iframe>'
+
+    @cached_property
+    def _document(self) -> "Document":
+        from reporter.render.document import compose_report
+
+        return compose_report(self.result, whole=True)
+
+
+class _Figures(Mapping[str, "Figure"]):
+    def __init__(self, document: "Document") -> None:
+        self._document = document
+        self._drawn: dict[str, Figure] = {}
+
+    def __getitem__(self, key: str) -> "Figure":
+        from reporter.render.figures.drawing import Easel
+
+        if key not in self._drawn:
+            self._drawn[key] = Easel(self._document).figure(key)
+        return self._drawn[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._document.figures)
+
+    def __len__(self) -> int:
+        return len(self._document.figures)
+
+    def __repr__(self) -> str:
+        return f"<figures {list(self)}>"
+
+
+def analyze(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Analysis:
+    """Fit and compare the models, and write nothing. `estimators` are scikit-learn models to compare too, by name."""
+    outcome = building.analyse_table(*_settings(data, response, options), estimators)
+    return Analysis(outcome.result, outcome.predictions)
+
+
+def build(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Built:
+    """What `reporter build` does. The answer has the `folder`, the `paths` written and the `result`."""
+    settings, frame = _settings(data, response, options)
+    with warmed_up(settings.format, settings.jobs):
+        return _warned(building.build(settings, frame, estimators))
+
+
+def load(folder: str | os.PathLike[str]) -> Analysis:
+    """The analysis that `build` or `save` left in a folder."""
+    path = Path(folder)
+    result = store.load_result(path)
+    predictions = (path.parent if path.is_file() else path) / PREDICTIONS
+    return Analysis(result, _read_predictions(predictions) if result.predictions and predictions.exists() else None)
+
+
+def _read_predictions(path: Path) -> "pd.DataFrame":
+    """The identifiers before the prediction stay text, so that a code such as 007 keeps its zeros."""
+    import pandas as pd
+
+    header = list(pd.read_csv(path, nrows=0))
+    text = dict.fromkeys(header[: header.index("prediction")], str)
+    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip")
+
+
+def _settings(data: "Data", response: str, options: dict[str, Any]) -> "tuple[Settings, pd.DataFrame | None]":
+    given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in options.items()}
+    if isinstance(data, str | os.PathLike):
+        return parse(given | {"data": os.fspath(data), "response": response}), None
+    import pandas as pd
+
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(f"The data should be a pandas DataFrame, a path or a URL, and not a {type(data).__name__}.")
+    return parse(given | {"response": str(response)}), data
+
+
+def _warned(built: Built) -> Built:
+    for warning in built.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return built

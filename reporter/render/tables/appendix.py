@@ -1,0 +1,27 @@
+"""Tables of the appendix."""
+
+from pydantic import JsonValue
+
+from reporter.render import numbers
+from reporter.render.tables import Column, Names, Table
+
+# These change how the report looks, and none of its numbers.
+_LOOKS = ("title", "author", "logo", "accent", "paper", "notes", "audience", "template", "format")
+
+
+def settings(names: Names) -> Table:
+    result = names.result
+    chosen = result.provenance.settings
+    rows = [(f"--{flag}", _text(value)) for flag, value in chosen.items() if flag not in ("data", *_LOOKS)]
+    rows += [(names.model_title(key), _text(dict(m.parameters))) for key, m in result.models.items() if m.parameters]
+    return Table([Column("Setting or model"), Column("Value")], rows)
+
+
+def _text(value: JsonValue) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key} = {_text(item)}" for key, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_text, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return numbers.exact(value, 4) if isinstance(value, float) else str(value)
