@@ -82,7 +82,6 @@ def _templates(folder: Path) -> dict[str, str]:
     if not found:
         raise InputError(f"{folder} holds no templates. Their names end in .j2, as in sections/summary.md.j2.")
     for name in found:
-        # A template for a user's estimator is found by its key, and any other must be named by one that is used.
-        if name not in ours and not name.startswith("models/") and not any(name in text for text in found.values()):
+        if name not in ours and not any(name in text for text in found.values()):
             raise InputError(f"{folder / name} overrides no template, and none includes it.{suggestion(name, ours)}")
     return found
