@@ -50,7 +50,9 @@ def build(**values: Any) -> None:
       reporter build data.xlsx --response churned --drop id,notes --format pdf,docx
     """
     settings = parse(given(values), prefix="--")
-    with showing_progress():
+    from reporter.render.write import warmed_up
+
+    with showing_progress(), warmed_up(settings.format, settings.jobs):
         from reporter.runs.build import build
 
         built = build(settings)
@@ -70,8 +72,10 @@ def render(folder: str, **values: Any) -> None:
     """
     jobs = parse(given({"jobs": values.pop("jobs")}), Running, "--").jobs
     changes = given(values)
-    parse(changes, Appearance, "--")
-    with showing_progress():
+    formats = parse(changes, Appearance, "--").format
+    from reporter.render.write import warmed_up
+
+    with showing_progress(), warmed_up(formats, jobs):
         from reporter.runs.store import render
 
         built = render(Path(folder), changes, jobs)

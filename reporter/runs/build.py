@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from reporter import tasks
 from reporter.errors import InputError
 from reporter.render.style import style_from
-from reporter.render.write import check_formats, warm_up
+from reporter.render.write import check_formats, warmed_up
 from reporter.runs import announce, history
 from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
 from reporter.runs.freshness import analysis_of, file_state, folder_for, survey
@@ -33,7 +33,7 @@ def build(
     """Build the report whether or not anything has changed. If this fails, an earlier report stays as it was."""
     _require(settings, frame)
     analysis = analysis_of(settings) if frame is None else digest([list(frame), settings.response, settings.by])
-    with claimed(settings, analysis) as folder:
+    with warmed_up(settings.format, settings.jobs), claimed(settings, analysis) as folder:
         built = rebuild(settings, folder, analysis, frame, estimators)
     announce.run_pending(settings, folder)
     return built
@@ -83,7 +83,6 @@ def rebuild(
     # Surveyed before reading, so that a file which changes in between leaves the report marked as stale.
     record = replace(survey(settings, data=""), analysis=analysis, seen=file_state(settings.data))
     stamp = _stamp(settings.data)
-    warm_up(settings.format)
     with tasks.workers(settings.jobs, settings.scheduler):
         table, resolved = read(settings, frame)
         from reporter.runs.analysing import make_edition

@@ -86,6 +86,9 @@ def writing(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        # Jinja's error for a missing template is an OSError too, with no number.
+        if error.errno is None:
+            raise
         raise unwritable(folder, error) from error
 
 

@@ -41,19 +41,15 @@ def write_overview(
     """index.html, and index.pdf if PDFs are wanted, in the folder that holds the levels' folders."""
     first = next(iter(results.values()))
     names = Names(first)
-    title = first.style.title or f"What predicts {names.label(first.response.name)}?"
+    column = names.label(breakdown.column)
+    title = first.style.title or f"What predicts {names.label(first.response.name)}, by {column}?"
     context = {
         "breakdown": breakdown,
         "results": results,
         "documents": [(_DOCUMENTS[suffix], f"report.{suffix}") for suffix in formats if suffix != "qmd"],
     }
     kinds = ("html", "pdf") if "pdf" in formats else ("html",)
-    title = (
-        f"{title} By {names.label(breakdown.column)}"
-        if title.endswith("?")
-        else f"{title}, by {names.label(breakdown.column)}"
-    )
-    return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds).warnings
+    return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds, first).warnings
 
 
 def write_index(entries: Sequence[Entry], home: Path, folder: Path) -> Path:

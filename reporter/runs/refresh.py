@@ -21,7 +21,7 @@ _SIDE_BY_SIDE = 8
 
 @dataclass(frozen=True)
 class Report:
-    """`name` is the folder as the configuration has it. `material` is None unless there was a report to compare with."""
+    """`name` is the folder as the configuration has it. `material` is None unless it was rebuilt and compared."""
 
     name: str
     folder: Path
@@ -85,7 +85,10 @@ def _attempt(settings: Settings, check: bool, force: bool, as_one_task: bool) ->
                 else replace(report, status="stale", reasons=state.reasons, exit_code=1)
             )
         if state.need != "nothing":
-            report = _update(settings, earlier, now, force, as_one_task)
+            from reporter.render.write import warmed_up
+
+            with warmed_up(settings.format, settings.jobs):
+                report = _update(settings, earlier, now, force, as_one_task)
         announce.run_pending(settings, report.folder)
     except Exception as error:
         return replace(report, status="failed", error=failure.describe(error), exit_code=failure.exit_code(error))

@@ -4,6 +4,8 @@ import json
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,10 +14,11 @@ from pydantic import ValidationError
 from reporter import progress, tasks
 from reporter.errors import InputError
 from reporter.render.style import style_from
-from reporter.render.write import check_formats, write_documents
+from reporter.render.write import check_formats, warmed_up, write_documents
 from reporter.results.base import Part
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
+from reporter.results.style import Style
 from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
 from reporter.runs.manifest import Manifest, read_manifest
 from reporter.settings import Appearance, command, flag_names, non_default, parse
@@ -27,6 +30,8 @@ if TYPE_CHECKING:
 SCHEMA_VERSION = 1
 # Reports that are refreshed side by side take turns here: the drawing libraries keep state of their own.
 _RENDERING = threading.Lock()
+# How many levels are printed at once, each by a process of a few hundred megabytes.
+_PRINTERS = 4
 Stored = TypeVar("Stored", bound=Part)
 
 
@@ -117,28 +122,36 @@ def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) ->
     Asking for some formats leaves the others in place. A change of style reaches all of them.
     """
     folder = _whole_report(folder.parent if folder.is_file() else folder)
-    load_edition(folder)
-    with locked(folder), tasks.workers(jobs):
+    given = parse(changes, Appearance, "--")
+    if not (folder / OVERVIEW).exists() and not (folder / RESULT).exists():
+        raise InputError(f"There is no {folder / RESULT}. Give a folder that `reporter build` wrote.")
+    with warmed_up(given.format, jobs), locked(folder), tasks.workers(jobs):
         edition = load_edition(folder)
         first = next(iter(edition.results.values()))
         record = read_manifest(folder) or Manifest(created=first.provenance.created.isoformat())
-        stored = {flag: first.provenance.settings.get(flag) for flag in flag_names(Appearance).values()}
-        stored = {flag: value for flag, value in stored.items() if value is not None}
-        formats = parse(
-            {"format": (stored | dict(changes)).get("format", Appearance().format)}, Appearance, "--"
-        ).format
-        present = {Path(name).suffix[1:] for name in record.files if Path(name).stem == "report"}
+        flags = flag_names(Appearance).values()
+        values = {flag: value for flag, value in first.provenance.settings.items() if flag in flags} | dict(changes)
+        appearance = parse(values, Appearance, "--")
         if changes.keys() <= {"format"}:
-            check_formats(formats)
-            return issue(edition, folder, formats, record, keep=list(record.files), documents_only=True)
-        appearance = parse(stored | dict(changes) | {"format": (*formats, *sorted(present))}, Appearance, "--")
-        return restyle(folder, appearance, replace(record, looks={}))
+            check_formats(appearance.format)
+            return issue(edition, folder, appearance.format, record, keep=list(record.files), documents_only=True)
+        present = sorted(Path(name).suffix[1:] for name in record.files if Path(name).stem == "report")
+        style = _amended(first.style, given)
+        values |= {"format": (*appearance.format, *present), "note": style.notes}
+        return restyle(folder, parse(values, Appearance, "--"), replace(record, looks={}), style)
 
 
-def restyle(folder: Path, appearance: Appearance, record: Manifest) -> Built:
+def _amended(style: Style, given: Appearance) -> Style:
+    """A stored logo or template stays without its file being read again."""
+    new = style_from(given)
+    fields = {"templates" if name == "template" else name for name in given.model_fields_set - {"format"}}
+    return style.model_copy(update={name: getattr(new, name) for name in fields} | {"notes": style.notes | new.notes})
+
+
+def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style | None = None) -> Built:
     """Render the results in a locked folder with this appearance, and store it with them."""
     check_formats(appearance.format)
-    edition, style = load_edition(folder), style_from(appearance)
+    edition, style = load_edition(folder), style or style_from(appearance)
     flags = flag_names(Appearance).values()
     chosen = {flag: value for flag, value in non_default(appearance, str).items() if flag in flags}
     results = {}
@@ -180,12 +193,11 @@ def issue(
     ]
     with _RENDERING, writing(folder), tasks.local():
         staged = staging(folder)
-        for done, (place, result) in enumerate(edition.results.items()):
-            progress.report("Writing the report", done, len(edition.results) if edition.breakdown else 0)
-            (staged / place).mkdir(exist_ok=True)
-            warnings += write_documents(result, staged / place, formats).warnings
-            if not documents_only:
-                _write_result(result, edition.predictions.get(place), staged / place)
+        calls = [partial(_stage, edition, place, staged, formats, documents_only) for place in edition.results]
+        progress.report("Writing the report")
+        for start in range(0, len(calls), _PRINTERS):
+            warnings += chain.from_iterable(tasks.run(calls[start : start + _PRINTERS]))
+            progress.report("Writing the report", min(start + _PRINTERS, len(calls)), len(calls))
         if edition.breakdown:
             from reporter.runs.pages import write_overview
 
@@ -206,7 +218,14 @@ def issue(
     )
 
 
-def _write_result(result: Result, predictions: "pd.DataFrame | None", folder: Path) -> None:
-    (folder / RESULT).write_bytes(result.model_dump_json().encode())
+def _stage(edition: Edition, place: str, staged: Path, formats: Sequence[str], documents_only: bool) -> Sequence[str]:
+    """Write one result's files, and return any warnings."""
+    result, predictions, folder = edition.results[place], edition.predictions.get(place), staged / place
+    folder.mkdir(exist_ok=True)
+    if not documents_only:
+        (folder / RESULT).write_bytes(result.model_dump_json().encode())
     if predictions is not None:
-        predictions.to_csv(folder / PREDICTIONS, index=False)
+        from reporter.render.csv import write_csv
+
+        write_csv(predictions, folder / PREDICTIONS)
+    return write_documents(result, folder, formats).warnings

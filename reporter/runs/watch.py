@@ -36,10 +36,10 @@ def changes(config: Path, settle: float, every: float) -> Iterator[None]:
         if latest != state:
             state, changed_at = latest, now
         due = state != handled or (now - handled_at >= every and any(map(_asks_server, reports)))
-        if due and now - changed_at >= settle:
-            if now - changed_at >= PATIENCE_SECONDS or not being_written(_data_files(reports)):
-                yield
-                handled, handled_at = state, time.monotonic()
+        rested = now - changed_at
+        if due and rested >= settle and (rested >= PATIENCE_SECONDS or not being_written(_data_files(reports))):
+            yield
+            handled, handled_at = state, time.monotonic()
         time.sleep(POLL_SECONDS)
 
 
