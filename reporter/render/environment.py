@@ -26,13 +26,15 @@ from reporter.render.folder import TEMPLATES
 from reporter.render.names import Names
 
 _TAGS_ALONE = re.compile(r"^[ \t]*((?:(?:\{%(?:(?!%\}).)*%\}|\{#(?:(?!#\}).)*#\})[ \t]*)+)\n", re.MULTILINE | re.DOTALL)
+_EXPRESSION_ALONE = re.compile(r"^[ \t]*\{\{ ((?:(?!\}\}).)*) \}\}[ \t]*\n(?!\s*\{[%{]-)", re.MULTILINE)
 
 
 class _TagLines(Extension):
     """A line with nothing but tags leaves no trace. Unlike `trim_blocks`, a tag that ends a line of text keeps the
-    line break, so words are never run together."""
+    line break, so words are never run together. A line with only an expression never adds a blank line."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        source = _EXPRESSION_ALONE.sub(r"{% print (\1)|line %}\n", source)
         return _TAGS_ALONE.sub(lambda line: line[1].rstrip() + "{#\n#}", source)
 
 
@@ -141,6 +143,7 @@ _WORDING: dict[str, Any] = {
     "counted": numbers.counted,
     "join": _join,
     "listing": markup.listing,
+    "line": markup.line,
     "flat": markup.flat,
     "sentence": markup.sentence,
     "level": markup.emphasis,

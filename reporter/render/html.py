@@ -58,6 +58,7 @@ class _Body:
         self.markdown = parser()
         self.markdown.renderer.rules.update(  # type: ignore[attr-defined]
             division=self._division,
+            code_inline=_code,
             math_inline=lambda tokens, k, *_: formulas.picture(tokens[k].content, True),
             math_inline_double=self._formula,
             math_block=self._formula,
@@ -94,12 +95,12 @@ class _Body:
 
     def _block(self, kind: str, title: str) -> tuple[str, str]:
         if kind == "figure":
-            return f'<figure id="{title}">{self._image(title)}<figcaption>', "</figcaption></figure>\n"
+            return f'<figure id="figure-{title}">{self._image(title)}<figcaption>', "</figcaption></figure>\n"
         if kind == "table":
             table = self.document.tables[title]
             length = "short" if len(table.rows) <= html_tables.SHORT else "long"
             closing = f"</div>{html_tables.write(table, title, self.printed)}</div>\n"
-            return f'<div class="table {length}" id="{title}"><div class="caption">', closing
+            return f'<div class="table {length}" id="table-{title}"><div class="caption">', closing
         if kind == "contents":
             listed = f'<h2>Contents</h2><div class="list">{self.contents()}</div>' if self.printed else ""
             return f'<div class="contents">{listed}', "</div>\n"
@@ -117,3 +118,9 @@ class _Body:
         share = theme.share_of_page(png)
         source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
         return f'<img alt="{escape(self.document.figures[key].alt)}" style="width:{share:.0%}" src="{source}">'
+
+
+def _code(tokens: Sequence[Token], k: int, *_: Any) -> str:
+    """A short flag stays on one line: broken after its hyphens, it could not be copied."""
+    whole = ' class="whole"' if len(tokens[k].content) < 28 else ""
+    return f"<code{whole}>{escape(tokens[k].content)}</code>"

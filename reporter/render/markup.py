@@ -80,6 +80,12 @@ def listing(items: Iterable[object], word: str = "and", limit: int | None = None
     return join(items) if len(items) < 2 else join([join(items[:-1], ", "), items[-1]], f" {word} ")
 
 
+def line(value: object) -> Markup:
+    """With a line break at the end, unless it has one or is empty."""
+    text = escape(value)
+    return text if text.endswith("\n") else Markup(f"{text}\n" if text.strip() else "")
+
+
 def flat(text: str) -> str:
     """On one line, with no space at either end or before a stop."""
     return type(text)(re.sub(r"\s*\n\s*(?=([.,;:)]+(?:\s|$))?)", lambda found: "" if found[1] else " ", text).strip())

@@ -63,7 +63,7 @@ class _Outline:
         self.numbered = numbered
         self.headings: list[Heading] = []
         self.unresolved: list[str] = []
-        self.targets: dict[str, str] = {}
+        self.targets: dict[str, tuple[str, str]] = {}
         self.counts: Counter[str] = Counter()
         self.chapter = ""
 
@@ -72,13 +72,14 @@ class _Outline:
 
     def resolve(self, found: re.Match[str]) -> str:
         if found[1] in self.targets:
-            return f"[{self.targets[found[1]]}](#{found[1]})"
+            return "[{}](#{})".format(*self.targets[found[1]])
         self.unresolved.append(found[1])
         return "the full report"
 
     def _caption(self, found: re.Match[str]) -> str:
         self.counts[found[1]] += 1
-        self.targets[found[2]] = label = f"{found[1].title()}\u00a0{self.counts[found[1]]}"
+        label = f"{found[1].title()}\u00a0{self.counts[found[1]]}"
+        self.targets.setdefault(found[2], (label, f"{found[1]}-{found[2]}"))
         return f"{found[0]}**{label}.** "
 
     def _heading(self, found: re.Match[str]) -> str:
@@ -88,7 +89,7 @@ class _Outline:
         number = self._next_number(level, key) if self.numbered else ""
         self.headings.append(Heading(level, number, title, key))
         kind = "Appendix" if self.chapter == "A" else "Section"
-        self.targets[key] = f"{kind}\u00a0{number}" if number else f"“{title}”"
+        self.targets[key] = (f"{kind}\u00a0{number}" if number else f"“{title}”", key)
         line = f"{found[1]} {number + ' ' if number else ''}{title} {{#{key}}}"
         return f"{line}\n\n{_note(self.notes[key])}" if key in self.notes else line
 
