@@ -1,14 +1,13 @@
 """How predictors depend on each other: which move together, and how to shuffle one while keeping those ties."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
 
+from reporter.evaluation.association import STRONG, correlations
 from reporter.study.sample import Sample
-
-# Columns whose rank correlation with a group's lead reaches this are shuffled, tested and reported with it.
-TOGETHER = 0.8
 
 _MOST_STRATA = 40
 _LEVEL_PRIOR_ROWS = 10
@@ -41,29 +40,18 @@ class Dependence:
         units = len(np.unique(sample.units))
         return cls(tuple(members), variables, scores, np.isnan(sample.x[:, firsts]), response, units)
 
-    def correlations(self, column: int, others: list[int]) -> np.ndarray:
-        """Over the rows where both are present, and 0 where those are too few to say."""
-        own, other = self.scores[:, column], self.scores[:, others]
-        present, other_present = ~self.missing[:, column], ~self.missing[:, others]
-        both = np.maximum(present.astype(np.float64) @ other_present, 1)
-        own_mean, other_mean = own @ other_present / both, present @ other / both
-        variances = (own**2 @ other_present / both - own_mean**2) * (present @ other**2 / both - other_mean**2)
-        covariance = own @ other / both - own_mean * other_mean
-        return np.where((both >= 10) & (variances > 1e-12), covariance / np.sqrt(np.maximum(variances, 1e-12)), 0)
+    @cached_property
+    def correlations(self) -> np.ndarray:
+        return correlations(np.where(self.missing, np.nan, self.scores))
 
     def groups(self) -> list[list[int]]:
         """Every column in one group. The one most related to the response leads, and takes those that move with it."""
-        strength = np.linalg.norm(self.scores.T @ self.response, axis=1)
-        order = np.argsort(-strength, kind="stable")
-        # Plain products understate correlations when values are missing, so they only narrow down the candidates.
-        present = np.maximum((~self.missing).sum(axis=0), 1)
-        rough = np.abs(self.scores.T @ self.scores) / np.minimum.outer(present, present)
+        order = np.argsort(-np.linalg.norm(self.scores.T @ self.response, axis=1), kind="stable")
         free, groups = np.ones(len(order), dtype=bool), []
         for lead in order.tolist():
             if free[lead]:
                 free[lead] = False
-                near = order[(free & (rough[lead] > TOGETHER / 4))[order]].tolist()
-                close = [j for j, r in zip(near, self.correlations(lead, near), strict=True) if abs(r) >= TOGETHER]
+                close = order[(free & (np.abs(self.correlations[lead]) >= STRONG))[order]].tolist()
                 free[close] = False
                 groups.append([lead, *close])
         return groups

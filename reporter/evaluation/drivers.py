@@ -179,8 +179,8 @@ def _drivers(
     for claim, effect in zip(claims, effects, strict=True):
         direction = "mixed" if sample.task == "multiclass" else effect.direction
         drivers.append(Driver(name=effect.name, direction=direction))
-        companions = [] if claim.separable else list(claim.together[:_MOST_COMPANIONS])
-        for column, correlation in zip(companions, dependence.correlations(claim.column, companions), strict=True):
+        for column in () if claim.separable else claim.together[:_MOST_COMPANIONS]:
+            correlation = dependence.correlations[claim.column, column]
             variable = sample.variables[dependence.variables[column][0]]
             unordered = variable.kind == "categorical" and len(variable.levels) > 2
             own = "mixed" if unordered else direction if correlation > 0 else opposite[direction]

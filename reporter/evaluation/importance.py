@@ -70,16 +70,12 @@ class Shuffler:
     def test(self, group: Group, others: list[int]) -> tuple[float, Estimate]:
         """The p-value for the group mattering beyond `others`, and the rise in loss that it accounts for.
 
-        A bystander looks useful wherever the column that it follows is missing, so such rows are left out if enough
-        remain. The one-sided p-value is doubled, because cross-validated losses are not independent.
+        The one-sided p-value is doubled, because cross-validated losses are not independent.
         """
         given = self.dependence.related(group[0], others)
         key = (tuple(group), tuple(sorted(given)))
         if key not in self._tested:
-            missing = self.dependence.missing
-            entries = np.flatnonzero(~missing[:, [group[0], *given]].any(axis=1))
-            if len(np.unique(self.probe.rows[entries])) < _FEWEST_COMPLETE:
-                entries = np.arange(len(self.probe))
+            entries = self.complete([group[0], *given])
             random = np.random.default_rng(tasks.seed_for(self.seed, key))
             probe = self.probe.take(entries)
             swap = self._swap(group, self.dependence.donors(group[0], given, entries, random))
@@ -88,6 +84,14 @@ class Shuffler:
             p_value = 2 * log_ratio(changed, loss, probe.rows, self.units).p_positive
             self._tested[key] = (p_value if rise.value >= SMALLEST_SHARE * self.explained else 1.0, rise)
         return self._tested[key]
+
+    def complete(self, columns: list[int]) -> np.ndarray:
+        """The entries that have all these columns, if enough do.
+
+        A bystander looks useful wherever the column that it follows is missing.
+        """
+        entries = np.flatnonzero(~self.dependence.missing[:, columns].any(axis=1))
+        return entries if len(np.unique(self.probe.rows[entries])) >= _FEWEST_COMPLETE else np.arange(len(self.probe))
 
     def _swap(self, group: Group, donors: np.ndarray) -> dict[int, np.ndarray]:
         return {j: donors for column in group for j in self.dependence.variables[column]}
@@ -125,6 +129,7 @@ def _within(shuffler: Shuffler, group: Group, rise: Estimate, outside: list[int]
     """The member that the model leans on most speaks for the group; others count only if they add to the rest."""
     if len(group) == 1:
         return [Claim(group[0], (), True, rise)]
+    screening = shuffler.probe.take(shuffler.complete(group)[: len(screening)])
     members = [single[0] for single in shuffler.narrow([[column] for column in group], screening)]
     alone = shuffler.rises([[column] for column in members], screening)
     members = [members[at] for at in np.argsort([-found.value for found in alone], kind="stable")[:_MOST_MEMBERS]]
