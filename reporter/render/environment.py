@@ -125,8 +125,13 @@ def _loader(overrides: Mapping[str, str]) -> jinja2.BaseLoader:
     return jinja2.ChoiceLoader([theirs, ours, jinja2.PrefixLoader({"default": ours})])
 
 
+def cache_folder() -> Path:
+    """The temporary folder that Jinja keeps private to this user."""
+    return Path(_compiled().directory)
+
+
 @cache
-def _compiled() -> jinja2.BytecodeCache:
+def _compiled() -> _Compiled:
     """Jinja's cache, in its private temporary folder. This module shapes the compiled code, so is part of the key."""
     return _Compiled(pattern=f"reporter-{zlib.crc32(Path(__file__).read_bytes()):x}-%s.cache")
 

@@ -82,7 +82,6 @@ def load(formats: Collection[str]) -> None:
     Result.model_rebuild()
     import_module("reporter.render.figures.drawing")
     fonts.cover("")
-    import_module("ziamath")
     if "pdf" in formats:
         with suppress(pdf.NoPango):
             pdf.load()

@@ -47,12 +47,13 @@ def write_page(
     style: "Style",
     stem: Path,
     formats: Collection[str] = ("html",),
+    result: "Result | None" = None,
 ) -> Written:
     """A Markdown template as a page of its own in the house style, at `stem` with each format's suffix."""
     from reporter.render.document import compose
     from reporter.render.press import print_document
 
-    document = compose(template, style=style.model_copy(update={"notes": {}}), context=context)
+    document = compose(template, result, style=style.model_copy(update={"notes": {}}), context=context)
     document.title = title
     printed = print_document(document, {"html", "pdf"}.intersection(formats))
     files = {stem.name + Path(name).suffix: content for name, content in printed.files.items()}

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from reporter.render.figures import margins, theme
 from reporter.render.names import Names
@@ -52,7 +53,8 @@ class Canvas:
 
     def categories(self, ax: Axes, labels: Sequence[str], width: int = 34) -> range:
         """Names down the side of a bar or dot plot, the first on top. Returns their positions."""
-        ax.set_yticks(range(len(labels)), [theme.wrap(label, width) for label in labels])
+        ax.yaxis.set_major_locator(FixedLocator(range(len(labels))))
+        ax.yaxis.set_major_formatter(FixedFormatter([theme.wrap(label, width) for label in labels]))
         ax.set_ylim(len(labels) - 0.4, -0.6)
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)

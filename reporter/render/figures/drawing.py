@@ -1,17 +1,17 @@
 """From a figure's place in a document to a matplotlib figure or a PNG file's bytes."""
 
-import io
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
+import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
 
 from reporter.render import fonts
 from reporter.render.document import Document, find
-from reporter.render.figures import theme
+from reporter.render.figures import png, quick_axis, theme
 from reporter.render.figures.canvas import Canvas, themed
 
 # matplotlib's settings belong to the whole process.
@@ -29,15 +29,16 @@ class Easel:
 
     def figure(self, key: str) -> Figure:
         with self._drawn(key) as figure:
-            return figure
+            # Ticks are made at the first drawing, and must take the theme's settings and not the caller's.
+            figure.draw_without_rendering()
+        return figure
 
     def png(self, key: str) -> bytes:
         with self._drawn(key) as figure:
+            for axis in (axis for ax in figure.axes for axis in (ax.xaxis, ax.yaxis)):
+                axis.draw = partial(quick_axis.draw, axis)  # type: ignore[method-assign]
             figure.canvas.draw()
-        pixels = Image.frombuffer("RGBA", figure.canvas.get_width_height(), figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
-        file = io.BytesIO()
-        pixels.convert("RGB").save(file, "png", compress_level=1, dpi=(theme.DPI,) * 2)
-        return file.getvalue()
+        return png.encode(np.asarray(figure.canvas.buffer_rgba()))  # type: ignore[attr-defined]
 
     @contextmanager
     def _drawn(self, key: str) -> Iterator[Figure]:

@@ -8,9 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.transforms import Transform, offset_copy
 
 from reporter.render import fonts, numbers
 from reporter.render.figures import theme
+from reporter.render.figures.quick_axis import visible_ticks
 
 # In points.
 LINE = 11.0
@@ -34,10 +36,11 @@ def fit(
         _name_ticks(ax.xaxis, width * shares[position % columns] / 60)
         _name_ticks(ax.yaxis, height / len(rows) / 36)
         _wrap_labels(ax, width * shares[position % columns] - 36, height / len(rows) - 24)
-    lefts = [max(map(_left, panels[k::columns])) + (GAP if k else EDGE) for k in range(columns)]
-    right = max(EDGE, *(_overhang(row[-1]) for row in rows))
-    tops = [max(map(_top, row)) for row in rows]
-    bottoms = [max(map(_bottom, row)) + EDGE for row in rows]
+    sides = {ax: _Sides(ax) for ax in panels}
+    lefts = [max(sides[ax].left for ax in panels[k::columns]) + (GAP if k else EDGE) for k in range(columns)]
+    right = max(EDGE, *(sides[row[-1]].right for row in rows))
+    tops = [max(sides[ax].top for ax in row) for row in rows]
+    bottoms = [max(sides[ax].bottom for ax in row) + EDGE for row in rows]
     y = height - (_add_legend(figure, *legend, width) if legend else 0)
     panel_height = max((y - sum(tops) - sum(bottoms)) / len(rows), LINE)
     room = max(width - sum(lefts) - right, LINE)
@@ -45,6 +48,7 @@ def fit(
         x, y = 0.0, y - top - panel_height
         for ax, left, share in zip(row, lefts, shares, strict=False):
             ax.set_position(((x + left) / width, y / height, room * share / width, panel_height / height))
+            sides[ax].place_labels(figure)
             x += left + room * share
         y -= bottom
 
@@ -91,40 +95,41 @@ def _tick_labels(axis: Axis) -> list[str]:
     if not (axis.axes.axison and axis.get_visible()):
         return []
     shown = axis.get_tick_params()
-    if not shown.get("labelleft" if axis.axis_name == "y" else "labelbottom", True):  # type: ignore[attr-defined]
+    if not any(shown.get(f"label{side}") for side in ("left", "right", "top", "bottom")):
         return []
-    low, high = sorted(axis.get_view_interval())
-    places = axis.get_majorticklocs()
-    labels = axis.get_major_formatter().format_ticks(list(places))
-    return [label for place, label in zip(places, labels, strict=True) if low <= place <= high and label]
+    return [label for _, _, label in visible_ticks(axis) if label]
 
 
 def _lines(text: str) -> int:
     return text.count("\n") + 1 if text else 0
 
 
-def _left(ax: Axes) -> float:
-    ticks = max((fonts.width(label, theme.SMALL) + TICK for label in _tick_labels(ax.yaxis)), default=0)
-    return ticks + (LINE * _lines(ax.get_ylabel()) + 4 if ax.get_ylabel() else 0)
+class _Sides:
+    """The room that one panel needs on each side, in points."""
 
+    def __init__(self, ax: Axes) -> None:
+        self.ax = ax
+        across, down = _tick_labels(ax.xaxis), _tick_labels(ax.yaxis)
+        self.beside = max((fonts.width(label, theme.SMALL) + TICK for label in down), default=0) + 3
+        self.below = 2.0
+        if across:
+            angle = math.radians(ax.xaxis.majorTicks[0].label1.get_rotation())
+            longest = max(fonts.width(label, theme.SMALL) for label in across)
+            self.below += TICK + longest * abs(math.sin(angle)) + 9.5 * max(map(_lines, across)) * abs(math.cos(angle))
+        self.left = self.beside + LINE * _lines(ax.get_ylabel())
+        self.bottom = self.below + LINE * _lines(ax.get_xlabel())
+        self.top = 6 + LINE * max(_lines(ax.get_title("left")), _lines(ax.get_title()))
+        self.right = min(fonts.width(across[-1], theme.SMALL) / 2 + 1, 24) if across else 0
+        self.flipped = bool(down) and not ax.yaxis.get_tick_params().get("labelleft", True)
+        if self.flipped:
+            self.left, self.right = 0, self.left
 
-def _bottom(ax: Axes) -> float:
-    ticks = 0.0
-    if labels := _tick_labels(ax.xaxis):
-        angle = math.radians(ax.xaxis.majorTicks[0].label1.get_rotation())
-        longest = max(fonts.width(label, theme.SMALL) for label in labels)
-        ticks = TICK + longest * abs(math.sin(angle)) + 9.5 * max(map(_lines, labels)) * abs(math.cos(angle))
-    return ticks + (LINE * _lines(ax.get_xlabel()) + 3 if ax.get_xlabel() else 0)
+    def place_labels(self, figure: Figure) -> None:
+        def shifted(x: float, y: float) -> Transform:
+            return offset_copy(self.ax.transAxes, figure, x, y, units="points")
 
-
-def _top(ax: Axes) -> float:
-    lines = max(_lines(ax.get_title("left")), _lines(ax.get_title()))
-    return LINE * lines + 7 if lines else 5
-
-
-def _overhang(ax: Axes) -> float:
-    labels = _tick_labels(ax.xaxis)
-    return min(fonts.width(labels[-1], theme.SMALL) / 2 + 1, 24) if labels else 0
+        self.ax.xaxis.set_label_coords(0.5, 0, shifted(0, -self.below))
+        self.ax.yaxis.set_label_coords(self.flipped, 0.5, shifted(self.beside if self.flipped else -self.beside, 0))
 
 
 def _add_legend(figure: Figure, handles: list[Artist], labels: list[str], width: float) -> float:
