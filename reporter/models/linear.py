@@ -1,28 +1,76 @@
-"""Least squares, logistic and multinomial regression: R's `lm`, `glm(family = binomial)` and `nnet::multinom`."""
+"""Least squares, logistic and multinomial regression: R's `lm`, `glm(family = binomial)` and `nnet::multinom`.
+
+Predictions come from a fit to all training rows, with missing values filled. What the report says about coefficients
+comes from a second fit that is valid for inference. With no missing values the two are the same model.
+"""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from reporter import tasks
 from reporter.models.family import Fit, Parameters, Request, Skipped, from_folds
+from reporter.models.inference.basis import find_ground
+from reporter.models.inference.coefficients import coefficient_table
+from reporter.models.inference.effects import find_effects
+from reporter.models.inference.fitted import Inference
+from reporter.models.inference.ladder import climb
+from reporter.models.inference.sizes import Reading
 from reporter.models.shrinkage.folds import outer_splits
-from reporter.models.shrinkage.problem import Problem, independent_terms
-from reporter.results.linear import LinearResult
+from reporter.models.shrinkage.problem import Problem
+from reporter.models.shrinkage.summary import weights
+from reporter.results.linear import Basis, Coefficient, LinearResult
 
 __all__ = ["Parameters", "fit"]
 
 
 def fit(request: Request) -> Fit:
-    problems = [split.problem for split in outer_splits(request.training)]
-    if problems[0].terms + 1 >= len(request.training.sample):
+    training = request.training
+    splits = outer_splits(training)
+    problem = splits[0].problem
+    if problem.terms + 1 >= problem.rows:
         raise Skipped("too_many_terms")
-    final, *by_fold = tasks.run([partial(_fit, problem) for problem in problems])
-    return from_folds(request.training, final, by_fold, LinearResult())
+    fits = tasks.run([partial(_maximum_likelihood, split.problem) for split in splits])
+    result = LinearResult()
+    if request.explain:
+        result = LinearResult(
+            **_explain(request, problem, fits[0]),
+            ladder=None if request.workshop else climb(training, splits, fits),
+            sampled_rows=problem.rows if problem.rows < len(training.sample) else None,
+        )
+    final, *by_fold = (split.problem.predictor(b) for split, b in zip(splits, fits, strict=True))
+    return from_folds(training, final, by_fold, result)
 
 
-def _fit(problem: Problem):
-    terms = independent_terms(problem.correlations())
-    b = np.zeros_like(problem.null)
-    b[:, terms] = problem.restrict(terms).solve(np.zeros((1, len(terms))), np.array([1e-9]), 1e-10)[0]
-    return problem.predictor(b)
+def _maximum_likelihood(problem: Problem) -> np.ndarray:
+    return problem.unpenalised(np.arange(problem.terms + 1), problem.correlations())
+
+
+def _explain(request: Request, problem: Problem, predictive: np.ndarray) -> dict[str, Any]:
+    sample = request.training.sample
+    reading = Reading.of(sample, request.transform)
+    ground = find_ground(sample, request.seed)
+    if ground is None:
+        return {
+            "scale": reading.scale,
+            "basis": Basis(method="untested", rows=problem.rows, training_rows=len(sample)),
+            "coefficients": [Coefficient(**vars(weight)) for weight in weights(sample, problem, predictive)],
+        }
+    inference = Inference.fit(ground)
+    coefficients = coefficient_table(inference)
+    separated = dict.fromkeys(row.variable for row in coefficients if row.separated and row.variable is not None)
+    return {
+        "scale": reading.scale,
+        "basis": ground.basis,
+        "coefficients": coefficients,
+        "summary": inference.summary,
+        "reference_class": sample.classes[0] if sample.classes else None,
+        "intervals": inference.intervals,
+        "clusters": len(np.unique(ground.sample.units)) if inference.intervals == "cluster" else None,
+        "effects": find_effects(inference, reading, set(separated)),
+        "aliased": tuple(dict.fromkeys(row.term for row in coefficients if row.aliased)),
+        "separated": tuple(separated),
+        "completely_separated": inference.completely_separated,
+        "diagnostics": inference.diagnostics,
+    }

@@ -7,14 +7,7 @@ import numpy as np
 from reporter.results.base import Transform
 from reporter.results.linear import Scale
 from reporter.study.sample import Sample
-
-_BACK = {
-    None: lambda value: value,
-    "log": np.exp,
-    "log10": lambda value: np.power(10.0, value),
-    "sqrt": lambda value: np.maximum(value, 0) ** 2,
-    "logit": lambda value: 1 / (1 + np.exp(-value)),
-}
+from reporter.study.transforms import SCALES
 
 
 @dataclass(frozen=True)
@@ -37,8 +30,7 @@ class Reading:
 
     def response(self, value: float) -> float:
         """A value of the linear predictor in the response's units, or as a probability."""
-        with np.errstate(over="ignore"):
-            return float(_BACK[self.transform](value))
+        return float(SCALES[self.transform].back(np.array(value))) if self.transform else value
 
     def size(self, change: float) -> float:
         if self.scale == "difference":
@@ -49,7 +41,7 @@ class Reading:
 
 
 def realistic_step(values: np.ndarray) -> float:
-    """The interquartile range, rounded to 1, 2 or 5 times a power of ten. A variable with two values steps between them.
+    """The interquartile range, rounded to 1, 2 or 5 times a power of ten. With two values, their difference.
 
     Where the middle half of the values are all equal, the standard deviation stands in, but whole numbers step by at
     least 1.

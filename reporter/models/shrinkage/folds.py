@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from threading import Lock
-from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,13 +13,11 @@ from reporter.models.shrinkage.problem import Problem, probabilities
 from reporter.study.design import most_terms
 from reporter.study.sample import Fold, Sample, Training
 
-T = TypeVar("T")
-
 MOST_SCORED_ROWS = 30_000
 MOST_INNER_ROWS = 10_000
 
 # Entries go when their Training does.
-_shared: WeakKeyDictionary[Training, dict[Callable, Any]] = WeakKeyDictionary()
+_shared: "WeakKeyDictionary[Training, dict[Callable, tuple[Lock, list[Split]]]]" = WeakKeyDictionary()
 _lock = Lock()
 
 
@@ -102,18 +99,20 @@ def build_split(sample: Sample, train: np.ndarray, held: dict[int, np.ndarray], 
     return Split(problem, tuple(scored))
 
 
-def _once(training: Training, build: Callable[[Training], T]) -> T:
+def _once(training: Training, build: Callable[[Training], list[Split]]) -> list[Split]:
+    """Models are fitted side by side: the first to ask builds the splits, and the others wait for it."""
     with _lock:
-        built = _shared.setdefault(training, {})
-        if build not in built:
-            built[build] = build(training)
-        return built[build]
+        building, splits = _shared.setdefault(training, {}).setdefault(build, (Lock(), []))
+    with building:
+        if not splits:
+            splits.extend(build(training))
+    return splits
 
 
 def _outer_splits(training: Training) -> list[Split]:
     sample = training.sample
     plans = [(np.arange(len(sample)), {}), *((fold.train, {k: fold.held}) for k, fold in enumerate(training.folds))]
-    return tasks.run([partial(build_split, sample, *plan, most_rows(sample)) for plan in plans])
+    return tasks.run([partial(build_split, sample, *plan, most_rows(sample)) for plan in plans], here=True)
 
 
 def _inner_splits(training: Training) -> list[Split]:
@@ -133,7 +132,7 @@ def _inner_splits(training: Training) -> list[Split]:
     tuned = {k for _, held in plans for k in held}
     plans += [_last_third(sample, fold, k) for k, fold in enumerate(folds) if k not in tuned]
     most = min(most_rows(sample), max(MOST_INNER_ROWS, 50 * most_terms(sample.variables)))
-    return tasks.run([partial(build_split, sample, *plan, most) for plan in plans])
+    return tasks.run([partial(build_split, sample, *plan, most) for plan in plans], here=True)
 
 
 def _neighbours(folds: tuple[Fold, ...], reach: int) -> list[tuple[int, int]]:

@@ -99,6 +99,25 @@ class Problem:
         # Rounding can leave a trace on a term that copies another, or that is exactly at its threshold.
         return np.where(np.abs(path) < 1e-11, 0, path)
 
+    def unpenalised(self, terms: np.ndarray, gram: np.ndarray) -> np.ndarray:
+        """Least squares or maximum likelihood in these terms, less any that are aliased. `gram` is `correlations()`."""
+        terms = terms[independent_terms(gram[np.ix_(terms, terms)])]
+        b = np.zeros_like(self.null)
+        if not self.classes:
+            b[0, terms] = np.linalg.solve(gram[np.ix_(terms, terms)], self.gradient[0, terms])
+            return b
+        # Separated classes have no maximum. A trace of ridge gives them one, and moves nothing else.
+        tolerance = 1e-8 if self.is_large else 1e-11
+        b[:, terms] = self.restrict(terms).solve(np.zeros((1, len(terms))), np.array([1e-5 / self.rows]), tolerance)[0]
+        return b
+
+    def loss(self, b: np.ndarray) -> float:
+        """The mean squared error or deviance on the problem's own rows."""
+        if self.classes:
+            target = self.target if self.classes > 2 else np.vstack([1 - self.target, self.target])
+            return -2 * float((target * np.log(probabilities(b @ self.z))).sum(axis=0) @ self.weights)
+        return max(float(1 - 2 * self.gradient[0] @ b[0] + b[0] @ self.correlations() @ b[0]), 0) * self.y_scale**2
+
     def _quadratic(self, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         if self.gram is None:
             residual = self.weights * (self.target[0] - b @ self.z)

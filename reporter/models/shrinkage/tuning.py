@@ -65,7 +65,8 @@ def fit_penalised(request: Request, method: Method) -> Fit:
 
 def _curve(training: Training, splits: list[Split], paths: list[Path], lambdas: np.ndarray) -> Curve:
     """Fold means weighted by fold size. Repeats smooth the curve but add no rows, so they do not shrink its error."""
-    errors = np.array(tasks.run([partial(_errors, *pair, lambdas) for pair in zip(splits, paths, strict=True)]))
+    calls = [partial(_errors, split, path, lambdas) for split, path in zip(splits, paths, strict=True)]
+    errors = np.array(tasks.run(calls, here=True))
     sizes = [len(fold.held) for fold in training.folds]
     mean = np.average(errors, axis=0, weights=sizes)
     folds = len(sizes) / len({fold.repeat for fold in training.folds})

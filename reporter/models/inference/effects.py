@@ -1,0 +1,157 @@
+"""What the linear model says about each variable: its test, its size, and the pattern across its levels."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from reporter.models.inference.estimates import Wald, holm
+from reporter.models.inference.fitted import Inference
+from reporter.models.inference.sizes import Reading, realistic_step
+from reporter.results.base import Interval
+from reporter.results.linear import Contrast, Effect, LevelMean, Shape, Test
+
+MOST_DESCRIBED = 40
+
+
+def find_effects(inference: Inference, reading: Reading, separated: set[str]) -> tuple[Effect, ...]:
+    """Clear effects first, and otherwise the strongest. Beyond MOST_DESCRIBED they have a test but no sizes."""
+    ground = inference.ground
+    owners = ground.design.owners[ground.kept]
+    positions = np.unique(owners[1:]).tolist()
+    blocks = [np.flatnonzero(owners == j) for j in positions]
+    tests = [_test(inference, terms) for terms in blocks]
+    clear = holm(np.array([p_value for _, p_value in tests]))
+    strengths = np.array([_strength(inference, terms) for terms in blocks])
+    effects = []
+    for rank, i in enumerate(np.lexsort((-strengths, ~clear))):
+        j = positions[i]
+        variable = ground.design.filling.variables[j]
+        details = _describe(inference, reading, j, blocks[i], bool(clear[i])) if rank < MOST_DESCRIBED else {}
+        effects.append(
+            Effect(
+                variable=variable.name,
+                kind=variable.kind,
+                is_date=variable.is_date,
+                test=tests[i][0],
+                p_value=tests[i][1],
+                clear=clear[i],
+                strength=None if variable.name in separated else strengths[i],
+                **details,
+            )
+        )
+    return tuple(effects)
+
+
+def classify_shape(rises: list[tuple[int, int]], falls: list[tuple[int, int]], means: np.ndarray) -> tuple[Shape, int]:
+    """The pattern across ordered levels, from the pairs of them that clearly differ, and the level where it turns."""
+    if not rises or not falls:
+        return ("rising" if rises else "falling" if falls else "unclear"), -1
+    inside = sorted({level for pair in rises + falls for level in pair}, key=lambda level: means[level])
+    turns: tuple[tuple[Shape, int, list, list], ...] = (
+        ("hump", inside[-1], rises, falls),
+        ("dip", inside[0], falls, rises),
+    )
+    for shape, turn, first, second in turns:
+        if all(start < turn for start, _ in first) and all(end > turn for _, end in second):
+            return shape, turn
+    return "irregular", -1
+
+
+def _test(inference: Inference, terms: np.ndarray) -> tuple[Test, float]:
+    """A Wald test says nothing about terms that are all infinite."""
+    test, p_value = inference.test(terms)
+    if inference.ground.sample.classes:
+        identity = np.eye(len(terms))
+        if all(inference.combine(terms, identity, k, False)[1].all() for k in range(inference.outputs)):
+            return Test(statistic=None, df=test.df, p_value=None), np.nan
+    return test, p_value
+
+
+def _strength(inference: Inference, terms: np.ndarray) -> float:
+    coefficients = inference.classical.values.reshape(inference.outputs, -1)[:, terms]
+    return float((coefficients @ inference.ground.matrices[0][terms, :50_000]).std(axis=1).max())
+
+
+def _describe(inference: Inference, reading: Reading, j: int, terms: np.ndarray, clear: bool) -> dict[str, Any]:
+    if j in inference.ground.design.contrasts:
+        return _levels(inference, reading, j, terms, clear)
+    step = realistic_step(inference.ground.sample.x[:, j])
+    found = [inference.combine(terms, np.array([[step]]), k, True) for k in range(inference.outputs)]
+    p_values = np.array([np.nan if separated[0] else wald.p_value[0] for wald, separated in found])
+    sure = holm(p_values) & clear
+    contrasts = [
+        Contrast(outcome=outcome, **_size(reading, *found[k], 0, sure[k]))
+        for k, outcome in enumerate(inference.outcomes)
+    ]
+    return {"step": step, "contrasts": contrasts, "outcome": inference.outcomes[_surest(found)]}
+
+
+def _surest(found: list[tuple[Wald, np.ndarray]]) -> int:
+    return int(np.argmax([np.nan_to_num(np.abs(wald.statistic) * ~separated).max() for wald, separated in found]))
+
+
+def _size(reading: Reading, wald: Wald, separated: np.ndarray, i: int, sure: bool) -> dict[str, Any]:
+    if separated[i]:
+        return {"separated": True}
+    direction = "unclear" if not sure else "up" if wald.estimate[i] > 0 else "down"
+    return {"size": _interval(reading.size, wald, i), "p_value": wald.p_value[i], "direction": direction}
+
+
+def _interval(convert: Callable[[float], float], wald: Wald, i: int) -> Interval:
+    estimate, margin = wald.estimate[i], wald.margin[i]
+    return Interval(estimate=convert(estimate), lower=convert(estimate - margin), upper=convert(estimate + margin))
+
+
+def _levels(inference: Inference, reading: Reading, j: int, terms: np.ndarray, clear: bool) -> dict[str, Any]:
+    """Every level against the first. Among several classes, only for the one whose odds differ most surely."""
+    ground = inference.ground
+    design, variable = ground.design, ground.design.filling.variables[j]
+    coding = design.contrasts[j][:, ground.kept[terms] - design.starts[j]]
+    codes = ground.sample.x[:, j]
+    counts = np.bincount(design.filling.recodings[j][codes[~np.isnan(codes)].astype(np.intp)], minlength=len(coding))
+    against_first = coding[1:] - coding[0]
+    found = [inference.combine(terms, against_first, k, True) for k in range(inference.outputs)]
+    output = _surest(found)
+    wald, separated = found[output]
+    aliased = ~against_first.any(axis=1)
+    sure = holm(np.where(separated | aliased, np.nan, wald.p_value)) & clear
+    outcome = inference.outcomes[output]
+    details: dict[str, Any] = {
+        "reference": variable.levels[0],
+        "reference_rows": counts[0],
+        "outcome": outcome,
+        "contrasts": [
+            Contrast(
+                level=level,
+                outcome=outcome,
+                rows=counts[i + 1],
+                **({} if aliased[i] else _size(reading, wald, separated, i, sure[i])),
+            )
+            for i, level in enumerate(variable.levels[1:])
+        ],
+    }
+    if variable.kind == "ordered":
+        shape, turn = _shape(inference, terms, coding, output, wald) if clear else ("unclear", -1)
+        details |= {"shape": shape, "turning_level": variable.levels[turn] if turn >= 0 else None}
+        if inference.outputs == 1:
+            at_level = np.column_stack([np.ones(len(coding)), coding - ground.centre[ground.kept[terms]]])
+            means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
+            details["means"] = [
+                LevelMean(
+                    level=level, rows=counts[i], mean=None if infinite[i] else _interval(reading.response, means, i)
+                )
+                for i, level in enumerate(variable.levels)
+            ]
+    return details
+
+
+def _shape(inference: Inference, terms: np.ndarray, coding: np.ndarray, output: int, first: Wald) -> tuple[Shape, int]:
+    """A pair of levels clearly differs if it passes a Bonferroni bound for the number of levels."""
+    pairs = np.array(list(combinations(range(len(coding)), 2)))
+    wald, separated = inference.combine(terms, coding[pairs[:, 1]] - coding[pairs[:, 0]], output, True)
+    differs = ~separated & (np.abs(wald.statistic) > special.stdtrit(wald.df, 1 - 0.025 / (len(coding) - 1)))
+    rises, falls = ([(a, b) for a, b in pairs[differs & side]] for side in (wald.estimate > 0, wald.estimate < 0))
+    return classify_shape(rises, falls, np.r_[0, first.estimate])
