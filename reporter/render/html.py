@@ -44,7 +44,9 @@ def split_front(html: str) -> tuple[str, str]:
 
 
 def stylesheet(style: Style, printed: bool) -> str:
-    faces = {name: base64.b64encode(path.read_bytes()).decode() for name, path in fonts.FILES.items()}
+    faces = {
+        name: f"font:{name}" if printed else _data("font/ttf", path.read_bytes()) for name, path in fonts.FILES.items()
+    }
     template = markup_environment(style.templates).get_template("style.css.j2")
     return template.render(style=style, printed=printed, fonts=faces)
 
@@ -76,12 +78,18 @@ class _Body:
         return self.markdown.renderer.render(tokens, self.markdown.options, {})
 
     def contents(self) -> str:
-        return "".join(
-            f'<a class="level{heading.level}" href="#{heading.key}"><span class="number">{heading.number}</span> '
-            f"{self.markdown.renderInline(heading.title)}</a>\n"
-            for heading in self.document.headings
-            if (heading.level == 1 or heading.number) and any(other.number for other in self.document.headings)
-        )
+        """In two halves, which cost WeasyPrint a tenth of what CSS columns do. Only a numbered document has any."""
+        listed = [heading for heading in self.document.headings if heading.level == 1 or heading.number]
+        if not any(heading.number for heading in listed):
+            return ""
+        links = [
+            f'<a class="level{heading.level}" href="#{heading.key}"><span class="number">{heading.number}</span>'
+            f'<span class="entry">{self.markdown.renderInline(heading.title)}</span></a>'
+            for heading in listed
+        ]
+        chapters = [k for k, heading in enumerate(listed) if heading.level == 1]
+        middle = min(chapters, key=lambda k: abs(k - len(listed) / 2), default=0)
+        return "".join(f'<div class="half">{"".join(half)}</div>' for half in (links[:middle], links[middle:]))
 
     def _formula(self, tokens: Sequence[Token], k: int, *_: Any) -> str:
         return f'<span class="formula">{formulas.picture(tokens[k].content, False)}</span>'
@@ -102,7 +110,7 @@ class _Body:
             closing = f"</div>{html_tables.write(table, title, self.printed)}</div>\n"
             return f'<div class="table {length}" id="table-{title}"><div class="caption">', closing
         if kind == "contents":
-            listed = f'<h2>Contents</h2><div class="list">{self.contents()}</div>' if self.printed else ""
+            listed = f"<h2>Contents</h2>{self.contents()}" if self.printed else ""
             return f'<div class="contents">{listed}', "</div>\n"
         if kind == "page":
             return '<div class="new-page">', "</div>\n"
@@ -116,7 +124,7 @@ class _Body:
     def _image(self, key: str) -> str:
         png = self.pictures[key]
         share = theme.share_of_page(png)
-        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        source = f"figure:{key}" if self.printed else _data("image/png", png)
         return f'<img alt="{escape(self.document.figures[key].alt)}" style="width:{share:.0%}" src="{source}">'
 
 
@@ -124,3 +132,7 @@ def _code(tokens: Sequence[Token], k: int, *_: Any) -> str:
     """A short flag stays on one line: broken after its hyphens, it could not be copied."""
     whole = ' class="whole"' if len(tokens[k].content) < 28 else ""
     return f"<code{whole}>{escape(tokens[k].content)}</code>"
+
+
+def _data(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

@@ -3,11 +3,14 @@
 import contextlib
 import io
 import platform
+from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from reporter.errors import ReporterError
-from reporter.render.html import split_front
+from reporter.render import fonts, html
+from reporter.render.document import Document
 
 _INSTALL = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -45,18 +48,26 @@ def install_line() -> str:
     return next((_INSTALL[name] for name in systems if name in _INSTALL), "install your system's pango package")
 
 
-def write(html: str, stylesheet: str) -> bytes:
-    """Nothing is fetched but what the page holds as data."""
+def write(document: Document, pictures: Mapping[str, bytes]) -> bytes:
     weasyprint = load()
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    fonts = weasyprint.text.fonts.FontConfiguration()
-    sheet = weasyprint.CSS(string=stylesheet, font_config=fonts, url_fetcher=fetcher)
-    images: dict[str, object] = {}
+    held = {f"figure:{key}": png for key, png in pictures.items()}
+    held |= {f"font:{name}": path.read_bytes() for name, path in fonts.FILES.items()}
+    inline = weasyprint.URLFetcher(allowed_protocols={"data"})
 
-    def lay_out(text: str, scale: float):  # type: ignore[no-untyped-def]
-        text = text.replace('<div class="front">', f'<div class="front" style="font-size:{scale}em">')
-        return weasyprint.HTML(string=text, url_fetcher=fetcher).render(fonts, stylesheets=[sheet], cache=images)
+    class Fetcher(weasyprint.URLFetcher):  # type: ignore[name-defined]
+        """Gives out the document's own pictures and fonts. It reads no file and opens no connection."""
 
-    front, _ = split_front(html)
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            return weasyprint.urls.URLFetcherResponse(url, held[url]) if url in held else inline.fetch(url)
+
+    fetcher, faces = Fetcher(), weasyprint.text.fonts.FontConfiguration()
+    sheet = weasyprint.CSS(string=html.stylesheet(document.style, printed=True), font_config=faces, url_fetcher=fetcher)
+
+    def lay_out(page: str, scale: float) -> Any:
+        page = page.replace('<div class="front">', f'<div class="front" style="font-size:{scale}em">')
+        return weasyprint.HTML(string=page, url_fetcher=fetcher).render(faces, stylesheets=[sheet])
+
+    page = html.page(document, pictures, printed=True)
+    front, _ = html.split_front(page)
     scale = next((s for s in _SCALES if not front or len(lay_out(front, s).pages) == 1), _SCALES[-1])
-    return lay_out(html, scale).write_pdf()
+    return lay_out(page, scale).write_pdf()

@@ -68,8 +68,7 @@ def _print_pages(document: Document, pictures: Mapping[str, bytes], formats: Col
     wants_html = "html" in formats
     if "pdf" in formats:
         try:
-            page = html.page(document, pictures, printed=True)
-            printed.files["report.pdf"] = pdf.write(page, html.stylesheet(document.style, printed=True))
+            printed.files["report.pdf"] = pdf.write(document, pictures)
         except pdf.NoPango as error:
             printed.warnings.append(str(error))
             wants_html = True

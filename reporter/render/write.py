@@ -23,10 +23,6 @@ class Written:
     warnings: tuple[str, ...]
 
 
-def warm_up(formats: Collection[str]) -> None:
-    """Superseded by `warmed_up`."""
-
-
 def check_formats(formats: Collection[str]) -> None:
     """Refuses, before any fitting, a format that cannot be written here."""
     if "docx" in formats:

@@ -1,6 +1,6 @@
 """PNG files without the search for each row's best filter, which is most of what a library's encoder costs.
 
-Charts are mostly flat colour, and compress about as well unfiltered. PDF embeds this form without decoding it.
+Charts are mostly flat colour, and compress about as well unfiltered.
 """
 
 import struct
