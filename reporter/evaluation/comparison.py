@@ -120,6 +120,10 @@ def _quantity_headline(
     shown = first[:: -(-len(first) // _SCATTER_POINTS)]
     return (
         headline,
-        PredictionRange(median_width=np.median(upper - lower), test_coverage=coverage),
+        PredictionRange(
+            nine_in_ten=np.quantile(np.abs(observed - point), 0.9, method="higher"),
+            median_width=np.median(upper - lower),
+            test_coverage=coverage,
+        ),
         Scatter(observed=observed[shown].tolist(), predicted=point[shown].tolist()),
     )

@@ -8,6 +8,7 @@ from reporter.results.drivers import Direction, Shape
 
 # A move against the main direction counts once it reaches this share of the move with it.
 _REVERSAL = 0.3
+_TREND_SHARE = 0.5
 _STEP_SHARE = 0.7
 _STEP_WIDTH = 0.2
 _FLAT_SHARE = 0.12
@@ -64,6 +65,10 @@ def _read_reversal(grid: np.ndarray, values: np.ndarray) -> Reading:
     clear = _REVERSAL * np.ptp(values)
     hump = values[top] - max(values[0], values[-1]) >= clear > 0
     dip = min(values[0], values[-1]) - values[bottom] >= clear > 0
+    net = values[-1] - values[0]
+    one_turn = hump != dip and np.abs(np.diff(values)).sum() <= 1.2 * (2 * np.ptp(values) - abs(net))
+    if not one_turn and abs(net) >= _TREND_SHARE * np.ptp(values):
+        return Reading("wavering", "up" if net > 0 else "down", 0, last)
     if hump and not dip:
         return Reading("hump", "mixed", 0 if values[0] <= values[-1] else last, top, float(grid[top]))
     if dip and not hump:

@@ -31,8 +31,9 @@ class Headline(Part):
 
 
 class PredictionRange(Part):
-    """90% prediction intervals: their median width, and the share of test rows that they covered."""
+    """The 90th percentile of the headline's errors; and 90% prediction intervals' median width and test coverage."""
 
+    nine_in_ten: float
     median_width: float
     test_coverage: Number
 

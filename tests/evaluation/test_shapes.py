@@ -17,6 +17,7 @@ GRID = ndtri(np.linspace(0.05, 0.95, 19))
         (np.minimum(GRID, -0.2), "plateau", "up", -0.3),
         (-np.maximum(GRID, 0.3), "late", "down", 0.4),
         (-((GRID - 0.2) ** 2), "hump", "mixed", 0.2),
+        (GRID + 1.2 * np.sin(4.5 * GRID), "wavering", "up", None),
         (GRID**2, "dip", "mixed", 0),
         (np.sin(3.7 * GRID), "uneven", "mixed", None),
     ],

@@ -89,6 +89,8 @@ def _curve(canvas: Canvas, ax: Axes, effect: Effect, lines: Mapping[str, Sequenc
         ends = [effect.grid[0], effect.grid[-1]]
         ax.set_xticks(ends, [numbers.as_date(day).isoformat() for day in ends])
         ax.margins(x=0.2)
+    elif effect.grid[0] > 0 and effect.grid[-1] > max(5 * effect.grid[len(order) // 2], 10 * effect.grid[0]):
+        ax.set_xscale("log")
     elif len(order) <= 4:
         ax.set_xticks(effect.grid, [numbers.exact(value, 3) for value in effect.grid])
         ax.margins(x=0.2)

@@ -1,8 +1,7 @@
 """Tables that compare the models and the predictors."""
 
-from reporter.render import numbers
 from reporter.render.tables import Column, Names, Table
-from reporter.results.comparison import Comparison, Standing
+from reporter.results.comparison import Comparison
 from reporter.results.drivers import Explanation
 
 _PARTS = {"train": "Training", "cv": "Cross-validation", "test": "Test"}
@@ -18,13 +17,13 @@ def ranking(names: Names, comparison: Comparison) -> Table:
         Column("Model"),
         Column(f"CV {names.metric(comparison.metric)}", "number"),
         Column("95% interval", "span"),
-        Column("Against the first"),
+        Column("Gap to the first", "percent"),
         *(Column(f"{label} {names.metric(m)}", "number", None if m == comparison.metric else 3) for m in metrics),
     ]
     rows = []
     for standing in comparison.ranking:
         scores = getattr(result.models[standing.model].metrics, part) or {}
-        against = "" if standing is comparison.ranking[0] else _against(standing)
+        against = "" if standing is comparison.ranking[0] else "ties" if standing.ties else standing.gap.estimate
         rows.append(
             (names.model_title(standing.model), standing.cv.estimate, standing.cv, against, *map(scores.get, metrics))
         )
@@ -60,7 +59,3 @@ def groups(names: Names, explanation: Explanation) -> Table:
 
 def themes(names: Names, explanation: Explanation) -> Table:
     return Table([Column("Theme"), Column("Rise in loss", "percent")], list(explanation.themes.items()))
-
-
-def _against(standing: Standing) -> str:
-    return "ties" if standing.ties else f"{numbers.percent(standing.gap.estimate)} worse"
