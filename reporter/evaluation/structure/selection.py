@@ -9,7 +9,6 @@ from itertools import combinations
 import numpy as np
 
 from reporter import tasks
-from reporter.evaluation.comparison import NEGLIGIBLE_GAP
 from reporter.evaluation.predictions import Evaluated
 from reporter.evaluation.structure.contrast import FLEXIBLE
 from reporter.evaluation.structure.light import Light, thinned
@@ -24,6 +23,8 @@ SEARCH_ROWS = 20_000
 RUN_ROWS = 3_000
 # Pairs grow with the square of the candidates, so beyond this many only the best on their own are searched.
 MAX_CANDIDATES = 40
+# An addition helps when it lowers the error by this share.
+SMALLEST_GAIN = 0.001
 # A column is consistently chosen when more than this share of all runs choose it.
 CONSISTENT = 0.5
 
@@ -69,7 +70,7 @@ def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling
 def forward(light: Light) -> Search:
     """CAST's `ffs`: the best pair of columns, then the best addition for as long as it lowers the error.
 
-    Unlike `ffs`, an addition must lower the error by NEGLIGIBLE_GAP, and classes are judged by log loss, not accuracy.
+    Unlike `ffs`, an addition must lower the error by SMALLEST_GAIN, and classes are judged by log loss, not accuracy.
     The path ends with the best addition that was turned down.
     """
     candidates, tried = columns_of(light.training.sample), 0
@@ -87,7 +88,7 @@ def forward(light: Light) -> Search:
         errors = _errors(light, [chosen + option for option in options], step)
         tried += len(options)
         best = int(np.argmin(errors[:, 0]))
-        helps = not path or errors[best, 0] < (1 - NEGLIGIBLE_GAP) * path[-1].error
+        helps = not path or errors[best, 0] < (1 - SMALLEST_GAIN) * path[-1].error
         others = np.delete(errors[:, 0], best).tolist()
         path.append(
             Step(added=options[best], error=errors[best, 0], standard_error=errors[best, 1], others=others, kept=helps)

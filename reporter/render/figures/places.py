@@ -20,9 +20,9 @@ def maps(canvas: Canvas, sample: Map) -> None:
     y = np.array(sample.y)
     shrink = max(math.cos(math.radians((y.min() + y.max()) / 2)), 0.2) if result.validation.spherical else 1
     x = np.array(sample.x) * shrink
-    shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.5)
+    shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.3)
     response, folds, errors = canvas.grid(3, 3, height=0.85 + 2 * shape)
-    style = {"s": min(max(5000 / len(x), 4), 16), "linewidths": 0}
+    style = {"s": min(max(8000 / len(x), 6), 18), "linewidths": 0}
 
     values = np.array(sample.response)
     if classes := result.response.classes:
@@ -31,8 +31,8 @@ def maps(canvas: Canvas, sample: Map) -> None:
         limits = (-0.5, len(labels) - 0.5)
         _key(response, colours, limits, labels if len(labels) <= 4 else [])
     else:
-        colours, limits = canvas.shades().resampled(256), tuple(np.quantile(values, [0.02, 0.98]))
-        colours = ListedColormap(colours(np.linspace(0.12, 1, 128)))
+        colours = ListedColormap(canvas.shades()(np.linspace(0.12, 1, 128)))
+        limits = tuple(np.quantile(values, [0.02, 0.98]))
         _key(response, colours, limits)
     response.scatter(x, y, c=values, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
 
@@ -62,7 +62,8 @@ def _palette(colours: tuple[str, ...], labels: list[str]) -> tuple[Colormap, lis
 
 def _key(ax: Axes, colours: Colormap, limits: tuple[float, ...], labels: list[str] | None = None) -> None:
     """A strip of colour under the panel, labelled by category or at its ends."""
-    strip = ax.inset_axes((0.04, -0.075, 0.92, 0.04))
+    inch = 1 / (ax.figure.bbox.height / ax.figure.dpi - 0.85)
+    strip = ax.inset_axes((0.04, -0.14 * inch, 0.92, 0.08 * inch))
     strip.imshow([np.linspace(0, 1, 240)], cmap=colours, aspect="auto", extent=(0, 1, 0, 1), interpolation="nearest")
     if labels is None:
         strip.set_xticks([0.07, 0.5, 0.93], [numbers.number(float(v), 2) for v in np.interp([0.07, 0.5, 0.93], [0, 1], limits).round(12)])
