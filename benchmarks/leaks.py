@@ -90,10 +90,21 @@ def event_details(rng, y):
     return {"y": event, "leak": np.where(event & (rng.random(len(y)) < 0.9), rng.normal(size=len(y)), np.nan)}
 
 
+def diagnosis(rng, y):
+    answers = ratings(rng, len(y), 7)
+    return {f"leak{j}": item for j, item in enumerate(answers)} | {"y": answers.sum(axis=0) >= 23}
+
+
+def dummies(rng, y):
+    band = np.digitize(y, [47, 53])
+    return {"y": np.array(list("bac"))[band]} | {f"leak{k}": (band == k).astype(int) for k in range(2)}
+
+
 LEAKS = {
     "copy": recoding(lambda rng, y: y),
     "copy with gaps": recoding(lambda rng, y: blank(rng, y, 0.5)),
     "copy with typing errors": recoding(lambda rng, y: np.where(rng.random(len(y)) < 0.02, 10 * y, y)),
+    "copy with 1% noise": recoding(lambda rng, y: y + rng.normal(0, 0.01 * y.std(), len(y))),
     "other units, rounded": recoding(lambda rng, y: (1.8 * y + 32).round(1)),
     "logarithm, rounded": recoding(lambda rng, y: np.log(y).round(3)),
     "reciprocal": recoding(lambda rng, y: 1 / y),
@@ -103,6 +114,9 @@ LEAKS = {
     "above the median": recoding(lambda rng, y: (y > np.median(y)).astype(int)),
     "relabelled classes": lambda rng, y: {"y": y > 50, "leak": np.where(y > 50, "gone", "stayed")},
     "class cut from a score": lambda rng, y: {"y": y > 52, "leak": y},
+    "dummy-coded classes": dummies,
+    "class cut from a sum of 7 ratings": diagnosis,
+    "amount that is zero for non-events": lambda rng, y: {"y": y > 52, "leak": (y > 52) * rng.lognormal(3, 1, len(y))},
     "sum": formula(3, lambda parts: parts.sum(axis=0)),
     "sum with gaps": formula(3, lambda parts: parts.sum(axis=0), gaps=0.1),
     "sum of rounded parts": rounded_parts,
@@ -137,9 +151,9 @@ def treatments(rng, y):
     return {"arm": np.array(list("abc"))[arm], "y": 6 * arm + rng.normal(size=len(y))}
 
 
-def steep(rng, y):
-    x = rng.normal(size=len(y))
-    return {"x": x, "y": 8 * x + rng.logistic(size=len(y)) > 0}
+def steep(rng, y, terms=1):
+    x = rng.normal(size=(terms, len(y)))
+    return {f"z{j}": term for j, term in enumerate(x)} | {"y": 8 * x.sum(axis=0) + rng.logistic(size=len(y)) > 0}
 
 
 def three_terms(rng, y):
@@ -162,6 +176,7 @@ HONEST = {
     "pure noise, 300 columns": lambda rng, y: {f"n{j}": rng.normal(size=len(y)).round(1) for j in range(300)},
     "R² 0.9997": signal(0.1),
     "R² 0.999997": signal(0.01),
+    "slope 1, R² 0.9997": signal(0.05, shape=lambda x: x),
     "whole-number dose, R² 0.999": signal(0.2, lambda rng, n: rng.integers(1, 11, n)),
     "even grid, a curve with little noise": signal(0.02, lambda rng, n: np.linspace(1, 10, n), np.square),
     "three terms, R² 0.9999": three_terms,
@@ -169,6 +184,7 @@ HONEST = {
     "classes 5 SD apart": clusters(5),
     "classes 8 SD apart": clusters(8),
     "steep logistic": steep,
+    "steep logistic in two terms": lambda rng, y: steep(rng, y, 2),
     "one rating from eight others": one_more_rating,
     "question for adults only": adults_only,
 }

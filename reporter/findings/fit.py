@@ -88,10 +88,16 @@ def outliers(case: Case) -> Check:
 
 
 def near_perfect(case: Case) -> Check:
-    """The model removes 99.5% of the baseline's loss on 200 rows or more, and no leak or suspect accounts for it."""
-    result = case.result
-    skill = result.comparison.headline.skill.estimate or 0
+    """Almost no error is left, and no leak or suspect accounts for it.
+
+    That is 99.5% of the baseline's loss removed on 200 rows or more, or 99% of its error on 500 or more.
+    """
+    result, headline = case.result, case.result.comparison.headline
     if any(finding.values.get("matters") for finding in result.findings):
         return not_applicable("near_perfect", "explained")
+    skill, rows = headline.skill.estimate or 0, result.data.rows_used
+    flawless = case.has_skill and (headline.error.estimate or 0) <= 0.01 * headline.baseline_error
     leading = [driver.name for driver in result.drivers[:3]]
-    return judge("near_perfect", skill >= 0.995 and result.data.rows_used >= 200, True, leading, skill=skill)
+    return judge(
+        "near_perfect", (skill >= 0.995 and rows >= 200) or (flawless and rows >= 500), True, leading, skill=skill
+    )

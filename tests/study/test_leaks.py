@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -101,3 +102,36 @@ def test_a_rare_class_is_searched_in_a_large_table():
 )
 def test_siblings(response, names, expected):
     assert siblings(response, names) == expected
+
+
+def test_a_stay_is_the_difference_of_two_dates(study_of):
+    rng = np.random.default_rng(0)
+    nights, admitted = rng.integers(1, 30, 200), np.datetime64("2020-01-01") + rng.integers(0, 900, 200)
+    frame = pd.DataFrame({"y": nights, "admitted": admitted, "left": admitted + nights, "x": rng.normal(size=200)})
+    assert kinds(study_of(frame)) == [("leak", "difference", "admitted", "left")]
+
+
+def test_a_score_is_the_sum_of_labelled_answers(study_of):
+    answers = np.random.default_rng(0).integers(0, 4, (6, 200))
+    labels = ["never", "seldom", "often", "always"]
+    items = {f"q{k}": pd.Categorical.from_codes(codes, labels, ordered=True) for k, codes in enumerate(answers)}
+    study = study_of(pd.DataFrame(items | {"y": answers[:5].sum(axis=0)}))
+    assert kinds(study) == [("leak", "sum", "q0", "q1", "q2", "q3", "q4")]
+
+
+def test_a_trait_of_one_class_is_only_a_suspect_unless_named_after_it(columns):
+    y = np.array(["bird", "fish", "mammal", "insect"])[np.arange(300) % 4]
+    leaks = search(columns | {"y": y, "feathers": y == "bird", "is_fish": y == "fish"})
+    assert kinds(leaks) == [("leak", "grouped", "is_fish"), ("suspect", "grouped", "feathers")]
+
+
+def test_yesterday_s_value_is_no_copy(columns):
+    close = columns["y"] + np.random.default_rng(0).normal(0, 0.1, 300)
+    assert kinds(search(columns | {"previous": close})) == [("suspect", "close", "previous")]
+
+
+def test_many_leaks_make_one_finding(columns):
+    y = columns["y"]
+    leaks = search(columns | {"same": y, "double": 2 * y, "root": y**0.5})
+    assert kinds(leaks) == [("leak", "several", "same", "double", "root")]
+    assert [note.values["kind"] for note in leaks.excluded.values()] == ["copy", "rescaled", "recoded"]

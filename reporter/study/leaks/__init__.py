@@ -10,7 +10,7 @@ from reporter.results.base import Note
 from reporter.results.findings import Finding
 from reporter.settings import Settings
 from reporter.study.leaks import names, single
-from reporter.study.leaks.formulas import find_formula
+from reporter.study.leaks.formulas import find_cut_score, find_formula
 from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
 from reporter.study.leaks.verdict import Verdict
 from reporter.study.sample import Sample
@@ -48,11 +48,10 @@ def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: S
     by_name = {column.name: column for column in table.columns}
     columns = [by_name[name] for name in predictors]
 
-    found = [*_single_columns(columns, target), *_missingness(columns, target)]
+    found = [*_in_context(list(_single_columns(columns, target)), columns, target), *_missingness(columns, target)]
     leaking = {name for members, verdict in found if verdict.certain for name in members}
-    if by_name[response].kind == "numeric" and len(sample.classes) != 2:
-        numeric = [column for column in columns if column.kind == "numeric" and column.name not in leaking]
-        found += _formulas(numeric, by_name[response], target.rows)
+    countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
+    found += _formulas(countable, by_name[response], target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
     found += [((name,), Verdict("sibling", False)) for name in names.siblings(response, predictors)]
     return _decide(found, {table.column(name, "--keep").name for name in settings.keep})
@@ -87,6 +86,33 @@ def _single_columns(columns: Sequence[Column], target: _Target) -> Iterator[Foun
             yield (column.name,), verdict
 
 
+def _in_context(found: list[Found], columns: Sequence[Column], target: _Target) -> Iterator[Found]:
+    """Settles the doubtful columns that the rest of the table can speak to.
+
+    A close match is a noisy copy if other columns predict the response too; if they are all noise, it is more likely
+    the one real predictor. Columns that each mark one class are its dummy coding if they cover the classes.
+    """
+    flagged = {name for (name,), _ in found}
+    marked = {name: verdict.marks for (name,), verdict in found}
+    covered = len({k for classes in marked.values() for k in classes}) >= len(target.classes) - 1
+    for (name,), verdict in found:
+        if verdict.kind == "near_copy" and not verdict.certain:
+            others = (column for column in columns if column.name not in flagged and column.kind == "numeric")
+            copied = not names.is_earlier(name, target.name) and any(_predicts(other, target) for other in others)
+            verdict = Verdict("near_copy") if copied else Verdict("close", False)
+        elif verdict.kind == "grouped":
+            labelled = any(
+                len(target.classes[k]) > 2 and names.named_like(name, target.classes[k]) for k in marked[name]
+            )
+            verdict = Verdict("grouped", verdict.certain or labelled or (covered and bool(marked[name])))
+        yield (name,), verdict
+
+
+def _predicts(column: Column, target: _Target) -> bool:
+    x, y = _pairs(column, target)
+    return len(y) >= single.FEWEST_ROWS and single.correlation(x, y) ** 2 >= max(0.02, 20 / len(y))
+
+
 def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> Verdict | None:
     if len(y) < single.FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
@@ -96,7 +122,7 @@ def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> Ver
         return None
     if column.kind == "numeric":
         return (single.number_for_classes if target.classes else single.number_for_number)(x, y, named)
-    return single.levels_for_classes(x, y, named) if target.classes else single.levels_for_number(x, y)
+    return (single.levels_for_classes if target.classes else single.levels_for_number)(x, y, named)
 
 
 def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
@@ -109,21 +135,29 @@ def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
                 yield (column.name,), verdict
 
 
-def _formulas(columns: list[Column], response: Column, rows: np.ndarray) -> Iterator[Found]:
-    """Each formula's columns are set aside before the next search, since a table can hold several."""
-    rows = rows[:SEARCH_ROWS]
-    y = response.values[rows]
+def _formulas(columns: list[Column], response: Column, target: _Target) -> Iterator[Found]:
+    """Each formula's columns are set aside before the next search, since a table can hold several.
+
+    Dates count in days, and ordered and yes-or-no columns by position.
+    """
+    rows = target.rows[:SEARCH_ROWS]
+    y = response.take(rows).numbers()
     for _ in range(MOST_FORMULAS):
         if not columns or np.ptp(y) == 0:
             return
-        formula = find_formula(np.column_stack([column.values[rows] for column in columns]), y)
+        x = np.column_stack([column.take(rows).numbers() for column in columns])
+        formula = find_formula(x, y) if len(target.classes) != 2 and response.kind != "categorical" else None
+        if formula is None and target.classes:
+            formula = find_cut_score(x, target.y[rows], names.series([column.name for column in columns]))
         if formula is None:
             return
         positions, verdict = formula
         members = [columns[j].name for j in positions]
+        if len(members) == 1 and columns[positions[0]].kind != "numeric":
+            return
         # In price = price_per_carat × carat, the name shows which column was worked out from the response.
         derived = [name for name in members if names.named_like(name, response.name)]
-        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean"):
+        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum"):
             verdict = Verdict("derived", values={"with": [name for name in members if name not in derived]})
             members = derived
         repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
@@ -135,9 +169,9 @@ def _formulas(columns: list[Column], response: Column, rows: np.ndarray) -> Iter
 
 def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.ndarray) -> bool:
     """Another reading in a numbered series of which the response is made, such as a first one that is discarded."""
-    if not all(names.same_series(column.name, member) for member in members):
+    if any(names.stem(column.name) != names.stem(member) for member in members):
         return False
-    x = column.values[rows]
+    x = column.take(rows).numbers()
     present = ~np.isnan(x)
     return present.sum() >= single.FEWEST_ROWS and single.correlation(x[present], y[present]) >= 0.9
 

@@ -21,7 +21,7 @@ def stretches(values: np.ndarray, groups: np.ndarray) -> list[np.ndarray] | None
 
 def were_cut(parts: list[np.ndarray]) -> bool:
     """Whether most borders run through the thick of the data. Natural clusters thin out before they meet."""
-    step = float(np.median(np.diff(np.unique(np.concatenate(parts)))))
+    step = float(np.diff(np.unique(np.concatenate(parts))).min())
     borders = [(low, high) for low, high in pairwise(parts) if min(len(low), len(high)) >= 3]
     return sum(_is_sharp(low, high, step) for low, high in borders) > 0.6 * len(borders)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.study.leaks.rounding import Line, fit_line, half_step, predictor_half_step, within_rounding
+from reporter.study.leaks.single import FEWEST_FOR_THRESHOLD, number_for_classes
 from reporter.study.leaks.verdict import Verdict
 
 MOST_TERMS = 100
@@ -21,6 +22,24 @@ def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], Verdict] | No
         return None
     x, y = x[rows], y[rows]
     return _search(np.log(np.abs(np.where(x == 0, np.nan, x))), np.log(np.abs(y)), x, y, logs=True)
+
+
+def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tuple[list[int], Verdict] | None:
+    """Columns whose plain sum was cut into the classes `y`, as a diagnosis is made from a questionnaire.
+
+    Tries each numbered `series` of columns, and each head of the forward path to a class. A class at either end of the
+    scale points to the columns; one in the middle does not.
+    """
+    z = _standardise(x, ~np.isnan(x))
+    paths = [_forward(z, (y == k) - np.mean(y == k)) for k in np.unique(y)[1:5]]
+    for columns in [*series, *(path[:size] for path in paths for size in range(2, len(path) + 1))]:
+        scores = x[:, columns].sum(axis=1)
+        rows = ~np.isnan(scores)
+        if rows.sum() >= max(FEWEST_FOR_THRESHOLD, 4 * len(columns)) and np.ptp(y[rows]) > 0:
+            verdict = number_for_classes(scores[rows].round(9), y[rows], named=False)
+            if verdict and verdict.certain:
+                return sorted(columns), Verdict("cut_sum")
+    return None
 
 
 def _search(

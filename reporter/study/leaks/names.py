@@ -23,7 +23,12 @@ def named_like(name: str, response: str) -> bool:
     """Whether `name` holds every distinctive word of `response`, as bfi_pval does of bfi_mean."""
     own, theirs = set(words(name)), set(words(response))
     distinctive = {word for word in theirs if not GENERIC.fullmatch(word)} or theirs
-    return bool(distinctive) and distinctive <= own and not any(map(EARLIER.fullmatch, own - theirs))
+    return bool(distinctive) and distinctive <= own and not is_earlier(name, response)
+
+
+def is_earlier(name: str, response: str) -> bool:
+    """Whether `name` has a word such as "previous" that `response` lacks."""
+    return any(map(EARLIER.fullmatch, set(words(name)) - set(words(response))))
 
 
 def siblings(response: str, names: Sequence[str]) -> list[str]:
@@ -34,6 +39,14 @@ def siblings(response: str, names: Sequence[str]) -> list[str]:
     return [] if len(found) > max(MANY, len(names) / 2) else found
 
 
-def same_series(name: str, other: str) -> bool:
-    """Whether two names differ only in their numbers, as repeated readings do."""
-    return re.sub(r"\d+", "#", name) == re.sub(r"\d+", "#", other)
+def stem(name: str) -> str:
+    """What repeated readings and a questionnaire's items share: the name apart from its numbers."""
+    return re.sub(r"\d+", "#", name)
+
+
+def series(names: Sequence[str]) -> list[list[int]]:
+    """The positions of each set of names with one stem."""
+    by_stem: dict[str, list[int]] = {}
+    for position, name in enumerate(names):
+        by_stem.setdefault(stem(name), []).append(position)
+    return [positions for positions in by_stem.values() if len(positions) > 1]

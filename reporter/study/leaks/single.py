@@ -14,7 +14,8 @@ FEWEST_FOR_THRESHOLD = 80
 MOST_LEVELS = 30
 # Minus the log of the chance below which a pattern is not luck, even with thousands of columns to try.
 BEYOND_CHANCE = 16
-CLOSE, NAMED_COPY, UNNAMED_COPY = 0.98, 0.999, 0.9999
+CLOSE = 0.98
+NEAR_COPY = 0.999
 
 
 def number_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
@@ -28,19 +29,22 @@ def number_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | No
         line = fit_line(x[:, None], y)
         if line.r2 > 0.99 and within_rounding(line, predictor_half_step(x)[:, None], half_step(y)):
             return Verdict("copy" if abs(line.weights[0] - 1) < 0.01 and _agreement(x, y) > 0.99 else "rescaled")
-    if _never_reverses(x, y) and (verdict := _monotone(x, y)):
+    if _never_reverses(x, y) and (verdict := _monotone(x, y, named)):
         return verdict
-    if len(y) >= FEWEST_FOR_BINS and (_agreement(x, y) >= UNNAMED_COPY or (named and r2 >= NAMED_COPY)):
-        return Verdict("near_copy")
+    if len(y) >= FEWEST_FOR_BINS and (r2 if named else _agreement(x, y)) >= NEAR_COPY:
+        return Verdict("near_copy", named)
     return Verdict("close", False) if max(r2, rank_r2) >= CLOSE and len(y) >= FEWEST_FOR_CURVE else None
 
 
-def levels_for_number(x: np.ndarray, y: np.ndarray) -> Verdict | None:
+def levels_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
     """A factor against a numeric response."""
     parts = stretches(y, x) if len(y) >= max(FEWEST_FOR_BINS, 3 * len(np.unique(x))) else None
     if not parts or not were_cut(parts):
         return None
-    return Verdict("determines" if all(part[0] == part[-1] for part in parts) else "binned")
+    if all(part[0] == part[-1] for part in parts):
+        return Verdict("determines")
+    # In a small table, two or three strong treatments can look just like bands.
+    return Verdict("binned", named or len(parts) > 3 or len(y) >= FEWEST_FOR_THRESHOLD)
 
 
 def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
@@ -50,7 +54,8 @@ def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | N
     parts = stretches(x, y)
     if not parts or _surprise(y) < BEYOND_CHANCE:
         return None
-    enough = len(y) >= (FEWEST_FOR_BINS if named or len(parts) > 2 else FEWEST_FOR_THRESHOLD)
+    evident = named or len(parts) > 2 or any(len(part) >= FEWEST_ROWS and part[0] == part[-1] for part in parts)
+    enough = len(y) >= (FEWEST_FOR_BINS if evident else FEWEST_FOR_THRESHOLD)
     return Verdict("thresholded") if enough and were_cut(parts) else Verdict("separates", False)
 
 
@@ -69,9 +74,10 @@ def levels_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | N
         return Verdict("relabelled" if one_each else "determines")
     if left <= 0.01 * one_each or left <= 0.05 * named:
         return Verdict("near_copy")
-    # A coarser grouping of the classes. Nature makes those too (a species on its own island), so the name must agree.
-    if named and np.all(np.count_nonzero(counts, axis=0) <= 1):
-        return Verdict("binned")
+    # A coarser grouping of the classes. Nature makes those too (only birds have feathers), so the name must agree.
+    if np.all(np.count_nonzero(counts, axis=0) <= 1) and _surprise(x) >= BEYOND_CHANCE:
+        alone = counts[np.count_nonzero(counts, axis=1) == 1].argmax(axis=1)
+        return Verdict("grouped", named, marks=tuple(alone.tolist()))
     return Verdict("close", False) if left <= 0.1 else None
 
 
@@ -125,15 +131,15 @@ def _never_reverses(x: np.ndarray, y: np.ndarray) -> bool:
     return bool(np.all(highest[:-1] <= lowest[1:]))
 
 
-def _monotone(x: np.ndarray, y: np.ndarray) -> Verdict | None:
+def _monotone(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
     """A relation without a single reversal may still be honest, when the noise is smaller than the gaps in x."""
     x_count, y_count = len(np.unique(x)), len(np.unique(y))
     if len(y) >= max(FEWEST_FOR_BINS, 4 * min(x_count, y_count)):
         parts = stretches(y, x) if x_count <= y_count else stretches(x, y)
         if parts and were_cut(parts) and _surprise(x if x_count <= y_count else y) >= BEYOND_CHANCE:
-            return Verdict("recoded" if x_count == y_count else "binned" if x_count < y_count else "thresholded")
-        if min(x_count, y_count) < FEWEST_FOR_CURVE:
-            return None
+            if x_count < y_count:
+                return levels_for_number(x, y, named)
+            return Verdict("recoded" if x_count == y_count else "thresholded")
     if min(x_count, y_count) < FEWEST_FOR_CURVE:
         return None
     order = np.lexsort((x, y))

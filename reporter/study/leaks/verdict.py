@@ -7,8 +7,12 @@ from pydantic import JsonValue
 
 @dataclass(frozen=True)
 class Verdict:
-    """`kind` is the code for how the columns give the response away. Unless `certain`, they are only suspects."""
+    """`kind` is the code for how the columns give the response away. Unless `certain`, they are only suspects.
+
+    `marks` holds the classes that the column picks out exactly.
+    """
 
     kind: str
     certain: bool = True
     values: dict[str, JsonValue] = field(default_factory=dict)
+    marks: tuple[int, ...] = ()
