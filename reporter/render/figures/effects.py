@@ -36,7 +36,7 @@ def importance(canvas: Canvas, explanation: Explanation) -> None:
 
 def leading(canvas: Canvas, effects: Sequence[Effect]) -> None:
     """The summary's figure: one model, and no legend."""
-    _panels(canvas, effects, 1.75, None)
+    _panels(canvas, effects, 1.9, None)
 
 
 def curves(canvas: Canvas, explanation: Explanation) -> None:
@@ -60,7 +60,7 @@ def _panels(canvas: Canvas, effects: Sequence[Effect], height: float, model: str
         ax.set_xlabel(theme.wrap(names.with_unit(effect.variable), 32))
         if at % columns == 0 or names.result.task == "multiclass":
             outcome = names.with_unit(names.result.response.name)
-            ax.set_ylabel(outcome if effect.response_class is None else f"Chance of {effect.response_class} (%)")
+            ax.set_ylabel(outcome if effect.response_class is None else f"Chance of “{effect.response_class}” (%)")
     margin = 0.08 * (max(drawn) - min(drawn))
     for ax in panels:
         ax.set_ylim(min(drawn) - margin, max(drawn) + margin)
