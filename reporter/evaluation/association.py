@@ -87,7 +87,7 @@ def correlated_pairs(sample: Sample) -> tuple[tuple[CorrelatedPair, ...], int]:
     Pearson's r on the rows that have both values, as R's cor(use = "pairwise.complete.obs").
     """
     numeric = [j for j, variable in enumerate(sample.variables) if variable.kind == "numeric"]
-    r = np.triu(_correlations(sample.x[:, numeric]), 1)
+    r = np.triu(correlations(sample.x[:, numeric]), 1)
     first, second = np.nonzero(np.abs(r) >= STRONG)
     strongest = np.argsort(-np.abs(r[first, second]), kind="stable")[:_LISTED_PAIRS]
     names = [sample.variables[j].name for j in numeric]
@@ -95,7 +95,7 @@ def correlated_pairs(sample: Sample) -> tuple[tuple[CorrelatedPair, ...], int]:
     return tuple(CorrelatedPair(first=names[a], second=names[b], correlation=r[a, b]) for a, b in pairs), len(first)
 
 
-def _correlations(x: np.ndarray) -> np.ndarray:
+def correlations(x: np.ndarray) -> np.ndarray:
     """Zero where too few rows have both values or either does not vary in them."""
     seen = ~np.isnan(x)
     centred = np.where(seen, x - np.nansum(x, axis=0) / np.maximum(seen.sum(axis=0), 1), 0)

@@ -47,7 +47,7 @@ def describe(study: Study, settings: Modelling) -> Overview:
 
 
 def _preview(study: Study) -> Preview:
-    """The response and the first predictors. A factor with very many levels may be people's names, so it is passed over."""
+    """The response and the first predictors. A factor with very many levels may hold names, and is passed over."""
     columns = [study.table.column(study.response.name)]
     for name in dict.fromkeys(variable.column for variable in study.sample.variables):
         column = study.table.column(name)

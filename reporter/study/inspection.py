@@ -7,7 +7,7 @@ from reporter.tables.table import Table
 
 
 def inspect_table(table: Table, settings: Settings) -> Data:
-    """With a response, this includes leaks, the columns that structure the rows, and the rows that would be left out."""
+    """With a response, this includes leaks, the columns that structure the rows, and the rows left out."""
     if settings.response:
         from reporter.study.prepare import screen
 

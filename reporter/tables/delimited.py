@@ -1,35 +1,48 @@
 """CSV and other delimited text. Python's csv module looks at the head, and Arrow reads the body."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.settings import Reading
 from reporter.tables import limits, numbers
-from reporter.tables.arrow import cells_from, to_numpy
+from reporter.tables.arrow import cells_from
 from reporter.tables.dialect import Dialect, Record, find_dialect
-from reporter.tables.gaps import is_gap_among_numbers
-from reporter.tables.kinds import FEW
 from reporter.tables.layout import HEAD_ROWS, Header, filled, find_header, tidy
+from reporter.tables.plain import plain_numbers
 from reporter.tables.raw import RawColumn, RawTable
-from reporter.tables.table import Column, fold
+from reporter.tables.table import fold
 
-_SAMPLED_CELLS = 4000
+_SAMPLED_CELLS = 1000
+_BLOCK = 2 * 1024**2
 
 
-def read_delimited(text: str, settings: Reading) -> RawTable:
+@dataclass(frozen=True)
+class _Body:
+    """The rows of data: `text` from the byte `start`. `lines` counts the line ends in all of `text`."""
+
+    text: bytes
+    start: int
+    lines: int
+    width: int
+    dialect: Dialect
+    decimal: str
+    marks_text: bool
+
+
+def read_delimited(text: bytes, settings: Reading) -> RawTable:
     """The table in `text`, with plain numbers converted and all else left as cells."""
     dialect, text = find_dialect(text, settings.delimiter)
-    lines = text.count("\n")
+    lines = text.count(b"\n")
     limits.check_shape(lines - 1, 1)
     head = list(islice(dialect.records(text), HEAD_ROWS))
     limits.check_shape(0, max((len(record.fields) for record in head), default=0))
@@ -39,16 +52,24 @@ def read_delimited(text: str, settings: Reading) -> RawTable:
         return RawTable("csv", [])
     header = _matched(header, sample)
     limits.check_shape(lines - 1, len(header.names))
-    start = sum(len(record.text) for record in head[: header.start])
-    table, notes = _read_body(text, start, len(header.names), dialect, sample)
-
     decimal, decimal_notes = _decimal(sample, dialect, settings)
-    declared = _declared_text(sample, dialect, len(header.names))
+    width = len(header.names)
+    declared = _declared_text(sample, dialect, width)
     as_text = {fold(name) for name, kind in settings.kinds.items() if kind != "numeric"}
+    free = [not marked and fold(name) not in as_text for name, marked in zip(header.names, declared, strict=True)]
+    body = _Body(
+        text,
+        sum(len(record.text.encode()) for record in head[: header.start]),
+        lines,
+        width,
+        dialect,
+        decimal,
+        any(declared),
+    )
+    table, notes = _read_body(body, sample, [j for j in range(width) if free[j] and _has_fractions(sample, j, decimal)])
     columns = []
-    for name, strings, marked in zip(header.names, table.columns, declared, strict=True):
-        plain = None if marked or fold(name) in as_text else _plain_numbers(name, strings, decimal)
-        columns.append(plain or _cells(name, strings, marked))
+    for j, (name, chunks) in enumerate(zip(header.names, table.columns, strict=True)):
+        columns.append((free[j] and plain_numbers(name, chunks, decimal)) or _cells(name, chunks, declared[j]))
     return tidy(RawTable("csv", columns, (*notes, *decimal_notes), decimal), header)
 
 
@@ -67,43 +88,53 @@ def _matched(header: Header, sample: Sequence[Record]) -> Header:
     return header
 
 
-def _read_body(
-    text: str, start: int, width: int, dialect: Dialect, sample: Sequence[Record]
-) -> tuple[pa.Table, tuple[Note, ...]]:
+def _has_fractions(sample: Sequence[Record], j: int, decimal: str) -> bool:
+    """Whether a column starts with plain numbers that cannot be codes, so that Arrow may convert it as it reads."""
+    cells = {record.fields[j] for record in sample[:30] if j < len(record.fields)} - {"", "NA"}
+    number = re.compile(rf"-?[0-9]+(?:[{decimal}][0-9]+)?")
+    return any(decimal in cell for cell in cells) and all(map(number.fullmatch, cells))
+
+
+def _read_body(body: _Body, sample: Sequence[Record], fractions: list[int]) -> tuple[pa.Table, tuple[Note, ...]]:
     """Arrow alone reads a body that has one full row on each line. Any other is first checked line by line."""
-    spaced = dialect.delimiter != " " and any(f'{dialect.delimiter} "' in record.text for record in sample)
-    end = len(text) - 1
-    while text[end] == "\n":
+    text, delimiter = body.text, body.dialect.delimiter
+    spaced = delimiter != " " and any(f'{delimiter} "' in record.text for record in sample)
+    end = len(text)
+    while text[end - 1 : end] == b"\n":
         end -= 1
-    if not spaced and text.count('"', text.rfind("\n", 0, end)) % 2 == 0:
-        with suppress(pa.ArrowInvalid):
-            table = _parse(memoryview(text.encode())[len(text[:start].encode()) :], width, dialect)
-            if len(table) == text.count("\n", start, end) + 1:
-                return table, ()
-    body, notes = _regular(text[start:], text.count("\n", 0, start) + 1, width, dialect, spaced)
-    return _parse(memoryview(body.encode()), width, dialect), notes
+    above = text.count(b"\n", 0, body.start)
+    if not spaced and text.count(b'"', text.rfind(b"\n", 0, end)) % 2 == 0:
+        for converted in (fractions, []) if fractions else ([],):
+            with suppress(pa.ArrowInvalid):
+                table = _parse(body, converted)
+                if len(table) == body.lines - above - (len(text) - end) + 1:
+                    return table, ()
+                break
+    regular, notes = _regular(text[body.start :], above + 1, body.width, body.dialect, spaced)
+    return _parse(replace(body, text=regular.encode(), start=0), []), notes
 
 
-def _parse(body: memoryview, width: int, dialect: Dialect) -> pa.Table:
-    """Every field as a string, with null for a bare NA: in quotes, R means the letters."""
-    names = [str(j) for j in range(width)]
+def _parse(body: _Body, converted: Sequence[int]) -> pa.Table:
+    """Strings, apart from the `converted` columns. Where quotes mark text, NA is missing only without them."""
+    types = {str(j): pa.string() for j in range(body.width)} | {str(j): pa.float64() for j in converted}
     return pyarrow.csv.read_csv(
-        pa.BufferReader(pa.py_buffer(body)),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=16 * 1024**2),
+        pa.BufferReader(pa.py_buffer(body.text)[body.start :]),
+        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=len(body.text) > 4 * _BLOCK, block_size=_BLOCK),
         pyarrow.csv.ParseOptions(
-            delimiter=dialect.delimiter, escape_char=dialect.escape or False, newlines_in_values=True
+            delimiter=body.dialect.delimiter, escape_char=body.dialect.escape or False, newlines_in_values=True
         ),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=["NA"],
-            strings_can_be_null=True,
-            quoted_strings_can_be_null=False,
+            column_types=types,
+            decimal_point=body.decimal,
+            null_values=["NA"] if body.marks_text else ["NA", ""],
+            strings_can_be_null=body.marks_text,
+            quoted_strings_can_be_null=not body.marks_text,
         ),
     )
 
 
-def _regular(body: str, first_line: int, width: int, dialect: Dialect, rewrite: bool) -> tuple[str, tuple[Note, ...]]:
+def _regular(body: bytes, first_line: int, width: int, dialect: Dialect, rewrite: bool) -> tuple[str, tuple[Note, ...]]:
     """The body without comments, remarks at its foot and surplus separators. Any other ragged row is an error."""
     kept: list[str] = []
     remarks: list[Record] = []
@@ -174,49 +205,6 @@ def _declared_text(sample: Sequence[Record], dialect: Dialect, width: int) -> li
         any(quoted[j] and "," not in fields[j] and dialect.delimiter not in fields[j] for fields, quoted in rows)
         for j in range(width)
     ]
-
-
-def _plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | None:
-    """The column, if every cell is a number that needs no judgement or a usual spelling of missing.
-
-    This is a short cut for long columns: the typing step gives the same answer, one distinct text at a time.
-    """
-    strings = chunks.combine_chunks()
-    first = [text.strip() for text in strings[:20].to_pylist() if text]
-    if not all(numbers.is_number(text) or is_gap_among_numbers(text) for text in first):
-        return None
-    if decimal == "," and pc.any(pc.match_substring_regex(strings, r"\.[0-9]")).as_py():
-        return None
-    values, spelled = _cast(strings, decimal), []
-    if values is None:
-        strings = pc.ascii_trim_whitespace(strings)
-        plain = pc.match_substring_regex(strings, rf"^([-+]?[0-9]+([{decimal}][0-9]*)?([eE][-+]?[0-9]+)?)?$")
-        others = strings.filter(pc.invert(plain))
-        spelled = pc.unique(others).to_pylist()
-        if not all(map(is_gap_among_numbers, spelled)):
-            return None
-        values = _cast(_where(plain, strings), decimal)
-    if values is None or (spelled and len(np.unique(values)) <= FEW + 1):
-        return None
-    whole = not (values != np.floor(values))[~np.isnan(values)].any()
-    if whole and pc.any(pc.match_substring_regex(strings, "^(0[0-9]+|[0-9]{17,})$")).as_py():
-        return None
-    column = Column(name, "numeric", values)
-    return column.noting("missing_spellings", spellings=sorted(spelled)[:5]) if spelled else column
-
-
-def _where(kept: pa.Array, strings: pa.Array) -> pa.Array:
-    return pc.if_else(kept, strings, pa.nulls(len(strings), pa.string()))
-
-
-def _cast(strings: pa.Array, decimal: str) -> np.ndarray | None:
-    has_text = pc.cast(pc.binary_length(strings), pa.bool_())
-    strings = _where(has_text, strings) if has_text.false_count else strings
-    strings = pc.replace_substring(strings, ",", ".") if decimal == "," else strings
-    try:
-        return to_numpy(pc.cast(strings, pa.float64()), np.float64, np.nan)
-    except pa.ArrowInvalid:
-        return None
 
 
 def _cells(name: str, strings: pa.ChunkedArray, declared: bool) -> RawColumn:

@@ -1,5 +1,6 @@
 """Bytes to text, and how that text separates and quotes its fields."""
 
+import codecs
 import csv
 import io
 import re
@@ -14,6 +15,8 @@ from reporter.errors import InputError
 from reporter.tables.layout import HEAD_ROWS, filled
 from reporter.tables.numbers import is_number
 
+# As charset_normalizer names it, having checked every byte.
+UTF8 = "utf_8"
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _QUOTED = r'"(?:[^"\\]|""|\\.)*"'
 
@@ -25,14 +28,18 @@ def encoding_of(content: bytes) -> str:
     return match.encoding
 
 
-def decode(content: bytes, encoding: str | None) -> str:
-    """The text, with every line ending as a newline."""
+def as_utf8(content: bytes, encoding: str) -> bytes:
+    """The text in UTF-8, which Arrow reads without a copy, and with every line ending as a newline."""
     try:
-        text = content.decode(encoding or encoding_of(content))
+        text = content if encoding == UTF8 else content.decode(encoding).encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"it cannot be read with --encoding {encoding}: {error}.") from error
-    text = text.lstrip("\ufeff").rstrip("\x1a")
-    return re.sub("\r+\n?", "\n", text) if "\r\r" in text else text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.removeprefix(codecs.BOM_UTF8).removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a")
+    if b"\r" not in text:
+        return text
+    # A file written in text mode twice over ends its lines with two carriage returns.
+    text = text.replace(b"\r\r\n" if b"\r\r\n" in text[:100_000] else b"\r\n", b"\n")
+    return text.replace(b"\r", b"\n")
 
 
 @dataclass(frozen=True)
@@ -49,14 +56,14 @@ class Dialect:
     delimiter: str
     escape: str | None = None
 
-    def records(self, text: str, first_line: int = 1) -> Iterator[Record]:
+    def records(self, text: bytes, first_line: int = 1) -> Iterator[Record]:
         """The rows of `text`. A quote left open would swallow the rows after it, so it is an error."""
         taken: list[str] = []
 
         def lines() -> Iterator[str]:
-            for match in re.finditer(r"[^\n]*\n|[^\n]+", text):
-                taken.append(match[0])
-                yield match[0]
+            for line in io.BytesIO(text):
+                taken.append(line.decode())
+                yield taken[-1]
 
         reader = self._reader(lines(), strict=True)
         while True:
@@ -86,17 +93,17 @@ class Dialect:
         return [field.lstrip().startswith('"') for field in fields]
 
 
-def find_dialect(text: str, asked: str | None) -> tuple[Dialect, str]:
+def find_dialect(text: bytes, asked: str | None) -> tuple[Dialect, bytes]:
     """The dialect, and the text made regular: a `sep=` line blanked, and runs of separating spaces made one."""
-    declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE)
+    declared = re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', text, re.IGNORECASE)
     if declared:
         text = text[declared.end() - 1 :]
-    head = "".join(match[0] for match in islice(re.finditer(r"[^\n]*\n?", text), HEAD_ROWS))
-    delimiter = _NAMED.get(asked, asked) if asked else declared[1] if declared else _likeliest(head)
+    head = b"".join(islice(io.BytesIO(text), HEAD_ROWS)).decode()
+    delimiter = _NAMED.get(asked, asked) if asked else declared[1].decode() if declared else _likeliest(head)
     if len(delimiter.encode()) != 1 or delimiter in '"\n':
         raise InputError(f"--delimiter must be one plain character, or one of {', '.join(_NAMED)}.")
     if delimiter == " ":
-        text = re.sub(rf"({_QUOTED})|^ +| +$|( ) +", r"\1\2", text, flags=re.MULTILINE)
+        text = re.sub(rf"({_QUOTED})|^ +| +$|( ) +".encode(), rb"\1\2", text, flags=re.MULTILINE)
     escaped = re.search(rf'\\"[^"\n{re.escape(delimiter)}]', head)
     return Dialect(delimiter, "\\" if escaped else None), text
 
@@ -112,6 +119,8 @@ def _likeliest(head: str) -> str:
         width, count = widths.most_common(1)[0] if widths else (1, 0)
         several = sum(n for size, n in widths.items() if size > 1)
         if width == 1 and several < len(rows) / 2:
+            continue
+        if delimiter == " " and not any(is_number(field) for row in rows for field in row):
             continue
         # A single column of decimal commas has a header without one.
         if delimiter == "," and width == 2 and len(rows[0]) == 1 and all(map(is_number, lines[1:])):

@@ -12,11 +12,10 @@ from typing import Any
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
 from reporter.tables import source
-from reporter.tables.dialect import decode, find_dialect
+from reporter.tables.dialect import as_utf8, encoding_of, find_dialect
 from reporter.tables.guarding import guarded, unguarded
-from reporter.tables.labelled import as_factor, relabel
+from reporter.tables.labelled import as_factor, relabel, reordered
 from reporter.tables.layout import filled
-from reporter.tables.raw import recode
 from reporter.tables.table import Column, Table, find_name, fold
 
 ROW = "(row)"
@@ -42,8 +41,9 @@ class Dictionary:
 
 def read_dictionary(path: Path) -> Dictionary:
     with source.naming(str(path)):
-        text = decode(source.fetch(str(path), 0), None)
-        return _from_toml(text) if path.suffix.lower() == ".toml" else _from_csv(text)
+        content = source.fetch(str(path), 0)
+        text = as_utf8(content, encoding_of(content))
+        return _from_toml(text.decode()) if path.suffix.lower() == ".toml" else _from_csv(text)
 
 
 def _from_toml(text: str) -> Dictionary:
@@ -63,7 +63,7 @@ def _from_toml(text: str) -> Dictionary:
     return Dictionary(entries, *nouns)
 
 
-def _from_csv(text: str) -> Dictionary:
+def _from_csv(text: bytes) -> Dictionary:
     """One line for each column. Headings that mean nothing here are ignored, unless they look like a slip."""
     dialect, text = find_dialect(text, None)
     records = [record for record in dialect.records(text) if filled(record.fields)]
@@ -132,7 +132,7 @@ def _applied(column: Column, fields: Mapping[str, Any], stays_numeric: bool) -> 
     factor = relabel(factor, labels)
     order = list(dict.fromkeys(labels.values()))
     if len(order) == len(factor.levels):
-        factor = _reordered(factor, order)
+        factor = reordered(factor, order)
     return _with_reference(factor, fields["reference"]) if "reference" in fields else factor
 
 
@@ -140,17 +140,12 @@ def _level(column: Column, typed: str) -> str | None:
     return find_name(column.aliases.get(typed, typed), column.levels)
 
 
-def _reordered(column: Column, levels: list[str]) -> Column:
-    position = {level: i for i, level in enumerate(levels)}
-    return replace(column, values=recode(column.values, map(position.__getitem__, column.levels)), levels=tuple(levels))
-
-
 def _with_reference(column: Column, typed: str) -> Column:
     """Comparing with a reference is what is done with unordered levels, so naming one sets any order aside."""
     if (reference := _level(column, typed)) is None:
         hint = suggestion(typed, column.levels)
         raise InputError(f"The dictionary gives {column.name!r} the reference level {typed!r}, which no row has.{hint}")
-    column = _reordered(column, [reference, *(level for level in column.levels if level != reference)])
+    column = reordered(column, [reference, *(level for level in column.levels if level != reference)])
     notes = tuple(note for note in column.notes if note.code != "order_inferred")
     return replace(column, kind="categorical", notes=notes)
 

@@ -1,6 +1,7 @@
 """Which reader a file needs, judged by its content: extensions are often wrong."""
 
 from reporter.errors import InputError
+from reporter.results.base import Note
 from reporter.settings import Reading
 from reporter.tables import packing
 from reporter.tables.r_stream import is_r
@@ -52,7 +53,11 @@ def _read(content: bytes, settings: Reading, unpack: bool = True) -> RawTable:
         from reporter.tables.statistical import read_statistical
 
         return read_statistical(content, format, settings)
-    return _read_text(content, settings)
+    from reporter.tables.dialect import as_utf8, encoding_of
+
+    encoding = settings.encoding or encoding_of(content)
+    raw = _read_text(as_utf8(content, encoding), settings)
+    return raw.noting(Note(code="windows_text")) if encoding == "cp1252" and not settings.encoding else raw
 
 
 def _statistical_format(content: bytes) -> str | None:
@@ -66,22 +71,20 @@ def _statistical_format(content: bytes) -> str | None:
     return "sas7bdat" if content[12:32] == _SAS else None
 
 
-def _read_text(content: bytes, settings: Reading) -> RawTable:
-    from reporter.tables.dialect import decode
+def _read_text(text: bytes, settings: Reading) -> RawTable:
     from reporter.tables.json_files import is_json, read_json
 
-    text = decode(content, settings.encoding) if content else ""
     if not text or text.isspace():
         raise InputError("it is empty.")
-    if (zero := text.find("\0")) >= 0:
-        line = text.count("\n", 0, zero) + 1
+    if (zero := text.find(b"\0")) >= 0:
+        line = text.count(b"\n", 0, zero) + 1
         raise InputError(f"line {line} holds a zero byte, so it is damaged, in no known format, or needs --encoding.")
-    if text.startswith("```"):  # Pasted from Markdown. Blanking the fence keeps the line numbers.
-        text = text[text.find("\n") :].rstrip().removesuffix("```")
-    if text[:200].lstrip().lower().startswith(("<!doctype", "<html", "<?xml", "<table")):
+    if text.startswith(b"```"):  # Pasted from Markdown. Blanking the fence keeps the line numbers.
+        text = text[text.find(b"\n") :].rstrip().removesuffix(b"```")
+    if text[:200].lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml", b"<table")):
         raise InputError("it is a web page or XML, not a table. Export the table as CSV or Excel.")
-    if is_json(text):
-        return read_json(text, settings)
+    if is_json(text[:10_000].decode(errors="ignore")):
+        return read_json(text.decode(), settings)
     from reporter.tables.delimited import read_delimited
 
     return read_delimited(text, settings)

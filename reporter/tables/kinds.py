@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
@@ -40,34 +41,44 @@ class Hints:
 def type_cells(cells: Cells, hints: Hints) -> Column:
     """Numbers if nearly all cells are numbers, dates if nearly all are dates, and otherwise levels or free text."""
     cells = _without(_trimmed(cells), frozenset({""}))
-    listed = sum(int(n) for text, n in zip(cells.texts, cells.counts(), strict=True) if text in hints.na)
+    present = np.count_nonzero(cells.values >= 0)
     cells = _without(cells, hints.na)
-    column = None
-    if hints.kind in (None, "numeric", "date"):
-        filled = _without(cells, frozenset(filter(gaps.is_gap_among_numbers, cells.texts)))
-        # Beside 1, 2 and 3, None is an answer; beside many measurements, it is how Python writes missing.
-        answers = len(filled.texts) <= FEW and any(text.lower() == "none" for text in cells.texts)
-        if hints.kind or not cells.texts or (filled.texts and not answers):
-            column = _as_numbers(filled, hints) or _as_dates(filled, hints) or _as_hours(filled, hints)
-        if column:
-            column = _noting_gaps(column, cells, filled)
-        elif hints.kind:
-            raise InputError(f"column {cells.name!r} cannot be read as {hints.kind}: it holds {filled.texts[0]!r}.")
+    listed = int(present - np.count_nonzero(cells.values >= 0))
+    column = _as_values(cells, hints) if hints.kind in (None, "numeric", "date") else None
     column = column or _as_levels(cells, hints)
     column = replace(column, label=cells.label, unit=cells.unit or column.unit)
     return column.noting("listed_missing", count=listed) if listed else column
 
 
+def _as_values(cells: Cells, hints: Hints) -> Column | None:
+    if not hints.kind and cells.texts and not any(map(_is_value, _probe(cells))):
+        return None
+    filled = _without(cells, frozenset(filter(gaps.is_gap_among_numbers, cells.texts)))
+    # Beside 1, 2 and 3, None is an answer; beside many measurements, it is how Python writes missing.
+    if not hints.kind and len(filled.texts) <= FEW and any(text.lower() == "none" for text in cells.texts):
+        return None
+    column = _as_numbers(filled, hints) or _as_dates(filled, hints) or _as_hours(filled, hints)
+    if not column and hints.kind:
+        raise InputError(f"column {cells.name!r} cannot be read as {hints.kind}: it holds {filled.texts[0]!r}.")
+    return column and _noting_gaps(column, cells, filled)
+
+
+def _is_value(text: str) -> bool:
+    return numbers.is_number(text) or dates.is_date(text) or not np.isnan(dates.hours(text))
+
+
 def _trimmed(cells: Cells) -> Cells:
     """Without stray spaces, or the ="007" and '007 that keep a spreadsheet from dropping zeros."""
-    texts = [text.strip().rstrip("\0") for text in cells.texts]
-    if not all(map(str.isascii, texts)):
-        texts = [unicodedata.normalize("NFC", text).strip("\u200b\ufeff") for text in texts]
-    texts = [(m[1] or m[2] or "") if t[:1] in "='" and (m := _PROTECTED.fullmatch(t)) else t for t in texts]
+    texts = list(map(str.strip, cells.texts))
+    joined = "".join(texts)
+    if not joined.isascii() or "\0" in joined:
+        texts = [unicodedata.normalize("NFC", text).strip("\0\u200b\ufeff") for text in texts]
+    if "'" in joined or '="' in joined:
+        texts = [(m[1] or m[2] or "") if (m := _PROTECTED.fullmatch(text)) else text for text in texts]
     return cells if texts == cells.texts else _respelled(cells, texts)
 
 
-def _respelled(cells: Cells, texts: list[str] | list[str | None]) -> Cells:
+def _respelled(cells: Cells, texts: list[str]) -> Cells:
     merged = Cells.of(cells.name, texts)
     return replace(cells, texts=merged.texts, values=recode(cells.values, merged.values))
 
@@ -75,9 +86,11 @@ def _respelled(cells: Cells, texts: list[str] | list[str | None]) -> Cells:
 def _without(cells: Cells, missing: frozenset[str]) -> Cells:
     """With these texts made missing, and texts that no row holds forgotten."""
     counts = cells.counts()
-    if counts.all() and missing.isdisjoint(cells.texts):
+    if counts.all() and (not missing or missing.isdisjoint(cells.texts)):
         return cells
-    return _respelled(cells, [t if n and t not in missing else None for t, n in zip(cells.texts, counts, strict=True)])
+    kept = (counts > 0) & ~np.fromiter(map(missing.__contains__, cells.texts), bool, len(counts))
+    targets = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
+    return replace(cells, texts=list(compress(cells.texts, kept.tolist())), values=targets[cells.values])
 
 
 def _noting_gaps(column: Column, before: Cells, after: Cells) -> Column:

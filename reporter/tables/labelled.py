@@ -37,6 +37,11 @@ def relabel(column: Column, labels: Mapping[str, str]) -> Column:
     return replace(column, values=recode(column.values, names.values), levels=tuple(names.texts), aliases=aliases)
 
 
+def reordered(column: Column, levels: list[str]) -> Column:
+    position = {level: i for i, level in enumerate(levels)}
+    return replace(column, values=recode(column.values, map(position.__getitem__, column.levels)), levels=tuple(levels))
+
+
 def with_labels(column: RawColumn, labels: Mapping[str, str], ordinal: bool = False) -> RawColumn:
     """A factor in the order of its codes if every value has a label. A scale with labels at its ends stays a number."""
     if not labels:

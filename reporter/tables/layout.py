@@ -152,7 +152,8 @@ def _described(column: RawColumn, below: str) -> RawColumn:
 
 def _blank(column: RawColumn) -> np.ndarray:
     if isinstance(column, Cells):
-        return np.array([*(not text.strip() for text in column.texts), True])[column.values]
+        has_text = np.fromiter(map(bool, map(str.strip, column.texts)), bool, len(column.texts))
+        return ~np.append(has_text, False)[column.values]
     return column.missing
 
 
@@ -197,7 +198,5 @@ def _foot(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray, su
 def _holds_sums(columns: Sequence[RawColumn], rows: np.ndarray) -> bool:
     """Whether every number in the last row is the sum of the many above it, which vary."""
     summed = [c.values[rows] for c in columns if not isinstance(c, Cells) and not np.isnan(c.values[rows[-1]])]
-    return bool(summed) and all(
-        len(np.unique(values)) > 5 and values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4)
-        for values in summed
-    )
+    varied = any(len(np.unique(values)) > 5 and values[-1] != 0 for values in summed)
+    return varied and all(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4) for values in summed)

@@ -36,6 +36,7 @@ _STEPS = [{word: i for i, step in enumerate(scale.split(", ")) for word in step.
 _CALENDARS = [
     {name[:size].lower(): i for i, name in enumerate(names) for size in (3, 4, 9)} for names in (MONTHS, WEEKDAYS)
 ]
+_DIGITS = re.compile("[0-9]+")
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?) ?(k\b|m\b)?[%€]?"
 _BAND = re.compile(
     rf"(?P<below><=?|≤|under|below|less than|up to)? ?(?P<above>>=?|≥|over|above|more than)? ?[(\[]?{_AMOUNT}"
@@ -78,10 +79,11 @@ def seldom_repeats(distinct: int, rows: int) -> bool:
     return rows >= 5 and distinct > (0.5 if distinct > 20 else 0.9) * rows
 
 
-def _alphabetical(level: str) -> tuple[list[str | tuple[int, str]], str]:
-    plain = "".join(c for c in unicodedata.normalize("NFKD", level.casefold()) if not unicodedata.combining(c))
-    pieces = re.split(r"([0-9]+)", plain)
-    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(pieces)], level.swapcase()
+def _alphabetical(level: str) -> tuple[str, str]:
+    plain = level.casefold()
+    if not plain.isascii():
+        plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c))
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), plain), level.swapcase()
 
 
 def usual_order(levels: Sequence[str]) -> list[str]:

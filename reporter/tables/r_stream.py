@@ -13,7 +13,7 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.tables import limits
-from reporter.tables.raw import Cells, number_text, recode
+from reporter.tables.raw import Cells, number_text
 
 _STRINGS, _RAW = 16, 24
 _LATIN1, _UTF8 = 1 << 2, 1 << 3
@@ -40,9 +40,10 @@ class RValue:
 
 @dataclass(frozen=True, eq=False)
 class _Strings:
-    """Distinct (encoding flags, bytes) pairs, with None for NA, and each element's position in them."""
+    """The distinct strings' encoding flags and bytes, with None for NA, and each element's position in them."""
 
-    distinct: list[tuple[int, bytes | None]]
+    flags: list[int]
+    distinct: list[bytes | None]
     values: list[int]
 
 
@@ -64,7 +65,7 @@ def _rdata() -> SimpleNamespace:
 
 
 def _scan_strings(content: bytes, at: int, count: int) -> tuple[_Strings, int]:
-    """Equal strings share one entry, which makes this fifty times as fast as an object for each."""
+    """Equal strings share one entry, where rdata would build an object for each."""
     seen: dict[bytes, int] = {}
     values, length = [], struct.Struct(">i").unpack_from
     for _ in range(count):
@@ -72,8 +73,7 @@ def _scan_strings(content: bytes, at: int, count: int) -> tuple[_Strings, int]:
         end = at + 8 + size if size > 0 else at + 8
         values.append(seen.setdefault(content[at:end], len(seen)))
         at = end
-    distinct = [(key[2] >> 4, None if key[4] == 255 else key[8:]) for key in seen]
-    return _Strings(distinct, values), at
+    return _Strings([key[2] >> 4 for key in seen], [None if key[4] == 255 else key[8:] for key in seen], values), at
 
 
 def _xdr_parser(content: bytes, start: int) -> Any:
@@ -162,28 +162,27 @@ class _Simplifier:
 
     def _symbol(self, item: Any) -> str:
         name = (item.referenced_object or item).value
-        return self._texts([(name.info.gp, name.value)])[0] or ""
+        return self._texts([name.info.gp], [name.value])[0] or ""
 
     def _cells(self, strings: Any) -> Cells:
         if not isinstance(strings, _Strings):
-            strings = _Strings([(item.info.gp, item.value) for item in strings], list(range(len(strings))))
-        cells = Cells.of("", self._texts(strings.distinct))
-        return Cells("", cells.texts, recode(np.array(strings.values, np.int32), cells.values), declared=True)
+            strings = _Strings([s.info.gp for s in strings], [s.value for s in strings], list(range(len(strings))))
+        cells = Cells.of("", self._texts(strings.flags, strings.distinct))
+        return Cells("", cells.texts, cells.values[np.array(strings.values, np.intp)], declared=True)
 
-    def _texts(self, strings: list[tuple[int, bytes | None]]) -> list[str | None]:
+    def _texts(self, flags: list[int], strings: list[bytes | None]) -> list[str | None]:
         """R marks a string as UTF-8 or Latin-1, or leaves it in the encoding of the machine that wrote it."""
-        unmarked = b"\n".join(
-            raw for flags, raw in strings if raw and not flags & (_UTF8 | _LATIN1) and not raw.isascii()
-        )
+        if b"".join(filter(None, strings)).isascii():
+            return [None if raw is None else raw.decode() for raw in strings]
+        marked = [(mark & (_UTF8 | _LATIN1), raw) for mark, raw in zip(flags, strings, strict=True)]
+        unmarked = b"\n".join(raw for mark, raw in marked if raw and not mark)
         native = self.encoding if self.encoding not in (None, "ANSI_X3.4-1968", "ASCII", "US-ASCII") else None
-        if unmarked and not native:
+        if not native and not unmarked.isascii():
             from reporter.tables.dialect import encoding_of
 
             native = encoding_of(unmarked)
         codecs = {0: native or "utf-8", _LATIN1: "cp1252", _UTF8: "utf-8"}
-        return [
-            None if raw is None else raw.decode(codecs[flags & (_UTF8 | _LATIN1)], "replace") for flags, raw in strings
-        ]
+        return [None if raw is None else raw.decode(codecs[mark], "replace") for mark, raw in marked]
 
     def _expanded(self, info: Any, state: Any, attributes: Any) -> RValue:
         """R's compact forms: sequences, wrappers, and numbers that stand for their own text."""

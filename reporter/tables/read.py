@@ -72,7 +72,8 @@ def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable
         from reporter.tables.objects import table_of
 
         answer = run_query(settings)
-        raw, sha256 = table_of("database", answer.names, list(zip(*answer.rows, strict=True))), answer.sha256
+        columns = [[row[j] for row in answer.rows] for j in range(len(answer.names))]
+        raw, sha256 = table_of("database", answer.names, columns), answer.sha256
     elif settings.query or settings.table:
         raise InputError("--query and --table are for a database URL. In a file, choose with --sheet or --object.")
     else:

@@ -13,7 +13,7 @@ from reporter.results.base import Kind, Note
 from reporter.settings import Reading
 from reporter.tables import naming, numbers
 from reporter.tables.kinds import FEW, Hints, type_cells
-from reporter.tables.labelled import as_factor
+from reporter.tables.labelled import as_factor, reordered
 from reporter.tables.raw import Cells, RawColumn, RawTable, dates, number_text, recode
 from reporter.tables.table import Column, find_name
 
@@ -73,13 +73,25 @@ def settle_all(raw: RawTable, hints: Hints, kinds: Mapping[str, Kind]) -> list[C
 
 def settle(raw: RawColumn, hints: Hints) -> Column:
     """One column as the kind that was asked for or is evident, with no unused level and no infinite value."""
-    column = type_cells(raw, hints) if isinstance(raw, Cells) else _converted(_without_listed(raw, hints), hints)
+    column = _typed(raw, hints) if isinstance(raw, Cells) else _converted(_without_listed(raw, hints), hints)
     if column.kind == "numeric":
         column = _finite(_without_listed(column, hints))
         column = column if hints.kind else _as_named(column, hints)
     if column.kind == "numeric":
         return _noting_suspect_code(column)
     return column if column.kind == "date" else _used_levels(column)
+
+
+def _typed(cells: Cells, hints: Hints) -> Column:
+    """Levels that are all numbers come in the order of their values."""
+    column = type_cells(cells, hints)
+    if column.kind == "text" or not column.levels or not all(map(numbers.is_number, column.levels)):
+        return column
+    found = [numbers.written(level) for level in column.levels]
+    if len({number.unit for number in found if number}) > 1:
+        return column
+    order = np.argsort(numbers.values_with(found, hints.decimal or "."), kind="stable")
+    return reordered(column, [column.levels[i] for i in order])
 
 
 def _as_named(column: Column, hints: Hints) -> Column:

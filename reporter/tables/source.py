@@ -48,7 +48,7 @@ def _split(url: str) -> tuple[str, str, str]:
     authority = re.split("[/?#]", rest, maxsplit=1)[0]
     if url.startswith("sqlite"):
         end = 0
-    elif url.lower().startswith("http") and not re.search(r":(?!\d+$|\$\{\w+\}$)[^\]@]*$", authority):
+    elif url.lower().startswith("http") and not re.match(r"[^:@\[]*:(?!\d+$|\$\{\w+\}$)", authority):
         end = authority.rfind("@") + 1
     else:  # The last @ that is not in a parameter's value.
         end = re.sub(r"\?\w+=.*", "", rest).rfind("@") + 1
@@ -89,6 +89,11 @@ def expand(data: str) -> str:
         return _VARIABLE.sub(value, text)
 
     scheme, credentials, rest = _split(data)
+    if scheme.lower().startswith("http") and re.search("[/?#]", credentials):
+        # It would be a guess which part is the host, and a wrong guess would send the password there.
+        raise InputError(
+            "its password or path holds @, /, ? or #. Percent-encode them, or give the password as ${NAME}."
+        )
     address, mark, query = rest.partition("?")
     credentials = ":".join(fill(quote(unquote(part), safe="${}"), True) for part in credentials.split(":", 1))
     return scheme + credentials + "@" * bool(credentials) + fill(address, False) + mark + fill(query, True)
@@ -167,11 +172,9 @@ def fetch(data: str, timeout: float) -> bytes:
     """The bytes of a file or an http(s) URL."""
     if path := local_path(data):
         with _opened(path) as file:
-            chunks, size = [], 0
-            while chunk := file.read(256 * 1024**2):  # A pipe has no size to check beforehand.
-                limits.check_bytes(size := size + len(chunk))
-                chunks.append(chunk)
-            return b"".join(chunks)
+            content = file.read() if path.is_file() else file.read(limits.MAX_BYTES + 1)  # A pipe has no size.
+            limits.check_bytes(len(content))
+            return content
     from reporter.tables.web import download
 
     return download(data, timeout)
