@@ -75,7 +75,7 @@ def _from_csv(text: bytes) -> Dictionary:
         raise InputError(f"a dictionary's first line needs the heading 'column' and any of {', '.join(_FIELDS)}.")
     for heading, field in ((h, f) for h in headings for f in _FIELDS if f not in headings and sorted(h) == sorted(f)):
         raise InputError(f"the heading {heading!r} is unknown. Did you mean {field!r}?")
-    entries = {}
+    entries: dict[str, dict[str, Any]] = {}
     for record in records[1:]:
         if filled(record.fields[len(headings) :]):
             raise InputError(f"line {record.line} has more fields than the first line. Put quotes round its text.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -90,7 +91,7 @@ def _column(name: str, value: RValue) -> RawColumn | None:
     return replace(column, label=next(iter(value.texts("label")), None) or None)
 
 
-def _floats(data: np.ndarray) -> np.ndarray:
+def _floats(data: Any) -> np.ndarray:
     with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN, which arithmetic makes quiet.
         return (data.astype(np.float64).filled(np.nan) if hasattr(data, "filled") else data) + 0.0
 

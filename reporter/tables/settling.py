@@ -84,6 +84,8 @@ def settle(raw: RawColumn, hints: Hints) -> Column:
 
 def _typed(cells: Cells, hints: Hints) -> Column:
     """Levels that are all numbers come in the order of their values."""
+    if hints.kind == "date" and cells.texts and all(re.fullmatch(r"\d+(\.\d+)?|NA|", text) for text in cells.texts):
+        return _converted(type_cells(cells, replace(hints, kind="numeric")), hints)
     column = type_cells(cells, hints)
     if column.kind == "text" or not column.levels or not all(map(numbers.is_number, column.levels)):
         return column
@@ -141,10 +143,10 @@ def _converted(column: Column, hints: Hints) -> Column:
     if column.kind == "date":
         if kind == "numeric":
             return replace(column, kind=kind, values=column.numbers())
-        texts = (
+        days = (
             None if text == "NaT" else text.removesuffix("T00:00:00") for text in column.values.astype(str).tolist()
         )
-        return type_cells(replace(Cells.of(column.name, texts), label=column.label), hints)
+        return type_cells(replace(Cells.of(column.name, days), label=column.label), hints)
     if kind not in ("numeric", "date"):
         return replace(column, kind=kind)
     codes = {"FALSE": "0", "TRUE": "1"} | {level: code for code, level in column.aliases.items()}

@@ -190,5 +190,5 @@ def fingerprint(reading: "Reading") -> str:
             return run_query(reading).sha256
         if path := local_path(data):
             with _opened(path) as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
         return hashlib.sha256(fetch(data, reading.timeout)).hexdigest()

@@ -19,6 +19,7 @@ from reporter.tables.raw import RawTable, choose
 @dataclass(frozen=True)
 class _Sheet:
     cells: Any
+    merged: list[Any]
     header: Header
 
 
@@ -34,24 +35,37 @@ def read_workbook(content: bytes, archive: zipfile.ZipFile | None, settings: Rea
     if asked and asked not in names and asked.isdigit() and 1 <= int(asked) <= len(names):
         asked = names[int(asked) - 1]
     shown = [entry.name for entry in entries if asked or entry.visible == SheetVisibleEnum.Visible]
-    sheets = {name: sheet for name in shown if (sheet := _sheet(book.get_sheet_by_name(name)))}
+    format = "xls" if archive is None else "ods" if "content.xml" in archive.namelist() else "xlsx"
+    sheets = {name: sheet for name in shown if (sheet := _sheet(book, name, merges=format != "ods"))}
     if not asked and not settings.response:
         sheets = {name: sheet for name, sheet in sheets.items() if filled(sheet.header.names) > 1} or sheets
     sheet, notes = choose("sheet", sheets, lambda sheet: sheet.header.names, asked, settings)
-    rows = sheet.cells.to_python()[sheet.header.start :]
+    rows = _rows(sheet.cells, sheet.merged, None)[sheet.header.start :]
     columns = [
         column_of(name, [None if value == "" else value for value in values], declared=False)
         for name, values in zip(sheet.header.names, zip(*rows, strict=True), strict=True)
     ]
-    format = "xls" if archive is None else "ods" if "content.xml" in archive.namelist() else "xlsx"
     return tidy(RawTable(format, [column for column in columns if column], notes), sheet.header)
 
 
-def _sheet(cells: Any) -> _Sheet | None:
+def _sheet(book: CalamineWorkbook, name: str, merges: bool) -> _Sheet | None:
+    cells = book.get_sheet_by_name(name, load_merged_cells=merges)
     limits.check_shape(cells.height, cells.width)
-    head = [[cell_text(value) for value in row] for row in cells.to_python(nrows=HEAD_ROWS)]
+    merged = cells.merged_cell_ranges if merges else []
+    head = [[cell_text(value) for value in row] for row in _rows(cells, merged, HEAD_ROWS)]
     header = find_header(head)
-    return _Sheet(cells, header) if header.start < len(head) else None
+    return _Sheet(cells, merged, header) if header.start < len(head) else None
+
+
+def _rows(cells: Any, merged: list[Any], count: int | None) -> list[list[Any]]:
+    """The first `count` rows. A cell merged downwards gives its value to each row that it covers."""
+    rows: list[list[Any]] = cells.to_python(nrows=count)
+    top, left = cells.start or (0, 0)
+    for (first, column), (last, _) in merged:
+        if 0 <= first - top < len(rows) and 0 <= column - left < cells.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+    return rows
 
 
 def _check_dimensions(archive: zipfile.ZipFile) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+import xlsxwriter
 
 from reporter.errors import InputError
 from reporter.settings import Reading
@@ -53,7 +54,7 @@ def write_ods(path):
     members = {
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
         "META-INF/manifest.xml": "<manifest:manifest/>",
-        "content.xml": f'<office:document-content><table:table table:name="A">{body}</table:table></office:document-content>',
+        "content.xml": f'<document-content><table:table table:name="A">{body}</table:table></document-content>',
     }
     path.write_bytes(zipped(**members))
 
@@ -170,6 +171,17 @@ def test_choosing_a_sheet(tmp_path):
         assert len(read_table(Reading(data=data, **options))) == 4
     with pytest.raises(InputError, match=r"'First', 'Second'.*--sheet"):
         read_table(Reading(data=data, response="n"))
+
+
+def test_merged_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        sheet = book.add_worksheet()
+        for cell, row in {"C3": ["a", "b"], "C4": [1, 5], "C5": [2, 7], "B6": ["South", 4, 6]}.items():
+            sheet.write_row(cell, row)
+        for area, text in {"B2:B3": "site", "C2:D2": "Yield", "B4:B5": "North"}.items():
+            sheet.merge_range(area, text)
+    table = read_table(Reading(data=str(tmp_path / "book.xlsx")))
+    assert contents(table) == {"site": ["North", "North", "South"], "a": [1, 2, 4], "b": [5, 7, 6]}
 
 
 def test_choosing_a_file_in_an_archive(read):

@@ -171,7 +171,8 @@ def postgres():
         connection.exec_driver_sql(
             f"""create schema {schema};
             create table {schema}."Visits" (id int primary key, y numeric, ok bool, day date, g text, tags jsonb);
-            insert into {schema}."Visits" values (2, null, null, null, null, null), (1, 1.25, true, '2024-03-04', 'NA', '[]')"""
+            insert into {schema}."Visits" values
+                (2, null, null, null, null, null), (1, 1.25, true, '2024-03-04', 'NA', '[]')"""
         )
     yield url, schema
     with engine.begin() as connection:

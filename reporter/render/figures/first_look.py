@@ -1,5 +1,7 @@
 """The response's distribution, the pairs plot and missingness."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -13,6 +15,7 @@ from reporter.results.overview import Distribution, Overview, Points
 from reporter.results.response import Response
 
 _CLASSES_SHOWN = 20
+_SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
 
 
 def distribution(canvas: Canvas, overview: Overview, response: Response) -> None:
@@ -64,7 +67,9 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
     spread = {points.name: _spread(points, seed) for seed, points in enumerate(overview.pairs)}
     groups = [np.array(response.values) == i for i in range(len(response.levels))] or [slice(None)]
     dots = {"linestyle": "", "markersize": 2.4 if len(response.values) > 250 else 3.2, "markeredgewidth": 0}
-    styles = [{"color": canvas.colours[i], "marker": theme.MARKERS[i], **dots} for i in range(len(groups))]
+    styles: list[dict[str, Any]] = [
+        {"color": canvas.colours[i], "marker": theme.MARKERS[i], **dots} for i in range(len(groups))
+    ]
     for (i, j), ax in zip(np.ndindex(size, size), panels, strict=True):
         if j > i:
             ax.set_visible(False)
@@ -98,7 +103,7 @@ def _label(canvas: Canvas, axis: Axis, points: Points, outer: bool) -> None:
         ticks = range(0, len(points.levels), -(-len(points.levels) // 8))
         labels = [theme.wrap(points.levels[i], 16, 1) for i in ticks]
         slanted = across and len(labels) * max(map(len, labels)) > 28
-        axis.set_ticks(ticks, labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}))
+        axis.set_ticks(ticks, labels, **(_SLANTED if slanted else {}))
     elif points.is_date and (days := [day for day in points.values if day is not None]):
         ends = np.linspace(min(days), max(days), 7)[[1, 5]]
         axis.set_ticks(ends, [numbers.as_date(day).isoformat() for day in ends])
