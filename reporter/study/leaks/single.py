@@ -29,7 +29,9 @@ def number_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | No
         line = fit_line(x[:, None], y)
         if line.r2 > 0.99 and within_rounding(line, predictor_half_step(x)[:, None], half_step(y)):
             return Verdict("copy" if abs(line.weights[0] - 1) < 0.01 and _agreement(x, y) > 0.99 else "rescaled")
-    if _never_reverses(x, y) and (verdict := _monotone(x, y, named)):
+    # Among few rows, a straight line with a little noise often never reverses, and can pass for a smooth curve.
+    telling = r2 < 0.998 or named or len(y) >= FEWEST_FOR_THRESHOLD
+    if telling and _never_reverses(x, y) and (verdict := _monotone(x, y, named)):
         return verdict
     if len(y) >= FEWEST_FOR_BINS and (r2 if named else _agreement(x, y)) >= NEAR_COPY:
         return Verdict("near_copy", named)
