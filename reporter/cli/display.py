@@ -86,6 +86,7 @@ def warn(warnings: Iterable[str]) -> None:
 
 def show(built: "Built") -> None:
     """The headline result, then the paths."""
+    from reporter.render.tables.breakdown import analysed
     from reporter.render.text import render_text
     from reporter.runs.folder import is_finished
 
@@ -93,8 +94,11 @@ def show(built: "Built") -> None:
     if built.result:
         blocks = [render_text("words/headline.md.j2", built.result)]
         blocks.append(render_text("words/changes.md.j2", built.result, "on_summary"))
-    else:
-        blocks = [render_text("pages/levels.md.j2", breakdown=built.breakdown, results=built.levels)]
+    elif built.breakdown:
+        blocks = [
+            " ".join([f"{name}:", *(render_text("words/headline.md.j2", result, m) for m in ("verdict", "leading"))])
+            for name, result in analysed(built.breakdown, built.levels)
+        ]
     width = min(100, shutil.get_terminal_size().columns - 1) if sys.stdout.isatty() else sys.maxsize
     say("\n".join(textwrap.fill(line, width) for block in blocks for line in block.splitlines()) + "\n")
     paths = [path for path in built.paths if path.suffix == ".qmd" or is_finished(path.name)]

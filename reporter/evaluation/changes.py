@@ -26,6 +26,7 @@ SMALLEST_IMPORTANCE = 0.03
 LOST_ROWS = 0.25
 MOST_SHIFTS = 30
 MOST_RUNS = 200
+_OPPOSITE = {"up": "down", "down": "up", "hump": "dip", "dip": "hump"}
 
 
 def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
@@ -37,7 +38,7 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
     accuracy = _accuracy(before, after) if alike else None
     model = _model(before, after) if before.best_model != after.best_model else None
     columns = _columns(before, after)
-    drivers = _drivers(before, after) if before.task == after.task else []
+    drivers = _drivers(_for_event(before, after.response.event), after) if before.task == after.task else []
     rows_lost = after.data.rows_read <= (1 - LOST_ROWS) * before.data.rows_read
     verdicts = [
         rows_lost,
@@ -137,6 +138,26 @@ def _columns(before: Result, after: Result) -> list[ColumnChange]:
             continue
         changes.append(ColumnChange(name=name, change=change, material=any(used)))
     return changes
+
+
+def _for_event(result: Result, event: str | None) -> Result:
+    """The drivers as they bear on `event`. By default that is the rarer class, which can differ between two runs."""
+    if event == result.response.event or event not in result.response.classes or not result.explanation:
+        return result
+    effects = [
+        effect.model_copy(
+            update={
+                "response_class": event,
+                "direction": _OPPOSITE.get(effect.direction, effect.direction),
+                "shape": _OPPOSITE.get(effect.shape, effect.shape),
+                "values": tuple(1 - chance for chance in effect.values),
+            }
+        )
+        for effect in result.explanation.effects
+    ]
+    drivers = [d.model_copy(update={"direction": _OPPOSITE.get(d.direction, d.direction)}) for d in result.drivers]
+    explanation = result.explanation.model_copy(update={"effects": effects})
+    return result.model_copy(update={"drivers": drivers, "explanation": explanation})
 
 
 def _drivers(before: Result, after: Result) -> list[DriverChange]:

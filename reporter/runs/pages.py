@@ -70,7 +70,8 @@ def _listed(entry: Entry, home: Path) -> Listed:
     runs = earlier_runs(entry.folder)[::-1]
     lines = []
     if not edition.breakdown:
-        lines = render_text("words/headline.md.j2", result).splitlines()
+        macros = ("verdict", "accuracy", "leading")
+        lines = [" ".join(render_text("words/headline.md.j2", result, macro) for macro in macros)]
         lines += render_text("words/changes.md.j2", result, "on_summary").splitlines()
     return Listed(
         title=result.style.title or entry.folder.resolve().name,

@@ -6,6 +6,7 @@ from reporter.render import numbers
 from reporter.render.tables import Column, Names, Table
 from reporter.results.changes import Changes, Shift, TrendPoint
 
+_RUNS_LISTED = 6
 _DRIVER_CHANGES = {
     "entered": "Now named",
     "left": "No longer named",
@@ -39,8 +40,8 @@ def drivers(names: Names, changes: Changes) -> Table:
     columns = [
         Column("Predictor"),
         Column("Change"),
-        Column("Importance then", "percent"),
-        Column("Importance now", "percent"),
+        Column("Importance then", "percent", 0),
+        Column("Importance now", "percent", 0),
         Column("Material"),
     ]
     rows = [
@@ -63,4 +64,4 @@ def history(names: Names, trend: Sequence[TrendPoint]) -> Table:
         (run.created.isoformat(), run.rows, names.model_title(run.model), run.error.estimate, run.error)
         for run in reversed(trend)
     ]
-    return Table(columns, rows, strong=[0], limit=6)
+    return Table(columns, rows[:_RUNS_LISTED], strong=[0])
