@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtr
 
-from reporter.evaluation.association import STRONG, correlated_pairs, relationships
+from reporter.evaluation.association import STRONG, correlated_pairs, correlations, relationships
 from reporter.results.overview import Distribution, Gap, Overview, Points, Preview
 from reporter.settings import Modelling
 from reporter.study.features import date_parts
@@ -14,7 +14,7 @@ from reporter.study.study import Study
 from reporter.tables.table import Column
 from reporter.tasks import seed_for
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LEVELS = 5, 7, 30
+_PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LEVELS, _PREVIEW_CHARACTERS = 5, 7, 30, 96
 _POINTS, _PLOTTED, _PLOTTED_LEVELS = 600, 3, 6
 _MOST_CELLS, _FEWEST_ROWS = 3_000_000, 2_000
 _BINS = 40
@@ -48,13 +48,21 @@ def describe(study: Study, settings: Modelling) -> Overview:
 
 def _preview(study: Study) -> Preview:
     """The response and the first predictors. A factor with very many levels may hold names, and is passed over."""
-    columns = [study.table.column(study.response.name)]
+    columns, width = [study.table.column(study.response.name)], 0
     for name in dict.fromkeys(variable.column for variable in study.sample.variables):
         column = study.table.column(name)
-        if len(columns) < _PREVIEW_COLUMNS and len(column.levels) <= _PREVIEW_LEVELS and not is_private(column):
+        fits = len(columns) < _PREVIEW_COLUMNS and width + _width(column) + _width(columns[0]) <= _PREVIEW_CHARACTERS
+        if fits and len(column.levels) <= _PREVIEW_LEVELS and not is_private(column):
             columns.append(column)
+            width += _width(column)
     cells = [_cells(column.take(np.arange(min(_PREVIEW_ROWS, len(study.table))))) for column in columns]
     return Preview(columns=tuple(column.name for column in columns), rows=tuple(zip(*cells, strict=True)))
+
+
+def _width(column: Column) -> int:
+    """About how many characters wide a column prints, with its margin."""
+    texts = (column.label or column.name, *column.levels)
+    return 3 + min(40, max(17 if column.kind == "date" else 7, *map(len, texts)))
 
 
 def _cells(column: Column) -> list[str | float | None]:
@@ -84,12 +92,24 @@ def _distribution(values: np.ndarray) -> Distribution:
 def _pairs(study: Study, ranked: list[str], rows: np.ndarray) -> tuple[Points, ...]:
     sample, name = study.sample.take(rows), study.response.name
     position = {variable.name: j for j, variable in enumerate(sample.variables)}
-    shown = [position[item] for item in ranked[:20]]
-    shown = [j for j in shown if not is_private(study.table.column(sample.variables[j].column))][:_PLOTTED]
+    candidates = [position[item] for item in ranked[:20]]
+    candidates = [j for j in candidates if not is_private(study.table.column(sample.variables[j].column))]
+    shown = _unlike(sample, candidates)
     response = Variable(name, name, "categorical" if sample.classes else "numeric", sample.classes)
     return (
         (_points(response, sample.y), *(_points(sample.variables[j], sample.x[:, j]) for j in shown)) if shown else ()
     )
+
+
+def _unlike(sample: Sample, candidates: list[int]) -> list[int]:
+    """The first few candidates, passing over any that is strongly correlated with one already taken."""
+    numeric = np.array([sample.variables[j].kind == "numeric" for j in candidates], bool)
+    alike = (np.abs(correlations(sample.x[:, candidates])) >= STRONG) & np.outer(numeric, numeric)
+    taken: list[int] = []
+    for i in range(len(candidates)):
+        if len(taken) < _PLOTTED and not alike[i, taken].any():
+            taken.append(i)
+    return [candidates[i] for i in taken]
 
 
 def _points(variable: Variable, values: np.ndarray) -> Points:

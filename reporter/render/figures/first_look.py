@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from reporter.render import numbers
 from reporter.render.figures import theme
@@ -14,7 +14,7 @@ from reporter.render.figures.canvas import Canvas, height_for
 from reporter.results.overview import Distribution, Overview, Points
 from reporter.results.response import Response
 
-_CLASSES_SHOWN = 20
+_CLASSES_SHOWN, _COLOURED = 20, 6
 _SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
 
 
@@ -48,7 +48,8 @@ def classes(canvas: Canvas, response: Response) -> None:
 def missing(canvas: Canvas, overview: Overview, count: int) -> None:
     gaps, rows = overview.gaps[:count], canvas.names.result.data.rows_used
     ax = _bars(canvas, [canvas.names.label(gap.name) for gap in gaps], [gap.count / rows for gap in gaps])
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.set_xlabel(f"Share of {canvas.names.rows} with no value")
 
 
@@ -63,9 +64,10 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
     """The lower triangle, with the response along the bottom row."""
     response, *predictors = overview.pairs
     size, down = len(predictors), [*predictors[1:], response]
-    panels = canvas.grid(size * size, size, height=(2.4, 3.6, 4.6)[size - 1], width=4.5 if size == 1 else theme.WIDTH)
+    panels = canvas.grid(size * size, size, height=(2.2, 3.0, 3.8)[size - 1], width=4.5 if size == 1 else theme.WIDTH)
     spread = {points.name: _spread(points, seed) for seed, points in enumerate(overview.pairs)}
-    groups = [np.array(response.values) == i for i in range(len(response.levels))] or [slice(None)]
+    coloured = response.levels if len(response.levels) <= _COLOURED else ()
+    groups = [np.array(response.values) == i for i in range(len(coloured))] or [slice(None)]
     dots = {"linestyle": "", "markersize": 2.4 if len(response.values) > 250 else 3.2, "markeredgewidth": 0}
     styles: list[dict[str, Any]] = [
         {"color": canvas.colours[i], "marker": theme.MARKERS[i], **dots} for i in range(len(groups))
@@ -79,8 +81,8 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
             ax.plot(x[rows], y[rows], alpha=0.5, rasterized=True, **style)
         _label(canvas, ax.xaxis, predictors[j], i == size - 1)
         _label(canvas, ax.yaxis, down[i], j == 0)
-    if response.levels:
-        canvas.legend([Line2D([], [], **(style | {"markersize": 5})) for style in styles], response.levels)
+    if coloured:
+        canvas.legend([Line2D([], [], ls="", c=style["color"], marker=style["marker"]) for style in styles], coloured)
 
 
 def _spread(points: Points, seed: int) -> np.ndarray:
@@ -97,10 +99,11 @@ def _label(canvas: Canvas, axis: Axis, points: Points, outer: bool) -> None:
     if not outer:
         axis.set_ticks([])
         return
-    axis.set_label_text(theme.wrap(_modelled(canvas, points.name), 24))
     across = axis.axis_name == "x"  # type: ignore[attr-defined]
+    name = _modelled(canvas, points.name)
+    axis.set_label_text(theme.wrap(name, 28) if across else theme.wrap(name, 18, 2 if " " in name else 1))
     if points.levels:
-        ticks = range(0, len(points.levels), -(-len(points.levels) // 8))
+        ticks = range(0, len(points.levels), -(-len(points.levels) // 7))
         labels = [theme.wrap(points.levels[i], 16, 1) for i in ticks]
         slanted = across and len(labels) * max(map(len, labels)) > 28
         axis.set_ticks(ticks, labels, **(_SLANTED if slanted else {}))

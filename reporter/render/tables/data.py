@@ -31,13 +31,14 @@ def values(column: ColumnRecord) -> str:
     if column.minimum is not None:
         if column.kind == "date":
             return f"{numbers.date(column.minimum)} to {numbers.date(column.maximum)}"
-        low, middle, high = (numbers.exact(x, 4) for x in (column.minimum, column.median, column.maximum))
+        low, middle, high = (numbers.exact(x, 3) for x in (column.minimum, column.median, column.maximum))
         if column.distinct <= 2:
             return low if column.distinct == 1 else f"{low} or {high}"
         return f"{low} to {high}, median {middle}"
     if not column.levels or column.reason == "group":
         return numbers.counted(column.distinct, "different value") if column.distinct else "none"
-    shown, separator = list(column.levels[:12]), " < " if column.kind == "ordered" else ", "
+    ranked = column.kind == "ordered" and not any("<" in level or ">" in level for level in column.levels)
+    shown, separator = list(column.levels[:12]), " < " if ranked else ", "
     while len(shown) > 2 and len(separator.join(shown)) > _LEVELS_WIDTH:
         shown.pop()
     if len(shown) == len(column.levels):
