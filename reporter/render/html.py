@@ -87,8 +87,8 @@ class _Body:
             f'<span class="entry">{self.markdown.renderInline(heading.title)}</span></a>'
             for heading in listed
         ]
-        chapters = [k for k, heading in enumerate(listed) if heading.level == 1]
-        middle = min(chapters, key=lambda k: abs(k - len(listed) / 2), default=0)
+        middle = (len(listed) + 1) // 2
+        middle -= listed[middle - 1].level == 1
         return "".join(f'<div class="half">{"".join(half)}</div>' for half in (links[:middle], links[middle:]))
 
     def _formula(self, tokens: Sequence[Token], k: int, *_: Any) -> str:
@@ -106,7 +106,7 @@ class _Body:
             return f'<figure id="figure-{title}">{self._image(title)}<figcaption>', "</figcaption></figure>\n"
         if kind == "table":
             table = self.document.tables[title]
-            length = "short" if len(table.rows) <= html_tables.SHORT else "long"
+            length = "short" if html_tables.is_short(table) else "long"
             closing = f"</div>{html_tables.write(table, title, self.printed)}</div>\n"
             return f'<div class="table {length}" id="table-{title}"><div class="caption">', closing
         if kind == "contents":

@@ -5,8 +5,12 @@ from html import escape
 from reporter.render.tables import Table
 from reporter.render.tables.fitting import Fitted, fit
 
-# Longer tables can be sorted on screen and may break across pages.
-SHORT = 8
+SORTABLE_FROM = 9  # rows
+
+
+def is_short(table: Table) -> bool:
+    """Whether to keep it on one page: moving it whole leaves a gap of a third of a page at most."""
+    return sum(1 + sum(len(cell) for cell in row if isinstance(cell, str)) // 80 for row in table.rows[:14]) < 14
 
 
 def write(table: Table, key: str, printed: bool) -> str:
@@ -14,7 +18,7 @@ def write(table: Table, key: str, printed: bool) -> str:
     pieces = fit(table, split=printed)
     if printed:
         return "".join(_table(piece, table, _widths(piece)) for piece in pieces)
-    sortable = ' class="sortable"' if len(table.rows) > SHORT else ""
+    sortable = ' class="sortable"' if len(table.rows) >= SORTABLE_FROM else ""
     inner = _table(pieces[0], table, f'<table{sortable} style="min-width:{sum(pieces[0].widths):.0%}">')
     return f'<div class="scroll" tabindex="0" role="group" aria-label="Table {key}">{inner}</div>'
 

@@ -22,7 +22,7 @@ _INSTALL = {
     "Windows": "install MSYS2 from https://www.msys2.org, and in its shell: pacman -S mingw-w64-x86_64-pango",
 }
 # The summary's type shrinks by these steps until it fits on its page.
-_SCALES = (1.0, 0.94, 0.88, 0.82, 0.76)
+_SCALES = (1.06, 1.0, 0.94, 0.88, 0.82, 0.76)
 
 
 class NoPango(ReporterError):

@@ -112,13 +112,14 @@ format:
 def _body(document: Document, pictures: Mapping[str, bytes]) -> str:
     def placed(found: re.Match[str]) -> str:
         key, caption = found["key"], found["caption"].strip()
+        caption = re.sub(r"^\*\*.*?\*\*", rf"[\g<0>]{{#{found['kind']}-{key}}}", caption)
         if found["kind"] == "table":
             table = document.tables[key]
-            above = _styled("Table Caption", f"[]{{#table-{key}}}{caption}") + "\n\n" if caption else ""
+            above = _styled("Table Caption", caption) + "\n\n" if caption else ""
             return above + "\n\n".join(_pipe_table(piece, table) for piece in fit(table))
         alt = json.dumps(document.figures[key].alt.replace("{{", "{ {"), ensure_ascii=False)
         picture = f"![]({ASSETS}/{key}.png){{width={theme.share_of_page(pictures[key]):.0%} fig-alt={alt}}}"
-        return _styled("Figure", picture) + "\n\n" + _styled("Image Caption", f"[]{{#figure-{key}}}{caption}")
+        return _styled("Figure", picture) + "\n\n" + _styled("Image Caption", caption)
 
     def opening(found: re.Match[str]) -> str:
         if found[1] == "contents":

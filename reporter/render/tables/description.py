@@ -93,7 +93,8 @@ def _shared_decimals(values: Sequence[Any]) -> int | None:
     sizes = sorted(abs(v) for v in values if isinstance(v, float) and numbers.is_defined(v) and v)
     if not sizes or sizes[0] < 1e-6 or sizes[-1] >= 1e6 or sizes[-1] > 100 * sizes[0]:
         return None
-    return max(numbers.decimals_for(sizes[len(sizes) // 2]), numbers.decimals_for(sizes[0], 2), 0)
+    typical = sizes[0] if sizes[-1] < 10 * sizes[0] else sizes[len(sizes) // 2]
+    return max(numbers.decimals_for(typical), numbers.decimals_for(sizes[0], 2), 0)
 
 
 def _text(kind: Format, value: Any, decimals: int | None) -> str | None:

@@ -10,6 +10,7 @@ from reporter.render.tables.description import Table
 # In ems of a table's ordinary type: the width of the text, a cell's padding, and how narrow wrapped text may get.
 PAGE = 51.5
 PADDING = 1.1
+GUTTER = 0.6  # between a number and the text that follows it
 NARROWEST = 10.0
 SMALLER = 0.88
 
@@ -61,7 +62,8 @@ def _measure(header: str, cells: Sequence[str], numeric: bool) -> _Column:
     word = max(fonts.width(word, 1.06) for word in header.split(" "))
     title = fonts.width(header, 1.06)
     least = max(min(widest, NARROWEST * (1.8 if numeric else 1)), min(max(word, title / 3), NARROWEST))
-    return _Column(header, cells, numeric, least + PADDING, max(widest, least, min(title, 14)) + PADDING)
+    padding = PADDING if numeric else PADDING + GUTTER
+    return _Column(header, cells, numeric, least + padding, max(widest, least, min(title, 14)) + padding)
 
 
 def _share_out(columns: Sequence[_Column], room: float, small: bool) -> Fitted:
