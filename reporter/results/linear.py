@@ -220,10 +220,9 @@ class LinearResult(ModelResult):
     sampled_rows: int | None = None
 
 
-class Trace(Part):
+class Trace(Term):
     """One term's standardised coefficient at each penalty of the path."""
 
-    term: str
     outcome: str | None = None
     values: tuple[float, ...]
 

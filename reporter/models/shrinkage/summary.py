@@ -97,7 +97,7 @@ def _traces(sample: Sample, problem: Problem, along: np.ndarray, final: np.ndarr
     order = np.lexsort((-peaks.ravel(), -np.abs(final[:, 1:]).ravel()))[:MOST_TRACES]
     return tuple(
         Trace(
-            term=problem.design.terms[j + 1].term,
+            **vars(problem.design.terms[j + 1]),
             outcome=_outcomes(sample)[k],
             values=(along[:, k, j + 1] * problem.y_scale).tolist(),
         )

@@ -1,0 +1,41 @@
+"""Figures of the linear model: the pattern across ordered levels, and the residuals."""
+
+from collections.abc import Sequence
+
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas
+from reporter.results.linear import Effect, Residuals
+
+MOST_LEVEL_LABELS = 9
+
+
+def level_means(canvas: Canvas, effects: Sequence[Effect]) -> None:
+    names, response = canvas.names, canvas.names.result.response
+    panels = canvas.grid(len(effects), 3, height=2.3, width=min(theme.WIDTH, 1.6 + 2.4 * len(effects)))
+    for ax, effect in zip(panels, effects, strict=True):
+        places, means = zip(*((i, level.mean) for i, level in enumerate(effect.means) if level.mean), strict=True)
+        ax.vlines(places, [m.lower for m in means], [m.upper for m in means], color=canvas.accent, linewidth=1)
+        ax.plot(places, [m.estimate for m in means], marker="o", color=canvas.accent)
+        ticks = range(0, len(effect.means), -(-len(effect.means) // MOST_LEVEL_LABELS))
+        labels = [theme.wrap(effect.means[i].level, 14, 1) for i in ticks]
+        crowded = (max(map(len, labels)) + 1) * len(labels) > 80 / max(len(effects), 1.5)
+        ax.set_xticks(ticks, labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}))
+        ax.set(xlim=(-0.5, len(effect.means) - 0.5), xlabel=names.label(effect.variable))
+    panels[0].set_ylabel(f"Probability of {response.event}" if response.event else names.with_unit(response.name))
+
+
+def residuals(canvas: Canvas, found: Residuals) -> None:
+    spread, normal, influence = canvas.grid(3, 3, height=2.1)
+    dots = {"linestyle": "", "marker": "o", "markersize": 2.2, "markeredgewidth": 0, "color": canvas.accent}
+    dots["alpha"] = 0.4 if len(found.fitted) > 200 else 0.75
+    spread.axhline(0, color=theme.GREY, linewidth=0.7)
+    spread.plot(found.fitted, found.residual, **dots)
+    spread.plot(found.bin_fitted, found.bin_residual, color=theme.CONTRAST)
+    spread.set(xlabel="Fitted value", ylabel="Residual")
+    ends = [min(found.normal_quantile), max(found.normal_quantile)]
+    normal.plot(ends, ends, color=theme.GREY, linewidth=0.7)
+    normal.plot(found.normal_quantile, found.standardised, **dots)
+    normal.set(xlabel="Normal quantile", ylabel="Standardised residual")
+    influence.axhline(0, color=theme.GREY, linewidth=0.7)
+    influence.plot(found.leverage, found.standardised, **dots)
+    influence.set(xlabel="Leverage", ylabel="Standardised residual")

@@ -1,0 +1,60 @@
+"""The coefficients of several linear models side by side."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from reporter.render.tables import Column, Names, Table
+from reporter.results.linear import Coefficient, LinearResult, PenalisedResult, Trace, Weight
+
+TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
+SHORT_NAMES = {"linear": "Unpenalised", "ridge": "Ridge"}
+
+
+def term_label(names: Names, term: Weight | Trace) -> str:
+    """A term in words: "soil: clay", "grade (quadratic)", and "→ class" where there are several."""
+    name = term.term if term.variable is None else names.label(term.variable)
+    if term.kind == "treatment":
+        name += f": {term.level}"
+    elif term.degree:
+        name += f" ({TRENDS.get(term.degree, f'degree {term.degree}')})"
+    elif term.kind == "missing":
+        name += " (missing)"
+    return name if term.outcome is None else f"{name} → {term.outcome}"
+
+
+def standardised(names: Names, keys: Sequence[str], most: int) -> Table:
+    """The terms that are largest on average, per standard deviation."""
+    joined = [row for row in _join(names, keys) if row[0].kind != "intercept"]
+    joined.sort(key=lambda row: -sum(abs(weight.standardised or 0) for weight in row[1] if weight))
+    rows = [[term_label(names, term), *(_cell(w, "standardised") for w in weights)] for term, weights in joined[:most]]
+    return Table(_columns(names, keys, "signed"), rows)
+
+
+def estimates(names: Names, keys: Sequence[str]) -> Table:
+    rows = [
+        [term.term + (f" → {term.outcome}" if term.outcome else ""), *(_cell(w, "estimate") for w in weights)]
+        for term, weights in _join(names, keys)
+    ]
+    return Table(_columns(names, keys, "number"), rows, limit=50)
+
+
+def _columns(names: Names, keys: Sequence[str], style: Any) -> list[Column]:
+    return [Column("Term"), *(Column(SHORT_NAMES.get(key) or names.model_title(key), style) for key in keys)]
+
+
+def _join(names: Names, keys: Sequence[str]) -> list[tuple[Weight, list[Weight | None]]]:
+    """Each term with its weight in each model. Names can collide, so terms are matched by what they stand for."""
+    joined: dict[tuple, tuple[Weight, list[Weight | None]]] = {}
+    for position, key in enumerate(keys):
+        model = names.result.models[key]
+        assert isinstance(model, LinearResult | PenalisedResult)
+        for w in model.coefficients:
+            identity = (w.variable, w.kind, w.level, w.reference, w.degree, w.outcome)
+            joined.setdefault(identity, (w, [None] * len(keys)))[1][position] = w
+    return list(joined.values())
+
+
+def _cell(weight: Weight | None, field: str) -> float | str | None:
+    if isinstance(weight, Coefficient) and (weight.aliased or weight.separated):
+        return "aliased" if weight.aliased else "separated"
+    return None if weight is None else getattr(weight, field) or 0
