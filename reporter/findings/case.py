@@ -28,6 +28,12 @@ class Case:
     def has_skill(self) -> bool:
         return self.result.best_model != "baseline"
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether what is left of the error is only rounding, in which no pattern means anything."""
+        headline = self.result.comparison.headline
+        return (headline.error.estimate or 0) < 1e-4 * headline.baseline_error
+
 
 def judge(code: str, failed: Any, critical: Any = False, columns: Iterable[str] = (), **values: Any) -> Check:
     """A check that ran. `critical` counts only if it failed."""

@@ -68,7 +68,9 @@ def imbalance(case: Case) -> Check:
         return not_applicable("imbalance", "numeric")
     rarest, commonest = int(counts.argmin()), int(counts.argmax())
     called = np.array(classification.on(result.comparison.headline.source).counts)[:, rarest]
-    hides = case.has_skill and len(classes) == 2 and called[rarest] < called.sum() / 2
+    hides = (
+        case.has_skill and len(classes) == 2 and counts[rarest] >= RARE_CLASS_ROWS and called[rarest] < called.sum() / 2
+    )
     return judge(
         "imbalance",
         counts[commonest] > 4 * counts[rarest],

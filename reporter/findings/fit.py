@@ -67,24 +67,28 @@ def test_gap(case: Case) -> Check:
     ratio = test.estimate / cv.estimate
     size = max(ratio, 1 / ratio)
     # Beside a near-perfect score, a large ratio is still a small difference.
-    apart = (test.lower > cv.upper or test.upper < cv.lower) and abs(test.estimate - cv.estimate) > 0.05 * baseline
-    grave = size >= 1.3 and (ratio > 1 or comparison.headline.source == "test")
+    difference = abs(test.estimate - cv.estimate)
+    apart = (test.lower > cv.upper or test.upper < cv.lower) and difference > 0.05 * baseline
+    grave = size >= 1.3 and difference > 0.1 * baseline and (ratio > 1 or comparison.headline.source == "test")
     return judge("test_gap", apart and size > 1.15, grave, cv=cv.estimate, test=test.estimate, ratio=ratio)
 
 
 def outliers(case: Case) -> Check:
-    """Three rows hold over half of the held-out squared error, in a table of at least 60 rows."""
+    """Three rows hold over half of the held-out squared error. Critical if it is also a tenth of the variance."""
     if case.result.task != "regression":
         return not_applicable("outliers", "classes")
     sample, held = case.study.sample, case.best.cv
     by_row = np.bincount(held.rows, losses(sample.y[held.rows], held.values))
-    if len(np.unique(held.rows)) < 60 or not by_row.sum() > 1e-6 * len(held.rows) * sample.y.var():
-        return not_applicable("outliers", "too_little")
+    if case.is_exact or not by_row.any():
+        return not_applicable("outliers", "no_errors")
+    if len(np.unique(held.rows)) < 60:
+        return not_applicable("outliers", "small_table")
     worst = np.argsort(-by_row)[:HANDFUL]
     shares = np.cumsum(by_row[worst]) / by_row.sum()
     count = min(HANDFUL, 1 + int(np.sum(shares <= 0.5)))
     observed = case.study.observed[worst[:count]].tolist()
-    return judge("outliers", shares[-1] > 0.5, True, rows=count, share=shares[count - 1], observed=observed)
+    grave = by_row[worst].sum() > 0.1 * len(held.rows) * sample.y[held.rows].var()
+    return judge("outliers", shares[-1] > 0.5, grave, rows=count, share=shares[count - 1], observed=observed)
 
 
 def near_perfect(case: Case) -> Check:

@@ -38,6 +38,8 @@ def subgroup(case: Case) -> Check:
     """
     if not case.has_skill:
         return not_applicable("subgroup", "no_skill")
+    if case.is_exact:
+        return not_applicable("subgroup", "no_errors")
     held, sample = _held_out_errors(case), case.study.sample
     leading = {driver.name for driver in case.result.drivers}
     ranked = sorted(enumerate(sample.variables), key=lambda v: (v[1].column not in leading, v[1].kind == "numeric"))

@@ -37,7 +37,12 @@ def caveat(code, columns=(), task="regression", **values):
             {"kind": "sibling", "matters": True, "skill_with": 0.9, "skill_without": 0.41},
             "falls from 90% to 41%",
         ),
-        ("suspect", "b", {"kind": "close", "matters": True, "skill_with": 0.99, "skill_without": -0.1}, "99% to none"),
+        (
+            "suspect",
+            "b",
+            {"kind": "close", "matters": True, "skill_with": 0.99, "skill_without": -0.1},
+            "99% to nothing",
+        ),
         ("few_rows", "", {"kind": "rows", "rows": 34}, "With only 34 rows"),
         ("few_rows", "", {"kind": "class", "classes": ["rare"], "smallest": 7}, "Only 7 rows are in the class rare"),
         ("rows_lost", "", {"share": 0.69, "reason": "incomplete"}, "69% of the rows were left out, for having gaps"),
