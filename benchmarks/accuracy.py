@@ -62,7 +62,9 @@ def autogluon_error(name, path):
     kind = "regression" if not classes else "binary" if frame[response].nunique() == 2 else "multiclass"
     metric = "log_loss" if classes else "root_mean_squared_error"
     folder = path.with_suffix(".models")
-    predictor = TabularPredictor(response, kind, metric, path=str(folder), verbosity=0, learner_kwargs={"label_count_threshold": 2})
+    predictor = TabularPredictor(
+        response, kind, metric, path=str(folder), verbosity=0, learner_kwargs={"label_count_threshold": 2}
+    )
     predictor.fit(frame[~is_test], presets="medium_quality", num_cpus=1)
     return {"error": -predictor.evaluate(frame[is_test])[metric], "models": predictor.model_names()}
 

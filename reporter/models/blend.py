@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from reporter.models.family import Fit, Parameters, Request, Skipped
+from reporter.models import smoother
+from reporter.models.family import Fit, Parameters, Request, Skipped, cross_fit, from_folds
 from reporter.models.nesting import informants, some_rows
+from reporter.results.model import PlainResult
 from reporter.results.trees import BlendMember, BlendResult
 
 __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
+FLEXIBLE = ("forest", "boosting", "smoother")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +41,15 @@ def fit(request: Request) -> Fit:
     training, members = request.training, dict(request.earlier)
     if len(members.keys() - {"baseline"}) < 2:
         raise Skipped("too_few_models")
+    final, smoothers = cross_fit(request, smoother.learn)
+    members["smoother"] = from_folds(training, final.predict, [own.predict for own in smoothers], PlainResult())
     fits, classes = list(members.values()), bool(training.sample.classes)
     misses = [_misses(request, fits, k) for k in range(len(training.folds))]
-    weigh = partial(_weigh, len(fits), classes)
-    by_fold = np.array([weigh([misses[k] for k in others]) for others in informants(training)])
-    blend = Blend(fits, weigh(misses), by_fold)
+    # The first fold in time order has no earlier one to learn from.
+    untaught = np.isin(list(members), FLEXIBLE) / np.isin(list(members), FLEXIBLE).sum()
+    lessons = [[misses[k] for k in others] for others in informants(training)]
+    by_fold = np.array([_weigh(own, classes) if own else untaught for own in lessons])
+    blend = Blend(fits, _weigh(misses, classes), by_fold)
     errors = _error(np.concatenate(misses, axis=1), classes)
     result = BlendResult(
         members=tuple(
@@ -55,6 +61,7 @@ def fit(request: Request) -> Fit:
             )
             for j in np.lexsort((errors, -blend.weights))
         ),
+        sampled_rows=smoother.MOST_ROWS if len(training.sample) > smoother.MOST_ROWS else None,
         error=_error(np.concatenate([w @ own for w, own in zip(by_fold, misses, strict=True)]), classes),
     )
     return Fit(blend.predict, blend.predict_held_out, tuple(map(blend.held_out, range(len(by_fold)))), result)
@@ -72,12 +79,10 @@ def _error(misses: np.ndarray, classes: bool) -> np.ndarray:
     return -np.log(np.maximum(misses, 1e-5)).mean(axis=-1) if classes else np.sqrt((misses**2).mean(axis=-1))
 
 
-def _weigh(count: int, classes: bool, misses: Sequence[np.ndarray]) -> np.ndarray:
+def _weigh(misses: Sequence[np.ndarray], classes: bool) -> np.ndarray:
     """Caruana's ensemble selection: add, STEPS times over, whichever model most lowers the error of the average."""
-    if not misses:
-        return np.full(count, 1 / count)
     joined = np.concatenate(misses, axis=1)
-    picks, total = np.zeros(count), np.zeros(joined.shape[1])
+    picks, total = np.zeros(len(joined)), np.zeros(joined.shape[1])
     for step in range(1, STEPS + 1):
         best = _error((total + joined) / step, classes).argmin()
         picks[best] += 1

@@ -1,31 +1,87 @@
-"""Gradient boosting with XGBoost."""
+"""Gradient boosting with XGBoost: at the workshop's settings, or else tuned."""
 
+from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
+from typing import Any
 
 import numpy as np
-import xgboost
+from pydantic import Field
 
+from reporter import tasks
 from reporter.models import family
+from reporter.models.boosted import search
+from reporter.models.boosted.booster import Booster, Setup
 from reporter.models.family import Fit, Request, cross_fit, from_folds
-from reporter.results.trees import BoostingResult
+from reporter.models.nesting import is_in_time, some_rows
+from reporter.models.shares import ranked_shares
+from reporter.results.trees import BoostingResult, Trial
 from reporter.study.sample import Sample
 
 
 class Parameters(family.Parameters):
-    rounds: int = 300
+    """The search keeps whatever is set. Setting `rounds` turns it off, and the rest default to the workshop's."""
+
+    rounds: int | None = Field(default=None, ge=1, le=100_000)
+    eta: float | None = Field(default=None, gt=0, le=1)
+    depth: int | None = Field(default=None, ge=1, le=30)
+    subsample: float | None = Field(default=None, gt=0, le=1)
+    colsample: float | None = Field(default=None, gt=0, le=1)
+    penalty: float | None = Field(default=None, ge=0, le=1e9)
+    bins: int | None = Field(default=None, ge=64, le=65_536)
 
 
 def fit(request: Request) -> Fit:
-    final, by_fold = cross_fit(request, partial(_learn, request.parameters.rounds))
-    return from_folds(request.training, final, by_fold, BoostingResult())
+    fixed = request.parameters.model_dump(exclude_none=True)
+    if not request.workshop and "rounds" not in fixed:
+        return _fit_tuned(request, fixed)
+    setup = Setup(**fixed)
+    final, by_fold = cross_fit(request, partial(_learn, setup))
+    return _as_fit(request, setup, final, by_fold)
 
 
-def _learn(rounds: int, sample: Sample, seed: int) -> family.Predict:
-    settings = {"eta": 0.05, "max_depth": 5, "subsample": 0.8, "colsample_bytree": 0.8, "nthread": 1, "seed": seed}
-    if sample.classes:
-        settings |= {"objective": "multi:softprob", "num_class": len(sample.classes)}
-    return partial(_predict, xgboost.train(settings, xgboost.DMatrix(sample.x, sample.y, nthread=1), rounds))
+def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
+    """Each fold searches its own training rows, so its score is not flattered. The final model pools the searches."""
+    training, sample = request.training, request.training.sample
+    setups = search.candidates(len(sample), len(sample.variables), fixed)
+    seeds = [tasks.seed_for(request.seed, k) for k in range(len(training.folds))]
+    folds = [(fold.train, seed) for fold, seed in zip(training.folds, seeds, strict=True)]
+    searches = tasks.run([partial(_search, sample, rows, setups, is_in_time(training), seed) for rows, seed in folds])
+    found = search.pooled(searches, sample)
+    setup = search.scaled_up(found, sample, fixed.get("eta"))
+    refits = [partial(_refit, sample, *fold, own, fixed.get("eta")) for fold, own in zip(folds, searches, strict=True)]
+    final, *by_fold = tasks.run([partial(_learn, setup, sample, request.seed), *refits])
+    trials = tuple(
+        Trial(
+            settings={name: getattr(tried, name) for name in ("depth", "colsample", "penalty", "log_scale", "eta")},
+            rounds=found.rounds(tried),
+            error=curve.min() if sample.classes else curve.min() ** 0.5,
+            chosen=tried == found.best(),
+        )
+        for tried, curve in found.curves.items()
+    )
+    rows = search.rows_to_search(sample)
+    sampled = any(len(fold.train) > rows for fold in training.folds)
+    return _as_fit(request, setup, final, by_fold, trials=trials, tuning_rows=rows if sampled else None)
 
 
-def _predict(booster: xgboost.Booster, x: np.ndarray) -> np.ndarray:
-    return booster.inplace_predict(x).astype(np.float64)
+def _search(sample: Sample, rows: np.ndarray, setups: Sequence[Setup], in_time: bool, seed: int) -> search.Search:
+    rows = rows[some_rows(len(rows), search.rows_to_search(sample), seed)]
+    return search.search(sample.take(rows), setups, in_time, seed)
+
+
+def _refit(sample: Sample, rows: np.ndarray, seed: int, found: search.Search, eta: float | None) -> Booster:
+    own = sample.take(rows)
+    return _learn(search.scaled_up(found, own, eta), own, seed)
+
+
+def _learn(setup: Setup, sample: Sample, seed: int) -> Booster:
+    booster = Booster(sample, setup, seed)
+    booster.advance(setup.rounds)
+    return booster.finish()
+
+
+def _as_fit(request: Request, setup: Setup, final: Booster, by_fold: Sequence[Booster], **tuning: Any) -> Fit:
+    importance = ranked_shares(final.gains(), request.training.sample.variables)
+    result = BoostingResult(parameters=asdict(setup), importance=importance, **tuning)
+    return from_folds(request.training, final.predict, [booster.predict for booster in by_fold], result)

@@ -1,8 +1,10 @@
-"""Choosing settings for a fold without looking at the rows that it holds out."""
+"""What the models that tune themselves share, so that no fold's settings rest on the rows that it holds out."""
 
 import numpy as np
 
-from reporter.study.sample import Training
+from reporter.study.sample import Sample, Training
+
+SKEWED = 0.75
 
 
 def informants(training: Training) -> list[list[int]]:
@@ -20,3 +22,21 @@ def informants(training: Training) -> list[list[int]]:
 def some_rows(count: int, most: int, seed: int) -> np.ndarray:
     """The positions of all rows or, if there are more than `most`, of so many at random; in order."""
     return np.arange(count) if count <= most else np.sort(np.random.default_rng(seed).choice(count, most, False))
+
+
+def is_in_time(training: Training) -> bool:
+    """Only in time order are some rows never held out. Units are then numbered from the earliest."""
+    return sum(len(fold.held) for fold in training.folds if not fold.repeat) < len(training.sample)
+
+
+def mean_loss(y: np.ndarray, predicted: np.ndarray) -> float:
+    """Mean squared error or, for class probabilities that are never 0, log loss."""
+    if predicted.ndim == 1:
+        return float(np.mean((y - predicted) ** 2))
+    return float(-np.log(predicted[np.arange(len(y)), y.astype(np.intp)]).mean())
+
+
+def is_skewed(sample: Sample) -> bool:
+    """Whether the response is an amount with a long upper tail."""
+    y = sample.y
+    return not sample.classes and y.min() >= 0 and np.mean((y - y.mean()) ** 3) > SKEWED * y.std() ** 3

@@ -1,0 +1,1 @@
+"""What boosting needs around XGBoost: its inputs, one fit, and the search for settings."""
