@@ -3,6 +3,8 @@
 import hashlib
 import io
 import pickle
+import queue
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -21,7 +23,9 @@ except ImportError:
 
 # Smaller arrays cost less to send with each task than to track.
 SHARED_BYTES = 16_384
+# How long to wait for the scheduler, and for a cluster with no workers to gain one.
 WAIT_SECONDS = 10
+WORKER_SECONDS = 60
 # How many times tasks are sent again after the workers that held their data have died.
 ATTEMPTS = 4
 
@@ -37,16 +41,20 @@ def connect(address: str) -> Iterator["Cluster"]:
         ) from None
     try:
         _check_workers(client, address)
-        yield Cluster(client)
+        yield Cluster(client, address)
     finally:
         client.close()
 
 
-def _check_workers(client: distributed.Client, address: str) -> None:
+def _await_workers(client: distributed.Client, address: str) -> None:
     try:
-        client.wait_for_workers(1, timeout=6 * WAIT_SECONDS)
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
     except TimeoutError:
         raise ReporterError(f"--scheduler: {address} has no workers. Start some with: dask worker {address}") from None
+
+
+def _check_workers(client: distributed.Client, address: str) -> None:
+    _await_workers(client, address)
     # A lambda travels by value, so it also runs on a worker that lacks this package.
     versions = client.run(lambda: __import__("reporter.version").version.__version__, on_error="return")
     for worker, version in versions.items():
@@ -57,38 +65,66 @@ def _check_workers(client: distributed.Client, address: str) -> None:
 class Cluster:
     """`shared` holds the arrays that the workers already have, by a digest of their content."""
 
-    def __init__(self, client: distributed.Client) -> None:
+    def __init__(self, client: distributed.Client, address: str) -> None:
         self.client = client
+        self.address = address
         self.shared: dict[str, distributed.Future] = {}
+        self.sharing = threading.Lock()
 
     def run(self, calls: Sequence[Callable[[], Any]], step: str | None) -> list[Any]:
         arrays: dict[str, np.ndarray] = {}
         digests: dict[int, tuple[str, np.ndarray]] = {}
-        packed = [_pack(call, arrays, digests) for call in calls]
+        waiting = {position: _pack(call, arrays, digests) for position, call in enumerate(calls)}
         outcomes: dict[int, bytes] = {}
+        fault: BaseException | None = None
         for _ in range(ATTEMPTS):
-            self._share(arrays)
-            futures = {
-                self.client.submit(_execute, body, *(self.shared[key] for key in keys), pure=False): position
-                for position, (body, keys) in enumerate(packed)
-                if position not in outcomes
-            }
-            for future in distributed.as_completed(futures, loop=self.client.loop):
-                try:
-                    outcomes[futures[future]] = future.result()
-                except (distributed.CancelledError, distributed.KilledWorker):
-                    continue
-                if step:
-                    progress.report(step, len(outcomes), len(calls))
-            if len(outcomes) == len(calls):
+            try:
+                for position, outcome in self._send(dict(waiting), arrays):
+                    outcomes[position] = outcome
+                    del waiting[position]
+                    if step:
+                        progress.report(step, len(outcomes), len(calls))
+            except ReporterError:
+                raise
+            # The tasks' own errors come back as values, so whatever is raised here is the cluster's.
+            except (Exception, distributed.CancelledError) as error:
+                fault = error
+            if not waiting:
                 return [_unwrap(outcomes[position]) for position in range(len(calls))]
-        raise ReporterError("--scheduler: the cluster keeps losing its workers. Check their logs and their memory.")
+            if self.client.status != "running":
+                break
+        raise ReporterError(
+            f"--scheduler: the cluster at {self.address} could not finish ({type(fault).__name__}). Check that its "
+            "scheduler is running, and its workers' logs and memory."
+        ) from fault
 
-    def _share(self, arrays: dict[str, np.ndarray]) -> None:
-        absent = [key for key in arrays if key not in self.shared or self.shared[key].status != "finished"]
-        if absent:
-            futures = self.client.scatter([arrays[key] for key in absent], hash=False, timeout=6 * WAIT_SECONDS)
-            self.shared.update(zip(absent, futures, strict=True))
+    def _send(
+        self, packed: dict[int, tuple[bytes, list[str]]], arrays: dict[str, np.ndarray]
+    ) -> Iterator[tuple[int, bytes]]:
+        """Each task's outcome as it finishes. Dask itself reruns a dead worker's tasks, unless their data died too."""
+        with self.sharing:
+            if absent := [key for key in arrays if key not in self.shared or self.shared[key].status != "finished"]:
+                sent = self.client.scatter([arrays[key] for key in absent], hash=False, timeout=WORKER_SECONDS)
+                self.shared.update(zip(absent, sent, strict=True))
+        finished: queue.SimpleQueue[distributed.Future] = queue.SimpleQueue()
+        futures = {}
+        for position, (body, keys) in packed.items():
+            future = self.client.submit(_execute, body, *(self.shared[key] for key in keys), pure=False)
+            futures[future.key] = position, future
+            future.add_done_callback(finished.put)
+        lost = []
+        while futures:
+            try:
+                position, future = futures.pop(finished.get(timeout=WAIT_SECONDS).key)
+            except queue.Empty:
+                _await_workers(self.client, self.address)
+                continue
+            if future.status == "finished":
+                yield position, future.result(timeout=WORKER_SECONDS)
+            else:
+                lost.append(future)
+        for future in lost:
+            future.result(timeout=WAIT_SECONDS)
 
 
 def _pack(

@@ -1,6 +1,6 @@
 """From a table to what a folder will hold: one result, or one for each level of `--by`, each set against the last."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from reporter.models import suite
 from reporter.pipeline import Outcome, analyse
 from reporter.results.breakdown import Breakdown, Level
 from reporter.results.result import Result
+from reporter.results.style import Style
 from reporter.runs.folder import RESULT, safe_name
 from reporter.runs.history import HISTORY
 from reporter.runs.manifest import digest
@@ -28,14 +29,22 @@ MOST_LEVELS = 50
 
 
 def make_edition(
-    table: Table, settings: Settings, folder: Path, estimators: Mapping[str, Any] | None, as_one_task: bool
+    table: Table, settings: Settings, style: Style, folder: Path, estimators: Mapping[str, Any] | None, as_one_task: bool
 ) -> Edition:
     """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
+    values = non_default(settings, display)
+
+    def finish(result: Result, rows: Table, place: str) -> Result:
+        provenance = result.provenance.model_copy(update={"settings": values, "command": command(values)})
+        return _compared(result.model_copy(update={"style": style, "provenance": provenance}), rows, folder / place)
+
+    # A cluster's workers cannot see these files, and `style` has their content.
+    portable = settings.model_copy(update={"logo": None, "template": None})
     if settings.by:
-        return _by_level(table, table.column(settings.by, "--by"), settings, folder, estimators)
-    call = partial(analyse, table, settings, estimators)
+        return _by_level(table, table.column(settings.by, "--by"), portable, estimators, finish)
+    call = partial(analyse, table, portable, estimators)
     outcome = tasks.run([call], here=bool(settings.predict))[0] if as_one_task else call()
-    return Edition({"": _compared(outcome.result, table, folder)}, {"": outcome.predictions})
+    return Edition({"": finish(outcome.result, table, "")}, {"": outcome.predictions})
 
 
 def level_folder(level: str | None) -> str:
@@ -53,7 +62,7 @@ def _compared(result: Result, table: Table, folder: Path) -> Result:
 
 
 def _by_level(
-    table: Table, column: Column, settings: Settings, folder: Path, estimators: Mapping[str, Any] | None
+    table: Table, column: Column, settings: Settings, estimators: Mapping[str, Any] | None, finish: Callable[[Result, Table, str], Result]
 ) -> Edition:
     if column is table.column(settings.response or ""):
         raise InputError(f"--by: {column.name!r} is the response. Name a column that divides the rows into groups.")
@@ -72,7 +81,7 @@ def _by_level(
             continue
         place = level_folder(name)
         levels.append(Level(name=name, rows=len(parts[name]), folder=place))
-        results[place] = _compared(_named(outcome.result, settings, column, name), parts[name], folder / place)
+        results[place] = finish(_named(outcome.result, column, name), parts[name], place)
         predictions[place] = outcome.predictions
     return Edition(results, predictions, Breakdown(column=column.name, levels=levels))
 
@@ -118,13 +127,8 @@ def _attempt(table: Table, settings: Settings, estimators: Mapping[str, Any] | N
         return str(error)
 
 
-def _named(result: Result, settings: Settings, column: Column, level: str | None) -> Result:
-    """The result with its level in the name of its source, and with the settings as the user gave them."""
-    values = non_default(settings, display)
+def _named(result: Result, column: Column, level: str | None) -> Result:
+    """The result with its level in the name of its source."""
     name = f"{result.data.source.name} ({column.label or column.name}: {'missing' if level is None else level})"
-    return result.model_copy(
-        update={
-            "data": result.data.model_copy(update={"source": result.data.source.model_copy(update={"name": name})}),
-            "provenance": result.provenance.model_copy(update={"settings": values, "command": command(values)}),
-        }
-    )
+    source = result.data.source.model_copy(update={"name": name})
+    return result.model_copy(update={"data": result.data.model_copy(update={"source": source})})

@@ -74,7 +74,7 @@ def rebuild(
 ) -> Built:
     """Build into a locked folder. All that can be refused without fitting is refused first."""
     check_formats(settings.format)
-    style_from(settings)
+    style = style_from(settings)
     announce.check(settings)
     documents = [RESULT, *(f"report.{suffix}" for suffix in settings.format if suffix != "qmd")]
     refuse_foreign(
@@ -89,7 +89,7 @@ def rebuild(
 
         if _stamp(settings.data) != stamp:
             raise InputError(f"{settings.data} is still being written. Run this again when it is complete.")
-        edition = make_edition(table, resolved, folder, estimators, as_one_task)
+        edition = make_edition(table, resolved, style, folder, estimators, as_one_task)
         record = _completed(record, table, reproducible=frame is None and not estimators)
         announce.expect(settings, folder, record, "built")
         built = issue(edition, folder, settings.format, record)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from reporter.render.figures import theme
-from reporter.render.figures.canvas import Canvas
+from reporter.render.figures.canvas import Canvas, height_for
 from reporter.render.tables.breakdown import analysed
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
@@ -15,7 +15,7 @@ def skill(canvas: Canvas, breakdown: Breakdown, results: Mapping[str, Result]) -
     levels = analysed(breakdown, results)
     skills = [result.comparison.headline.skill for _, result in levels]
     estimate, lower, upper = 100 * np.array([(s.estimate, s.lower, s.upper) for s in skills], dtype=float).T
-    ax = canvas.axes(height=canvas.height_for(len(levels)))
+    ax = canvas.axes(height=height_for(len(levels)))
     at = np.arange(len(levels))
     ax.axvline(0, color=theme.GREY, linewidth=0.8)
     ax.hlines(at, lower, upper, color=canvas.accent)
