@@ -31,7 +31,7 @@ def on_summary(*args, **given):
 
 def test_page_1_says_what_is_caught_and_how_many_flags_are_right():
     assert on_summary([[76, 26], [15, 36]]) == (
-        "Of 100 cases where y is yes, it caught 58; of 100 cases flagged, 71 were right."
+        "Of 100 cases where y is yes, the model caught 58; of 100 cases flagged, 71 were right."
     )
 
 
@@ -50,9 +50,14 @@ def test_a_model_that_flags_nothing_says_so_and_offers_a_threshold():
     assert "above 5% would catch 75 in 100, with 30 in 100 flags right" in text
 
 
+def test_a_common_event_does_not_hide_the_rare_class():
+    assert "also flagged 80% of the cases where y is no" in on_summary([[10, 5], [40, 945]])
+    assert "also flagged" not in on_summary([[40, 5], [10, 945]])
+
+
 def test_page_1_names_the_classes_most_often_confused():
     text = on_summary([[30, 2, 0], [4, 22, 9], [0, 0, 0]])
-    assert "take high for mid (9 rows, 100% of that class). It never recognised class high." in text
+    assert "take high for mid (9 rows, 100% of that class). The model never recognised high." in text
     assert not on_summary([[10, 0, 0], [0, 10, 0], [0, 0, 10]])
 
 
