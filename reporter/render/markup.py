@@ -10,7 +10,9 @@ from reporter.render import numbers
 
 # Special anywhere to CommonMark, Pandoc or Quarto; then what is special only at the start of a line.
 _SPECIAL = re.compile(r"[\\`*_\[\]{}<>#|$~^@&!]")
-_OPENS_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+:=]))")
+_OPENS_BLOCK = re.compile(r"^( *\d+(?=[.)](?: |$))| *(?=[-+:=]))")
+# Code has no escapes, yet Quarto acts on shortcodes inside it, and we on anchors and references.
+_ACTIVE_IN_CODE = re.compile(r"`|\{[{#]|\]\(|^:::|\A\s*\Z", re.MULTILINE)
 _CONTROL = re.compile("\r\n|[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|(&#\d+;)|\*+")
 
@@ -55,21 +57,19 @@ def strong(value: object) -> Markup:
 
 
 def code(value: object) -> Markup:
-    """In the fixed-width face, inside more backticks than the text has in a row."""
+    """In the fixed-width face, or as ordinary text if code cannot hold it safely."""
     text = one_line(str(value))
-    fence = _fence(text, 1)
-    return Markup(f"{fence} {text} {fence}")
+    if _ACTIVE_IN_CODE.search(text):
+        return escape(text)
+    return Markup(f"`{text}`")
 
 
 def code_block(value: object) -> Markup:
     """Lines in the fixed-width face, with their spacing kept."""
     text = "\n".join(map(one_line, str(value).splitlines()))
-    fence = _fence(text, 3)
-    return Markup(f"\n\n{fence}text\n{text}\n{fence}\n\n")
-
-
-def _fence(text: str, shortest: int) -> str:
-    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+    if _ACTIVE_IN_CODE.search(text):
+        return Markup("\n\n" + "\\\n".join(escape(line) for line in text.split("\n") if line.strip()) + "\n\n")
+    return Markup(f"\n\n```text\n{text}\n```\n\n")
 
 
 def listing(items: Iterable[object], word: str = "and", limit: int | None = None) -> str:

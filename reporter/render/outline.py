@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from reporter.render import markup
 
 # Users' text cannot match any of these: it has no line break, and its `#`, `[`, `{` and backticks are escaped.
-CODE_BLOCK = re.compile(r"^(`{3,})text\n.*?\n\1$", re.MULTILINE | re.DOTALL)
+CODE_BLOCK = re.compile(r"^```text\n.*?\n```$", re.MULTILINE | re.DOTALL)
 HEADING = re.compile(r"^(#{1,4}) (.*?)(?: *\{#([\w-]+)\})?$", re.MULTILINE)
 CAPTION = re.compile(r"^::: (table|figure) ([\w-]+)\n\n(?!:::$)", re.MULTILINE)
 REFERENCE = re.compile(r"\[\]\(#([\w-]+)\)")
@@ -41,7 +41,7 @@ def outside_code(markdown: str, change: Callable[[str], str]) -> str:
 
 def arrange(markdown: str, notes: Mapping[str, str]) -> tuple[str, list[Heading], list[str]]:
     """The finished Markdown, its headings, and any references to things that it does not hold."""
-    outline = _Outline(notes, numbered="\n::: contents" in markdown)
+    outline = _Outline(notes, numbered="\n::: contents" in f"\n{markdown}")
     markdown = outside_code(markdown, outline.number)
     markdown = outside_code(markdown, lambda text: REFERENCE.sub(outline.resolve, text))
     return markdown.strip() + "\n", outline.headings, outline.unresolved

@@ -42,7 +42,7 @@ def as_text(document: Document) -> str:
 
 
 def inline_text(token: Token) -> str:
-    token_text = "".join(" " if child.type == "softbreak" else child.content for child in token.children or ())
+    token_text = "".join(" " if child.type.endswith("break") else child.content for child in token.children or ())
     anchor = re.search(r" \{#[\w-]+\}$", token.content)
     return re.sub(" +", " ", token_text.removesuffix(anchor[0]) if anchor else token_text).strip()
 

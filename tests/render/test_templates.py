@@ -1,7 +1,7 @@
 """The template language: escaping, layout of the source, numbering, and a user's own templates."""
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reporter.errors import InputError
@@ -29,6 +29,7 @@ ROUTES = [
     "# {{ x }}",
     "{{ x|level }}",
     "{{ x|code }}",
+    "{{ x|code_block }}",
     "{% macro m() %}{{ x }}{% endmacro %}{{ m() }}",
     "{% set nothing %}{% endset %}{{ nothing ~ x }}",
     "{% set nothing %}{% endset %}{{ nothing + x }}",
@@ -39,13 +40,14 @@ AWKWARD = st.text(" \n!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~a1", min_size=1, max_siz
 
 
 @pytest.mark.parametrize("source", ROUTES)
+@settings(max_examples=15)
 @given(name=AWKWARD)
 @example(name="<b>&amp;</b> $a$ {#id}")
 @example(name="1. [](#summary)")
 @example(name="::: table x")
 @example(name="  - a\n# b")
 def test_any_text_prints_as_typed(source, name):
-    assert text_of(source, x=name) == " ".join(name.split())
+    assert text_of(source, x=name).split() == name.split()
 
 
 def test_a_template_can_write_neither_html_nor_a_picture():

@@ -1,0 +1,95 @@
+"""One result in every format."""
+
+import re
+import shutil
+import subprocess
+import zipfile
+from collections import Counter
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from reporter.errors import InputError
+from reporter.render.document import compose_report
+from reporter.render.write import check_formats, write_documents
+from reporter.results.result import Result
+from tests.render.reading import W, html_blocks, needs, pdf_pages, tidy, word_blocks, word_xml
+
+
+def numbers_in(texts):
+    return Counter(re.findall(r"−?\d+(?:[,.]\d+)*", " ".join(texts)))
+
+
+def headings_in(blocks, styles):
+    return [text for style, text in blocks if re.fullmatch(styles, style)]
+
+
+def test_the_saved_result_alone_gives_the_same_documents(awkward, awkward_files, tmp_path):
+    write_documents(Result.model_validate_json(awkward.model_dump_json()), tmp_path, ["html", "qmd"])
+    for name in ("report.html", "report.qmd"):
+        assert (tmp_path / name).read_bytes() == (awkward_files / name).read_bytes()
+
+
+def test_every_reference_finds_its_target(awkward):
+    assert compose_report(awkward).unresolved == []
+
+
+def test_names_print_as_typed_in_html(awkward, awkward_files):
+    cells = {text for _, text in html_blocks(awkward_files / "report.html")}
+    assert {tidy(column.name) for column in awkward.data.columns} <= cells
+    assert {awkward.style.title, awkward.style.notes["data"]} <= cells
+
+
+@needs("pdftotext")
+def test_the_pdf_has_the_headings_and_numbers_of_the_html(awkward_files, active_names):
+    blocks = html_blocks(awkward_files / "report.html")
+    printed = tidy(" ".join(pdf_pages(awkward_files / "report.pdf", "-raw")))
+    assert re.search(".*?".join(map(re.escape, headings_in(blocks, "h[1-5]"))), printed)
+    assert not numbers_in(text for _, text in blocks) - numbers_in([printed])
+    assert all(name.replace(" ", "") in printed.replace(" ", "") for name in active_names)
+
+
+@needs("quarto")
+def test_the_word_file_has_the_same_text_as_the_html(awkward_files):
+    page, word = html_blocks(awkward_files / "report.html"), word_blocks(awkward_files / "report.docx")
+    assert headings_in(word, r"Title|Heading\d") == headings_in(page, "h[1-5]")
+    # Wide tables are cut into pieces that repeat their first column, so counts can differ.
+    assert numbers_in(text for _, text in word).keys() == numbers_in(text for _, text in page).keys()
+    assert {text for _, text in word if text} == {text for _, text in page if text}
+
+
+@needs("quarto")
+def test_word_gets_native_tables_and_equations_and_every_figure(awkward, awkward_files):
+    document, xml = compose_report(awkward), word_xml(awkward_files / "report.docx")
+    assert len(xml.findall(f".//{W}tbl")) >= len(document.tables)
+    assert len(xml.findall(f".//{W}drawing")) == len(document.figures)
+    assert len(xml.findall(".//{*}oMathPara")) == document.markdown.count("$$\n") > 0
+
+
+@needs("quarto")
+@needs("pdftotext")
+def test_quarto_renders_the_project_wherever_it_is_moved(awkward_files, active_names, tmp_path):
+    shutil.copy(awkward_files / "report.qmd", tmp_path)
+    shutil.copytree(awkward_files / "report_assets", tmp_path / "report_assets")
+    done = subprocess.run(["quarto", "render", "report.qmd", "--to", "html,typst"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
+    assert set(active_names) <= {text for _, text in html_blocks(tmp_path / "report.html")}
+    printed = "".join("".join(pdf_pages(tmp_path / "report.pdf", "-raw")).split())
+    assert all(name.replace(" ", "") in printed for name in active_names[:2])
+
+
+def test_word_without_quarto_is_refused_with_the_install_line(monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+    check_formats(["html", "qmd"])
+    with pytest.raises(InputError, match="pip install quarto-cli"):
+        check_formats(["docx"])
+
+
+def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkward, awkward_files):
+    book = CalamineWorkbook.from_path(awkward_files / "report.xlsx")
+    assert book.sheet_names == ["contents", *compose_report(awkward).tables]
+    cells = {cell for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python() for cell in row}
+    assert "=1+1" in cells
+    assert pytest.approx(awkward.models["linear"].metrics.test["rmse"], rel=1e-14) in list(cells)
+    archive = zipfile.ZipFile(awkward_files / "report.xlsx")
+    assert not any(b"<f>" in archive.read(name) for name in archive.namelist())

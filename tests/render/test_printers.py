@@ -1,0 +1,50 @@
+"""Printing in other processes."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from reporter.errors import InputError
+from reporter.render import printers
+from reporter.render.write import warmed_up, write_documents
+from reporter.results.style import Style
+from tests.render import factory
+
+SMALL = factory.result(style=Style(templates={"report.md.j2": "Text"}))
+
+
+def test_a_printer_writes_the_same_page_and_is_gone_afterwards(awkward, awkward_files, tmp_path, monkeypatch):
+    monkeypatch.setattr(printers, "_print", None)
+    faulty = factory.result(style=Style(templates={"report.md.j2": "{{ nope }}"}))
+    with warmed_up(["html"], 2):
+        with pytest.raises(InputError, match="nope"):
+            write_documents(faulty, tmp_path, ["html"])
+        write_documents(awkward, tmp_path, ["html"])
+        [process] = printers._printers.get().started
+    assert process.poll() is not None
+    assert (tmp_path / "report.html").read_bytes() == (awkward_files / "report.html").read_bytes()
+
+
+def test_the_report_is_written_even_if_the_printer_is_killed(tmp_path):
+    with warmed_up(["html"], 2):
+        printers._printers.get().started[0].kill()
+        write_documents(SMALL, tmp_path, ["html"])
+    assert "<p>Text</p>" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks only on Linux")
+def test_forks_share_the_calls_and_a_failed_one_is_made_up_for():
+    script = """
+import os, time
+from reporter.render.forking import in_forks
+parent = os.getpid()
+def where(k):
+    time.sleep(0.05)
+    return k, os.getpid()
+done = in_forks([lambda k=k: where(k) for k in range(20)], 2)
+assert [k for k, _ in done] == list(range(20)) and len({pid for _, pid in done}) == 2
+assert in_forks([lambda: where(1)[0] / (os.getpid() == parent)] * 6, 2) == [1] * 6
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})

@@ -1,0 +1,111 @@
+import html
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from sklearn.neighbors import KNeighborsRegressor
+
+import reporter
+
+
+@pytest.fixture(scope="module")
+def frame():
+    rng = np.random.default_rng(1)
+    x, noise = rng.normal(size=(2, 150))
+    return pd.DataFrame({"cost $ in $": x, "noise": noise, "y": 3 * x + rng.normal(size=150)})
+
+
+@pytest.fixture(scope="module")
+def analysis(frame, tmp_path_factory):
+    new = tmp_path_factory.mktemp("new") / "new.csv"
+    frame.head(3).drop(columns="y").to_csv(new, index=False)
+    estimators = {"k/NN": KNeighborsRegressor()}
+    return reporter.analyze(frame, "y", models=["linear"], estimators=estimators, predict=new, repeats=1, author="Lab")
+
+
+def run(script, folder):
+    (folder / "script.py").write_text(script)
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    return subprocess.run([sys.executable, "script.py"], cwd=folder, env=env, capture_output=True, text=True)
+
+
+def test_an_analysis_has_the_result_and_the_users_estimator(analysis):
+    assert analysis.best_model == "linear" and analysis.models["k/NN"].status == "fitted"
+    assert [(driver.name, driver.direction) for driver in analysis.drivers] == [("cost $ in $", "up")]
+    assert "cost $ in $" in analysis.headline and "linear" in repr(analysis)
+
+
+def test_tables_are_frames_of_unrounded_numbers(analysis):
+    scores = analysis.tables["scores"]
+    assert scores["RMSE"].dtype == float
+    assert analysis.models["linear"].metrics.test["rmse"] in set(scores["RMSE"])
+
+
+def test_figures_keep_the_theme_and_their_names_when_the_caller_draws_them(analysis, tmp_path):
+    figure = analysis.figures["summary"]
+    assert isinstance(figure, Figure)
+    figure.savefig(tmp_path / "figure.svg")
+    label = figure.axes[0].xaxis.label
+    assert (label.get_text(), label.get_parse_math(), label.get_fontname()) == ("cost $ in $", False, "Reporter Sans")
+
+
+def test_saving_and_loading_lose_nothing(analysis, tmp_path):
+    analysis.save(tmp_path)
+    loaded = reporter.load(tmp_path)
+    assert loaded.result.model_dump_json() == analysis.result.model_dump_json()
+    pd.testing.assert_frame_equal(loaded.predictions, analysis.predictions, check_dtype=False)
+
+
+def test_rendering_changes_only_the_looks_that_are_named(analysis, tmp_path):
+    analysis.render(tmp_path, "html", title="Costs")
+    page = (tmp_path / "report.html").read_text()
+    assert "<title>Costs</title>" in page and "Lab · " in page and not (tmp_path / "report.pdf").exists()
+    assert analysis.result.style.title is None
+
+
+def test_a_notebook_shows_the_report(analysis):
+    assert "<title>What predicts y?</title>" in html.unescape(analysis._repr_html_())
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"), [([1, 2], {}, "not a list"), ("a.csv", {"fold": 3}, "Did you mean 'folds'")]
+)
+def test_bad_arguments_are_input_errors(data, options, message):
+    with pytest.raises(reporter.InputError, match=message):
+        reporter.analyze(data, "y", **options)
+
+
+def test_importing_loads_no_library(tmp_path):
+    assert run("import sys, reporter; print({'numpy', 'pydantic'} & set(sys.modules))", tmp_path).stdout == "set()\n"
+
+
+def test_a_script_with_no_main_guard_runs_once_and_finds_its_state_as_it_left_it(frame, tmp_path):
+    frame.to_csv(tmp_path / "data.csv", index=False)
+    script = """
+import logging, os, random, sys, tempfile
+import matplotlib, numpy as np, pandas as pd, psutil
+import reporter
+
+tempfile.tempdir = os.getcwd()  # so that no formula is found ready-made
+print("ran")
+frame = pd.read_csv("data.csv")
+matplotlib.rcParams["font.size"] = 31
+
+def state():
+    return (frame.to_csv(), repr(matplotlib.rcParams), random.getstate(), np.random.get_state()[1].tolist(),
+            np.random.get_state()[2], logging.root.handlers[:], logging.root.level, dict(os.environ))
+
+before = state()
+built = reporter.build(frame, "y", models="linear", repeats=1, format="html", out="out", jobs=2)
+analysis = reporter.load(built.folder)
+analysis.figures["summary"], analysis._repr_html_()
+assert [k for k, (a, b) in enumerate(zip(before, state())) if a != b] == [], "changed"
+assert not psutil.Process().children() and "matplotlib.pyplot" not in sys.modules
+"""
+    done = run(script, tmp_path)
+    assert (done.stdout, done.stderr) == ("ran\n", "")
+    assert (tmp_path / "out" / "report.html").exists()
