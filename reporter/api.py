@@ -143,7 +143,7 @@ def _read_predictions(path: Path) -> "pd.DataFrame":
     import pandas as pd
 
     header = list(pd.read_csv(path, nrows=0))
-    text = dict.fromkeys(header[: header.index("prediction")], str)
+    text = {name: str for name in header[: header.index("prediction")] if name != "row"}
     return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip")
 
 

@@ -104,7 +104,8 @@ built = reporter.build(frame, "y", models="linear", repeats=1, format="html", ou
 analysis = reporter.load(built.folder)
 analysis.figures["summary"], analysis._repr_html_()
 assert [k for k, (a, b) in enumerate(zip(before, state())) if a != b] == [], "changed"
-assert not psutil.Process().children() and "matplotlib.pyplot" not in sys.modules
+assert not psutil.Process().children(), psutil.Process().children()[0].cmdline()
+assert "matplotlib.pyplot" not in sys.modules
 """
     done = run(script, tmp_path)
     assert (done.stdout, done.stderr) == ("ran\n", "")

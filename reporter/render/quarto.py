@@ -81,7 +81,7 @@ def _reference(xml: str) -> bytes:
 
 def _front_matter(document: Document) -> str:
     def text(value: str) -> str:
-        return json.dumps(str(markup.escape(value)), ensure_ascii=False)
+        return _quoted(markup.escape(_inert(value)))
 
     return f"""---
 title: {text(document.title)}
@@ -117,7 +117,7 @@ def _body(document: Document, pictures: Mapping[str, bytes]) -> str:
             table = document.tables[key]
             above = _styled("Table Caption", caption) + "\n\n" if caption else ""
             return above + "\n\n".join(_pipe_table(piece, table) for piece in fit(table))
-        alt = json.dumps(document.figures[key].alt.replace("{{", "{ {"), ensure_ascii=False)
+        alt = _quoted(_inert(document.figures[key].alt))
         picture = f"![]({ASSETS}/{key}.png){{width={theme.share_of_page(pictures[key]):.0%} fig-alt={alt}}}"
         return _styled("Figure", picture) + "\n\n" + _styled("Image Caption", caption)
 
@@ -131,6 +131,15 @@ def _body(document: Document, pictures: Mapping[str, bytes]) -> str:
         return f'::: {{.box .{found[1]} custom-style="Box"}}\n\n{_styled("Box Title", f"**{found[2]}**")}'
 
     return outside_code(document.markdown, lambda text: _OPENING.sub(opening, PLACED.sub(placed, text)))
+
+
+def _inert(text: str) -> str:
+    """In metadata and attributes Quarto runs even an escaped shortcode. An invisible joiner breaks it up."""
+    return text.replace("{<", "{\u2060<")
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
 
 
 def _styled(word_style: str, content: str) -> str:

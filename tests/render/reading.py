@@ -17,7 +17,7 @@ def needs(program):
 
 
 def tidy(text):
-    return " ".join(text.split())
+    return " ".join(text.replace("\u2060", "").split())
 
 
 def pdf_pages(path, *options):
