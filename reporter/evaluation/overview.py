@@ -91,8 +91,8 @@ def _distribution(values: np.ndarray) -> Distribution:
 
 def _pairs(study: Study, ranked: list[str], rows: np.ndarray) -> tuple[Points, ...]:
     sample, name = study.sample.take(rows), study.response.name
-    position = {variable.name: j for j, variable in enumerate(sample.variables)}
-    candidates = [position[item] for item in ranked[:20]]
+    position = {variable.name: j for j, variable in enumerate(sample.variables) if variable.name == variable.column}
+    candidates = [position[item] for item in ranked[:20] if item in position]
     candidates = [j for j in candidates if not is_private(study.table.column(sample.variables[j].column))]
     shown = _unlike(sample, candidates)
     response = Variable(name, name, "categorical" if sample.classes else "numeric", sample.classes)
@@ -116,14 +116,22 @@ def _points(variable: Variable, values: np.ndarray) -> Points:
     """Only the commonest levels of an unordered factor keep their names."""
     levels = variable.levels
     if variable.kind == "categorical" and len(levels) > _PLOTTED_LEVELS + 1:
-        seen = ~np.isnan(values)
-        codes = values[seen].astype(np.intp)
+        present = ~np.isnan(values)
+        codes = values[present].astype(np.intp)
         kept = np.sort(np.argsort(-np.bincount(codes, minlength=len(levels)), kind="stable")[:_PLOTTED_LEVELS])
         positions = np.full(len(levels), len(kept))
         positions[kept] = np.arange(len(kept))
         values, levels = values.copy(), (*(levels[code] for code in kept), OTHER_LEVEL)
-        values[seen] = positions[codes]
-    return Points(name=variable.name, values=tuple(values.tolist()), levels=levels, is_date=variable.is_date)
+        values[present] = positions[codes]
+    seen = values[~np.isnan(values)]
+    logarithmic = not levels and len(seen) > 0 and seen.min() > 0 and seen.max() > 20 * np.median(seen)
+    return Points(
+        name=variable.name,
+        values=tuple(values.tolist()),
+        levels=levels,
+        is_date=variable.is_date,
+        logarithmic=bool(logarithmic),
+    )
 
 
 def _gaps(study: Study, missing: np.ndarray) -> tuple[Gap, ...]:

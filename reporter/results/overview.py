@@ -39,12 +39,16 @@ class Relationship(Part):
 
 
 class Points(Part):
-    """One variable's values in a sample of rows; for a factor, positions in `levels`."""
+    """One variable's values in a sample of rows; for a factor, positions in `levels`.
+
+    `logarithmic` marks positive values so skewed that a plain axis would crowd them into its corner.
+    """
 
     name: str
     values: tuple[Number, ...]
     levels: tuple[str, ...] = ()
     is_date: bool = False
+    logarithmic: bool = False
 
 
 class CorrelatedPair(Part):

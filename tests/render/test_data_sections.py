@@ -46,7 +46,7 @@ def test_the_distributions_shape(skewness, words):
 
 
 def test_correlations_and_gaps():
-    assert "No two of the two numeric" in first_look(numeric_count=2)
+    assert "No pair of numeric predictors" in first_look(numeric_count=2)
     pair = CorrelatedPair(first="a", second="b", correlation=-0.91)
     assert "only a and b have a correlation beyond ±0.8, at −0.91" in first_look(
         numeric_count=2, correlated=(pair,), correlated_count=1

@@ -14,7 +14,7 @@ from reporter.render.figures.canvas import Canvas, height_for
 from reporter.results.overview import Distribution, Overview, Points
 from reporter.results.response import Response
 
-_CLASSES_SHOWN, _COLOURED = 20, 6
+_CLASSES_SHOWN, _COLOURED = 12, 6
 _SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
 
 
@@ -79,8 +79,12 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
         x, y = spread[predictors[j].name], spread[down[i].name]
         for rows, style in zip(groups, styles, strict=True):
             ax.plot(x[rows], y[rows], alpha=0.5, rasterized=True, **style)
-        _label(canvas, ax.xaxis, predictors[j], i == size - 1)
-        _label(canvas, ax.yaxis, down[i], j == 0)
+        _ticks(ax.xaxis, predictors[j], i == size - 1)
+        _ticks(ax.yaxis, down[i], j == 0)
+        if i == size - 1:
+            ax.set(xlabel=_title(canvas, predictors[j], 28), ylabel=_title(canvas, response, 18) if j == 0 else "")
+        elif i == j:  # The empty triangle has room for a name that would not fit up the side.
+            ax.text(1.04, 0.5, f"← {_title(canvas, down[i], 32)}", transform=ax.transAxes, va="center")
     if coloured:
         canvas.legend([Line2D([], [], ls="", c=style["color"], marker=style["marker"]) for style in styles], coloured)
 
@@ -88,6 +92,7 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
 def _spread(points: Points, seed: int) -> np.ndarray:
     """The values, with those of a factor or a short scale spread a little so that they do not hide each other."""
     values = np.array(points.values, np.float64)
+    values = np.log10(values) if points.logarithmic else values
     distinct = np.unique(values[~np.isnan(values)])
     if not points.levels and not 1 < len(distinct) <= 12:
         return values
@@ -95,18 +100,25 @@ def _spread(points: Points, seed: int) -> np.ndarray:
     return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values)) * step
 
 
-def _label(canvas: Canvas, axis: Axis, points: Points, outer: bool) -> None:
+def _title(canvas: Canvas, points: Points, width: int) -> str:
+    return theme.wrap(_modelled(canvas, points.name), width) + "\n(log scale)" * points.logarithmic
+
+
+def _ticks(axis: Axis, points: Points, outer: bool) -> None:
     if not outer:
         axis.set_ticks([])
         return
     across = axis.axis_name == "x"  # type: ignore[attr-defined]
-    name = _modelled(canvas, points.name)
-    axis.set_label_text(theme.wrap(name, 28) if across else theme.wrap(name, 18, 2 if " " in name else 1))
     if points.levels:
         ticks = range(0, len(points.levels), -(-len(points.levels) // 7))
         labels = [theme.wrap(points.levels[i], 16, 1) for i in ticks]
         slanted = across and len(labels) * max(map(len, labels)) > 28
         axis.set_ticks(ticks, labels, **(_SLANTED if slanted else {}))
+    elif points.logarithmic:
+        powers = np.log10([value for value in points.values if value is not None])
+        whole = np.arange(np.ceil(powers.min()), np.floor(powers.max()) + 1)
+        whole = whole[:: -(-len(whole) // 4)]
+        axis.set_ticks(whole, [numbers.exact(10**power) for power in whole])
     elif points.is_date and (days := [day for day in points.values if day is not None]):
         ends = np.linspace(min(days), max(days), 7)[[1, 5]]
         axis.set_ticks(ends, [numbers.as_date(day).isoformat() for day in ends])
