@@ -85,7 +85,7 @@ def _month_only(text: str, first: str, second: str, named: int | None) -> tuple[
 
 
 def is_date(text: str) -> bool:
-    return _parts(text)[0] > 0
+    return all(_parts(text)[:3])
 
 
 def _assemble(parts: np.ndarray, day_first: bool) -> np.ndarray:

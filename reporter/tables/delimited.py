@@ -23,7 +23,7 @@ from reporter.tables.raw import RawColumn, RawTable
 from reporter.tables.table import fold
 
 _SAMPLED_CELLS = 1000
-_BLOCK = 2 * 1024**2
+_BLOCK = 1024**2
 
 
 @dataclass(frozen=True)
@@ -106,22 +106,22 @@ def _read_body(body: _Body, sample: Sequence[Record], fractions: list[int]) -> t
     if not spaced and text.count(b'"', text.rfind(b"\n", 0, end)) % 2 == 0:
         for converted in (fractions, []) if fractions else ([],):
             with suppress(pa.ArrowInvalid):
-                table = _parse(body, converted)
+                table = _parse(body, converted, multiline=False)
                 if len(table) == body.lines - above - (len(text) - end) + 1:
                     return table, ()
                 break
     regular, notes = _regular(text[body.start :], above + 1, body.width, body.dialect, spaced)
-    return _parse(replace(body, text=regular.encode(), start=0), []), notes
+    return _parse(replace(body, text=regular.encode(), start=0), [], multiline=True), notes
 
 
-def _parse(body: _Body, converted: Sequence[int]) -> pa.Table:
+def _parse(body: _Body, converted: Sequence[int], multiline: bool) -> pa.Table:
     """Strings, apart from the `converted` columns. Where quotes mark text, NA is missing only without them."""
     types = {str(j): pa.string() for j in range(body.width)} | {str(j): pa.float64() for j in converted}
     return pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(body.text)[body.start :]),
-        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=len(body.text) > 4 * _BLOCK, block_size=_BLOCK),
+        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=len(body.text) > 8 * _BLOCK, block_size=_BLOCK),
         pyarrow.csv.ParseOptions(
-            delimiter=body.dialect.delimiter, escape_char=body.dialect.escape or False, newlines_in_values=True
+            delimiter=body.dialect.delimiter, escape_char=body.dialect.escape or False, newlines_in_values=multiline
         ),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,

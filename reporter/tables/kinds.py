@@ -40,7 +40,7 @@ class Hints:
 
 def type_cells(cells: Cells, hints: Hints) -> Column:
     """Numbers if nearly all cells are numbers, dates if nearly all are dates, and otherwise levels or free text."""
-    cells = _without(_trimmed(cells), frozenset({""}))
+    cells = _without(_trimmed(_keeping(cells, cells.counts() > 0)), frozenset({""}))
     present = np.count_nonzero(cells.values >= 0)
     cells = _without(cells, hints.na)
     listed = int(present - np.count_nonzero(cells.values >= 0))
@@ -84,11 +84,15 @@ def _respelled(cells: Cells, texts: list[str]) -> Cells:
 
 
 def _without(cells: Cells, missing: frozenset[str]) -> Cells:
-    """With these texts made missing, and texts that no row holds forgotten."""
-    counts = cells.counts()
-    if counts.all() and (not missing or missing.isdisjoint(cells.texts)):
+    """With these texts made missing."""
+    if not missing or missing.isdisjoint(cells.texts):
         return cells
-    kept = (counts > 0) & ~np.fromiter(map(missing.__contains__, cells.texts), bool, len(counts))
+    return _keeping(cells, ~np.fromiter(map(missing.__contains__, cells.texts), bool, len(cells.texts)))
+
+
+def _keeping(cells: Cells, kept: np.ndarray) -> Cells:
+    if kept.all():
+        return cells
     targets = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
     return replace(cells, texts=list(compress(cells.texts, kept.tolist())), values=targets[cells.values])
 

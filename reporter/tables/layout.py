@@ -33,7 +33,7 @@ class Header:
 
 
 def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+    return sum(map(bool, map(str.strip, row)))
 
 
 def _is_value(cell: str) -> bool:
