@@ -21,6 +21,8 @@ from reporter.models.shrinkage.folds import outer_splits
 from reporter.models.shrinkage.problem import Problem
 from reporter.models.shrinkage.summary import weights
 from reporter.results.linear import Basis, Coefficient, LinearResult
+from reporter.study.filling import OTHER_LEVEL
+from reporter.study.sample import Sample
 
 __all__ = ["Parameters", "fit"]
 
@@ -36,6 +38,7 @@ def fit(request: Request) -> Fit:
     if request.explain:
         result = LinearResult(
             **_explain(request, problem, fits[0]),
+            **_recoded(training.sample, problem),
             ladder=None if request.workshop else climb(training, splits, fits),
             sampled_rows=problem.rows if problem.rows < len(training.sample) else None,
         )
@@ -45,6 +48,13 @@ def fit(request: Request) -> Fit:
 
 def _maximum_likelihood(problem: Problem) -> np.ndarray:
     return problem.unpenalised(np.arange(problem.terms + 1), problem.correlations())
+
+
+def _recoded(sample: Sample, problem: Problem) -> dict[str, Any]:
+    pairs = list(zip(sample.variables, problem.design.filling.variables, strict=True))
+    lumped = [given.name for given, used in pairs if OTHER_LEVEL in set(used.levels) - set(given.levels)]
+    unseen = [given.name for given, used in pairs if set(given.levels) - set(used.levels) and given.name not in lumped]
+    return {"lumped": lumped, "unseen": unseen}
 
 
 def _explain(request: Request, problem: Problem, predictive: np.ndarray) -> dict[str, Any]:
@@ -68,7 +78,7 @@ def _explain(request: Request, problem: Problem, predictive: np.ndarray) -> dict
         "reference_class": sample.classes[0] if sample.classes else None,
         "intervals": inference.intervals,
         "clusters": len(np.unique(ground.sample.units)) if inference.intervals == "cluster" else None,
-        "effects": find_effects(inference, reading, set(separated)),
+        "effects": find_effects(inference, sample, reading, set(separated)),
         "aliased": tuple(dict.fromkeys(row.term for row in coefficients if row.aliased)),
         "separated": tuple(separated),
         "completely_separated": inference.completely_separated,

@@ -43,12 +43,13 @@ class Coefficient(Weight):
 
 
 class Test(Part):
-    """An F test, or a chi-squared test when there is no `df_residual`."""
+    """An F test, or a chi-squared test when there is no `df_residual`. It is Wald's unless `likelihood_ratio`."""
 
     statistic: Number
     df: int
     df_residual: Number = None
     p_value: Number
+    likelihood_ratio: bool = False
 
 
 class Contrast(Part):
@@ -77,7 +78,7 @@ class Effect(Part):
     `test` is the classical test of all its terms. `p_value` and the contrasts use the result's `intervals`, and
     `clear` says that `p_value` survives Holm's correction for the number of variables. `strength` is the standard
     deviation of the variable's part of the fit. `outcome` is the class whose odds it moves most surely, which `means`
-    and `shape` describe.
+    and `shape` describe. `landmarks` are the level where the shape turns, or the two that a rise or fall runs between.
     """
 
     variable: str
@@ -94,7 +95,7 @@ class Effect(Part):
     contrasts: tuple[Contrast, ...] = ()
     means: tuple[LevelMean, ...] = ()
     shape: Shape | None = None
-    turning_level: str | None = None
+    landmarks: tuple[str, ...] = ()
 
 
 class Basis(Part):
@@ -200,7 +201,8 @@ class LinearResult(ModelResult):
     """Least squares, or logistic regression against `reference_class`. `effects` run from the strongest.
 
     `intervals` names the covariance behind `effects`; `coefficients` are always classical. `sampled_rows` is set when
-    the prediction model was fitted to a sample.
+    the prediction model was fitted to a sample. `unseen` has the factors with a level that no training row has, and
+    `lumped` those whose rarest levels were merged.
     """
 
     family: Literal["linear"] = "linear"
@@ -215,6 +217,8 @@ class LinearResult(ModelResult):
     aliased: tuple[str, ...] = ()
     separated: tuple[str, ...] = ()
     completely_separated: bool = False
+    unseen: tuple[str, ...] = ()
+    lumped: tuple[str, ...] = ()
     diagnostics: Diagnostics | None = None
     ladder: Ladder | None = None
     sampled_rows: int | None = None

@@ -11,25 +11,35 @@ from reporter.models.inference.estimates import Wald, holm
 from reporter.models.inference.fitted import Inference
 from reporter.models.inference.sizes import Reading, realistic_step
 from reporter.results.base import Interval
-from reporter.results.linear import Contrast, Effect, LevelMean, Shape, Test
+from reporter.results.linear import Contrast, Effect, LevelMean, Shape
+from reporter.study.sample import Sample
 
 MOST_DESCRIBED = 40
 
+Pairs = list[tuple[int, int]]
 
-def find_effects(inference: Inference, reading: Reading, separated: set[str]) -> tuple[Effect, ...]:
+
+def find_effects(inference: Inference, training: Sample, reading: Reading, separated: set[str]) -> tuple[Effect, ...]:
     """Clear effects first, and otherwise the strongest. Beyond MOST_DESCRIBED they have a test but no sizes."""
     ground = inference.ground
     owners = ground.design.owners[ground.kept]
     positions = np.unique(owners[1:]).tolist()
     blocks = [np.flatnonzero(owners == j) for j in positions]
-    tests = [_test(inference, terms) for terms in blocks]
+    variables = [ground.design.filling.variables[j] for j in positions]
+    tests = [
+        inference.likelihood_ratio(terms, len(separated)) if variable.name in separated else inference.test(terms)
+        for variable, terms in zip(variables, blocks, strict=True)
+    ]
+    columns = {variable.name: values for variable, values in zip(training.variables, training.x.T, strict=True)}
     clear = holm(np.array([p_value for _, p_value in tests]))
     strengths = np.array([_strength(inference, terms) for terms in blocks])
     effects = []
     for rank, i in enumerate(np.lexsort((-strengths, ~clear))):
-        j = positions[i]
-        variable = ground.design.filling.variables[j]
-        details = _describe(inference, reading, j, blocks[i], bool(clear[i])) if rank < MOST_DESCRIBED else {}
+        variable, details = variables[i], {}
+        if rank < MOST_DESCRIBED and variable.kind == "numeric":
+            details = _slope(inference, reading, realistic_step(columns[variable.name]), blocks[i], clear[i])
+        elif rank < MOST_DESCRIBED:
+            details = _levels(inference, reading, positions[i], blocks[i], clear[i])
         effects.append(
             Effect(
                 variable=variable.name,
@@ -45,29 +55,23 @@ def find_effects(inference: Inference, reading: Reading, separated: set[str]) ->
     return tuple(effects)
 
 
-def classify_shape(rises: list[tuple[int, int]], falls: list[tuple[int, int]], means: np.ndarray) -> tuple[Shape, int]:
-    """The pattern across ordered levels, from the pairs of them that clearly differ, and the level where it turns."""
+def classify_shape(rises: Pairs, falls: Pairs, means: np.ndarray) -> tuple[Shape, tuple[int, ...]]:
+    """The pattern across ordered levels and its landmarks, from the pairs of levels that clearly differ."""
+    if not rises and not falls:
+        return "unclear", ()
     if not rises or not falls:
-        return ("rising" if rises else "falling" if falls else "unclear"), -1
-    inside = sorted({level for pair in rises + falls for level in pair}, key=lambda level: means[level])
-    turns: tuple[tuple[Shape, int, list, list], ...] = (
-        ("hump", inside[-1], rises, falls),
-        ("dip", inside[0], falls, rises),
-    )
-    for shape, turn, first, second in turns:
-        if all(start < turn for start, _ in first) and all(end > turn for _, end in second):
-            return shape, turn
-    return "irregular", -1
+        widest = max(rises + falls, key=lambda pair: abs(means[pair[1]] - means[pair[0]]))
+        return ("rising" if rises else "falling"), widest
+    involved = sorted({level for pair in rises + falls for level in pair}, key=lambda level: means[level])
+    if _turns_at(involved[-1], rises, falls):
+        return "hump", (involved[-1],)
+    if _turns_at(involved[0], falls, rises):
+        return "dip", (involved[0],)
+    return "irregular", ()
 
 
-def _test(inference: Inference, terms: np.ndarray) -> tuple[Test, float]:
-    """A Wald test says nothing about terms that are all infinite."""
-    test, p_value = inference.test(terms)
-    if inference.ground.sample.classes:
-        identity = np.eye(len(terms))
-        if all(inference.combine(terms, identity, k, False)[1].all() for k in range(inference.outputs)):
-            return Test(statistic=None, df=test.df, p_value=None), np.nan
-    return test, p_value
+def _turns_at(level: int, before: Pairs, after: Pairs) -> bool:
+    return all(start < level for start, _ in before) and all(end > level for _, end in after)
 
 
 def _strength(inference: Inference, terms: np.ndarray) -> float:
@@ -75,10 +79,7 @@ def _strength(inference: Inference, terms: np.ndarray) -> float:
     return float((coefficients @ inference.ground.matrices[0][terms, :50_000]).std(axis=1).max())
 
 
-def _describe(inference: Inference, reading: Reading, j: int, terms: np.ndarray, clear: bool) -> dict[str, Any]:
-    if j in inference.ground.design.contrasts:
-        return _levels(inference, reading, j, terms, clear)
-    step = realistic_step(inference.ground.sample.x[:, j])
+def _slope(inference: Inference, reading: Reading, step: float, terms: np.ndarray, clear: bool) -> dict[str, Any]:
     found = [inference.combine(terms, np.array([[step]]), k, True) for k in range(inference.outputs)]
     p_values = np.array([np.nan if separated[0] else wald.p_value[0] for wald, separated in found])
     sure = holm(p_values) & clear
@@ -134,8 +135,8 @@ def _levels(inference: Inference, reading: Reading, j: int, terms: np.ndarray, c
         ],
     }
     if variable.kind == "ordered":
-        shape, turn = _shape(inference, terms, coding, output, wald) if clear else ("unclear", -1)
-        details |= {"shape": shape, "turning_level": variable.levels[turn] if turn >= 0 else None}
+        shape, landmarks = _shape(inference, terms, coding, output, wald) if clear else ("unclear", ())
+        details |= {"shape": shape, "landmarks": [variable.levels[i] for i in landmarks]}
         if inference.outputs == 1:
             at_level = np.column_stack([np.ones(len(coding)), coding - ground.centre[ground.kept[terms]]])
             means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
@@ -148,7 +149,9 @@ def _levels(inference: Inference, reading: Reading, j: int, terms: np.ndarray, c
     return details
 
 
-def _shape(inference: Inference, terms: np.ndarray, coding: np.ndarray, output: int, first: Wald) -> tuple[Shape, int]:
+def _shape(
+    inference: Inference, terms: np.ndarray, coding: np.ndarray, output: int, first: Wald
+) -> tuple[Shape, tuple[int, ...]]:
     """A pair of levels clearly differs if it passes a Bonferroni bound for the number of levels."""
     pairs = np.array(list(combinations(range(len(coding)), 2)))
     wald, separated = inference.combine(terms, coding[pairs[:, 1]] - coding[pairs[:, 0]], output, True)

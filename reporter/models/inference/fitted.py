@@ -13,6 +13,7 @@ from reporter.models.inference.estimates import (
     Estimates,
     Solution,
     Wald,
+    chi_squared_test,
     variances,
 )
 from reporter.models.inference.sandwich import sandwich
@@ -25,6 +26,7 @@ UNEVEN_SPREAD_P = 0.001
 # A robust covariance is only worth explaining if it widens some interval by this much.
 MATERIAL_WIDENING = 1.1
 FEWEST_CLUSTERS = 4
+MOST_REFIT_WORK = 2e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,21 @@ class Inference:
         test = self.classical.test(index)
         p_values = [test.p_value] + ([self.robust.test(index).p_value] if self.robust else [])
         return test, float(np.max(np.array(p_values, float)))
+
+    def likelihood_ratio(self, terms: np.ndarray, refits: int) -> tuple[Test, float]:
+        """As `test`, for separated terms, whose infinite variance blinds a Wald test. It is one of so many `refits`.
+
+        This test has no form for imputations or clusters here, so there it is left undefined.
+        """
+        sample, (z, *others) = self.ground.sample, self.ground.matrices
+        df = len(terms) * self.outputs
+        work = refits * len(sample) * len(self.classical.values) ** 2
+        if others or self.completely_separated or work > MOST_REFIT_WORK or self.summary.deviance is None:
+            return Test(statistic=None, df=df, p_value=None), np.nan
+        without = logistic(np.delete(z, terms, axis=0), sample.y, len(sample.classes)).summary.deviance or 0.0
+        test = chi_squared_test(max(without - self.summary.deviance, 0), df)
+        p_value = np.nan if self.robust or test.p_value is None else test.p_value
+        return test.model_copy(update={"likelihood_ratio": True}), p_value
 
 
 def _robust(

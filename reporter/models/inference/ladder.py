@@ -19,50 +19,42 @@ NEGLIGIBLE = 0.01
 def climb(training: Training, splits: list[Split], full: list[np.ndarray]) -> Ladder | None:
     """`splits` and their `full` models are for all rows and then each fold.
 
-    Each fold picks its own predictors, so held-out errors include the cost of picking.
+    The single predictors are the same in every fold. For the rungs that add one at a time, each fold picks its own, so
+    that held-out errors include the cost of picking.
     """
-    variables = training.sample.variables
-    if len(variables) < 2:
+    names = [variable.name for variable in training.sample.variables]
+    if len(names) < 2:
         return None
-    used = [0] + [k + 1 for k, fold in enumerate(training.folds) if fold.repeat == 0]
-    (choices, train), *folds = tasks.run([partial(_climb, splits[k], full[k]) for k in used], here=True)
-    errors = np.array([losses for _, losses in folds])
-    held_out = np.average(errors, axis=0, weights=[splits[k].held[0].rows for k in used[1:]])
+    singles, order, train = _climb(splits[0], full[0], None)
+    used = [k + 1 for k, fold in enumerate(training.folds) if fold.repeat == 0]
+    calls = [partial(_climb, splits[k], full[k], singles) for k in used]
+    errors = np.array([losses for *_, losses in tasks.run(calls, here=True)])
+    held_out = np.average(errors, axis=0, weights=[splits[k].held[0].rows for k in used])
+    labels = [
+        {"kind": "mean", "size": 0},
+        *({"kind": "single", "variable": names[j], "size": 1} for j in singles),
+        *({"kind": "added", "variable": names[j], "size": size} for size, j in enumerate(order, 1)),
+        {"kind": "all", "size": len(names)},
+    ]
     score = (lambda deviance: deviance / 2) if training.sample.classes else np.sqrt
-    rungs = tuple(
-        Rung(
-            kind="mean"
-            if not chosen
-            else "single"
-            if len(chosen) == 1
-            else "all"
-            if i == len(choices) - 1
-            else "added",
-            variable=variables[chosen[-1]].name if 0 < i < len(choices) - 1 else None,
-            size=len(chosen),
-            train=score(train[i]),
-            held_out=score(held_out[i]),
-        )
-        for i, chosen in enumerate(choices)
-    )
-    # The runners-up among single predictors are shown, but nothing is built on them.
-    steps = [i for i, rung in enumerate(rungs) if rung.kind != "single" or i == 1]
+    rungs = tuple(Rung(**label, train=score(train[i]), held_out=score(held_out[i])) for i, label in enumerate(labels))
+    steps = [i for i, rung in enumerate(rungs) if rung.kind != "single"]
     best = min(steps, key=lambda i: held_out[i])
     noise = (errors - errors[:, [best]]).std(axis=0) / np.sqrt(max(len(errors) - 1, 1))
     ties = held_out - held_out[best] <= np.maximum(noise, NEGLIGIBLE * held_out[best])
     return Ladder(rungs=rungs, enough=min(rungs[i].size for i in steps if ties[i]))
 
 
-def _climb(split: Split, full: np.ndarray) -> tuple[list[list[int]], np.ndarray]:
-    """The variables of each rung, and its error on the held-out rows or, without any, on the problem's own."""
+def _climb(split: Split, full: np.ndarray, singles: list[int] | None) -> tuple[list[int], list[int], np.ndarray]:
+    """The single variables, the forward order, and each rung's error on the held-out rows or else the split's own."""
     problem = split.problem
     gram, owners = problem.correlations(), problem.design.owners
-    count = len(problem.design.filling.variables)
-    singles, order = _rank(problem, gram, min(TALLEST, count - 1))
-    choices = [[], *([j] for j in singles), *(order[:size] for size in range(2, len(order) + 1))]
+    best, order = _rank(problem, gram, min(TALLEST, len(problem.design.filling.variables) - 1))
+    singles = singles or best
+    choices = [[], *([j] for j in singles), *(order[:size] for size in range(1, len(order) + 1))]
     fits = [problem.unpenalised(np.flatnonzero(np.isin(owners, [-1, *chosen])), gram) for chosen in choices] + [full]
     errors = split.losses(np.array(fits), split.held[0]) if split.held else np.array([problem.loss(b) for b in fits])
-    return [*choices, list(range(count))], errors
+    return singles, order, errors
 
 
 def _rank(problem: Problem, gram: np.ndarray, steps: int) -> tuple[list[int], list[int]]:

@@ -125,7 +125,7 @@ class Problem:
         return self.gram, self.gradient[0] - self.gram @ b, NOTHING, self.gram.diagonal().copy()
 
     def restrict(self, terms: np.ndarray) -> "Problem":
-        """The problem in these terms alone, for `solve` only. The intercept must come first."""
+        """The problem in these terms alone, which `design` no longer describes. `solve` needs the intercept first."""
         return replace(
             self,
             centre=self.centre[terms],

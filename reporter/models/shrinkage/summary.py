@@ -106,9 +106,13 @@ def _traces(sample: Sample, problem: Problem, along: np.ndarray, final: np.ndarr
 
 
 def _kept(sample: Sample, problem: Problem, final: np.ndarray, reading: Reading) -> tuple[Kept, ...]:
-    """A variable's strength is the length of its standardised coefficients."""
+    """A variable's strength is the standard deviation of its part of the fit."""
     design = problem.design
     squares = np.bincount(design.owners[1:], (final[:, 1:] ** 2).sum(axis=0), len(sample.variables))
+    for j in np.flatnonzero((np.bincount(design.owners[1:], minlength=len(squares)) > 1) & (squares > 0)):
+        terms = np.flatnonzero(design.owners == j)
+        part = final[:, terms]
+        squares[j] = max(np.sum(part @ problem.restrict(terms).correlations() * part), 1e-30)
     estimates = problem.in_units(final)
     kept = []
     for rank, j in enumerate(np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]):

@@ -16,6 +16,12 @@ def level_means(canvas: Canvas, effects: Sequence[Effect]) -> None:
         places, means = zip(*((i, level.mean) for i, level in enumerate(effect.means) if level.mean), strict=True)
         ax.vlines(places, [m.lower for m in means], [m.upper for m in means], color=canvas.accent, linewidth=1)
         ax.plot(places, [m.estimate for m in means], marker="o", color=canvas.accent)
+        # A level with a handful of rows has an interval so wide that it would flatten the others.
+        widths = sorted(m.upper - m.lower for m in means)
+        room, estimates = 2 * widths[(len(widths) - 1) // 2], [m.estimate for m in means]
+        room = max(room, (max(estimates) - min(estimates)) / 4)
+        if widths[-1] > 3 * room:
+            ax.set_ylim(min(estimates) - room, max(estimates) + room)
         ticks = range(0, len(effect.means), -(-len(effect.means) // MOST_LEVEL_LABELS))
         labels = [theme.wrap(effect.means[i].level, 14, 1) for i in ticks]
         crowded = (max(map(len, labels)) + 1) * len(labels) > 80 / max(len(effects), 1.5)

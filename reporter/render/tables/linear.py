@@ -16,7 +16,7 @@ SIZE_HEADERS = {
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 
-def step(names: Names, variable: str, size: float, is_date: bool) -> str:
+def _step(names: Names, variable: str, size: float, is_date: bool) -> str:
     """ "5 °C", or "200 days" for a date."""
     if is_date:
         return f"{numbers.exact(size)} {'day' if size == 1 else 'days'}"
@@ -27,10 +27,10 @@ def slopes(names: Names, model: LinearResult, effects: Sequence[Effect]) -> Tabl
     """Among several classes, each variable shows the one whose odds it moves most surely."""
     pairs = [(effect, c) for effect in effects for c in effect.contrasts if c.outcome == effect.outcome]
     rows = [
-        [names.label(e.variable), "+" + step(names, e.variable, e.step or 0, e.is_date), c.outcome, *_size_cells(c)]
+        [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, *_size_cells(c)]
         for e, c in pairs
     ]
-    columns = [Column("Predictor"), Column("Step"), Column("Class"), *_size_columns(model)]
+    columns = [Column("Predictor"), Column("Step"), Column("Class"), *_size_columns(model, effects)]
     return _without_empty(columns, rows, strong=[i for i, (effect, _) in enumerate(pairs) if effect.clear])
 
 
@@ -44,13 +44,17 @@ def levels(names: Names, model: LinearResult, effects: Sequence[Effect]) -> Tabl
             strong += [len(rows)] * (contrast.direction != "unclear")
             rows.append([None, contrast.level, contrast.rows, None, *_size_cells(contrast)])
     columns = [Column("Predictor"), Column("Level"), Column(names.rows.capitalize(), "count"), Column("Class")]
-    return _without_empty([*columns, *_size_columns(model)], rows, strong=strong, limit=30)
+    return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=30)
 
 
-def _size_columns(model: LinearResult) -> list[Column]:
+def _size_columns(model: LinearResult, effects: Sequence[Effect]) -> list[Column]:
+    """Differences share their decimal places, since all are in one unit. Odds ratios can span many powers of ten."""
+    sizes = sorted(abs(c.size.estimate) for effect in effects for c in effect.contrasts if c.size and c.size.estimate)
+    odds = model.scale == "odds_ratio"
+    decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes and not odds else None
     return [
-        Column(SIZE_HEADERS[model.scale], "number" if model.scale == "odds_ratio" else "signed"),
-        Column("95% interval", "span"),
+        Column(SIZE_HEADERS[model.scale], "number" if odds else "signed", decimals),
+        Column("95% interval", "span", decimals),
         Column("p", "p"),
     ]
 
@@ -68,12 +72,9 @@ def _without_empty(columns: list[Column], rows: list[list[Any]], **options: Any)
 
 def ladder(names: Names, model: LinearResult) -> Table:
     assert model.ladder is not None
-    # The best single predictor goes last among them, since the next rung builds on it.
-    singles = [rung for rung in model.ladder.rungs if rung.kind == "single"]
-    mean, *rest = (rung for rung in model.ladder.rungs if rung.kind != "single")
-    rungs = [mean, *reversed(singles), *rest]
+    rungs = model.ladder.rungs
     metric = names.metric(names.result.comparison.metric)
-    decimals = max(numbers.decimals_for(mean.held_out, 4), 0)
+    decimals = max(numbers.decimals_for(rungs[0].held_out, 4), 0)
     columns = [
         Column("Model"),
         Column("Predictors", "count"),
@@ -87,7 +88,10 @@ def ladder(names: Names, model: LinearResult) -> Table:
 def _rung(names: Names, rung: Rung) -> str:
     if rung.variable is None:
         return "All predictors" if rung.size else "No predictors"
-    return f"{names.label(rung.variable)} alone" if rung.kind == "single" else f"+ {names.label(rung.variable)}"
+    name = names.label(rung.variable)
+    if rung.kind == "single":
+        return f"{name} alone"
+    return f"Best {numbers.spelled(rung.size)}: {'+ ' * (rung.size > 1)}{name}"
 
 
 def coefficients(names: Names, model: LinearResult) -> Table:
@@ -132,6 +136,7 @@ def tests(names: Names, model: LinearResult) -> Table:
         Column("p", "p"),
         Column("Signif."),
         Column("Robust p", "p"),
+        Column("Test"),
         Column("Variance inflation", "number", 1),
     ]
     rows = [
@@ -142,6 +147,7 @@ def tests(names: Names, model: LinearResult) -> Table:
             effect.test.p_value,
             _stars(effect.test.p_value),
             None if model.intervals == "classical" else effect.p_value,
+            "likelihood ratio" if effect.test.likelihood_ratio else None,
             inflation.get(effect.variable),
         ]
         for effect in effects

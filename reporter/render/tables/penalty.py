@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from reporter.render import numbers
 from reporter.render.tables import Column, Names, Table
 from reporter.results.linear import Coefficient, LinearResult, PenalisedResult, Trace, Weight
 
@@ -27,7 +28,9 @@ def standardised(names: Names, keys: Sequence[str], most: int) -> Table:
     joined = [row for row in _join(names, keys) if row[0].kind != "intercept"]
     joined.sort(key=lambda row: -sum(abs(weight.standardised or 0) for weight in row[1] if weight))
     rows = [[term_label(names, term), *(_cell(w, "standardised") for w in weights)] for term, weights in joined[:most]]
-    return Table(_columns(names, keys, "signed"), rows)
+    sizes = sorted(abs(cell) for row in rows for cell in row if isinstance(cell, float))
+    decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes else None
+    return Table(_columns(names, keys, "signed", decimals), rows)
 
 
 def estimates(names: Names, keys: Sequence[str]) -> Table:
@@ -38,17 +41,24 @@ def estimates(names: Names, keys: Sequence[str]) -> Table:
     return Table(_columns(names, keys, "number"), rows, limit=50)
 
 
-def _columns(names: Names, keys: Sequence[str], style: Any) -> list[Column]:
-    return [Column("Term"), *(Column(SHORT_NAMES.get(key) or names.model_title(key), style) for key in keys)]
+def _columns(names: Names, keys: Sequence[str], style: Any, decimals: int | None = None) -> list[Column]:
+    return [Column("Term"), *(Column(SHORT_NAMES.get(key) or names.model_title(key), style, decimals) for key in keys)]
 
 
 def _join(names: Names, keys: Sequence[str]) -> list[tuple[Weight, list[Weight | None]]]:
     """Each term with its weight in each model. Names can collide, so terms are matched by what they stand for."""
+    models = [model for key in keys if isinstance(model := names.result.models[key], LinearResult | PenalisedResult)]
+    # Polynomials over different sets of levels are different terms, and the complete rows may lack a level.
+    degrees = [{w.variable: w.degree for w in model.coefficients if w.degree} for model in models]
     joined: dict[tuple, tuple[Weight, list[Weight | None]]] = {}
-    for position, key in enumerate(keys):
-        model = names.result.models[key]
-        assert isinstance(model, LinearResult | PenalisedResult)
+    for position, model in enumerate(models):
         for w in model.coefficients:
+            if (
+                isinstance(model, LinearResult)
+                and w.degree
+                and degrees[position][w.variable] != degrees[-1].get(w.variable)
+            ):
+                continue
             identity = (w.variable, w.kind, w.level, w.reference, w.degree, w.outcome)
             joined.setdefault(identity, (w, [None] * len(keys)))[1][position] = w
     return list(joined.values())
@@ -57,4 +67,4 @@ def _join(names: Names, keys: Sequence[str]) -> list[tuple[Weight, list[Weight |
 def _cell(weight: Weight | None, field: str) -> float | str | None:
     if isinstance(weight, Coefficient) and (weight.aliased or weight.separated):
         return "aliased" if weight.aliased else "separated"
-    return None if weight is None else getattr(weight, field) or 0
+    return None if weight is None else getattr(weight, field) if weight.estimate else "dropped"
