@@ -19,12 +19,14 @@ class CpRow(Part):
 class Condition(Part):
     """A variable is from `lower` up to, but not including, `upper`; or, for a factor, one of `levels`.
 
-    `other_levels` are those of the variable that are ruled out. Dates are in days since 1970.
+    `other_levels` are those of the variable that are ruled out. Dates are in days since 1970. Rounded to
+    `digits` significant digits, the limits still divide the training rows in the same way.
     """
 
     variable: str
     lower: float | None = None
     upper: float | None = None
+    digits: int = 6
     levels: tuple[str, ...] = ()
     other_levels: tuple[str, ...] = ()
     ordered: bool = False

@@ -37,7 +37,7 @@ class Setup:
 
 
 class Booster:
-    """Starts from the mean or the class shares; `advance` adds trees. A quantity is scaled, to suit single precision."""
+    """Starts from the mean or the class shares; `advance` adds trees. A quantity is scaled for single precision."""
 
     def __init__(self, sample: Sample, setup: Setup, seed: int) -> None:
         self.inputs, matrix = Inputs.learn(sample)

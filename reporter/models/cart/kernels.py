@@ -22,7 +22,7 @@ SQUARED_ERROR, GINI, ENTROPY, QUICK_GINI = range(4)
 # that go to `child` + 1; at most 52 levels, so a float holds it exactly. A leaf's variable is -1.
 NODE = np.dtype([("variable", "i4"), ("child", "i4"), ("cut", "f8")], align=True)
 
-# A node holds rows[start:stop]. `lower` is the child with the lower mean, and `gain` the impurity that its split removes.
+# A node holds rows[start:stop]. `lower` is the child with the lower mean, and `gain` the impurity its split removes.
 # `stage` counts the children visited; `bound`, `kept_risk` and `kept_splits` serve pruning.
 DETAIL = np.dtype(
     [(name, "i4") for name in ("start", "stop", "depth", "parent", "lower", "stage")]

@@ -29,7 +29,7 @@ def outline(tree: Tree, sample: Sample, original: np.ndarray | None) -> tuple[Tr
         children[at] = (len(paths), len(paths) + 1)
         j, first, cut = grown.nodes[at].item()
         sides = [x[grown.rows_in(child), j] for child in (first, first + 1)]
-        for child, step in enumerate(_steps(tree.filling.variables[j], cut, sides), first):
+        for child, step in enumerate(_steps(tree.filling.variables[j], cut, sides, x[:, j]), first):
             paths[child] = (*paths[at], step)
             heapq.heappush(waiting, (-tree.complexity[child], child))
     return tuple(
@@ -57,6 +57,7 @@ def merged(path: Sequence[Condition]) -> tuple[Condition, ...]:
         narrowed = {
             "lower": earlier.lower if step.lower is None else step.lower,
             "upper": earlier.upper if step.upper is None else step.upper,
+            "digits": max(earlier.digits, step.digits),
             "levels": levels,
             "other_levels": tuple(level for level in ruled_out if level not in levels),
         }
@@ -64,18 +65,21 @@ def merged(path: Sequence[Condition]) -> tuple[Condition, ...]:
     return tuple(by_variable.values())
 
 
-def _steps(variable: Variable, cut: float, sides: Sequence[np.ndarray]) -> tuple[Condition, Condition]:
-    """The conditions of a split's two children, whose values of the variable are `sides`."""
-    name, ordered = variable.name, variable.kind == "ordered"
-    if variable.kind == "numeric":
-        # A cut halfway between two days reads as "before" the later one.
-        cut = math.ceil(cut) if variable.is_date and sides[0].max() < math.ceil(cut) <= sides[1].min() else cut
-        return Condition(variable=name, upper=cut), Condition(variable=name, lower=cut)
+def _steps(variable: Variable, cut: float, sides: Sequence[np.ndarray], at_all: np.ndarray) -> list[Condition]:
+    """The conditions of a split's two children. The variable has the values `sides` in them, and `at_all` overall."""
+    name, ordered, below, above = variable.name, variable.kind == "ordered", sides[0].max(), sides[1].min()
     if ordered:
         first, second = variable.levels[: math.ceil(cut)], variable.levels[math.ceil(cut) :]
-    else:
+    elif variable.kind == "categorical":
         first, second = (tuple(variable.levels[int(code)] for code in np.unique(side)) for side in sides)
-    return (
+    elif np.isin(at_all, (0, 1)).all():
+        first, second = ("0",), ("1",)
+    else:
+        # A cut halfway between two days reads as "before" the later one.
+        cut = math.ceil(cut) if variable.is_date and math.ceil(cut) <= above else cut
+        digits = next((digits for digits in range(3, 17) if below < float(f"{cut:.{digits}g}") < above), 17)
+        return [Condition(variable=name, upper=cut, digits=digits), Condition(variable=name, lower=cut, digits=digits)]
+    return [
         Condition(variable=name, levels=first, other_levels=second, ordered=ordered),
         Condition(variable=name, levels=second, other_levels=first, ordered=ordered),
-    )
+    ]
