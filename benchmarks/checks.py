@@ -76,8 +76,13 @@ def failed(result):
 
 
 def main(runs):
+    # The plain logistic regression overfits 150 rows too badly to stand for the suite.
+    models = ("linear", "lasso", "tree")
     results = [
-        analyse(clean(seed, rows, classes)) for seed in range(runs) for rows in (150, 1000) for classes in (0, 1)
+        analyse(clean(seed, rows, classes), models)
+        for seed in range(runs)
+        for rows in (150, 1000)
+        for classes in (0, 1)
     ]
     alarms = Counter(code for result in results for code in failed(result))
     print("| Check | Fails with its fault planted | Fails with nothing wrong |\n|---|--:|--:|")

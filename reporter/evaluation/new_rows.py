@@ -28,34 +28,52 @@ MOST_NAMED = 8
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
-    """`x` is laid out like the study's sample, and `unseen` marks levels that the table never had."""
+    """`rows` are positions in the file. `x` is laid out like the sample; `unseen` marks levels that it never had."""
 
     source: str
+    rows: np.ndarray
     x: np.ndarray
     unseen: np.ndarray
     identifiers: tuple[Column, ...]
+    whole_file: bool
 
 
-def read_new(study: Study, table: Table, settings: Settings) -> NewRows:
-    """Reads and checks the file of --predict, typed like `table`. Meant to run before any model is fitted."""
-    needed = list(dict.fromkeys(variable.column for variable in study.sample.variables))
+def read_new(study: Study, table: Table, settings: Settings) -> NewRows | None:
+    """Reads and checks the file of --predict, typed like `table`. Meant to run before any model is fitted.
+
+    Under --by, `table` holds one level and only the new rows of that level are kept; None if there are none.
+    """
+    by = table.column(settings.by, "--by") if settings.by else None
+    needed = list(
+        dict.fromkeys([*(variable.column for variable in study.sample.variables), *([by.name] if by else [])])
+    )
     # What is not a predictor is read as text, so that an identifier comes back exactly as it was written.
     models = replace(table, columns=tuple(column for column in table.columns if column.name in needed))
     new = read_like(settings.predict or "", models, settings)
+    _require_columns(new, needed)
+    rows = np.arange(len(new))
+    if by:
+        theirs = new.column(by.name)
+        rows = np.flatnonzero(theirs.missing if by.missing[0] else theirs.values == by.values[0])
+        if not len(rows):
+            return None
+        new = new.take(rows)
+    # Every column that the training table lacks is passed on too: the user put it there to recognise the rows by.
+    others = {column.name for column in table.columns if column is not by and not is_private(column)}
+    others -= set(study.plan.record.columns)
+    identifiers = tuple(column for column in new.columns if column.name not in others)
+    return NewRows(new.source.name, rows, *replay_features(new, study.sample.variables), identifiers, by is None)
+
+
+def _require_columns(new: Table, needed: list[str]) -> None:
     present = {column.name for column in new.columns}
     if absent := [name for name in needed if name not in present]:
-        listed = ", ".join(map(repr, absent[:MOST_NAMED])) + (
-            f" and {len(absent) - MOST_NAMED} more" * (len(absent) > MOST_NAMED)
-        )
+        more = f" and {len(absent) - MOST_NAMED:,} more" if len(absent) > MOST_NAMED else ""
+        them = "it" if len(absent) == 1 else "them"
         raise InputError(
-            f"--predict: {new.source.name} has no column {listed}, which the models use. "
-            f"Add {'it' if len(absent) == 1 else 'them'} (cells may be empty), or leave "
-            f"{'it' if len(absent) == 1 else 'them'} out of the models with --drop."
+            f"--predict: {new.source.name} has no column {', '.join(map(repr, absent[:MOST_NAMED]))}{more}, which the "
+            f"models need. Add {them} (cells may be empty), or leave {them} out of the models with --drop."
         )
-    known = {column.name for column in table.columns}
-    naming = {column.name for column in table.columns if is_private(column)} | set(study.plan.record.columns)
-    identifiers = tuple(column for column in new.columns if column.name in naming or column.name not in known)
-    return NewRows(new.source.name, *replay_features(new, study.sample.variables), identifiers)
 
 
 def predict_new(
@@ -90,7 +108,9 @@ def predict_new(
         rows=count,
         flagged=flagged.sum(),
         flags={name: Flag(rows=marks.sum(), columns=_causes(study, cells.get(name))) for name, marks in flags.items()},
-        first=[NewRow(row=i + 1, flags=[name for name in flags if flags[name][i]], **first[i]) for i in shown],
+        first=[
+            NewRow(row=new.rows[i] + 1, flags=[name for name in flags if flags[name][i]], **first[i]) for i in shown
+        ],
         by_model={key: _values(study, model, new.x, quoted) for key, model in evaluated.items() if count <= FEW_ROWS},
         **spread,
     )
@@ -147,7 +167,7 @@ def _frame(new: NewRows, ours: dict[str, np.ndarray]) -> "pd.DataFrame":
     """Our column names are fixed, so an identifier that has one of them gives way."""
     import pandas as pd
 
-    theirs = {} if new.identifiers else {"row": np.arange(1, len(new.x) + 1)}
+    theirs = {} if new.identifiers and new.whole_file else {"row": new.rows + 1}
     for column in new.identifiers:
         name = column.name
         while name in ours or name in theirs:

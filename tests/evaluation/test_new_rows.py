@@ -71,6 +71,15 @@ def test_a_transform_is_undone(predict):
     assert found.prediction.mean() == pytest.approx(frame.y.mean(), rel=0.01)
 
 
+def test_a_level_predicts_only_its_own_rows(predict):
+    frame, new = clean(0), clean(1, 40)
+    west = frame[frame.region == "west"]
+    found = predict(west, new, by="region").predictions
+    assert found.row.tolist() == (new.index[new.region == "west"] + 1).tolist()
+    assert set(found.region) == {"west"}
+    assert predict(west, new[new.region != "west"], by="region").predictions is None
+
+
 def test_a_missing_column_is_named_before_any_fitting(predict, monkeypatch):
     monkeypatch.setattr(suite, "fit_all", lambda *arguments: pytest.fail("fitted first"))
     with pytest.raises(InputError, match="no column 'b', 'team'"):
