@@ -18,6 +18,9 @@ from reporter.results.changes import Changes
 from reporter.settings import Settings
 from reporter.tables.read import read_table
 
+# The thresholds were developed on seeds below this.
+FIRST_SEED = 1000
+
 
 def population(random: np.random.Generator, rows: int, binary: bool, slope: float = 1, shift: float = 0) -> pd.DataFrame:
     x = random.normal(size=(rows, 6))
@@ -48,6 +51,10 @@ def _reversed(changes: Changes) -> bool:
     return any(driver.name == "strong" and driver.change == "reversed" for driver in changes.drivers)
 
 
+def _left(changes: Changes) -> bool:
+    return any(driver.name == "strong" and driver.material for driver in changes.drivers)
+
+
 def _shifted(changes: Changes) -> bool:
     return any(shift.name == "moving" for shift in changes.shifts)
 
@@ -57,6 +64,7 @@ SCENARIOS: dict[str, tuple[dict[str, float], bool, Callable[[Changes], bool]]] =
     "same population, 10% appended": ({}, True, lambda changes: changes.material),
     "same population, all rows new": ({}, False, lambda changes: changes.material),
     "an effect reversed": ({"slope": -1}, False, _reversed),
+    "an effect gone": ({"slope": 0}, False, _left),
     "a predictor shifted by 0.5 SD": ({"shift": 0.5}, False, _shifted),
     "10% appended, shifted by 1.5 SD": ({"shift": 1.5}, True, _shifted),
 }
@@ -79,7 +87,7 @@ def simulate(seed: int, models: str, rows: int, scenarios: list[str]) -> dict[st
 def main(updates: str = "50", models: str = "") -> None:
     reported = dict.fromkeys(SCENARIOS, 0)
     with tasks.workers(None):
-        for seed in range(int(updates)):
+        for seed in range(FIRST_SEED, FIRST_SEED + int(updates)):
             for name, changes in simulate(seed, models, (300, 600, 1200, 3000)[seed % 4], list(SCENARIOS)).items():
                 reported[name] += SCENARIOS[name][2](changes)
     for name, count in reported.items():

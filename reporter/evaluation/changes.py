@@ -16,9 +16,11 @@ from reporter.results.result import Result
 from reporter.settings import Modelling, Reading, flag_names
 from reporter.tables.table import Table
 
-# Standard errors of a difference. Stricter for drivers, since there are several and refitting adds noise of its own.
+# Standard errors of a difference.
 ACCURACY_Z = 2.8
-DRIVER_Z = 3.3
+# Importance is about the effect as fitted times the effect in the held-out rows. Its interval covers the second only,
+# and both come from one table, so from table to table it varies twice as much as the interval says.
+DRIVER_Z = 2 * ACCURACY_Z
 SMALLEST_ERROR_CHANGE = 0.05
 # Of the baseline's loss.
 SMALLEST_IMPORTANCE = 0.03

@@ -1,0 +1,86 @@
+"""Start-up times, and what SIGKILL at random moments leaves behind.
+
+    python benchmarks/regeneration.py [KILLS]
+
+Times are the least of ten whole processes, less that of a bare Python. Half of the kills fall anywhere in a refresh.
+The switch takes milliseconds, so the other half wait for it to begin.
+"""
+
+import json
+import os
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+REPORTER = [sys.executable, "-m", "reporter"]
+FOLDER = Path("out")
+
+
+def seconds(command: list[str]) -> tuple[float, float]:
+    """Wall and CPU time."""
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, capture_output=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.perf_counter() - start, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def least(command: list[str]) -> list[float]:
+    return [min(times) for times in zip(*(seconds(command) for _ in range(10)), strict=True)]
+
+
+def write_data(rows: int) -> None:
+    draw = random.Random(rows)
+    points = [(x := draw.gauss(), x + draw.gauss()) for _ in range(rows)]
+    Path("data.csv").write_text("x,y\n" + "".join(f"{x:.3f},{y:.3f}\n" for x, y in points))
+
+
+def rows_shown() -> int:
+    """The count of rows, on which the three files must agree."""
+    rows = json.loads((FOLDER / "result.json").read_text())["data"]["rows_read"]
+    page = (FOLDER / "report.html").read_text()
+    printed = subprocess.run(["pdftotext", FOLDER / "report.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    assert f"Read {rows} rows" in page and page.rstrip().endswith("</html>") and f"Read {rows} rows" in printed
+    return rows
+
+
+def kill_one(rows: int, whole: float, in_switch: bool) -> str:
+    write_data(rows)
+    run = subprocess.Popen([*REPORTER, "refresh", "--quiet"])
+    while in_switch and run.poll() is None and not (FOLDER / ".reporter/switch").exists():
+        time.sleep(0.0001)
+    time.sleep(random.uniform(0, 0.001 if in_switch else whole))
+    run.kill()
+    run.wait()
+    outcome = {rows - 1: "old set", rows: "new set"}[rows_shown()]
+    outcome += ", in mid-switch" * (FOLDER / ".reporter/switch").exists()
+    subprocess.run([*REPORTER, "refresh", "--quiet"], check=True)
+    assert rows_shown() == rows and not any(path.is_symlink() for path in FOLDER.rglob("*"))
+    return outcome
+
+
+def main(kills: str = "50") -> None:
+    Path("brief").mkdir()
+    Path("brief/report.md.j2").write_text("# Summary\n\nRead {{ result.data.rows_read }} rows.\n")
+    settings = 'data = "data.csv"\nresponse = "y"\nmodels = "linear"\nout = "out"\ntemplate = "brief"\n'
+    Path("reporter.toml").write_text(f"[[report]]\n{settings}")
+    write_data(100)
+    whole = seconds([*REPORTER, "refresh"])[0]
+    bare = least([sys.executable, "-c", ""])
+    for arguments in ("--help", "build --help", "build data.csv --folds 1", "refresh"):
+        wall, cpu = (ours - python for ours, python in zip(least(REPORTER + arguments.split()), bare, strict=True))
+        print(f"reporter {arguments:26} {wall:.3f} s more than Python ({cpu:.3f} s of CPU)")
+    outcomes = Counter(kill_one(101 + k, whole, in_switch=k % 2 == 1) for k in range(int(kills)))
+    print(f"{kills} kills, each leaving a whole set that the next refresh brought up to date: {dict(outcomes)}")
+
+
+if __name__ == "__main__":
+    os.environ["PYTHONPATH"] = str(ROOT)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        main(*sys.argv[1:])
