@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
-from reporter.evaluation.association import STRONG
-from reporter.evaluation.association import _correlations as correlations
+from reporter.evaluation.association import STRONG, correlations
 from reporter.study.sample import Sample
 
 _MOST_STRATA = 40

@@ -25,6 +25,8 @@ from reporter.study.study import Study
 _SCREENING_ROWS = 1200
 _TESTING_ROWS = 3000
 _LARGE_TABLE = 50_000
+# A column whose own curve is flat acts through others, and is named only if it does so strongly.
+_SHARE_WHEN_FLAT = 0.05
 _MOST_LISTED = 20
 _MOST_COMPARED = 8
 _CURVES_COMPARED = 6
@@ -63,7 +65,11 @@ def explain(
         partial(trace, _levers(sample, dependence, claim, seed), model, others if at < _CURVES_COMPARED else {})
         for at, claim in enumerate(claims)
     ]
-    traced = [(claim, curve) for claim, curve in zip(claims, tasks.run(calls, here=True), strict=True) if curve]
+    traced = [
+        (claim, curve)
+        for claim, curve in zip(claims, tasks.run(calls, here=True), strict=True)
+        if curve and (curve.reading.shape != "flat" or claim.rise.value > _SHARE_WHEN_FLAT * explained)
+    ]
     effects = tuple(_effect(dependence, claim, curve, guessing) for claim, curve in traced)
     leading = [group for group, _ in ranked[:_MOST_COMPARED]]
     elsewhere = {
@@ -99,7 +105,10 @@ def _choose_models(comparison: Comparison, best: str) -> tuple[str, list[str]]:
 
 
 def _predictor(study: Study, evaluated: Evaluated) -> Predictor:
-    return Predictor(evaluated.fit.predict, calibrate(study, evaluated).point if study.response.transform else None)
+    """A change is noticeable at a tenth of the spread of the model's held-out predictions."""
+    to_units = calibrate(study, evaluated).point if study.response.transform else None
+    held_out = to_units(evaluated.cv.values) if to_units else evaluated.cv.values
+    return Predictor(evaluated.fit.predict, 0.1 * float(np.max(held_out.std(axis=0))), to_units)
 
 
 def _levers(sample: Sample, dependence: Dependence, claim: Claim, seed: int) -> list[Lever]:

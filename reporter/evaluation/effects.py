@@ -1,7 +1,7 @@
 """Effect curves: partial dependence in real units, over the range that the data covers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,9 +17,13 @@ _DONOR_SHARE = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """A model's predictions in the response's own units, or as class probabilities."""
+    """A model's predictions in the response's own units, or as class probabilities.
+
+    A curve that spans less than `noticeable` is flat.
+    """
 
     predict: Predict
+    noticeable: float
     to_units: Callable[[np.ndarray], np.ndarray] | None = None
 
     def means(self, x: np.ndarray) -> np.ndarray:
@@ -73,6 +77,8 @@ class Curve:
 
     def disagreeing(self) -> tuple[str, ...]:
         """The models that put a change of some size in the opposite direction."""
+        if self.reading.shape == "flat":
+            return ()
         start, end = self.reading.start, self.reading.end
         return tuple(
             key
@@ -97,6 +103,8 @@ def trace(levers: list[Lever], model: Predictor, others: Mapping[str, Predictor]
     values = means[:, output]
     kind = lever.sample.variables[lever.variable].kind
     reading = read_levels(values) if kind == "categorical" or len(grid) == 2 else read_curve(grid, values)
+    if np.ptp(values) < model.noticeable:
+        reading = replace(reading, shape="flat", direction="mixed", turn=None)
     if reading.shape == "step" and kind == "numeric":
         reading = _sharpened(reading, lever, grid, model, output)
     stack = lever.stack(grid)
@@ -126,4 +134,4 @@ def _sharpened(reading: Reading, lever: Lever, grid: np.ndarray, model: Predicto
     between = values[(values >= grid[after - 1]) & (values <= grid[after])]
     fine = np.unique(np.quantile(between, np.linspace(0, 1, 7), method="nearest"))
     steepest = int(np.abs(np.diff(model.means(lever.stack(fine))[:, output])).argmax())
-    return Reading("step", reading.direction, reading.start, reading.end, float(fine[steepest : steepest + 2].mean()))
+    return replace(reading, turn=float(fine[steepest : steepest + 2].mean()))

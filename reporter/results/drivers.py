@@ -5,7 +5,7 @@ from typing import Literal
 from reporter.results.base import Interval, Number, Part
 
 Direction = Literal["up", "down", "mixed"]
-Shape = Literal["steady", "step", "plateau", "late", "wavering", "hump", "dip", "uneven", "levels"]
+Shape = Literal["steady", "step", "plateau", "late", "wavering", "hump", "dip", "uneven", "levels", "flat"]
 
 
 class Driver(Part):

@@ -84,6 +84,12 @@ def test_an_interaction_is_reported_only_when_there_is_one(result_of, strength):
     assert not found or ((found.name, found.modifier) == ("a", "b") and found.change_at_end > 2 * found.change_at_start)
 
 
+def test_columns_that_matter_only_together_get_no_direction(result_of):
+    frame = normals(1500, "abce")
+    frame["y"] = 2 * np.sign(frame["a"] * frame["b"]) + frame["c"] + frame.pop("e") / 2
+    assert directions(result_of(frame, models=("boosting",))) == {"a": "mixed", "b": "mixed", "c": "up"}
+
+
 def test_the_way_back_from_logs_is_unbiased(result_of):
     frame = normals(3000, "ae")
     frame["y"] = np.exp(frame["a"] / 2 + frame.pop("e"))

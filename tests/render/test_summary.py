@@ -96,6 +96,10 @@ def test_no_signal_is_said_plainly_and_names_nothing():
     assert "Use no model" in text("takeaways", result)
 
 
+def test_a_large_gain_that_could_be_luck_blames_the_lack_of_data():
+    assert "too little data to tell" in text("summary", report(best="baseline"))
+
+
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
