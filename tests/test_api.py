@@ -103,7 +103,8 @@ before = state()
 built = reporter.build(frame, "y", models="linear", repeats=1, format="html", out="out", jobs=2)
 analysis = reporter.load(built.folder)
 analysis.figures["summary"], analysis._repr_html_()
-assert [k for k, (a, b) in enumerate(zip(before, state())) if a != b] == [], "changed"
+for a, b in zip(before, state()):
+    assert a == b, set(str(a).split(",")) ^ set(str(b).split(","))
 assert not psutil.Process().children(), psutil.Process().children()[0].cmdline()
 assert "matplotlib.pyplot" not in sys.modules
 """

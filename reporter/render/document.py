@@ -107,17 +107,17 @@ class _Blocks:
             return Markup()
         key = self._unused(key)
         self.document.tables[key] = table
-        caption = f"{caller() if caller else ''}"
+        caption = str(caller() if caller else "").strip()
         if caption and len(table.rows) > table.limit:
             caption += f" The first {table.limit:,} of {len(table.rows):,} rows are shown."
-        return _block("table", Markup(key), " ".join(caption.split("\n")))
+        return _block("table", Markup(key), markup.flat(caption))
 
     def figure(
         self, key: str, function: str, /, *args: Any, alt: str, caller: Caller | None = None, **kwargs: Any
     ) -> Markup:
         key = self._unused(key)
         self.document.figures[key] = Drawing(function, args, kwargs, markup.one_line(markup.unescape(alt)))
-        return _block("figure", Markup(key), " ".join(str(caller() if caller else "").split("\n")))
+        return _block("figure", Markup(key), markup.flat(caller() if caller else ""))
 
     def _unused(self, key: str) -> str:
         key = _identifier(key)
@@ -136,7 +136,7 @@ def find(package: str, function: str) -> Callable[..., Any]:
 
 
 def _block(kind: str, title: object, body: str) -> Markup:
-    return Markup(f"\n\n::: {kind} {markup.escape(title).strip()}\n\n{body}\n\n:::\n\n")
+    return markup.apart(f"::: {kind} {markup.flat(markup.escape(title))}\n{body}\n:::")
 
 
 def _identifier(key: str) -> str:
@@ -152,6 +152,6 @@ def _anchored(section: Markup, key: str) -> Markup:
     """Gives a section's first heading the anchor `key`, unless it has one."""
     heading = re.search(r"^[ \t]*#+ .*", section, re.MULTILINE)
     if not heading or "{#" in heading[0]:
-        return Markup(f"\n\n{section}\n\n")
+        return markup.apart(section)
     text = str(section)
-    return Markup(f"\n\n{text[: heading.end()]} {{#{_identifier(key)}}}{text[heading.end() :]}\n\n")
+    return markup.apart(f"{text[: heading.end()]} {{#{_identifier(key)}}}{text[heading.end() :]}")

@@ -26,15 +26,16 @@ from reporter.render.folder import TEMPLATES
 from reporter.render.names import Names
 
 _TAGS_ALONE = re.compile(r"^[ \t]*((?:(?:\{%(?:(?!%\}).)*%\}|\{#(?:(?!#\}).)*#\})[ \t]*)+)\n", re.MULTILINE | re.DOTALL)
-_EXPRESSION_ALONE = re.compile(r"^[ \t]*\{\{ ((?:(?!\}\}).)*) \}\}[ \t]*\n(?!\s*\{[%{]-)", re.MULTILINE)
 
 
-class _TagLines(Extension):
-    """A line with nothing but tags leaves no trace. Unlike `trim_blocks`, a tag that ends a line of text keeps the
-    line break, so words are never run together. A line with only an expression never adds a blank line."""
+class _Lines(Extension):
+    """Marks the source's blank lines, since only they end a paragraph, and drops the lines that hold only tags.
+
+    Unlike `trim_blocks`, a tag that ends a line of text keeps the line break, so words are never run together.
+    """
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        source = _EXPRESSION_ALONE.sub(r"{% print (\1)|line %}\n", source)
+        source = re.sub(r"^[ \t]*(?=\n)", markup.BLANK_LINE, source.replace("\r\n", "\n"), flags=re.MULTILINE)
         return _TAGS_ALONE.sub(lambda line: line[1].rstrip() + "{#\n#}", source)
 
 
@@ -82,7 +83,7 @@ def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environmen
         # Asking for the context stops Jinja from escaping constants for HTML while it compiles.
         finalize=jinja2.pass_eval_context(lambda _, value: markup.escape(value)),
         undefined=jinja2.StrictUndefined,
-        extensions=[_TagLines, "jinja2.ext.loopcontrols", "jinja2.ext.do"],
+        extensions=[_Lines, "jinja2.ext.loopcontrols", "jinja2.ext.do"],
         bytecode_cache=_compiled(),
         optimized=False,
         auto_reload=False,
@@ -148,7 +149,6 @@ _WORDING: dict[str, Any] = {
     "counted": numbers.counted,
     "join": _join,
     "listing": markup.listing,
-    "line": markup.line,
     "flat": markup.flat,
     "sentence": markup.sentence,
     "level": markup.emphasis,

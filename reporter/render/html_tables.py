@@ -35,8 +35,9 @@ def _table(piece: Fitted, table: Table, opening: str) -> str:
         f"<th{kind}>{escape(header)}</th>" if header else '<td class="corner"></td>'
         for kind, header in zip(kinds, piece.headers, strict=True)
     )
+    strong = '<tr class="strong only">' if len(table.strong) == 1 else '<tr class="strong">'
     body = "".join(
-        ('<tr class="strong">' if position in table.strong else "<tr>")
+        (strong if position in table.strong else "<tr>")
         + "".join(f"<td{kind}>{escape(cell)}</td>" for kind, cell in zip(kinds, row, strict=True))
         + "</tr>\n"
         for position, row in enumerate(piece.rows)

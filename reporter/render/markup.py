@@ -8,6 +8,9 @@ from markupsafe import Markup
 
 from reporter.render import numbers
 
+# White space that no escaped text can hold. It tells a paragraph's end from a line that happened to come out empty.
+BLANK_LINE = "\f"
+
 # Special anywhere to CommonMark, Pandoc or Quarto; then what is special only at the start of a line.
 _SPECIAL = re.compile(r"[\\`*_\[\]{}<>#|$~^@&!]")
 _OPENS_BLOCK = re.compile(r"^( *\d+(?=[.)](?: |$))| *(?=[-+:=]))")
@@ -68,8 +71,13 @@ def code_block(value: object) -> Markup:
     """Lines in the fixed-width face, with their spacing kept."""
     text = "\n".join(map(one_line, str(value).splitlines()))
     if _ACTIVE_IN_CODE.search(text):
-        return Markup("\n\n" + "\\\n".join(escape(line) for line in text.split("\n") if line.strip()) + "\n\n")
-    return Markup(f"\n\n```text\n{text}\n```\n\n")
+        return apart("\\\n".join(escape(line) for line in text.split("\n") if line.strip()))
+    return apart(f"```text\n{text}\n```")
+
+
+def apart(markdown: str) -> Markup:
+    """As a block of its own."""
+    return Markup(f"\n{BLANK_LINE}\n{markdown}\n{BLANK_LINE}\n")
 
 
 def listing(items: Iterable[object], word: str = "and", limit: int | None = None) -> str:
@@ -78,12 +86,6 @@ def listing(items: Iterable[object], word: str = "and", limit: int | None = None
     if limit and len(items) > limit + 1:
         items = [*items[:limit], f"{numbers.count(len(items) - limit)} others"]
     return join(items) if len(items) < 2 else join([join(items[:-1], ", "), items[-1]], f" {word} ")
-
-
-def line(value: object) -> Markup:
-    """With a line break at the end, unless it has one or is empty."""
-    text = escape(value)
-    return text if text.endswith("\n") else Markup(f"{text}\n" if text.strip() else "")
 
 
 def flat(text: str) -> str:

@@ -49,10 +49,14 @@ def arrange(markdown: str, notes: Mapping[str, str]) -> tuple[str, list[Heading]
 
 def _tidy(text: str) -> str:
     """Templates indent freely and break lines anywhere, even before a full stop."""
-    text = re.sub(r"[ \t]*\n[ \t]*", "\n", text)
-    text = re.sub(r"(?<=[^\n])\n+(?=[.,;:)]+(?:\s|$))(?!:::)", "", text)
-    text = re.sub(r"^(#{1,4} .*)$", r"\n\1\n", text, flags=re.MULTILINE)
-    return re.sub(r"\n{3,}", "\n\n", text)
+    text = re.sub(
+        r"^[ \t]*(#{1,4} .*|:::.*|\$\$.*\$\$[ \t]*)$", lambda line: markup.apart(line[1]), text, flags=re.MULTILINE
+    )
+    text = re.sub(r"\s*\n(?=[ \t]*[.,;:)]+(?:\s|$))(?![ \t]*:::)[ \t]*", "", text)
+    paragraphs = (re.sub(r"[ \t]*\n\s*", "\n", part).strip(" \n") for part in text.split(markup.BLANK_LINE))
+    # Pandoc, unlike CommonMark, needs a blank line before a list.
+    paragraphs = (re.sub(r"\A(?!- |1\. )(.*?)\n(?=- |1\. )", r"\1\n\n", part, flags=re.DOTALL) for part in paragraphs)
+    return "\n\n".join(["", *filter(None, paragraphs), ""])
 
 
 class _Outline:

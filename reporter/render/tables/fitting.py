@@ -61,7 +61,8 @@ def _measure(header: str, cells: Sequence[str], numeric: bool) -> _Column:
     widest = max(fonts.width(cell, 1.04) for cell in cells)
     word = max(fonts.width(word, 1.06) for word in header.split(" "))
     title = fonts.width(header, 1.06)
-    least = max(min(widest, NARROWEST * (1.8 if numeric else 1)), min(max(word, title / 3), NARROWEST))
+    unbroken = widest if numeric else max(fonts.width(word, 1.04) for cell in cells for word in cell.split(" "))
+    least = max(min(widest, NARROWEST), min(unbroken, 1.8 * NARROWEST), min(max(word, title / 3), NARROWEST))
     padding = PADDING if numeric else PADDING + GUTTER
     return _Column(header, cells, numeric, least + padding, max(widest, least, min(title, 14)) + padding)
 
