@@ -5,7 +5,7 @@ import traceback
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 
 from reporter.errors import InputError, ReporterError
-from reporter.render import markup, numbers
+from reporter.render import conditions, markup, numbers
 from reporter.render.figures import theme
 from reporter.render.folder import TEMPLATES
 from reporter.render.names import Names
@@ -173,6 +173,7 @@ def _naming(names: Names) -> dict[str, Any]:
         "names": lambda columns, word="and", limit=None: markup.listing(map(name, columns), word, limit),
         "levels": lambda levels, word="and", limit=None: markup.listing(map(markup.emphasis, levels), word, limit),
         "amount": names.amount,
+        "predicate": partial(conditions.predicate, names),
         "rows": names.counted,
         "model": names.model,
         "model_title": names.model_title,
