@@ -8,9 +8,10 @@ from pydantic import Field
 
 from reporter.models import family
 from reporter.models.cart import studies
+from reporter.models.cart.encoding import EXACT_BINS, encode
 from reporter.models.cart.kernels import ENTROPY, GINI, SQUARED_ERROR, Rules
 from reporter.models.cart.outline import outline
-from reporter.models.cart.single import Tree, cp_table, risk_per_row
+from reporter.models.cart.single import Tree, cp_table, root_risk
 from reporter.models.family import Fit, Request, cross_fit, from_folds
 from reporter.results.trees import TreeResult
 from reporter.study.sample import Sample
@@ -33,9 +34,10 @@ class Parameters(family.Parameters):
 def fit(request: Request) -> Fit:
     training, sample = request.training, request.training.sample
     rules = _rules(request.parameters, sample)
-    final, by_fold = cross_fit(request, partial(_learn, rules, request.parameters.cp, risk_per_row(sample)))
-    result = _describe(request, rules, final, by_fold) if request.explain else TreeResult()
-    return from_folds(training, final.predict, [tree.predict for tree in by_fold], result)
+    learn = partial(_learn, rules, request.parameters.cp, root_risk(sample), len(sample))
+    (final, _), by_fold = cross_fit(request, learn)
+    result = _describe(request, rules, final, [twin for _, twin in by_fold]) if request.explain else TreeResult()
+    return from_folds(training, final.predict, [tree.predict for tree, _ in by_fold], result)
 
 
 def _rules(chosen: Parameters, sample: Sample) -> Rules:
@@ -45,9 +47,15 @@ def _rules(chosen: Parameters, sample: Sample) -> Rules:
     return Rules(criterion, minsplit, minbucket, chosen.maxdepth, len(sample.variables), SUBSET_LEVELS, 0.0)
 
 
-def _learn(rules: Rules, cp: float, risk: float, sample: Sample, seed: int) -> Tree:
-    """As in rpart, a fold's tree is pruned against the risk of all training rows, scaled to the fold's size."""
-    return Tree.learn(sample, rules._replace(alpha=cp * (risk * len(sample))))
+def _learn(rules: Rules, cp: float, risk: float, rows: int, sample: Sample, seed: int) -> tuple[Tree, Tree]:
+    """The tree that predicts, pruned against its own rows' risk; and its twin for the complexity table.
+
+    As in rpart, the twin is pruned against the `risk` of all training `rows`, scaled to the fold's size.
+    """
+    encoded = encode(sample, EXACT_BINS)
+    alphas = (cp * root_risk(sample), cp * risk * (len(sample) / rows))
+    trees = {alpha: Tree.learn(sample, rules._replace(alpha=alpha), encoded) for alpha in set(alphas)}
+    return trees[alphas[0]], trees[alphas[1]]
 
 
 def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) -> TreeResult:

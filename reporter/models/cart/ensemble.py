@@ -190,5 +190,5 @@ def _shuffled_errors(
     room = 2048 + 2 * variables
     scratch = np.empty(room, WALKER), np.empty(room, np.uint32), np.zeros(variables, np.int64)
     tree, shifts = (nodes, values, encoded.ranks.is_factor), random.integers(1, len(rows), variables)
-    add_shuffled_errors(tree, encoded.x, np.require(y, np.float64, "CW"), rows, shifts, scratch, increases)
+    add_shuffled_errors(tree, encoded.x, np.require(y, np.float64, ["C", "W"]), rows, shifts, scratch, increases)
     return increases / len(rows)

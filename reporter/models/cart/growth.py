@@ -45,7 +45,7 @@ def grow(ranks: Ranks, y: np.ndarray, weights: np.ndarray, classes: int, rules: 
     most = min(2 * len(rows), 2 << min(rules.maxdepth, 40))
     nodes, details, values = np.empty(most, NODE), np.empty(most, DETAIL), np.empty((most, width))
     # One type for each argument, so that the kernel is compiled once.
-    y, weights = np.require(y, np.float64, "CW"), np.require(weights, np.float64, "CW")
+    y, weights = np.require(y, np.float64, ["C", "W"]), np.require(weights, np.float64, ["C", "W"])
     rules = rules._replace(alpha=float(rules.alpha))
     count = partition(ranks, y, weights, rows, rules, scratch, seed, (nodes, details, values))
     return Grown(nodes[:count], details[:count], values[:count], rows)

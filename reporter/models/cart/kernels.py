@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from reporter.models.cart.encoding import Ranks
 
@@ -32,7 +32,9 @@ DETAIL = np.dtype(
 
 # The kernels allocate nothing, so they run without numba's reference counting, which would double their time.
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-inner = njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)
+inner = njit(**OPTIONS | {"no_cpython_wrapper": True, "forceinline": True})
+trailing_zeros: Any = numbers.trailing_zeros
+int64: Any = np.int64
 
 
 class Rules(NamedTuple):
@@ -215,7 +217,7 @@ def _best_split(count: int, is_factor: bool, detail: Any, value: Any, rules: Rul
                 _sort_levels(count, k + 1, scratch)
             gain, where = _best_cut(count, detail, value, rules, scratch)
             if not is_factor:
-                return gain, np.int64(order[where]), np.int64(order[where + 1])
+                return gain, int64(order[where]), int64(order[where + 1])
             if gain > best:
                 best, mask = gain, 0
                 for i in range(where + 1):
@@ -235,7 +237,7 @@ def _search(rows: Any, ranks: Ranks, detail: Any, value: Any, rules: Rules, scra
             state = state * 6364136223846793005 + 1442695040888963407  # Knuth's 64-bit linear congruence
             other = i + ((state >> 33 & 0x7FFFFFFF) * (len(variables) - i) >> 31)
             variables[i], variables[other] = variables[other], variables[i]
-        j = np.int64(variables[i])
+        j = int64(variables[i])
         count = _tally(rows, ranks.codes[j], ranks.first[j + 1] - ranks.first[j], rules, scratch)
         if count > 1:
             gain, one, two = _best_split(count, ranks.is_factor[j], detail, value, rules, scratch)
@@ -259,7 +261,7 @@ def _divide(rows: Any, ranks: Ranks, node: Any, below: int, above: int, detail: 
     weight = weighted = all_weighted = 0.0
     for i in range(len(rows)):
         row = rows[i]
-        stays = (below >> (codes[row] & 63) & 1) if is_factor else np.int64(codes[row] <= below)
+        stays = (below >> (codes[row] & 63) & 1) if is_factor else int64(codes[row] <= below)
         rows[np.uint32(front)] = scratch.spare[np.uint32(back)] = row
         front += stays
         back += 1 - stays
@@ -326,8 +328,8 @@ def partition(
                 if node.variable >= 0:
                     node.child = count
                     middle = detail.start + _divide(own, ranks, node, below, above, detail, scratch)
-                    _open(details[count], at, detail.depth + 1, np.int64(detail.start), middle)
-                    _open(details[count + 1], at, detail.depth + 1, middle, np.int64(detail.stop))
+                    _open(details[count], at, detail.depth + 1, int64(detail.start), middle)
+                    _open(details[count + 1], at, detail.depth + 1, middle, int64(detail.stop))
                     details[detail.lower].bound = limit - rules.alpha
                     at, count = detail.lower, count + 2
                     continue

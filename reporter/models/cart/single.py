@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reporter.models.cart import surrogates
-from reporter.models.cart.encoding import EXACT_BINS, encode
+from reporter.models.cart.encoding import EXACT_BINS, Encoded, encode
 from reporter.models.cart.growth import Grown, grow, risk_of
 from reporter.models.cart.kernels import Rules
 from reporter.results.trees import CpRow
@@ -22,8 +22,10 @@ class Tree:
     detours: dict[int, list[surrogates.Signpost]]
 
     @classmethod
-    def learn(cls, sample: Sample, rules: Rules, with_surrogates: bool = True) -> "Tree":
-        encoded = encode(sample, EXACT_BINS)
+    def learn(
+        cls, sample: Sample, rules: Rules, encoded: Encoded | None = None, with_surrogates: bool = True
+    ) -> "Tree":
+        encoded = encoded or encode(sample, EXACT_BINS)
         grown = grow(encoded.ranks, sample.y, np.ones(len(sample)), len(sample.classes), rules)
         return cls(grown, encoded.filling, surrogates.learn_detours(grown, encoded) if with_surrogates else {})
 
@@ -90,8 +92,8 @@ class Tree:
             nodes = children[nodes] + second
 
 
-def risk_per_row(sample: Sample) -> float:
-    return risk_of(sample.y, np.ones(len(sample)), len(sample.classes)) / len(sample)
+def root_risk(sample: Sample) -> float:
+    return risk_of(sample.y, np.ones(len(sample)), len(sample.classes))
 
 
 def trial_values(cps: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from reporter import tasks
 from reporter.models.cart.encoding import EXACT_BINS, encode
 from reporter.models.cart.growth import grow
 from reporter.models.cart.kernels import Rules
-from reporter.models.cart.single import Tree, risk_per_row
+from reporter.models.cart.single import Tree, root_risk
 from reporter.results.trees import ErrorCurve, Region, Regions, SplitSurvival, Steps, TreeStudies
 from reporter.study.sample import Fold, Sample, Training
 
@@ -101,7 +101,7 @@ def _survival(
         SplitSurvival(variable=sample.variables[j].name, depth=2, share=(tops == j).any(1).mean()) for j in seconds
     ]
     others = tops[(tops[:, 0] != first) & (tops[:, 0] >= 0), 0]
-    return (as_first(first), *below), as_first(np.bincount(others).argmax()) if len(others) else None
+    return (as_first(first), *below), as_first(int(np.bincount(others).argmax())) if len(others) else None
 
 
 def steps(sample: Sample, leading: Sequence[int], rules: Rules, cp: float, seed: int) -> Steps | None:
@@ -163,5 +163,5 @@ def _measured(sample: Sample, leading: Sequence[int], count: int, seed: int) -> 
 
 def _small_tree(sample: Sample, rules: Rules, cp: float) -> Tree:
     """With the main tree's settings, but no more leaves than can be drawn."""
-    alpha = cp * risk_per_row(sample) * len(sample)
+    alpha = cp * root_risk(sample)
     return Tree.learn(sample, rules._replace(alpha=alpha, mtry=len(sample.variables), maxdepth=min(rules.maxdepth, 8)))

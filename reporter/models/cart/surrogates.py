@@ -25,7 +25,7 @@ class Signpost(NamedTuple):
 def learn_detours(grown: Grown, encoded: Encoded) -> dict[int, list[Signpost]]:
     """For each split on a factor that lacks some level: the split itself, then the splits that best imitate it."""
     ranks, detours = encoded.ranks, {}
-    for at in np.flatnonzero(grown.is_split & ranks.is_factor[grown.nodes["variable"]]):
+    for at in np.flatnonzero(grown.is_split & ranks.is_factor[grown.nodes["variable"]]).tolist():
         j, rows = int(grown.nodes["variable"][at]), grown.rows_in(at)
         second = np.arange(len(rows)) >= len(grown.rows_in(grown.nodes["child"][at]))
         _, own = _imitate(encoded, j, rows, second)
@@ -34,7 +34,7 @@ def learn_detours(grown: Grown, encoded: Encoded) -> dict[int, list[Signpost]]:
         majority = max(second.sum(), (~second).sum())
         others = [_imitate(encoded, other, rows, second) for other in range(len(ranks.codes)) if other != j]
         useful = sorted((pair for pair in others if pair[0] > majority), key=lambda pair: -pair[0])
-        detours[int(at)] = [own, *(signpost for _, signpost in useful[:MAX_SURROGATES])]
+        detours[at] = [own, *(signpost for _, signpost in useful[:MAX_SURROGATES])]
     return detours
 
 

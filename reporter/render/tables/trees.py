@@ -1,0 +1,135 @@
+"""Tables for trees and their ensembles."""
+
+from collections.abc import Sequence
+
+from reporter.render import conditions, numbers
+from reporter.render.names import Names
+from reporter.render.tables import Column, Table
+from reporter.results.trees import (
+    BlendResult,
+    BoostingResult,
+    CubistResult,
+    CubistRule,
+    ForestResult,
+    TreeNode,
+    TreeResult,
+)
+
+TOP = 10
+RULES_SHOWN = 5
+TERMS_SHOWN = 4
+
+
+def leaves(names: Names, nodes: Sequence[TreeNode]) -> Table:
+    response, rows = names.result.response, []
+    if len(response.classes) > 2:
+        outcome = [Column("Predicts"), Column("Its share", "percent", 0)]
+    elif response.classes:
+        outcome = [Column(f"Share {response.classes[1]}", "percent", 0)]
+    else:
+        outcome = [Column(f"Mean {names.with_unit(response.name)}", "number")]
+        outcome += [Column(f"Mean {response.transform}", "number")] if response.transform else []
+    for number, at in enumerate(conditions.leaves_in_order(nodes), 1):
+        node = nodes[at]
+        values: Sequence[object] = [node.original_mean, node.mean][not response.transform :]
+        if node.shares:
+            largest = max(node.shares)
+            values = (
+                [response.classes[node.shares.index(largest)], largest] if len(node.shares) > 2 else [node.shares[1]]
+            )
+        rule = conditions.rule(names, node.conditions) + (f" (then {node.leaves} leaves)" if node.leaves > 1 else "")
+        rows.append((number, rule, node.rows, *values))
+    return Table([Column("Leaf", "count"), Column("Rule"), Column(names.rows.capitalize(), "count"), *outcome], rows)
+
+
+def complexity(names: Names, tree: TreeResult) -> Table:
+    columns = [Column("CP", "number"), Column("Splits", "count")]
+    columns += [
+        Column(header, "number", 4) for header in ("Relative error", "Cross-validated error", "Its standard error")
+    ]
+    rows = [(row.cp, row.nsplit, row.rel_error, row.xerror, row.xstd) for row in tree.cp_table]
+    return Table(columns, rows, strong=[tree.lowest], limit=120)
+
+
+def side_by_side(names: Names, forest: ForestResult | None, boosting: BoostingResult | None) -> Table:
+    """Every variable that either model uses, by its better rank."""
+    shuffled = {
+        own.variable: (rank, own.z, own.purity) for rank, own in enumerate(forest.importance if forest else (), 1)
+    }
+    gains = {own.variable: (rank, own.share) for rank, own in enumerate(boosting.importance if boosting else (), 1)}
+    parts = [(ranked, width) for ranked, width in ((shuffled, 3), (gains, 2)) if ranked]
+    order = sorted(
+        {**shuffled, **gains}, key=lambda name: min(ranked[name][0] for ranked, _ in parts if name in ranked)
+    )
+    z = "%IncMSE" if names.result.task == "regression" else "Accuracy score"
+    columns = [Column("Variable")]
+    columns += (
+        [Column("Forest rank", "count"), Column(z, "number", 1), Column("Node purity", "number")] if shuffled else []
+    )
+    columns += [Column("Boosting rank", "count"), Column("Gain", "percent")] if gains else []
+    rows = [
+        (names.label(name), *(v for ranked, width in parts for v in ranked.get(name, [None] * width))) for name in order
+    ]
+    return Table(columns, rows, limit=TOP)
+
+
+def boosting_trials(names: Names, boosting: BoostingResult) -> Table:
+    error = Column(f"Held-out {names.metric(names.result.comparison.metric)}", "number")
+    columns = [Column("Trees"), Column("Depth", "count"), Column("Columns for each split", "percent", 0)]
+    rows = [
+        (
+            "multiply" if t.settings["log_scale"] else "add",
+            t.settings["depth"],
+            t.settings["colsample"],
+            t.rounds,
+            t.error,
+        )
+        for t in boosting.trials
+    ]
+    strong = [k for k, trial in enumerate(boosting.trials) if trial.chosen]
+    return Table([*columns, Column("Best rounds", "count"), error], rows, strong=strong)
+
+
+def cubist_trials(names: Names, cubist: CubistResult) -> Table:
+    errors = {(t.settings["committees"], t.settings["neighbors"]): t.error for t in cubist.trials}
+    committees, neighbours = (sorted(set(values)) for values in zip(*errors, strict=True))
+    headers = [numbers.counted(int(k), "neighbour") if k else "No neighbours" for k in neighbours]
+    columns = [Column("Committees", "count"), *(Column(header, "number") for header in headers)]
+    return Table(columns, [(count, *(errors[count, k] for k in neighbours)) for count in committees])
+
+
+def cubist_rules(names: Names, cubist: CubistResult) -> Table:
+    columns = [Column("Where"), Column(names.rows.capitalize(), "count"), Column("Mean", "number"), Column("Formula")]
+    rows = [(conditions.rule(names, own.conditions), own.rows, own.mean, _formula(names, own)) for own in cubist.rules]
+    return Table(columns, rows, limit=RULES_SHOWN)
+
+
+def _formula(names: Names, rule: CubistRule) -> str:
+    terms = [
+        f"{'+' if slope > 0 else numbers.MINUS}\u00a0{numbers.exact(abs(slope))}\u00a0× {names.label(name)}"
+        for name, slope in rule.slopes.items()
+    ]
+    if len(terms) > TERMS_SHOWN + 1:
+        terms[TERMS_SHOWN:] = [f"+ {len(terms) - TERMS_SHOWN} smaller terms"]
+    return " ".join([numbers.exact(rule.intercept), *terms])
+
+
+def blend_members(names: Names, blend: BlendResult) -> Table:
+    error = Column(f"Cross-validated {names.metric(names.result.comparison.metric)}", "number")
+    columns = [
+        Column("Model"),
+        Column("Weight", "percent", 0),
+        Column("Range over the folds", "percent_span", 0),
+        error,
+    ]
+    rows: list[Sequence[object]] = [
+        (
+            "Kernel smoother" if own.model == "smoother" else names.model_title(own.model),
+            own.weight,
+            own.weights,
+            own.error,
+        )
+        for own in blend.members
+        if own.weight or own.model == "smoother"
+    ]
+    return Table(columns, [*rows, ("Blend", 1.0, None, blend.error)], strong=[len(rows)])
