@@ -32,7 +32,8 @@ DETAIL = np.dtype(
 
 # The kernels allocate nothing, so they run without numba's reference counting, which would double their time.
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-inner = njit(**OPTIONS | {"no_cpython_wrapper": True, "forceinline": True})
+_INNER: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
+inner = njit(**OPTIONS, **_INNER)
 trailing_zeros: Any = numbers.trailing_zeros
 int64: Any = np.int64
 
