@@ -32,7 +32,7 @@ def _describe(request: Request, recipe: Recipe, final: Ensemble, out_of_bag: Cal
     firsts = final.trees.nodes["variable"][final.trees.first_node[:-1]]
     counts = np.bincount(firsts[firsts >= 0], minlength=len(sample.variables))
     return BaggingResult(
-        parameters={"trees": recipe.trees},
+        parameters={"trees": recipe.trees, "minsplit": recipe.minsplit, "cp": recipe.cp or 0.0},
         mean_leaves=final.mean_leaves,
         rows_per_tree=recipe.sampled(sample),
         first_splits=ranked_shares(counts, sample.variables, recipe.trees),

@@ -16,7 +16,8 @@ from reporter.results.trees import TreeNode
 
 MOST_LEAVES = 10
 # In points.
-SIZE, LINE, STEM, WIDEST = 7.5, 9.4, 19.0, 190.0
+SIZE, LINE, STEM, WIDEST = 7.5, 9.6, 21.0, 190.0
+SPACING = 0.95
 WIDTH = theme.WIDTH * 72 - 10
 
 
@@ -53,7 +54,7 @@ def diagram(canvas: Canvas, nodes: Sequence[TreeNode]) -> None:
             strokes.append([(x, fork), (places[child].x, fork), (places[child].x, top(child))])
             if not at:
                 side = "right" if answer == "yes" else "left"
-                ax.text(places[child].x, fork, f" {answer} ", size=SIZE, style="italic", ha=side, va="center")
+                ax.text(places[child].x, fork, f"  {answer}  ", size=SIZE, style="italic", ha=side, va="center")
         _box(ax, x, top(at), label, "white", theme.GREY)
     ax.add_collection(LineCollection(strokes, colors=theme.GREY, linewidths=0.8, zorder=1), autolim=False)
     _leaves(canvas, ax, nodes, {at: place.x for at, place in places.items() if at not in labels}, tops[-1], slot)
@@ -101,7 +102,7 @@ def _fit(text: str, room: float, most: int) -> str:
 
 def _box(ax: Axes, x: float, y: float, text: str, fill: str, edge: str) -> None:
     frame = {"boxstyle": "round,pad=0.3", "facecolor": fill, "edgecolor": edge, "linewidth": 0.6}
-    ax.text(x, y + 2, text, size=SIZE, ha="center", va="top", bbox=frame, linespacing=1.2)
+    ax.text(x, y + 2, text, size=SIZE, ha="center", va="top", bbox=frame, linespacing=SPACING)
 
 
 def _leaves(canvas: Canvas, ax: Axes, nodes: Sequence[TreeNode], xs: dict[int, float], y: float, slot: float) -> None:
@@ -121,7 +122,7 @@ def _leaves(canvas: Canvas, ax: Axes, nodes: Sequence[TreeNode], xs: dict[int, f
         below = [order.index(leaf) + 1 for leaf in conditions.leaves_in_order(nodes, at)]
         name = f"Leaf {below[0]}" if len(below) == 1 else f"{below[0]} to {below[-1]}"
         count = numbers.count(node.rows)
-        ax.text(x, y + (lines + 0.8) * LINE, f"{name}\n({count})", size=SIZE, ha="center", va="top", color=theme.GREY)
+        ax.text(x, y + (lines + 0.8) * LINE, f"{name}\n({count})", size=SIZE, ha="center", va="top", color=theme.GREY, linespacing=SPACING)
 
 
 def _value(node: TreeNode) -> float:

@@ -75,16 +75,11 @@ def side_by_side(names: Names, forest: ForestResult | None, boosting: BoostingRe
 
 def boosting_trials(names: Names, boosting: BoostingResult) -> Table:
     error = Column(f"Held-out {names.metric(names.result.comparison.metric)}", "number")
-    columns = [Column("Trees"), Column("Depth", "count"), Column("Columns for each split", "percent", 0)]
+    columns = [Column("Trees"), Column("Variables for each split", "percent", 0)]
     rows = [
-        (
-            "multiply" if t.settings["log_scale"] else "add",
-            t.settings["depth"],
-            t.settings["colsample"],
-            t.rounds,
-            t.error,
-        )
-        for t in boosting.trials
+        (f"Depth {own['depth']}{', multiplying' * bool(own['log_scale'])}", own["colsample"], trial.rounds, trial.error)
+        for trial in boosting.trials
+        for own in [trial.settings]
     ]
     strong = [k for k, trial in enumerate(boosting.trials) if trial.chosen]
     return Table([*columns, Column("Best rounds", "count"), error], rows, strong=strong)
