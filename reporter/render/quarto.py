@@ -135,7 +135,7 @@ def _body(document: Document, pictures: Mapping[str, bytes]) -> str:
 
 def _inert(text: str) -> str:
     """In metadata and attributes Quarto runs even an escaped shortcode. An invisible joiner breaks it up."""
-    return text.replace("{<", "{\u2060<")
+    return text.replace("{<", "{\u2060<").replace(">}", ">\u2060}")
 
 
 def _quoted(text: str) -> str:
