@@ -112,7 +112,7 @@ def _likeliest(head: str) -> str:
     """The separator that gives most lines the same number of fields; among equals, the one less common in values."""
     head = re.sub(_QUOTED, "q", head)
     lines = [line for line in head.split("\n") if line.strip()]
-    scores = {}
+    scores, fitting = {}, {}
     for delimiter in "\t;|, ":
         rows = [line.split(None if delimiter == " " else delimiter) for line in lines]
         widths = Counter(len(row) for row in rows if filled(row))
@@ -127,4 +127,7 @@ def _likeliest(head: str) -> str:
             continue
         # A header and a title may differ from the rest; spaces count only when nothing else separates.
         scores[delimiter] = (delimiter != " ", min(count / len(rows), 0.6), min(several / len(rows), 0.6))
-    return max(scores, key=scores.__getitem__, default=";" if "," in head else ",")
+        fitting[delimiter] = {i for i, row in enumerate(rows) if len(row) == width}
+    # A mark inside every value, as in "red;blue", fits each line that the true separator fits except the header.
+    best = [d for d in scores if not any(fitting[d] < fitting[other] for other in scores if other != " ")]
+    return max(best, key=scores.__getitem__, default=";" if "," in head else ",")

@@ -119,6 +119,10 @@ def test_headers_that_are_numbers_or_absent(read):
     assert (len(table), list(contents(table)), list(noted(table))) == (12, ["V1", "V2", "V3"], ["no_header"])
 
 
+def test_a_separator_inside_every_value(read):
+    assert contents(read("n,colours\n1,red;blue\n2,red;pink\n3,tan;blue\n"))["n"] == [1, 2, 3]
+
+
 def test_a_single_column(read):
     assert contents(read("full name\nAl\nBo Di\nCy\n")) == {"full name": ["Al", "Bo Di", "Cy"]}
     assert contents(read("y\n1,5\n2,25\n3,5\n")) == {"y": [1.5, 2.25, 3.5]}
