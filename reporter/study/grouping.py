@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
 from reporter.study.identity import group_keys
-from reporter.study.likeness import Likeness, within_groups
+from reporter.study.likeness import Likeness, scores, unexplained, within_groups
 from reporter.study.space import words
 from reporter.tables.table import Column
 
@@ -14,6 +15,7 @@ MIN_GROUPS = 8
 # A column whose name does not say what it identifies needs this many values to be more than an ordinary factor.
 MIN_UNNAMED_GROUPS = 20
 LARGEST_UNNAMED_GROUP = 0.15
+SMOOTH = 0.05
 SCANNED_ROWS = 50_000
 SCANNED_COLUMNS = 200
 SCANNED_PAIRS = 2_000
@@ -165,12 +167,27 @@ def _shared_values(numbers: Sequence[Column]) -> Iterator[list[Column]]:
             if other is not column and agreed >= max(MIN_GROUPS, 3 * chance * len(first)):
                 seeds.append((agreed / len(first), column, other))
     seeds.sort(key=lambda seed: -seed[0])
-    rough = (seed for seed in seeds[:SCANNED_COLUMNS] if _roughness(*seed[1:]) > (0.05 if seed[0] > 0.9 else 0.3))
+    rough = (seed for seed in seeds[:SCANNED_COLUMNS] if _roughness(*seed[1:]) > (SMOOTH if seed[0] > 0.9 else 0.3))
     for _, (agreement, column, other) in zip(range(4), rough, strict=False):
         labels = _labels([column, other])
-        shared = [c for c, _ in varied if c in (column, other) or _agreement(labels, c.values) > 0.9]
-        if agreement > 0.9 or len(shared) > 2:
-            yield shared
+        fixed = [(c, _agreement(labels, c.values)) for c, _ in varied if c not in (column, other)]
+        if agreement > 0.9:
+            further = [c for c, share in fixed if share > 0.9]
+        else:
+            further = [c for c, share in fixed if share > 0.5 and _are_apart((column, other, c), share > 0.9)]
+        if agreement > 0.9 or further:
+            yield [c for c, _ in varied if c in (column, other, *further)]
+
+
+def _are_apart(columns: Sequence[Column], exact: bool) -> bool:
+    """No column follows from the others, as a total does from its parts.
+
+    Unless their agreement is `exact`, they must not even be so correlated that they could agree for that reason.
+    """
+    step = len(columns[0].values) // SCANNED_ROWS + 1
+    ranks = np.hstack([scores(column.take(np.arange(0, len(column.values), step))) for column in columns])
+    left = [unexplained(ranks[:, k], np.delete(ranks, k, axis=1)).var() / ranks[:, k].var() for k in range(len(columns))]
+    return min(left) > (0.1 if exact else 0.5) and all(_roughness(*pair) > SMOOTH for pair in combinations(columns, 2))
 
 
 def _roughness(first: Column, second: Column) -> float:

@@ -70,16 +70,23 @@ def area_keys(points: np.ndarray, groups: np.ndarray | None = None) -> np.ndarra
     corners = np.floor(points / side) * side
     cells = np.unique(combine(bits(values) for values in corners.T), return_inverse=True)[1]
     limit, smallest = max(AREA_SHARE * len(points), 2), np.ptp(points, axis=0).max() / 2**20
-    rows = np.arange(len(points))
+    rows, places = np.arange(len(points)), combine(bits(values) for values in points.T)
     while len(rows) and side > smallest > 0:
         side /= 2
         for axis in range(points.shape[1]):
-            crowded = np.bincount(cells) > limit
+            crowded = (np.bincount(cells) > limit) & _varies(places[rows], cells)
             rows, cells = rows[crowded[cells]], (np.cumsum(crowded) - 1)[cells[crowded[cells]]]
             upper = points[rows, axis] >= corners[rows, axis] + side
             corners[rows, axis] += side * upper
             cells = 2 * cells + upper
     return combine(bits(values) for values in corners.T)
+
+
+def _varies(keys: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """Whether each cell holds more than one key."""
+    any_key = np.zeros(cells.max(initial=-1) + 1, keys.dtype)
+    any_key[cells] = keys
+    return np.bincount(cells, keys != any_key[cells]) > 0
 
 
 def gathered(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -98,7 +105,7 @@ def _patches(points: np.ndarray) -> np.ndarray:
     patch = _touching(grid[first])[cell]
     sizes = np.bincount(patch)
     spread = np.sqrt(np.bincount(patch, ((points - gathered(points, patch)) ** 2).sum(axis=1)) / sizes)
-    whole = (sizes > 2) & (sizes <= n / 5) & (spread <= extent / 16)
+    whole = (sizes >= max(5, n / 100)) & (sizes <= n / 5) & (spread <= extent / 16)
     return np.where(whole[patch], patch, len(sizes) + np.arange(n))
 
 
