@@ -17,7 +17,7 @@ import pandas as pd
 import xgboost  # noqa: F401  R loads its packages before its clock starts, too.
 
 from reporter import tasks
-from reporter.evaluation.structure.light import BOOSTING, BOOSTING_ROUNDS, Light
+from reporter.evaluation.structure.light import BOOSTING_DEPTH, BOOSTING_ETA, BOOSTING_ROUNDS, Light
 from reporter.evaluation.structure.refitting import fold_numbers
 from reporter.evaluation.structure.selection import SMALLEST_GAIN, forward
 from reporter.settings import Settings
@@ -35,7 +35,7 @@ def load(data: str, count: int, seed: int) -> Study:
 def ours(study: Study, seed: int) -> dict:
     with tasks.workers(1):
         started = time.process_time()
-        search = forward(Light.on("boosting", study.training, seed))
+        search = forward(Light("boosting", study.training, seed))
         seconds = time.process_time() - started
     error = [step.error for step in search.path if step.kept][-1]
     return {"seconds": seconds, "tried": search.tried, "error": error, "selected": list(search.selected)}
@@ -47,7 +47,7 @@ def in_r(study: Study) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         frame.assign(y=sample.y, fold=fold_numbers(study)[study.plan.train]).to_csv(path, index=False)
-        settings = (BOOSTING_ROUNDS, 2 ** BOOSTING["max_depth"] - 1, BOOSTING["eta"], SMALLEST_GAIN)
+        settings = (BOOSTING_ROUNDS, 2**BOOSTING_DEPTH - 1, BOOSTING_ETA, SMALLEST_GAIN)
         command = ["Rscript", Path(__file__).with_suffix(".R"), path, *map(str, settings)]
         return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
 

@@ -73,7 +73,9 @@ def main(runs: int) -> None:
                 schemes[before.plan.record.scheme] += 1
                 kept.append(np.mean(test_side(before) == test_side(after)[:n]))
             chosen = ", ".join(f"{scheme} {count}" for scheme, count in schemes.most_common())
-            print(f"| {make.__name__} | {n:,} | {chosen} | {np.mean(kept):.1%} | {np.mean(np.array(kept) >= 0.95):.0%} |")
+            print(
+                f"| {make.__name__} | {n:,} | {chosen} | {np.mean(kept):.1%} | {np.mean(np.array(kept) >= 0.95):.0%} |"
+            )
 
 
 if __name__ == "__main__":

@@ -31,8 +31,11 @@ class Units:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def take(self, rows: np.ndarray) -> "Units":
-        return Units.of(self.of_row[rows], self.keys[self.of_row[rows]], self.strata[self.of_row[rows]])
+    def take(self, rows: np.ndarray, stratify_by: Sample | None = None) -> "Units":
+        """The units of these rows. Strata drawn afresh from a sample's response owe nothing to the other rows."""
+        units = self.of_row[rows]
+        strata = self.strata[units] if stratify_by is None else response_strata(stratify_by, rows)
+        return Units.of(units, self.keys[units], strata)
 
     def queue(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """For each unit, the rows up to its middle with its stratum in seeded order, and the stratum's rows."""
@@ -43,13 +46,14 @@ class Units:
         return middles - (np.cumsum(totals) - totals)[self.strata], totals[self.strata]
 
 
-def response_strata(sample: Sample) -> np.ndarray:
+def response_strata(sample: Sample, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """Classes, numbered from the rarest, or the bins between distinct quartiles as in caret's createDataPartition."""
+    y = sample.y[rows]
     if sample.classes:
-        classes = sample.y.astype(np.intp)
+        classes = y.astype(np.intp)
         return np.argsort(np.argsort(np.bincount(classes), kind="stable"))[classes]
-    breaks = np.unique(np.quantile(sample.y, [0, 0.25, 0.5, 0.75, 1]))
-    return np.searchsorted(breaks[1:-1], sample.y)
+    breaks = np.unique(np.quantile(y, [0, 0.25, 0.5, 0.75, 1]))
+    return np.searchsorted(breaks[1:-1], y)
 
 
 def deal_test(units: Units, share: float, seed: int) -> np.ndarray:

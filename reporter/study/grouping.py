@@ -186,7 +186,9 @@ def _are_apart(columns: Sequence[Column], exact: bool) -> bool:
     """
     step = len(columns[0].values) // SCANNED_ROWS + 1
     ranks = np.hstack([scores(column.take(np.arange(0, len(column.values), step))) for column in columns])
-    left = [unexplained(ranks[:, k], np.delete(ranks, k, axis=1)).var() / ranks[:, k].var() for k in range(len(columns))]
+    left = [
+        unexplained(ranks[:, k], np.delete(ranks, k, axis=1)).var() / ranks[:, k].var() for k in range(len(columns))
+    ]
     return min(left) > (0.1 if exact else 0.5) and all(_roughness(*pair) > SMOOTH for pair in combinations(columns, 2))
 
 

@@ -48,7 +48,8 @@ def make_plan(table: Table, sample: Sample, structure: Structure, settings: Mode
     is_test, notes = _choose_test(table, units, times, structure, settings)
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
     _require_rows(len(train), settings)
-    folds = _choose_folds(table, train, units, times, structure, settings)
+    trained = units.take(train, sample if structure.relation == "random" else None)
+    folds = _choose_folds(table, train, trained, times, settings)
     labels = units.of_row if times is None else periods.period_labels(times, _stretches(len(sample), train, folds))
 
     repeats = folds[-1].repeat + 1
@@ -140,11 +141,10 @@ def _choose_test(
 
 
 def _choose_folds(
-    table: Table, train: np.ndarray, units: Units, times: np.ndarray | None, structure: Structure, settings: Modelling
+    table: Table, train: np.ndarray, units: Units, times: np.ndarray | None, settings: Modelling
 ) -> tuple[Fold, ...]:
     if settings.fold_column:
         return folds_from(given_folds(table.column(settings.fold_column), train))
-    units = units.take(train)
     if len(units) < 2:
         raise InputError("The training rows are all copies of one row, or share one group, time or place.")
     if times is not None:

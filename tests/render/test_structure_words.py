@@ -36,7 +36,9 @@ def contrasted(relation="group", best="forest", flattered=True, random=1.5, afte
         flattered=flattered,
         drops=(Drop(model="boosting", random=scores(0.88), structured=scores(after)),),
     )
-    built = result(task, validation=validation(relation), best_model=best, structure=StructureResults(contrast=contrast))
+    built = result(
+        task, validation=validation(relation), best_model=best, structure=StructureResults(contrast=contrast)
+    )
     headline = make(Headline, error=Interval(estimate=0.3 if task == "binary" else 2.75, lower=0, upper=3))
     return built.model_copy(update={"comparison": built.comparison.model_copy(update={"headline": headline})})
 
@@ -98,7 +100,9 @@ def test_the_verdict_on_the_selected_set_follows_its_interval(gap, words):
         interval = Interval(estimate=gap[0], lower=gap[1], upper=gap[2])
         return PredictorSet(name=name, columns=columns, cv={"rmse": 1, "r2": 0.5}, test=None, gap=interval)
 
-    comparison = SetComparison(model="boosting", everything=one("all", ("a", "b", "c")), sets=(one("selected", ("a", "b")),))
+    comparison = SetComparison(
+        model="boosting", everything=one("all", ("a", "b", "c")), sets=(one("selected", ("a", "b")),)
+    )
     selection = make(
         Selection,
         path=(make(Step, kept=True),),

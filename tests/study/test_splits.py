@@ -53,7 +53,13 @@ def test_every_training_row_is_held_out_once_a_repeat(study_of, n, folds, test_s
 
 @pytest.mark.parametrize(
     ("n", "options", "repeats"),
-    [(200, {}, 3), (600, {}, 1), (200, {"models": ["workshop"]}, 1), (200, {"repeats": 2}, 2), (200, {"time": "day"}, 1)],
+    [
+        (200, {}, 3),
+        (600, {}, 1),
+        (200, {"models": ["workshop"]}, 1),
+        (200, {"repeats": 2}, 2),
+        (200, {"time": "day"}, 1),
+    ],
 )
 def test_small_tables_are_cross_validated_repeatedly(study_of, n, options, repeats):
     assert study_of(table(n), **options).plan.record.repeats == repeats

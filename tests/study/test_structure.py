@@ -66,7 +66,8 @@ def test_a_smooth_trend_counts_only_if_no_predictor_carries_it():
 
 
 @pytest.mark.parametrize(
-    "names", [("decimalLongitude", "decimalLatitude"), ("Easting", "Northing"), ("UTMX", "UTMY"), ("x_coord", "y_coord")]
+    "names",
+    [("decimalLongitude", "decimalLatitude"), ("Easting", "Northing"), ("UTMX", "UTMY"), ("x_coord", "y_coord")],
 )
 def test_coordinates_are_known_by_their_usual_names(names):
     frame = field(np.random.default_rng(0), 500).rename(columns=dict(zip(("lon", "lat"), names, strict=True)))

@@ -7,47 +7,34 @@ import numpy as np
 
 from reporter import tasks
 from reporter.evaluation.metrics import losses
+from reporter.models.nesting import some_rows
 from reporter.models.suite import refit
 from reporter.settings import Modelling
-from reporter.study.filling import Filling
-from reporter.study.sample import Fold, Sample, Training
+from reporter.study.sample import Fold, Training
 
 BOOSTING_ROUNDS = 100
-BOOSTING = {"eta": 0.1, "max_depth": 3, "max_bin": 64, "nthread": 1, "verbosity": 0}
+BOOSTING_DEPTH = 3
+BOOSTING_ETA = 0.1
 FOREST_TREES = 25
 
 
 @dataclass(frozen=True, eq=False)
-class _Prepared:
-    """One fold's rows, filled from its training rows once for all the fits that follow."""
-
-    x: np.ndarray
-    y: np.ndarray
-    held: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
 class Light:
-    """A light "forest" or "boosting" model, ready to be cross-validated on any subset of the variables."""
+    """A light "forest" or "boosting" model, to be cross-validated on any subset of the variables."""
 
     key: str
     training: Training
     seed: int
-    prepared: tuple[_Prepared, ...]
-
-    @classmethod
-    def on(cls, key: str, training: Training, seed: int) -> "Light":
-        prepared = [_prepare(training.sample, fold) for fold in training.folds] if key == "boosting" else []
-        # Out-of-bag rows would stand in for random folds, and with so few trees they score far worse.
-        return cls(key, replace(training, random=False), seed, tuple(prepared))
 
     def held_out(self, positions: Sequence[int]) -> Sequence[np.ndarray]:
         """The predictions for each fold's held-out rows."""
-        if self.key == "forest":
-            settings = Modelling(seed=self.seed, parameters={"forest.trees": FOREST_TREES})
-            with tasks.local():
-                return refit("forest", self.training.select(positions), settings).held_out
-        return [_boost(fold, self.training.sample, list(positions)) for fold in self.prepared]
+        # Out-of-bag rows would stand in for random folds, and with so few trees they score far worse.
+        training = replace(self.training.select(positions), random=False)
+        if self.key == "boosting":
+            return [_boost(training, fold, self.seed) for fold in training.folds]
+        settings = Modelling(seed=self.seed, parameters={"forest.trees": FOREST_TREES})
+        with tasks.local():
+            return refit("forest", training, settings).held_out
 
     def observed(self) -> list[np.ndarray]:
         return [self.training.sample.y[fold.held] for fold in self.training.folds]
@@ -61,14 +48,9 @@ class Light:
         return float(np.concatenate(by_fold).mean() ** power), float(spread)
 
 
-def some_rows(count: int, most: int, seed: int) -> np.ndarray:
-    """Up to `most` positions, in order."""
-    return np.sort(np.random.default_rng(tasks.seed_for(seed, "light")).permutation(count)[:most])
-
-
 def thinned(training: Training, most: int, seed: int) -> Training:
     """The first repeat's folds on up to `most` rows."""
-    rows = some_rows(len(training.sample), most, seed)
+    rows = some_rows(len(training.sample), most, tasks.seed_for(seed, "search"))
     folds = [
         Fold(np.flatnonzero(np.isin(rows, fold.train)), np.flatnonzero(np.isin(rows, fold.held)))
         for fold in training.folds
@@ -78,34 +60,10 @@ def thinned(training: Training, most: int, seed: int) -> Training:
     return Training(training.sample.take(rows), usable, training.random)
 
 
-def _prepare(sample: Sample, fold: Fold) -> _Prepared:
-    trained = sample.take(fold.train)
-    filling = Filling.learn(trained)
-    x, held = (filling.apply(rows).astype(np.float32) for rows in (trained.x, sample.x[fold.held]))
-    return _Prepared(x, trained.y, held)
+def _boost(training: Training, fold: Fold, seed: int) -> np.ndarray:
+    from reporter.models.boosted.booster import Booster, Setup
 
-
-def _boost(fold: _Prepared, sample: Sample, positions: list[int]) -> np.ndarray:
-    import xgboost
-
-    classes = len(sample.classes)
-    centre, scale = (0.0, 1.0) if classes else (fold.y.mean(), fold.y.std() or 1.0)
-    kinds = ["c" if sample.variables[j].kind == "categorical" else "q" for j in positions]
-    matrix = xgboost.QuantileDMatrix(
-        fold.x[:, positions],
-        (fold.y - centre) / scale,
-        feature_types=kinds,
-        enable_categorical=True,
-        max_bin=BOOSTING["max_bin"],
-        nthread=1,
-    )
-    goal: dict[str, object] = {"objective": "reg:squarederror", "min_child_weight": 5}
-    if classes == 2:
-        goal = {"objective": "binary:logistic", "base_score": (fold.y.sum() + 0.5) / (len(fold.y) + 1)}
-    elif classes:
-        goal = {"objective": "multi:softprob", "num_class": classes}
-    booster = xgboost.Booster(BOOSTING | goal, [matrix])
-    for round_ in range(BOOSTING_ROUNDS):
-        booster.update(matrix, round_)
-    predicted = booster.inplace_predict(fold.held[:, positions]).astype(np.float64)
-    return np.column_stack([1 - predicted, predicted]) if classes == 2 else predicted * scale + centre
+    setup = Setup(eta=BOOSTING_ETA, depth=BOOSTING_DEPTH, subsample=1, colsample=1, bins=64, subsets=True)
+    booster = Booster(training.sample.take(fold.train), setup, seed)
+    booster.advance(BOOSTING_ROUNDS)
+    return booster.predict(training.sample.x[fold.held])

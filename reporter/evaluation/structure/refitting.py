@@ -12,14 +12,14 @@ from reporter.study.splits import independent_units
 from reporter.study.study import Study
 
 # One random fold of a table this large holds out enough rows to settle a score.
-ONE_FOLD_ROWS = 50_000
+ONE_FOLD_ROWS = 10_000
 
 
 def with_random_folds(study: Study, settings: Modelling) -> Study:
     """The folds that the training rows would have had if they were unrelated. The test rows stay out of them."""
     train = study.plan.train
     units = independent_units(study.table, study.sample)
-    trained = units.take(train)
+    trained = units.take(train, study.sample)
     folds = deal_folds(trained, min(settings.folds, len(trained)), 1, settings.seed)
     plan = replace(
         study.plan, folds=folds[:1] if len(train) > ONE_FOLD_ROWS else folds, units=units.of_row, random=True

@@ -43,7 +43,7 @@ class Search:
 def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling) -> Selection:
     """The search with light boosting, then the suite's own boosting on what it chose and on all predictors."""
     training = thinned(study.training, SEARCH_ROWS, settings.seed)
-    search = forward(Light.on("boosting", training, settings.seed))
+    search = forward(Light("boosting", training, settings.seed))
     trainings = {count: each for count, each in clustered(study, RUN_ROWS, settings).items() if count}
     calls = [partial(_run, key, count, each, settings.seed) for count, each in trainings.items() for key in FLEXIBLE]
     runs = tasks.run(calls, "Selecting across the sweep") if len(trainings) > 1 else []
@@ -113,7 +113,7 @@ def _errors(light: Light, sets: Sequence[tuple[str, ...]], step: str) -> np.ndar
 
 
 def _run(key: str, count: int, training: Training, seed: int) -> Run:
-    light = Light.on(key, training, seed)
+    light = Light(key, training, seed)
     columns = forward(light).selected
     predicted = np.concatenate(light.held_out(positions_of(training.sample, columns)))
     metrics = sweep_metrics(np.concatenate(light.observed()), predicted, float(training.sample.y.var()))

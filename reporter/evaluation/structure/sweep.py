@@ -7,7 +7,8 @@ import numpy as np
 
 from reporter import tasks
 from reporter.evaluation.metrics import confusion_counts, score
-from reporter.evaluation.structure.light import Light, some_rows
+from reporter.evaluation.structure.light import Light
+from reporter.models.nesting import some_rows
 from reporter.results.structure import Sweep, SweepPoint
 from reporter.settings import Modelling
 from reporter.study import space
@@ -43,7 +44,7 @@ def clustered(study: Study, most: int, settings: Modelling) -> dict[int, Trainin
     record = study.plan.record
     if record.related_by != "spatial" or not COUNTS[settings.sweep]:
         return {}
-    rows = study.plan.train[some_rows(len(study.plan.train), most, settings.seed)]
+    rows = study.plan.train[some_rows(len(study.plan.train), most, tasks.seed_for(settings.seed, "sweep"))]
     sample = study.sample.take(rows)
     east, north = (study.table.column(name).values[rows] for name in record.columns)
     points = space.to_points(east, north, record.spherical)
@@ -102,7 +103,7 @@ def sweep_metrics(y: np.ndarray, predicted: np.ndarray, variance: float) -> dict
 
 
 def _point(key: str, count: int, training: Training, seed: int) -> SweepPoint:
-    light = Light.on(key, training, seed)
+    light = Light(key, training, seed)
     observed, predicted = light.observed(), light.held_out(range(len(training.sample.variables)))
     variance = float(training.sample.y.var())
     pooled = sweep_metrics(np.concatenate(observed), np.concatenate(predicted), variance)

@@ -1,6 +1,7 @@
 """Maps, likeness by distance, and the sweep over cluster counts."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ def maps(canvas: Canvas, sample: Map) -> None:
     x = np.array(sample.x) * shrink
     shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.3)
     response, folds, errors = canvas.grid(3, 3, height=0.85 + 2 * shape)
-    style = {"s": min(max(8000 / len(x), 6), 18), "linewidths": 0}
+    style: dict[str, Any] = {"s": min(max(8000 / len(x), 6), 18), "linewidths": 0}
 
     values = np.array(sample.response)
     if classes := result.response.classes:
@@ -45,7 +46,9 @@ def maps(canvas: Canvas, sample: Map) -> None:
 
     residuals = np.array(sample.residual, float)
     reach = float(np.nanquantile(np.abs(residuals), 0.95)) or 1
-    limits, colours = ((0, 1), canvas.shades()) if result.task == "multiclass" else ((-reach, reach), canvas.shades(True))
+    limits, colours = (
+        ((0, 1), canvas.shades()) if result.task == "multiclass" else ((-reach, reach), canvas.shades(True))
+    )
     errors.scatter(x, y, c=residuals, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
     _key(errors, colours, limits)
 
@@ -66,7 +69,10 @@ def _key(ax: Axes, colours: Colormap, limits: tuple[float, ...], labels: list[st
     strip = ax.inset_axes((0.04, -0.14 * inch, 0.92, 0.08 * inch))
     strip.imshow([np.linspace(0, 1, 240)], cmap=colours, aspect="auto", extent=(0, 1, 0, 1), interpolation="nearest")
     if labels is None:
-        strip.set_xticks([0.07, 0.5, 0.93], [numbers.number(float(v), 2) for v in np.interp([0.07, 0.5, 0.93], [0, 1], limits).round(12)])
+        strip.set_xticks(
+            [0.07, 0.5, 0.93],
+            [numbers.number(float(v), 2) for v in np.interp([0.07, 0.5, 0.93], [0, 1], limits).round(12)],
+        )
     else:
         strip.set_xticks([(k + 0.5) / len(labels) for k in range(len(labels))], labels)
     strip.set_yticks([])

@@ -16,7 +16,9 @@ def path(canvas: Canvas, selection: Selection) -> None:
     y = np.array(canvas.categories(ax, [added[0], *(f"+ {label}" for label in added[1:])]))
     others = [(error, k) for k, step in enumerate(steps) for error in step.others]
     if others:
-        ax.scatter(*zip(*others, strict=True), marker="|", s=30, linewidths=0.8, color=theme.LIGHT)
+        ax.scatter(
+            [error for error, _ in others], [k for _, k in others], marker="|", s=30, linewidths=0.8, color=theme.LIGHT
+        )
     errors, spread = np.array([(step.error, step.standard_error) for step in steps], float).T
     kept = np.array([step.kept for step in steps])
     ax.hlines(y, errors - spread, errors + spread, color=canvas.accent, linewidth=0.9)
@@ -31,6 +33,8 @@ def frequency(canvas: Canvas, selection: Selection) -> None:
     y = np.array(canvas.categories(ax, [canvas.names.label(column) for column in shown]))
     for k, model in enumerate(next(iter(shown.values()))):
         shares = [100 * by_model[model] for by_model in shown.values()]
-        ax.barh(y - 0.19 + 0.38 * k, shares, height=0.36, color=canvas.colours[k], label=canvas.names.model_title(model))
+        ax.barh(
+            y - 0.19 + 0.38 * k, shares, height=0.36, color=canvas.colours[k], label=canvas.names.model_title(model)
+        )
     ax.set(xlim=(0, 100), xlabel="Runs that chose it (%)")
     canvas.legend()

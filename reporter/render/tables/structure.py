@@ -34,7 +34,9 @@ def spatial_forest(names: Names, forest: SpatialForest) -> Table:
         if comparison
         for title, fitted in (("Plain", comparison.everything), ("Spatial", comparison.sets[0]))
     ]
-    return Table([Column("Folds"), Column("Forest"), *(Column(metric_header(names, m), "number") for m in metrics)], rows)
+    return Table(
+        [Column("Folds"), Column("Forest"), *(Column(metric_header(names, m), "number") for m in metrics)], rows
+    )
 
 
 def periods(names: Names, timeline: Timeline) -> Table:
@@ -49,7 +51,9 @@ def periods(names: Names, timeline: Timeline) -> Table:
         *([Column("Bias", "signed")] if regression else []),
     ]
     rows = [
-        ("Test" if p.is_test else f"Fold {k}", p.start, p.end, p.rows, p.error, p.baseline_error, p.bias)[: len(columns)]
+        ("Test" if p.is_test else f"Fold {k}", p.start, p.end, p.rows, p.error, p.baseline_error, p.bias)[
+            : len(columns)
+        ]
         for k, p in enumerate(timeline.periods, 1)
     ]
     return Table(columns, rows)
