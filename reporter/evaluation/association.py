@@ -111,6 +111,3 @@ def correlations(x: np.ndarray) -> np.ndarray:
     scale = np.sqrt(squares * squares.T)
     r = np.divide(products, scale, out=np.zeros_like(products), where=(scale > 0) & (rows >= _FEWEST_ROWS))
     return np.clip(r, -1, 1)
-
-
-_correlations = correlations
