@@ -22,7 +22,9 @@ from reporter.tables.read import read_table
 FIRST_SEED = 1000
 
 
-def population(random: np.random.Generator, rows: int, binary: bool, slope: float = 1, shift: float = 0) -> pd.DataFrame:
+def population(
+    random: np.random.Generator, rows: int, binary: bool, slope: float = 1, shift: float = 0
+) -> pd.DataFrame:
     x = random.normal(size=(rows, 6))
     x[:, 1] += shift
     group = random.choice(["a", "b", "c", "rare"], rows, p=[0.5, 0.3, 0.197, 0.003])

@@ -44,7 +44,9 @@ def rows_shown() -> int:
     """The count of rows, on which the three files must agree."""
     rows = json.loads((FOLDER / "result.json").read_text())["data"]["rows_read"]
     page = (FOLDER / "report.html").read_text()
-    printed = subprocess.run(["pdftotext", FOLDER / "report.pdf", "-"], capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run(
+        ["pdftotext", FOLDER / "report.pdf", "-"], capture_output=True, text=True, check=True
+    ).stdout
     assert f"Read {rows} rows" in page and page.rstrip().endswith("</html>") and f"Read {rows} rows" in printed
     return rows
 

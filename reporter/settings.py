@@ -8,7 +8,7 @@ import io
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, overload
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
 
@@ -59,7 +59,7 @@ def _dotted(value: Any) -> Any:
     value = _pairs(value)
     if not isinstance(value, Mapping):
         return value
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, inner in value.items():
         flat |= {f"{name}.{key}": inner[key] for key in inner} if isinstance(inner, Mapping) else {name: inner}
     return flat
@@ -237,7 +237,11 @@ def by_flag(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     return flagged
 
 
-def parse(values: Mapping[str, Any], group: type[Group] = Settings, prefix: str = "") -> Group:  # type: ignore[assignment]
+@overload
+def parse(values: Mapping[str, Any], *, prefix: str = "") -> Settings: ...
+@overload
+def parse(values: Mapping[str, Any], group: type[Group], prefix: str = "") -> Group: ...
+def parse(values: Mapping[str, Any], group: type[Options] = Settings, prefix: str = "") -> Options:
     """Validated settings, or one InputError that names the first bad one as `prefix` and its flag name."""
     try:
         return group.model_validate(by_flag(values, prefix))

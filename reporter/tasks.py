@@ -12,7 +12,7 @@ from contextvars import ContextVar, copy_context
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from reporter import progress
+from reporter import machine, progress
 
 if TYPE_CHECKING:
     from reporter.cluster import Cluster
@@ -43,7 +43,7 @@ def workers(jobs: int | None, scheduler: str | None = None) -> Iterator[None]:
     with ExitStack() as stack:
         if _pool.get() is None:
             stack.enter_context(_one_thread_each())
-            pool = _Pool(jobs or import_module("joblib").cpu_count())
+            pool = _Pool(jobs or machine.cores())
             stack.callback(pool.close)
             stack.callback(_pool.reset, _pool.set(pool))
         if scheduler:
@@ -74,17 +74,6 @@ def run(calls: Sequence[Callable[[], T]], step: str | None = None, here: bool = 
     if cluster and not here:
         return cluster.run(calls, step)
     return (_pool.get() or _Pool(1)).run(_Batch(calls, step))
-
-
-def preload(*loaders: Callable[[], object]) -> None:
-    """Start loading what will be needed later, on a thread of its own. Whoever needs it meets any error again."""
-
-    def load() -> None:
-        for loader in loaders:
-            with suppress(Exception):
-                loader()
-
-    threading.Thread(target=load, daemon=True).start()
 
 
 def _limited() -> bool:

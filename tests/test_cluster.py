@@ -85,5 +85,8 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        with pytest.raises(ReporterError, match=f"cannot reach a Dask scheduler at {address}"), tasks.workers(1, address):
+        with (
+            pytest.raises(ReporterError, match=f"cannot reach a Dask scheduler at {address}"),
+            tasks.workers(1, address),
+        ):
             pass

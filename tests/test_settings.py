@@ -78,7 +78,9 @@ def test_a_bad_value_is_one_message_in_the_terms_of_its_flag(words, message):
 
 def test_the_manual_has_every_flag_and_command_and_no_other():
     manual = (Path(__file__).parents[1] / "docs/options.md").read_text(encoding="utf-8")
-    real = {flag for cmd in commands.reporter.commands.values() for p in cmd.params for flag in p.opts if flag[:2] == "--"}
+    real = {
+        flag for cmd in commands.reporter.commands.values() for p in cmd.params for flag in p.opts if flag[:2] == "--"
+    }
     assert real >= {f"--{flag}" for flag in flag_names(Settings).values()} - {"--data"}
     assert set(re.findall(r"^\| `(--[\w-]+)", manual, re.MULTILINE)) == real
     assert set(re.findall(r"^\| `reporter (\w+)", manual, re.MULTILINE)) == set(commands.reporter.commands)

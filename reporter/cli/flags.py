@@ -9,9 +9,24 @@ import click
 from click.shell_completion import CompletionItem
 
 from reporter.errors import InputError
-from reporter.settings import Appearance, Modelling, Reading, Running, Settings, flag_names, form_of, split_names
+from reporter.settings import (
+    Appearance,
+    Modelling,
+    Options,
+    Reading,
+    Running,
+    Settings,
+    flag_names,
+    form_of,
+    split_names,
+)
 
-HEADINGS = {Reading: "Reading the data", Modelling: "Modelling", Appearance: "Appearance", Running: "Running"}
+HEADINGS: dict[type[Options], str] = {
+    Reading: "Reading the data",
+    Modelling: "Modelling",
+    Appearance: "Appearance",
+    Running: "Running",
+}
 
 
 class Flag(click.Option):

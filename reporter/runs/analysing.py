@@ -1,6 +1,7 @@
 """From a table to what a folder will hold: one result, or one for each level of `--by`, each set against the last."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -29,7 +30,12 @@ MOST_LEVELS = 50
 
 
 def make_edition(
-    table: Table, settings: Settings, style: Style, folder: Path, estimators: Mapping[str, Any] | None, as_one_task: bool
+    table: Table,
+    settings: Settings,
+    style: Style,
+    folder: Path,
+    estimators: Mapping[str, Any] | None,
+    as_one_task: bool,
 ) -> Edition:
     """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
     values = non_default(settings, display)
@@ -47,11 +53,16 @@ def make_edition(
     return Edition({"": finish(outcome.result, table, "")}, {"": outcome.predictions})
 
 
-def level_folder(level: str | None) -> str:
-    """A name that depends on the level alone, and that no other level or file of ours has on any file system."""
-    name = safe_name(level or "missing").lower().replace(".", "-")
-    reserved = name in (HISTORY, "report_assets") or name.startswith("latest")
-    return name if name == level and not reserved else f"{name}-{digest(level)[:6]}"
+def level_folders(levels: Collection[str | None]) -> dict[str | None, str]:
+    """Names that every file system tells apart. One that does not show its level plainly gets a digest of it too."""
+    names = {level: safe_name(level or "missing").lower().replace(".", "-") for level in levels}
+    uses = Counter(name.casefold() for name in names.values())
+
+    def is_plain(level: str | None, name: str) -> bool:
+        reserved = name in (HISTORY, "report_assets") or name.startswith("latest")
+        return name == (level or "").lower().replace(" ", "-") and uses[name.casefold()] == 1 and not reserved
+
+    return {level: name if is_plain(level, name) else f"{name}-{digest(level)[:6]}" for level, name in names.items()}
 
 
 def _compared(result: Result, table: Table, folder: Path) -> Result:
@@ -62,7 +73,11 @@ def _compared(result: Result, table: Table, folder: Path) -> Result:
 
 
 def _by_level(
-    table: Table, column: Column, settings: Settings, estimators: Mapping[str, Any] | None, finish: Callable[[Result, Table, str], Result]
+    table: Table,
+    column: Column,
+    settings: Settings,
+    estimators: Mapping[str, Any] | None,
+    finish: Callable[[Result, Table, str], Result],
 ) -> Edition:
     if column is table.column(settings.response or ""):
         raise InputError(f"--by: {column.name!r} is the response. Name a column that divides the rows into groups.")
@@ -74,12 +89,13 @@ def _by_level(
     if not any(isinstance(outcome, Outcome) for outcome in outcomes.values()):
         largest = max(parts, key=lambda name: len(parts[name]))
         raise InputError(f"--by: no level of {column.name!r} can be analysed. For {largest!r}: {outcomes[largest]}")
+    places = level_folders(parts)
     levels, results, predictions = [], {}, {}
     for name, outcome in outcomes.items():
         if isinstance(outcome, str):
             levels.append(Level(name=name, rows=len(parts[name]), refusal=outcome))
             continue
-        place = level_folder(name)
+        place = places[name]
         levels.append(Level(name=name, rows=len(parts[name]), folder=place))
         results[place] = finish(_named(outcome.result, column, name), parts[name], place)
         predictions[place] = outcome.predictions

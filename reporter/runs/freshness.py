@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -28,29 +29,33 @@ class Staleness:
 
 
 def analysis_of(settings: Settings) -> str:
-    """A digest of the question asked: this response, in this table. Other settings only refine the answer."""
+    """Digests of the question asked: this response, in this table. Other settings only refine the answer.
+
+    A file is known by its relative and by its absolute path, so a project can be moved with its data or without.
+    Links are not followed, so that latest.csv stays one source.
+    """
     data = settings.data or ""
-    if source.is_remote(data):
-        data = source.display(data)
-    elif data:
-        # Relative, so that a project can be moved; with links unresolved, so that latest.csv stays one source.
-        path = Path(os.path.abspath(Path(data).expanduser()))  # noqa: PTH100
-        data = (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
+    if not data or source.is_remote(data):
+        places = [source.display(data)]
+    else:
+        places = [os.path.abspath(Path(data).expanduser())]  # noqa: PTH100
+        # On Windows no relative path leads to another drive.
+        with suppress(ValueError):
+            places.insert(0, Path(os.path.relpath(places[0])).as_posix())
     parts = (settings.sheet, settings.object, settings.query, settings.table, settings.response, settings.by)
-    return digest([data, *parts])
+    return " ".join(digest([place, *parts]) for place in places)
 
 
 def folder_for(settings: Settings, analysis: str) -> Path:
     """`--out`, or else reports/<data>-<response>, with a suffix if another analysis has that name already."""
     if settings.out:
         return settings.out
-    words = [source.stem(settings) if settings.data else "data", settings.response or ""]
+    words = [source.stem(settings), settings.response or ""]
     name = "-".join(map(safe_name, [*words, "by", settings.by] if settings.by else words))
-    plain, distinct = REPORTS / name, REPORTS / f"{name}-{analysis[:8]}"
-    owner = read_manifest(plain)
-    if owner and owner.analysis == analysis:
-        return plain
-    return distinct if owner or read_manifest(distinct) else plain
+    for folder in (REPORTS / name, *REPORTS.glob(f"{name}-????????")):
+        if (owner := read_manifest(folder)) and set(owner.analysis.split()) & set(analysis.split()):
+            return folder
+    return REPORTS / (f"{name}-{analysis[:8]}" if read_manifest(REPORTS / name) else name)
 
 
 def survey(settings: Settings, earlier: Manifest | None = None, data: str | None = None) -> Manifest:

@@ -1,35 +1,33 @@
 """Refusing a table that is too large to analyse here, before the system kills the run."""
 
-from contextlib import suppress
 from pathlib import Path
 
+from reporter import machine
 from reporter.errors import InputError
 
-# The least that an analysis holds for each cell: the table, its matrix, the training rows and a fold's filled copy.
-BYTES_PER_CELL = 32
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+# Bytes a cell, at the least: for a column that is only read, and for one that even a linear model alone uses.
+READ_BYTES = 16
+MODELLED_BYTES = 64
+# What the whole suite may take, on which the advice rests.
+AMPLE_BYTES = 200
+# Reading holds a file's bytes, its cells and their typed values together.
+FILE_COPIES = 3
 
 
-def limit() -> int:
-    """The bytes that this process may hope to use: the machine's memory, or its container's if that is less."""
-    import psutil
-
-    limits = [psutil.virtual_memory().total]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):
-            limits.append(int(Path(path).read_text()))
-    with suppress(ImportError):
-        import resource
-
-        limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
-    return min(size for size in limits if size > 0)
+def check_file(path: Path) -> None:
+    if path.is_file():
+        _require(FILE_COPIES * path.stat().st_size, f"Reading {path}", "a random sample of its rows")
 
 
-def check(rows: int, columns: int) -> None:
-    needed, available = rows * columns * BYTES_PER_CELL, limit()
-    if needed > available:
+def check_table(rows: int, columns: int, modelled: int) -> None:
+    needed = rows * (modelled * MODELLED_BYTES + (columns - modelled) * READ_BYTES)
+    fitting = machine.memory() // (columns * AMPLE_BYTES)
+    _require(needed, f"Analysing {rows:,} rows of {columns:,} columns", f"a random sample of up to {fitting:,} rows")
+
+
+def _require(needed: int, task: str, sample: str) -> None:
+    if needed > (available := machine.memory()):
         raise InputError(
-            f"Analysing {rows:,} rows of {columns:,} columns needs at least {needed / 1e9:.1f} GB of memory, and "
-            f"{available / 1e9:.1f} GB is all there is. Use a random sample of under "
-            f"{available // (columns * BYTES_PER_CELL * 4):,} rows, fewer columns, or a machine with more memory."
+            f"{task} needs at least {needed / 1e9:.1f} GB of memory, and only {available / 1e9:.1f} GB is allowed "
+            f"here. Use {sample}, fewer columns, or a machine with more memory."
         )

@@ -35,20 +35,30 @@ class Listed:
     earlier_count: int = 0
 
 
+def titled(result: Result, breakdown: Breakdown, place: str) -> Result:
+    """A level's result with the level in its title, since its documents get passed on alone."""
+    level = next(level.name for level in breakdown.levels if level.folder == place)
+    title = _title(result, f"where {Names(result).label(breakdown.column)} is {level or 'missing'}")
+    return result.model_copy(update={"style": result.style.model_copy(update={"title": title})})
+
+
+def _title(result: Result, scope: str) -> str:
+    own = result.style.title
+    return f"{own} ({scope})" if own else f"What predicts {Names(result).label(result.response.name)}, {scope}?"
+
+
 def write_overview(
     breakdown: Breakdown, results: Mapping[str, Result], folder: Path, formats: Sequence[str]
 ) -> tuple[str, ...]:
     """index.html, and index.pdf if PDFs are wanted, in the folder that holds the levels' folders."""
     first = next(iter(results.values()))
-    names = Names(first)
-    column = names.label(breakdown.column)
-    title = first.style.title or f"What predicts {names.label(first.response.name)}, by {column}?"
     context = {
         "breakdown": breakdown,
         "results": results,
         "documents": [(_DOCUMENTS[suffix], f"report.{suffix}") for suffix in formats if suffix != "qmd"],
     }
     kinds = ("html", "pdf") if "pdf" in formats else ("html",)
+    title = _title(first, f"by {Names(first).label(breakdown.column)}")
     return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds, first).warnings
 
 

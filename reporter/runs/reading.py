@@ -1,12 +1,14 @@
 """Reading a report's table, and matching the settings' lists of columns to it."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reporter import progress
 from reporter.runs import memory
 from reporter.settings import Settings, split_names
 from reporter.tables.read import read_table
+from reporter.tables.source import is_remote
 from reporter.tables.table import Table
 
 if TYPE_CHECKING:
@@ -16,8 +18,11 @@ if TYPE_CHECKING:
 def read(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Table, Settings]:
     """The table, and the settings with their lists of columns matched to it."""
     progress.report("Reading the data")
+    if frame is None and settings.data and not is_remote(settings.data):
+        memory.check_file(Path(settings.data).expanduser())
     table = read_table(settings, frame)
-    memory.check(len(table), len(table.columns))
+    modelled = len(settings.predictors) + 1 if settings.predictors else len(table.columns) - len(settings.drop)
+    memory.check_table(len(table), len(table.columns), modelled)
     columns = {tuple(split_names(column.name)): column.name for column in table.columns if "," in column.name}
     known = {column.name for column in table.columns}
     update: dict[str, Any] = {

@@ -114,7 +114,9 @@ def _update(settings: Settings, earlier: Manifest | None, now: Manifest, force: 
             return report
         if state.need == "render" and present:
             record = replace(now, created=present.created)
-            announce.expect(settings, folder, record, "rendered")
+            # Putting back a missing document is no news.
+            if record.looks != present.looks:
+                announce.expect(settings, folder, record, "rendered")
             with tasks.workers(settings.jobs):
                 return replace(report, status="rendered", warnings=restyle(folder, settings, record).warnings)
         built = rebuild(settings, folder, now.analysis, as_one_task=as_one_task)

@@ -228,4 +228,8 @@ def _stage(edition: Edition, place: str, staged: Path, formats: Sequence[str], d
         from reporter.render.csv import write_csv
 
         write_csv(predictions, folder / PREDICTIONS)
+    if edition.breakdown:
+        from reporter.runs.pages import titled
+
+        result = titled(result, edition.breakdown, place)
     return write_documents(result, folder, formats).warnings

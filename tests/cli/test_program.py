@@ -56,7 +56,9 @@ def test_control_characters_in_the_data_do_not_reach_the_terminal(capsys):
 
 @pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
 def test_ctrl_c_during_fitting_leaves_no_process_and_no_report(tmp_path):
-    np.savetxt(tmp_path / "d.csv", np.random.default_rng(0).random((20_000, 3)), "%.4f", ",", header="a,b,y", comments="")
+    np.savetxt(
+        tmp_path / "d.csv", np.random.default_rng(0).random((20_000, 3)), "%.4f", ",", header="a,b,y", comments=""
+    )
     ours, terminal = os.openpty()
     run = psutil.Popen(
         [sys.executable, "-m", "reporter", "build", "d.csv", "--response", "y", "--jobs", "2"],

@@ -59,7 +59,9 @@ def test_each_kind_of_shift_is_told_in_its_own_terms(drift):
 
 def test_common_rows_are_counted_in_any_order_and_one_new_level_is_not_material(drift):
     old = draw(0)
-    new = pd.concat([old, draw(1, 100).assign(group=lambda f: f.group.mask(f.index == 0, "odd"))]).sample(frac=1, random_state=0)
+    new = pd.concat([old, draw(1, 100).assign(group=lambda f: f.group.mask(f.index == 0, "odd"))]).sample(
+        frac=1, random_state=0
+    )
     found = drift(old, new)
     assert (found.common, found.shifts) == (1000, [])
     assert [(change.levels, change.material) for change in found.levels] == [(("odd",), False)]
@@ -82,7 +84,9 @@ def test_groups_and_not_rows_are_the_independent_units(drift):
         random = np.random.default_rng(seed)
         height = np.repeat(random.normal(size=15), 60)
         names = np.repeat([f"s{k}" for k in range(15)], 60)
-        return pd.DataFrame({"site": names, "height": height, "x": random.random(900), "y": height + random.normal(size=900)})
+        return pd.DataFrame(
+            {"site": names, "height": height, "x": random.random(900), "y": height + random.normal(size=900)}
+        )
 
     assert not any(drift(sites(seed), sites(seed + 50), group="site").shifts for seed in range(5))
 

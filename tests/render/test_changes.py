@@ -26,7 +26,12 @@ def accuracy(after, verdict):
 
 
 def changed(material=True, **given):
-    defaults = {"previous": datetime(2025, 2, 1), "rows_before": 80, "rows_after": 100, "accuracy": accuracy(2.1, "same")}
+    defaults = {
+        "previous": datetime(2025, 2, 1),
+        "rows_before": 80,
+        "rows_after": 100,
+        "accuracy": accuracy(2.1, "same"),
+    }
     return result(changes=make(Changes, material=material, **(defaults | given)))
 
 

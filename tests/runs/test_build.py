@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.runs import analysing, memory, store
+from reporter import machine
+from reporter.runs import analysing, store
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,8 +43,9 @@ def test_what_cannot_be_written_or_held_is_refused_before_fitting(project, monke
     Path("report.html").write_text("mine")
     assert project.build("--out", ".") == 2 and "not written by reporter" in project.err
     assert project.build("--on-change", "./absent.sh") == 2 and "absent.sh" in project.err
-    monkeypatch.setattr(memory, "limit", lambda: 5000)
-    assert project.build() == 2 and "memory" in project.err
+    for allowed, message in ((5000, "Reading data.csv needs"), (18_000, "a random sample of up to 30 rows")):
+        monkeypatch.setattr(machine, "memory", lambda allowed=allowed: allowed)
+        assert project.build() == 2 and message in project.err
 
 
 def test_a_fault_of_ours_is_exit_code_1_without_a_traceback(project, monkeypatch):
@@ -129,7 +131,7 @@ def test_by_makes_a_report_for_each_level_and_an_overview(project):
 
 @given(st.lists(st.none() | st.sampled_from(["a", "A", "a.", "history", "nul", "missing"]) | st.text(), unique=True))
 def test_levels_get_distinct_plain_folder_names(levels):
-    names = [analysing.level_folder(level) for level in levels]
+    names = analysing.level_folders(levels).values()
     assert len({name.casefold() for name in names}) == len(levels)
     for name in names:
         assert 0 < len(name.encode()) < 150 and not set(name) & set('/\\:*?"<>|. \0') and name not in ("history", "nul")

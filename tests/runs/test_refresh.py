@@ -1,9 +1,12 @@
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -69,7 +72,10 @@ def test_one_edited_cell_is_seen_even_with_the_same_size_and_time(project, monke
 def test_an_unchanged_refresh_loads_no_numerical_library(project):
     project.refresh()
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "reporter", "refresh"], env=ENVIRONMENT, capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "reporter", "refresh"],
+        env=ENVIRONMENT,
+        capture_output=True,
+        text=True,
     )
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "up to date" in done.stdout
@@ -104,6 +110,31 @@ def test_a_database_is_followed_and_may_go_away(project):
     Path("db.sqlite").unlink()
     assert project.refresh() == ["failed"] and project.code
     assert project.result("reports/sales-y")["data"]["rows_read"] == 240
+
+
+def test_a_secret_in_a_url_is_written_nowhere_even_when_the_server_goes_down(project, monkeypatch):
+    server = HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler)
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    Path("reporter.toml").unlink()
+    url = f"http://127.0.0.1:{server.server_port}/data.csv?token=hunter2"
+    quick = ["--models", "linear", "--format", "html", "--jobs", "1", "--template", "tiny"]
+    assert project.run("init", url, "--response", "y", *quick) == 0 and "REPORTER_SECRET" in project.err
+    monkeypatch.setenv("REPORTER_SECRET", "hunter2")
+    assert project.build("--out", "typed", data=url) == 0
+    assert project.refresh() == ["built"] and project.refresh() == ["fresh"]
+    server.shutdown()
+    server.server_close()
+    assert project.refresh() == ["failed"] and "refused" in project.err.lower()
+    assert "hunter2" not in project.out + project.err
+    assert not [path for path, (content, _) in project.snapshot(".").items() if b"hunter2" in content]
+
+
+def test_a_moved_project_is_still_fresh(project, tmp_path):
+    project.refresh()
+    shutil.copytree(tmp_path, tmp_path.with_name("moved"))
+    assert project.refresh(str(tmp_path.with_name("moved"))) == ["fresh"]
+    assert Path.cwd() == tmp_path
 
 
 def test_two_refreshes_at_once_build_once(project):
@@ -162,7 +193,18 @@ def test_a_bad_configuration_is_one_message(project, reports, message):
 
 def test_init_writes_a_configuration_whose_examples_are_valid(project):
     Path("reporter.toml").unlink()
-    flags = ["--models", "linear", "--format", "html", "--template", "tiny", "--dictionary", "columns.csv", "--jobs", "1"]
+    flags = [
+        "--models",
+        "linear",
+        "--format",
+        "html",
+        "--template",
+        "tiny",
+        "--dictionary",
+        "columns.csv",
+        "--jobs",
+        "1",
+    ]
     assert project.run("init", "data.csv", "--response", "nope", *flags) == 2
     assert not Path("reporter.toml").exists()
     assert project.run("init", "data.csv", "--response", "y", *flags) == 0
@@ -171,7 +213,9 @@ def test_init_writes_a_configuration_whose_examples_are_valid(project):
     text = Path("reporter.toml").read_text()
     assert project.run("init", "data.csv", "--response", "x") == 2
     assert Path("reporter.toml").read_text() == text
-    Path("reporter.toml").write_text("\n".join(line.removeprefix("# ") if " = " in line else line for line in text.split("\n")))
+    Path("reporter.toml").write_text(
+        "\n".join(line.removeprefix("# ") if " = " in line else line for line in text.split("\n"))
+    )
     assert project.refresh("--check") == ["stale"]
 
 
@@ -189,7 +233,9 @@ def test_the_cron_line_works_from_elsewhere_with_an_empty_environment(project, t
     assert project.run("schedule", str(home), "--every", "month", "--at", "7:30") == 0
     *when, command = project.out.strip().split(" ", 5)
     assert when == ["30", "7", "1", "*", "*"] and command.count("%") == command.count("\\%")
-    done = subprocess.run(["/bin/sh", "-c", command.replace("\\%", "%")], env={}, cwd=tmp_path.parent, capture_output=True)
+    done = subprocess.run(
+        ["/bin/sh", "-c", command.replace("\\%", "%")], env={}, cwd=tmp_path.parent, capture_output=True
+    )
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
     assert (home / "reports/sales-y/report.html").exists()
 

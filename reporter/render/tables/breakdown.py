@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from reporter.render.tables import Column, Names, Table
 from reporter.results.breakdown import Breakdown
+from reporter.results.drivers import Driver
 from reporter.results.result import Result
 
 _DIRECTIONS = {"up": " (positive)", "down": " (negative)", "mixed": ""}
@@ -41,8 +42,18 @@ def levels(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) ->
 
 def drivers(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> Table:
     rows = [
-        (name, ", ".join(names.label(d.name) + _DIRECTIONS[d.direction] for d in result.drivers[:_DRIVERS_SHOWN]))
+        (name, ", ".join(_described(names, result, d) for d in result.drivers[:_DRIVERS_SHOWN]))
         for name, result in analysed(breakdown, results)
         if result.drivers
     ]
     return Table([Column(names.label(breakdown.column)), Column("What matters")], rows)
+
+
+def _described(names: Names, result: Result, driver: Driver) -> str:
+    """Categories have no direction, so the one with the highest prediction is named."""
+    label = names.label(driver.name)
+    if Names(result).columns[driver.name].kind != "categorical":
+        return label + _DIRECTIONS[driver.direction]
+    effects = result.explanation.effects if result.explanation and result.task != "multiclass" else ()
+    effect = next((effect for effect in effects if effect.name == driver.name and effect.levels), None)
+    return f"{label} (highest for {effect.levels[effect.values.index(max(effect.values))]})" if effect else label
