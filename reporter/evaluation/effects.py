@@ -13,6 +13,8 @@ _QUANTILES = np.linspace(0.05, 0.95, 19)
 _MOST_LEVELS = 12
 _BACKGROUND_ROWS = 120
 _DONOR_SHARE = 0.02
+# When rows move in opposite directions, an average under this share of their typical move is no direction at all.
+_AGREEMENT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +28,13 @@ class Predictor:
     noticeable: float
     to_units: Callable[[np.ndarray], np.ndarray] | None = None
 
-    def means(self, x: np.ndarray) -> np.ndarray:
-        """The mean prediction for each matrix in the stack `x`, as one column, or one for each class."""
+    def by_row(self, x: np.ndarray) -> np.ndarray:
+        """The predictions for each matrix in the stack `x`, as one column, or one for each class."""
         predicted = self.predict(x.reshape(-1, x.shape[2]))
-        if self.to_units:
-            predicted = self.to_units(predicted)
-        return predicted.reshape(*x.shape[:2], -1).mean(axis=1)
+        return (self.to_units(predicted) if self.to_units else predicted).reshape(*x.shape[:2], -1)
+
+    def means(self, x: np.ndarray) -> np.ndarray:
+        return self.by_row(x).mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,18 +95,19 @@ def trace(levers: list[Lever], model: Predictor, others: Mapping[str, Predictor]
 
     With more than two classes it traces the class whose chance moves most. None if no lever moves anything.
     """
-    traced = []
-    for lever in levers:
-        if len(grid := _grid(lever)) > 1:
-            traced.append((lever, grid, model.means(lever.stack(grid))))
-    if not any(np.ptp(means, axis=0).any() for _, _, means in traced):
+    grids = [(lever, _grid(lever)) for lever in levers]
+    traced = [(lever, grid, model.by_row(lever.stack(grid))) for lever, grid in grids if len(grid) > 1]
+    swings = [np.ptp(predicted.mean(axis=1), axis=0) for _, _, predicted in traced]
+    if not any(swing.any() for swing in swings):
         return None
-    lever, grid, means = max(traced, key=lambda found: np.ptp(found[2], axis=0).max())
-    output = 1 if lever.sample.task == "binary" else int(np.ptp(means, axis=0).argmax())
-    values = means[:, output]
+    strongest = int(np.argmax([swing.max() for swing in swings]))
+    lever, grid, predicted = traced[strongest]
+    output = 1 if lever.sample.task == "binary" else int(swings[strongest].argmax())
+    values = predicted[:, :, output].mean(axis=1)
+    changes = predicted[values.argmax(), :, output] - predicted[values.argmin(), :, output]
     kind = lever.sample.variables[lever.variable].kind
     reading = read_levels(values) if kind == "categorical" or len(grid) == 2 else read_curve(grid, values)
-    if np.ptp(values) < model.noticeable:
+    if changes.mean() < max(model.noticeable, _AGREEMENT * np.abs(changes).mean()):
         reading = replace(reading, shape="flat", direction="mixed", turn=None)
     if reading.shape == "step" and kind == "numeric":
         reading = _sharpened(reading, lever, grid, model, output)
