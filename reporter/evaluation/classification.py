@@ -32,10 +32,9 @@ def assess(study: Study, evaluated: Evaluated, detailed: bool) -> Classification
 
 def _confusion(y: np.ndarray, probabilities: np.ndarray, classes: tuple[str, ...], source: Rows) -> Confusion:
     confusion = summarise(metrics.confusion_counts(y, probabilities.argmax(axis=1), len(classes)), classes, source)
-    positions = [1] if len(classes) == 2 else range(len(classes))
-    areas = [metrics.auc(y == k, probabilities[:, k]) for k in positions]
-    by_class = [dict(part) | {"auc": area} for part, area in zip(confusion.classes, areas, strict=True)]
     scores = metrics.score(y, probabilities)
+    areas = [scores["auc"]] if len(classes) == 2 else [metrics.auc(y == k, p) for k, p in enumerate(probabilities.T)]
+    by_class = [dict(part) | {"auc": area} for part, area in zip(confusion.classes, areas, strict=True)]
     return Confusion.model_validate(
         dict(confusion) | {"classes": by_class, "auc": scores["auc"], "brier": scores["brier"]}
     )
