@@ -144,7 +144,7 @@ def _read_predictions(path: Path) -> "pd.DataFrame":
 
     header = list(pd.read_csv(path, nrows=0))
     text = {name: str for name in header[: header.index("prediction")] if name != "row"}
-    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""], float_precision="round_trip")
+    return pd.read_csv(path, dtype=text, keep_default_na=False)
 
 
 def _settings(data: "Data", response: str, options: dict[str, Any]) -> "tuple[Settings, pd.DataFrame | None]":

@@ -96,7 +96,7 @@ frame = pd.read_csv("data.csv")
 matplotlib.rcParams["font.size"] = 31
 
 def state():
-    return (frame.to_csv(), repr(matplotlib.rcParams), random.getstate(), np.random.get_state()[1].tolist(),
+    return (frame.to_csv(), list(dict.items(matplotlib.rcParams)), random.getstate(), np.random.get_state()[1].tolist(),
             np.random.get_state()[2], logging.root.handlers[:], logging.root.level, dict(os.environ))
 
 before = state()

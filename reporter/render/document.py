@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 from urllib.parse import quote
@@ -44,6 +45,13 @@ class Document:
     tables: dict[str, Table] = field(default_factory=dict)
     figures: dict[str, Drawing] = field(default_factory=dict)
     unresolved: list[str] = field(default_factory=list)
+
+    @cached_property
+    def characters(self) -> str:
+        """Text with every character that the pages and figures may show."""
+        columns = "".join(column.model_dump_json() for column in self.names.columns.values())
+        cells = "".join(str(table.rows[: table.limit]) for table in self.tables.values())
+        return self.title + self.subtitle + self.markdown + columns + cells
 
 
 def compose_report(result: Result, whole: bool = False) -> Document:

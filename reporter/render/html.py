@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -14,10 +14,11 @@ from reporter.render.document import Document
 from reporter.render.environment import markup_environment
 from reporter.render.figures import theme
 from reporter.render.parsing import parser
+from reporter.render.pictures import Pictures
 from reporter.results.style import Style
 
 
-def page(document: Document, pictures: Mapping[str, bytes], printed: bool = False) -> str:
+def page(document: Document, pictures: Pictures, printed: bool = False) -> str:
     """For the screen, or for WeasyPrint."""
     body = _Body(document, pictures, printed)
     front, rest = split_front(body.html())
@@ -52,7 +53,7 @@ def stylesheet(style: Style, printed: bool) -> str:
 
 
 class _Body:
-    def __init__(self, document: Document, pictures: Mapping[str, bytes], printed: bool) -> None:
+    def __init__(self, document: Document, pictures: Pictures, printed: bool) -> None:
         self.printed = printed
         self.document = document
         self.pictures = pictures
@@ -107,6 +108,7 @@ class _Body:
         if kind == "table":
             table = self.document.tables[title]
             length = "short" if html_tables.is_short(table) else "long"
+            length += "" if f"::: table {title}\n\n**" in self.document.markdown else " bare"
             closing = f"</div>{html_tables.write(table, title, self.printed)}</div>\n"
             return f'<div class="table {length}" id="table-{title}"><div class="caption">', closing
         if kind == "contents":
@@ -122,10 +124,13 @@ class _Body:
         return f'<div class="box {escape(kind)}"><p class="title">{title}</p>', "</div>\n"
 
     def _image(self, key: str) -> str:
-        png = self.pictures[key]
-        share = theme.share_of_page(png)
-        source = f"figure:{key}" if self.printed else _data("image/png", png)
-        return f'<img alt="{escape(self.document.figures[key].alt)}" style="width:{share:.0%}" src="{source}">'
+        width, height = self.pictures.sizes[key]
+        share = theme.share_of_page(width, height)
+        if self.printed:
+            source = f'src="figure:{key}" style="width:{share:.1%};height:{share * theme.WIDTH * height / width:.3f}in"'
+        else:
+            source = f'src="{_data("image/png", self.pictures[key])}" style="width:{share:.0%}"'
+        return f'<img alt="{escape(self.document.figures[key].alt)}" {source}>'
 
 
 def _code(tokens: Sequence[Token], k: int, *_: Any) -> str:

@@ -8,9 +8,13 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from reporter.errors import ReporterError
 from reporter.render import fonts, html
 from reporter.render.document import Document
+from reporter.render.figures import png
+from reporter.render.pictures import Pictures
 
 _INSTALL = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -48,9 +52,11 @@ def install_line() -> str:
     return next((_INSTALL[name] for name in systems if name in _INSTALL), "install your system's pango package")
 
 
-def write(document: Document, pictures: Mapping[str, bytes]) -> bytes:
+def write(document: Document, pictures: Pictures) -> bytes:
     weasyprint = load()
-    held = {f"figure:{key}": png for key, png in pictures.items()}
+    # Pages are laid out while the figures are drawn: each has a stand-in one pixel high, known by its width.
+    stand_ins = dict(enumerate(document.figures, 1))
+    held = {f"figure:{key}": png.encode(np.zeros((1, width, 4), np.uint8)) for width, key in stand_ins.items()}
     held |= {f"font:{name}": path.read_bytes() for name, path in fonts.FILES.items()}
     inline = weasyprint.URLFetcher(allowed_protocols={"data"})
 
@@ -70,4 +76,15 @@ def write(document: Document, pictures: Mapping[str, bytes]) -> bytes:
     page = html.page(document, pictures, printed=True)
     front, _ = html.split_front(page)
     scale = next((s for s in _SCALES if not front or len(lay_out(front, s).pages) == 1), _SCALES[-1])
-    return lay_out(page, scale).write_pdf()
+    return lay_out(page, scale).write_pdf(finisher=lambda _, file: _put_in(pictures, stand_ins, file))
+
+
+def _put_in(pictures: Pictures, stand_ins: Mapping[int, str], file: Any) -> None:
+    """PDF takes a PNG's compressed rows as they are."""
+    for item in file.objects:
+        entries = getattr(item, "extra", {})
+        # A logo differs: it always has a mask.
+        if entries.get("Height") == 1 and entries["ColorSpace"] == "/DeviceRGB" and "SMask" not in entries:
+            entries["Width"], entries["Height"], rows = png.unpack(pictures[stand_ins[entries["Width"]]])
+            entries["DecodeParms"]["Columns"] = entries["Width"]
+            item.stream = [rows]

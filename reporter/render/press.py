@@ -1,16 +1,15 @@
 """Makes the content of every file for one document, in this process."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 from importlib import import_module
 
 from reporter.render import fonts, html, pdf
 from reporter.render.document import Document, compose_report
 from reporter.render.environment import blaming
-from reporter.render.forking import in_forks
+from reporter.render.pictures import Pictures
 from reporter.results.result import Result
 
 
@@ -39,15 +38,9 @@ def print_report(result: Result, formats: Collection[str], processes: int = 1) -
 def print_document(document: Document, formats: Collection[str], processes: int = 1) -> Printed:
     """Figures are drawn once for all formats. More than one of `processes` means that this process may fork."""
     printed = Printed()
-    pictures: dict[str, bytes] = {}
-    if document.figures or "pdf" in formats:
-        from reporter.render.figures.drawing import Easel
-
-        easel = Easel(document)
-        printed.warnings += [easel.fonts.warning()] if easel.fonts.missing else []
-        pictures = dict(
-            zip(document.figures, in_forks([partial(easel.png, k) for k in document.figures], processes), strict=True)
-        )
+    if (document.figures or "pdf" in formats) and (coverage := fonts.cover(document.characters)).missing:
+        printed.warnings.append(coverage.warning())
+    pictures = Pictures(document, processes)
     with blaming(document.style.templates), ThreadPoolExecutor(1) as beside:
         project = _project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
         word = beside.submit(import_module("reporter.render.quarto").word, project) if "docx" in formats else None
@@ -58,13 +51,13 @@ def print_document(document: Document, formats: Collection[str], processes: int 
     return printed
 
 
-def _project(document: Document, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+def _project(document: Document, pictures: Pictures) -> dict[str, bytes]:
     from reporter.render import quarto
 
     return quarto.project(document, pictures)
 
 
-def _print_pages(document: Document, pictures: Mapping[str, bytes], formats: Collection[str], printed: Printed) -> None:
+def _print_pages(document: Document, pictures: Pictures, formats: Collection[str], printed: Printed) -> None:
     wants_html = "html" in formats
     if "pdf" in formats:
         try:

@@ -18,6 +18,7 @@ from reporter.render.document import Document
 from reporter.render.environment import markup_environment
 from reporter.render.figures import theme
 from reporter.render.outline import PLACED, outside_code
+from reporter.render.pictures import Pictures
 from reporter.render.tables import Table
 from reporter.render.tables.fitting import Fitted, fit
 
@@ -39,9 +40,9 @@ def program() -> str:
     return found
 
 
-def project(document: Document, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+def project(document: Document, pictures: Pictures) -> dict[str, bytes]:
     """The content of each file, by its path."""
-    files = {f"{key}.png": png for key, png in pictures.items()}
+    files = {f"{key}.png": pictures[key] for key in document.figures}
     files |= {path.name: path.read_bytes() for path in fonts.FILES.values()}
     files["FONT-LICENSE.txt"] = fonts.FILES["Regular"].with_name("LICENSE.md").read_bytes()
     env = markup_environment(document.style.templates)
@@ -109,7 +110,7 @@ format:
 """
 
 
-def _body(document: Document, pictures: Mapping[str, bytes]) -> str:
+def _body(document: Document, pictures: Pictures) -> str:
     def placed(found: re.Match[str]) -> str:
         key, caption = found["key"], found["caption"].strip()
         caption = re.sub(r"^\*\*.*?\*\*", rf"[\g<0>]{{#{found['kind']}-{key}}}", caption)
@@ -118,7 +119,7 @@ def _body(document: Document, pictures: Mapping[str, bytes]) -> str:
             above = _styled("Table Caption", caption) + "\n\n" if caption else ""
             return above + "\n\n".join(_pipe_table(piece, table) for piece in fit(table))
         alt = _quoted(_inert(document.figures[key].alt))
-        picture = f"![]({ASSETS}/{key}.png){{width={theme.share_of_page(pictures[key]):.0%} fig-alt={alt}}}"
+        picture = f"![]({ASSETS}/{key}.png){{width={theme.share_of_page(*pictures.sizes[key]):.0%} fig-alt={alt}}}"
         return _styled("Figure", picture) + "\n\n" + _styled("Image Caption", caption)
 
     def opening(found: re.Match[str]) -> str:

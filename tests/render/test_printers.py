@@ -38,13 +38,15 @@ def test_the_report_is_written_even_if_the_printer_is_killed(tmp_path):
 def test_forks_share_the_calls_and_a_failed_one_is_made_up_for():
     script = """
 import os, time
-from reporter.render.forking import in_forks
+from reporter.render.forking import begin
 parent = os.getpid()
 def where(k):
     time.sleep(0.05)
     return k, os.getpid()
-done = in_forks([lambda k=k: where(k) for k in range(20)], 2)
+done = begin([lambda k=k: where(k) for k in range(20)], 2)()
 assert [k for k, _ in done] == list(range(20)) and len({pid for _, pid in done}) == 2
-assert in_forks([lambda: where(1)[0] / (os.getpid() == parent)] * 6, 2) == [1] * 6
+assert begin([lambda: where(1)[0] / (os.getpid() == parent)] * 6, 2)() == [1] * 6
 """
-    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)})
+    subprocess.run(
+        [sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    )

@@ -10,6 +10,7 @@ from PIL import Image
 
 from reporter.errors import InputError
 from reporter.render import fonts, pdf
+from reporter.render.document import compose_report
 from reporter.render.style import style_from
 from reporter.render.write import write_documents
 from reporter.results.style import Logo, Style
@@ -119,3 +120,11 @@ def test_a_script_that_no_font_has_gets_one_warning_that_names_a_font(tmp_path, 
     assert fonts.cover("Доход β µ ≤ −1²").missing == ""
     [warning] = printed(tmp_path, "満足度 서울 อายุ").warnings
     assert "Install Noto Sans CJK and Noto Sans Thai" in warning
+
+
+@needs("pdfimages")
+def test_the_pdf_holds_each_figure_pixel_for_pixel(awkward, awkward_files, tmp_path):
+    subprocess.run(["pdfimages", awkward_files / "report.pdf", tmp_path / "found"], check=True)
+    drawn = [awkward_files / "report_assets" / f"{key}.png" for key in compose_report(awkward).figures]
+    for found, figure in zip(sorted(tmp_path.iterdir()), drawn, strict=True):
+        assert Image.open(found).tobytes() == Image.open(figure).tobytes()

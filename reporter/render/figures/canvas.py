@@ -26,8 +26,6 @@ class Canvas:
         self.names = names
         self.accent = accent
         self.colours = (self.accent, *theme.COLOURS)
-        self.figure = Figure(figsize=(theme.WIDTH, 1), dpi=theme.DPI)
-        FigureCanvasAgg(self.figure)
         self.panels: list[Axes] = []
         self._columns = 1
         self._widths: Sequence[float] | None = None
@@ -46,7 +44,7 @@ class Canvas:
         widths: Sequence[float] | None = None,
     ) -> list[Axes]:
         """Panels in reading order, `columns` to a row. `height` is the whole figure's; `widths` are ratios."""
-        self.figure.set_size_inches(width, height)
+        self._resize(width, height)
         self._columns, self._widths = min(columns, panels), widths
         self.panels = [self.figure.add_axes((0, 0, 1, 1)) for _ in range(panels)]
         return self.panels
@@ -76,6 +74,10 @@ class Canvas:
     def finish(self) -> Figure:
         margins.fit(self.figure, self.panels, self._columns, self._widths, self._legend)
         return self.figure
+
+    def _resize(self, width: float, height: float) -> None:
+        self.figure = Figure(figsize=(width, height), dpi=theme.DPI)
+        FigureCanvasAgg(self.figure)
 
 
 def height_for(rows: int) -> float:

@@ -23,9 +23,16 @@ class Easel:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        columns = "".join(column.model_dump_json() for column in document.names.columns.values())
-        cells = "".join(str(table.rows[: table.limit]) for table in document.tables.values())
-        self.fonts = fonts.cover(document.title + document.subtitle + document.markdown + columns + cells)
+        self.accent = theme.legible(document.style.accent)
+        self.fonts = fonts.cover(document.characters)
+
+    def size(self, key: str) -> tuple[float, float]:
+        """In inches. The figure's function is stopped as soon as it asks for its axes."""
+        try:
+            self._call(key, _Measuring(self.document.names, self.accent))
+        except _Measured as measured:
+            return measured.args
+        raise LookupError(f"The figure {key} never asked for axes.")
 
     def figure(self, key: str) -> Figure:
         with self._drawn(key) as figure:
@@ -42,10 +49,22 @@ class Easel:
 
     @contextmanager
     def _drawn(self, key: str) -> Iterator[Figure]:
-        drawing, accent = self.document.figures[key], theme.legible(self.document.style.accent)
-        with _DRAWING, themed(accent, self.fonts.families), warnings.catch_warnings():
+        with _DRAWING, themed(self.accent, self.fonts.families), warnings.catch_warnings():
             # Characters that no font has are reported once, for the whole document.
             warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
-            canvas = Canvas(self.document.names, accent)
-            find("figures", drawing.function)(canvas, *drawing.args, **drawing.kwargs)
+            canvas = Canvas(self.document.names, self.accent)
+            self._call(key, canvas)
             yield canvas.finish()
+
+    def _call(self, key: str, canvas: Canvas) -> None:
+        drawing = self.document.figures[key]
+        find("figures", drawing.function)(canvas, *drawing.args, **drawing.kwargs)
+
+
+class _Measured(Exception):
+    pass
+
+
+class _Measuring(Canvas):
+    def _resize(self, width: float, height: float) -> None:
+        raise _Measured(width, height)

@@ -18,3 +18,9 @@ def encode(rgba: np.ndarray) -> bytes:
     chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND")
     framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
     return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
+def unpack(png: bytes) -> tuple[int, int, bytes]:
+    """The width, height and compressed rows of a file that `encode` made."""
+    width, height = struct.unpack(">II", png[16:24])
+    return width, height, png[41:-16]

@@ -1,6 +1,5 @@
 """The colours and type that all figures share. Importing this does not import matplotlib."""
 
-import struct
 import textwrap
 
 from reporter.render.markup import one_line
@@ -52,7 +51,6 @@ def _luminance(parts: list[float]) -> float:
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
-def share_of_page(png: bytes) -> float:
-    """How much of the text's width a picture takes: its own size, or less if it would be too tall for a page."""
-    width, height = (pixels / DPI for pixels in struct.unpack(">II", png[16:24]))
+def share_of_page(width: float, height: float) -> float:
+    """How much of the text's width a figure takes: its own size, or less if it would be too tall for a page."""
     return min(1.0, width / WIDTH * min(1.0, TALLEST / height))
