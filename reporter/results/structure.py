@@ -23,8 +23,8 @@ class Figure(Part):
 class Contrast(Part):
     """How well new groups, areas or periods are predicted, against more rows like these.
 
-    `structured` is the best model and `random` the best of `drops` under random folds. A skill is the share of the
-    baseline's loss that is removed. `flattered` says that random folds look clearly and materially better.
+    `structured` is the best model and `random` the best of `drops` under random folds. A skill is the largest share of
+    the baseline's loss that any of them removes. `flattered` says that random folds look clearly and materially better.
     `one_fold` says that the table was large enough for a single random fold.
     """
 

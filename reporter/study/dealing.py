@@ -37,9 +37,12 @@ class Units:
         strata = self.strata[units] if stratify_by is None else response_strata(stratify_by, rows)
         return Units.of(units, self.keys[units], strata)
 
-    def queue(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """For each unit, the rows up to its middle with its stratum in seeded order, and the stratum's rows."""
-        order = np.lexsort((mix(self.keys, seed), self.strata))
+    def queue(self, seed: int, largest: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
+        """For each unit, the rows up to its middle with its stratum in seeded order, and the stratum's rows.
+
+        Units of more than `largest` rows stand last.
+        """
+        order = np.lexsort((mix(self.keys, seed), self.sizes > largest, self.strata))
         totals = np.bincount(self.strata, self.sizes)
         middles = np.empty(len(self))
         middles[order] = np.cumsum(self.sizes[order]) - self.sizes[order] / 2
@@ -63,7 +66,7 @@ def deal_test(units: Units, share: float, seed: int) -> np.ndarray:
     """
     if not share:
         return np.zeros(len(units.of_row), bool)
-    middles, totals = units.queue(tasks.seed_for(seed, "test"))
+    middles, totals = units.queue(tasks.seed_for(seed, "test"), largest=share * len(units.of_row))
     chosen = middles < np.floor(share * totals + 1e-9)
     left = np.bincount(units.strata, ~chosen)
     for stratum in np.flatnonzero(left < 2):

@@ -48,6 +48,11 @@ def make_plan(table: Table, sample: Sample, structure: Structure, settings: Mode
     is_test, notes = _choose_test(table, units, times, structure, settings)
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
     _require_rows(len(train), settings)
+    if not np.ptp(sample.y[train]):
+        raise InputError(
+            "The response is the same in all the training rows, and varies only in those set aside for testing. "
+            "Use --test-size 0, or split single rows with --validation random."
+        )
     trained = units.take(train, sample if structure.relation == "random" else None)
     folds = _choose_folds(table, train, trained, times, settings)
     labels = units.of_row if times is None else periods.period_labels(times, _stretches(len(sample), train, folds))
@@ -124,6 +129,8 @@ def _choose_test(
     if settings.test_column:
         is_test = given_test(table.column(settings.test_column))
         both = len(np.intersect1d(units.of_row[is_test], units.of_row[~is_test]))
+        if times is not None:
+            both = len(np.unique(times[is_test & (times <= times[~is_test].max())]))
         return is_test, (Note(code="given_split_shares_units", values={"units": both}),) if both else ()
     if not settings.test_size:
         return none, ()

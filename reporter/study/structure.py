@@ -11,7 +11,7 @@ from reporter.settings import Modelling
 from reporter.study import detection, likeness, periods, space
 from reporter.study.grouping import Grouping, find_grouping
 from reporter.study.identity import content_keys
-from reporter.tables.table import Column, Table
+from reporter.tables.table import Column, Table, fold
 
 FLAGS: dict[Relation, str] = {"group": "--group", "time": "--time", "spatial": "--coords"}
 SOUGHT = {"group": "groups", "time": "date that could order the rows", "spatial": "pair of coordinates"}
@@ -47,7 +47,7 @@ class Structure:
 
 def find_structure(table: Table, settings: Modelling, response: str, excluded: dict[str, Note]) -> Structure:
     """The structure that the flags name or, without flags, the one that the table shows."""
-    roles = {"test_column": settings.test_column, "fold_column": settings.fold_column, "group": settings.group}
+    roles = {"test_column": settings.test_column, "fold_column": settings.fold_column}
     reserved = {
         _named(table, name, "--" + role.replace("_", "-"), response): Note(code=role)
         for role, name in roles.items()
@@ -58,6 +58,10 @@ def find_structure(table: Table, settings: Modelling, response: str, excluded: d
         structure = Structure()
     if structure is None:
         structure = _detect(table, settings, response, excluded, reserved)
+    if settings.group is not None and structure.relation == "spatial":
+        structure = replace(structure, whole=(table.column(settings.group).name,), excluded={})
+    if settings.group is not None and structure.relation in ("group", "spatial"):
+        reserved = _identifier(table.column(settings.group).name, settings) | reserved
     return replace(structure, excluded=structure.excluded | reserved)
 
 
@@ -80,8 +84,7 @@ def _from_flags(table: Table, settings: Modelling, response: str) -> Structure |
         x, y, spherical = space.orient(*(table.column(_named(table, c, "--coords", response)) for c in settings.coords))
         if x is y:
             raise InputError(f"--coords names {x.name!r} twice. Give the east-west and the north-south column.")
-        whole = named["group"].columns if "group" in named else ()
-        named["spatial"] = Structure("spatial", (x.name, y.name), spherical, whole=whole)
+        named["spatial"] = Structure("spatial", (x.name, y.name), spherical)
     if settings.validation == "random":
         return Structure()
     if settings.validation != "auto":
@@ -167,7 +170,11 @@ def _candidates(
 
 
 def _grouped(grouping: Grouping, settings: Modelling) -> Structure:
-    """An identifier says nothing about a new group, so it is no predictor unless the user asks for it."""
-    wanted = {name.casefold() for name in (*settings.keep, *settings.predictors)}
-    identifiers = [name for name in grouping.columns if grouping.by_identifier and name.casefold() not in wanted]
-    return Structure("group", grouping.columns, detected=True, excluded=dict.fromkeys(identifiers, Note(code="group")))
+    excluded = _identifier(grouping.columns[0], settings) if grouping.by_identifier else {}
+    return Structure("group", grouping.columns, detected=True, excluded=excluded)
+
+
+def _identifier(name: str, settings: Modelling) -> dict[str, Note]:
+    """A group's name says nothing about a new group, so it is no predictor unless the user asks for it."""
+    wanted = fold(name) in map(fold, (*settings.keep, *settings.predictors))
+    return {} if wanted else {name: Note(code="group")}

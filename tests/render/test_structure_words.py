@@ -24,14 +24,14 @@ def validation(relation="group", **given):
     return make(Validation, **values | {"folds": 5, "columns": ("a",), "units": 25, "test_units": 5} | given)
 
 
-def contrasted(relation="group", best="forest", flattered=True, random=1.5, after=0.4, task="regression"):
+def contrasted(relation="group", best="forest", flattered=True, random=1.5, after=0.4, skill=0, task="regression"):
     def scores(r2):
         return dict.fromkeys(("rmse", "mae", "r2", "log_loss", "accuracy", "kappa", "auc"), r2)
 
     contrast = Contrast(
         structured=Figure(model=best, error=0.25 if task == "binary" else 2.5, score=0.4),
         random=Figure(model="forest", error=random, score=0.9),
-        structured_skill=0.4,
+        structured_skill=skill,
         random_skill=0.9,
         flattered=flattered,
         drops=(Drop(model="boosting", random=scores(0.88), structured=scores(after)),),
@@ -50,7 +50,9 @@ def contrasted(relation="group", best="forest", flattered=True, random=1.5, afte
         ({"relation": "time"}, ["For later periods"]),
         ({"relation": "spatial", "task": "binary", "random": 0.12}, ["new areas", "wrong for 30%", "falls to 12%"]),
         ({"best": "baseline"}, ["For new groups no model does better than guessing", "off by 1.50, with 90%"]),
-        ({"flattered": False, "random": 2.4}, ["off by 2.50 for new groups and 2.40", "no clear gain"]),
+        ({"flattered": False, "random": 2.4}, ["off by 2.50 for new groups and 2.40", "no clear difference"]),
+        ({"flattered": False, "random": 2.6}, ["no better for more rows like these"]),
+        ({"best": "baseline", "skill": 0.3}, ["too thin"]),
     ],
 )
 def test_page_one_gives_both_figures(given, phrases):

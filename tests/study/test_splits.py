@@ -199,3 +199,15 @@ def test_what_cannot_be_split_is_refused(study_of, options, message):
     frame = table().assign(half=np.arange(600) % 2)
     with pytest.raises(InputError, match=message):
         study_of(frame if "test_size" not in options else frame.assign(y=frame.half), **options)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_dominant_group_neither_fills_nor_starves_the_test(study_of, seed):
+    frame = table().assign(g=lambda f: f.g.where(f.index % 3 == 0, "most"))
+    assert len(study_of(frame, group="g", seed=seed).plan.test) == pytest.approx(120, abs=10)
+
+
+def test_a_response_that_varies_only_in_the_test_rows_is_refused(study_of):
+    frame = table().sort_values("day").assign(y=["no"] * 560 + ["yes"] * 40)
+    with pytest.raises(InputError, match="same in all the training rows"):
+        study_of(frame)

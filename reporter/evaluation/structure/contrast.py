@@ -38,12 +38,14 @@ def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settin
     loss = {key: _mean_losses(study, model.cv, rows) for key, model in structured.items()}
     random_loss = {key: _mean_losses(study, model.cv, rows) for key, model in random.items()}
     leader = min(keys, key=lambda key: random_loss[key].mean())
-    hidden = log_ratio(loss[best], random_loss[leader], rows, study.sample.units)
+    # With few units the baseline can be best for want of proof, while another model has the lower loss.
+    lowest = min(loss.values(), key=np.mean)
+    hidden = log_ratio(lowest, random_loss[leader], rows, study.sample.units)
     far, near = _figure(study, best, structured[best], rows), _figure(study, leader, random[leader], rows)
     return Contrast(
         structured=far,
         random=near,
-        structured_skill=1 - loss[best].mean() / loss["baseline"].mean(),
+        structured_skill=1 - lowest.mean() / loss["baseline"].mean(),
         random_skill=1 - random_loss[leader].mean() / loss["baseline"].mean(),
         flattered=hidden.p_positive < 0.05 and hidden.value > -np.log(1 - FLATTERY) and near.error < far.error,
         drops=tuple(

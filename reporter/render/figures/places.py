@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap
+from matplotlib.patches import Patch
 
 from reporter.render import numbers
 from reporter.render.figures import theme
@@ -28,9 +29,13 @@ def maps(canvas: Canvas, sample: Map) -> None:
     values = np.array(sample.response)
     if classes := result.response.classes:
         palette = (theme.LIGHT, canvas.accent) if len(classes) == 2 else canvas.colours
-        colours, labels = _palette(palette, [theme.wrap(name, 10, 1) for name in classes])
-        limits = (-0.5, len(labels) - 0.5)
-        _key(response, colours, limits, labels if len(labels) <= 4 else [])
+        # Classes beyond the palette share its last colour.
+        named = [*classes] if len(classes) <= len(palette) else [*classes[: len(palette) - 1], "Others"]
+        colours, limits = ListedColormap(palette[: len(named)]), (-0.5, len(named) - 0.5)
+        if len(named) <= 3:
+            _key(response, colours, limits, [theme.wrap(name, 12, 1) for name in named])
+        else:
+            canvas.legend([Patch(color=colour) for colour in palette[: len(named)]], named)
     else:
         colours = ListedColormap(canvas.shades()(np.linspace(0.12, 1, 128)))
         limits = tuple(np.quantile(values, [0.02, 0.98]))
@@ -39,7 +44,8 @@ def maps(canvas: Canvas, sample: Map) -> None:
 
     first = min(sample.fold)
     labels = ["Test" if fold == 0 else str(fold) for fold in range(first, max(sample.fold) + 1)]
-    colours, labels = _palette((theme.LIGHT, *canvas.colours)[max(first, 0) :], labels)
+    shades = [canvas.colours[(k - 1) % len(canvas.colours)] if k else theme.LIGHT for k in range(max(sample.fold) + 1)]
+    colours = ListedColormap(shades[first:])
     limits = (first - 0.5, first + len(labels) - 0.5)
     folds.scatter(x, y, c=sample.fold, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
     _key(folds, colours, limits, labels if len(labels) <= 11 else [])
@@ -57,10 +63,6 @@ def maps(canvas: Canvas, sample: Map) -> None:
         ax.set(title=title, xticks=[], yticks=[], xlabel=" \n ")
         ax.set_aspect("equal", adjustable="datalim")
         ax.spines[:].set(visible=True, color=theme.LIGHT)
-
-
-def _palette(colours: tuple[str, ...], labels: list[str]) -> tuple[Colormap, list[str]]:
-    return ListedColormap([colours[k % len(colours)] for k in range(len(labels))]), labels
 
 
 def _key(ax: Axes, colours: Colormap, limits: tuple[float, ...], labels: list[str] | None = None) -> None:

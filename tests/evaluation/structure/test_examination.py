@@ -67,8 +67,7 @@ def test_no_held_out_or_later_row_reaches_filling_fitting_or_tuning(study_of, ke
     frame = mixed(120)
     frame.loc[::5, "a"] = np.nan
     training = study_of(frame, repeats=1, folds=3, **options).training
-    # rpart scales a fold's pruning threshold by the variance of all training rows, so the tree is left unpruned.
-    settings, fold = Settings(parameters=FEW_TREES | {"tree.cp": 0}), training.folds[1]
+    settings, fold = Settings(parameters=FEW_TREES), training.folds[1]
     probe = training.sample.x[fold.held].copy()
     before = refit(key, training, settings).predict_held_out(1, fold.held, probe)
     outside = np.setdiff1d(np.arange(len(training.sample)), fold.train)
