@@ -77,7 +77,3 @@ def load(formats: Collection[str]) -> None:
     if "pdf" in formats:
         with suppress(pdf.NoPango):
             pdf.load()
-
-
-def cores() -> int:
-    return import_module("joblib").cpu_count()

@@ -14,6 +14,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
+from reporter import machine
 from reporter.errors import ReporterError
 from reporter.tasks import THREAD_VARIABLES
 
@@ -113,7 +114,7 @@ def serve(formats: tuple[str, ...], jobs: int | None) -> None:
     from reporter.render import press
 
     press.load(formats)
-    processes = jobs or press.cores()
+    processes = jobs or machine.cores()
     while True:
         result, formats = pickle.load(sys.stdin.buffer)
         try:

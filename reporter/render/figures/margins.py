@@ -40,7 +40,7 @@ def fit(
     lefts = [max(sides[ax].left for ax in panels[k::columns]) + (GAP if k else EDGE) for k in range(columns)]
     right = max(EDGE, *(sides[row[-1]].right for row in rows))
     tops = [max(sides[ax].top for ax in row) for row in rows]
-    bottoms = [max(sides[ax].bottom for ax in row) + EDGE for row in rows]
+    bottoms = [max(sides[ax].below for ax in row) + max(sides[ax].label for ax in row) + EDGE for row in rows]
     y = height - (_add_legend(figure, *legend, width) if legend else 0)
     panel_height = max((y - sum(tops) - sum(bottoms)) / len(rows), LINE)
     room = max(width - sum(lefts) - right, LINE)
@@ -48,7 +48,7 @@ def fit(
         x, y = 0.0, y - top - panel_height
         for ax, left, share in zip(row, lefts, shares, strict=False):
             ax.set_position(((x + left) / width, y / height, room * share / width, panel_height / height))
-            sides[ax].place_labels(figure)
+            sides[ax].place_labels(figure, max(sides[other].below for other in row))
             x += left + room * share
         y -= bottom
 
@@ -117,18 +117,18 @@ class _Sides:
             longest = max(fonts.width(label, theme.SMALL) for label in across)
             self.below += TICK + longest * abs(math.sin(angle)) + 9.5 * max(map(_lines, across)) * abs(math.cos(angle))
         self.left = self.beside + LINE * _lines(ax.get_ylabel())
-        self.bottom = self.below + LINE * _lines(ax.get_xlabel())
+        self.label = LINE * _lines(ax.get_xlabel())
         self.top = 6 + LINE * max(_lines(ax.get_title("left")), _lines(ax.get_title()))
         self.right = min(fonts.width(across[-1], theme.SMALL) / 2 + 1, 24) if across else 0
         self.flipped = bool(down) and not ax.yaxis.get_tick_params().get("labelleft", True)
         if self.flipped:
             self.left, self.right = 0, self.left
 
-    def place_labels(self, figure: Figure) -> None:
+    def place_labels(self, figure: Figure, below: float) -> None:
         def shifted(x: float, y: float) -> Transform:
             return offset_copy(self.ax.transAxes, figure, x, y, units="points")
 
-        self.ax.xaxis.set_label_coords(0.5, 0, shifted(0, -self.below))
+        self.ax.xaxis.set_label_coords(0.5, 0, shifted(0, -below))
         self.ax.yaxis.set_label_coords(self.flipped, 0.5, shifted(self.beside if self.flipped else -self.beside, 0))
 
 

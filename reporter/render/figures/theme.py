@@ -18,7 +18,7 @@ DASHES = ("-", "--", "-.", ":")
 
 WIDTH = 6.5  # inches: the width of the text
 TALLEST = 8.0
-DPI = 160
+DPI = 192
 TEXT = 9.0  # points
 SMALL = 8.0
 
