@@ -62,7 +62,8 @@ def kill_one(rows: int, whole: float, in_switch: bool) -> str:
     outcome = {rows - 1: "old set", rows: "new set"}[rows_shown()]
     outcome += ", in mid-switch" * (FOLDER / ".reporter/switch").exists()
     subprocess.run([*REPORTER, "refresh", "--quiet"], check=True)
-    assert rows_shown() == rows and not any(path.is_symlink() for path in FOLDER.rglob("*"))
+    assert rows_shown() == rows
+    assert not any(path.is_symlink() for path in FOLDER.rglob("*"))
     return outcome
 
 

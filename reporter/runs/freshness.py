@@ -10,7 +10,7 @@ from typing import Literal
 from reporter.errors import InputError
 from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, safe_name
 from reporter.runs.manifest import Manifest, digest, read_manifest, sha256
-from reporter.runs.switch import PRIVATE, files_in
+from reporter.runs.switch import files_in, unfinished
 from reporter.settings import Appearance, Reading, Settings, flag_names, non_default
 from reporter.tables import source
 from reporter.version import __version__
@@ -107,8 +107,8 @@ def staleness(folder: Path, now: Manifest) -> Staleness:
         return Staleness("build", tuple(changed))
     changed = [f"{name} changed" for name, value in now.looks.items() if earlier.looks.get(name) != value]
     changed += [f"{name} is missing" for name in (*missing, *earlier.unwritten)]
-    if (folder / PRIVATE / "switch").exists():
-        changed.append("the last run was interrupted")
+    if unfinished(folder):
+        changed.append("a run has not finished")
     return Staleness("render" if changed else "nothing", tuple(changed))
 
 

@@ -61,6 +61,11 @@ def recover(folder: Path) -> None:
     shutil.rmtree(folder / PRIVATE / "scratch", ignore_errors=True)
 
 
+def unfinished(folder: Path) -> bool:
+    """Whether a run is at work in the folder, or has left something for `recover`."""
+    return any((folder / PRIVATE / name).exists() for name in ("switch", "scratch"))
+
+
 def duplicate(source: Path, target: Path) -> None:
     """A second name for a file, which needs no space, or else a copy."""
     target.parent.mkdir(parents=True, exist_ok=True)

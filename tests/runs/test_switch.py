@@ -12,6 +12,7 @@ from reporter.errors import InputError, ReporterError
 from reporter.runs import history
 from reporter.runs.folder import locked, publish, safe_name, staging, writing
 from reporter.runs.manifest import Manifest, read_manifest
+from reporter.runs.switch import unfinished
 
 OLD = {"report.html": "old", "report.pdf": "old", "result.json": "old", "gone/report.html": "old"}
 NEW = {"report.html": "new", "report.pdf": "new", "result.json": "new", "added/report.html": "new"}
@@ -58,6 +59,7 @@ def links(request, monkeypatch):
 
 
 def assert_recovers(folder):
+    assert unfinished(folder) or not any(path.is_symlink() for path in folder.rglob("*"))
     with locked(folder):
         files = visible(folder)
     assert files in (OLD, NEW)
