@@ -19,7 +19,7 @@ from reporter.settings import Settings
 from reporter.tables.read import read_table
 
 # The thresholds were developed on seeds below this.
-FIRST_SEED = 1000
+FIRST_SEED = 2000
 
 
 def population(

@@ -16,11 +16,12 @@ from reporter.results.result import Result
 from reporter.settings import Modelling, Reading, flag_names
 from reporter.tables.table import Table
 
-# Standard errors of a difference.
-ACCURACY_Z = 2.8
+# Standard errors of a difference: 2.8 for a chance of 1 in 200, and a tenth more because cross-validated error varies
+# that much more between tables than its interval says.
+ACCURACY_Z = 3.1
 # Importance is about the effect as fitted times the effect in the held-out rows. Its interval covers the second only,
 # and both come from one table, so from table to table it varies twice as much as the interval says.
-DRIVER_Z = 2 * ACCURACY_Z
+DRIVER_Z = 2 * 2.8
 SMALLEST_ERROR_CHANGE = 0.05
 # Of the baseline's loss.
 SMALLEST_IMPORTANCE = 0.03
