@@ -12,15 +12,13 @@ from contextvars import ContextVar, copy_context
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from reporter import machine, progress
+from reporter import progress
+from reporter.machine import THREAD_VARIABLES, cores
 
 if TYPE_CHECKING:
     from reporter.cluster import Cluster
 
 T = TypeVar("T")
-
-# Numerical libraries read these as they load. A process that sets them all to 1 beforehand needs no other limit.
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 _pool: ContextVar["_Pool | None"] = ContextVar("pool", default=None)
 _cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
@@ -43,7 +41,7 @@ def workers(jobs: int | None, scheduler: str | None = None) -> Iterator[None]:
     with ExitStack() as stack:
         if _pool.get() is None:
             stack.enter_context(_one_thread_each())
-            pool = _Pool(jobs or machine.cores())
+            pool = _Pool(jobs or cores())
             stack.callback(pool.close)
             stack.callback(_pool.reset, _pool.set(pool))
         if scheduler:

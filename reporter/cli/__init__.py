@@ -7,11 +7,11 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+from reporter.machine import THREAD_VARIABLES
+
 
 def main() -> NoReturn:
     """The `reporter` program. It owns its process, so it may set what a library must leave alone."""
-    from reporter.tasks import THREAD_VARIABLES
-
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
     # Python would hold Ctrl-C back until compiled code returns. Dying at once is safe: workers are threads, the lock
     # goes with the process, and a folder holds a whole report at every moment.

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -13,7 +14,7 @@ from pydantic import ValidationError
 
 from reporter import progress, tasks
 from reporter.errors import InputError
-from reporter.render.style import style_from
+from reporter.render.style import restyled, style_from
 from reporter.render.write import check_formats, warmed_up, write_documents
 from reporter.results.base import Part
 from reporter.results.breakdown import Breakdown
@@ -113,6 +114,10 @@ def save(result: Result, predictions: "pd.DataFrame | None", folder: Path | str,
     check_formats(formats)
     with locked(folder), tasks.workers(None):
         record = Manifest(created=result.provenance.created.isoformat())
+        # A result saved back where it came from is still that run, of that analysis.
+        with suppress(InputError):
+            if (earlier := read_manifest(folder)) and load_result(folder).provenance == result.provenance:
+                record = replace(earlier, looks={})
         return issue(Edition({"": result}, {"": predictions}), folder, formats, record)
 
 
@@ -136,16 +141,9 @@ def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) ->
             check_formats(appearance.format)
             return issue(edition, folder, appearance.format, record, keep=list(record.files), documents_only=True)
         present = sorted(Path(name).suffix[1:] for name in record.files if Path(name).stem == "report")
-        style = _amended(first.style, given)
+        style = restyled(first.style, given)
         values |= {"format": (*appearance.format, *present), "note": style.notes}
         return restyle(folder, parse(values, Appearance, "--"), replace(record, looks={}), style)
-
-
-def _amended(style: Style, given: Appearance) -> Style:
-    """A stored logo or template stays without its file being read again."""
-    new = style_from(given)
-    fields = {"templates" if name == "template" else name for name in given.model_fields_set - {"format"}}
-    return style.model_copy(update={name: getattr(new, name) for name in fields} | {"notes": style.notes | new.notes})
 
 
 def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style | None = None) -> Built:

@@ -63,6 +63,14 @@ def test_different_analyses_never_share_a_default_folder(project):
     assert project.result(plain)["changes"] is None and project.result(other)["changes"]["same_data"]
 
 
+def test_saving_a_result_back_keeps_the_folder_for_its_analysis(project):
+    project.build()
+    store.save(store.load_result(project.folder), None, project.folder, ["html"])
+    assert not (project.folder / "history").exists()
+    project.build()
+    assert list(Path("reports").iterdir()) == [project.folder]
+
+
 def test_render_needs_only_the_result_and_keeps_what_it_is_not_told_to_change(project):
     project.build("--author", "Finance")
     Path("copy").mkdir()
