@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from PIL import ImageFont
@@ -56,6 +56,11 @@ def _cover(characters: frozenset[str]) -> Coverage:
             families.append(font_manager.get_font(path).family_name)
     for path in set(needed) - known:
         manager.addfont(path)
+    # matplotlib would log a complaint about each family that has no bold face, and then use the regular one.
+    for family in families:
+        faces = [font for font in manager.ttflist if font.name == family]
+        if faces and not any(font.weight == 700 for font in faces):
+            manager.ttflist.append(replace(faces[0], weight=700))
     return Coverage(tuple(families), "".join(sorted(missing)))
 
 

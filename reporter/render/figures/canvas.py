@@ -1,5 +1,6 @@
 """What a figure's function draws on: matplotlib axes in the house theme, with margins worked out afterwards."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -51,8 +52,12 @@ class Canvas:
 
     def categories(self, ax: Axes, labels: Sequence[str], width: int = 34) -> range:
         """Names down the side of a bar or dot plot, the first on top. Returns their positions."""
+        pitch = (
+            72 * (self.figure.get_figheight() / math.ceil(len(self.panels) / self._columns) - 0.6) / max(len(labels), 1)
+        )
+        width, lines = (width, 2) if pitch > 19 else (width + 8, 1)
         ax.yaxis.set_major_locator(FixedLocator(range(len(labels))))
-        ax.yaxis.set_major_formatter(FixedFormatter([theme.wrap(label, width) for label in labels]))
+        ax.yaxis.set_major_formatter(FixedFormatter([theme.wrap(label, width, lines) for label in labels]))
         ax.set_ylim(len(labels) - 0.4, -0.6)
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)

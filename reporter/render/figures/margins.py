@@ -30,25 +30,33 @@ def fit(
 ) -> None:
     """Places the panels in a grid, each row and column with the room that its labels need."""
     width, height = figure.get_size_inches() * 72
+    below_legend = height - (_add_legend(figure, *legend, width) if legend else 0)
     rows = [panels[start : start + columns] for start in range(0, len(panels), columns)]
     shares = [share / sum(widths) for share in widths] if widths else [1 / columns] * columns
     for position, ax in enumerate(panels):
         _name_ticks(ax.xaxis, width * shares[position % columns] / 60)
         _name_ticks(ax.yaxis, height / len(rows) / 36)
-        _wrap_labels(ax, width * shares[position % columns] - 36, height / len(rows) - 24)
-    sides = {ax: _Sides(ax) for ax in panels}
-    lefts = [max(sides[ax].left for ax in panels[k::columns]) + (GAP if k else EDGE) for k in range(columns)]
-    right = max(EDGE, *(sides[row[-1]].right for row in rows))
-    tops = [max(sides[ax].top for ax in row) for row in rows]
-    bottoms = [max(sides[ax].below for ax in row) + max(sides[ax].label for ax in row) + EDGE for row in rows]
-    y = height - (_add_legend(figure, *legend, width) if legend else 0)
+    _place(figure, rows, shares, below_legend)
+    # Only now are the panels' sizes known. What has to change to suit them changes the margins in turn.
+    if sum(_make_room(ax, *ax.get_position(original=True).size * (width, height)) for ax in panels):
+        _place(figure, rows, shares, below_legend)
+
+
+def _place(figure: Figure, rows: Sequence[Sequence[Axes]], shares: Sequence[float], y: float) -> None:
+    width, height = figure.get_size_inches() * 72
+    sides = [[_Sides(ax) for ax in row] for row in rows]
+    lefts = [max(row[k].left for row in sides if k < len(row)) + (GAP if k else EDGE) for k in range(len(shares))]
+    right = max(EDGE, *(row[-1].right for row in sides))
+    tops = [max(side.top for side in row) for row in sides]
+    belows = [max(side.below for side in row) for row in sides]
+    bottoms = [below + max(side.label for side in row) + EDGE for row, below in zip(sides, belows, strict=True)]
     panel_height = max((y - sum(tops) - sum(bottoms)) / len(rows), LINE)
     room = max(width - sum(lefts) - right, LINE)
-    for row, top, bottom in zip(rows, tops, bottoms, strict=True):
+    for row, top, below, bottom in zip(sides, tops, belows, bottoms, strict=True):
         x, y = 0.0, y - top - panel_height
-        for ax, left, share in zip(row, lefts, shares, strict=False):
-            ax.set_position(((x + left) / width, y / height, room * share / width, panel_height / height))
-            sides[ax].place_labels(figure, max(sides[other].below for other in row))
+        for side, left, share in zip(row, lefts, shares, strict=False):
+            side.ax.set_position(((x + left) / width, y / height, room * share / width, panel_height / height))
+            side.place_labels(figure, below)
             x += left + room * share
         y -= bottom
 
@@ -83,12 +91,22 @@ class _Plain(ticker.Formatter):
         return texts if size >= 10_000 else [text.replace(",", "") for text in texts]
 
 
-def _wrap_labels(ax: Axes, width: float, height: float) -> None:
-    for label, room in ((ax.xaxis.label, width), (ax.yaxis.label, height), (ax._left_title, width)):  # type: ignore[attr-defined]
+def _make_room(ax: Axes, width: float, height: float) -> bool:
+    """Wraps labels that are longer than their panel, and thins ticks that would touch. Says whether anything changed."""
+    changed = False
+    for label, room in ((ax.xaxis.label, width + 8), (ax.yaxis.label, height + 12), (ax._left_title, width + 8)):  # type: ignore[attr-defined]
         text = label.get_text()
-        needed = fonts.width(text, label.get_size())
-        if needed > room:
-            label.set_text(theme.wrap(text, max(8, int(len(text) * room / needed))))
+        if (needed := fonts.width(text, label.get_size())) > room:
+            longest = max(map(len, text.split("\n")))
+            label.set_text(theme.wrap(text, max(8, int(longest * room / needed)), 3))
+            changed = True
+    locator = ax.xaxis.get_major_locator()
+    if type(locator) is ticker.MaxNLocator and (labels := _tick_labels(ax.xaxis)):
+        pitch = max(fonts.width(label, theme.SMALL) for label in labels) + 6
+        if pitch * (len(labels) - 0.5) > width:
+            locator.set_params(nbins=max(1, int(width / pitch) - 1), min_n_ticks=1)
+            changed = True
+    return changed
 
 
 def _tick_labels(axis: Axis) -> list[str]:
@@ -137,6 +155,13 @@ def _add_legend(figure: Figure, handles: list[Artist], labels: list[str], width:
     entries = [fonts.width(label, theme.SMALL) + 32 for label in labels]
     columns = len(labels) if sum(entries) < width else max(1, int(width // max(entries)))
     figure.legend(
-        handles, labels, loc="upper center", ncols=columns, borderaxespad=0, handletextpad=0.5, columnspacing=1.4
+        handles,
+        labels,
+        loc="upper center",
+        ncols=columns,
+        borderaxespad=0,
+        handletextpad=0.5,
+        labelspacing=0.3,
+        columnspacing=1.4,
     )
-    return 12 * math.ceil(len(labels) / columns) + 4
+    return 12.5 * math.ceil(len(labels) / columns) + 4
