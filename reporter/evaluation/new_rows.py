@@ -79,7 +79,12 @@ def _require_columns(new: Table, needed: list[str]) -> None:
 def predict_new(
     study: Study, evaluated: Mapping[str, Evaluated], best: str, result: Result, new: NewRows
 ) -> tuple[PredictionSummary, "pd.DataFrame"]:
-    """The best model's predictions, from the very fit that was tested: one row for each new row, in order."""
+    """The best model's predictions, from the very fit that was tested: one row for each new row, in order.
+
+    A user who asked for one model gets that model's predictions, even if it was not shown to beat the baseline.
+    """
+    if len(evaluated) == 2:
+        best = next(key for key in evaluated if key != "baseline")
     predicted = evaluated[best].fit.predict(new.x)
     cells = _flagged_cells(study, new)
     flags = {name: np.count_nonzero(marks, axis=1) > 0 for name, marks in cells.items()}

@@ -65,6 +65,13 @@ def test_classes_get_probabilities(predict):
     assert found.prediction.tolist() == np.where(found.probability_yes > 0.5, "yes", "no").tolist()
 
 
+def test_the_only_model_asked_for_predicts_even_without_skill(predict):
+    frame = clean(0)[["e", "f", "y"]]
+    alone, both = predict(frame, frame), predict(frame, frame, models=("linear", "tree"))
+    assert alone.predictions.prediction.nunique() > 1 == both.predictions.prediction.nunique()
+    assert "not shown to beat guessing" in render_text("sections/predictions.md.j2", alone.result)
+
+
 def test_a_transform_is_undone(predict):
     frame = clean(0)
     found = predict(frame, frame, transform="log").predictions

@@ -52,16 +52,18 @@ def _calibration(ax: Axes, calibration: Calibration, colour: str) -> None:
 
 
 def matrix(canvas: Canvas, confusion: Confusion) -> None:
-    """Shaded by the share of each observed class. Columns go by the numbers that the rows carry."""
+    """Shaded by the share of each observed class. Columns go by number when the names would not fit."""
     counts = np.array(confusion.counts)
     size = len(counts)
     shares = counts / np.maximum(counts.sum(axis=0), 1)
-    ax = canvas.axes(height=min(6.0, 1.2 + 0.2 * size))
+    ax = canvas.axes(height=min(6.0, 1.0 + 0.15 * size))
     ax.imshow(np.where(counts > 0, shares, np.nan), cmap=canvas.shades(), vmin=0, vmax=1, aspect="auto")
     shown = range(0, size, -(-size // 36))
-    ax.set_yticks(shown, [f"{theme.wrap(confusion.classes[k].name, 26, 1)}  {k + 1}" for k in shown])
-    ax.set_xticks(shown, [str(k + 1) for k in shown])
-    ax.set(xlabel="Observed class, numbered as on the left", ylabel="Predicted class")
+    labels = [theme.wrap(confusion.classes[k].name, 26, 1) for k in shown]
+    short = max(map(len, labels)) * len(labels) <= 60
+    ax.set_yticks(shown, labels if short else [f"{label}  [{k + 1}]" for k, label in zip(shown, labels, strict=True)])
+    ax.set_xticks(shown, labels if short else [str(k + 1) for k in shown])
+    ax.set(xlabel="Observed class" + ("" if short else ", by the numbers in brackets"), ylabel="Predicted class")
     ax.tick_params(length=0)
     if size <= MOST_LABELLED_CLASSES:
         points = min(theme.SMALL, 440 / size / max(3, len(str(counts.max()))))
