@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any
 
 from reporter import machine
 from reporter.errors import ReporterError
-from reporter.tasks import THREAD_VARIABLES
 
 if TYPE_CHECKING:
     from reporter.results.result import Result
@@ -70,7 +69,7 @@ class _Printers:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | dict.fromkeys(THREAD_VARIABLES, "1"),
+            env=os.environ | dict.fromkeys(machine.THREAD_VARIABLES, "1"),
             start_new_session=True,
         )
         self.started.append(process)

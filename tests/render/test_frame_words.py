@@ -34,7 +34,7 @@ def test_the_score_is_the_test_score_if_there_is_one():
         ({"beats": False}, "not clearly better than the baseline"),
         ({"key": "forest", "out_of_bag": True}, "2.00 out of bag. A random forest"),
         ({"metrics": scores(1.0, 2.0, 2.0)}, "at no clear cost"),
-        ({"original_metrics": scores(7.0, 8.0, 9.0)}, "In the original units, the RMSE is 9.00"),
+        ({"original_metrics": scores(7.0, 8.0, 9.0)}, "In the original units, the test RMSE is 9.00"),
     ],
 )
 def test_the_verdict_follows_the_result(given, words):

@@ -1,6 +1,7 @@
 """Ticks and margins from the widths of the labels: a fraction of the cost of matplotlib's own layout engines."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from matplotlib import ticker
@@ -94,17 +95,19 @@ class _Plain(ticker.Formatter):
 def _make_room(ax: Axes, width: float, height: float) -> bool:
     """Wraps labels that are longer than their panel, and thins ticks that would touch. Says whether anything changed."""
     changed = False
-    for label, room in ((ax.xaxis.label, width + 8), (ax.yaxis.label, height + 12), (ax._left_title, width + 8)):  # type: ignore[attr-defined]
+    for label, room in ((ax.xaxis.label, width), (ax.yaxis.label, height + 4), (ax._left_title, width)):  # type: ignore[attr-defined]
         text = label.get_text()
         if (needed := fonts.width(text, label.get_size())) > room:
             longest = max(map(len, text.split("\n")))
+            # A long line with no space was broken inside a name, which must not gain one.
+            text = re.sub(r"(?m)^(\S{14,})\n", r"\1", text)
             label.set_text(theme.wrap(text, max(8, int(longest * room / needed)), 3))
             changed = True
     locator = ax.xaxis.get_major_locator()
     if type(locator) is ticker.MaxNLocator and (labels := _tick_labels(ax.xaxis)):
         pitch = max(fonts.width(label, theme.SMALL) for label in labels) + 6
         if pitch * (len(labels) - 0.5) > width:
-            locator.set_params(nbins=max(1, int(width / pitch) - 1), min_n_ticks=1)
+            locator.set_params(nbins=max(2, int(width / pitch) - 1), min_n_ticks=1)
             changed = True
     return changed
 
