@@ -141,7 +141,7 @@ def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) ->
             check_formats(appearance.format)
             return issue(edition, folder, appearance.format, record, keep=list(record.files), documents_only=True)
         present = sorted(Path(name).suffix[1:] for name in record.files if Path(name).stem == "report")
-        style = restyled(first.style, given)
+        style = restyled(first.style, given.model_copy(update={"notes": first.style.notes | given.notes}))
         values |= {"format": (*appearance.format, *present), "note": style.notes}
         return restyle(folder, parse(values, Appearance, "--"), replace(record, looks={}), style)
 
