@@ -10,11 +10,12 @@ from reporter.models.family import Predict
 from reporter.study.sample import Sample
 
 _QUANTILES = np.linspace(0.05, 0.95, 19)
-_MOST_LEVELS = 12
+_MOST_VALUES = 12
+_MOST_LEVELS = 30
 _BACKGROUND_ROWS = 120
 _DONOR_SHARE = 0.02
 # When rows move in opposite directions, an average under this share of their typical move is no direction at all.
-_AGREEMENT = 0.3
+_AGREEMENT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +121,7 @@ def _grid(lever: Lever) -> np.ndarray:
     values = lever.sample.x[:, lever.variable]
     values = values[~np.isnan(values)]
     distinct, counts = np.unique(values, return_counts=True)
-    if lever.sample.variables[lever.variable].kind == "categorical" or len(distinct) <= _MOST_LEVELS:
+    if lever.sample.variables[lever.variable].kind == "categorical" or len(distinct) <= _MOST_VALUES:
         common = max(2, np.count_nonzero(counts >= max(5, 0.01 * len(values))))
         return np.sort(distinct[np.argsort(-counts, kind="stable")[: min(common, _MOST_LEVELS)]])
     grid = np.unique(np.quantile(values, _QUANTILES, method="nearest"))

@@ -1,7 +1,7 @@
 """Held-out permutation importance, and the tests that decide which columns may be called drivers."""
 
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,8 +13,6 @@ from reporter.evaluation.uncertainty import Estimate, log_ratio, mean
 
 # The expected share of false drivers among those named (Benjamini and Hochberg's rule).
 FALSE_DISCOVERY_RATE = 0.05
-# A driver must account for this share of the loss that the model removes, however certain it is.
-SMALLEST_SHARE = 0.005
 MOST_DRIVERS = 10
 
 _MOST_MEASURED = 60
@@ -46,6 +44,11 @@ class Shuffler:
     explained: float
     seed: int
     _tested: dict[tuple[tuple[int, ...], ...], tuple[float, Estimate]] = field(default_factory=dict)
+
+    @cached_property
+    def smallest_rise(self) -> float:
+        """A driver must be worth 2% of the model's own loss, kept within 0.1% to 0.5% of `explained`."""
+        return float(np.clip(0.02 * self.probe.loss.mean(), 0.001 * self.explained, 0.005 * self.explained))
 
     def rises(self, groups: list[Group], probe: Probe) -> list[Estimate]:
         """How much the loss rises when each group's columns are shuffled together across all of `probe`."""
@@ -82,7 +85,7 @@ class Shuffler:
             changed, loss = losses(probe.y, probe.swapped([swap])[0]), probe.loss
             rise = mean(changed - loss, probe.rows, self.units)
             p_value = 2 * log_ratio(changed, loss, probe.rows, self.units).p_positive
-            self._tested[key] = (p_value if rise.value >= SMALLEST_SHARE * self.explained else 1.0, rise)
+            self._tested[key] = (p_value if rise.value >= self.smallest_rise else 1.0, rise)
         return self._tested[key]
 
     def complete(self, columns: list[int]) -> np.ndarray:
@@ -99,7 +102,7 @@ class Shuffler:
 
 def find_claims(shuffler: Shuffler, ranked: list[tuple[Group, Estimate]], screening: Probe, tested: int) -> list[Claim]:
     """The drivers among groups ranked by importance, out of `tested` groups in all."""
-    promising = [group for group, rise in ranked if rise.value > SMALLEST_SHARE * shuffler.explained / 2]
+    promising = [group for group, rise in ranked if rise.value > shuffler.smallest_rise / 2]
     accepted = _accept(shuffler, promising[:_MOST_CANDIDATES], tested)
     claims = []
     for group, rise in ranked:

@@ -76,14 +76,15 @@ def _verdict(study: Study, key: str, evaluated: Evaluated, comparison: Compariso
     y = study.sample.y
     power = 2 if comparison.metric == "rmse" else 1
     held_out = {standing.model: (standing.cv.estimate or 0) ** power for standing in comparison.ranking}
-    ties = next(standing.ties for standing in comparison.ranking if standing.model == key)
+    own = next(standing for standing in comparison.ranking if standing.model == key)
+    behind = not own.ties and (own.gap.estimate or 0) > 0.03
     train = losses(y[evaluated.train.rows], evaluated.train.values).mean()
-    if not ties and train > 1.05 * min(held_out.values()):
+    if behind and train > 1.05 * min(held_out.values()):
         return "underfitting"
     if key in _MEMORISING:
-        return "overfitting" if not ties and held_out[key] > held_out["baseline"] else "neither"
+        return "overfitting" if behind and held_out[key] > held_out["baseline"] else "neither"
     # The gap is held against the baseline too: a near-perfect model's losses can differ widely and mean nothing.
     gap = held_out[key] - train
     wide = gap > 0.2 * held_out[key] and gap > 0.02 * held_out["baseline"]
     glaring = gap > 0.75 * held_out[key] and gap > 0.3 * held_out["baseline"] and key != "boosting"
-    return "overfitting" if glaring or (wide and not ties) else "neither"
+    return "overfitting" if glaring or (wide and behind) else "neither"
