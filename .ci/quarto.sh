@@ -1,5 +1,5 @@
 # Sourced by .ci/run: puts a working Quarto on PATH, from conda-forge if there is none.
-if ! quarto --version >/dev/null 2>&1; then
+if [ -z "$(quarto --version 2>/dev/null)" ]; then
     quarto_env="${QUARTO_ENV:-${XDG_CACHE_HOME:-$HOME/.cache}/reporter-ci/quarto}"
     [ -x "$quarto_env/bin/quarto" ] || micromamba create --quiet --yes --prefix "$quarto_env" --channel conda-forge quarto
     # conda-forge's Quarto finds Pandoc, Deno and Typst through variables that activation sets. A launcher sets them for

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from reporter.errors import InputError
 from reporter.render.style import restyled
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
     from reporter.render.document import Document
 
-    Data = pd.DataFrame | str | os.PathLike[str]
+    Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 __all__ = ["Analysis", "Built", "analyze", "build", "load"]
 

@@ -83,7 +83,7 @@ def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environmen
         # Asking for the context stops Jinja from escaping constants for HTML while it compiles.
         finalize=jinja2.pass_eval_context(lambda _, value: markup.escape(value)),
         undefined=jinja2.StrictUndefined,
-        extensions=[_Lines, "jinja2.ext.loopcontrols", "jinja2.ext.do"],
+        extensions=[_Lines, "jinja2.ext.do"],
         bytecode_cache=_compiled(),
         optimized=False,
         auto_reload=False,
@@ -111,7 +111,7 @@ def blaming(overrides: Mapping[str, str]) -> Iterator[None]:
         places = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__) if f.filename in overrides]
         problem = f"there is no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
         if isinstance(error, jinja2.TemplateSyntaxError) and error.name in overrides:
-            places, problem = [(error.name, error.lineno)], error.message or ""
+            places, problem = [(str(error.name), error.lineno)], error.message or ""
         if places:
             raise InputError(f"The template {places[-1][0]} failed on line {places[-1][1]}: {problem}") from None
         # Jinja's error for a missing template is an OSError, which callers would take for a fault of the disk.

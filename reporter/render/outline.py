@@ -78,7 +78,8 @@ class _Outline:
         if found[1] in self.targets:
             return "[{}](#{})".format(*self.targets[found[1]])
         self.unresolved.append(found[1])
-        return "the full report"
+        opens_sentence = re.search(r"(^|[.?]\s|\n\n)$", found.string[max(found.start() - 2, 0) : found.start()])
+        return "The full report" if opens_sentence else "the full report"
 
     def _caption(self, found: re.Match[str]) -> str:
         self.counts[found[1]] += 1

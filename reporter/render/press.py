@@ -1,14 +1,17 @@
 """Makes the content of every file for one document, in this process."""
 
+import pkgutil
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 
-from reporter.render import fonts, html, pdf
+from reporter.render import figures, fonts, html, pdf, tables
 from reporter.render.document import Document, compose_report
-from reporter.render.environment import blaming
+from reporter.render.environment import blaming, environment
+from reporter.render.folder import TEMPLATES
+from reporter.render.names import Names
 from reporter.render.pictures import Pictures
 from reporter.results.result import Result
 
@@ -30,7 +33,8 @@ def print_report(result: Result, formats: Collection[str], processes: int = 1) -
         pages = print_document(document, formats, processes)
         placed = {heading.key for heading in document.headings}
         printed = Printed(pages.files | printed.files, pages.warnings)
-        if unplaced := [key for key in result.style.notes if key not in placed]:
+        unplaced = [key for key in result.style.notes if key not in placed]
+        if unplaced and result.style.audience == "full":
             printed.warnings.append(f"This report has no section for the note on {', '.join(unplaced)}.")
     return printed
 
@@ -72,7 +76,13 @@ def _print_pages(document: Document, pictures: Pictures, formats: Collection[str
 def load(formats: Collection[str]) -> None:
     """Does whatever can be done before there is a result."""
     Result.model_rebuild()
-    import_module("reporter.render.figures.drawing")
+    for package in (figures, tables):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    # On a machine's first run, this compiles the templates.
+    env = environment(Names(), {})
+    for path in TEMPLATES.rglob("*.md.j2"):
+        env.get_template(path.relative_to(TEMPLATES).as_posix())
     fonts.cover("")
     if "pdf" in formats:
         with suppress(pdf.NoPango):

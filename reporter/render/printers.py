@@ -127,5 +127,10 @@ def serve(formats: tuple[str, ...], jobs: int | None) -> None:
 def _end_with_parent() -> None:
     """A timer, since a thread would make forking unsafe."""
     parent = os.getppid()
-    signal.signal(signal.SIGALRM, lambda *_: os.getppid() == parent or os.killpg(0, signal.SIGKILL))
+
+    def check(*_: object) -> None:
+        if os.getppid() != parent:
+            os.killpg(0, signal.SIGKILL)
+
+    signal.signal(signal.SIGALRM, check)
     signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)

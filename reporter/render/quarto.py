@@ -37,6 +37,9 @@ def program() -> str:
             "A Word file needs Quarto, which is not installed. Install it with: pip install quarto-cli "
             "(or from https://quarto.org/docs/get-started/)."
         )
+    # conda's Quarto, on PATH without its environment, prints no version and yet exits with 0.
+    if not subprocess.run([found, "--version"], capture_output=True).stdout.strip():
+        raise InputError(f"A Word file needs Quarto, and {found} does not run. If it is conda's, activate that first.")
     return found
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reporter.errors import InputError, suggestion
 from reporter.render.folder import TEMPLATES
-from reporter.render.names import MODELS
+from reporter.render.names import MODELS, Names
 from reporter.results.style import Logo, Style
 from reporter.settings import Appearance
 
@@ -67,6 +67,8 @@ def _svg(path: Path) -> bytes:
 def _templates(folder: Path) -> dict[str, str]:
     import jinja2
 
+    from reporter.render.environment import environment
+
     if not folder.is_dir():
         raise InputError(f"--template takes a folder, and {folder} is not one.")
     ours = [path.relative_to(TEMPLATES).as_posix() for path in TEMPLATES.rglob("*.j2")]
@@ -74,7 +76,7 @@ def _templates(folder: Path) -> dict[str, str]:
     for path in sorted(folder.rglob("*.j2")):
         try:
             found[path.relative_to(folder).as_posix()] = source = path.read_text(encoding="utf-8-sig")
-            jinja2.Environment(extensions=["jinja2.ext.loopcontrols", "jinja2.ext.do"]).parse(source)
+            environment(Names(), {}).parse(source)
         except jinja2.TemplateSyntaxError as error:
             raise InputError(f"The template {path} has a mistake on line {error.lineno}: {error.message}") from None
         except (OSError, UnicodeDecodeError) as error:

@@ -93,3 +93,10 @@ def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkw
     assert pytest.approx(awkward.models["linear"].metrics.test["rmse"], rel=1e-14) in list(cells)
     archive = zipfile.ZipFile(awkward_files / "report.xlsx")
     assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
+
+
+def test_a_quarto_that_does_not_run_is_refused_too(monkeypatch):
+    silent = shutil.which("true")
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: silent)
+    with pytest.raises(InputError, match="does not run"):
+        check_formats(["docx"])

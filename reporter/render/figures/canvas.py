@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from reporter.render.figures import margins, theme
@@ -66,7 +67,9 @@ class Canvas:
     def legend(self, handles: Sequence[Artist] | None = None, labels: Sequence[str] | None = None) -> None:
         """One legend above all panels: by default, of everything drawn so far with a `label`."""
         if handles is None:
-            drawn = [a for ax in self.panels for a in (*ax.lines, *ax.collections, *ax.patches, *ax.containers)]
+            drawn: list[Any] = [
+                a for ax in self.panels for a in (*ax.lines, *ax.collections, *ax.patches, *ax.containers)
+            ]
             handles = list({a.get_label(): a for a in drawn if not _UNLABELLED.fullmatch(a.get_label() or "")}.values())
         labels = labels or [str(handle.get_label()) for handle in handles]
         self._legend = (list(handles), [theme.wrap(label, 40, 1) for label in labels]) if handles else None
@@ -100,7 +103,7 @@ def themed(accent: str, families: Sequence[str]) -> Iterator[None]:
         "text.parse_math": False,
         "text.color": theme.INK,
         "text.hinting": "none",
-        "axes.prop_cycle": mpl.cycler(color=[accent, *theme.COLOURS]),
+        "axes.prop_cycle": cycler(color=[accent, *theme.COLOURS]),
         "axes.edgecolor": theme.GREY,
         "axes.linewidth": 0.6,
         "axes.labelcolor": theme.INK,

@@ -39,7 +39,7 @@ def fit(
         _name_ticks(ax.yaxis, height / len(rows) / 36)
     _place(figure, rows, shares, below_legend)
     # Only now are the panels' sizes known. What has to change to suit them changes the margins in turn.
-    if sum(_make_room(ax, *ax.get_position(original=True).size * (width, height)) for ax in panels):
+    if sum(_make_room(ax, *(figure.get_size_inches() * 72 * ax.get_position(original=True).size)) for ax in panels):
         _place(figure, rows, shares, below_legend)
 
 
@@ -93,15 +93,17 @@ class _Plain(ticker.Formatter):
 
 
 def _make_room(ax: Axes, width: float, height: float) -> bool:
-    """Wraps labels that are longer than their panel, and thins ticks that would touch. Says whether anything changed."""
+    """Wraps labels that are longer than their panel, and thins ticks that would touch. True if anything changed."""
     changed = False
-    for label, room in ((ax.xaxis.label, width), (ax.yaxis.label, height + 4), (ax._left_title, width)):  # type: ignore[attr-defined]
-        text = label.get_text()
-        if (needed := fonts.width(text, label.get_size())) > room:
+    for text, room, relabel in (
+        (ax.get_xlabel(), width, ax.set_xlabel),
+        (ax.get_ylabel(), height + 4, ax.set_ylabel),
+        (ax.get_title("left"), width, ax.set_title),
+    ):
+        if (needed := fonts.width(text, theme.TEXT)) > room:
             longest = max(map(len, text.split("\n")))
             # A long line with no space was broken inside a name, which must not gain one.
-            text = re.sub(r"(?m)^(\S{14,})\n", r"\1", text)
-            label.set_text(theme.wrap(text, max(8, int(longest * room / needed)), 3))
+            relabel(theme.wrap(re.sub(r"(?m)^(\S{14,})\n", r"\1", text), max(8, int(longest * room / needed)), 3))
             changed = True
     locator = ax.xaxis.get_major_locator()
     if type(locator) is ticker.MaxNLocator and (labels := _tick_labels(ax.xaxis)):
