@@ -69,7 +69,7 @@ class AdaptiveRelaxed:
     def weights(self, problem: Problem) -> np.ndarray:
         """From a ridge fit that is nearly unpenalised, unless the terms are too many for the rows to settle them."""
         ridge = max(1e-4, 0.1 * min(1, problem.terms / problem.rows) ** 2)
-        tolerance = TOLERANCE if problem.is_large else 1e-11
+        tolerance = TOLERANCE if problem.is_large or problem.terms > problem.rows else 1e-11
         initial = problem.solve(np.zeros((1, problem.terms + 1)), np.array([ridge]), tolerance)[0]
         return np.maximum(np.linalg.norm(initial, axis=0), SMALLEST_INITIAL) ** -self.gamma
 
@@ -78,7 +78,7 @@ class AdaptiveRelaxed:
     ) -> tuple[np.ndarray, np.ndarray]:
         l2 = np.full(len(l1), max(self.lambda2 * (1 - phi) / problem.rows, 1e-10))
         selected = problem.solve(l1, l2, tolerance, momentum=0.6, term_cost=term_cost)
-        used = selected.any(axis=1)
+        used = np.count_nonzero(selected, axis=1) > 0
         used[:, 0] = True
         changes = np.r_[True, (used[1:] != used[:-1]).any(axis=1)]
         ever = np.flatnonzero(used.any(axis=0))

@@ -47,7 +47,7 @@ def fit(request: Request) -> Fit:
 
 
 def _maximum_likelihood(problem: Problem) -> np.ndarray:
-    return problem.unpenalised(np.arange(problem.terms + 1), problem.correlations())
+    return problem.unpenalised(np.arange(problem.terms + 1))
 
 
 def _recoded(sample: Sample, problem: Problem) -> dict[str, Any]:

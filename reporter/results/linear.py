@@ -165,6 +165,7 @@ class Residuals(Part):
 class Diagnostics(Part):
     """`inflation` and `influential` run from the largest. The fields after them are for least squares only.
 
+    `heteroscedasticity_p` is from the Breusch–Pagan test and `white_p` from a short form of White's.
     `spread_ratio` compares the residuals' spread in the highest and lowest thirds of the fitted values.
     `curvature_share` is the share of residual variance that powers of the fitted value explain. `far_share` is the
     share of standardised residuals beyond ±3.
@@ -173,6 +174,7 @@ class Diagnostics(Part):
     inflation: tuple[Inflation, ...]
     influential: tuple[Influence, ...] = ()
     heteroscedasticity_p: Number = None
+    white_p: Number = None
     spread_ratio: Number = None
     curvature_p: Number = None
     curvature_share: Number = None

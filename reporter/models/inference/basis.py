@@ -40,7 +40,8 @@ class Ground:
 def find_ground(training: Sample, seed: int) -> Ground | None:
     """None where no valid table is within reach."""
     missing = np.isnan(training.x)
-    sample, left_out = training, ()
+    sample = training
+    left_out: tuple[str, ...] = ()
     if missing.any() and not _enough_complete(training, missing):
         usable = _imputable(training, missing)
         sample, missing = training.select(np.flatnonzero(usable).tolist()), missing[:, usable]
@@ -88,10 +89,10 @@ def _imputable(sample: Sample, missing: np.ndarray) -> np.ndarray:
 
 def _encode(basis: Basis, sample: Sample, positions: np.ndarray, seed: int) -> Ground | None:
     missing = np.isnan(sample.x)
-    incomplete = np.flatnonzero(missing.any(axis=0))
+    incomplete = np.flatnonzero(missing.any(axis=0)).tolist()
     # Any observed value will do in the gaps: it keeps levels and indicators for missing values out of the design.
     stand_ins = sample.x[missing.argmin(axis=0), np.arange(missing.shape[1])]
-    filled = replace(sample, x=np.where(missing, np.nan_to_num(stand_ins), sample.x)) if len(incomplete) else sample
+    filled = replace(sample, x=np.where(missing, np.nan_to_num(stand_ins), sample.x)) if incomplete else sample
     design = Design.learn(filled)
     z = design.matrix(filled.x)
     for j in incomplete:

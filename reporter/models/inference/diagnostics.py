@@ -43,7 +43,7 @@ def diagnose(ground: Ground, solution: Solution) -> Diagnostics:
         influential=influential,
         far_share=np.mean(np.abs(standardised) > 3),
         residuals=_residuals(solution.fitted, residuals, standardised, leverage, cooks),
-        **_spread(z, solution),
+        **_spread(z, solution, leverage),
         **_curvature(z, solution),
     )
 
@@ -69,20 +69,35 @@ def _inflation(ground: Ground, inverse: np.ndarray) -> tuple[Inflation, ...]:
     return tuple(sorted(found, key=lambda entry: -entry.vif))
 
 
-def _spread(z: np.ndarray, solution: Solution) -> dict[str, Any]:
-    """Koenker's form of the Breusch–Pagan test, n R² of the squared residuals on the terms: R's `lmtest::bptest`."""
+def _spread(z: np.ndarray, solution: Solution, leverage: np.ndarray) -> dict[str, Any]:
+    """Koenker's form of the Breusch–Pagan test, n R² of the squared residuals on the terms: R's `lmtest::bptest`.
+
+    That misses a spread that grows toward both ends of a predictor, which harms intervals most. So a short form of
+    White's test also tries the fitted value, its square and the leverage.
+    """
     squares = solution.residuals[0] ** 2
     centred = squares - squares.mean()
-    if len(z) < 2 or not centred.any():
+    if len(z) < 2 or not centred.any() or not np.ptp(solution.fitted):
         return {}
+    per_sum = len(squares) / (centred @ centred)
     pull = z @ centred
-    statistic = len(squares) * (pull @ solution.inverse @ pull) / (centred @ centred)
-    low, high = np.quantile(solution.fitted, [1 / 3, 2 / 3])
-    lowest, highest = squares[solution.fitted <= low].mean(), squares[solution.fitted >= high].mean()
+    fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()
+    suspects = np.array([fitted, fitted * fitted, leverage / leverage.mean()])
+    explained, df = _explained(suspects - suspects.mean(axis=1, keepdims=True), centred)
+    low, high = np.quantile(fitted, [1 / 3, 2 / 3])
+    lowest, highest = squares[fitted <= low].mean(), squares[fitted >= high].mean()
     return {
-        "heteroscedasticity_p": chi_squared_test(statistic, len(z) - 1).p_value,
+        "heteroscedasticity_p": chi_squared_test(per_sum * (pull @ solution.inverse @ pull), len(z) - 1).p_value,
+        "white_p": chi_squared_test(per_sum * explained, df).p_value,
         "spread_ratio": np.sqrt(highest / lowest) if lowest else None,
     }
+
+
+def _explained(terms: np.ndarray, values: np.ndarray) -> tuple[float, int]:
+    """The sum of squares of `values` that a few terms explain, and how many of the terms are independent."""
+    sizes, directions = np.linalg.eigh(terms @ terms.T)
+    real = sizes > 1e-8 * len(values)
+    return float(np.sum((directions.T @ (terms @ values))[real] ** 2 / sizes[real])), int(real.sum())
 
 
 def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
@@ -92,14 +107,11 @@ def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
         return {}
     fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()
     powers = np.array([fitted * fitted, fitted * fitted * fitted])
-    powers -= powers @ z.T @ solution.inverse @ z
-    sizes, directions = np.linalg.eigh(powers @ powers.T)
+    explained, count = _explained(powers - powers @ z.T @ solution.inverse @ z, residuals)
     # With one factor alone, the terms already fit any function of the fitted values.
-    new = sizes > 1e-8 * len(residuals)
-    if not new.any():
+    if not count:
         return {}
-    share = min(np.sum((directions.T @ powers @ residuals)[new] ** 2 / sizes[new]) / (residuals @ residuals), 1 - 1e-15)
-    count = int(new.sum())
+    share = min(explained / (residuals @ residuals), 1 - 1e-15)
     df += 2 - count
     return {"curvature_p": f_test(share / count / ((1 - share) / df), count, df).p_value, "curvature_share": share}
 

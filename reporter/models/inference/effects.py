@@ -15,6 +15,8 @@ from reporter.results.linear import Contrast, Effect, LevelMean, Shape
 from reporter.study.sample import Sample
 
 MOST_DESCRIBED = 40
+# With fewer rows, a level's interval rests wholly on the assumption of even, normal errors.
+FEWEST_LEVEL_ROWS = 5
 
 Pairs = list[tuple[int, int]]
 
@@ -118,7 +120,8 @@ def _levels(inference: Inference, reading: Reading, j: int, terms: np.ndarray, c
     output = _surest(found)
     wald, separated = found[output]
     aliased = ~against_first.any(axis=1)
-    sure = holm(np.where(separated | aliased, np.nan, wald.p_value)) & clear
+    thin = np.minimum(counts[1:], counts[0]) < FEWEST_LEVEL_ROWS
+    sure = holm(np.where(separated | aliased | thin, np.nan, wald.p_value)) & clear
     outcome = inference.outcomes[output]
     details: dict[str, Any] = {
         "reference": variable.levels[0],

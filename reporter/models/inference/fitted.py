@@ -109,7 +109,7 @@ def _robust(
     units = ground.sample.units
     clusters = len(np.unique(units))
     related = FEWEST_CLUSTERS <= clusters <= 0.9 * len(units)
-    uneven = diagnostics.heteroscedasticity_p is not None and diagnostics.heteroscedasticity_p < UNEVEN_SPREAD_P
+    uneven = any(p is not None and p < UNEVEN_SPREAD_P for p in (diagnostics.heteroscedasticity_p, diagnostics.white_p))
     if not related and not uneven:
         return None, "classical"
     pairs = zip(ground.matrices, solutions, strict=True)

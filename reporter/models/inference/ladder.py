@@ -48,21 +48,21 @@ def climb(training: Training, splits: list[Split], full: list[np.ndarray]) -> La
 def _climb(split: Split, full: np.ndarray, singles: list[int] | None) -> tuple[list[int], list[int], np.ndarray]:
     """The single variables, the forward order, and each rung's error on the held-out rows or else the split's own."""
     problem = split.problem
-    gram, owners = problem.correlations(), problem.design.owners
-    best, order = _rank(problem, gram, min(TALLEST, len(problem.design.filling.variables) - 1))
+    owners = problem.design.owners
+    best, order = _rank(problem, min(TALLEST, len(problem.design.filling.variables) - 1))
     singles = singles or best
     choices = [[], *([j] for j in singles), *(order[:size] for size in range(1, len(order) + 1))]
-    fits = [problem.unpenalised(np.flatnonzero(np.isin(owners, [-1, *chosen])), gram) for chosen in choices] + [full]
+    fits = [problem.unpenalised(np.flatnonzero(np.isin(owners, [-1, *chosen]))) for chosen in choices] + [full]
     errors = split.losses(np.array(fits), split.held[0]) if split.held else np.array([problem.loss(b) for b in fits])
     return singles, order, errors
 
 
-def _rank(problem: Problem, gram: np.ndarray, steps: int) -> tuple[list[int], list[int]]:
+def _rank(problem: Problem, steps: int) -> tuple[list[int], list[int]]:
     """The best variables alone, and in forward order, by Mallows' Cp of least squares on the response or classes."""
     owners = problem.design.owners
     widths = np.bincount(owners[1:], minlength=len(problem.design.filling.variables))
     blocks = {int(j): np.flatnonzero(owners == j) for j in np.flatnonzero(widths > 1)}
-    gram, pull = gram.copy(), problem.gradient.copy()
+    gram, pull = problem.correlations.copy(), problem.gradient.copy()
     shares = problem.target @ problem.weights if problem.classes else None
     remaining = 1.0 if shares is None else float(shares @ (1 - shares))
     singles: list[int] = []

@@ -18,7 +18,7 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     model = OLS(y, z.T, hasconst=True)
     # Left to itself, statsmodels would find the known rank again by decomposing the whole matrix.
     model.df_model, model.df_resid = terms - 1, rows - terms
-    fit = model.fit(method="qr")
+    fit = model.fit()
     residuals = fit.resid
     with np.errstate(divide="ignore", invalid="ignore"):
         overall = Test(statistic=fit.fvalue, df=terms - 1, df_residual=rows - terms, p_value=fit.f_pvalue)

@@ -1,7 +1,7 @@
 """One set of training rows, encoded and standardised once for every linear model that is fitted to it."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -71,8 +71,12 @@ class Problem:
             return self.z.size * len(self.null) > 500_000
         return self.z.size > 1_000_000 if self.gram is None else self.terms > 600
 
+    @cached_property
     def correlations(self) -> np.ndarray:
-        return (self.z * self.weights) @ self.z.T if self.gram is None else self.gram
+        if self.gram is not None:
+            return self.gram
+        weighted = self.z * np.sqrt(self.weights)
+        return weighted @ weighted.T
 
     def solve(
         self,
@@ -99,8 +103,9 @@ class Problem:
         # Rounding can leave a trace on a term that copies another, or that is exactly at its threshold.
         return np.where(np.abs(path) < 1e-11, 0, path)
 
-    def unpenalised(self, terms: np.ndarray, gram: np.ndarray) -> np.ndarray:
-        """Least squares or maximum likelihood in these terms, less any that are aliased. `gram` is `correlations()`."""
+    def unpenalised(self, terms: np.ndarray) -> np.ndarray:
+        """Least squares or maximum likelihood in these terms, less any that are aliased."""
+        gram = self.correlations
         terms = terms[independent_terms(gram[np.ix_(terms, terms)])]
         b = np.zeros_like(self.null)
         if not self.classes:
@@ -116,7 +121,7 @@ class Problem:
         if self.classes:
             target = self.target if self.classes > 2 else np.vstack([1 - self.target, self.target])
             return -2 * float((target * np.log(probabilities(b @ self.z))).sum(axis=0) @ self.weights)
-        return max(float(1 - 2 * self.gradient[0] @ b[0] + b[0] @ self.correlations() @ b[0]), 0) * self.y_scale**2
+        return max(float(1 - 2 * self.gradient[0] @ b[0] + b[0] @ self.correlations @ b[0]), 0) * self.y_scale**2
 
     def _quadratic(self, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         if self.gram is None:

@@ -112,7 +112,7 @@ def _kept(sample: Sample, problem: Problem, final: np.ndarray, reading: Reading)
     for j in np.flatnonzero((np.bincount(design.owners[1:], minlength=len(squares)) > 1) & (squares > 0)):
         terms = np.flatnonzero(design.owners == j)
         part = final[:, terms]
-        squares[j] = max(np.sum(part @ problem.restrict(terms).correlations() * part), 1e-30)
+        squares[j] = max(np.sum(part @ problem.restrict(terms).correlations * part), 1e-30)
     estimates = problem.in_units(final)
     kept = []
     for rank, j in enumerate(np.argsort(-squares, kind="stable")[: np.count_nonzero(squares)]):

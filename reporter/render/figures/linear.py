@@ -1,6 +1,7 @@
 """Figures of the linear model: the pattern across ordered levels, and the residuals."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
@@ -25,15 +26,15 @@ def level_means(canvas: Canvas, effects: Sequence[Effect]) -> None:
         ticks = range(0, len(effect.means), -(-len(effect.means) // MOST_LEVEL_LABELS))
         labels = [theme.wrap(effect.means[i].level, 14, 1) for i in ticks]
         crowded = (max(map(len, labels)) + 1) * len(labels) > 80 / max(len(effects), 1.5)
-        ax.set_xticks(ticks, labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}))
+        ax.set_xticks(ticks, labels, rotation=40 * crowded, ha="right" if crowded else "center")
         ax.set(xlim=(-0.5, len(effect.means) - 0.5), xlabel=names.label(effect.variable))
     panels[0].set_ylabel(f"Probability of {response.event}" if response.event else names.with_unit(response.name))
 
 
 def residuals(canvas: Canvas, found: Residuals) -> None:
     spread, normal, influence = canvas.grid(3, 3, height=2.1)
-    dots = {"linestyle": "", "marker": "o", "markersize": 2.2, "markeredgewidth": 0, "color": canvas.accent}
-    dots["alpha"] = 0.4 if len(found.fitted) > 200 else 0.75
+    dots: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
+    dots |= {"color": canvas.accent, "alpha": 0.4 if len(found.fitted) > 200 else 0.75}
     spread.axhline(0, color=theme.GREY, linewidth=0.7)
     spread.plot(found.fitted, found.residual, **dots)
     spread.plot(found.bin_fitted, found.bin_residual, color=theme.CONTRAST)

@@ -23,15 +23,15 @@ def _step(names: Names, variable: str, size: float, is_date: bool) -> str:
     return names.amount(size, variable, "exact")
 
 
-def slopes(names: Names, model: LinearResult, effects: Sequence[Effect]) -> Table:
-    """Among several classes, each variable shows the one whose odds it moves most surely."""
-    pairs = [(effect, c) for effect in effects for c in effect.contrasts if c.outcome == effect.outcome]
+def slopes(names: Names, model: LinearResult, effects: Sequence[Effect], every_class: bool) -> Table:
+    """Unless `every_class`, a variable shows only the class whose odds it moves most surely."""
+    pairs = [(effect, c) for effect in effects for c in effect.contrasts if every_class or c.outcome == effect.outcome]
     rows = [
         [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, *_size_cells(c)]
         for e, c in pairs
     ]
     columns = [Column("Predictor"), Column("Step"), Column("Class"), *_size_columns(model, effects)]
-    return _without_empty(columns, rows, strong=[i for i, (effect, _) in enumerate(pairs) if effect.clear])
+    return _without_empty(columns, rows, strong=[i for i, (_, c) in enumerate(pairs) if c.direction != "unclear"])
 
 
 def levels(names: Names, model: LinearResult, effects: Sequence[Effect]) -> Table:
@@ -187,7 +187,11 @@ def summary(names: Names, model: LinearResult) -> Table:
         )
         cells.insert(3, ("Its p-value", numbers.p_cell(overall.p_value)))
     if checks := model.diagnostics:
-        tested = {"Breusch–Pagan p-value": checks.heteroscedasticity_p, "RESET p-value": checks.curvature_p}
+        tested = {
+            "Breusch–Pagan p-value": checks.heteroscedasticity_p,
+            "White p-value": checks.white_p,
+            "RESET p-value": checks.curvature_p,
+        }
     cells += [(name, numbers.p_cell(p_value)) for name, p_value in tested.items() if p_value is not None]
     half = (len(cells) + 1) // 2
     rows = [(*left, *right) for left, right in zip(cells[:half], [*cells[half:], ("", "")], strict=False)]

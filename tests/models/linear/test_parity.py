@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from reporter.models.inference.basis import find_ground
 from reporter.models.inference.sandwich import sandwich
 from reporter.models.inference.solutions import least_squares
-from tests.models.linear.tables import effect, fit, fixture, values
+from tests.models.linear.samples import effect, fit, fixture, values
 
 PENALISED = ["lasso", "elastic_net", "ridge"]
 TABLES = ["regression", "binary", "multiclass", "wide"]
