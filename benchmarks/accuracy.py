@@ -33,6 +33,14 @@ TABLES = {
     "titanic": ("titanic.csv", "Survived", True, "PassengerId Name Ticket Cabin"),
     "diabetes": ("diabetes2.csv", "Outcome", True, ""),
     "glass": ("glass.csv", "Type", True, ""),
+    # The models were designed while looking at the tables above, and not at these.
+    "streams": ("headwater_streams.csv", "stream", True, "ID Class spatial_cluster80 spatial_cluster40 sb_med"),
+    "pressure": ("nhanes.rds", "BPSysAve", False, "ID BPSys1 BPSys2 BPSys3"),
+    "nhanes": ("nhanes.rds", "Diabetes", True, "ID DiabetesAge"),
+    "bmd": ("bmd.csv", "bmd", False, "id"),
+    "penguins": ("penguins.csv", "body_mass_g", False, ""),
+    "bike_day": ("bike_day.csv", "cnt", False, "instant dteday casual registered"),
+    "ticks": ("grouseticks.rds", "TICKS", False, "INDEX cHEIGHT"),
 }
 
 
@@ -46,7 +54,12 @@ def write_table(name, path):
             frame = rdata.read_rds(DATA / file)
     else:
         frame = pd.read_csv(DATA / file, sep=None, engine="python", na_values=[" "])
-    frame = frame.drop(columns=unused.split()).dropna(subset=response).sample(frac=1, random_state=1)
+    frame = (
+        frame.filter(regex="^(?!Unnamed)")
+        .drop(columns=unused.split())
+        .dropna(subset=response)
+        .sample(frac=1, random_state=1)
+    )
     training = min(MOST_TRAINING_ROWS, round(0.7 * len(frame)))
     frame = frame.head(training + MOST_TEST_ROWS)
     frame.assign(is_test=np.arange(len(frame)) >= training).to_csv(path, index=False)

@@ -6,24 +6,23 @@ import numpy as np
 from pydantic import Field
 
 from reporter.models import family
-from reporter.models.cart.ensemble import Ensemble, Recipe, fit_ensemble
+from reporter.models.cart.ensemble import ROWS_PER_TREE, Ensemble, Recipe, fit_ensemble
 from reporter.models.family import Fit, Request
 from reporter.models.shares import ranked_shares
 from reporter.results.trees import BaggingResult
 
-ROWS_PER_TREE = 100_000
-
 
 class Parameters(family.Parameters):
     trees: int = Field(default=50, ge=1, le=10_000)
+    rows: int = Field(default=ROWS_PER_TREE, ge=10)
 
 
 def fit(request: Request) -> Fit:
-    sample, trees = request.training.sample, request.parameters.trees
+    sample, trees, rows = request.training.sample, request.parameters.trees, request.parameters.rows
     if sample.classes:
-        recipe = Recipe(trees, len(sample.variables), minsplit=2, minbucket=1, rows_per_tree=ROWS_PER_TREE)
+        recipe = Recipe(trees, len(sample.variables), minsplit=2, minbucket=1, rows_per_tree=rows)
     else:
-        recipe = Recipe(trees, len(sample.variables), minsplit=20, minbucket=7, rows_per_tree=ROWS_PER_TREE, cp=0.01)
+        recipe = Recipe(trees, len(sample.variables), minsplit=20, minbucket=7, rows_per_tree=rows, cp=0.01)
     return fit_ensemble(request, recipe, _describe)
 
 

@@ -29,10 +29,11 @@ class Parameters(family.Parameters):
     colsample: float | None = Field(default=None, gt=0, le=1)
     penalty: float | None = Field(default=None, ge=0, le=1e9)
     bins: int | None = Field(default=None, ge=64, le=65_536)
+    tuning_rows: int | None = Field(default=None, ge=10)
 
 
 def fit(request: Request) -> Fit:
-    fixed = request.parameters.model_dump(exclude_none=True)
+    fixed = request.parameters.model_dump(exclude_none=True, exclude={"tuning_rows"})
     if not request.workshop and "rounds" not in fixed:
         return _fit_tuned(request, fixed)
     setup = Setup(**fixed)
@@ -46,7 +47,9 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
     setups = search.candidates(len(sample), len(sample.variables), fixed)
     seeds = [tasks.seed_for(request.seed, k) for k in range(len(training.folds))]
     folds = [(fold.train, seed) for fold, seed in zip(training.folds, seeds, strict=True)]
-    searches = tasks.run([partial(_search, sample, rows, setups, is_in_time(training), seed) for rows, seed in folds])
+    most = request.parameters.tuning_rows or search.rows_to_search(sample)
+    tuned_on = [(rows[some_rows(len(rows), most, seed)], seed) for rows, seed in folds]
+    searches = tasks.run([partial(_search, sample, *own, setups, is_in_time(training)) for own in tuned_on])
     found = search.pooled(searches, sample)
     setup = search.scaled_up(found, sample, fixed.get("eta"))
     refits = [partial(_refit, sample, *fold, own, fixed.get("eta")) for fold, own in zip(folds, searches, strict=True)]
@@ -60,13 +63,11 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
         )
         for tried, curve in found.curves.items()
     )
-    rows = search.rows_to_search(sample)
-    sampled = any(len(fold.train) > rows for fold in training.folds)
-    return _as_fit(request, setup, final, by_fold, trials=trials, tuning_rows=rows if sampled else None)
+    sampled = any(len(fold.train) > most for fold in training.folds)
+    return _as_fit(request, setup, final, by_fold, trials=trials, tuning_rows=most if sampled else None)
 
 
-def _search(sample: Sample, rows: np.ndarray, setups: Sequence[Setup], in_time: bool, seed: int) -> search.Search:
-    rows = rows[some_rows(len(rows), search.rows_to_search(sample), seed)]
+def _search(sample: Sample, rows: np.ndarray, seed: int, setups: Sequence[Setup], in_time: bool) -> search.Search:
     return search.search(sample.take(rows), setups, in_time, seed)
 
 

@@ -8,13 +8,11 @@ from pydantic import Field
 
 from reporter.errors import InputError
 from reporter.models import family
-from reporter.models.cart.ensemble import Ensemble, Recipe, fit_ensemble
+from reporter.models.cart.ensemble import ROWS_PER_TREE, Ensemble, Recipe, fit_ensemble
 from reporter.models.family import Fit, Request
 from reporter.models.shares import MOST_VARIABLES
 from reporter.results.trees import ForestImportance, ForestResult
 from reporter.study.sample import Sample
-
-ROWS_PER_TREE = 100_000
 
 
 class Parameters(family.Parameters):

@@ -25,8 +25,9 @@ def some_rows(count: int, most: int, seed: int) -> np.ndarray:
 
 
 def is_in_time(training: Training) -> bool:
-    """Only in time order are some rows never held out. Units are then numbered from the earliest."""
-    return sum(len(fold.held) for fold in training.folds if not fold.repeat) < len(training.sample)
+    """Whether every fold holds out later units than it trains on; periods are numbered from the earliest."""
+    units = training.sample.units
+    return not training.random and all(units[fold.train].max() <= units[fold.held].min() for fold in training.folds)
 
 
 def mean_loss(y: np.ndarray, predicted: np.ndarray) -> float:

@@ -16,6 +16,7 @@ from reporter.results.model import ModelResult, PlainResult
 from reporter.study.filling import Filling
 from reporter.study.sample import Sample
 
+ROWS_PER_TREE = 100_000
 BINS = 1024
 SUBSET_LEVELS = 8
 TREES_PER_TASK = 25

@@ -122,7 +122,16 @@ def _leaves(canvas: Canvas, ax: Axes, nodes: Sequence[TreeNode], xs: dict[int, f
         below = [order.index(leaf) + 1 for leaf in conditions.leaves_in_order(nodes, at)]
         name = f"Leaf {below[0]}" if len(below) == 1 else f"{below[0]} to {below[-1]}"
         count = numbers.count(node.rows)
-        ax.text(x, y + (lines + 0.8) * LINE, f"{name}\n({count})", size=SIZE, ha="center", va="top", color=theme.GREY, linespacing=SPACING)
+        ax.text(
+            x,
+            y + (lines + 0.8) * LINE,
+            f"{name}\n({count})",
+            size=SIZE,
+            ha="center",
+            va="top",
+            color=theme.GREY,
+            linespacing=SPACING,
+        )
 
 
 def _value(node: TreeNode) -> float:

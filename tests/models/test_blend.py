@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+
+from reporter.models import baseline, blend, smoother, tree
+from reporter.models.family import Fit, Skipped
+from reporter.models.nesting import informants, mean_loss
+from reporter.study.periods import forward_folds
+from reporter.study.sample import Training
+from tests.models.simulated import fit, held_out, numbers, with_folds
+
+
+def knowing(training, predicted):
+    """A model with these held-out predictions."""
+    return Fit(lambda x: np.zeros(len(x)), None, tuple(predicted[fold.held] for fold in training.folds))
+
+
+def noise(rows=300):
+    random = np.random.default_rng(0)
+    return random, with_folds(numbers(random.normal(size=(rows, 2)), random.normal(size=rows)))
+
+
+def test_independent_errors_are_weighted_by_their_precision():
+    random, training = noise(1500)
+    y = training.sample.y
+    earlier = {key: knowing(training, y + sd * random.normal(size=1500)) for key, sd in (("a", 0.1), ("b", 0.2))}
+    fitted = fit(blend, training, earlier=earlier)
+    assert {own.model: own.weight for own in fitted.result.members} == pytest.approx(
+        {"a": 0.8, "b": 0.2, "smoother": 0}, abs=0.051
+    )
+    assert fitted.result.error == pytest.approx(mean_loss(*held_out(training, fitted)) ** 0.5)
+    assert fitted.result.error < 0.095
+
+
+def test_a_model_that_is_right_in_one_fold_only_gets_no_credit_there():
+    random, training = noise()
+    y, fold = training.sample.y, training.folds[0]
+    lucky = 30 * random.normal(size=300)
+    lucky[fold.held] = y[fold.held]
+    fitted = fit(blend, training, earlier={"lucky": knowing(training, lucky), "zero": knowing(training, 0 * y)})
+    assert mean_loss(y[fold.held], fitted.held_out[0]) > 0.8
+
+
+def test_in_time_order_a_fold_learns_only_from_earlier_ones():
+    sample = noise()[1].sample
+    assert informants(Training(sample, forward_folds(np.arange(300.0), 3), False)) == [[], [0], [0, 1]]
+    assert informants(with_folds(sample)) == [[1, 2], [0, 2], [0, 1]]
+
+
+def test_one_model_is_not_blended():
+    training = noise()[1]
+    with pytest.raises(Skipped, match="too_few_models"):
+        fit(blend, training, earlier={"baseline": fit(baseline, training), "tree": fit(tree, training)})
+
+
+@pytest.mark.parametrize("rows", [300, 1500])
+def test_the_smoother_follows_a_curved_surface_among_useless_variables(rows):
+    random = np.random.default_rng(0)
+    x = random.uniform(-2, 2, (rows + 500, 8))
+    truth = np.sin(2 * x[:, 0]) * x[:, 1]
+    model = smoother.learn(numbers(x[:rows], truth[:rows] + 0.2 * random.normal(size=rows)), 1)
+    assert mean_loss(truth[rows:], model.predict(x[rows:])) < 0.05 * truth.var()
+
+
+def test_the_smoothers_probabilities_are_calibrated():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(800, 2))
+    chance = 1 / (1 + np.exp(1 - 1.5 * x[:, 0]))
+    model = smoother.learn(numbers(x, random.random(800) < chance, 2), 1)
+    assert np.abs(model.predict(x)[:, 1] - chance).mean() < 0.05
+
+
+def test_the_smoother_keeps_the_mean_of_a_skewed_amount():
+    random = np.random.default_rng(0)
+    x = random.normal(size=600)
+    y = np.exp(x / 2 + random.normal(size=600))
+    model = smoother.learn(numbers(x, y), 1)
+    assert model.rooted
+    assert model.predict(x[:, None]).mean() == pytest.approx(y.mean(), rel=0.05)
