@@ -34,9 +34,8 @@ def main():
             chosen, start = Settings(set={"forest.trees": options.trees} | unsampled), time.process_time()
             with tasks.workers(options.jobs):
                 errors.append(score(study.test.y, refit(key, training, chosen).predict(study.test.x))[metric])
-            print(
-                f"{key:9} {'all rows' if unsampled else 'sampled':9} {errors[-1]:.5g} {time.process_time() - start:5.0f} s"
-            )
+            seconds = time.process_time() - start
+            print(f"{key:9} {'all rows' if unsampled else 'sampled':9} {errors[-1]:.5g} {seconds:5.0f} s of CPU")
         print(f"{key:9} sampled / all rows = {errors[0] / errors[1]:.4f}", flush=True)
 
 

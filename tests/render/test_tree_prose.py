@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from reporter.render import conditions
+from reporter.render import conditions, fonts
 from reporter.render.figures import tree_diagram
 from reporter.render.figures.canvas import Canvas, themed
 from reporter.render.names import Names
@@ -61,13 +61,13 @@ def test_conditions_read_in_real_units(given, words):
 
 def test_the_first_split_is_narrated_from_its_nodes():
     said = text("tree", a_tree())
-    assert "whether a is under 4.5 kg. The 30 rows where it is have 2.00 on average, and the other 50 have 7.00" in said
-    assert "have 9.00 on average, and the other 50 have 1.00" in text("tree", a_tree((9.0, 1.0)))
-    assert "have 10% yes, and the other 50 have 70% yes" in text("tree", a_tree(((0.9, 0.1), (0.3, 0.7))), "binary")
+    assert "whether a is under 4.5 kg. Among the 30 rows where it is, the average is 2.00; among the other 50" in said
+    assert "is 9.00; among the other 50, the average is 1.00" in text("tree", a_tree((9.0, 1.0)))
+    assert "10% are in class yes; among the other 50, 70%" in text("tree", a_tree(((0.9, 0.1), (0.3, 0.7))), "binary")
 
 
 def test_a_class_that_no_leaf_predicts_is_named():
-    assert "No leaf predicts mid." in text("tree", a_tree(((0.8, 0.1, 0.1), (0.1, 0.2, 0.7))), "multiclass")
+    assert "No leaf predicts class mid." in text("tree", a_tree(((0.8, 0.1, 0.1), (0.1, 0.2, 0.7))), "multiclass")
 
 
 def test_the_verdict_on_size_follows_the_complexity_table():
@@ -167,7 +167,7 @@ def test_no_label_of_a_large_tree_touches_another_or_leaves_the_page(chain):
         parent = len(nodes) - 1 if chain else k
         nodes[parent] = nodes[parent].model_copy(update={"children": (len(nodes), len(nodes) + 1)})
         nodes += split((123_456, 7), "mean_annual_air_temperature_at_the_outlet_deg_c", -1234.56, (123456.0, 0.001))
-    with themed("#1f5c8b"):
+    with themed("#1f5c8b", [fonts.FAMILY]):
         canvas = Canvas(Names(result()), "#1f5c8b")
         tree_diagram.diagram(canvas, nodes)
         figure = canvas.finish()

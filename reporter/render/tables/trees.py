@@ -25,7 +25,7 @@ def leaves(names: Names, nodes: Sequence[TreeNode]) -> Table:
     if len(response.classes) > 2:
         outcome = [Column("Predicts"), Column("Its share", "percent", 0)]
     elif response.classes:
-        outcome = [Column(f"Share {response.classes[1]}", "percent", 0)]
+        outcome = [Column(f"Share in class {response.classes[1]}", "percent", 0)]
     else:
         outcome = [Column(f"Mean {names.with_unit(response.name)}", "number")]
         outcome += [Column(f"Mean {response.transform}", "number")] if response.transform else []
