@@ -1,15 +1,16 @@
 """Bagging, as ipred does it: rpart's default pruned trees for a quantity, and fully grown trees for classes."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from reporter.models import family
-from reporter.models.cart.ensemble import ROWS_PER_TREE, Ensemble, Recipe, fit_ensemble
+from reporter.models.cart.ensemble import ROWS_PER_TREE, Ensemble, OutOfBag, Recipe, fit_ensemble
 from reporter.models.family import Fit, Request
 from reporter.models.shares import ranked_shares
 from reporter.results.trees import BaggingResult
+from reporter.study.sample import Sample
 
 
 class Parameters(family.Parameters):
@@ -23,11 +24,10 @@ def fit(request: Request) -> Fit:
         recipe = Recipe(trees, len(sample.variables), minsplit=2, minbucket=1, rows_per_tree=rows)
     else:
         recipe = Recipe(trees, len(sample.variables), minsplit=20, minbucket=7, rows_per_tree=rows, cp=0.01)
-    return fit_ensemble(request, recipe, _describe)
+    return fit_ensemble(request, recipe, partial(_describe, sample, recipe))
 
 
-def _describe(request: Request, recipe: Recipe, final: Ensemble, out_of_bag: Callable[[], np.ndarray]) -> BaggingResult:
-    sample = request.training.sample
+def _describe(sample: Sample, recipe: Recipe, final: Ensemble, out_of_bag: OutOfBag) -> BaggingResult:
     firsts = final.trees.nodes["variable"][final.trees.first_node[:-1]]
     counts = np.bincount(firsts[firsts >= 0], minlength=len(sample.variables))
     return BaggingResult(

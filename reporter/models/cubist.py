@@ -68,7 +68,7 @@ class Model:
 
     def _nearest(self, x: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """By Manhattan distance, in steps of five standard deviations; a different level counts as 2 / levels."""
-        from sklearn.neighbors import NearestNeighbors
+        from scipy.spatial import KDTree
 
         def placed(values: np.ndarray) -> np.ndarray:
             parts = [
@@ -79,8 +79,7 @@ class Model:
             ]
             return np.column_stack(parts)
 
-        search = NearestNeighbors(n_neighbors=count, metric="manhattan").fit(placed(self.x))
-        distances, nearest = search.kneighbors(placed(x))
+        distances, nearest = KDTree(placed(self.x), leafsize=40).query(placed(x), range(1, count + 1), p=1)
         return nearest, distances
 
 

@@ -1,14 +1,14 @@
 """The random forest, with randomForest's out-of-bag error and its two measures of importance."""
 
 import math
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from pydantic import Field
 
 from reporter.errors import InputError
 from reporter.models import family
-from reporter.models.cart.ensemble import ROWS_PER_TREE, Ensemble, Recipe, fit_ensemble
+from reporter.models.cart.ensemble import ROWS_PER_TREE, Ensemble, OutOfBag, Recipe, fit_ensemble
 from reporter.models.family import Fit, Request
 from reporter.models.shares import MOST_VARIABLES
 from reporter.results.trees import ForestImportance, ForestResult
@@ -38,19 +38,19 @@ def fit(request: Request) -> Fit:
         rows_per_tree=chosen.rows,
         shuffle=request.explain,
     )
-    return fit_ensemble(request, recipe, _describe)
+    return fit_ensemble(request, recipe, partial(_describe, sample, recipe))
 
 
-def _describe(request: Request, recipe: Recipe, final: Ensemble, out_of_bag: Callable[[], np.ndarray]) -> ForestResult:
-    sample, predicted = request.training.sample, out_of_bag()
-    error = np.mean(predicted.argmax(axis=1) != sample.y if sample.classes else (predicted - sample.y) ** 2)
+def _describe(sample: Sample, recipe: Recipe, final: Ensemble, out_of_bag: OutOfBag) -> ForestResult:
+    y, predicted = out_of_bag
+    error = np.mean(predicted.argmax(axis=1) != y if sample.classes else (predicted - y) ** 2)
     return ForestResult(
         parameters={"trees": recipe.trees, "mtry": recipe.mtry, "nodesize": recipe.minsplit - 1},
         variables=len(sample.variables),
         mean_leaves=final.mean_leaves,
         rows_per_tree=recipe.sampled(sample),
         oob_error=error,
-        explained=None if sample.classes or not sample.y.var() else 1 - error / sample.y.var(),
+        explained=None if sample.classes or not y.var() else 1 - error / y.var(),
         importance=_importance(final, sample),
     )
 

@@ -167,7 +167,7 @@ def test_no_label_of_a_large_tree_touches_another_or_leaves_the_page(chain):
         parent = len(nodes) - 1 if chain else k
         nodes[parent] = nodes[parent].model_copy(update={"children": (len(nodes), len(nodes) + 1)})
         nodes += split((123_456, 7), "mean_annual_air_temperature_at_the_outlet_deg_c", -1234.56, (123456.0, 0.001))
-    with themed("#1f5c8b", [fonts.FAMILY]):
+    with themed("#1f5c8b", fonts.cover("a").families):
         canvas = Canvas(Names(result()), "#1f5c8b")
         tree_diagram.diagram(canvas, nodes)
         figure = canvas.finish()

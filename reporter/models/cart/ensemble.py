@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from reporter.models.cart.encoding import Encoded, encode
 from reporter.models.cart.growth import Grown, grow, risk_of, usual_value
 from reporter.models.cart.kernels import QUICK_GINI, SQUARED_ERROR, Rules
 from reporter.models.family import Fit, Request, from_folds
+from reporter.models.nesting import some_rows
 from reporter.results.model import ModelResult, PlainResult
 from reporter.study.filling import Filling
 from reporter.study.sample import Sample
@@ -22,6 +24,7 @@ SUBSET_LEVELS = 8
 TREES_PER_TASK = 25
 ROWS_PER_TASK = 8192
 SHUFFLED_ROWS = 2000
+REPORTED_ROWS = 50_000
 # With fewer trees, some rows would be out of the bag for too few of them, or for none.
 FEWEST_FOR_OUT_OF_BAG = 40
 # About as many trees as vote on an out-of-bag row in a forest of 300.
@@ -91,18 +94,21 @@ class Ensemble:
         return (len(self.trees.nodes) / len(self.gains) + 1) / 2
 
 
-# A family's result, from its ensemble of all training rows and a function that gives their out-of-bag predictions.
-Describe = Callable[[Request, Recipe, Ensemble, Callable[[], np.ndarray]], ModelResult]
+class OutOfBag(NamedTuple):
+    y: np.ndarray
+    predicted: np.ndarray
 
 
-def fit_ensemble(request: Request, recipe: Recipe, describe: Describe) -> Fit:
-    """Under random folds, out-of-bag predictions stand in for refits."""
+def fit_ensemble(request: Request, recipe: Recipe, describe: Callable[[Ensemble, OutOfBag], ModelResult]) -> Fit:
+    """Under random folds, out-of-bag predictions stand in for refits. Otherwise a sample of them is only reported."""
     training, sample = request.training, request.training.sample
     final = learn(sample, recipe, request.seed, by_unit=training.random)
-    out_of_bag = cache(partial(final.predict, sample.x, np.arange(len(sample))))
-    result = describe(request, recipe, final, out_of_bag) if request.explain else PlainResult()
-    if training.random and recipe.trees >= FEWEST_FOR_OUT_OF_BAG:
-        held_out = tuple(out_of_bag()[fold.held] for fold in training.folds)
+    stands_in = training.random and recipe.trees >= FEWEST_FOR_OUT_OF_BAG
+    rows = some_rows(len(sample), len(sample) if stands_in else REPORTED_ROWS * request.explain, request.seed)
+    out_of_bag = OutOfBag(sample.y[rows], final.predict(sample.x if stands_in else sample.x[rows], rows))
+    result = describe(final, out_of_bag) if request.explain else PlainResult()
+    if stands_in:
+        held_out = tuple(out_of_bag.predicted[fold.held] for fold in training.folds)
         return Fit(final.predict, final.predict_out_of_bag, held_out, result.model_copy(update={"out_of_bag": True}))
     lighter = replace(recipe, trees=min(recipe.trees, FOLD_TREES), shuffle=False)
     calls = [

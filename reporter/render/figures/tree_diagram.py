@@ -85,7 +85,7 @@ def _room(at: int, places: dict[int, _Place]) -> float:
 def _question(names: Names, nodes: Sequence[TreeNode], at: int, room: float) -> str:
     step = nodes[nodes[at].children[0]].step
     assert step
-    return f"{_fit(names.label(step.variable), room, 2)}\n{_fit(conditions.predicate(names, step, 4), room, 3)}"
+    return f"{_fit(names.label(step.variable), room, 4)}\n{_fit(conditions.predicate(names, step, 4), room, 3)}"
 
 
 def _fit(text: str, room: float, most: int) -> str:
