@@ -95,8 +95,10 @@ def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkw
     assert not any(b"<f>" in archive.read(name) for name in archive.namelist())
 
 
-def test_a_quarto_that_does_not_run_is_refused_too(monkeypatch):
-    silent = shutil.which("true")
+def test_a_quarto_that_does_not_run_is_refused_too(monkeypatch, tmp_path):
+    silent = tmp_path / "quarto"
+    silent.write_text("#!/bin/sh\n")
+    silent.chmod(0o755)
     monkeypatch.setattr(shutil, "which", lambda *_, **__: silent)
     with pytest.raises(InputError, match="does not run"):
         check_formats(["docx"])

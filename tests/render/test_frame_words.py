@@ -32,7 +32,7 @@ def test_the_score_is_the_test_score_if_there_is_one():
         ({"fit": "overfitting"}, "so it overfits"),
         ({"fit": "underfitting"}, "It underfits: even on its own rows, it does worse than the boosting model"),
         ({"beats": False}, "not clearly better than the baseline"),
-        ({"key": "forest", "out_of_bag": True}, "2.00 out of bag. A random forest"),
+        ({"key": "forest", "out_of_bag": True, "metrics": scores(1.0, 2.0, 2.0)}, "2.00 out of bag. A random forest"),
         ({"metrics": scores(1.0, 2.0, 2.0)}, "at no clear cost"),
         ({"original_metrics": scores(7.0, 8.0, 9.0)}, "In the original units, the test RMSE is 9.00"),
     ],

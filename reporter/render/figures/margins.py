@@ -159,14 +159,15 @@ def _add_legend(figure: Figure, handles: list[Artist], labels: list[str], width:
     """Returns the height that it takes."""
     entries = [fonts.width(label, theme.SMALL) + 32 for label in labels]
     columns = len(labels) if sum(entries) < width else max(1, int(width // max(entries)))
+    lines = math.ceil(len(labels) / columns)
     figure.legend(
         handles,
         labels,
         loc="upper center",
-        ncols=columns,
+        ncols=math.ceil(len(labels) / lines),
         borderaxespad=0,
         handletextpad=0.5,
         labelspacing=0.3,
         columnspacing=1.4,
     )
-    return 12.5 * math.ceil(len(labels) / columns) + 4
+    return 12.5 * lines + 4
