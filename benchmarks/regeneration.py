@@ -2,11 +2,13 @@
 
     python benchmarks/regeneration.py [KILLS]
 
-Times are the least of ten whole processes, less that of a bare Python. Half of the kills fall anywhere in a refresh.
-The switch takes milliseconds, so the other half wait for it to begin.
+Times are the least of ten whole processes, less that of a bare Python. The refreshes that are killed are forks of a
+process that has its libraries loaded, so that no kill is spent on imports. Half fall anywhere in a refresh. The switch
+takes milliseconds, so the other half wait for it to begin.
 """
 
 import json
+import multiprocessing
 import os
 import random
 import resource
@@ -15,7 +17,12 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import redirect_stdout
+from importlib import import_module
 from pathlib import Path
+
+from reporter.cli.commands import run
+from reporter.machine import THREAD_VARIABLES
 
 ROOT = Path(__file__).resolve().parents[1]
 REPORTER = [sys.executable, "-m", "reporter"]
@@ -51,17 +58,33 @@ def rows_shown() -> int:
     return rows
 
 
+def start_refresh() -> multiprocessing.process.BaseProcess:
+    process = multiprocessing.get_context("fork").Process(
+        target=lambda: sys.exit(run(["refresh", "--quiet", "--jobs", "1"]))
+    )
+    process.start()
+    return process
+
+
+def refresh() -> float:
+    """The seconds that it took."""
+    start, process = time.perf_counter(), start_refresh()
+    process.join()
+    assert process.exitcode == 0
+    return time.perf_counter() - start
+
+
 def kill_one(rows: int, whole: float, in_switch: bool) -> str:
     write_data(rows)
-    run = subprocess.Popen([*REPORTER, "refresh", "--quiet"])
-    while in_switch and run.poll() is None and not (FOLDER / ".reporter/switch").exists():
-        time.sleep(0.0001)
+    process = start_refresh()
+    while in_switch and process.is_alive() and not (FOLDER / ".reporter/switch").exists():
+        time.sleep(0.0005)
     time.sleep(random.uniform(0, 0.001 if in_switch else whole))
-    run.kill()
-    run.wait()
+    process.kill()
+    process.join()
     outcome = {rows - 1: "old set", rows: "new set"}[rows_shown()]
     outcome += ", in mid-switch" * (FOLDER / ".reporter/switch").exists()
-    subprocess.run([*REPORTER, "refresh", "--quiet"], check=True)
+    refresh()
     assert rows_shown() == rows
     assert not any(path.is_symlink() for path in FOLDER.rglob("*"))
     return outcome
@@ -73,17 +96,23 @@ def main(kills: str = "50") -> None:
     settings = 'data = "data.csv"\nresponse = "y"\nmodels = "linear"\nout = "out"\ntemplate = "brief"\n'
     Path("reporter.toml").write_text(f"[[report]]\n{settings}")
     write_data(100)
-    whole = seconds([*REPORTER, "refresh"])[0]
+    # Without a PDF, since the threads that Pango starts would not survive a fork.
+    with redirect_stdout(None):
+        run(["build", "data.csv", "--response", "y", "--models", "linear", "--format", "html", "--jobs", "1"])
+    import_module("weasyprint")
+    refresh()
     bare = least([sys.executable, "-c", ""])
     for arguments in ("--help", "build --help", "build data.csv --folds 1", "refresh"):
         wall, cpu = (ours - python for ours, python in zip(least(REPORTER + arguments.split()), bare, strict=True))
         print(f"reporter {arguments:26} {wall:.3f} s more than Python ({cpu:.3f} s of CPU)")
-    outcomes = Counter(kill_one(101 + k, whole, in_switch=k % 2 == 1) for k in range(int(kills)))
+    write_data(101)
+    whole = refresh()
+    outcomes = Counter(kill_one(102 + k, whole, in_switch=k % 2 == 1) for k in range(int(kills)))
     print(f"{kills} kills, each leaving a whole set that the next refresh brought up to date: {dict(outcomes)}")
 
 
 if __name__ == "__main__":
-    os.environ["PYTHONPATH"] = str(ROOT)
+    os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), PYTHONPATH=str(ROOT))
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         main(*sys.argv[1:])

@@ -1,7 +1,5 @@
 """How many cores and how much memory this process may use, inside a container or not."""
 
-import math
-import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,23 +9,18 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 
 
 def cores() -> int:
-    """Counted here because importing joblib for its `cpu_count` would delay the start of every run."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
-        if len(share := _limits(*names)) == 2:
-            return min(allowed, math.ceil(share[0] / share[1]))
-    return allowed
+    """joblib allows for the process's affinity and its container's quota."""
+    import joblib
+
+    return joblib.cpu_count()
 
 
 def memory() -> int:
-    """In bytes."""
+    """In bytes. psutil sees the whole machine, so a container's limit is read from its control group."""
     import psutil
 
-    return min([psutil.virtual_memory().total, *_limits("memory.max"), *_limits("memory/memory.limit_in_bytes")])
-
-
-def _limits(*names: str) -> list[int]:
-    """The numbers in these control group files. "max" and −1, which mean no limit, are left out."""
-    with suppress(OSError):
-        return [int(word) for name in names for word in (CGROUP / name).read_text().split() if word.isdigit()]
-    return []
+    limits = [psutil.virtual_memory().total]
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            limits.append(int((CGROUP / name).read_text()))
+    return min(limits)

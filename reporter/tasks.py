@@ -116,7 +116,11 @@ class _Batch:
 
 
 class _Pool:
-    """`jobs` − 1 threads and the caller's own. Each waits on a condition, so an idle pool costs nothing."""
+    """`jobs` − 1 threads and the caller's own.
+
+    Nested in joblib.Parallel, a model's folds would either run in turn while other cores idle, or start more threads
+    than there are cores; and each call polls for its results. Here a thread that waits works on what it waits for.
+    """
 
     def __init__(self, jobs: int) -> None:
         self.changed = threading.Condition()

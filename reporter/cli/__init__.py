@@ -1,6 +1,7 @@
 """Commands, progress and exit codes."""
 
 import gc
+import logging
 import os
 import signal
 import sys
@@ -13,8 +14,9 @@ from reporter.machine import THREAD_VARIABLES
 def main() -> NoReturn:
     """The `reporter` program. It owns its process, so it may set what a library must leave alone."""
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))
-    # Dask logs each retry of its own; what cannot be retried becomes our one message.
-    os.environ.setdefault("DASK_LOGGING__DISTRIBUTED", "critical")
+    # Dask logs each of its retries, and what cannot be retried becomes our one message.
+    if not os.environ.get("REPORTER_DEBUG"):
+        logging.disable()
     # Python would hold Ctrl-C back until compiled code returns. Dying at once is safe: workers are threads, the lock
     # goes with the process, and a folder holds a whole report at every moment.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

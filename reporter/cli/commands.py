@@ -148,7 +148,9 @@ def refresh(config: str, check: bool, force: bool, as_json: bool, quiet: bool, *
 @reporter.command(cls=Command)
 @CONFIG
 @click.option("--settle", default=2.0, type=SECONDS, metavar="SECONDS", help="How long a file must rest. Default: 2.")
-@click.option("--every", default=300.0, type=SECONDS, metavar="SECONDS", help="How often to ask servers. Default: 300.")
+@click.option(
+    "--every", default=300.0, type=SECONDS, metavar="SECONDS", help="How often to check anyway. Default: 300."
+)
 def watch(config: str, settle: float, every: float, **values: Any) -> None:
     """Refresh the reports whenever their files change, until Ctrl-C.
 

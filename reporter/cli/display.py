@@ -4,7 +4,6 @@ import shutil
 import sys
 import textwrap
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,42 +17,7 @@ if TYPE_CHECKING:
     from reporter.runs.refresh import Refreshed
     from reporter.runs.store import Built
 
-BAR = 20
 STATUS_WORDS = {"fresh": "up to date", "stale": "stale", "built": "rebuilt", "rendered": "rendered again"}
-
-
-class StatusLine:
-    """One line that is drawn over itself. It never hides the cursor, so a killed run leaves the terminal as it was."""
-
-    def __init__(self) -> None:
-        self.began = time.monotonic()
-        self.starts: dict[str, float] = {}
-        self.state = ("Starting", 0, 0, self.began)
-
-    def update(self, step: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if done == 0 or step not in self.starts:
-            self.starts[step] = now
-        self.state = (step, done, total, now)
-
-    def text(self, now: float) -> str:
-        step, done, total, at = self.state
-        words = [_clock(now - self.began), step]
-        if total > 1:
-            filled = BAR * done // total
-            words.append(f"[{'#' * filled}{'.' * (BAR - filled)}] {done}/{total}")
-        if 0 < done < total:
-            left = (at - self.starts[step]) / done * (total - done) - (now - at)
-            words += [f"about {_clock(left)} left"] if left >= 1 else []
-        return "  ".join(words)
-
-    def draw_until(self, finished: threading.Event) -> None:
-        width = 0
-        while not finished.wait(0.2):
-            line = self.text(time.monotonic())[: shutil.get_terminal_size().columns - 1]
-            click.echo(f"\r{line:{width}}", nl=False, err=True)
-            width = len(line)
-        click.echo(f"\r{'':{width}}\r", nl=False, err=True)
 
 
 @contextmanager
@@ -62,16 +26,29 @@ def showing_progress() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    line, finished = StatusLine(), threading.Event()
-    drawing = threading.Thread(target=line.draw_until, args=(finished,), daemon=True)
-    token = progress.listener.set(line.update)
-    drawing.start()
-    try:
-        yield
-    finally:
-        progress.listener.reset(token)
-        finished.set()
-        drawing.join()
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn(compact=True))
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=4) as bars:
+        # Ctrl-C ends the process at once, which would leave the cursor hidden.
+        bars.console.show_cursor()
+        bars.add_task("Starting", total=None)
+
+        updating = threading.Lock()
+
+        def update(step: str, done: int, total: int) -> None:
+            with updating:
+                if bars.tasks[0].description != step or not done:
+                    bars.remove_task(bars.task_ids[0])
+                    bars.add_task(step, total=total or None)
+                bars.update(bars.task_ids[0], completed=done, total=total or None)
+
+        token = progress.listener.set(update)
+        try:
+            yield
+        finally:
+            progress.listener.reset(token)
 
 
 def say(text: str, err: bool = False) -> None:
@@ -108,12 +85,15 @@ def show(built: "Built") -> None:
 
 
 def show_refresh(outcome: "Refreshed", quiet: bool = False, stamp: str = "") -> None:
-    """A line for each report. Failures and warnings go to standard error, and are never silenced."""
+    """A line for each report. Failures and warnings go to standard error, and are never silenced.
+
+    A watch gives the time as `stamp`, and is told only of what happened.
+    """
     for report in outcome.reports:
         warn(report.warnings)
         if report.error:
             say(f"{stamp}Error: {report.name}: {report.error}", err=True)
-        elif not quiet:
+        elif not quiet and not (stamp and report.status == "fresh"):
             reasons = f" ({', '.join(report.reasons)})" if report.reasons else ""
             verdict = {True: "; material changes", False: "; nothing material changed", None: ""}[report.material]
             say(f"{stamp}{report.name}: {STATUS_WORDS[report.status]}{reasons}{verdict}")
@@ -124,7 +104,3 @@ def show_refresh(outcome: "Refreshed", quiet: bool = False, stamp: str = "") -> 
 
 def _reading_order(path: Path) -> tuple[bool, str]:
     return path.suffix in (".json", ".csv"), path.name
-
-
-def _clock(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"

@@ -11,7 +11,7 @@ from reporter.evaluation.shifts import Drift, find_drift
 from reporter.results.base import Interval
 from reporter.results.changes import AccuracyChange, Changes, ColumnChange, DriverChange, ModelChange, TrendPoint
 from reporter.results.comparison import Standing
-from reporter.results.drivers import Effect
+from reporter.results.drivers import Effect, Importance
 from reporter.results.result import Result
 from reporter.settings import Modelling, Reading, flag_names
 from reporter.tables.table import Table
@@ -168,15 +168,11 @@ def _drivers(before: Result, after: Result) -> list[DriverChange]:
     changes = []
     for name in new | old:
         then, now = _importance(before, name), _importance(after, name)
-        sizes = [share.estimate or 0 if share else 0 for share in (then, now)]
-        moved = _moved(then, now) and max(sizes) - min(sizes) >= max(SMALLEST_IMPORTANCE, max(sizes) / 2)
         if name not in old or name not in new:
             change = "entered" if name in new else "left"
-            material = moved and (sizes[1] > sizes[0]) == (name in new)
+            material = _clearly_above(now, then) if name in new else _clearly_above(then, now)
         elif _reversed(_effect(before, name), _effect(after, name), {old[name], new[name]}):
             change, material = "reversed", True
-        elif moved:
-            change, material = "stronger" if sizes[1] > sizes[0] else "weaker", True
         else:
             continue
         changes.append(
@@ -185,27 +181,32 @@ def _drivers(before: Result, after: Result) -> list[DriverChange]:
                 change=change,
                 direction_before=old.get(name),
                 direction_after=new.get(name),
-                share_before=then and then.estimate,
-                share_after=now and now.estimate,
+                share_before=then and then.share.estimate,
+                share_after=now and now.share.estimate,
                 material=material,
             )
         )
     return sorted(changes, key=lambda change: (not change.material, change.change != "reversed"))
 
 
-def _importance(result: Result, name: str) -> Interval | None:
+def _importance(result: Result, name: str) -> Importance | None:
     """That of the column's whole group, so that correlated columns trading places is no change."""
     entries = result.explanation.importance if result.explanation else ()
-    return next((entry.share for entry in entries if name in entry.columns), None)
+    return next((entry for entry in entries if name in entry.columns), None)
 
 
-def _moved(before: Interval | None, after: Interval | None) -> bool:
-    """Where one run did not measure the importance, it counts as zero with the other run's uncertainty."""
-    known = before or after
-    if known is None or known.estimate is None or known.lower is None:
+def _clearly_above(named: Importance | None, unnamed: Importance | None) -> bool:
+    """Whether a predictor mattered far more in the run that named it.
+
+    In the other run it counts for the most that any model made of it, since two models that tie can lean on different
+    columns. If that run did not measure it, it counts as zero with the same uncertainty.
+    """
+    if named is None or named.share.estimate is None or named.share.lower is None:
         return False
-    zero = Interval(estimate=0, lower=known.lower - known.estimate, upper=known.estimate - known.lower)
-    return _z(before or zero, after or zero) > DRIVER_Z
+    share, reach = named.share.estimate, named.share.estimate - named.share.lower
+    other = unnamed.share if unnamed else Interval(estimate=0, lower=-reach, upper=reach)
+    most = max([other.estimate or 0, *(unnamed.other_models.values() if unnamed else ())])
+    return share - most >= max(SMALLEST_IMPORTANCE, share / 2) and _z(other, named.share) > DRIVER_Z
 
 
 def _effect(result: Result, name: str) -> Effect | None:

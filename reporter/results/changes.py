@@ -89,7 +89,7 @@ class DriverChange(Part):
     """Shares are permutation importance, or None where it was not measured."""
 
     name: str
-    change: Literal["entered", "left", "reversed", "stronger", "weaker"]
+    change: Literal["entered", "left", "reversed"]
     direction_before: Direction | None = None
     direction_after: Direction | None = None
     share_before: Number = None

@@ -8,7 +8,7 @@ import numpy as np
 import psutil
 import pytest
 
-from reporter.cli.display import StatusLine, say
+from reporter.cli.display import say
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
 
@@ -40,15 +40,6 @@ def test_the_completion_script_is_printed():
     assert "_REPORTER_COMPLETE=zsh_complete" in python("-m", "reporter", "completion", "zsh").stdout
 
 
-def test_the_status_line_estimates_the_time_left(monkeypatch):
-    clock = iter([0, 10, 30])
-    monkeypatch.setattr("reporter.cli.display.time", type("Clock", (), {"monotonic": lambda: next(clock)}))
-    line = StatusLine()
-    line.update("Fitting", 0, 10)
-    line.update("Fitting", 2, 10)
-    assert line.text(35) == "0:35  Fitting  [####................] 2/10  about 1:15 left"
-
-
 def test_control_characters_in_the_data_do_not_reach_the_terminal(capsys):
     say("a\x07b\rc\nd")
     assert capsys.readouterr().out == "a?b?c\nd\n"
@@ -63,7 +54,7 @@ def test_ctrl_c_during_fitting_leaves_no_process_and_no_report(tmp_path):
     run = psutil.Popen(
         [sys.executable, "-m", "reporter", "build", "d.csv", "--response", "y", "--jobs", "2"],
         cwd=tmp_path,
-        env=ENVIRONMENT,
+        env=ENVIRONMENT | {"TERM": "xterm"},
         stderr=terminal,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
@@ -71,6 +62,7 @@ def test_ctrl_c_during_fitting_leaves_no_process_and_no_report(tmp_path):
     shown = b""
     while b"Fitting" not in shown:
         shown += os.read(ours, 1000)
+    assert shown.rfind(b"\x1b[?25h") > shown.rfind(b"\x1b[?25l"), "the cursor is hidden"
     children = run.children(recursive=True)
     run.send_signal(signal.SIGINT)
     assert run.wait(30) == -signal.SIGINT

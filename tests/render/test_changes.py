@@ -76,7 +76,6 @@ def test_noise_is_called_nothing_material():
         ({"drivers": driver("reversed", "mixed", "mixed")}, "link with a has reversed."),
         ({"drivers": driver("entered")}, "a now matters"),
         ({"drivers": driver("left")}, "a is no longer among what matters"),
-        ({"drivers": driver("weaker")}, "a matters much less"),
         ({"accuracy": accuracy(3.0, "worse")}, "less accurate, with 50% more error"),
         ({"accuracy": accuracy(1.5, "better")}, "more accurate, with 25% less error"),
         ({"accuracy": None}, "accuracy cannot be compared"),

@@ -11,8 +11,6 @@ _DRIVER_CHANGES = {
     "entered": "Now named",
     "left": "No longer named",
     "reversed": "Reversed",
-    "stronger": "Stronger",
-    "weaker": "Weaker",
 }
 
 
