@@ -15,6 +15,8 @@ __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
+# As in the log loss that models are ranked on.
+SMALLEST_PROBABILITY = 1e-5
 FLEXIBLE = ("forest", "boosting", "smoother")
 
 
@@ -76,7 +78,11 @@ def _misses(request: Request, fits: Sequence[Fit], fold: int) -> np.ndarray:
 
 
 def _error(misses: np.ndarray, classes: bool) -> np.ndarray:
-    return -np.log(np.maximum(misses, 1e-5)).mean(axis=-1) if classes else np.sqrt((misses**2).mean(axis=-1))
+    return (
+        -np.log(np.maximum(misses, SMALLEST_PROBABILITY)).mean(axis=-1)
+        if classes
+        else np.sqrt((misses**2).mean(axis=-1))
+    )
 
 
 def _weigh(misses: Sequence[np.ndarray], classes: bool) -> np.ndarray:

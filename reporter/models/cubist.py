@@ -96,7 +96,7 @@ def fit(request: Request) -> Fit:
     committees = (chosen.committees,) if chosen.committees else COMMITTEES
     # Neighbours among a small sample of the rows are too far away to help.
     neighbours = (NEIGHBOURS if len(sample) <= 2 * rows else (0,)) if chosen.neighbors is None else (chosen.neighbors,)
-    choices = [(count, k) for k in neighbours for count in reversed(committees)]
+    choices = [(count, k) for k in neighbours for count in committees]
     final, by_fold = cross_fit(request, partial(_learn, chosen.rules, max(committees), rows))
 
     held = [sample.take(fold.held[some_rows(len(fold.held), TUNING_ROWS, request.seed)]) for fold in training.folds]

@@ -59,7 +59,7 @@ def _learn(rules: Rules, cp: float, risk: float, rows: int, sample: Sample, seed
 
 
 def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) -> TreeResult:
-    sample, cp, grown = request.training.sample, request.parameters.cp, final.grown
+    sample, cp = request.training.sample, request.parameters.cp
     folds = zip(by_fold, request.training.folds, strict=True)
     table = cp_table(final, cp, [(tree, sample.take(fold.held)) for tree, fold in folds if not fold.repeat])
     errors = np.array([row.xerror for row in table])
@@ -72,7 +72,6 @@ def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) 
         lowest=lowest,
         simplest=int(np.argmax(errors <= errors[lowest] + table[lowest].xstd)),
         nodes=outline(final, sample, SCALES[request.transform].back(sample.y) if request.transform else None),
-        depth=int(grown.details["depth"].max()),
         variables=tuple(sample.variables[j].name for j in used),
         filled=tuple(sample.variables[j].name for j in used if j in final.filling.gaps),
         **({} if request.workshop else _further(request, rules, final)),

@@ -126,7 +126,6 @@ class TreeResult(ModelResult):
     lowest: int = 0
     simplest: int = 0
     nodes: tuple[TreeNode, ...] = ()
-    depth: int = 0
     variables: tuple[str, ...] = ()
     filled: tuple[str, ...] = ()
     unpruned_leaves: int | None = None
@@ -186,13 +185,12 @@ class Trial(Part):
 
 
 class BoostingResult(ModelResult):
-    """`importance` has shares of the total gain. `tuning_rows` and `fold_rows` are set if those were sampled."""
+    """`importance` has shares of the total gain. `tuning_rows` is set if the search used a sample."""
 
     family: Literal["boosting"] = "boosting"
     importance: tuple[Share, ...] = ()
     trials: tuple[Trial, ...] = ()
     tuning_rows: int | None = None
-    fold_rows: int | None = None
 
 
 class CubistRule(Part):
@@ -230,7 +228,10 @@ class BlendMember(Part):
 
 
 class BlendResult(ModelResult):
-    """`members` are all that were offered, heaviest first. `error` is the blend's own, on the same rows."""
+    """`members` are all that were offered, heaviest first. `error` is the blend's own, on the same rows.
+
+    `sampled_rows` is set if the kernel smoother learned from a sample.
+    """
 
     family: Literal["blend"] = "blend"
     members: tuple[BlendMember, ...] = ()

@@ -19,6 +19,7 @@ DEPTHS = np.arange(13)
 CPS = np.array([0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.003, 0.002, 0.001, 0.0005, 0.0002, 0.0001])
 RESAMPLES = 50
 POINTS = 600
+DRAWN_DEPTH = 8
 
 
 def study(tree: Tree, training: Training, rules: Rules, cp: float, seed: int) -> TreeStudies:
@@ -164,4 +165,6 @@ def _measured(sample: Sample, leading: Sequence[int], count: int, seed: int) -> 
 def _small_tree(sample: Sample, rules: Rules, cp: float) -> Tree:
     """With the main tree's settings, but no more leaves than can be drawn."""
     alpha = cp * root_risk(sample)
-    return Tree.learn(sample, rules._replace(alpha=alpha, mtry=len(sample.variables), maxdepth=min(rules.maxdepth, 8)))
+    return Tree.learn(
+        sample, rules._replace(alpha=alpha, mtry=len(sample.variables), maxdepth=min(rules.maxdepth, DRAWN_DEPTH))
+    )
