@@ -117,10 +117,10 @@ class Summary(Part):
     """The foot of R's `summary`. Least squares fills the first group of fields, and logistic regression the second."""
 
     df_residual: int
-    overall: Test | None
-    log_likelihood: Number
-    aic: Number
-    bic: Number
+    overall: Test | None = None
+    log_likelihood: Number = None
+    aic: Number = None
+    bic: Number = None
     residual_quantiles: tuple[float, ...] = ()
 
     sigma: Number = None
@@ -204,7 +204,7 @@ class LinearResult(ModelResult):
 
     `intervals` names the covariance behind `effects`; `coefficients` are always classical. `sampled_rows` is set when
     the prediction model was fitted to a sample. `unseen` has the factors with a level that no training row has, and
-    `lumped` those whose rarest levels were merged.
+    `lumped` those whose rarest levels were merged. An `exact` fit leaves only rounding error, so it has no tests.
     """
 
     family: Literal["linear"] = "linear"
@@ -219,6 +219,7 @@ class LinearResult(ModelResult):
     aliased: tuple[str, ...] = ()
     separated: tuple[str, ...] = ()
     completely_separated: bool = False
+    exact: bool = False
     unseen: tuple[str, ...] = ()
     lumped: tuple[str, ...] = ()
     diagnostics: Diagnostics | None = None

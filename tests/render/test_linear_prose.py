@@ -52,6 +52,12 @@ def say(model, key="linear", task="regression", others=None, **given):
         ("regression", "percent", slope((-12, -20, -4), "down"), "y being 12.0% lower (4.00% to 20.0%)"),
         ("regression", "difference", slope((2, 1, 3), "up", is_date=True), "a date 5 days later goes with"),
         ("binary", "odds_ratio", slope((0.5, 0.3, 0.8), "down"), "0.500 times the odds that y is yes (0.300 to 0.800)"),
+        (
+            "binary",
+            "odds_ratio",
+            slope((1e17, 40, 1e30), "up"),
+            "over 1,000 times the odds that y is yes (at least 40.0",
+        ),
         ("multiclass", "odds_ratio", slope((3, 2, 4), "up", "high"), "3.00 times the odds of high rather than low"),
     ],
 )
@@ -122,6 +128,7 @@ def test_it_says_which_rows_the_table_rests_on(basis, words):
     [
         ({"intervals": "hc3"}, "robust ones (HC3)"),
         ({"intervals": "cluster", "clusters": 12}, "12 sets of related rows"),
+        ({"exact": True}, "reproduces y to rounding error"),
         ({"aliased": ("b",)}, "b is aliased"),
         ({"separated": ("b",)}, "Some values of b rule out a class"),
         ({"separated": ("b",), "completely_separated": True}, "without a single error"),

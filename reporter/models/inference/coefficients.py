@@ -26,6 +26,9 @@ def coefficient_table(inference: Inference) -> tuple[Coefficient, ...]:
             "lower": wald.estimate - wald.margin,
             "upper": wald.estimate + wald.margin,
         }
+        if inference.first.exact:
+            columns = {name: columns[name] for name in ("estimate", "standardised")}
+            wald.estimate[0] *= abs(wald.estimate[0]) > 1e-10 * ground.sample.y.std()
         for j, term in enumerate(ground.design.terms):
             i = place.get(j)
             infinite = i is not None and bool(separated[i])

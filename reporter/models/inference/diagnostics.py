@@ -19,7 +19,7 @@ def diagnose(ground: Ground, solution: Solution) -> Diagnostics:
     """Under imputation, of the first completed table."""
     z, sample = ground.matrices[0], ground.sample
     inflation = _inflation(ground, solution.inverse)
-    if sample.task == "multiclass" or solution.completely_separated or _is_exact(sample.y, solution):
+    if sample.task == "multiclass" or solution.completely_separated or solution.exact:
         return Diagnostics(inflation=inflation)
     residuals = solution.residuals[0]
     if sample.classes:
@@ -46,10 +46,6 @@ def diagnose(ground: Ground, solution: Solution) -> Diagnostics:
         **_spread(z, solution, leverage),
         **_curvature(z, solution),
     )
-
-
-def _is_exact(y: np.ndarray, solution: Solution) -> bool:
-    return bool(np.abs(solution.residuals).max() <= 1e-9 * np.abs(y).max())
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

@@ -31,6 +31,7 @@ class Solution:
     residuals: np.ndarray
     summary: Summary
     completely_separated: bool = False
+    exact: bool = False
 
 
 @dataclass(frozen=True, eq=False)

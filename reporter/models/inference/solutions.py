@@ -37,8 +37,13 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
             kurtosis=np.mean((unit * unit) ** 2),
             durbin_watson=np.sum(np.diff(unit) ** 2) / rows,
         )
-    inverse = fit.normalized_cov_params
-    return Solution(fit.params[None], fit.scale * inverse, inverse, inverse, y - residuals, residuals[None], summary)
+    b, inverse = fit.params[None], fit.normalized_cov_params
+    rounding = 1e-10 * y.std() + 1e-14 * np.abs(y).max()
+    exact = bool(np.abs(residuals).max() <= rounding)
+    if exact:
+        b = np.where(np.abs(b) <= rounding, 0, b)
+        summary = Summary(df_residual=rows - terms, sigma=0, r2=1, adjusted_r2=1)
+    return Solution(b, fit.scale * inverse, inverse, inverse, y - residuals, residuals[None], summary, exact=exact)
 
 
 def logistic(z: np.ndarray, y: np.ndarray, classes: int) -> Solution:

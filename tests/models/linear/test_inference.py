@@ -33,6 +33,13 @@ def test_the_later_of_two_aliased_columns_has_no_coefficient(random):
     assert term(found, "cm").std_error == pytest.approx(term(alone, "cm").std_error)
 
 
+def test_an_exact_fit_has_no_tests(random):
+    a, b = random.normal(size=(2, 50))
+    found = fit("linear", training({"a": a, "b": b}, 2 * a + 1)).result
+    assert (found.exact, found.effects, found.summary.overall) == (True, (), None)
+    assert [(row.estimate, row.p_value) for row in found.coefficients[1:]] == [(pytest.approx(2), None), (0, None)]
+
+
 def test_it_is_skipped_with_more_terms_than_rows(random):
     with pytest.raises(Skipped, match="too_many_terms"):
         fit("linear", training({f"x{j}": random.normal(size=20) for j in range(25)}, random.normal(size=20)))
