@@ -44,7 +44,7 @@ def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling
     """The search with light boosting, then the suite's own boosting on what it chose and on all predictors."""
     training = thinned(study.training, SEARCH_ROWS, settings.seed)
     search = forward(Light("boosting", training, settings.seed))
-    trainings = {count: each for count, each in clustered(study, RUN_ROWS, settings).items() if count}
+    trainings = {count: each for count, each in clustered(study, RUN_ROWS, settings, resample=True).items() if count}
     calls = [partial(_run, key, count, each, settings.seed) for count, each in trainings.items() for key in FLEXIBLE]
     runs = tasks.run(calls, "Selecting across the sweep") if len(trainings) > 1 else []
     frequency = frequencies(runs)

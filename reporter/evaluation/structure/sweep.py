@@ -39,27 +39,36 @@ def sweep(study: Study, keys: Sequence[str], settings: Modelling) -> Sweep | Non
     return Sweep(rows=len(trainings[0].sample), points=tuple(points), settles=settles)
 
 
-def clustered(study: Study, most: int, settings: Modelling) -> dict[int, Training]:
-    """Up to `most` training rows under folds of whole k-means clusters, by count; 0 stands for random folds."""
-    record = study.plan.record
-    if record.related_by != "spatial" or not COUNTS[settings.sweep]:
+def clustered(study: Study, most: int, settings: Modelling, resample: bool = False) -> dict[int, Training]:
+    """Up to `most` training rows under folds of whole k-means clusters, by count; 0 stands for random folds.
+
+    The rows are the same for every count, unless each is to `resample` its own.
+    """
+    if study.plan.record.related_by != "spatial" or not COUNTS[settings.sweep]:
         return {}
-    rows = study.plan.train[some_rows(len(study.plan.train), most, tasks.seed_for(settings.seed, "sweep"))]
-    sample = study.sample.take(rows)
-    east, north = (study.table.column(name).values[rows] for name in record.columns)
-    points = space.to_points(east, north, record.spherical)
-    if record.kept_whole:
-        groups = group_keys([study.table.column(name).take(rows) for name in record.kept_whole])
-        points = space.gathered(points, np.unique(groups, return_inverse=True)[1])
-    places = len(np.unique(points, axis=0))
-    labels = {0: duplicate_units(sample)}
-    labels |= {count: kmeans(points, count, settings.seed) for count in COUNTS[settings.sweep] if 2 * count <= places}
     trainings = {}
-    for count, label in labels.items():
-        units = Units.of(label, label.astype(np.uint64), np.zeros(len(rows), np.intp))
+    for count in (0, *COUNTS[settings.sweep]):
+        seed = tasks.seed_for(settings.seed, "sweep", count * resample)
+        rows = study.plan.train[some_rows(len(study.plan.train), most, seed)]
+        sample, points = study.sample.take(rows), _points(study, rows)
+        if 2 * count > len(np.unique(points, axis=0)):
+            break
+        labels = kmeans(points, count, settings.seed) if count else duplicate_units(sample)
+        units = Units.of(labels, labels.astype(np.uint64), np.zeros(len(rows), np.intp))
         folds = deal_folds(units, min(settings.folds, len(units)), 1, settings.seed)
         trainings[count] = Training(sample, folds, not count)
     return trainings
+
+
+def _points(study: Study, rows: np.ndarray) -> np.ndarray:
+    """Where these rows are, with each group that must stay whole at its centre."""
+    record = study.plan.record
+    east, north = (study.table.column(name).values[rows] for name in record.columns)
+    points = space.to_points(east, north, record.spherical)
+    if not record.kept_whole:
+        return points
+    groups = group_keys([study.table.column(name).take(rows) for name in record.kept_whole])
+    return space.gathered(points, np.unique(groups, return_inverse=True)[1])
 
 
 def kmeans(points: np.ndarray, count: int, seed: int) -> np.ndarray:

@@ -27,6 +27,7 @@ def maps(canvas: Canvas, sample: Map) -> None:
     style: dict[str, Any] = {"s": min(max(8000 / len(x), 6), 18), "linewidths": 0}
 
     values = np.array(sample.response)
+    colours: Colormap
     if classes := result.response.classes:
         palette = (theme.LIGHT, canvas.accent) if len(classes) == 2 else canvas.colours
         # Classes beyond the palette share its last colour.
