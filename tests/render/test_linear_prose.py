@@ -97,6 +97,7 @@ def test_levels_are_compared_with_the_named_reference():
     [
         ("rising", ("S", "M"), "y rises from S to M, and nowhere clearly falls"),
         ("falling", ("M", "L"), "y falls from M to L, and nowhere clearly rises"),
+        ("hump", ("2",), "y rises to a peak at level 2 and"),
         ("hump", ("M",), "y rises to a peak at M and then falls"),
         ("dip", ("M",), "y falls to a low at M and then rises"),
         ("unclear", (), "y shows no clear pattern"),
