@@ -7,15 +7,11 @@ import numpy as np
 from reporter.evaluation.intervals import calibrate
 from reporter.evaluation.metrics import losses
 from reporter.evaluation.predictions import Evaluated, Predicted
+from reporter.evaluation.skill import NEGLIGIBLE_GAP, beats_baseline
 from reporter.evaluation.uncertainty import log_ratio, positive_mean_interval, share_interval
 from reporter.results.base import Interval
 from reporter.results.comparison import Comparison, Headline, PredictionRange, Scatter, Standing
 from reporter.study.study import Study
-
-# One-sided. Stricter than 5% because the best of a dozen tuned models is tested; benchmarks/claims.py checks the rate.
-SKILL_LEVEL = 0.02
-# On a large table every difference is significant. One under half a percent still changes no decision.
-NEGLIGIBLE_GAP = 0.005
 
 _HEADLINE_ROWS = 100
 _HEADLINE_UNITS = 8
@@ -40,7 +36,7 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
             test=test and positive_mean_interval(losses(y[test.rows], test.values), test.rows, units, power),
             gap=gap,
             ties=(gap.lower or 0) <= 0 or (gap.estimate or 0) < NEGLIGIBLE_GAP,
-            beats_baseline=_beats(held[key], held["baseline"], rows, units),
+            beats_baseline=beats_baseline(study.sample, evaluated[key].cv, evaluated["baseline"].cv),
         )
         ranking.append(standing)
     skilled = {standing.model: standing for standing in ranking if standing.beats_baseline}
@@ -60,11 +56,6 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
         prediction_range=prediction_range,
         scatter=scatter,
     )
-
-
-def _beats(loss: np.ndarray, baseline: np.ndarray, rows: np.ndarray, units: np.ndarray) -> bool:
-    gain = log_ratio(baseline, loss, rows, units)
-    return gain.p_positive < SKILL_LEVEL and gain.value > NEGLIGIBLE_GAP
 
 
 def _less_one(ratio: Interval) -> Interval:

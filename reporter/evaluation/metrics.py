@@ -65,7 +65,7 @@ def kappa(counts: np.ndarray) -> float:
 
 def auc(event: np.ndarray, scores: np.ndarray) -> float:
     """The chance that an event outscores a non-event, ties counting half."""
-    events, others = scores[event], np.sort(scores[~event])
+    events, others = np.sort(scores[event]), np.sort(scores[~event])
     if not len(events) or not len(others):
         return np.nan
     below = np.searchsorted(others, events, "left") + np.searchsorted(others, events, "right")

@@ -9,6 +9,8 @@ from reporter.study.sample import Sample, Variable
 MAX_LEVELS = 50
 MISSING_LEVEL = "(missing)"
 OTHER_LEVEL = "(other)"
+# Fewer rows than this would give "(missing)" a wild effect, so they join the commonest level.
+_MISSING_LEVEL_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +35,15 @@ class Filling:
         for j, variable in enumerate(sample.variables):
             values = sample.x[:, j]
             seen = values[~np.isnan(values)]
-            incomplete = len(seen) < len(values)
             if variable.kind == "categorical":
-                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, incomplete)
+                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, len(values) - len(seen))
                 continue
             if variable.kind == "ordered":
                 variables[j], recodings[j] = _learn_ordered(variable, seen)
                 fills[j] = np.floor(np.median(recodings[j][seen.astype(np.intp)])) if len(seen) else 0
             elif len(seen):
                 fills[j] = np.median(seen)
-            if incomplete:
+            if len(seen) < len(values):
                 gaps.append(j)
         return cls(tuple(variables), fills, recodings, tuple(gaps))
 
@@ -56,8 +57,9 @@ class Filling:
         return filled
 
 
-def _learn_factor(variable: Variable, seen: np.ndarray, incomplete: bool) -> tuple[Variable, np.ndarray, int]:
+def _learn_factor(variable: Variable, seen: np.ndarray, missing: int) -> tuple[Variable, np.ndarray, int]:
     """Beyond MAX_LEVELS the rarest levels share "(other)". An unseen level joins it, or else the commonest."""
+    incomplete = missing >= _MISSING_LEVEL_ROWS or not len(seen)
     counts = np.bincount(seen.astype(np.intp), minlength=max(1, len(variable.levels)))
     kept = np.flatnonzero(counts)
     lumped = len(kept) > MAX_LEVELS

@@ -40,6 +40,14 @@ def test_noise_gives_the_baseline_no_drivers_and_a_finding(result_of):
     assert "no_signal" in [finding.code for finding in result.findings]
 
 
+@pytest.mark.parametrize(("rows", "slope"), [(170, 0.45), (20, 2.5)])
+def test_a_plainly_significant_slope_is_not_called_nothing(result_of, rows, slope):
+    frame = normals(rows, "ae", seed=3)
+    frame["y"] = slope * frame["a"] + frame.pop("e")
+    result = result_of(frame, models=("linear",), test_size=0)
+    assert (result.best_model, directions(result)) == ("linear", {"a": "up"})
+
+
 def test_the_test_rows_do_not_choose_the_model(result_of):
     frame = normals(500, "abe").assign(held=np.arange(500) >= 350)
     frame["y"] = frame.pop("e") + np.where(frame["held"], 3 * frame["b"], 0)

@@ -8,6 +8,7 @@ from reporter.results.comparison import Comparison, Headline, PredictionRange, S
 from reporter.results.drivers import Driver, Effect, Explanation, Importance, Interaction
 from reporter.results.model import PlainResult
 from reporter.results.response import Response
+from reporter.results.trees import ForestResult
 from tests.render import factory
 from tests.render.factory import column, make
 
@@ -49,7 +50,7 @@ def report(task="regression", errors=ERRORS, tied=(), best="forest", effects=(),
     return factory.result(
         task,
         columns=[column(name) for name in "abcdefgh"],
-        models={key: PlainResult() for key in errors},
+        models={key: make(ForestResult) if key == "forest" else PlainResult() for key in errors},
         best_model=best,
         comparison=comparison,
         explanation=None if best == "baseline" else explanation,
@@ -103,9 +104,9 @@ def test_a_large_gain_that_could_be_luck_blames_the_lack_of_data():
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
-        ({}, "a: y rises as this increases; it is about 2.5 higher at 30 than at 10."),
-        ({"direction": "down", "change": -0.4}, "y falls as this increases; it is about 0.40 lower at 30"),
-        ({"shape": "step", "turn": 14.0}, "y steps up at about 14;"),
+        ({}, "a: from 10 to 30, y rises by about 2.5."),
+        ({"direction": "down", "change": -0.4}, "y falls by about 0.40."),
+        ({"shape": "step", "turn": 14.0}, "by about 2.5, mostly in one step at about 14."),
         (
             {"shape": "hump", "direction": "mixed", "end": 1},
             "rises to a peak, then falls; it is about 2.5 higher at 20",
@@ -113,7 +114,7 @@ def test_a_large_gain_that_could_be_luck_blames_the_lack_of_data():
         ({"shape": "levels", "grid": (0, 1, 2), "levels": ("red", "green", "blue")}, "higher for blue than for red"),
         ({"together": ("b",)}, "a (which moves closely with b):"),
         ({"together": ("b",), "separable": False}, "a (or b; the data cannot tell which):"),
-        ({"response_class": "yes", "values": (0.12, 0.3, 0.48)}, "it is 48% at 30, against 12% at 10."),
+        ({"response_class": "yes", "values": (0.12, 0.3, 0.48)}, "the chance that y is yes rises from 12% to 48%."),
     ],
 )
 def test_an_effect_is_worded_from_its_curve(given, expected):
@@ -156,7 +157,7 @@ def test_an_interaction_and_a_disagreement_are_stated():
     found = Interaction(name="a", modifier="b", change_at_start=-0.5, change_at_end=3)
     effects = [effect("a"), effect("b", grid=(1, 2, 3), disagreeing=("linear",))]
     words = text("comparison", report(effects=effects, extra={"interaction": found}))
-    assert "Where the latter is 1, y is 0.50 lower with the former at 30 than at 10; where it is 3, 3.0 higher" in words
+    assert "From 10 to 30, y falls by 0.50 where b is 1, but rises by 3.0 where that is 3." in words
     assert "The linear regression points the other way" in words
 
 

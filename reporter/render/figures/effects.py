@@ -18,7 +18,7 @@ def importance(canvas: Canvas, explanation: Explanation) -> None:
     entries = explanation.importance[:_MOST_BARS]
     ax = canvas.axes(height_for(len(entries)) + 0.25)
     labels = [
-        names.label(entry.columns[0]) + (f" + {len(entry.columns) - 1:,}" if len(entry.columns) > 1 else "")
+        names.label(entry.columns[0]) + (f" and {len(entry.columns) - 1:,} more" if len(entry.columns) > 1 else "")
         for entry in entries
     ]
     places = canvas.categories(ax, labels, width=40)
@@ -29,7 +29,16 @@ def importance(canvas: Canvas, explanation: Explanation) -> None:
     ax.hlines(places, lower, upper, color=theme.INK, linewidth=0.8)
     for key, marker, colour in zip(entries[0].other_models, "D^", theme.COLOURS, strict=False):
         shares = [100 * entry.other_models[key] for entry in entries if key in entry.other_models]
-        ax.plot(shares, places[: len(shares)], marker, color=colour, markersize=3.5, label=names.model_title(key))
+        ax.plot(
+            shares,
+            places[: len(shares)],
+            marker,
+            color=colour,
+            markersize=5,
+            markeredgecolor="white",
+            markeredgewidth=0.6,
+            label=names.model_title(key),
+        )
     ax.set_xlabel("Rise in loss when shuffled (% of the baseline's)")
     canvas.legend()
 
