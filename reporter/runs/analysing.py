@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,18 +39,26 @@ def make_edition(
 ) -> Edition:
     """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
     values = non_default(settings, display)
+    warnings = []
 
     def finish(result: Result, rows: Table, place: str) -> Result:
         provenance = result.provenance.model_copy(update={"settings": values, "command": command(values)})
-        return _compared(result.model_copy(update={"style": style, "provenance": provenance}), rows, folder / place)
+        result = result.model_copy(update={"style": style, "provenance": provenance})
+        try:
+            last = load_result(folder / place) if (folder / place / RESULT).exists() else None
+        except InputError as error:
+            warnings.append(f"This report cannot say what changed since the last. {error}")
+            return result
+        return result.model_copy(update={"changes": last and compare_runs(last, result, rows)})
 
     # A cluster's workers cannot see these files, and `style` has their content.
     portable = settings.model_copy(update={"logo": None, "template": None})
     if settings.by:
-        return _by_level(table, table.column(settings.by, "--by"), portable, estimators, finish)
+        edition = _by_level(table, table.column(settings.by, "--by"), portable, estimators, finish)
+        return replace(edition, warnings=[*edition.warnings, *warnings])
     call = partial(analyse, table, portable, estimators)
     outcome = tasks.run([call], here=bool(settings.predict))[0] if as_one_task else call()
-    return Edition({"": finish(outcome.result, table, "")}, {"": outcome.predictions})
+    return Edition({"": finish(outcome.result, table, "")}, {"": outcome.predictions}, warnings=warnings)
 
 
 def level_folders(levels: Collection[str | None]) -> dict[str | None, str]:
@@ -63,13 +71,6 @@ def level_folders(levels: Collection[str | None]) -> dict[str | None, str]:
         return name == (level or "").lower().replace(" ", "-") and uses[name.casefold()] == 1 and not reserved
 
     return {level: name if is_plain(level, name) else f"{name}-{digest(level)[:6]}" for level, name in names.items()}
-
-
-def _compared(result: Result, table: Table, folder: Path) -> Result:
-    # A last result that is damaged, or from another version, is no reason to hold back a new one.
-    with suppress(InputError):
-        return result.model_copy(update={"changes": compare_runs(load_result(folder / RESULT), result, table)})
-    return result
 
 
 def _by_level(
@@ -99,7 +100,10 @@ def _by_level(
         levels.append(Level(name=name, rows=len(parts[name]), folder=place))
         results[place] = finish(_named(outcome.result, column, name), parts[name], place)
         predictions[place] = outcome.predictions
-    return Edition(results, predictions, Breakdown(column=column.name, levels=levels))
+    refusals = [
+        f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
+    ]
+    return Edition(results, predictions, Breakdown(column=column.name, levels=levels), refusals)
 
 
 def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:

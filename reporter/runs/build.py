@@ -1,7 +1,7 @@
 """Building one report: read, analyse, compare with the last run, render, and switch the outputs."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +15,7 @@ from reporter.runs import announce, history
 from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
 from reporter.runs.freshness import analysis_of, file_state, folder_for, survey
 from reporter.runs.manifest import Manifest, digest
-from reporter.runs.reading import read
+from reporter.runs.reading import read, require_question
 from reporter.runs.store import Built, issue
 from reporter.settings import Settings
 from reporter.tables import source
@@ -31,7 +31,7 @@ def build(
     settings: Settings, frame: "pd.DataFrame | None" = None, estimators: Mapping[str, Any] | None = None
 ) -> Built:
     """Build the report whether or not anything has changed. If this fails, an earlier report stays as it was."""
-    _require(settings, frame)
+    require_question(settings, frame)
     analysis = analysis_of(settings) if frame is None else digest([list(frame), settings.response, settings.by])
     with warmed_up(settings.format, settings.jobs), claimed(settings, analysis) as folder:
         built = rebuild(settings, folder, analysis, frame, estimators)
@@ -45,7 +45,7 @@ def analyse_table(
     """Read and analyse, and write nothing."""
     from reporter.pipeline import analyse
 
-    _require(settings, frame)
+    require_question(settings, frame)
     if settings.by:
         raise InputError("--by makes several reports, so it needs build.")
     with tasks.workers(settings.jobs, settings.scheduler):
@@ -98,17 +98,12 @@ def rebuild(
     return built
 
 
-def _require(settings: Settings, frame: "pd.DataFrame | None") -> None:
-    if frame is None and not settings.data:
-        raise InputError("Name the data: a file, an http(s) URL or a database URL.")
-    if not settings.response:
-        raise InputError("--response is needed: name the column to predict. `reporter inspect DATA` lists them.")
-
-
 def _stamp(data: str | None) -> tuple[int, int] | None:
     """The size and time of a plain data file. A database keeps its own readers consistent."""
-    path = source.local_path(data) if data and not source.is_remote(data) else None
-    return (path.stat().st_size, path.stat().st_mtime_ns) if path and path.is_file() else None
+    with suppress(OSError):
+        if data and not source.is_remote(data) and (path := Path(data).expanduser()).is_file():
+            return path.stat().st_size, path.stat().st_mtime_ns
+    return None
 
 
 def _completed(record: Manifest, table: "Table", reproducible: bool) -> Manifest:

@@ -1,5 +1,6 @@
 """Refusing a table that is too large to analyse here, before the system kills the run."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from reporter import machine
@@ -15,7 +16,8 @@ FILE_COPIES = 3
 
 
 def check_file(path: Path) -> None:
-    if path.is_file():
+    # The reader says what is wrong with a file that cannot be found.
+    with suppress(OSError):
         _require(FILE_COPIES * path.stat().st_size, f"Reading {path}", "a random sample of its rows")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reporter import progress
+from reporter.errors import InputError
 from reporter.runs import memory
 from reporter.settings import Settings, split_names
 from reporter.tables.read import read_table
@@ -13,6 +14,13 @@ from reporter.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+def require_question(settings: Settings, frame: "pd.DataFrame | None" = None) -> None:
+    if frame is None and not settings.data:
+        raise InputError("Name the data: a file, an http(s) URL or a database URL.")
+    if not settings.response:
+        raise InputError("--response is needed: name the column to predict. `reporter inspect DATA` lists them.")
 
 
 def read(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Table, Settings]:

@@ -9,7 +9,7 @@ from typing import Any
 from reporter.errors import InputError
 from reporter.runs.config import CONFIG
 from reporter.runs.folder import writing
-from reporter.runs.reading import read
+from reporter.runs.reading import read, require_question
 from reporter.settings import Appearance, Modelling, Reading, Running, Settings, flag_names
 from reporter.tables import source
 from reporter.tables.dictionary import starter_dictionary
@@ -39,8 +39,7 @@ def initialise(settings: Settings) -> tuple[list[Path], list[str]]:
     config, dictionary = Path(CONFIG), settings.dictionary
     if config.exists():
         raise InputError(f"{CONFIG} already exists. Add a [[report]] table to it, or move it away.")
-    if not settings.response:
-        raise InputError("--response is needed: name the column to predict. `reporter inspect DATA` lists them.")
+    require_question(settings)
     starter = dictionary if dictionary and not dictionary.exists() else None
     if starter and starter.suffix.lower() != ".csv":
         raise InputError(f"--dictionary: there is no file {starter}. To have a starter written, name a .csv file.")

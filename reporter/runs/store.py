@@ -55,6 +55,7 @@ class Edition:
     results: Mapping[str, Result]
     predictions: Mapping[str, "pd.DataFrame | None"] = field(default_factory=dict)
     breakdown: Breakdown | None = None
+    warnings: Sequence[str] = ()
 
 
 def load_result(folder: Path | str) -> Result:
@@ -97,9 +98,7 @@ def _why_unreadable(path: Path, text: bytes, error: ValidationError) -> str:
         )
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
-    return (
-        f"{path} is not a result that reporter can read ({place}{': ' * bool(place)}{problem['msg']}). Build it again."
-    )
+    return f"{path} is not a result that reporter can read ({place}{': ' * bool(place)}{problem['msg']})."
 
 
 def schema() -> str:
@@ -185,10 +184,7 @@ def issue(
     documents_only: bool = False,
 ) -> Built:
     """Write an edition aside and switch a locked folder to it. `keep` names files of the folder that stay."""
-    levels = edition.breakdown.levels if edition.breakdown and not documents_only else ()
-    warnings = [
-        f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
-    ]
+    warnings = list(edition.warnings)
     with _RENDERING, writing(folder), tasks.local():
         staged = staging(folder)
         calls = [partial(_stage, edition, place, staged, formats, documents_only) for place in edition.results]

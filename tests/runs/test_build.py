@@ -97,6 +97,8 @@ def test_a_result_from_a_newer_version_or_a_damaged_one_gets_a_clear_message(pro
     ):
         path.write_text(text)
         assert project.run("render", str(project.folder), "--jobs", "1") == 2 and message in project.err
+    path.write_text(json.dumps(newer))
+    assert project.build() == 0 and "newer version" in project.err
     assert project.run("render", "nowhere") == 2 and not Path("nowhere").exists()
 
 
