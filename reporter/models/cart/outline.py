@@ -10,7 +10,7 @@ from reporter.models.cart.single import Tree
 from reporter.results.trees import Condition, TreeNode
 from reporter.study.sample import Sample, Variable
 
-MOST_LEAVES = 24
+MOST_LEAVES = 16
 
 
 def outline(tree: Tree, sample: Sample, original: np.ndarray | None) -> tuple[TreeNode, ...]:

@@ -88,7 +88,7 @@ def boosting_trials(names: Names, boosting: BoostingResult) -> Table:
 def cubist_trials(names: Names, cubist: CubistResult) -> Table:
     errors = {(t.settings["committees"], t.settings["neighbors"]): t.error for t in cubist.trials}
     committees, neighbours = (sorted(set(values)) for values in zip(*errors, strict=True))
-    headers = [numbers.counted(int(k), "neighbour") if k else "No neighbours" for k in neighbours]
+    headers = [f"RMSE, {numbers.counted(int(k), 'neighbour') if k else 'no neighbours'}" for k in neighbours]
     columns = [Column("Committees", "count"), *(Column(header, "number") for header in headers)]
     return Table(columns, [(count, *(errors[count, k] for k in neighbours)) for count in committees])
 
