@@ -27,6 +27,7 @@ ASSETS = "report_assets"
 READER = "markdown-smart-fancy_lists-example_lists-citations-implicit_figures-implicit_header_references"
 
 _OPENING = re.compile(r"^::: (\w+) ?(.*)$", re.MULTILINE)
+_FORMULA = re.compile(r"^\$\$.*?\$\$", re.MULTILINE | re.DOTALL)
 _PAGE_BREAK = "{{< pagebreak >}}"
 
 
@@ -134,7 +135,16 @@ def _body(document: Document, pictures: Pictures) -> str:
             return f"::: {{.detail}}\n\n{_styled('Detail Title', f'**{found[2]}**')}"
         return f'::: {{.box .{found[1]} custom-style="Box"}}\n\n{_styled("Box Title", f"**{found[2]}**")}'
 
-    return outside_code(document.markdown, lambda text: _OPENING.sub(opening, PLACED.sub(placed, text)))
+    def converted(text: str) -> str:
+        return _OPENING.sub(opening, PLACED.sub(placed, _FORMULA.sub(_paired, text)))
+
+    return outside_code(document.markdown, converted)
+
+
+def _paired(formula: re.Match[str]) -> str:
+    """Brackets and bars as pairs. Pandoc would give a sum only the opening one, which LibreOffice cannot draw."""
+    tex = re.sub(r"(?<!\\left)\(", r"\\left(", re.sub(r"(?<!\\right)\)", r"\\right)", formula[0]))
+    return re.sub(r"\|([^|]+)\|", r"\\left|\1\\right|", tex) if r"\left|" not in tex else tex
 
 
 def _inert(text: str) -> str:

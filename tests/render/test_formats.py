@@ -64,6 +64,8 @@ def test_word_gets_native_tables_and_equations_and_every_figure(awkward, awkward
     assert len(xml.findall(f".//{W}tbl")) >= len(document.tables)
     assert len(xml.findall(f".//{W}drawing")) == len(document.figures)
     assert len(xml.findall(".//{*}oMathPara")) == document.markdown.count("$$\n") > 0
+    summed = ["".join(term.itertext()).strip() for term in xml.findall(".//{*}nary/{*}e")]
+    assert summed and not {"(", "|"} & set(summed)
 
 
 @needs("quarto")

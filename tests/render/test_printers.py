@@ -1,9 +1,12 @@
 """Printing in other processes."""
 
+import contextlib
 import os
 import subprocess
 import sys
+import time
 
+import psutil
 import pytest
 
 from reporter.errors import InputError
@@ -50,3 +53,34 @@ assert begin([lambda: where(1)[0] / (os.getpid() == parent)] * 6, 2)() == [1] * 
     subprocess.run(
         [sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     )
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_a_busy_printer_ends_when_its_parent_is_killed():
+    script = """
+import pickle, sys
+from reporter.render import printers
+from tests.render.test_printers import SMALL, Style
+endless = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
+with printers.warmed_up(["html"], 2):
+    [process] = printers._printers.get().started
+    printers.print_report(SMALL, ("html",))
+    result = SMALL.model_copy(update={"style": Style(templates={"report.md.j2": endless})})
+    pickle.dump((result, ["html"]), process.stdin)
+    process.stdin.flush()
+    print(process.pid, flush=True)
+    sys.stdin.read()
+"""
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(
+        [sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env
+    ) as parent:
+        printer = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    with contextlib.suppress(psutil.NoSuchProcess):
+        for _ in range(300):
+            if printer.status() == psutil.STATUS_ZOMBIE:
+                return
+            time.sleep(0.1)
+        printer.kill()
+        pytest.fail("The printer outlived its parent.")
