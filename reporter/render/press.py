@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 
-from reporter.render import figures, fonts, html, pdf, tables
+from reporter.render import figures, fonts, html, pdf, quarto, tables
 from reporter.render.document import Document, compose_report
 from reporter.render.environment import blaming, environment
 from reporter.render.folder import TEMPLATES
@@ -46,19 +46,13 @@ def print_document(document: Document, formats: Collection[str], processes: int 
         printed.warnings.append(coverage.warning())
     pictures = Pictures(document, processes)
     with blaming(document.style.templates), ThreadPoolExecutor(1) as beside:
-        project = _project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
-        word = beside.submit(import_module("reporter.render.quarto").word, project) if "docx" in formats else None
+        project = quarto.project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
+        word = beside.submit(quarto.word, project) if "docx" in formats else None
         _print_pages(document, pictures, formats, printed)
         if word:
             printed.files["report.docx"] = word.result()
     printed.files |= project if "qmd" in formats else {}
     return printed
-
-
-def _project(document: Document, pictures: Pictures) -> dict[str, bytes]:
-    from reporter.render import quarto
-
-    return quarto.project(document, pictures)
 
 
 def _print_pages(document: Document, pictures: Pictures, formats: Collection[str], printed: Printed) -> None:

@@ -11,6 +11,7 @@ from PIL import Image
 from reporter.errors import InputError
 from reporter.render import fonts, pdf
 from reporter.render.document import compose_report
+from reporter.render.preview import preview
 from reporter.render.style import style_from
 from reporter.render.write import write_documents
 from reporter.results.style import Logo, Style
@@ -128,3 +129,10 @@ def test_the_pdf_holds_each_figure_pixel_for_pixel(awkward, awkward_files, tmp_p
     drawn = [awkward_files / "report_assets" / f"{key}.png" for key in compose_report(awkward).figures]
     for found, figure in zip(sorted(tmp_path.iterdir()), drawn, strict=True):
         assert Image.open(found).tobytes() == Image.open(figure).tobytes()
+
+
+@needs("pdftotext")
+def test_a_preview_holds_one_section(awkward, tmp_path):
+    preview(awkward, "baseline", tmp_path)
+    [page] = pdf_pages(tmp_path / "report.pdf")
+    assert "Baseline" in page and "Summary" not in page
