@@ -17,7 +17,7 @@ from reporter.study.identity import duplicate_units, group_keys
 from reporter.study.sample import Training
 from reporter.study.study import Study
 
-COUNTS = {"off": (), "short": (5, 10, 25, 100), "long": (*range(5, 100, 5), *range(100, 651, 25))}
+COUNTS = {"off": (), "short": (5, 10, 25, 50, 100), "long": (*range(5, 100, 5), *range(100, 651, 25))}
 ROWS = {"off": 0, "short": 4_000, "long": 20_000}
 # A fold is unbalanced when it holds this many times its fair share of the rows.
 UNBALANCED = 1.5

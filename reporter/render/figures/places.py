@@ -101,7 +101,7 @@ def sweep(canvas: Canvas, found: Sweep) -> None:
     # Random folds are the limit of ever more clusters, so they stand at the right.
     place = {count: math.log(count) for count in counts}
     place[0] = place[counts[-1]] + 0.4 * (place[counts[-1]] - place[counts[0]])
-    ticks = counts if len(counts) <= 4 else [count for count in (5, 15, 50, 150, 500) if count <= counts[-1]]
+    ticks = counts if len(counts) <= 5 else [count for count in (5, 15, 50, 150, 500) if count <= counts[-1]]
     panels = canvas.grid(len(metrics), 3, height=0.45 + 1.6 * math.ceil(len(metrics) / 3))
     for ax, metric in zip(panels, metrics, strict=True):
         for k, model in enumerate(dict.fromkeys(point.model for point in found.points)):

@@ -126,7 +126,7 @@ def test_a_spatial_study_shows_what_place_does(result_of):
     found = result.structure
     assert found.space.gap > 1.5 * found.space.random_gap
     assert found.space.lags[0].residual > 0.3 > found.space.lags[-1].residual and found.space.reach > 0
-    assert [point.clusters for point in found.sweep.points] == [0, 5, 10, 25, 100]
+    assert [point.clusters for point in found.sweep.points] == [0, 5, 10, 25, 50, 100]
     assert found.spatial_forest.random.sets[0].gap.upper < 0
     assert "between known places, it does better" in render_text("sections/structure.md.j2", result)
 
