@@ -7,6 +7,7 @@ process that has its libraries loaded, so that no kill is spent on imports. Half
 takes milliseconds, so the other half wait for it to begin.
 """
 
+import io
 import json
 import multiprocessing
 import os
@@ -97,7 +98,7 @@ def main(kills: str = "50") -> None:
     Path("reporter.toml").write_text(f"[[report]]\n{settings}")
     write_data(100)
     # Without a PDF, since the threads that Pango starts would not survive a fork.
-    with redirect_stdout(None):
+    with redirect_stdout(io.StringIO()):
         run(["build", "data.csv", "--response", "y", "--models", "linear", "--format", "html", "--jobs", "1"])
     import_module("weasyprint")
     refresh()
