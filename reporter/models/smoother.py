@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from reporter.models.nesting import is_skewed, some_rows
 from reporter.study.filling import Filling
@@ -19,6 +19,7 @@ CENTRES = 1000
 # The weights climb the marginal likelihood of a fresh batch of rows at each step.
 STEPS, BATCH, STEP_SIZE = 20, 500, 0.5
 LIKENESS = 3.0
+PENALTIES = (1.0, 0.25, 0.06, 0.015, 0.004, 0.001)
 BLOCK = 256
 
 
@@ -84,24 +85,25 @@ class Smoother:
 
 
 def learn(sample: Sample, seed: int) -> Smoother:
-    """A skewed quantity is smoothed as its square root, and each class as a 0/1 indicator.
+    """A skewed quantity is smoothed as its square root, two classes as log odds, and more as 0/1 indicators.
 
-    Leave-one-out scores then restore the quantity's mean, or turn the classes' scores into probabilities.
+    Leave-one-out scores then restore the quantity's mean, or turn the indicators' scores into probabilities.
     """
     random = np.random.default_rng(seed)
     sample = sample.take(some_rows(len(sample), MOST_ROWS, seed))
     rooted, coordinates = is_skewed(sample), Coordinates.learn(sample)
-    if sample.classes:
+    if sample.task == "multiclass":
         targets = np.eye(len(sample.classes))[sample.y.astype(np.intp)]
     else:
         targets = (np.sqrt(sample.y) if rooted else sample.y)[:, None]
     mean, sd = targets.mean(axis=0), float(targets.var(axis=0).mean() ** 0.5) or 1.0
     points, standard = coordinates.apply(sample.x), (targets - mean) / sd
-    # Two classes' indicators say the same thing.
-    weights, noise = _weigh(
-        points, standard[:, -1:] if sample.task == "binary" else standard, coordinates.owners, random
-    )
+    weights, noise = _weigh(points, standard, coordinates.owners, random)
     points *= weights
+    if sample.task == "binary":
+        centres = points[some_rows(len(points), CENTRES // 2, seed)]
+        terms = np.outer(_solve_logistic(points, centres, sample.y), [0, 1])
+        return Smoother(coordinates, weights, centres, terms[:-1], 1.0, terms[-1])
     centres = points[some_rows(len(points), CENTRES, seed)]
     coefficients, left_out = _solve(points, centres, standard, noise)
     if sample.classes:
@@ -149,9 +151,13 @@ def _weigh(
     return np.exp(logs[owners]), float(np.exp(logs[-1]) + 1e-4)
 
 
+def _features(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    return np.concatenate([_kernel(points[at : at + BLOCK], centres)[0] for at in range(0, len(points), BLOCK)])
+
+
 def _solve(points: np.ndarray, centres: np.ndarray, y: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:
     """Ridge regression on the kernel at the centres (Nyström's method), and its leave-one-out predictions."""
-    features = np.concatenate([_kernel(points[at : at + BLOCK], centres)[0] for at in range(0, len(points), BLOCK)])
+    features = _features(points, centres)
     system = features.T @ features + noise * _kernel(centres, centres)[0]
     system[np.diag_indices(len(centres))] += 1e-9 * len(points)
     factor = linalg.cholesky(system, lower=True, check_finite=False)
@@ -160,6 +166,32 @@ def _solve(points: np.ndarray, centres: np.ndarray, y: np.ndarray, noise: float)
     whitened = linalg.solve_triangular(factor, features.T, lower=True, overwrite_b=True, check_finite=False)
     leverage = np.einsum("ij,ij->j", whitened, whitened)
     return coefficients, y - residuals / np.maximum(1 - leverage, 1e-6)[:, None]
+
+
+def _solve_logistic(points: np.ndarray, centres: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Logistic regression on the kernel at the centres, intercept last, by a few Newton steps at each penalty.
+
+    The penalty falls until the leave-one-out log loss, to one Newton step, stops improving.
+    """
+    features = np.column_stack([_features(points, centres), np.ones(len(y))])
+    roughness, terms = np.pad(_kernel(centres, centres)[0], (0, 1)), np.zeros(len(centres) + 1)
+    terms[-1] = logit((y.sum() + 0.5) / (len(y) + 1))
+    best, lowest = terms, np.inf
+    for penalty in PENALTIES:
+        ridge = penalty * roughness + 1e-9 * len(y) * np.eye(len(terms))
+        for _ in range(3):
+            chance = expit(features @ terms)
+            scaled = features * np.sqrt(chance * (1 - chance))[:, None]
+            factor = linalg.cholesky(scaled.T @ scaled + ridge, lower=True, check_finite=False)
+            step = linalg.cho_solve((factor, True), features.T @ (y - chance) - ridge @ terms)
+            terms = terms + step / max(1, np.abs(features @ step).mean() / 2)
+        spread = (linalg.solve_triangular(factor, features.T, lower=True, check_finite=False) ** 2).sum(axis=0)
+        odds = features @ terms
+        odds -= (y - expit(odds)) * spread / np.maximum(1 - chance * (1 - chance) * spread, 1e-6)
+        if (loss := np.mean(np.logaddexp(0, odds) - y * odds)) >= lowest:
+            break
+        best, lowest = terms, loss
+    return best
 
 
 def _calibrate(scores: np.ndarray, indicators: np.ndarray) -> tuple[float, np.ndarray]:

@@ -158,7 +158,10 @@ def _grow_members(
         weights = np.bincount(random.integers(count, size=draws), minlength=count)[units].astype(np.float64)
         if recipe.cp is not None:
             rules = rules._replace(alpha=recipe.cp * risk_of(y, weights, 0), maxdepth=30)
-        grown = grow(encoded.ranks, y, weights, classes, rules, seed)
+        # Packed together, the drawn rows of a large table stay in the processor's cache.
+        drawn = np.flatnonzero(weights > 0)
+        ranks = encoded.ranks._replace(codes=encoded.ranks.codes.take(drawn, axis=1))
+        grown = grow(ranks, y[drawn], weights[drawn], classes, rules, seed)
         nodes, values = _strip(grown)
         splits = grown.is_split
         gains = np.bincount(nodes["variable"][splits], grown.details["gain"][splits], len(encoded.ranks.codes))
