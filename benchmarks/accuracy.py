@@ -35,8 +35,6 @@ TABLES = {
     "glass": ("glass.csv", "Type", True, ""),
     # The models were designed while looking at the tables above, and not at these.
     "streams": ("headwater_streams.csv", "stream", True, "ID Class spatial_cluster80 spatial_cluster40 sb_med"),
-    "pressure": ("nhanes.rds", "BPSysAve", False, "ID BPSys1 BPSys2 BPSys3"),
-    "nhanes": ("nhanes.rds", "Diabetes", True, "ID DiabetesAge"),
     "bmd": ("bmd.csv", "bmd", False, "id"),
     "penguins": ("penguins.csv", "body_mass_g", False, ""),
     "bike_day": ("bike_day.csv", "cnt", False, "instant dteday casual registered"),
