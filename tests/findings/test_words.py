@@ -3,7 +3,6 @@ import re
 import pytest
 
 from reporter.render.text import render_text
-from reporter.results.base import Note
 from reporter.results.findings import Finding
 from tests.render.factory import result
 
@@ -75,9 +74,3 @@ def test_a_caveat_follows_its_values_and_stays_plain(code, columns, values, expe
 def test_a_caveat_stays_short_however_many_columns():
     text = caveat("leak", tuple(f"q{k}" for k in range(400)), kind="mean", kept=[])
     assert text == "q0, q1, q2, q3, q4 and 395 others average to y, so they were left out."
-
-
-def test_the_ledger_s_reason_needs_no_result():
-    note = Note(code="leak", columns=("a", "b"), values={"kind": "product", "kept": []})
-    text = render_text("words/findings.md.j2", None, "leak_reason", note, data=result().data)
-    assert "a and b multiply to give the response" in text

@@ -32,8 +32,10 @@ def test_the_score_is_the_test_score_if_there_is_one():
         ({"fit": "overfitting"}, "so it overfits"),
         ({"fit": "underfitting"}, "It underfits: even on its own rows, it does worse than the boosting model"),
         ({"beats": False}, "not clearly better than the baseline"),
-        ({"key": "forest", "out_of_bag": True, "metrics": scores(1.0, 2.0, 2.0)}, "2.00 out of bag. A random forest"),
+        ({"key": "forest", "out_of_bag": True, "metrics": scores(1.0, 2.0, 2.0)}, "2.00 out of bag. Such a gap"),
         ({"metrics": scores(1.0, 2.0, 2.0)}, "at no clear cost"),
+        ({"metrics": scores(1.0, 2.0, 3.1)}, "its much larger error on the test rows calls for care"),
+        ({"metrics": scores(4e-6, 2.0, 2.0)}, "RMSE is almost zero on the rows"),
         ({"original_metrics": scores(7.0, 8.0, 9.0)}, "In the original units, the test RMSE is 9.00"),
     ],
 )

@@ -76,7 +76,7 @@ def test_the_drop_follows_the_scores(after, words):
         (validation("random"), "A random 20 rows (20%)"),
         (validation("random", test_rows=0), "No rows were set aside"),
         (validation("random", repeats=3), "three times over"),
-        (validation("random", duplicate_rows=7), "7 rows exactly repeat"),
+        (validation("random", duplicate_rows=7), "Exact copies (7 rows)"),
         (validation("group"), "five folds of whole groups"),
         (validation("time"), "The latest 20 rows"),
         (validation("spatial", detected=True), "--validation random"),

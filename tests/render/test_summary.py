@@ -2,11 +2,13 @@
 
 import pytest
 
+from reporter.render.tables import Column, Table
 from reporter.render.text import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.comparison import Comparison, Headline, PredictionRange, Standing
 from reporter.results.drivers import Driver, Effect, Explanation, Importance, Interaction
-from reporter.results.model import PlainResult
+from reporter.results.findings import Check
+from reporter.results.model import PlainResult, Scores
 from reporter.results.response import Response
 from reporter.results.trees import ForestResult
 from tests.render import factory
@@ -67,11 +69,9 @@ def text(section, result):
     ("headline", "expected"),
     [
         ({}, "On the 1,994 rows kept aside for testing, predictions were typically off by 0.630"),
-        (
-            {},
-            "(likely range 0.530 to 0.730), against 0.920 for always guessing the average. Nine in ten were within 1.44",
-        ),
-        ({"source": "cv", "rows": 80}, "On 80 rows, each predicted without having been seen"),
+        ({}, "(likely range 0.530 to 0.730), against 0.920 for always guessing the average"),
+        ({}, "Nine in ten were within 1.44"),
+        ({"source": "cv", "rows": 80}, "In trials on 80 of the rows, each hidden from the model in turn"),
         ({"error": around(0.9201)}, "off by 0.9201 (likely range 0.820 to 1.02), against 0.9200"),
         ({"skill": around(0.95, 0.01)}, "can be predicted very well"),
         ({"skill": around(0.5)}, "can be predicted moderately well"),
@@ -132,15 +132,22 @@ def test_every_driver_is_named_in_order():
 @pytest.mark.parametrize(
     ("errors", "tied", "expected"),
     [
-        (ERRORS, (), "Flexible models did better: the best of the linear kind, the linear regression, has 30% more"),
-        (ERRORS, (), "It is clearly ahead of the next, the linear regression, whose error is 30% higher"),
-        (ERRORS | {"linear": 0.8}, (), "Flexibility did not pay"),
+        (ERRORS, (), "Flexible models did better: the best linear one, the linear regression, has 30% more"),
+        (ERRORS, (), "It is reliably ahead of the next, the linear regression, whose error is 30% higher"),
+        (ERRORS | {"linear": 0.8}, (), "Linear models did better than trees"),
         (ERRORS | {"linear": 1.01}, ("linear",), "The linear regression cannot be told apart from the random forest"),
         (ERRORS | {"linear": 1.01}, ("linear",), "Neither the linear nor the tree-based models"),
     ],
 )
 def test_the_comparison_follows_the_ranking(errors, tied, expected):
     assert expected in text("comparison", report(errors=errors, tied=tied, best=min(errors, key=errors.get)))
+
+
+def test_the_comparison_agrees_with_a_failed_check_of_straight_lines():
+    given = {"errors": {"blend": 1.0, "forest": 1.1, "linear": 1.18, "baseline": 2.0}, "best": "blend"}
+    curved = make(Check, code="non_linearity", outcome="failed")
+    assert "Neither the linear" in text("comparison", report(**given))
+    assert "Flexible models did better" in text("comparison", report(**given, checks=(curved,)))
 
 
 def test_the_simplest_tie_is_offered_only_when_there_is_one():
@@ -150,15 +157,77 @@ def test_the_simplest_tie_is_offered_only_when_there_is_one():
 
 def test_takeaways_sort_drivers_by_direction():
     effects = [effect("a"), effect("b", direction="down", change=-1), effect("c", direction="mixed", shape="hump")]
-    assert "y rises with a; it falls with b. It also varies with c." in text("takeaways", report(effects=effects))
+    words = text("takeaways", report(effects=effects))
+    assert "a matters most. y rises with a, and falls as b rises. It also varies with c." in words
 
 
 def test_an_interaction_and_a_disagreement_are_stated():
     found = Interaction(name="a", modifier="b", change_at_start=-0.5, change_at_end=3)
     effects = [effect("a"), effect("b", grid=(1, 2, 3), disagreeing=("linear",))]
     words = text("comparison", report(effects=effects, extra={"interaction": found}))
-    assert "From 10 to 30, y falls by 0.50 where b is 1, but rises by 3.0 where that is 3." in words
+    assert "From 10 to 30, y falls by 0.50 where b is 1, but rises by 3.0 where b is 3." in words
     assert "The linear regression points the other way" in words
+
+
+def explained(*importance, **given):
+    whole = report(effects=[effect("a"), effect("b")])
+    changed = whole.explanation.model_copy(update={"importance": importance, **given})
+    return text("comparison", whole.model_copy(update={"explanation": changed}))
+
+
+def bar(name, share, driver=True, **other_models):
+    return Importance(columns=(name,), share=around(share), driver=driver, other_models=other_models)
+
+
+def test_a_long_bar_that_is_no_driver_is_accounted_for():
+    assert "c has a longer bar than the weakest driver" in explained(bar("a", 0.5), bar("c", 0.3, False), bar("b", 0.2))
+    assert "longer bar" not in explained(bar("a", 0.5), bar("b", 0.2), bar("c", 0.1, False))
+
+
+def test_models_that_agree_share_a_sentence():
+    words = explained(bar("a", 0.5, linear=0.4, tree=0.4, lasso=0.1), bar("b", 0.2, linear=0.1, tree=0.1, lasso=0.3))
+    assert "the linear regression and decision tree also lean most on a. The LASSO leans most on b instead." in words
+
+
+def test_explaining_another_model_than_the_best_is_accounted_for():
+    assert "is the blend, which ties with the random forest" in explained(bar("a", 0.5), model="blend")
+    assert "which ties" not in explained(bar("a", 0.5))
+
+
+def test_drivers_from_one_group_never_outnumber_their_candidates():
+    assert "among so many candidates. Two predictors pass" in explained(bar("a", 0.5), tested=1)
+
+
+def test_the_box_does_not_name_one_of_two_inseparable_predictors():
+    words = text("summary", report(effects=[effect("a", together=("c",), separable=False), effect("b")]))
+    assert "The strongest predictor is a (or c), followed by b." in words
+
+
+def test_being_wrong_half_the_time_is_not_predicting_well():
+    def verdict(error):
+        return text("summary", report("multiclass", headline={"error": around(error), "baseline_error": 0.93}))
+
+    assert "can be predicted moderately well" in verdict(0.45)
+    assert "can be predicted well" in verdict(0.2)
+
+
+def test_a_label_opens_a_bullet_with_a_capital_and_a_bare_name_stays_as_typed():
+    whole = report(effects=[effect("a"), effect("b")])
+    columns = [c.model_copy(update={"label": "air temperature"}) if c.name == "a" else c for c in whole.data.columns]
+    words = text("summary", whole.model_copy(update={"data": whole.data.model_copy(update={"columns": columns})}))
+    assert "Air temperature: from 10" in words and "b: from 10" in words and "is air temperature" in words
+
+
+def test_the_baseline_has_no_squared_correlation():
+    scored = PlainResult(metrics=Scores(train={"r2_corr": 0.9}, cv={"r2_corr": 0.5}, test={"r2_corr": 0.7}))
+    whole = report(errors={"tree": 1.0, "baseline": 2.0}, best="tree")
+    words = text("appendix", whole.model_copy(update={"models": {"tree": scored, "baseline": scored}}))
+    assert "Decision tree | Cross-validation | 0.500" in words and "Baseline | Cross-validation | –" in words
+
+
+def test_a_cell_that_rounds_to_zero_has_no_sign():
+    table = Table([Column("Change", "signed", 2)], [[0.001], [-0.001], [0.01]])
+    assert table.shown() == [("0.00",), ("0.00",), ("+0.01",)]
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,33 @@
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.markup import sentence
 from reporter.results.comparison import Comparison, Scatter
 
 
 def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, everything: bool = False) -> None:
-    """Cross-validated error with its interval; with `everything`, the training and test error too."""
+    """Cross-validated error with its interval; with `everything`, the training and test error too.
+
+    The plain version sits beside a typical miss or an accuracy, so it shows percentages of the baseline's error: in the
+    metric's own units it would read as a second, different figure for the same thing.
+    """
     names = canvas.names
     standings = comparison.ranking[:most]
     ax = canvas.axes(height_for(len(standings)) + 0.25 * everything)
     places = canvas.categories(ax, [names.model_title(standing.model) for standing in standings])
     errors = [standing.cv for standing in standings]
-    guessing = next(standing.cv.estimate for standing in comparison.ranking if standing.model == "baseline") or 0
+    baseline = next(standing.cv.estimate for standing in comparison.ranking if standing.model == "baseline") or 0
+    scale = 1 if everything or not baseline else 100 / baseline
+    guessing = scale * baseline
     ax.axvline(guessing, color=theme.GREY, linestyle="--", linewidth=0.8)
-    lower, upper = [e.lower or e.estimate or 0 for e in errors], [e.upper or e.estimate or 0 for e in errors]
+    lower, middle, upper = (
+        [scale * (getattr(error, end) or error.estimate or 0) for error in errors]
+        for end in ("lower", "estimate", "upper")
+    )
     ax.hlines(places, lower, upper, color=canvas.accent, linewidth=1.5)
-    ax.plot([error.estimate or 0 for error in errors], places, "o", markersize=5.5, label="Cross-validation")
-    ax.set_xlabel(names.metric(comparison.metric) if everything else "Error (lower is better)")
+    ax.plot(middle, places, "o", markersize=5.5, label="Cross-validation")
+    metric = sentence(names.metric(comparison.metric))
+    ax.set_xlabel(metric if everything else "Error, with guessing as 100 (lower is better)")
     if everything:
         for part, label, marker, colour in (
             ("train", "Training", "s", theme.GREY),

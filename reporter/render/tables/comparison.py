@@ -17,12 +17,12 @@ def ranking(names: Names, comparison: Comparison) -> Table:
         Column("Model"),
         Column(f"CV {names.metric(comparison.metric)}", "number"),
         Column("95% interval", "span"),
-        Column("Gap to the first", "percent"),
+        Column("Gap to the first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
         *(Column(f"{label} {names.metric(m)}", "number", None if m == comparison.metric else 3) for m in metrics),
     ]
     rows = []
     for standing in comparison.ranking:
-        scores = getattr(result.models[standing.model].metrics, part) or {}
+        scores = _scores(names, standing.model, "metrics", part)
         against = "" if standing is comparison.ranking[0] else "ties" if standing.ties else standing.gap.estimate
         rows.append(
             (names.model_title(standing.model), standing.cv.estimate, standing.cv, against, *map(scores.get, metrics))
@@ -36,7 +36,7 @@ def scores(names: Names, scale: str) -> Table:
         (names.model_title(standing.model), label, values)
         for standing in names.result.comparison.ranking
         for part, label in _PARTS.items()
-        if (values := getattr(getattr(names.result.models[standing.model], scale), part))
+        if (values := _scores(names, standing.model, scale, part))
     ]
     metrics = [key for key in (found[0][2] if found else ()) if any(row[2][key] is not None for row in found)]
     sized = ("rmse", "mse", "mae", "mape")
@@ -46,6 +46,12 @@ def scores(names: Names, scale: str) -> Table:
     ]
     rows = [(model, label, *map(values.get, metrics)) for model, label, values in found]
     return Table([Column("Model"), Column("Scored on"), *columns], rows)
+
+
+def _scores(names: Names, key: str, scale: str, part: str) -> dict[str, float | None]:
+    """The baseline's predictions vary only from fold to fold, so their correlation with the response means nothing."""
+    found = getattr(getattr(names.result.models[key], scale), part) or {}
+    return {metric: None if (key, metric) == ("baseline", "r2_corr") else value for metric, value in found.items()}
 
 
 def groups(names: Names, explanation: Explanation) -> Table:

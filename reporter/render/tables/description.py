@@ -112,5 +112,5 @@ def _text(kind: Format, value: Any, decimals: int | None) -> str | None:
     if kind == "p":
         return numbers.p_cell(value)
     if decimals is not None:
-        return ("+" if kind == "signed" and value > 0 else "") + numbers.fixed(value, decimals)
+        return ("+" if kind == "signed" and round(value, decimals) > 0 else "") + numbers.fixed(value, decimals)
     return numbers.FORMATS["exact" if kind == "text" else kind](value)
