@@ -64,7 +64,8 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
         for tried, curve in found.curves.items()
     )
     sampled = any(len(fold.train) > most for fold in training.folds)
-    return _as_fit(request, setup, final, by_fold, trials=trials, tuning_rows=most if sampled else None)
+    capped = setup.rounds == search.most_rounds(sample) and setup.eta >= found.best().eta
+    return _as_fit(request, setup, final, by_fold, trials=trials, tuning_rows=most if sampled else None, capped=capped)
 
 
 def _search(sample: Sample, rows: np.ndarray, seed: int, setups: Sequence[Setup], in_time: bool) -> search.Search:

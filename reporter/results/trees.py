@@ -185,12 +185,16 @@ class Trial(Part):
 
 
 class BoostingResult(ModelResult):
-    """`importance` has shares of the total gain. `tuning_rows` is set if the search used a sample."""
+    """`importance` has shares of the total gain. `tuning_rows` is set if the search used a sample.
+
+    `capped` says that the limit on rounds, and not the search, decided where to stop.
+    """
 
     family: Literal["boosting"] = "boosting"
     importance: tuple[Share, ...] = ()
     trials: tuple[Trial, ...] = ()
     tuning_rows: int | None = None
+    capped: bool = False
 
 
 class CubistRule(Part):

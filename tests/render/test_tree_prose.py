@@ -126,7 +126,8 @@ def test_boosting_says_how_it_was_set_and_what_gains_most():
     assert "not tuned" in fixed
     assert "come from b (70%) and a (30%)" in fixed
     trials = (make(trees.Trial, settings=BOOSTING | {"log_scale": True}),)
-    tuned = text("boosting", a_booster(log_scale=True, trials=trials, tuning_rows=50))
+    tuned = text("boosting", a_booster(log_scale=True, trials=trials, tuning_rows=50, capped=True))
+    assert "rounds stop short" in tuned
     assert "a sample of 50" in tuned
     assert "multiply rather than add" in tuned
 

@@ -39,6 +39,10 @@ def rows_to_search(sample: Sample) -> int:
     return max(SEARCH_CELLS // max(_width(sample), 20), FEWEST_SEARCH_ROWS)
 
 
+def most_rounds(sample: Sample) -> int:
+    return int(np.clip(FIT_CELLS / (len(sample) * max(_width(sample), 20)), FEWEST_ALLOWED, MOST_ROUNDS))
+
+
 def candidates(rows: int, variables: int, fixed: Mapping[str, Any]) -> list[Setup]:
     """Shallow to deep, deeper on larger tables, and last on the log scale. What the user has `fixed` stays so."""
     base = Setup(eta=SEARCH_ETA, bins=256 if variables <= 200 else 64, by_split=True, subsets=True)
@@ -84,7 +88,7 @@ def scaled_up(found: Search, sample: Sample, eta: float | None) -> Setup:
     """
     setup = found.best()
     distance = setup.eta * found.rounds(setup) * (len(sample) / found.fitted) ** 0.5
-    most = int(np.clip(FIT_CELLS / (len(sample) * max(_width(sample), 20)), FEWEST_ALLOWED, MOST_ROUNDS))
+    most = most_rounds(sample)
     eta = eta or round(float(np.clip(distance / most, FINAL_ETA, SEARCH_ETA)), 3)
     return replace(setup, eta=eta, rounds=int(np.clip(round(distance / eta), 1, most)))
 
