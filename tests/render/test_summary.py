@@ -158,7 +158,9 @@ def test_the_simplest_tie_is_offered_only_when_there_is_one():
 def test_takeaways_sort_drivers_by_direction():
     effects = [effect("a"), effect("b", direction="down", change=-1), effect("c", direction="mixed", shape="hump")]
     words = text("takeaways", report(effects=effects))
-    assert "a matters most. y rises with a, and falls as b rises. It also varies with c." in words
+    assert "y rises with a, and falls as b rises. It also varies with c." in words
+    words = text("takeaways", report(effects=effects[::-1]))
+    assert "y varies most with c. It rises with a, and falls as b rises. The full" in words
 
 
 def test_an_interaction_and_a_disagreement_are_stated():

@@ -50,7 +50,7 @@ def leading(canvas: Canvas, effects: Sequence[Effect]) -> None:
 
 def curves(canvas: Canvas, explanation: Explanation) -> None:
     effects = explanation.effects[:_MOST_CURVES]
-    _panels(canvas, effects, 2.1 if len(effects) <= 3 else 3.9, explanation.model)
+    _panels(canvas, effects, 2.1 if len(effects) <= 3 else 3.5, explanation.model)
     canvas.legend()
 
 
