@@ -69,9 +69,43 @@ def test_a_size_reads_on_its_scale(task, scale, found, words):
 def test_a_chance_p_value_is_a_lead_and_gets_no_size_in_the_prose():
     lucky = slope((2, 0.1, 3.9), "unclear", clear=False, p_value=0.04)
     text = say(linear(effects=[lucky, slope((1, -1, 3), "unclear", variable="b", clear=False, p_value=0.5)]))
-    assert "two predictors, none is clearly associated" in text
-    assert "a has p < 0.05 taken alone" in text
+    assert "two predictors tested, none is clearly associated" in text
+    assert "a has p < 0.05 before that allowance" in text
     assert "higher" not in text
+
+
+def test_an_odds_ratio_far_beyond_the_cap_gets_no_interval():
+    model = linear(effects=[slope((1e5, 2e3, 1e7), "up")], scale="odds_ratio")
+    assert "over 1,000 times the odds that y is yes." in say(model, task="binary")
+
+
+def test_a_small_p_value_beside_no_clear_difference_is_accounted_for():
+    def caption(p_value):
+        level = contrast((1, 0.1, 2), level="clay", rows=30, direction="unclear", p_value=p_value)
+        return say(linear(effects=[effect(kind="categorical", reference="sand", reference_rows=9, contrasts=[level])]))
+
+    assert "no allowance for the number of comparisons" in caption(0.03)
+    assert "no allowance for the number of comparisons" not in caption(0.3)
+
+
+def test_the_ladder_agrees_with_the_verdict_and_owns_up_to_one_round():
+    rungs = [
+        parts.Rung(kind="mean", size=0, train=2, held_out=2),
+        parts.Rung(kind="added", variable="a", size=1, train=1.4, held_out=1.5),
+        parts.Rung(kind="all", size=2, train=1, held_out=1.7),
+    ]
+    ladder = parts.Ladder(rungs=rungs, enough=1)
+    repeated = result().validation.model_copy(update={"repeats": 3})
+    assert "the mark of overfitting" in say(linear(ladder=ladder, fit="overfitting"))
+    assert "overfitting" not in say(linear(ladder=ladder, fit="neither"))
+    assert "only the first round" in say(linear(ladder=ladder), validation=repeated)
+    assert "only the first round" not in say(linear(ladder=ladder))
+
+
+def test_a_stronger_penalty_is_never_said_to_keep_more_terms():
+    given = {"lambda_1se": 1, "terms": 5, "terms_kept": 3, "kept": kept("a")}
+    assert "and keeps 2 terms" in say(penalised(terms_kept_1se=2, **given), "lasso")
+    assert "and keeps" not in say(penalised(terms_kept_1se=4, **given), "lasso")
 
 
 def test_a_clear_effect_is_tentative_when_nothing_beats_the_baseline():
@@ -127,8 +161,8 @@ def test_it_says_which_rows_the_table_rests_on(basis, words):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({"intervals": "hc3"}, "robust ones (HC3)"),
-        ({"intervals": "cluster", "clusters": 12}, "12 sets of related rows"),
+        ({"intervals": "hc3"}, "robust standard errors (HC3)"),
+        ({"intervals": "cluster", "clusters": 12}, "12 related sets"),
         ({"exact": True}, "reproduces y to rounding error"),
         ({"aliased": ("b",)}, "b is aliased"),
         ({"separated": ("b",)}, "Some values of b rule out a class"),

@@ -61,6 +61,13 @@ def test_page_one_gives_both_figures(given, phrases):
     assert text.count(". ") <= 1
 
 
+def test_under_a_transform_r2_is_quoted_on_one_scale_only():
+    plain = contrasted()
+    logged = plain.model_copy(update={"response": plain.response.model_copy(update={"transform": "log"})})
+    assert "(R² 0.40)" in render_text("sections/structure.md.j2", plain)
+    assert "(R² " not in render_text("sections/structure.md.j2", logged)
+
+
 def test_page_one_is_silent_for_unrelated_rows():
     assert not render_text(WORDS, result(), "on_summary").strip()
 

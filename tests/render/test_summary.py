@@ -2,6 +2,10 @@
 
 import pytest
 
+from reporter.render import fonts
+from reporter.render.figures.canvas import Canvas, themed
+from reporter.render.figures.comparison import ranking
+from reporter.render.names import Names
 from reporter.render.tables import Column, Table
 from reporter.render.text import render_text
 from reporter.results.base import Interval, Note
@@ -28,7 +32,7 @@ def effect(name="a", **given):
 
 def report(task="regression", errors=ERRORS, tied=(), best="forest", effects=(), headline=None, extra=None, **given):
     lowest = min(errors.values())
-    ranking = [
+    standings = [
         make(
             Standing,
             model=key,
@@ -42,7 +46,7 @@ def report(task="regression", errors=ERRORS, tied=(), best="forest", effects=(),
     figures = {"source": "test", "rows": 1994, "error": around(0.63), "baseline_error": 0.92, "skill": around(0.5)}
     comparison = Comparison(
         metric="rmse" if task == "regression" else "log_loss",
-        ranking=ranking,
+        ranking=standings,
         simplest=tied[0] if tied else best,
         headline=Headline(**(figures | (headline or {}))),
         prediction_range=make(PredictionRange, nine_in_ten=1.44) if task == "regression" else None,
@@ -95,6 +99,16 @@ def test_no_signal_is_said_plainly_and_names_nothing():
     assert "strongest predictor" not in text("summary", result)
     assert "That difference could be chance" in text("comparison", result)
     assert "Use no model" in text("takeaways", result)
+
+
+def test_page_one_draws_guessing_as_100_so_that_it_has_one_error_only():
+    whole = report(errors={"lasso": 1.98, "baseline": 2.0}, best="baseline")
+    with themed("#1f5c8b", fonts.cover("a").families):
+        canvas = Canvas(Names(whole), "#1f5c8b")
+        ranking(canvas, whole.comparison)
+        guessing, errors = canvas.finish().axes[0].lines
+    assert guessing.get_xdata()[0] == 100
+    assert errors.get_xdata() == pytest.approx([99, 100])
 
 
 def test_a_large_gain_that_could_be_luck_blames_the_lack_of_data():
@@ -188,7 +202,7 @@ def test_a_long_bar_that_is_no_driver_is_accounted_for():
 
 def test_models_that_agree_share_a_sentence():
     words = explained(bar("a", 0.5, linear=0.4, tree=0.4, lasso=0.1), bar("b", 0.2, linear=0.1, tree=0.1, lasso=0.3))
-    assert "the linear regression and decision tree also lean most on a. The LASSO leans most on b instead." in words
+    assert "the linear regression and decision tree lean most on a. The LASSO leans more on b than on a." in words
 
 
 def test_explaining_another_model_than_the_best_is_accounted_for():

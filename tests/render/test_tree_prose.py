@@ -67,7 +67,7 @@ def test_the_first_split_is_narrated_from_its_nodes():
 
 
 def test_a_class_that_no_leaf_predicts_is_named():
-    assert "No leaf predicts class mid." in text("tree", a_tree(((0.8, 0.1, 0.1), (0.1, 0.2, 0.7))), "multiclass")
+    assert "No leaf predicts mid." in text("tree", a_tree(((0.8, 0.1, 0.1), (0.1, 0.2, 0.7))), "multiclass")
 
 
 def test_the_verdict_on_size_follows_the_complexity_table():
@@ -99,7 +99,7 @@ def test_bagging_is_set_against_the_single_tree(error, words):
     given = {"parameters": {"trees": 50, "cp": 0.01}, "first_splits": (Share(variable="b", share=1),)}
     bagged = trees.BaggingResult(metrics=Scores(cv={"rmse": error}), **given)
     said = text("bagging", bagged, tree=a_tree(metrics=Scores(cv={"rmse": 1.0})))
-    assert f"Every tree splits first on b. Their average has {words}" in said
+    assert f"Every tree splits first on b. Averaged, they have {words}" in said
 
 
 def a_forest(*ranked, **given):
@@ -109,7 +109,7 @@ def a_forest(*ranked, **given):
 
 def test_the_forest_names_its_leaders_and_its_sampling():
     said = text("forest", a_forest(("b", 1), ("a", 2), explained=0.4, rows_per_tree=60))
-    assert "when b is shuffled, followed by a. Node purity puts a first instead" in said
+    assert "when b is shuffled, followed by a. A second measure, node purity, puts a first, but" in said
     assert "40.0% of the variance" in said
     assert "each tree drew 60 of the 80" in said
     assert "none of the variance" in text("forest", a_forest(("b", 1), explained=-0.1))

@@ -15,12 +15,13 @@ NAMED_TRACES = 4
 def search(canvas: Canvas, model: PenalisedResult) -> None:
     """The axis holds log₁₀ λ as plain numbers: logarithmic axes cost several times more to draw."""
     path = model.path
-    curve, paths = canvas.grid(2, 2, height=2.45)
+    curve, paths = canvas.grid(2, 2, height=2.15)
     x = [math.log10(penalty) for penalty in path.lambdas]
     errors = list(zip(path.error, path.std_error, strict=True))
     band = [e - s for e, s in errors], [e + s for e, s in errors]
-    curve.fill_between(x, *band, color=theme.tint(canvas.accent, 0.18), linewidth=0)
-    curve.plot(x, path.error, color=canvas.accent)
+    curve.fill_between(x, *band, color=theme.FAINT, linewidth=0)
+    # Not in the accent, which the legend gives to the first coefficient.
+    curve.plot(x, path.error, color=theme.INK)
     # Past the best penalty the error can grow so large that it would flatten the part that matters.
     if max(band[1]) > 2 * band[1][0]:
         curve.set_ylim(0.9 * max(min(band[0]), 0), 1.5 * band[1][0])
