@@ -9,7 +9,8 @@ import numpy as np
 from reporter.study import likeness, space
 from reporter.study.identity import group_keys
 from reporter.study.likeness import Likeness
-from reporter.tables.table import Column
+from reporter.tables.dates import MONTH_NUMBERS, assemble
+from reporter.tables.table import Column, Table
 
 MIN_PLACES = 20
 MIN_MOMENTS = 12
@@ -21,6 +22,7 @@ IN_ORDER = 0.95
 AXES = ((space.LONGITUDE, space.LATITUDE), (frozenset({"easting", "eastings"}), frozenset({"northing", "northings"})))
 MAP_AXES = (frozenset({"x", "e", "east", "1"}), frozenset({"y", "n", "north", "2"}))
 MAP_WORDS = frozenset({"utm", "coord", "coords", "coordinate", "point", "centroid", "gps", "proj"})
+DATE_PARTS = (("year", "yr"), ("month", "mon", "mo", "mnth"), ("day", "dy"), ("quarter", "qtr"))
 BIRTH_WORDS = frozenset({"birth", "birthdate", "birthday", "born", "dob"})
 
 
@@ -76,7 +78,35 @@ def find_time(columns: Sequence[Column], y: np.ndarray) -> Found | None:
         in_order = max(forward, 1 - forward) >= IN_ORDER
         if in_order or column.kind == "date":
             found.append(Found((column,), alike, bool(in_order or alike.evident)))
-    return max(found, key=lambda time: time.related, default=None)
+    return max(found, key=lambda time: (time.related, time.columns[0].kind == "date"), default=None)
+
+
+def joined_date(table: Table, response: str) -> Column | None:
+    """The date that a table with none holds in parts: a year with a quarter or a month, and perhaps a day."""
+    if any(column.kind == "date" and _could_be_time(column) for column in table.columns):
+        return None
+    named = {" ".join(space.words(column.name)): column for column in table.columns if column.name != response}
+    year, month, day, quarter = (next((named[name] for name in names if name in named), None) for names in DATE_PARTS)
+    within = month or quarter
+    if not year or not within:
+        return None
+    used = [year, within, day] if month and day and not np.isnan(_part(day)).all() else [year, within]
+    parts = np.zeros((len(table), 5), np.int64)
+    parts[:, 2] = 1
+    parts[:, : len(used)] = np.nan_to_num(np.column_stack([_part(column) for column in used])).clip(0, 10_000)
+    parts[:, 1] = parts[:, 1] if month else 3 * parts[:, 1] - 2
+    date = Column("-".join(column.name for column in used), "date", assemble(parts, True))
+    taken = any(column.name == date.name for column in table.columns)
+    return None if taken or date.missing.mean() > 0.1 else date
+
+
+def _part(column: Column) -> np.ndarray:
+    """Numbers, from levels such as 03, March or Q1 too."""
+    if not column.levels:
+        return column.numbers()
+    digits = (level.lstrip("Qq") for level in column.levels)
+    numbers = [int(text) if text.isdecimal() else MONTH_NUMBERS.get(text.lower(), np.nan) for text in digits]
+    return np.array([*numbers, np.nan])[column.values]
 
 
 def _could_be_time(column: Column) -> bool:

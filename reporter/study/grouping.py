@@ -1,14 +1,15 @@
 """Finding groups of rows that nobody named: a repeated identifier, or rows that share their site-level values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from reporter.study.identity import group_keys
-from reporter.study.likeness import Likeness, scores, unexplained, within_groups
+from reporter.study.likeness import Likeness, means_by, scores, unexplained, within_groups
 from reporter.study.space import words
+from reporter.tables.naming import QUANTITIES, TIMES
 from reporter.tables.table import Column
 
 MIN_GROUPS = 8
@@ -16,16 +17,20 @@ MIN_GROUPS = 8
 MIN_UNNAMED_GROUPS = 20
 LARGEST_UNNAMED_GROUP = 0.15
 SMOOTH = 0.05
+# The share of all pairs of individual and occasion that repeated measurements fill.
+FULL_PANEL = 0.6
 SCANNED_ROWS = 50_000
 SCANNED_COLUMNS = 200
 SCANNED_PAIRS = 2_000
 
 ID_WORDS = frozenset({"id", "uuid", "guid", "identifier"})
 LABEL_WORDS = ID_WORDS | {"no", "nr", "num", "number", "code", "key", "name", "ref"}
+OCCASIONS = TIMES - {"year", "years", "yr"} | {"visit", "wave", "session", "timepoint", "occasion", "trial"}
 SUBJECTS = frozenset(
     "account animal batch borehole catchment client cluster clinic company customer device donor employee family farm "  # noqa: SIM905
     "firm hospital household individual lake location machine member participant patient person player plot "
-    "respondent school sensor site speaker station store student subj subject transect user watershed well".split()
+    "respondent school sensor site speaker station store student subj subject transect user watershed well "
+    "mouse rat plant tree".split()
 )
 CATEGORIES = frozenset(
     "area brand breed category channel class color colour country county department district education gender "  # noqa: SIM905
@@ -61,6 +66,7 @@ def find_grouping(columns: Sequence[Column], y: np.ndarray, insist: bool) -> Gro
     """
     numbers = [column for column in columns if column.kind == "numeric"][:SCANNED_COLUMNS]
     found = [grouping for column in columns if (grouping := _by_identifier(column, numbers, y, insist))]
+    found = found or list(_followed_over_time(columns, y))
     if not any(grouping.has_site_values for grouping in found):
         for shared in _shared_values(numbers):
             labels = _labels(shared)
@@ -89,6 +95,29 @@ def _by_identifier(column: Column, numbers: Sequence[Column], y: np.ndarray, ins
     if needed or (_looks_grouped(labels, MIN_UNNAMED_GROUPS) and (insist or (site_values and likeness.evident))):
         return Grouping((column.name,), labels, likeness, True, site_values)
     return None
+
+
+def _followed_over_time(columns: Sequence[Column], y: np.ndarray) -> Iterator[Grouping]:
+    """Whatever it is called, a column names individuals if each of its many values is seen once on each occasion."""
+    visits = [c for c in columns if c.kind != "date" and OCCASIONS.intersection(words(c.name)[-1:])]
+    for column in columns[:SCANNED_COLUMNS] if visits else ():
+        is_whole = column.kind != "date" and not (column.values[:1000] % 1 > 0).any()
+        if not is_whole or (CATEGORIES | QUANTITIES | OCCASIONS).intersection(words(column.name)):
+            continue
+        labels = _labels([column])
+        if not _looks_grouped(labels, MIN_UNNAMED_GROUPS):
+            continue
+        # A setting that was varied moves the response smoothly, and an individual's number does not.
+        if (
+            column.kind == "numeric"
+            and _roughness(column, replace(column, values=means_by(labels, y)[labels, 0])) < 0.5
+        ):
+            continue
+        for visit in visits[:3]:
+            occasions, cells = (int(_labels(keys).max()) + 1 for keys in ([visit], [column, visit]))
+            if cells == len(y) >= FULL_PANEL * occasions * (labels.max() + 1):
+                yield Grouping((column.name,), labels, within_groups(y, labels), True, False)
+                break
 
 
 def _groups_needed(column: Column) -> int | None:

@@ -10,6 +10,7 @@ from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.settings import Settings
+from reporter.study.detection import joined_date
 from reporter.study.features import build_features
 from reporter.study.leaks import find_leaks
 from reporter.study.response import encode_response, in_rare_class, type_response
@@ -79,7 +80,12 @@ def screen(table: Table, settings: Settings) -> Screened:
     response = response.model_copy(update={"notes": notes + response.notes})
 
     excluded = assign_roles(table, settings, response.name)
-    structure = find_structure(table, settings, response.name, excluded)
+    joined = joined_date(whole, response.name)
+    offered = {joined.name: Note(code="joined_date", columns=(joined.name,))} if joined else {}
+    dated = replace(table, columns=(*table.columns, joined.take(rows))) if joined else table
+    structure = find_structure(dated, settings, response.name, excluded | offered)
+    if joined and any(joined.name in about.columns for about in (structure, *structure.notes)):
+        table, whole, excluded = dated, replace(whole, columns=(*whole.columns, joined)), excluded | offered
     excluded = excluded | structure.excluded
     predictors = [other.name for other in table.columns if other.name not in {response.name, *excluded}]
     x, variables = build_features(table, predictors)

@@ -142,7 +142,7 @@ def _check_classes(column: Column, counts: np.ndarray, settings: Modelling) -> N
         examples = ", ".join(repr(column.levels[code][:30]) for code in present[[0, len(present) // 2, -1]])
         raise InputError(
             f"The response {name!r} would have {len(present):,} classes ({examples}, ...), and the limit is "
-            f"{MAX_CLASSES}. If it is a quantity, name the text in it that stands for a missing value with --na."
+            f"{MAX_CLASSES}. If it is a quantity, give --task regression, and --na for any text that means missing."
         )
     rarest = present[counts[present].argmin()]
     if counts[rarest] < MIN_CLASS_ROWS:

@@ -15,23 +15,6 @@ from reporter.tables.table import Column, Table
 # What this reader, pandas and readr call a first column that has no name.
 _UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")
 _LABELS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "serial", "phone", "ssn", "mrn", "account"})
-_SEQUENCES = frozenset(
-    {"year", "yr", "month", "week", "day", "days", "hour", "minute", "time", "t", "period", "quarter", "age", "dose"}
-    | {
-        "years",
-        "months",
-        "weeks",
-        "hours",
-        "minutes",
-        "seconds",
-        "depth",
-        "distance",
-        "temperature",
-        "temp",
-        "size",
-        "rank",
-    }
-)
 _COUNTERS = frozenset({"index", "idx", "row", "rownames", "obs", "unnamed", "column", "order", "record", "case"})
 
 
@@ -86,13 +69,9 @@ def _unsuitable(column: Column, table: Table) -> Note | None:
         return Note(code="near_empty", values={"present": present})
     note = _identifying(column)
     # In a table of x and y alone, 1, 2, 3, ... is what was varied.
-    if (
-        note
-        and note.code == "row_number"
-        and len(table.columns) == 2
-        and not _COUNTERS & set(naming.words(column.name))
-    ):
-        return None
+    if note and note.code == "row_number" and _COUNTERS.isdisjoint(naming.words(column.name)):
+        named = [other for other in table.columns if not _UNNAMED.fullmatch(other.name)]
+        return None if len(named) == 2 and column in named else note
     return note
 
 
@@ -125,7 +104,8 @@ def _numbering(column: Column) -> Note | None:
     # Two values under a name such as has_id are an answer, not a label.
     if naming.names_a_key(column.name) and distinct > 2:
         return identifier
-    if not unique or column.name == "x" or _SEQUENCES.intersection(words) or 1800 <= seen.min() < seen.max() <= 2100:
+    is_year = 1800 <= seen.min() < seen.max() <= 2100
+    if not unique or column.name == "x" or is_year or naming.QUANTITIES.intersection(words):
         return None
     steps = np.diff(seen)
     counts_up = (steps > 0).all() and (steps == 1).mean() >= (0.5 if seen[0] <= 10 else 0.9)

@@ -44,7 +44,7 @@ def column_from(name: str, array: pa.Array) -> RawColumn | None:
     if types.is_boolean(kind):
         return logical(name, to_numpy(array.cast(pa.int8()), np.int8, 0), missing)
     if types.is_integer(kind):
-        return integers(name, to_numpy(array.cast(pa.int64(), safe=False), np.int64, 0), missing)
+        return integers(name, to_numpy(array, np.dtype(str(kind)).type, 0), missing)
     if types.is_floating(kind) or types.is_decimal(kind) or types.is_null(kind):
         return Column(name, "numeric", _floats(array))
     if types.is_date(kind):

@@ -12,7 +12,7 @@ MONTHS = (
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
-_MONTH_NUMBERS = {name[:size].lower(): i for i, name in enumerate(MONTHS, 1) for size in (3, 4, 9)}
+MONTH_NUMBERS = {name[:size].lower(): i for i, name in enumerate(MONTHS, 1) for size in (3, 4, 9)}
 _CLOCK = r"(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s?([ap]m)?"
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _DATE = re.compile(
@@ -23,6 +23,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
+_QUARTER = re.compile(r"(?P<year>\d{4})[-/ ]?Q(?P<part>[1-4])|Q(?P<before>[1-4])[-/ ]?(?P<after>\d{4})", re.IGNORECASE)
 _NO_DATE = (0, 0, 0, 0, 0)
 
 
@@ -57,12 +58,14 @@ def _year(text: str) -> int:
 
 def _parts(text: str) -> tuple[int, int, int, int, int]:
     """Year, month, day, seconds, and 1 if day and month might be the other way round. A zone is set aside."""
+    if quarter := _QUARTER.fullmatch(text):
+        return int(quarter["year"] or quarter["after"]), 3 * int(quarter["part"] or quarter["before"]) - 2, 1, 0, 0
     match = _DATE.fullmatch(text)
     if not match:
         return _NO_DATE
     first, second, third, *clock = match.groups()
     seconds = _seconds(*clock)
-    named = [_MONTH_NUMBERS.get(part.lower(), 0) if part.isalpha() else None for part in (first, second)]
+    named = [MONTH_NUMBERS.get(part.lower(), 0) if part.isalpha() else None for part in (first, second)]
     if third is None:
         return _month_only(text, first, second, named[0])
     if named[0] is not None:
@@ -88,7 +91,8 @@ def is_date(text: str) -> bool:
     return all(_parts(text)[:3])
 
 
-def _assemble(parts: np.ndarray, day_first: bool) -> np.ndarray:
+def assemble(parts: np.ndarray, day_first: bool) -> np.ndarray:
+    """Dates from rows of the five numbers that `_parts` gives, with NaT for an impossible one."""
     year, month, day, seconds, open_order = parts.T
     if not day_first:
         month, day = np.where(open_order, day, month), np.where(open_order, month, day)
@@ -112,7 +116,7 @@ def parse_dates(texts: Sequence[str], day_first: bool | None = None) -> Dates:
         except ValueError:  # An impossible day: the general route makes it NaT.
             pass
     parts = np.array([_parts(text) for text in texts], np.int64).reshape(-1, 5)
-    by_day, by_month = _assemble(parts, True), _assemble(parts, False)
+    by_day, by_month = assemble(parts, True), assemble(parts, False)
     if not parts[:, 4].any():
         return Dates(by_day)
     lead = int(np.isnat(by_month).sum() - np.isnat(by_day).sum())

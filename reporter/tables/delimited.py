@@ -46,7 +46,8 @@ def read_delimited(text: bytes, settings: Reading) -> RawTable:
     limits.check_shape(lines - 1, 1)
     head = list(islice(dialect.records(text), HEAD_ROWS))
     limits.check_shape(0, max((len(record.fields) for record in head), default=0))
-    header = find_header([record.fields for record in head])
+    prose = [i for i, record in enumerate(head) if f"{dialect.delimiter} " in record.text and '"' not in record.text]
+    header = find_header([record.fields for record in head], settings.response, prose)
     sample = [record for record in head[header.start :] if filled(record.fields)]
     if not sample:
         return RawTable("csv", [])
@@ -147,6 +148,8 @@ def _regular(body: bytes, first_line: int, width: int, dialect: Dialect, rewrite
         elif len(fields) == width or (len(fields) > width and not filled(fields[width:])):
             if remarks:
                 raise _ragged(remarks[0], width)
+            if after_blank and kept and width > 1 and not any(map(numbers.is_number, fields)):
+                kept.append(dialect.join([""] * width))  # The gap may set a second table apart.
             kept.append(dialect.join(fields[:width]) if rewrite or len(fields) > width else record.text)
             after_blank = False
         elif fields[0].startswith("#"):

@@ -10,7 +10,7 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.results.base import Kind
-from reporter.tables import dates, gaps, numbers
+from reporter.tables import dates, gaps, naming, numbers
 from reporter.tables.levels import evident_order, seldom_repeats, usual_order
 from reporter.tables.raw import Cells, recode
 from reporter.tables.table import Column, fold
@@ -113,7 +113,8 @@ def _mostly(cells: Cells, read: np.ndarray) -> bool:
     share = counts[~read].sum() / max(1, counts.sum())
     if read.sum() > FEW:
         return share <= 0.05 or (share <= 0.5 and (~read).sum() <= 5)
-    return share == 0 or (share <= 0.02 and not evident_order(cells.texts))
+    slip = share <= 0.02 or (counts[~read].sum() == 1 and share <= 0.05)
+    return share == 0 or (slip and not evident_order(cells.texts))
 
 
 def _column(cells: Cells, kind: Kind, values: np.ndarray) -> Column:
@@ -133,7 +134,13 @@ def _as_numbers(cells: Cells, hints: Hints) -> Column | None:
     probe = _probe(cells)
     if not hints.kind and 2 * sum(map(numbers.is_number, probe)) < len(probe):
         return None
-    found = _one_unit([numbers.written(text) for text in cells.texts], cells, hints)
+    found = [numbers.written(text) for text in cells.texts]
+    # Among measurements, <0.5 is a low value. As missing it would be filled in with a typical one.
+    measured = hints.kind or len(found) - found.count(None) > FEW
+    bounds = [i for i, text in enumerate(cells.texts) if measured and not found[i] and _bound(text)]
+    for i in bounds:
+        found[i] = _bound(cells.texts[i])
+    found = _one_unit(found, cells, hints)
     evident = numbers.evident_decimal(found)
     decimal = (hints.decimal if hints.imposed else evident or hints.decimal) or "."
     values = numbers.values_with(found, decimal)
@@ -141,6 +148,8 @@ def _as_numbers(cells: Cells, hints: Hints) -> Column | None:
     if cells.texts and not (read.any() if hints.kind else _mostly(cells, read)):
         return None
     column = _column(cells, "numeric", values)
+    if bounds := [i for i in bounds if read[i]]:
+        column = column.noting("bounds", count=int(cells.counts()[bounds].sum()), example=cells.texts[bounds[0]])
     separator = "," if decimal == "." else "."
     for text, number, value in zip(cells.texts, found, values, strict=True):
         if number and (number.grouped or (separator in text and None not in (number.point, number.comma))):
@@ -150,8 +159,14 @@ def _as_numbers(cells: Cells, hints: Hints) -> Column | None:
     return replace(column, unit=unit).noting("unit_removed", unit=unit) if unit else column
 
 
+def _bound(text: str) -> numbers.Written | None:
+    return numbers.written(text.lstrip("<>≤≥= ").removesuffix("+"))
+
+
 def _are_codes(cells: Cells) -> bool:
     """Digits that name rather than count: with leading zeros, too long for a float, or few and marked as text."""
+    if naming.words(cells.name)[-1] in naming.QUANTITIES and len(cells.texts) > 12:
+        return False
     if cells.declared and 0 < len(cells.texts) <= 2 * FEW and all(map(str.isdigit, cells.texts)):
         return True
     return any(map(_CODE.fullmatch, cells.texts)) and not any("." in text or "," in text for text in cells.texts)

@@ -1,21 +1,24 @@
 """Finding the table on a page: titles above it, its header, a row of units, and totals and remarks below it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
+from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.tables.dates import is_date
 from reporter.tables.gaps import is_gap_among_numbers
 from reporter.tables.numbers import is_number, written
 from reporter.tables.raw import Cells, RawColumn, RawTable, number_text
+from reporter.tables.summaries import TOTAL_WORDS, summary_rows
+from reporter.tables.table import fold
 
 HEAD_ROWS = 120
 _TOTAL = re.compile(
-    r"(?:grand |sub-?|overall |column )?(?:totals?|sum|average|avg|mean|median|std\.? ?dev\.?|sd|min|max|count"
-    r"|summe|gesamt|insgesamt|mittelwert|totale|totaal|moyenne|promedio|合計|合计|итого)(?: ?\(.*\))? ?:?",
+    rf"(?:grand |overall |column )?(?:{TOTAL_WORDS}|median|std\.? ?dev\.?|sd|min|max|count)(?: ?\(.*\))? ?:?",
     re.IGNORECASE,
 )
 
@@ -56,8 +59,12 @@ def _words_in(row: Row, positions: Sequence[int]) -> int:
     return sum(1 for cell in cells if not is_gap_among_numbers(cell) and not _is_value(cell))
 
 
-def find_header(rows: Sequence[Row]) -> Header:
-    """The header is the first row that spans the table, unless a fuller row of words follows before any data."""
+def find_header(rows: Sequence[Row], response: str | None = None, prose: Collection[int] = ()) -> Header:
+    """The header is the first row that spans the table, unless a better row of words follows before any data.
+
+    A row is better if it is fuller, alone names the `response`, or follows a title: a row that is set apart, is
+    punctuated as `prose`, holds a label such as "Site:", or repeats a heading over several columns.
+    """
     used = [i for i, row in enumerate(rows) if filled(row)]
     if not used:
         return Header([], len(rows))
@@ -70,9 +77,13 @@ def find_header(rows: Sequence[Row]) -> Header:
     for i in wide[1:30] if values else ():
         if _words_in(rows[i], values) > len(values) / 2:
             apart = any(not filled(row) for row in rows[at:i])
-            at = i if filled(rows[i]) + apart > filled(rows[at]) else at
-        elif filled(rows[i]) >= width and len(rows[i]) == len(body[0]):
+            title = apart or (at in prose and i not in prose) or (_is_heading(rows[at]) and not _is_heading(rows[i]))
+            at = i if filled(rows[i]) + title > filled(rows[at]) else at
+        elif filled(rows[i]) >= width and len(rows[i]) == len(body[0]) and not _is_heading(rows[i]):
             break
+    naming = [i for i in used if fold(response) in map(fold, rows[i])] if response else []
+    if len(naming) == 1 and naming[0] in wide[:10] and not _is_data(rows[naming[0]], body, values):
+        at = naming[0] if values or naming[0] <= at or at in prose else at
     above = [i for i in used if i < at]
     if _is_data(rows[at], body, values):
         if not above or filled(rows[above[-1]]) < 2 or len(rows[above[-1]]) != len(rows[at]):
@@ -80,6 +91,13 @@ def find_header(rows: Sequence[Row]) -> Header:
             return Header(names, at, notes=(*_titles(rows, above), Note(code="no_header")))
         at = above.pop()
     return _with_second_row(Header(list(rows[at]), at + 1, notes=_titles(rows, above)), rows, values)
+
+
+def _is_heading(row: Row) -> bool:
+    """A label with its value, or a heading repeated over the columns that it spans."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    spans = sum(a == b and not _is_value(a) for a, b in pairwise(cells))
+    return cells[0].endswith(":") or (len(cells) > 2 and spans >= len(cells) / 3)
 
 
 def _titles(rows: Sequence[Row], above: Sequence[int]) -> tuple[Note, ...]:
@@ -117,7 +135,7 @@ def _with_second_row(header: Header, rows: Sequence[Row], values: Sequence[int])
 
 
 def tidy(raw: RawTable, header: Header) -> RawTable:
-    """Without unnamed blank columns, repeats of the header, and totals and remarks at the foot."""
+    """Without unnamed blank columns, repeats of the header, totals, and remarks or a summary table at the foot."""
     columns = [_described(column, below) for column, below in zip(raw.columns, _padded(header, raw), strict=True)]
     blanks = [_blank(column) for column in columns]
     kept = [j for j, column in enumerate(columns) if column.name.strip() or not blanks[j].all()]
@@ -129,10 +147,20 @@ def tidy(raw: RawTable, header: Header) -> RawTable:
     if repeats.any():
         notes.append(Note(code="repeated_header", values={"count": int(repeats.sum())}))
     rows = np.flatnonzero((counts > 0) & ~repeats)
+    if start := _second_table(columns, rows, counts):
+        first = next(text for column in columns if (text := _cell(column, rows[start])))[:80]
+        if start < 0.75 * len(rows):
+            raise InputError(f"a second table begins at {first!r}. Give each table its own sheet or file.")
+        notes.append(Note(code="second_table", values={"count": len(rows) - start, "first": first}))
+        rows = rows[:start]
     summarised = False
     while len(rows) > 3 and (note := _foot(columns, rows, counts, summarised)):
         notes.append(note)
         rows, summarised = rows[:-1], summarised or note.code == "total_row"
+    summaries, label = summary_rows(columns, rows, raw.decimal or ".")
+    if len(summaries):
+        notes.append(Note(code="summary_rows", values={"count": len(summaries), "label": label}))
+        repeats[summaries] = True
     rows = np.flatnonzero(~repeats[: rows[-1] + 1]) if len(rows) else rows
     if len(rows) < len(raw):
         columns = [column.take(rows) for column in columns]
@@ -171,6 +199,23 @@ def _cell(column: RawColumn, row: int) -> str:
     if isinstance(column, Cells):
         return column.texts[value].strip() if value >= 0 else ""
     return "" if np.isnan(value) else number_text(value)
+
+
+def _second_table(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray) -> int:
+    """Where in `rows` a blank row is followed by new names over the columns of numbers, or 0 if nowhere."""
+    starts = [int(start) for start in np.flatnonzero(counts[rows - 1] == 0)[:100] if start > 3]
+    if not starts:
+        return 0
+    values = _value_columns([[_cell(column, row) for column in columns] for row in rows[: starts[0]][:20]])
+    for start in starts:
+        for row in rows[start:-1][:2]:
+            cells = [_cell(column, row) for column in columns]
+            names = {fold(cell) for cell in cells if not is_gap_among_numbers(cell)}
+            known = {fold(text) for column in columns for text in (column.name, column.unit, column.label) if text}
+            heads = _words_in(cells, values) >= max(1, min(2, len(values))) and not any(map(_is_value, cells))
+            if heads and len(names) == filled(cells) > 1 and not names <= known and not _is_heading(cells):
+                return start
+    return 0
 
 
 def _foot(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray, summarised: bool) -> Note | None:

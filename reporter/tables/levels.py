@@ -40,7 +40,7 @@ _DIGITS = re.compile("[0-9]+")
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?) ?(k\b|m\b)?[%€]?"
 _BAND = re.compile(
     rf"(?P<below><=?|≤|under|below|less than|up to)? ?(?P<above>>=?|≥|over|above|more than)? ?[(\[]?{_AMOUNT}"
-    rf"(?P<range> ?(?:-|–|to|, ) ?{_AMOUNT}[)\]]?)?(?P<open> ?\+| (?:or|and) (?:more|over|older|above))?(?: [a-z]+)?"
+    rf"(?P<range> ?(?:-|–|to|, ) ?{_AMOUNT}[)\]]?)?(?P<open> ?\+| (?:or|and) (?:more|over|older|above))?(?: ?[a-z][a-z/]*)?"
 )
 
 

@@ -6,6 +6,10 @@ _KEY = re.compile(
     r"id|uuid|guid|identifier|[fgpsu]id|seqn|(?:user|patient|customer|subject|object|row|case|site|record|order|person"
     r"|student|employee|account|item|product|sample|station|client|member|respondent|participant|household|store)id"
 )
+TIMES = frozenset(
+    "year years yr month months week weeks day days doy hour hours minute minutes seconds time t period quarter age".split()  # noqa: SIM905
+)
+QUANTITIES = TIMES | {"dose", "depth", "distance", "temperature", "temp", "size", "rank"}
 
 
 def words(name: str) -> list[str]:

@@ -10,9 +10,12 @@ import numpy as np
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿₫₦₱]|USD|EUR|GBP|CHF|JPY|CAD|AUD|SEK|NOK|DKK|PLN|INR|CNY|kr\.?|zł|Kč)"
 _DRESSED = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<before>{_CURRENCY})? ?(?P<inner>[-+(]?)"
-    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?)(?P<close>\)?)"
+    r"(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?)"
+    r"(?(before)(?P<scale>[kKMB]|bn|m)?)(?P<close>\)?)"
     rf"(?: ?(?P<after>{_CURRENCY}|[%‰]|°[CF]?|[mck]m|[mk]g|ml)| (?P<word>[^\W\d][\w/²³]{{0,7}}))?(?P<end>[-)]?)"
+    r"[*†‡]{0,3}"
 )
+_SCALES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
 _PLAIN_SIGNS = str.maketrans("−–’\u00a0\u202f\u2009０１２３４５６７８９．，－＋％", "--'   0123456789.,-+%")
 _INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 
@@ -43,7 +46,10 @@ def _value(digits: str, decimal: str) -> float | None:
 
 
 def written(text: str) -> Written | None:
-    """How `text` reads as a number, if it does. Brackets and a trailing minus mean negative, as in accounts."""
+    """How `text` reads as a number, if it does. Brackets and a trailing minus mean negative, as in accounts.
+
+    After a currency sign, k, M and B multiply. A footnote's mark is set aside.
+    """
     if text.isascii() and text.isdigit():
         return Written(float(text), float(text))
     text = text.translate(_PLAIN_SIGNS)
@@ -53,7 +59,7 @@ def written(text: str) -> Written | None:
     signs = match["sign"] + match["inner"] + match["close"] + match["end"]
     if signs not in ("", "+", "-", "()"):
         return None
-    digits, sign = match["digits"], -1 if signs in ("-", "()") else 1
+    digits, sign = match["digits"], (-1 if signs in ("-", "()") else 1) * _SCALES[(match["scale"] or "").lower()]
     point, comma = _value(digits, "."), _value(digits, ",")
     if point is None and comma is None:
         return None

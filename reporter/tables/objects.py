@@ -94,4 +94,6 @@ def _series(name: str, series: "pd.Series") -> RawColumn | None:
         array = pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # Values of several types.
         return column_of(name, series.astype(object).where(series.notna(), None).tolist(), True)
+    if series.dtype == object and isinstance(array.type, pa.BaseExtensionType):  # Such as UUIDs.
+        return Cells.of(name, series.map(str, na_action="ignore").where(series.notna(), None), True)
     return column_from(name, array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)

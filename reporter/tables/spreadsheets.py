@@ -36,7 +36,7 @@ def read_workbook(content: bytes, archive: zipfile.ZipFile | None, settings: Rea
         asked = names[int(asked) - 1]
     shown = [entry.name for entry in entries if asked or entry.visible == SheetVisibleEnum.Visible]
     format = "xls" if archive is None else "ods" if "content.xml" in archive.namelist() else "xlsx"
-    sheets = {name: sheet for name in shown if (sheet := _sheet(book, name, merges=format != "ods"))}
+    sheets = {name: sheet for name in shown if (sheet := _sheet(book, name, settings.response, merges=format != "ods"))}
     if not asked and not settings.response:
         sheets = {name: sheet for name, sheet in sheets.items() if filled(sheet.header.names) > 1} or sheets
     sheet, notes = choose("sheet", sheets, lambda sheet: sheet.header.names, asked, settings)
@@ -48,12 +48,12 @@ def read_workbook(content: bytes, archive: zipfile.ZipFile | None, settings: Rea
     return tidy(RawTable(format, [column for column in columns if column], notes), sheet.header)
 
 
-def _sheet(book: CalamineWorkbook, name: str, merges: bool) -> _Sheet | None:
+def _sheet(book: CalamineWorkbook, name: str, response: str | None, merges: bool) -> _Sheet | None:
     cells = book.get_sheet_by_name(name, load_merged_cells=merges)
     limits.check_shape(cells.height, cells.width)
     merged = cells.merged_cell_ranges if merges else []
     head = [[cell_text(value) for value in row] for row in _rows(cells, merged, HEAD_ROWS)]
-    header = find_header(head)
+    header = find_header(head, response)
     return _Sheet(cells, merged, header) if header.start < len(head) else None
 
 

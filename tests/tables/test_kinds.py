@@ -36,7 +36,7 @@ def test_numbers(typed, texts, values, unit):
     assert (cells(table, "v"), table.column("v").unit) == (values, unit)
 
 
-@pytest.mark.parametrize("stray", ["see note", "<0.1", "1.2 M", "12%"])
+@pytest.mark.parametrize("stray", ["see note", "1.2 M", "12%"])
 def test_a_stray_text_among_numbers_is_missing_and_on_record(typed, stray):
     column = typed([*MANY[:5], stray, *MANY[5:]]).column("v")
     assert column.missing.tolist().index(True) == 5

@@ -54,7 +54,8 @@ def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: S
     found += _formulas(countable, by_name[response], target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
     found += [((name,), Verdict("sibling", False)) for name in names.siblings(response, predictors)]
-    return _decide(found, {table.column(name, "--keep").name for name in settings.keep})
+    keep = {table.column(name, "--keep").name for name in settings.keep}
+    return _decide(found, keep, asked=bool(settings.predictors))
 
 
 def _rows_to_search(y: np.ndarray, classes: bool, seed: int) -> np.ndarray:
@@ -157,7 +158,7 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
             return
         # In price = price_per_carat × carat, the name shows which column was worked out from the response.
         derived = [name for name in members if names.named_like(name, response.name)]
-        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum"):
+        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
             verdict = Verdict("derived", values={"with": [name for name in members if name not in derived]})
             members = derived
         repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
@@ -202,7 +203,7 @@ def _identifiers(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
             yield (column.name,), Verdict("order")
 
 
-def _decide(found: Sequence[Found], keep: set[str]) -> Leaks:
+def _decide(found: Sequence[Found], keep: set[str], asked: bool) -> Leaks:
     """One finding for each leak, and one for each kind of suspect. A column is named once, for its gravest fault."""
     excluded: dict[str, Note] = {}
     findings, seen = [], set[str]()
@@ -215,6 +216,7 @@ def _decide(found: Sequence[Found], keep: set[str]) -> Leaks:
             suspects.setdefault(verdict.kind, []).extend(members)
             continue
         values = {"kind": verdict.kind, **verdict.values, "kept": [name for name in members if name in keep]}
+        values |= {"asked": True} if asked else {}
         findings.append(Finding(code="leak", severity="critical", columns=members, values=values))
         excluded |= {name: Note(code="leak", columns=members, values=values) for name in members if name not in keep}
     for kind, suspected in suspects.items():

@@ -1,4 +1,4 @@
-"""A set of columns that reproduces the response: a weighted sum of them, or of their logarithms."""
+"""A set of columns that reproduces the response: a weighted sum of them or their logarithms, or their extreme."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +15,7 @@ FEWEST_SPARE_ROWS = 10
 
 def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], Verdict] | None:
     """The positions of columns of `x` (NaN for missing) that give `y` up to rounding, and the kind of formula."""
-    if found := _search(x, y, x, y, logs=False):
+    if found := _search(x, y, x, y, logs=False) or _extreme(x, y, "maximum") or _extreme(-x, -y, "minimum"):
         return found
     rows = y != 0
     if len(np.unique(np.abs(y[rows]))) < FEWEST_SPARE_ROWS:
@@ -40,6 +40,19 @@ def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tup
             if verdict and verdict.certain:
                 return sorted(columns), Verdict("cut_sum")
     return None
+
+
+def _extreme(x: np.ndarray, y: np.ndarray, kind: str) -> tuple[list[int], Verdict] | None:
+    """Columns that never exceed `y`, one of which equals it in every row. Each must be the only one in some rows.
+
+    Among many ratings on one scale, some equal the response in any row by chance, but they also exceed it.
+    """
+    equal = (x == y[:, None]) & ~(x > y[:, None]).any(axis=0)
+    columns = np.flatnonzero(equal[equal.sum(axis=1) == 1].any(axis=0))
+    above_least = y > y.min()
+    if len(columns) < 2 or above_least.sum() < 2 * FEWEST_SPARE_ROWS:
+        return None
+    return (columns.tolist(), Verdict(kind)) if equal[above_least][:, columns].any(axis=1).mean() >= 0.99 else None
 
 
 def _search(
