@@ -19,9 +19,10 @@ from reporter.study.sample import Sample
 from reporter.study.splits import make_plan
 from reporter.study.structure import Structure, find_structure
 from reporter.study.study import Study
-from reporter.tables.table import Table
+from reporter.tables.table import Column, Table
 
 MIN_ROWS = 15
+MAX_SIZE = 1e60
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +77,7 @@ def screen(table: Table, settings: Settings) -> Screened:
     rows, left_out = _remaining(len(whole), {"no_response": column.missing, "rare_class": rare})
     _require_rows(len(rows), len(whole), left_out)
     table = whole.take(rows) if left_out else whole
+    _require_scale(table.column(column.name))
     response, y = encode_response(table.column(column.name), settings)
     response = response.model_copy(update={"notes": notes + response.notes})
 
@@ -84,10 +86,12 @@ def screen(table: Table, settings: Settings) -> Screened:
     offered = {joined.name: Note(code="joined_date", columns=(joined.name,))} if joined else {}
     dated = replace(table, columns=(*table.columns, joined.take(rows))) if joined else table
     structure = find_structure(dated, settings, response.name, excluded | offered)
-    if joined and any(joined.name in about.columns for about in (structure, *structure.notes)):
+    if joined and (joined.name in structure.columns or any(joined.name in note.columns for note in structure.notes)):
         table, whole, excluded = dated, replace(whole, columns=(*whole.columns, joined)), excluded | offered
     excluded = excluded | structure.excluded
     predictors = [other.name for other in table.columns if other.name not in {response.name, *excluded}]
+    for name in predictors:
+        _require_scale(table.column(name))
     x, variables = build_features(table, predictors)
     sample = Sample(x, y, variables, np.arange(len(y)), response.classes)
     leaks = find_leaks(table, response.name, predictors, sample, settings)
@@ -106,6 +110,16 @@ def screen(table: Table, settings: Settings) -> Screened:
         row_noun_plural=whole.row_noun_plural,
     )
     return Screened(table, sample, response, excluded, structure, leaks.findings, data)
+
+
+def _require_scale(column: Column) -> None:
+    """Beyond these sizes, sums of squares overflow or vanish, and every model would seem to find nothing."""
+    size = np.fmax.reduce(np.abs(column.values)) if column.kind == "numeric" else 1
+    if size > MAX_SIZE or 0 < size < 1 / MAX_SIZE:
+        raise InputError(
+            f"Column {column.name!r} has values of size {size:.3g}, too {'large' if size > 1 else 'small'} to compute "
+            "with. Give it in other units or as logarithms, or leave it out with --drop."
+        )
 
 
 def _with_event(settings: Settings, response: Response) -> Settings:

@@ -14,15 +14,18 @@ from reporter.tables.table import Column
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def to_numpy(array: pa.Array, dtype: type, gap: float) -> np.ndarray:
+def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, gap: float) -> np.ndarray:
     """A copy of fixed-width values with `gap` for null. Arrow's own conversion would import pandas."""
-    if not len(array):
-        return np.empty(0, dtype)
-    validity, data = array.buffers()
-    rows = slice(array.offset, array.offset + len(array))
-    values: np.ndarray = np.frombuffer(data, dtype, rows.stop)[rows].copy()
-    if array.null_count:
-        values[np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows] == 0] = gap
+    # Arrow's pool has memory to hand again that reading has freed.
+    values: np.ndarray = np.frombuffer(pa.allocate_buffer(len(array) * np.dtype(dtype).itemsize), dtype)
+    start = 0
+    for chunk in filter(len, array.chunks if isinstance(array, pa.ChunkedArray) else [array]):
+        validity, data = chunk.buffers()
+        rows, part = slice(chunk.offset, chunk.offset + len(chunk)), values[start : start + len(chunk)]
+        part[:] = np.frombuffer(data, dtype, rows.stop)[rows]
+        if chunk.null_count:
+            part[np.unpackbits(np.frombuffer(validity, np.uint8), bitorder="little")[rows] == 0] = gap
+        start += len(chunk)
     return values
 
 

@@ -15,14 +15,17 @@ from reporter.errors import InputError
 from reporter.tables.layout import HEAD_ROWS, filled
 from reporter.tables.numbers import is_number
 
-# As charset_normalizer names it, having checked every byte.
+# As charset_normalizer names it.
 UTF8 = "utf_8"
+_ENCODINGS = [UTF8, "utf_16", "cp1252"]
 _NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";", "pipe": "|"}
 _QUOTED = r'"(?:[^"\\]|""|\\.)*"'
 
 
 def encoding_of(content: bytes) -> str:
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    """The first encoding that fits. The library's score for odd text is set aside: a column of £ or ° looks odd."""
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=float("inf"))
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise InputError("it is in no format that is known, or is text in another encoding. Name that with --encoding.")
     return match.encoding
@@ -118,7 +121,7 @@ def _likeliest(head: str) -> str:
         widths = Counter(len(row) for row in rows if filled(row))
         width, count = widths.most_common(1)[0] if widths else (1, 0)
         several = sum(n for size, n in widths.items() if size > 1)
-        if width == 1 and several < len(rows) / 2:
+        if not rows or (width == 1 and several < len(rows) / 2):
             continue
         if delimiter == " " and not any(is_number(field) for row in rows for field in row):
             continue

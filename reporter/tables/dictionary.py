@@ -42,6 +42,8 @@ class Dictionary:
 def read_dictionary(path: Path) -> Dictionary:
     with source.naming(str(path)):
         content = source.fetch(str(path), 0)
+        if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise InputError("a dictionary must be CSV or TOML. Save the sheet as CSV.")
         text = as_utf8(content, encoding_of(content))
         return _from_toml(text.decode()) if path.suffix.lower() == ".toml" else _from_csv(text)
 

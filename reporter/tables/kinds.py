@@ -40,7 +40,8 @@ class Hints:
 
 def type_cells(cells: Cells, hints: Hints) -> Column:
     """Numbers if nearly all cells are numbers, dates if nearly all are dates, and otherwise levels or free text."""
-    cells = _without(_trimmed(_keeping(cells, cells.counts() > 0)), frozenset({""}))
+    cells = _trimmed(_keeping(cells, cells.counts() > 0))
+    cells = cells if all(cells.texts) else _without(cells, frozenset({""}))
     present = np.count_nonzero(cells.values >= 0)
     cells = _without(cells, hints.na)
     listed = int(present - np.count_nonzero(cells.values >= 0))
@@ -231,7 +232,7 @@ def _as_levels(cells: Cells, hints: Hints) -> Column:
     spellings = frozenset() if hints.literal else gaps.AMONG_WORDS - ({"NA"} if cells.declared else set())
     ambiguous = "NA" in spellings and "NA" in cells.texts and gaps.na_is_a_code(set(cells.texts) - spellings)
     filled = _without(cells, spellings - {"NA"} if ambiguous else spellings)
-    distinct, rows = len(filled.texts), int(filled.counts().sum())
+    distinct, rows = len(filled.texts), int(np.count_nonzero(filled.values >= 0))
     if hints.kind == "text" or (not hints.kind and seldom_repeats(distinct, rows)):
         return _noting_gaps(Column(cells.name, "text", filled.values, tuple(filled.texts)), cells, filled)
     merged, variants = _merge_spellings(filled)

@@ -82,8 +82,9 @@ def find_header(rows: Sequence[Row], response: str | None = None, prose: Collect
         elif filled(rows[i]) >= width and len(rows[i]) == len(body[0]) and not _is_heading(rows[i]):
             break
     naming = [i for i in used if fold(response) in map(fold, rows[i])] if response else []
-    if len(naming) == 1 and naming[0] in wide[:10] and not _is_data(rows[naming[0]], body, values):
-        at = naming[0] if values or naming[0] <= at or at in prose else at
+    if len(naming) == 1 and naming[0] in wide[:10]:
+        named = _words_in(rows[naming[0]], values) if values else at in prose
+        at = naming[0] if named else at
     above = [i for i in used if i < at]
     if _is_data(rows[at], body, values):
         if not above or filled(rows[above[-1]]) < 2 or len(rows[above[-1]]) != len(rows[at]):
@@ -142,7 +143,7 @@ def tidy(raw: RawTable, header: Header) -> RawTable:
     columns, notes = [columns[j] for j in kept], list(header.notes)
     if not columns:
         return replace(raw, columns=[])
-    counts = sum((~blanks[j] for j in kept), np.zeros(len(raw), np.int32))
+    counts = sum((~blanks[j] for j in kept), np.zeros(len(raw), np.int16))
     repeats = _repeated_headers(columns)
     if repeats.any():
         notes.append(Note(code="repeated_header", values={"count": int(repeats.sum())}))
@@ -180,6 +181,8 @@ def _described(column: RawColumn, below: str) -> RawColumn:
 
 def _blank(column: RawColumn) -> np.ndarray:
     if isinstance(column, Cells):
+        if all(map(str.strip, column.texts)):
+            return column.values < 0
         has_text = np.fromiter(map(bool, map(str.strip, column.texts)), bool, len(column.texts))
         return ~np.append(has_text, False)[column.values]
     return column.missing

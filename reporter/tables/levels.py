@@ -36,11 +36,12 @@ _STEPS = [{word: i for i, step in enumerate(scale.split(", ")) for word in step.
 _CALENDARS = [
     {name[:size].lower(): i for i, name in enumerate(names) for size in (3, 4, 9)} for names in (MONTHS, WEEKDAYS)
 ]
-_DIGITS = re.compile("[0-9]+")
+_DIGITS = re.compile("([0-9]+)")
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?) ?(k\b|m\b)?[%€]?"
 _BAND = re.compile(
     rf"(?P<below><=?|≤|under|below|less than|up to)? ?(?P<above>>=?|≥|over|above|more than)? ?[(\[]?{_AMOUNT}"
-    rf"(?P<range> ?(?:-|–|to|, ) ?{_AMOUNT}[)\]]?)?(?P<open> ?\+| (?:or|and) (?:more|over|older|above))?(?: ?[a-z][a-z/]*)?"
+    rf"(?P<range> ?(?:-|–|to|, ) ?{_AMOUNT}[)\]]?)?(?P<open> ?\+| (?:or|and) (?:more|over|older|above))?"
+    r"(?: ?[a-z][a-z/]*)?"
 )
 
 
@@ -79,13 +80,17 @@ def seldom_repeats(distinct: int, rows: int) -> bool:
     return rows >= 5 and distinct > (0.5 if distinct > 20 else 0.9) * rows
 
 
-def _alphabetical(level: str) -> tuple[str, str]:
-    plain = level.casefold()
+def _alphabetical(levels: Sequence[str]) -> list[str]:
+    """The keys are made from all the levels at once, since there may be thousands."""
+    plain = "\n".join(level.replace("\n", " ") for level in levels).casefold()
     if not plain.isascii():
         plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c))
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), plain), level.swapcase()
+    parts = _DIGITS.split(plain)
+    parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
+    keys = "".join(parts).split("\n")
+    return [level for *_, level in sorted(zip(keys, map(str.swapcase, levels), levels, strict=False))]
 
 
 def usual_order(levels: Sequence[str]) -> list[str]:
     """Months and weekdays as in a calendar; otherwise alphabetical as in R, except that 2 comes before 10."""
-    return (len(levels) <= 12 and _by_steps(levels, _CALENDARS)) or sorted(levels, key=_alphabetical)
+    return (len(levels) <= 12 and _by_steps(levels, _CALENDARS)) or _alphabetical(levels)

@@ -9,7 +9,7 @@ from reporter.tables.raw import Cells, RawColumn, recode
 from reporter.tables.settling import settle
 from reporter.tables.table import Column, fold
 
-_TRUTHS = {"true": 1.0, "false": 0.0}
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 
 
 def settle_like(raw: RawColumn, model: Column, hints: Hints) -> Column:

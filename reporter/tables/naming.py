@@ -7,7 +7,8 @@ _KEY = re.compile(
     r"|student|employee|account|item|product|sample|station|client|member|respondent|participant|household|store)id"
 )
 TIMES = frozenset(
-    "year years yr month months week weeks day days doy hour hours minute minutes seconds time t period quarter age".split()  # noqa: SIM905
+    "year years yr quarter month months week weeks day days doy hour hours minute minutes seconds "  # noqa: SIM905
+    "time t period age".split()
 )
 QUANTITIES = TIMES | {"dose", "depth", "distance", "temperature", "temp", "size", "rank"}
 

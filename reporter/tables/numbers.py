@@ -17,6 +17,7 @@ _DRESSED = re.compile(
 )
 _SCALES = {"": 1, "k": 1e3, "m": 1e6, "b": 1e9, "bn": 1e9}
 _PLAIN_SIGNS = str.maketrans("−–’\u00a0\u202f\u2009０１２３４５６７８９．，－＋％", "--'   0123456789.,-+%")
+_POINTED = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")
 _INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -52,6 +53,8 @@ def written(text: str) -> Written | None:
     """
     if text.isascii() and text.isdigit():
         return Written(float(text), float(text))
+    if _POINTED.fullmatch(text):
+        return Written(float(text), None)
     text = text.translate(_PLAIN_SIGNS)
     match = _DRESSED.fullmatch(text)
     if not match:

@@ -60,6 +60,11 @@ def _collect(format: str, names: Sequence[str], columns: Sequence[RawColumn | No
     return RawTable(format, [column for column in columns if column is not None], notes)
 
 
+def name_of(label: object) -> str:
+    """A frame's label for a column, which may be a number or have several levels, as a name."""
+    return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+
+
 def read_frame(frame: "pd.DataFrame") -> RawTable:
     """A pandas frame, which is left as it is. An index counts as a column if it has a name or holds dates."""
     import pandas as pd
@@ -74,7 +79,7 @@ def read_frame(frame: "pd.DataFrame") -> RawTable:
         if (index.name is not None or isinstance(index, pd.DatetimeIndex)) and index.name not in frame.columns
     ]
     series += frame.items()
-    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name, _ in series]
+    names = [name_of(name) for name, _ in series]
     return _collect("frame", names, [_series(name, values) for name, (_, values) in zip(names, series, strict=True)])
 
 

@@ -16,12 +16,12 @@ def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | 
 
     This is a short cut for long columns: the typing step gives the same answer, one distinct text at a time.
     """
-    strings = chunks.combine_chunks()
-    if pa.types.is_floating(strings.type):
-        return Column(name, "numeric", to_numpy(strings, np.float64, np.nan))
-    first = [text.strip() for text in strings[:20].to_pylist() if text]
+    if pa.types.is_floating(chunks.type):
+        return Column(name, "numeric", to_numpy(chunks, np.float64, np.nan))
+    first = [text.strip() for text in chunks[:20].to_pylist() if text]
     if not all(numbers.is_number(text) or is_gap_among_numbers(text) for text in first):
         return None
+    strings = chunks.combine_chunks()
     if decimal == "," and pc.any(pc.match_substring_regex(strings, r"\.[0-9]")).as_py():
         return None
     values, spelled = _cast(strings, decimal), []
@@ -35,8 +35,7 @@ def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | 
         values = _cast(_where(plain, strings), decimal)
     if values is None or (spelled and len(np.unique(values)) <= FEW + 1):
         return None
-    whole = not (values != np.floor(values))[~np.isnan(values)].any()
-    if whole and _has_codes(strings):
+    if _has_codes(strings) and not (values > np.floor(values)).any():
         return None
     column, spellings = Column(name, "numeric", values), sorted(set(spelled) - {"NA"})
     return column.noting("missing_spellings", spellings=spellings[:5]) if spellings else column

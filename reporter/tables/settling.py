@@ -18,6 +18,8 @@ from reporter.tables.raw import Cells, RawColumn, RawTable, dates, number_text, 
 from reporter.tables.table import Column, find_name
 
 _SUSPECT_CODES = (-99999, -9999, -999.9, -999, -99.9, -99, -9, 99, 999, 999.9, 9999, 99999, 999999)
+# Infinity, and what GIS software and netCDF write for "no data": the largest number that a float holds, or near it.
+_LARGEST = (np.inf, 1.797e308, 3.4e38, 9.969e36)
 _EXCEL_EPOCH = 25569
 # A spreadsheet's day numbers, dates written as 20240131, and seconds or milliseconds since 1970.
 _DATE_RANGES = ((10_000, 73_050), (19000101, 21001231), (3e8, 4e9), (3e11, 4e12))
@@ -166,8 +168,15 @@ def _numbers_as_dates(column: Column, hints: Hints) -> Column:
     return type_cells(Cells(column.name, texts, factor.values, label=column.label), hints)
 
 
+def _ends(column: Column) -> tuple[float, float]:
+    return np.fmin.reduce(column.values, initial=np.nan), np.fmax.reduce(column.values, initial=np.nan)
+
+
 def _finite(column: Column) -> Column:
-    infinite = np.isinf(column.values)
+    low, high = _ends(column)
+    if not max(-low, high) > 1e36:
+        return column
+    infinite = np.isclose(np.abs(column.values)[:, None], _LARGEST, rtol=1e-3).any(axis=1)
     if not infinite.any():
         return column
     return replace(column, values=np.where(infinite, np.nan, column.values)).noting(
@@ -177,9 +186,9 @@ def _finite(column: Column) -> Column:
 
 def _noting_suspect_code(column: Column) -> Column:
     """Points out a value such as -999 that lies far beyond all the others. It stays: only the user knows."""
-    seen = column.values[~column.missing]
-    for code in (seen.min(), seen.max()) if len(seen) else ():
-        others = seen[seen != code] if code in _SUSPECT_CODES else seen[:0]
+    for code in (end for end in _ends(column) if end in _SUSPECT_CODES):
+        seen = column.values[~column.missing]
+        others = seen[seen != code]
         if len(others) < 5:
             continue
         low, high = others.min(), others.max()

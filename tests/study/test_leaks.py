@@ -135,3 +135,19 @@ def test_many_leaks_make_one_finding(columns):
     leaks = search(columns | {"same": y, "double": 2 * y, "root": y**0.5})
     assert kinds(leaks) == [("leak", "several", "same", "double", "root")]
     assert [note.values["kind"] for note in leaks.excluded.values()] == ["copy", "rescaled", "recoded"]
+
+
+@pytest.mark.parametrize(("kind", "extreme"), [("maximum", np.fmax), ("minimum", np.fmin)])
+@pytest.mark.parametrize("ratings", [False, True])
+def test_the_extreme_of_some_columns_is_a_leak(kind, extreme, ratings):
+    random = np.random.default_rng(0)
+    values = random.integers(1, 6, (6, 300)).astype(float) if ratings else random.normal(size=(6, 300))
+    values[0, :30] = np.nan
+    columns = dict(zip("abcdef", values, strict=True))
+    assert kinds(search(columns | {"y": extreme.reduce(values[:3])})) == [("leak", kind, "a", "b", "c")]
+    assert kinds(search(columns | {"y": extreme.reduce(values[:3]) + random.integers(0, 2, 300)})) == []
+
+
+def test_a_class_that_compares_two_columns_is_a_leak(study_of):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(5, 2, (300, 3)), columns=["due", "paid", "size"])
+    assert kinds(study_of(frame.assign(y=frame.paid > frame.due))) == [("leak", "cut_sum", "due", "paid")]

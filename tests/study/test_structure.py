@@ -109,3 +109,25 @@ def test_validation_overrides_what_was_found():
 )
 def test_real_tables(shared, path, response, relation):
     assert found(None, response, data=str(shared / path)).relation == relation
+
+
+@pytest.mark.parametrize(
+    ("parts", "name"),
+    [
+        ({"year": "%Y", "month": "%m", "day": "%d"}, "year-month-day"),
+        ({"Year": "%Y", "Month": "%b"}, "Year-Month"),
+    ],
+)
+def test_a_date_in_parts_orders_the_rows(study_of, parts, name):
+    days = pd.date_range("2021-03-01", periods=400, freq="2D")
+    study = study_of(plain(**{part: days.strftime(form) for part, form in parts.items()}))
+    assert (study.plan.record.related_by, study.plan.record.columns) == ("time", (name,))
+    assert days[study.plan.train].max() < days[study.plan.test].min()
+    assert name not in {variable.column for variable in study.sample.variables}
+
+
+def test_repeated_measures_are_groups_under_any_name_but_a_varied_setting_is_not():
+    level, week = np.divmod(np.arange(400), 10)
+    frame = plain(newt=level, week=week)
+    assert found(frame.assign(y=frame.y + np.random.default_rng(1).normal(size=40)[level])).columns == ("newt",)
+    assert found(frame.assign(y=frame.y + level / 10)).relation == "random"

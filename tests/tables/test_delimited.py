@@ -157,3 +157,11 @@ def test_options_settle_the_delimiter_and_encoding(read):
 def test_late_surprises_in_a_long_file(read):
     table = read("a,b,c\n" + "".join(f"{i}.5,{i},{i}.25\n" for i in range(1, 500)) + 'n/a,007,"1,000.5"\n')
     assert [values[-1] for values in contents(table).values()] == [None, "007", 1000.5]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [1, 40])
+@pytest.mark.parametrize("level", ["£ band", "°C", "–x", "É", "€€€", "½ day"])
+def test_symbols_do_not_change_the_encoding(read, encoding, rows, level):
+    text = "a,b\n" + "".join(f"{i}.5,{level if i < rows else 'other'}\n" for i in range(40))
+    assert cells(read(text.encode(encoding)), "b")[0] == level

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -146,3 +147,27 @@ def test_unused_levels_go_before_the_reference_is_chosen():
     frame = pd.DataFrame({"g": pd.Categorical(["c", "b"], ["a", "c", "b"], ordered=True)})
     column = read_table(Reading(), frame).column("g")
     assert (column.kind, column.levels, column.values.tolist()) == ("ordered", ("c", "b"), [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("text", "value"), [("<0.1", 0.1), ("≥ 90", 90), ("90+", 90), ("12.5*", 12.5), ("$1.2M", 1.2e6), ("€3k", 3000)]
+)
+def test_limits_footnotes_and_scaled_amounts_among_measurements(typed, text, value):
+    assert typed([text, *MANY]).column("v").values[0] == value
+
+
+def test_a_limit_is_on_record(typed):
+    assert noted(typed(["<0.1", "<0.1", *MANY]).column("v")) == {"bounds": {"count": 2, "example": "<0.1"}}
+
+
+def test_one_stray_text_leaves_ratings_numeric(typed):
+    assert typed([*"12345" * 6, "refused"]).column("v").kind == "numeric"
+
+
+def test_quarters_are_dates(typed):
+    assert cells(typed(["2023Q4", "2024-Q1", "Q2 2024"]), "v") == ["2023-10-01", "2024-01-01", "2024-04-01"]
+
+
+def test_the_largest_floats_mean_no_data(typed):
+    column = typed(["-3.4028235e+38", "1.7976931348623157e308", "9.96921e36", "5e37", *MANY]).column("v")
+    assert np.flatnonzero(column.missing).tolist() == [0, 1, 2]

@@ -28,12 +28,18 @@ def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tup
     """Columns whose plain sum was cut into the classes `y`, as a diagnosis is made from a questionnaire.
 
     Tries each numbered `series` of columns, and each head of the forward path to a class. A class at either end of the
-    scale points to the columns; one in the middle does not.
+    scale points to the columns; one in the middle does not. Up to three columns may also be subtracted, as in a > b.
     """
     z = _standardise(x, ~np.isnan(x))
-    paths = [_forward(z, (y == k) - np.mean(y == k)) for k in np.unique(y)[1:5]]
-    for columns in [*series, *(path[:size] for path in paths for size in range(2, len(path) + 1))]:
-        scores = x[:, columns].sum(axis=1)
+    trials = [(columns, np.ones(len(columns))) for columns in series]
+    for k in np.unique(y)[1:5]:
+        target = (y == k) - np.mean(y == k)
+        path = _forward(z, target)
+        for head in (path[:size] for size in range(2, len(path) + 1)):
+            signs = np.sign(np.linalg.lstsq(z[:, head], target)[0]) if len(head) <= 3 else np.ones(1)
+            trials += [(head, np.ones(len(head)))] + [(head, signs)] * bool(np.ptp(signs))
+    for columns, signs in trials:
+        scores = x[:, columns] @ signs
         rows = ~np.isnan(scores)
         if rows.sum() >= max(FEWEST_FOR_THRESHOLD, 4 * len(columns)) and np.ptp(y[rows]) > 0:
             verdict = number_for_classes(scores[rows].round(9), y[rows], named=False)
