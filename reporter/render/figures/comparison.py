@@ -14,7 +14,7 @@ def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, eve
     """
     names = canvas.names
     standings = comparison.ranking[:most]
-    ax = canvas.axes(min(height_for(len(standings)) + 0.25 * everything, 2.9))
+    ax = canvas.axes(height_for(len(standings)))
     places = canvas.categories(ax, [names.model_title(standing.model) for standing in standings])
     errors = [standing.cv for standing in standings]
     baseline = next(standing.cv.estimate for standing in comparison.ranking if standing.model == "baseline") or 0
