@@ -25,7 +25,7 @@ def test_the_leading_relationship_follows_its_values():
     assert "a accounts for 36% of the variation in y. Higher values go with higher y (correlation 0.60)." in text
     text = first_look(relationships=related("b", shape="falling", correlation=-0.5, share=0.25))
     assert "b accounts for 25% of the variation in y. Higher values go with lower y (correlation −0.50)." in text
-    assert "a lower share of yes" in first_look("binary", relationships=related(shape="falling"))
+    assert "a lower chance that y is yes" in first_look("binary", relationships=related(shape="falling"))
     assert "not a straight line" in first_look(relationships=related(shape="curved"))
     assert "no model predicted" in first_look(best_model="baseline", relationships=related())
     text = first_look(relationships=related(clear=False))
