@@ -10,7 +10,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, overload
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PrivateAttr,
+    ValidationError,
+)
 
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Kind, Transform
@@ -208,6 +217,9 @@ class Running(Options):
 
 class Settings(Reading, Modelling, Appearance, Running):
     """Everything that a user can set for one report."""
+
+    # New rows given from Python as a frame, which `predict` then only names.
+    _new_rows: Any = PrivateAttr(None)
 
 
 Group = TypeVar("Group", bound=Options)

@@ -11,6 +11,7 @@ from reporter.evaluation.skill import NEGLIGIBLE_GAP, beats_baseline
 from reporter.evaluation.uncertainty import log_ratio, positive_mean_interval, share_interval
 from reporter.results.base import Interval
 from reporter.results.comparison import Comparison, Headline, PredictionRange, Scatter, Standing
+from reporter.results.linear import LinearResult
 from reporter.study.study import Study
 
 _HEADLINE_ROWS = 100
@@ -41,7 +42,8 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
         ranking.append(standing)
     skilled = {standing.model: standing for standing in ranking if standing.beats_baseline}
     best = order[0] if skilled else "baseline"
-    simplest = next((key for key in evaluated if key == best or (key in skilled and skilled[key].ties)), best)
+    sound = [key for key, standing in skilled.items() if standing.ties and not _is_separated(evaluated[key])]
+    simplest = next(key for key in evaluated if key == best or key in sound)
     source = _headline_source(study)
     part, guess = getattr(evaluated[best], source), getattr(evaluated["baseline"], source)
     if study.sample.classes:
@@ -56,6 +58,11 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
         prediction_range=prediction_range,
         scatter=scatter,
     )
+
+
+def _is_separated(evaluated: Evaluated) -> bool:
+    """A logistic model that parts the classes perfectly is overconfident, however well it happened to score."""
+    return isinstance(result := evaluated.fit.result, LinearResult) and result.completely_separated
 
 
 def _less_one(ratio: Interval) -> Interval:

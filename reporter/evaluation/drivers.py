@@ -45,7 +45,7 @@ def explain(
     progress.report("Finding what matters")
     seed = tasks.seed_for(seed, "drivers")
     key, contrasting = _choose_models(comparison, best)
-    scale = 4 if len(study.sample) > _LARGE_TABLE else 1
+    scale = 3 if len(study.sample) > _LARGE_TABLE else 1
     probe = Probe.draw(study, evaluated[key], scale * _TESTING_ROWS, seed)
     screening = probe.take(slice(scale * _SCREENING_ROWS))
     sample = study.sample.take(probe.rows)
@@ -95,10 +95,14 @@ def explain(
 def _choose_models(comparison: Comparison, best: str) -> tuple[str, list[str]]:
     """The model to explain, and the best of each other kind to hold against it.
 
-    A blend that ties with the best is preferred, since it sees both straight lines and bends.
+    A blend within 3% of the best is preferred, since it sees both straight lines and bends.
     """
     ranking = comparison.ranking
-    key = "blend" if any(s.model == "blend" and s.ties and s.beats_baseline for s in ranking) else best
+    key = (
+        "blend"
+        if any(s.model == "blend" and (s.gap.estimate or 0) < 0.03 and s.beats_baseline for s in ranking)
+        else best
+    )
     skilled = [standing.model for standing in ranking if standing.beats_baseline]
     leaders = [next((name for name in skilled if name in kind), None) for kind in _KINDS_OF_MODEL if key not in kind]
     return key, [name for name in leaders if name]

@@ -16,7 +16,7 @@ from reporter.results.model import ModelResult, Scores, Verdict
 from reporter.study.study import Study
 
 # The training score only shows the gap to the held-out score, which this many rows settle.
-MOST_TRAINING_ROWS = 50_000
+MOST_TRAINING_ROWS = 20_000
 
 # These fit their own training rows closely by design, however well they predict.
 _MEMORISING = ("forest", "bagging", "blend")

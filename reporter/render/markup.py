@@ -94,6 +94,8 @@ def flat(text: str) -> str:
 
 
 def sentence(text: str) -> str:
-    """With a capital first letter and the rest untouched. A name in italics keeps its own case."""
+    """With a capital first letter and the rest untouched. A name in italics keeps its own case, as does "pH"."""
     stripped = text.lstrip()
+    if stripped[1:2].isupper():
+        return stripped
     return type(text)(str(stripped[:1]).upper() + str(stripped[1:]))

@@ -49,15 +49,23 @@ def _climb(split: Split, full: np.ndarray, singles: list[int] | None) -> tuple[l
     """The single variables, the forward order, and each rung's error on the held-out rows or else the split's own."""
     problem = split.problem
     owners = problem.design.owners
-    best, order = _rank(problem, min(TALLEST, len(problem.design.filling.variables) - 1))
+
+    def fit(chosen: list[int]) -> np.ndarray:
+        return problem.unpenalised(np.flatnonzero(np.isin(owners, [-1, *chosen])))
+
+    best = _rank(problem, 1)[0]
+    if problem.classes:
+        # Least squares only approximates the deviance that the ladder shows.
+        best.sort(key=lambda j: problem.loss(fit([j])) + 2 * np.count_nonzero(owners == j) / problem.rows)
+    order = _rank(problem, min(TALLEST, len(problem.design.filling.variables) - 1), best[0])[1]
     singles = singles or best
     choices = [[], *([j] for j in singles), *(order[:size] for size in range(1, len(order) + 1))]
-    fits = [problem.unpenalised(np.flatnonzero(np.isin(owners, [-1, *chosen]))) for chosen in choices] + [full]
+    fits = [*map(fit, choices), full]
     errors = split.losses(np.array(fits), split.held[0]) if split.held else np.array([problem.loss(b) for b in fits])
     return singles, order, errors
 
 
-def _rank(problem: Problem, steps: int) -> tuple[list[int], list[int]]:
+def _rank(problem: Problem, steps: int, first: int | None = None) -> tuple[list[int], list[int]]:
     """The best variables alone, and in forward order, by Mallows' Cp of least squares on the response or classes."""
     owners = problem.design.owners
     widths = np.bincount(owners[1:], minlength=len(problem.design.filling.variables))
@@ -76,12 +84,12 @@ def _rank(problem: Problem, steps: int) -> tuple[list[int], list[int]]:
         worth[order] = -np.inf
         ranked = np.argsort(-worth, kind="stable").tolist()
         singles = singles or ranked[:SINGLES]
-        order.append(ranked[0])
-        terms = np.flatnonzero(owners == ranked[0])
+        order.append(ranked[0] if order or first is None else first)
+        terms = np.flatnonzero(owners == order[-1])
         projection = _inverse(gram, terms) @ gram[terms]
         pull -= pull[:, terms] @ projection
         gram -= gram[:, terms] @ projection
-        remaining -= gains[ranked[0]]
+        remaining -= gains[order[-1]]
     return singles, order
 
 
