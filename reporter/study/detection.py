@@ -10,6 +10,7 @@ from reporter.study import likeness, space
 from reporter.study.identity import group_keys
 from reporter.study.likeness import Likeness
 from reporter.tables.dates import MONTH_NUMBERS, assemble
+from reporter.tables.naming import tokens
 from reporter.tables.table import Column, Table
 
 MIN_PLACES = 20
@@ -85,7 +86,7 @@ def joined_date(table: Table, response: str) -> Column | None:
     """The date that a table with none holds in parts: a year with a quarter or a month, and perhaps a day."""
     if any(column.kind == "date" and _could_be_time(column) for column in table.columns):
         return None
-    named = {" ".join(space.words(column.name)): column for column in table.columns if column.name != response}
+    named = {" ".join(tokens(column.name)): column for column in table.columns if column.name != response}
     year, month, day, quarter = (next((named[name] for name in names if name in named), None) for names in DATE_PARTS)
     within = month or quarter
     if not year or not within:
@@ -110,7 +111,7 @@ def _part(column: Column) -> np.ndarray:
 
 
 def _could_be_time(column: Column) -> bool:
-    parts = space.words(column.name)
+    parts = tokens(column.name)
     if column.kind == "numeric":
         return parts == ["year"] and not ((column.values < 1500) | (column.values > 2200)).any()
     return column.kind == "date" and not BIRTH_WORDS.intersection(parts)
@@ -134,7 +135,7 @@ def _design(predictors: Sequence[Column], rows: np.ndarray) -> np.ndarray:
 
 def _coordinate_pairs(numbers: Sequence[Column]) -> Iterator[tuple[Column, Column, bool]]:
     """Pairs named like coordinates, and whether the names can mean nothing else."""
-    named = [(c, space.words(re.sub(r"(?i)(utm|coord(?:inate)?s?)", r" \1 ", c.name))) for c in numbers]
+    named = [(c, tokens(re.sub(r"(?i)(utm|coord(?:inate)?s?)", r" \1 ", c.name))) for c in numbers]
     for east_words, north_words in AXES:
         easts, norths = (_with_word(named, wanted) for wanted in (east_words, north_words))
         matched = [(easts[rest], norths[rest]) for rest in easts if rest in norths]

@@ -8,8 +8,7 @@ import numpy as np
 
 from reporter.study.identity import group_keys
 from reporter.study.likeness import Likeness, means_by, scores, unexplained, within_groups
-from reporter.study.space import words
-from reporter.tables.naming import QUANTITIES, TIMES
+from reporter.tables.naming import QUANTITIES, TIMES, words
 from reporter.tables.table import Column
 
 MIN_GROUPS = 8
@@ -122,8 +121,8 @@ def _followed_over_time(columns: Sequence[Column], y: np.ndarray) -> Iterator[Gr
 
 def _groups_needed(column: Column) -> int | None:
     """How many values make this column an identifier, going by its name; None if its name is not an identifier's."""
-    parts = [word for word in words(column.name) if not word.isdigit()]
-    if parts and parts[-1].endswith("id") and parts[-1][:-2] in SUBJECTS:
+    parts = words(column.name)
+    if parts[-1].endswith("id") and parts[-1][:-2] in SUBJECTS:
         parts[-1:] = [parts[-1][:-2], "id"]
     stem = [word for word in parts if word not in LABEL_WORDS]
     is_id = bool(ID_WORDS.intersection(parts))

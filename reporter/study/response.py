@@ -1,6 +1,5 @@
 """The response: whether it is a quantity or classes, which class is the event, and its values for modelling."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +9,8 @@ from reporter.results.base import Note
 from reporter.results.response import Response
 from reporter.settings import Modelling
 from reporter.study.transforms import SCALES, suggest_transform
+from reporter.tables import naming
+from reporter.tables.labelled import as_factor
 from reporter.tables.table import Column
 
 MAX_CLASSES = 50
@@ -33,14 +34,14 @@ def type_response(column: Column, settings: Modelling) -> tuple[Column, tuple[No
         return (_as_numbers(column) if settings.task == "regression" else column), ()
     distinct, counts = np.unique(column.values[~column.missing], return_counts=True)
     if settings.task:
-        return (column if settings.task == "regression" else _as_classes(column, distinct)), ()
+        return (column if settings.task == "regression" else as_factor(column)), ()
     if settings.transform or len(distinct) > _MOST_CODES or np.any(distinct != np.round(distinct)):
         return column, ()
     if set(distinct) == {0, 1}:
-        return _as_classes(column, distinct), ()
+        return as_factor(column), ()
     classes = settings.positive is not None or _look_like_codes(column.name, distinct, counts)
     note = Note(code="task_assumed", values={"classes": classes, "distinct": len(distinct)})
-    return (_as_classes(column, distinct) if classes else column), (note,)
+    return (as_factor(column) if classes else column), (note,)
 
 
 def in_rare_class(column: Column) -> np.ndarray:
@@ -62,7 +63,7 @@ def encode_response(column: Column, settings: Modelling) -> tuple[Response, np.n
 
 def _look_like_codes(name: str, distinct: np.ndarray, counts: np.ndarray) -> bool:
     """Ratings and counts come in a run of values whose frequency has one peak; class codes seldom do."""
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+    words = set(naming.words(name))
     if len(distinct) == 2 or words & _CLASS_WORDS:
         return True
     if words & _QUANTITY_WORDS or counts.mean() < 5:
@@ -70,11 +71,6 @@ def _look_like_codes(name: str, distinct: np.ndarray, counts: np.ndarray) -> boo
     peak, slack = int(counts.argmax()), 2 * np.sqrt(counts[1:] + counts[:-1])
     steps = np.diff(counts) * np.where(np.arange(len(counts) - 1) < peak, 1, -1)
     return len(distinct) < 5 or bool(np.any(steps < -slack)) or counts.max() < 2 * counts.min()
-
-
-def _as_classes(column: Column, distinct: np.ndarray) -> Column:
-    codes = np.where(column.missing, -1, np.searchsorted(distinct, column.values)).astype(np.int32)
-    return replace(column, kind="categorical", values=codes, levels=tuple(f"{value:.15g}" for value in distinct))
 
 
 def _as_numbers(column: Column) -> Column:

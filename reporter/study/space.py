@@ -1,12 +1,11 @@
 """Places: distances on a plane or a sphere, and areas that stay put when rows are added."""
 
-import re
-
 import numpy as np
 
 from reporter.errors import InputError
 from reporter.study.identity import bits, combine
 from reporter.study.likeness import means_by
+from reporter.tables.naming import tokens
 from reporter.tables.table import Column
 
 EARTH_RADIUS_KM = 6371.0088
@@ -18,11 +17,6 @@ AREA_SHARE = 0.04
 PATCH_GRID = 64
 
 
-def words(name: str) -> list[str]:
-    """The lower-case words and numbers in a name such as "decimalLatitude", "centroid_lon" or "utm1"."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
 def orient(first: Column, second: Column) -> tuple[Column, Column, bool]:
     """The two coordinates with the east-west one first, and whether they are degrees on a sphere.
 
@@ -31,9 +25,9 @@ def orient(first: Column, second: Column) -> tuple[Column, Column, bool]:
     for column in (first, second):
         if column.kind != "numeric":
             raise InputError(f"--coords: {column.name!r} does not hold numbers. Give decimal degrees or map units.")
-    if LATITUDE.intersection(words(first.name)) or LONGITUDE.intersection(words(second.name)):
+    if LATITUDE.intersection(tokens(first.name)) or LONGITUDE.intersection(tokens(second.name)):
         first, second = second, first
-    named = bool(LONGITUDE.intersection(words(first.name)) or LATITUDE.intersection(words(second.name)))
+    named = bool(LONGITUDE.intersection(tokens(first.name)) or LATITUDE.intersection(tokens(second.name)))
     on_globe, present = (placed(first.values, second.values, spherical).sum() for spherical in (True, False))
     return first, second, named and bool(on_globe > 0.9 * present)
 

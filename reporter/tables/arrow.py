@@ -29,10 +29,8 @@ def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, gap: float) -> np.n
     return values
 
 
-def cells_from(name: str, strings: pa.Array | pa.ChunkedArray) -> Cells:
+def cells_from(name: str, strings: pa.Array) -> Cells:
     encoded = pc.dictionary_encode(strings)
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
     return Cells(name, encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32, -1), declared=True)
 
 

@@ -23,7 +23,7 @@ from reporter.tables.raw import RawColumn, RawTable
 from reporter.tables.table import fold
 
 _SAMPLED_CELLS = 1000
-_BLOCK = 1024**2
+_BLOCK = 4 * 1024**2
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def read_delimited(text: bytes, settings: Reading) -> RawTable:
 def _count_lines(text: bytes) -> int:
     """In a third of the time that `bytes.count` takes."""
     codes = np.frombuffer(text, np.uint8)
-    return sum(int(np.count_nonzero(codes[at : at + _BLOCK] == ord("\n"))) for at in range(0, len(text), _BLOCK))
+    return sum(int(np.count_nonzero(part == ord("\n"))) for part in np.array_split(codes, len(text) // 2**18 + 1))
 
 
 def _matched(header: Header, sample: Sequence[Record]) -> Header:
@@ -126,7 +126,7 @@ def _parse(body: _Body, converted: Sequence[int], multiline: bool) -> pa.Table:
     types = {str(j): pa.string() for j in range(body.width)} | {str(j): pa.float64() for j in converted}
     return pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(body.text)[body.start :]),
-        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=len(body.text) > 8 * _BLOCK, block_size=_BLOCK),
+        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=len(body.text) > 2 * _BLOCK, block_size=_BLOCK),
         pyarrow.csv.ParseOptions(
             delimiter=body.dialect.delimiter, escape_char=body.dialect.escape or False, newlines_in_values=multiline
         ),
@@ -217,7 +217,7 @@ def _declared_text(sample: Sequence[Record], dialect: Dialect, width: int) -> li
 
 
 def _cells(name: str, strings: pa.ChunkedArray, declared: bool) -> RawColumn:
-    cells = replace(cells_from(name, strings), declared=declared)
+    cells = replace(cells_from(name, strings.combine_chunks()), declared=declared)
     if declared or not strings.null_count:
         return cells
     texts = cells.texts if "NA" in cells.texts else [*cells.texts, "NA"]

@@ -13,9 +13,15 @@ TIMES = frozenset(
 QUANTITIES = TIMES | {"dose", "depth", "distance", "temperature", "temp", "size", "rank"}
 
 
+def tokens(name: str) -> list[str]:
+    """The lower-case words and numbers of site_id, SiteID, "Site id" or utm1."""
+    spaced = re.sub(r"(?<=[^\W\dA-Z_])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
+    return re.findall(r"\d+|[^\W\d_]+", spaced.casefold())
+
+
 def words(name: str) -> list[str]:
-    """The lower-case words of site_id, SiteID or "Site id"; never empty."""
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [""]
+    """The tokens that are not numbers; never empty."""
+    return [token for token in tokens(name) if not token.isdigit()] or [""]
 
 
 def names_a_key(name: str) -> bool:

@@ -168,13 +168,8 @@ def _numbers_as_dates(column: Column, hints: Hints) -> Column:
     return type_cells(Cells(column.name, texts, factor.values, label=column.label), hints)
 
 
-def _ends(column: Column) -> tuple[float, float]:
-    return np.fmin.reduce(column.values, initial=np.nan), np.fmax.reduce(column.values, initial=np.nan)
-
-
 def _finite(column: Column) -> Column:
-    low, high = _ends(column)
-    if not max(-low, high) > 1e36:
+    if not (np.abs(column.values) > 1e36).any():
         return column
     infinite = np.isclose(np.abs(column.values)[:, None], _LARGEST, rtol=1e-3).any(axis=1)
     if not infinite.any():
@@ -186,7 +181,8 @@ def _finite(column: Column) -> Column:
 
 def _noting_suspect_code(column: Column) -> Column:
     """Points out a value such as -999 that lies far beyond all the others. It stays: only the user knows."""
-    for code in (end for end in _ends(column) if end in _SUSPECT_CODES):
+    ends = (extreme.reduce(column.values, initial=np.nan) for extreme in (np.fmin, np.fmax))
+    for code in (end for end in ends if end in _SUSPECT_CODES):
         seen = column.values[~column.missing]
         others = seen[seen != code]
         if len(others) < 5:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from reporter.tables.naming import tokens
+
 # Words that say how a quantity was summarised or in what unit, and not which quantity it is.
 GENERIC = re.compile(
     "mean|avg|ave|average|median|total|sum|max|min|annual|monthly|daily|yearly|overall|final|value|val|is|has|was|of"
@@ -13,27 +15,21 @@ EARLIER = re.compile("lag|lagged|prev|previous|prior|last|past|baseline|before|p
 MANY = 10
 
 
-def words(name: str) -> list[str]:
-    """The words and numbers of a name in snake_case, camelCase or plain text, in lower case."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)
-    return re.findall(r"\d+|[^\W\d_]+", spaced.casefold())
-
-
 def named_like(name: str, response: str) -> bool:
     """Whether `name` holds every distinctive word of `response`, as bfi_pval does of bfi_mean."""
-    own, theirs = set(words(name)), set(words(response))
+    own, theirs = set(tokens(name)), set(tokens(response))
     distinctive = {word for word in theirs if not GENERIC.fullmatch(word)} or theirs
     return bool(distinctive) and distinctive <= own and not is_earlier(name, response)
 
 
 def is_earlier(name: str, response: str) -> bool:
     """Whether `name` has a word such as "previous" that `response` lacks."""
-    return any(map(EARLIER.fullmatch, set(words(name)) - set(words(response))))
+    return any(map(EARLIER.fullmatch, set(tokens(name)) - set(tokens(response))))
 
 
 def siblings(response: str, names: Sequence[str]) -> list[str]:
     """The names that look like other outcomes. A lone letter or a prefix that most columns share says nothing."""
-    if len("".join(words(response))) < 2:
+    if len("".join(tokens(response))) < 2:
         return []
     found = [name for name in names if named_like(name, response)]
     return [] if len(found) > max(MANY, len(names) / 2) else found
