@@ -148,14 +148,27 @@ def _read_predictions(path: Path) -> "pd.DataFrame":
 
 
 def _settings(data: "Data", response: str, options: dict[str, Any]) -> "tuple[Settings, pd.DataFrame | None]":
+    from reporter.tables.objects import name_of
+
     given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in options.items()}
+    given["response"] = name_of(response)
+    frame = _frame(data, "The data")
+    new_rows = None if given.get("predict") is None else _frame(given["predict"], "predict")
+    given |= {"data": os.fspath(data)} if frame is None else {}
+    given |= {} if new_rows is None else {"predict": "data frame"}
+    settings = parse(given)
+    settings._new_rows = new_rows
+    return settings, frame
+
+
+def _frame(data: "Data", what: str) -> "pd.DataFrame | None":
     if isinstance(data, str | os.PathLike):
-        return parse(given | {"data": os.fspath(data), "response": response}), None
+        return None
     import pandas as pd
 
     if not isinstance(data, pd.DataFrame):
-        raise InputError(f"The data should be a pandas DataFrame, a path or a URL, and not a {type(data).__name__}.")
-    return parse(given | {"response": str(response)}), data
+        raise InputError(f"{what} should be a pandas DataFrame, a path or a URL, and not a {type(data).__name__}.")
+    return data
 
 
 def _warned(built: Built) -> Built:

@@ -111,3 +111,21 @@ assert "matplotlib.pyplot" not in sys.modules
     done = run(script, tmp_path)
     assert (done.stdout, done.stderr) == ("ran\n", "")
     assert (tmp_path / "out" / "report.html").exists()
+
+
+def test_new_rows_may_be_a_frame(analysis, frame, tmp_path):
+    new = frame.head(3).drop(columns="y")
+    built = reporter.build(frame, "y", models="linear", predict=new, repeats=1, format="html", out=tmp_path)
+    assert built.result.predictions.source == "data frame"
+    assert list(reporter.load(tmp_path).predictions.prediction) == pytest.approx(list(analysis.predictions.prediction))
+
+
+def test_the_response_may_be_named_by_a_label_of_several_levels(frame):
+    labelled = frame.set_axis(pd.MultiIndex.from_tuples([("in", "a"), ("in", "b"), ("out", "y")]), axis=1)
+    assert reporter.analyze(labelled, ("out", "y"), models="linear", repeats=1).drivers[0].name == "in a"
+
+
+@pytest.mark.parametrize(("name", "scale"), [("y", 1e200), ("noise", 1e200), ("noise", 1e-200)])
+def test_numbers_whose_squares_no_float_holds_are_refused(frame, name, scale):
+    with pytest.raises(reporter.InputError, match=f"'{name}' has values of size"):
+        reporter.analyze(frame.assign(**{name: frame[name] * scale}), "y")

@@ -49,7 +49,7 @@ def read_new(study: Study, table: Table, settings: Settings) -> NewRows | None:
     )
     # What is not a predictor is read as text, so that an identifier comes back exactly as it was written.
     models = replace(table, columns=tuple(column for column in table.columns if column.name in needed))
-    new = read_like(settings.predict or "", models, settings)
+    new = read_like(settings.predict or "", models, settings, settings._new_rows)
     _require_columns(new, needed)
     rows = np.arange(len(new))
     if by:

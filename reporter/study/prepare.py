@@ -154,7 +154,9 @@ def _require_rows(remaining: int, before: int, left_out: dict[str, int]) -> None
 def _require_predictors(screened: Screened) -> None:
     if screened.sample.variables:
         return
-    reasons = [f"{name!r} ({note.code.replace('_', ' ')})" for name, note in screened.excluded.items()]
+    # What the user left out comes last, since that is no news.
+    excluded = sorted(screened.excluded.items(), key=lambda item: item[1].code in ("dropped", "not_chosen"))
+    reasons = [f"{name!r} ({note.code.replace('_', ' ')})" for name, note in excluded]
     if not reasons:
         raise InputError(f"{screened.response.name!r} is the table's only column, so nothing can predict it.")
     listed = ", ".join(reasons[:8]) + (", ..." if len(reasons) > 8 else "")

@@ -23,7 +23,6 @@ from reporter.tables.raw import RawColumn, RawTable
 from reporter.tables.table import fold
 
 _SAMPLED_CELLS = 1000
-_BLOCK = 4 * 1024**2
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _parse(body: _Body, converted: Sequence[int], multiline: bool) -> pa.Table:
     types = {str(j): pa.string() for j in range(body.width)} | {str(j): pa.float64() for j in converted}
     return pyarrow.csv.read_csv(
         pa.BufferReader(pa.py_buffer(body.text)[body.start :]),
-        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=len(body.text) > 2 * _BLOCK, block_size=_BLOCK),
+        pyarrow.csv.ReadOptions(column_names=list(types), use_threads=False),
         pyarrow.csv.ParseOptions(
             delimiter=body.dialect.delimiter, escape_char=body.dialect.escape or False, newlines_in_values=multiline
         ),
