@@ -64,7 +64,7 @@ def noise_table(seed):
 
 
 def planted_table(seed, rows=None):
-    """One effect of each shape, each with 10% to 25% of the variance, among bystanders that are correlated with them."""
+    """One effect of each shape, each with 10% to 25% of the variance, among correlated bystanders."""
     random = np.random.default_rng([2, seed])
     rows = rows or int(random.integers(500, 2000))
     frame, directions, signal = {}, {}, np.zeros(rows)

@@ -19,7 +19,9 @@ def blocks(page, language):
 
 def run_beside_the_example(command, folder):
     shutil.copy(ROOT / "reports/watersheds.rds", folder)
-    done = subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)}, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 

@@ -28,7 +28,7 @@ class Coverage:
         wanted = " and ".join(sorted({_font_for(character) for character in self.missing}))
         return (
             f"No installed font has some of the characters, such as {self.missing[:6]}, so figures and the PDF show "
-            f"boxes for them. Install {wanted} (https://notofonts.github.io), then render again."
+            f"boxes or gaps for them. Install {wanted} (https://notofonts.github.io), then render again."
         )
 
 
