@@ -1,13 +1,16 @@
 """Work shared among copies of this process. matplotlib holds the interpreter lock, so threads would not help."""
 
-import os
-import pickle
+import multiprocessing
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
-from typing import BinaryIO, TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+
+# Filled only in a copy, which inherits its calls so that they need not be pickled.
+_inherited: list[Callable[[], Any]] = []
 
 
 def begin(calls: Sequence[Callable[[], T]], processes: int) -> Callable[[], list[T]]:
@@ -16,43 +19,23 @@ def begin(calls: Sequence[Callable[[], T]], processes: int) -> Callable[[], list
     More than one of `processes` is only for a process with no other thread. Outside Linux, forking is unsafe even so.
     """
     processes = min(processes, len(calls) // 3)
-    if processes < 2 or len(calls) > 255 or sys.platform != "linux":
+    if processes < 2 or sys.platform != "linux":
         return cache(lambda: [call() for call in calls])
-    # A pipe with one byte for each call is the queue: whoever is free takes the next.
-    queue, filling = os.pipe()
-    os.write(filling, bytes(range(len(calls))))
-    os.close(filling)
-    children = [_fork(lambda: dict(_work(calls, queue))) for _ in range(processes - 1)]
+    pool = ProcessPoolExecutor(processes - 1, multiprocessing.get_context("fork"), _inherit, (calls,))
+    futures = [pool.submit(_call, position) for position in range(len(calls))]
 
     @cache
     def finish() -> list[T]:
-        done = dict(_work(calls, queue))
-        os.close(queue)
-        for pid, pipe in children:
-            with pipe:
-                answer = pipe.read()
-            if os.waitpid(pid, 0)[1] == 0:
-                done |= pickle.loads(answer)
-        # What a child failed at is done again here, where the error can be raised.
-        return [done[k] if k in done else call() for k, call in enumerate(calls)]
+        with pool:
+            own = {at: calls[at]() for at in reversed(range(len(calls))) if futures[at].cancel()}
+            return [own[at] if at in own else future.result() for at, future in enumerate(futures)]
 
     return finish
 
 
-def _work(calls: Sequence[Callable[[], T]], queue: int) -> Iterator[tuple[int, T]]:
-    while taken := os.read(queue, 1):
-        yield taken[0], calls[taken[0]]()
+def _inherit(calls: Sequence[Callable[[], Any]]) -> None:
+    _inherited.extend(calls)
 
 
-def _fork(work: Callable[[], object]) -> tuple[int, BinaryIO]:
-    reading, writing = os.pipe()
-    if pid := os.fork():
-        os.close(writing)
-        return pid, os.fdopen(reading, "rb")
-    status = 1
-    try:
-        with os.fdopen(writing, "wb") as pipe:
-            pickle.dump(work(), pipe)
-        status = 0
-    finally:
-        os._exit(status)
+def _call(position: int) -> Any:
+    return _inherited[position]()

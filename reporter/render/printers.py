@@ -107,7 +107,8 @@ def serve(formats: tuple[str, ...], jobs: int | None) -> None:
 
     # Nearly everything that a printer makes lives until its report is done.
     gc.disable()
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    # Under PYTHONUNBUFFERED, standard output drops the rest of a write that a signal interrupts.
+    answers, sys.stdout = os.fdopen(sys.stdout.fileno(), "wb", closefd=False), sys.stderr
     if os.name == "posix":
         _end_with_parent()
     from reporter.render import press

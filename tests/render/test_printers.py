@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -38,9 +39,9 @@ def test_the_report_is_written_even_if_the_printer_is_killed(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks only on Linux")
-def test_forks_share_the_calls_and_a_failed_one_is_made_up_for():
+def test_forks_share_the_calls_and_pass_on_their_errors():
     script = """
-import os, time
+import os, time, pytest
 from reporter.render.forking import begin
 parent = os.getpid()
 def where(k):
@@ -48,7 +49,8 @@ def where(k):
     return k, os.getpid()
 done = begin([lambda k=k: where(k) for k in range(20)], 2)()
 assert [k for k, _ in done] == list(range(20)) and len({pid for _, pid in done}) == 2
-assert begin([lambda: where(1)[0] / (os.getpid() == parent)] * 6, 2)() == [1] * 6
+with pytest.raises(ZeroDivisionError):
+    begin([lambda: where(1)[0] / (os.getpid() == parent)] * 6, 2)()
 """
     subprocess.run(
         [sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -84,3 +86,16 @@ with printers.warmed_up(["html"], 2):
             time.sleep(0.1)
         printer.kill()
         pytest.fail("The printer outlived its parent.")
+
+
+def test_an_answer_that_waits_to_be_read_arrives_whole(monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
+    with printers.warmed_up(["html"], 2):
+        [process] = printers._printers.get().started
+        pickle.dump((SMALL, ("html",)), process.stdin)
+        process.stdin.close()
+        process.stdout.peek()
+        # The pipe is now full, and the printer's timer interrupts its write meanwhile.
+        time.sleep(0.5)
+        files, _ = pickle.load(process.stdout)
+    assert files["report.html"].rstrip().endswith(b"</html>")
