@@ -54,7 +54,7 @@ class Shuffler:
         """How much the loss rises when each group's columns are shuffled together across all of `probe`."""
         donors = np.random.default_rng(self.seed).permutation(len(probe))
         swaps = [self._swap(group, donors) for group in groups]
-        size = max(1, min(_BATCH_CELLS // probe.x.size, -(-len(swaps) // 4)))
+        size = max(1, _BATCH_CELLS // probe.x.size)
         batches = tasks.run(
             [partial(probe.swapped, swaps[at : at + size]) for at in range(0, len(swaps), size)], here=True
         )

@@ -1,9 +1,11 @@
 """Held-out rows whose values can be changed, to see how a model that never saw them responds."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from reporter import tasks
 from reporter.evaluation.metrics import losses
 from reporter.evaluation.predictions import Evaluated
 from reporter.models.family import Fit
@@ -56,16 +58,19 @@ class Probe:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         """Predictions for `x`, a stack of changed copies of these rows, in one call for each fold."""
+        folds = np.unique(self.folds).tolist()
+        found = tasks.run([partial(self._predict_fold, fold, x) for fold in folds], here=True)
         predicted = np.empty((*x.shape[:2], *self.predicted.shape[1:]))
-        for fold in np.unique(self.folds):
-            own = self.folds == fold
-            values = x[:, own].reshape(-1, x.shape[2])
-            if fold == _TEST:
-                found = self.fit.predict(values)
-            else:
-                found = self.fit.predict_held_out(int(fold), np.tile(self.positions[own], len(x)), values)
-            predicted[:, own] = found.reshape(len(x), -1, *self.predicted.shape[1:])
+        for fold, values in zip(folds, found, strict=True):
+            predicted[:, self.folds == fold] = values.reshape(len(x), -1, *self.predicted.shape[1:])
         return predicted
+
+    def _predict_fold(self, fold: int, x: np.ndarray) -> np.ndarray:
+        own = self.folds == fold
+        values = x[:, own].reshape(-1, x.shape[2])
+        if fold == _TEST:
+            return self.fit.predict(values)
+        return self.fit.predict_held_out(fold, np.tile(self.positions[own], len(x)), values)
 
     def swapped(self, swaps: list[dict[int, np.ndarray]]) -> np.ndarray:
         """Predictions after each swap, which maps a variable's position to the entries whose values it takes."""
