@@ -44,9 +44,9 @@ def initialise(settings: Settings) -> tuple[list[Path], list[str]]:
     if starter and starter.suffix.lower() != ".csv":
         raise InputError(f"--dictionary: there is no file {starter}. To have a starter written, name a .csv file.")
     table, settings = read(settings.model_copy(update={"dictionary": None if starter else dictionary}))
-    settings = settings.model_copy(
-        update={"dictionary": dictionary, "response": table.column(settings.response or "").name}
-    )
+    # The response must exist, but stays as typed, so that `refresh` uses the folder that `build` did.
+    table.column(settings.response or "")
+    settings = settings.model_copy(update={"dictionary": dictionary})
     text, variables = _configuration(settings)
     with writing(Path.cwd()):
         if starter:
