@@ -3,6 +3,7 @@
 import numpy as np
 
 from reporter.study.sample import Sample, Training
+from reporter.study.transforms import skewness
 
 SKEWED = 0.75
 
@@ -40,4 +41,4 @@ def mean_loss(y: np.ndarray, predicted: np.ndarray) -> float:
 def is_skewed(sample: Sample) -> bool:
     """Whether the response is an amount with a long upper tail."""
     y = sample.y
-    return not sample.classes and y.min() >= 0 and np.mean((y - y.mean()) ** 3) > SKEWED * y.std() ** 3
+    return not sample.classes and y.min() >= 0 and y.std() > 0 and skewness(y) > SKEWED

@@ -43,14 +43,14 @@ def suggest_transform(y: np.ndarray) -> Transform | None:
     """The transform worth trying for a share that crowds its bounds, or for a strongly right-skewed response."""
     if SCALES["logit"].allows(y).all() and np.mean((y < 0.1) | (y > 0.9)) > 0.25 and y.max() > 0.5:
         return "logit"
-    skew = _skewness(y)
+    skew = skewness(y)
     candidates: tuple[Transform, ...] = ("log", "sqrt")
     for name in candidates:
         scale = SCALES[name]
-        if skew > 1.25 and scale.allows(y).all() and abs(_skewness(scale.forward(y))) < 0.6 * skew:
+        if skew > 1.25 and scale.allows(y).all() and abs(skewness(scale.forward(y))) < 0.6 * skew:
             return name
     return None
 
 
-def _skewness(values: np.ndarray) -> float:
+def skewness(values: np.ndarray) -> float:
     return float(np.mean(((values - values.mean()) / values.std()) ** 3))
