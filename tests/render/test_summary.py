@@ -137,6 +137,15 @@ def test_an_effect_is_worded_from_its_curve(given, expected):
     assert expected in text("comparison", result)
 
 
+def test_correlated_drivers_say_what_is_held_fixed():
+    result = report(effects=[effect("a"), effect("b"), effect("c")])
+    grouped = result.explanation.model_copy(update={"importance": (make(Importance, columns=("a", "b", "d")),)})
+    words = text("summary", result.model_copy(update={"explanation": grouped}))
+    assert "a: at the same b, from 10 to 30" in words
+    assert "b: at the same a, from" in words
+    assert "c: from 10" in words
+
+
 def test_every_driver_is_named_in_order():
     words = text("summary", report(effects=[effect(name) for name in "hgfedcb"]))
     assert "The strongest predictor is h, followed by g and f." in words
