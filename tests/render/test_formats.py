@@ -90,7 +90,8 @@ def test_word_without_quarto_is_refused_with_the_install_line(monkeypatch):
 def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkward, awkward_files):
     book = CalamineWorkbook.from_path(awkward_files / "report.xlsx")
     assert book.sheet_names == ["contents", *compose_report(awkward).tables]
-    cells = {cell for name in book.sheet_names for row in book.get_sheet_by_name(name).to_python() for cell in row}
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+    cells = {cell for sheet in sheets for row in sheet.to_python() for cell in row}
     assert "=1+1" in cells
     assert pytest.approx(awkward.models["linear"].metrics.test["rmse"], rel=1e-14) in list(cells)
     archive = zipfile.ZipFile(awkward_files / "report.xlsx")
