@@ -288,7 +288,13 @@ def non_default(settings: Options, redact: Callable[[str], str]) -> dict[str, Js
 def command(values: Mapping[str, Any]) -> str:
     """The shell command that builds a report with `values`, which come from `non_default`."""
     data = values.get("data", "DATA")
-    words = ["reporter", "build", f"./{data}" if data.startswith("-") else data]
+    start = shlex.join(["reporter", "build", f"./{data}" if data.startswith("-") else data])
+    return " ".join(filter(None, [start, flags(values)]))
+
+
+def flags(values: Mapping[str, Any]) -> str:
+    """The flags that set `values`, quoted for a shell."""
+    words: list[str] = []
     for name, flag in flag_names(Reading, Modelling, Appearance, Running).items():
         if flag in values and flag != "data":
             words += _words(flag, values[flag], form_of(name))

@@ -30,7 +30,7 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
     ranking = []
     for key in order:
         test = evaluated[key].test
-        gap = _less_one(log_ratio(held[key], held[order[0]], rows, units).exponential(power))
+        gap = error_gap(study, evaluated[key].cv, evaluated[order[0]].cv)
         standing = Standing(
             model=key,
             cv=positive_mean_interval(held[key], rows, units, power),
@@ -65,8 +65,12 @@ def _is_separated(evaluated: Evaluated) -> bool:
     return isinstance(result := evaluated.fit.result, LinearResult) and result.completely_separated
 
 
-def _less_one(ratio: Interval) -> Interval:
-    return Interval(**{name: None if value is None else value - 1 for name, value in ratio})
+def error_gap(study: Study, part: Predicted, reference: Predicted) -> Interval:
+    """The share by which the RMSE or log loss exceeds that of `reference`, on the same rows."""
+    y = study.sample.y[part.rows]
+    ratio = log_ratio(losses(y, part.values), losses(y, reference.values), part.rows, study.sample.units)
+    interval = ratio.exponential(1 if study.sample.classes else 0.5)
+    return Interval(**{name: None if value is None else value - 1 for name, value in interval})
 
 
 def _headline_source(study: Study) -> str:

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from reporter.evaluation.effects import Curve, Predictor
-from reporter.evaluation.metrics import SMALLEST_PROBABILITY
 from reporter.evaluation.probe import Probe
 from reporter.evaluation.uncertainty import mean
+from reporter.models.family import SMALLEST_PROBABILITY
 from reporter.results.drivers import Interaction
 from reporter.study.transforms import logistic, logit
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-# No model is so sure that one miss should outweigh every other row; glmnet clips at the same value.
-SMALLEST_PROBABILITY = 1e-5
+from reporter.models.family import SMALLEST_PROBABILITY
 
 
 def losses(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:

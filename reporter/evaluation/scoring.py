@@ -11,6 +11,7 @@ from reporter.evaluation.intervals import calibrate
 from reporter.evaluation.metrics import losses, score
 from reporter.evaluation.predictions import Evaluated, Predicted
 from reporter.models.family import Fit
+from reporter.models.nesting import some_rows
 from reporter.results.comparison import Comparison
 from reporter.results.model import ModelResult, Scores, Verdict
 from reporter.study.study import Study
@@ -23,9 +24,7 @@ _MEMORISING = ("forest", "bagging", "blend")
 
 
 def predict_all(study: Study, fits: Mapping[str, Fit], seed: int) -> dict[str, Evaluated]:
-    train = study.plan.train
-    if len(train) > MOST_TRAINING_ROWS:
-        train = np.sort(np.random.default_rng(tasks.seed_for(seed, "train")).choice(train, MOST_TRAINING_ROWS, False))
+    train = study.plan.train[some_rows(len(study.plan.train), MOST_TRAINING_ROWS, tasks.seed_for(seed, "train"))]
     held = np.concatenate([study.plan.train[fold.held] for fold in study.plan.folds])
     x = study.sample.x[train]
     calls = [partial(_predict, fit, train, x, held, study.plan.test, study.test.x) for fit in fits.values()]

@@ -1,8 +1,6 @@
 """How much of the score rests on the columns that are suspected of leaking."""
 
-import shlex
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,9 +10,10 @@ from reporter.evaluation.predictions import Evaluated
 from reporter.evaluation.uncertainty import log_ratio
 from reporter.models import registry, suite
 from reporter.models.family import Fit, Skipped
+from reporter.models.nesting import some_rows
 from reporter.results.findings import Finding
-from reporter.settings import Settings, command
-from reporter.study.sample import Fold, Training
+from reporter.settings import Settings, flags
+from reporter.study.sample import Training
 from reporter.study.study import Study
 
 # The comparison is paired, so this many rows settle it.
@@ -32,7 +31,7 @@ def score_without_suspects(
     for finding in study.findings:
         doubted = [name for name in finding.columns if any(v.column == name for v in study.sample.variables)]
         if doubted and finding.code == "suspect":
-            flag = shlex.join(shlex.split(command({"drop": [*settings.drop, *doubted]}))[3:])
+            flag = flags({"drop": [*settings.drop, *doubted]})
             finding = finding.model_copy(update={"values": finding.values | {"drop": flag}})
         if doubted and key:
             progress.report("Scoring without suspicious columns")
@@ -93,10 +92,4 @@ def _thinned(training: Training, seed: int) -> Training:
     count = len(training.sample)
     if count <= MOST_ROWS:
         return training
-    rows = np.sort(np.random.default_rng(tasks.seed_for(seed, "suspects")).choice(count, MOST_ROWS, replace=False))
-    folds = (
-        Fold(np.flatnonzero(np.isin(rows, fold.train)), np.flatnonzero(np.isin(rows, fold.held)), fold.repeat)
-        for fold in training.folds
-    )
-    kept = tuple(fold for fold in folds if len(fold.train) and len(fold.held))
-    return replace(training, sample=training.sample.take(rows), folds=kept)
+    return training.take(some_rows(count, MOST_ROWS, tasks.seed_for(seed, "suspects")))

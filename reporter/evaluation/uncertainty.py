@@ -47,10 +47,6 @@ def mean(values: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Estimate:
     return Estimate(centre, float(error), max(count - 1, 1))
 
 
-def mean_interval(values: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Interval:
-    return mean(values, rows, units).interval()
-
-
 def log_ratio(above: np.ndarray, below: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Estimate:
     """log(mean(above) / mean(below)) for paired losses, with its standard error by the delta method.
 

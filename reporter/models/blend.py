@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.models import smoother
-from reporter.models.family import Fit, Parameters, Request, Skipped, cross_fit, from_folds
+from reporter.models.family import SMALLEST_PROBABILITY, Fit, Parameters, Request, Skipped, cross_fit, from_folds
 from reporter.models.nesting import informants, some_rows
 from reporter.results.model import PlainResult
 from reporter.results.trees import BlendMember, BlendResult
@@ -15,8 +15,6 @@ __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
-# As in the log loss that models are ranked on.
-SMALLEST_PROBABILITY = 1e-5
 FLEXIBLE = ("forest", "boosting", "smoother")
 
 

@@ -13,6 +13,9 @@ from reporter.results.base import Transform
 from reporter.results.model import ModelResult, PlainResult
 from reporter.study.sample import Sample, Training
 
+# No model is so sure that one miss should outweigh every other row; glmnet clips at the same value.
+SMALLEST_PROBABILITY = 1e-5
+
 # From rows laid out like `Sample.x`, with missing values and unseen levels, to one value a row for regression, or else
 # one probability a row for each of `Sample.classes`.
 Predict = Callable[[np.ndarray], np.ndarray]

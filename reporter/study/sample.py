@@ -76,5 +76,14 @@ class Training:
     folds: tuple[Fold, ...]
     random: bool
 
+    def take(self, rows: np.ndarray) -> "Training":
+        """These rows, each in the folds that it had. A fold left with nothing to fit on or to hold out is dropped."""
+        folds = (
+            Fold(np.flatnonzero(np.isin(rows, fold.train)), np.flatnonzero(np.isin(rows, fold.held)), fold.repeat)
+            for fold in self.folds
+        )
+        kept = tuple(fold for fold in folds if len(fold.train) and len(fold.held))
+        return replace(self, sample=self.sample.take(rows), folds=kept)
+
     def select(self, positions: Sequence[int]) -> "Training":
         return replace(self, sample=self.sample.select(positions))

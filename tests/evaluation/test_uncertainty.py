@@ -4,23 +4,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from reporter.evaluation.uncertainty import log_ratio, mean_interval, share_interval
+from reporter.evaluation.uncertainty import log_ratio, mean, share_interval
 
 ROWS = np.arange(50)
 VALUES = np.random.default_rng(0).normal(size=50)
 
 
 def test_independent_rows_give_the_t_interval():
-    found = mean_interval(VALUES, ROWS, ROWS)
+    found = mean(VALUES, ROWS, ROWS).interval()
     assert (found.lower, found.upper) == pytest.approx(stats.ttest_1samp(VALUES, 0).confidence_interval())
 
 
 @given(st.integers(2, 6))
 def test_repeats_and_copies_within_a_unit_add_no_certainty(copies):
-    once = mean_interval(VALUES, ROWS, ROWS).model_dump()
+    once = mean(VALUES, ROWS, ROWS).interval().model_dump()
     values, copied = np.tile(VALUES, copies), np.tile(ROWS, copies)
-    assert mean_interval(values, copied, ROWS).model_dump() == pytest.approx(once)
-    assert mean_interval(values, np.arange(len(values)), copied).model_dump() == pytest.approx(once)
+    assert mean(values, copied, ROWS).interval().model_dump() == pytest.approx(once)
+    assert mean(values, np.arange(len(values)), copied).interval().model_dump() == pytest.approx(once)
 
 
 def test_the_interval_of_a_loss_ratio_covers_the_true_ratio():

@@ -51,13 +51,8 @@ class Light:
 def thinned(training: Training, most: int, seed: int) -> Training:
     """The first repeat's folds on up to `most` rows."""
     rows = some_rows(len(training.sample), most, tasks.seed_for(seed, "search"))
-    folds = [
-        Fold(np.flatnonzero(np.isin(rows, fold.train)), np.flatnonzero(np.isin(rows, fold.held)))
-        for fold in training.folds
-        if fold.repeat == 0
-    ]
-    usable = tuple(fold for fold in folds if len(fold.train) and len(fold.held))
-    return Training(training.sample.take(rows), usable, training.random)
+    first = tuple(fold for fold in training.folds if fold.repeat == 0)
+    return Training(training.sample, first, training.random).take(rows)
 
 
 def _boost(training: Training, fold: Fold, seed: int) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Forward selection of predictors under the study's folds, and again across the sweep. It never sees a test row."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +14,7 @@ from reporter.evaluation.structure.light import Light, thinned
 from reporter.evaluation.structure.sets import columns_of, compare_sets, positions_of
 from reporter.evaluation.structure.sweep import clustered, sweep_metrics
 from reporter.results.structure import Run, Selection, Step
-from reporter.settings import Modelling, command
+from reporter.settings import Modelling, flags
 from reporter.study.sample import Training
 from reporter.study.study import Study
 
@@ -59,7 +58,7 @@ def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling
         path=search.path,
         selected=search.selected,
         comparison=compare_sets(study, evaluated, "boosting", sets, settings),
-        options={name: shlex.join(shlex.split(command({"predictors": [*sets[name]]}))[3:]) for name in sets},
+        options={name: flags({"predictors": [*sets[name]]}) for name in sets},
         runs=tuple(runs),
         run_rows=min(RUN_ROWS, len(study.plan.train)) if runs else 0,
         frequency=frequency,

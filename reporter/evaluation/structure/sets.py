@@ -6,11 +6,10 @@ from functools import partial
 
 from reporter import tasks
 from reporter.errors import InputError
-from reporter.evaluation.metrics import losses, score
-from reporter.evaluation.predictions import Evaluated, Predicted
+from reporter.evaluation.comparison import error_gap
+from reporter.evaluation.metrics import score
+from reporter.evaluation.predictions import Evaluated
 from reporter.evaluation.structure.refitting import evaluate
-from reporter.evaluation.uncertainty import log_ratio
-from reporter.results.base import Interval
 from reporter.results.structure import PredictorSet, SetComparison
 from reporter.settings import Modelling
 from reporter.study.sample import Sample
@@ -74,8 +73,8 @@ def compare_fits(
             columns=columns,
             cv=score(study.sample.y[fit.cv.rows], fit.cv.values),
             test=fit.test and score(study.test.y, fit.test.values),
-            gap=_gap(study, fit.cv, everything.cv),
-            test_gap=_gap(study, fit.test, everything.test) if fit.test and everything.test else None,
+            gap=error_gap(study, fit.cv, everything.cv),
+            test_gap=error_gap(study, fit.test, everything.test) if fit.test and everything.test else None,
         )
 
     return SetComparison(
@@ -83,11 +82,3 @@ def compare_fits(
         everything=described("all", columns_of(study.sample), everything),
         sets=tuple(described(name, *fit) for name, fit in fits.items()),
     )
-
-
-def _gap(study: Study, part: Predicted, reference: Predicted) -> Interval:
-    """The share by which the RMSE or log loss exceeds that of `reference`."""
-    y = study.sample.y[part.rows]
-    ratio = log_ratio(losses(y, part.values), losses(y, reference.values), part.rows, study.sample.units)
-    interval = ratio.exponential(1 if study.sample.classes else 0.5)
-    return Interval(**{name: None if value is None else value - 1 for name, value in interval})
