@@ -12,8 +12,9 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from reporter import pipeline, tasks
-from reporter.evaluation.changes import compare_runs
+from reporter import pipeline
+from reporter.analyses.drift.changes import compare_runs
+from reporter.parallel import tasks
 from reporter.results.changes import Changes
 from reporter.settings import Settings
 from reporter.tables.read import read_table

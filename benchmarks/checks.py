@@ -9,7 +9,8 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from reporter import pipeline, tasks
+from reporter import pipeline
+from reporter.parallel import tasks
 from reporter.settings import Settings
 from reporter.tables.read import read_table
 

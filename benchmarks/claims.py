@@ -12,13 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reporter import tasks
-from reporter.evaluation.comparison import compare
-from reporter.evaluation.drivers import explain
-from reporter.evaluation.intervals import calibrate
-from reporter.evaluation.scoring import predict_all
+from reporter.analyses.drivers.explanation import explain
+from reporter.analyses.performance.comparison import compare
+from reporter.analyses.performance.conformal import calibrate
+from reporter.analyses.performance.scoring import predict_all
 from reporter.models import suite
-from reporter.models.family import Fit
+from reporter.models.protocol import Fit
+from reporter.parallel import tasks
 from reporter.settings import Settings
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table

@@ -8,10 +8,10 @@ import argparse
 import time
 from dataclasses import replace
 
-from reporter import tasks
-from reporter.evaluation.metrics import score
 from reporter.models.suite import refit
+from reporter.parallel import tasks
 from reporter.settings import Settings
+from reporter.stats.metrics import score
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
 

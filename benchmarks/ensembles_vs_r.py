@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from accuracy import TABLES, write_table
 
-from reporter.evaluation.metrics import score
 from reporter.models.suite import refit
 from reporter.settings import Settings
+from reporter.stats.metrics import score
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
 

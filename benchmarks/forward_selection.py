@@ -16,10 +16,10 @@ from pathlib import Path
 import pandas as pd
 import xgboost  # noqa: F401  R loads its packages before its clock starts, too.
 
-from reporter import tasks
-from reporter.evaluation.structure.light import BOOSTING_DEPTH, BOOSTING_ETA, BOOSTING_ROUNDS, Light
-from reporter.evaluation.structure.refitting import fold_numbers
-from reporter.evaluation.structure.selection import SMALLEST_GAIN, forward
+from reporter.analyses.selection.forward import SMALLEST_GAIN, forward
+from reporter.analyses.structure.proxy import BOOSTING_DEPTH, BOOSTING_ETA, BOOSTING_ROUNDS, ProxyModel
+from reporter.analyses.structure.refitting import fold_numbers
+from reporter.parallel import tasks
 from reporter.settings import Settings
 from reporter.study.prepare import prepare
 from reporter.study.study import Study
@@ -35,7 +35,7 @@ def load(data: str, count: int, seed: int) -> Study:
 def ours(study: Study, seed: int) -> dict:
     with tasks.workers(1):
         started = time.process_time()
-        search = forward(Light("boosting", study.training, seed))
+        search = forward(ProxyModel("boosting", study.training, seed))
         seconds = time.process_time() - started
     error = [step.error for step in search.path if step.kept][-1]
     return {"seconds": seconds, "tried": search.tried, "error": error, "selected": list(search.selected)}

@@ -9,10 +9,10 @@ from unittest.mock import patch
 
 import numpy as np
 
-from reporter import tasks
-from reporter.evaluation.metrics import losses
 from reporter.models import registry
-from reporter.models.family import Fit, Request
+from reporter.models.protocol import Fit, Request
+from reporter.parallel import tasks
+from reporter.stats.metrics import losses
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 KEYS = ("linear", "lasso", "elastic_net", "ridge", "ahrlr")
@@ -69,7 +69,7 @@ def measure_sampling(rows: int = 200_000) -> None:
     for key, classes in (("linear", 2), ("lasso", 2), ("linear", 20)):
         new = simulate(100_000, 30, classes, seed=2).sample
         sampled = fit(key, simulate(rows, 30, classes), False)
-        with patch("reporter.models.shrinkage.folds.most_rows", return_value=rows):
+        with patch("reporter.models.linear.shrinkage.folds.most_rows", return_value=rows):
             whole = fit(key, simulate(rows, 30, classes), False)
         ratio = losses(new.y, sampled.predict(new.x)).mean() / losses(new.y, whole.predict(new.x)).mean()
         print(f"{key}, {classes} classes: {ratio - 1:+.2%} against fitting all {rows:,} rows", flush=True)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from reporter import pipeline, tasks
+from reporter import pipeline
+from reporter.parallel import tasks
 from reporter.settings import Settings
 from reporter.tables.read import read_table
 

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.models.inference.basis import find_ground
-from reporter.models.inference.coefficients import coefficient_table
-from reporter.models.inference.fitted import Inference
-from reporter.study.design import Design
-from reporter.study.filling import MISSING_LEVEL
+from reporter.models.linear.inference.basis import estimation_sample
+from reporter.models.linear.inference.coefficients import coefficient_table
+from reporter.models.linear.inference.fitted import Inference
+from reporter.study.encodings.design import Design
+from reporter.study.encodings.filling import MISSING_LEVEL
 from reporter.study.sample import Sample, Variable
 
 
@@ -65,7 +65,7 @@ def median_filled(sample: Sample) -> Sample:
 
 def judge(sample: Sample, seed: int) -> tuple[str, bool, bool]:
     """The method chosen, whether the bystander is significant, and whether the interval for x holds 1."""
-    ground = find_ground(sample, seed)
+    ground = estimation_sample(sample, seed)
     _, x, z, *_ = coefficient_table(Inference.fit(ground))
     return ground.basis.method, z.p_value < 0.05, x.lower <= 1 <= x.upper
 

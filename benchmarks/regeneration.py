@@ -23,7 +23,7 @@ from importlib import import_module
 from pathlib import Path
 
 from reporter.cli.commands import run
-from reporter.machine import THREAD_VARIABLES
+from reporter.parallel.machine import THREAD_VARIABLES
 
 ROOT = Path(__file__).resolve().parents[1]
 REPORTER = [sys.executable, "-m", "reporter"]

@@ -15,7 +15,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from reporter.models import tree
+from reporter.models.trees import tree
 from tests.models.simulated import FIXTURES, cp_rows, fit, from_r
 
 

@@ -14,7 +14,7 @@ from reporter.render.write import warmed_up
 from reporter.results.result import Result
 from reporter.runs import build as building
 from reporter.runs import store
-from reporter.runs.folder import PREDICTIONS
+from reporter.runs.folder.publishing import PREDICTIONS
 from reporter.runs.store import Built
 from reporter.settings import Appearance, Settings, parse
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from reporter.render.document import Document
+    from reporter.render.text.document import Document
 
     Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
@@ -62,7 +62,7 @@ class Analysis:
     @property
     def headline(self) -> str:
         """The main result in plain words."""
-        from reporter.render.text import render_text
+        from reporter.render.text.plain import render_text
 
         return render_text("words/headline.md.j2", self.result)
 
@@ -83,14 +83,14 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         """The report, in a frame that keeps its styles from the notebook's."""
-        from reporter.render.press import print_report
+        from reporter.render.writers.formats import print_report
 
         page = escape(print_report(self.result, ["html"]).files["report.html"].decode())
         return f'<iframe title="Report" srcdoc="{page}" style="width:100%;height:80vh;border:1px solid #ccc"></iframe>'
 
     @cached_property
     def _document(self) -> "Document":
-        from reporter.render.document import compose_report
+        from reporter.render.text.document import compose_report
 
         return compose_report(self.result, whole=True)
 
@@ -101,10 +101,10 @@ class _Figures(Mapping[str, "Figure"]):
         self._drawn: dict[str, Figure] = {}
 
     def __getitem__(self, key: str) -> "Figure":
-        from reporter.render.figures.drawing import Easel
+        from reporter.render.figures.drawing import FigureRenderer
 
         if key not in self._drawn:
-            self._drawn[key] = Easel(self._document).figure(key)
+            self._drawn[key] = FigureRenderer(self._document).figure(key)
         return self._drawn[key]
 
     def __iter__(self) -> Iterator[str]:
@@ -148,7 +148,7 @@ def _read_predictions(path: Path) -> "pd.DataFrame":
 
 
 def _settings(data: "Data", response: str, options: dict[str, Any]) -> "tuple[Settings, pd.DataFrame | None]":
-    from reporter.tables.objects import name_of
+    from reporter.tables.formats.objects import name_of
 
     given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in options.items()}
     given["response"] = name_of(response)

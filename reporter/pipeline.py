@@ -8,23 +8,23 @@ from importlib import metadata
 from platform import python_version
 from typing import TYPE_CHECKING, Any
 
-from reporter import progress
-from reporter.evaluation.comparison import compare
-from reporter.evaluation.drivers import explain
-from reporter.evaluation.new_rows import predict_new, read_new
-from reporter.evaluation.overview import describe
-from reporter.evaluation.profile import profile
-from reporter.evaluation.scoring import predict_all, scored
-from reporter.evaluation.structure import check_options, examine_structure
-from reporter.evaluation.suspects import score_without_suspects
-from reporter.findings.checks import run_checks
+from reporter.analyses.checks.catalogue import run_checks
+from reporter.analyses.drift.profile import profile
+from reporter.analyses.drivers.explanation import explain
+from reporter.analyses.first_look.overview import describe
+from reporter.analyses.performance.comparison import compare
+from reporter.analyses.performance.scoring import predict_all, scored
+from reporter.analyses.performance.suspects import score_without_suspects
+from reporter.analyses.prediction.new_rows import predict_new, read_new
+from reporter.analyses.structure import check_options, examine_structure
 from reporter.models import suite
-from reporter.models.family import Fit
+from reporter.models.protocol import Fit
+from reporter.parallel import progress
 from reporter.render.style import style_from
 from reporter.results.result import Provenance, Result
 from reporter.settings import Settings, command, non_default
 from reporter.study.prepare import prepare
-from reporter.tables.source import display
+from reporter.tables.sources.source import display
 from reporter.tables.table import Table
 from reporter.version import __version__
 

@@ -22,7 +22,7 @@ from pydantic import (
 )
 
 from reporter.errors import InputError, suggestion
-from reporter.results.base import Kind, Transform
+from reporter.results.base import ColumnKind, Transform
 
 Format = Literal["html", "pdf", "docx", "qmd", "xlsx"]
 
@@ -135,7 +135,7 @@ class Reading(Options):
     na: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
         (), "TEXT", 'A further value that means missing, such as -999; "" keeps words such as NA.', "repeated"
     )
-    kinds: Annotated[dict[str, Kind], BeforeValidator(_kinds)] = option(
+    kinds: Annotated[dict[str, ColumnKind], BeforeValidator(_kinds)] = option(
         {}, "COL=KIND", "Read a column as numeric, categorical, ordered, date or text.", "repeated", alias="as"
     )
     query: str | None = option(None, "SQL", "The query to run on a database.")

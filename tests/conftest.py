@@ -33,7 +33,8 @@ def study_of():
 @pytest.fixture(scope="session")
 def result_of():
     """From a DataFrame and settings to its result, with the models in `--models` or else a quick pair."""
-    from reporter import pipeline, tasks
+    from reporter import pipeline
+    from reporter.parallel import tasks
     from reporter.settings import Settings
     from reporter.tables.read import read_table
 

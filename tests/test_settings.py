@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from reporter.cli import commands, flags
 from reporter.errors import InputError
 from reporter.settings import Settings, command, flag_names, non_default, parse
-from reporter.tables.source import display
+from reporter.tables.sources.source import display
 
 names = st.text(st.characters(exclude_categories=("C", "Z")) | st.just(" "), min_size=1).map(str.strip).filter(bool)
 

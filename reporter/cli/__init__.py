@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from reporter.machine import THREAD_VARIABLES
+from reporter.parallel.machine import THREAD_VARIABLES
 
 
 def main() -> NoReturn:

@@ -92,7 +92,7 @@ def inspect(**values: Any) -> None:
     """
     settings = parse(given(values), prefix="--")
     with showing_progress():
-        from reporter.render.inspection import inspection_text
+        from reporter.render.text.inspection import inspection_text
         from reporter.runs.reading import read
         from reporter.study.inspection import inspect_table
 
@@ -111,7 +111,7 @@ def init(**values: Any) -> None:
     \b
       reporter init data.csv --response price --dictionary columns.csv
     """
-    from reporter.runs.starter import initialise
+    from reporter.runs.refresh.starter import initialise
 
     written, warnings = initialise(parse(given(values), prefix="--"))
     warn(warnings)
@@ -131,8 +131,8 @@ def refresh(config: str, check: bool, force: bool, as_json: bool, quiet: bool, *
     A report is rebuilt when its data, settings, dictionary or the version of reporter changed, and only rendered again
     when its templates or appearance changed. One report's failure does not stop the others.
     """
-    from reporter.runs.config import enter
-    from reporter.runs.refresh import refresh
+    from reporter.runs.refresh.config import enter
+    from reporter.runs.refresh.update import refresh
 
     overrides = given(values)
     parse(overrides, Running, "--")
@@ -156,9 +156,9 @@ def watch(config: str, settle: float, every: float, **values: Any) -> None:
 
     A bad version of a file leaves the last good report in place, and the watch goes on.
     """
-    from reporter.runs.config import enter, load
-    from reporter.runs.refresh import refresh
-    from reporter.runs.watch import changes
+    from reporter.runs.refresh.config import enter, load
+    from reporter.runs.refresh.update import refresh
+    from reporter.runs.refresh.watch import changes
 
     overrides = given(values)
     parse(overrides, Running, "--")
@@ -184,8 +184,8 @@ def schedule(config: str, system: str, every: str, at: datetime) -> None:
 
     Nothing is installed. Weeks start on Monday, and months on the 1st.
     """
-    from reporter.runs.config import enter
-    from reporter.runs.schedule import When, instructions
+    from reporter.runs.refresh.config import enter
+    from reporter.runs.refresh.schedule import When, instructions
 
     with enter(Path(config)) as path:
         text, advice = instructions(system, path, When(every, at.hour, at.minute))

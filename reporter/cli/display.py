@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from reporter import progress
+from reporter.parallel import progress
 
 if TYPE_CHECKING:
-    from reporter.runs.refresh import Refreshed
+    from reporter.runs.refresh.update import Refreshed
     from reporter.runs.store import Built
 
 STATUS_WORDS = {"fresh": "up to date", "stale": "stale", "built": "rebuilt", "rendered": "rendered again"}
@@ -64,8 +64,8 @@ def warn(warnings: Iterable[str]) -> None:
 def show(built: "Built") -> None:
     """The headline result, then the paths."""
     from reporter.render.tables.breakdown import analysed
-    from reporter.render.text import render_text
-    from reporter.runs.folder import is_finished
+    from reporter.render.text.plain import render_text
+    from reporter.runs.folder.publishing import is_finished
 
     warn(built.warnings)
     if built.result:

@@ -1,1 +1,1 @@
-"""One module per model family, behind the protocol in `family` and listed in `registry`."""
+"""The model families, behind the protocol in `protocol` and listed with their traits in `registry`."""

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from reporter.models.family import Fit, Parameters, Predict, Request, cross_fit, from_folds
+from reporter.models.protocol import Fit, Parameters, Predict, Request, cross_fit, from_folds
 from reporter.results.model import PlainResult
 from reporter.study.sample import Sample
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from reporter.models import family
-from reporter.models.family import Fit, Predict, Request, Skipped, cross_fit, from_folds
+from reporter.models import protocol
+from reporter.models.protocol import Fit, Predict, Request, Skipped, cross_fit, from_folds
 from reporter.results.model import PlainResult
-from reporter.study.filling import Filling
+from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample
 
 
@@ -18,7 +18,7 @@ class Estimator:
     """Fits clones of `template` to filled predictors, with one 0/1 column for each level of an unordered factor."""
 
     template: Any
-    Parameters = family.Parameters
+    Parameters = protocol.Parameters
 
     def fit(self, request: Request) -> Fit:
         if request.training.sample.classes and not hasattr(self.template, "predict_proba"):

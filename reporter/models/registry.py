@@ -2,21 +2,21 @@
 
 from importlib import import_module
 
-from reporter.models.family import Family
+from reporter.models.protocol import Family
 
 MODULES = {
     "baseline": "reporter.models.baseline",
-    "linear": "reporter.models.linear",
-    "lasso": "reporter.models.lasso",
-    "elastic_net": "reporter.models.elastic_net",
-    "ridge": "reporter.models.ridge",
-    "ahrlr": "reporter.models.ahrlr",
-    "tree": "reporter.models.tree",
-    "bagging": "reporter.models.bagging",
-    "forest": "reporter.models.forest",
-    "boosting": "reporter.models.boosting",
-    "cubist": "reporter.models.cubist",
-    "blend": "reporter.models.blend",
+    "linear": "reporter.models.linear.regression",
+    "lasso": "reporter.models.linear.lasso",
+    "elastic_net": "reporter.models.linear.elastic_net",
+    "ridge": "reporter.models.linear.ridge",
+    "ahrlr": "reporter.models.linear.ahrlr",
+    "tree": "reporter.models.trees.tree",
+    "bagging": "reporter.models.trees.bagging",
+    "forest": "reporter.models.trees.forest",
+    "boosting": "reporter.models.boosting.model",
+    "cubist": "reporter.models.cubist.model",
+    "blend": "reporter.models.blend.model",
 }
 
 WORKSHOP = ("baseline", "linear", "lasso", "elastic_net", "ahrlr", "tree", "bagging", "forest", "boosting")

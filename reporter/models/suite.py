@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from reporter import progress, tasks
 from reporter.errors import InputError, ReporterError, suggestion
 from reporter.models import registry
 from reporter.models.estimator import Estimator
-from reporter.models.family import Family, Fit, Parameters, Request, Skipped
+from reporter.models.protocol import Family, Fit, Parameters, Request, Skipped
+from reporter.parallel import progress, tasks
 from reporter.results.model import PlainResult
 from reporter.settings import Modelling
 from reporter.study.sample import Training
 
 
 @dataclass(frozen=True)
-class Entry:
+class ChosenModel:
     """A model to fit, with the user's settings for it."""
 
     family: Family
@@ -30,7 +30,7 @@ def is_workshop(settings: Modelling) -> bool:
     return "workshop" in settings.models
 
 
-def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> dict[str, Entry]:
+def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> dict[str, ChosenModel]:
     """The models that `--models` asks for, always with the baseline, in the registry's order. Checks `--set`."""
     known = [*registry.MODULES, "workshop"]
     for key in settings.models:
@@ -42,15 +42,17 @@ def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> 
         _parameters(key, settings)
     wanted = {"baseline", *(settings.models or registry.MODULES), *(registry.WORKSHOP if is_workshop(settings) else ())}
     keys = [key for key in registry.MODULES if key in wanted]
-    entries = {key: Entry(registry.family(key), _parameters(key, settings)) for key in keys}
+    entries = {key: ChosenModel(registry.family(key), _parameters(key, settings)) for key in keys}
     for name, estimator in (estimators or {}).items():
         if name in registry.MODULES:
             raise InputError(f"{name!r} is the name of a built-in model. Give your estimator another one.")
-        entries[name] = Entry(Estimator(estimator), Parameters())
+        entries[name] = ChosenModel(Estimator(estimator), Parameters())
     return entries
 
 
-def fit_all(entries: Mapping[str, Entry], training: Training, settings: Modelling) -> dict[str, Fit | PlainResult]:
+def fit_all(
+    entries: Mapping[str, ChosenModel], training: Training, settings: Modelling
+) -> dict[str, Fit | PlainResult]:
     """Each model's fit, or the record of why there is none. The blend waits for the others, which it is made from."""
 
     def attempt(key: str, earlier: dict[str, Fit]) -> Fit | PlainResult:

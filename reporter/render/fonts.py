@@ -7,7 +7,7 @@ from functools import cache
 
 from PIL import ImageFont
 
-from reporter.render.folder import TEMPLATES
+from reporter.render.text.packaged import TEMPLATES
 
 FAMILY = "Reporter Sans"
 STYLES = ("Regular", "Italic", "Bold", "BoldItalic")

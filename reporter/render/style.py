@@ -5,8 +5,8 @@ import io
 from pathlib import Path
 
 from reporter.errors import InputError, suggestion
-from reporter.render.folder import TEMPLATES
-from reporter.render.names import MODELS, Names
+from reporter.render.text.names import MODELS, Names
+from reporter.render.text.packaged import TEMPLATES
 from reporter.results.style import Logo, Style
 from reporter.settings import Appearance
 
@@ -67,7 +67,7 @@ def _svg(path: Path) -> bytes:
 def _templates(folder: Path) -> dict[str, str]:
     import jinja2
 
-    from reporter.render.environment import environment
+    from reporter.render.text.environment import environment
 
     if not folder.is_dir():
         raise InputError(f"--template takes a folder, and {folder} is not one.")

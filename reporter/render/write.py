@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reporter.render import printers
-from reporter.render.printers import warmed_up
+from reporter.render.writers import workers
+from reporter.render.writers.workers import warmed_up
 
 if TYPE_CHECKING:
     from reporter.results.result import Result
@@ -26,13 +26,13 @@ class Written:
 def check_formats(formats: Collection[str]) -> None:
     """Refuses, before any fitting, a format that cannot be written here."""
     if "docx" in formats:
-        from reporter.render import quarto
+        from reporter.render.writers import quarto
 
         quarto.program()
 
 
 def write_documents(result: "Result", folder: Path, formats: Collection[str]) -> Written:
-    files, warnings = printers.print_report(result, tuple(formats))
+    files, warnings = workers.print_report(result, tuple(formats))
     return _save(files, warnings, folder)
 
 
@@ -46,8 +46,8 @@ def write_page(
     result: "Result | None" = None,
 ) -> Written:
     """A Markdown template as a page of its own in the house style, at `stem` with each format's suffix."""
-    from reporter.render.document import compose
-    from reporter.render.press import print_document
+    from reporter.render.text.document import compose
+    from reporter.render.writers.formats import print_document
 
     document = compose(template, result, style=style.model_copy(update={"notes": {}}), context=context)
     document.title = title

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 Task = Literal["regression", "binary", "multiclass"]
-Kind = Literal["numeric", "categorical", "ordered", "date", "text"]
+ColumnKind = Literal["numeric", "categorical", "ordered", "date", "text"]
 Transform = Literal["log", "log10", "sqrt", "logit"]
 
 

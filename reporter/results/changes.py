@@ -7,7 +7,7 @@ from reporter.results.base import Interval, Number, Part
 from reporter.results.drivers import Direction
 
 
-class Distribution(Part):
+class ColumnProfile(Part):
     """One column as read. `counts` has the rows at or below each of `cuts`, or else the rows at each of `levels`.
 
     `design_effect` is how many rows are worth one independent row. `all_levels` is false when rare ones are left out.
@@ -31,7 +31,7 @@ class Profile(Part):
     """
 
     rows: int
-    columns: tuple[Distribution, ...]
+    columns: tuple[ColumnProfile, ...]
     sketch: tuple[int, ...] = ()
 
 

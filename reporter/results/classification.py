@@ -37,7 +37,7 @@ class Mistake(Part):
     share: float
 
 
-class Curve(Part):
+class RocCurve(Part):
     """Points of one class's ROC and precision–recall curves, from the highest threshold down."""
 
     name: str
@@ -99,7 +99,7 @@ class Confusion(Part):
     brier: Number = None
     classes: tuple[ClassStatistics, ...]
     mistakes: tuple[Mistake, ...]
-    curves: tuple[Curve, ...] = ()
+    curves: tuple[RocCurve, ...] = ()
     calibration: Calibration | None = None
     thresholds: tuple[Threshold, ...] = ()
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Kind, Note, Number, Part
+from reporter.results.base import ColumnKind, Note, Number, Part
 
 
 class Source(Part):
@@ -21,7 +21,7 @@ class ColumnRecord(Part):
     """
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     role: Literal["response", "predictor", "excluded"]
     reason: str | None = None
     levels: tuple[str, ...] = ()

@@ -28,7 +28,7 @@ class Importance(Part):
     other_models: dict[str, float] = {}
 
 
-class Effect(Part):
+class EffectCurve(Part):
     """The mean prediction as one variable of column `name` moves over `grid`, with the other columns as they are.
 
     `values` is in the response's units, or is the chance of `response_class`. For a factor, `grid` holds positions in
@@ -74,6 +74,6 @@ class Explanation(Part):
     sampled: bool
     tested: int
     importance: tuple[Importance, ...]
-    effects: tuple[Effect, ...]
+    effects: tuple[EffectCurve, ...]
     interaction: Interaction | None = None
     themes: dict[str, float] = {}

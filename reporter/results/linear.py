@@ -42,7 +42,7 @@ class Coefficient(Weight):
     separated: bool = False
 
 
-class Test(Part):
+class TermTest(Part):
     """An F test, or a chi-squared test when there is no `df_residual`. It is Wald's unless `likelihood_ratio`."""
 
     statistic: Number
@@ -72,7 +72,7 @@ class LevelMean(Part):
     mean: Interval | None
 
 
-class Effect(Part):
+class TermEffect(Part):
     """What the model says about one variable, other things being equal.
 
     `test` is the classical test of all its terms. `p_value` and the contrasts use the result's `intervals`, and
@@ -83,7 +83,7 @@ class Effect(Part):
 
     variable: str
     kind: Literal["numeric", "categorical", "ordered"]
-    test: Test
+    test: TermTest
     p_value: Number
     clear: bool = False
     strength: Number = None
@@ -117,7 +117,7 @@ class Summary(Part):
     """The foot of R's `summary`. Least squares fills the first group of fields, and logistic regression the second."""
 
     df_residual: int
-    overall: Test | None = None
+    overall: TermTest | None = None
     log_likelihood: Number = None
     aic: Number = None
     bic: Number = None
@@ -215,7 +215,7 @@ class LinearResult(ModelResult):
     reference_class: str | None = None
     intervals: Literal["classical", "hc3", "cluster"] = "classical"
     clusters: int | None = None
-    effects: tuple[Effect, ...] = ()
+    effects: tuple[TermEffect, ...] = ()
     aliased: tuple[str, ...] = ()
     separated: tuple[str, ...] = ()
     completely_separated: bool = False

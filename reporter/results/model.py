@@ -6,7 +6,7 @@ from reporter.results.base import Number, Part
 from reporter.results.classification import Classification
 
 Metrics = dict[str, Number]
-Verdict = Literal["overfitting", "underfitting", "neither"]
+FitVerdict = Literal["overfitting", "underfitting", "neither"]
 
 
 class Scores(Part):
@@ -31,7 +31,7 @@ class ModelResult(Part):
     out_of_bag: bool = False
     metrics: Scores = Scores()
     original_metrics: Scores | None = None
-    fit: Verdict | None = None
+    fit: FitVerdict | None = None
     classification: Classification | None = None
 
 

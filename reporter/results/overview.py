@@ -57,7 +57,7 @@ class CorrelatedPair(Part):
     correlation: float
 
 
-class Gap(Part):
+class Missingness(Part):
     """A predictor's missing values among the rows used, and the response's mean or event rate with and without them.
 
     `informative` says that those two differ by more than chance would give.
@@ -87,7 +87,7 @@ class Overview(Part):
     correlated_count: int = 0
     correlation_limit: float = 0.8
     numeric_count: int = 0
-    gaps: tuple[Gap, ...] = ()
+    gaps: tuple[Missingness, ...] = ()
     complete_rows: int = 0
     date_parts: dict[str, tuple[str, ...]] = {}
     most_levels: int = 50

@@ -14,7 +14,7 @@ class NewRow(Part):
     flags: tuple[str, ...] = ()
 
 
-class Flag(Part):
+class RowWarning(Part):
     """How many rows carry a flag, and the columns that raised it, the commonest first."""
 
     rows: int
@@ -32,7 +32,7 @@ class PredictionSummary(Part):
     model: str
     rows: int
     flagged: int
-    flags: dict[str, Flag]
+    flags: dict[str, RowWarning]
     first: tuple[NewRow, ...]
     by_model: dict[str, tuple[float, ...]] = {}
     quantiles: tuple[float, float, float] | None = None

@@ -12,7 +12,7 @@ class Drop(Part):
     structured: Metrics
 
 
-class Figure(Part):
+class SchemeError(Part):
     """A model's mean absolute error in the response's units, or share misclassified, and its R² or accuracy."""
 
     model: str
@@ -20,7 +20,7 @@ class Figure(Part):
     score: Number
 
 
-class Contrast(Part):
+class SchemeContrast(Part):
     """How well new groups, areas or periods are predicted, against more rows like these.
 
     `structured` is the best model and `random` the best of `drops` under random folds. A skill is the largest share of
@@ -28,8 +28,8 @@ class Contrast(Part):
     `one_fold` says that the table was large enough for a single random fold.
     """
 
-    structured: Figure
-    random: Figure
+    structured: SchemeError
+    random: SchemeError
     structured_skill: Number
     random_skill: Number
     flattered: bool
@@ -186,7 +186,7 @@ class SpatialForest(Part):
 class StructureResults(Part):
     """Random against structured folds, maps, sweeps, forward selection and named predictor sets."""
 
-    contrast: Contrast | None = None
+    contrast: SchemeContrast | None = None
     space: Space | None = None
     sweep: Sweep | None = None
     spatial_forest: SpatialForest | None = None

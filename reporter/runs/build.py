@@ -7,18 +7,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reporter import tasks
 from reporter.errors import InputError
+from reporter.parallel import tasks
 from reporter.render.style import style_from
 from reporter.render.write import check_formats, warmed_up
-from reporter.runs import announce, history
-from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
-from reporter.runs.freshness import analysis_of, file_state, folder_for, survey
-from reporter.runs.manifest import Manifest, digest
+from reporter.runs.folder import history
+from reporter.runs.folder.manifest import Manifest, digest
+from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
 from reporter.runs.reading import read, require_question
+from reporter.runs.refresh import on_change
+from reporter.runs.refresh.freshness import analysis_of, file_state, folder_for, survey
 from reporter.runs.store import Built, issue
 from reporter.settings import Settings
-from reporter.tables import source
+from reporter.tables.sources import source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,7 +36,7 @@ def build(
     analysis = analysis_of(settings) if frame is None else digest([list(frame), settings.response, settings.by])
     with warmed_up(settings.format, settings.jobs), claimed(settings, analysis) as folder:
         built = rebuild(settings, folder, analysis, frame, estimators)
-    announce.run_pending(settings, folder)
+    on_change.run_pending(settings, folder)
     return built
 
 
@@ -75,7 +76,7 @@ def rebuild(
     """Build into a locked folder. All that can be refused without fitting is refused first."""
     check_formats(settings.format)
     style = style_from(settings)
-    announce.check(settings)
+    on_change.check(settings)
     documents = [RESULT, *(f"report.{suffix}" for suffix in settings.format if suffix != "qmd")]
     refuse_foreign(
         folder, [OVERVIEW, "index.html"] if settings.by else documents + [PREDICTIONS] * bool(settings.predict)
@@ -85,13 +86,13 @@ def rebuild(
     stamp = _stamp(settings.data)
     with tasks.workers(settings.jobs, settings.scheduler):
         table, resolved = read(settings, frame)
-        from reporter.runs.analysing import make_edition
+        from reporter.runs.editions import make_edition
 
         if _stamp(settings.data) != stamp:
             raise InputError(f"{settings.data} is still being written. Run this again when it is complete.")
         edition = make_edition(table, resolved, style, folder, estimators, as_one_task)
         record = _completed(record, table, reproducible=frame is None and not estimators)
-        announce.expect(settings, folder, record, "built")
+        on_change.expect(settings, folder, record, "built")
         built = issue(edition, folder, settings.format, record)
     if settings.retain is not None:
         history.retain(folder, settings.retain)

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from pathlib import Path
 
-from reporter import machine
 from reporter.errors import InputError
+from reporter.parallel import machine
 
 # Bytes a cell, at the least: for a column that is only read, and for one that even a linear model alone uses.
 READ_BYTES = 16

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reporter.errors import InputError
-from reporter.render.names import Names
-from reporter.render.text import render_text
+from reporter.render.text.names import Names
+from reporter.render.text.plain import render_text
 from reporter.render.write import write_page
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
-from reporter.runs.history import earlier_runs
-from reporter.runs.index import Entry
+from reporter.runs.folder.history import earlier_runs
+from reporter.runs.refresh.index import IndexEntry
 from reporter.runs.store import load_edition
 
 _DOCUMENTS = {"html": "Web page", "pdf": "PDF", "docx": "Word", "xlsx": "Excel", "qmd": "Quarto"}
@@ -62,7 +62,7 @@ def write_overview(
     return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds, first).warnings
 
 
-def write_index(entries: Sequence[Entry], home: Path, folder: Path) -> Path:
+def write_index(entries: Sequence[IndexEntry], home: Path, folder: Path) -> Path:
     """Write into `folder` the page that will stand in `home`."""
     reports = [_listed(entry, home) for entry in entries]
     style = next((report.result.style for report in reports if report.result), Style())
@@ -70,7 +70,7 @@ def write_index(entries: Sequence[Entry], home: Path, folder: Path) -> Path:
     return write_page("pages/index.md.j2", "Reports", {"reports": reports}, style, folder / "index").paths[0]
 
 
-def _listed(entry: Entry, home: Path) -> Listed:
+def _listed(entry: IndexEntry, home: Path) -> Listed:
     try:
         edition = load_edition(entry.folder)
     except InputError:

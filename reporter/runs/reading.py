@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from reporter import progress
 from reporter.errors import InputError
+from reporter.parallel import progress
 from reporter.runs import memory
 from reporter.settings import Settings, split_names
 from reporter.tables.read import read_table
-from reporter.tables.source import is_remote
+from reporter.tables.sources.source import is_remote
 from reporter.tables.table import Table
 
 if TYPE_CHECKING:

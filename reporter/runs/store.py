@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 
-from reporter import progress, tasks
 from reporter.errors import InputError
+from reporter.parallel import progress, tasks
 from reporter.render.style import restyled, style_from
 from reporter.render.write import check_formats, warmed_up, write_documents
 from reporter.results.base import Part
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
-from reporter.runs.folder import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
-from reporter.runs.manifest import Manifest, read_manifest
+from reporter.runs.folder.manifest import Manifest, read_manifest
+from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
 from reporter.settings import Appearance, command, flag_names, non_default, parse
 from reporter.version import __version__
 
@@ -219,7 +219,7 @@ def _stage(edition: Edition, place: str, staged: Path, formats: Sequence[str], d
     if not documents_only:
         (folder / RESULT).write_bytes(result.model_dump_json().encode())
     if predictions is not None:
-        from reporter.render.csv import write_csv
+        from reporter.render.writers.csv import write_csv
 
         write_csv(predictions, folder / PREDICTIONS)
     if edition.breakdown:

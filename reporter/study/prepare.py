@@ -10,14 +10,14 @@ from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.settings import Settings
-from reporter.study.detection import joined_date
-from reporter.study.features import build_features
+from reporter.study.encodings.features import build_features
 from reporter.study.leaks import find_leaks
+from reporter.study.related.detection import joined_date
+from reporter.study.related.structure import Structure, find_structure
 from reporter.study.response import encode_response, in_rare_class, type_response
 from reporter.study.roles import assign_roles, describe_columns
 from reporter.study.sample import Sample
-from reporter.study.splits import make_plan
-from reporter.study.structure import Structure, find_structure
+from reporter.study.splits.plan import make_plan
 from reporter.study.study import Study
 from reporter.tables.table import Column, Table
 

@@ -9,9 +9,9 @@ from reporter.results.base import Note
 from reporter.results.response import Response
 from reporter.settings import Modelling
 from reporter.study.transforms import SCALES, suggest_transform
-from reporter.tables import naming
-from reporter.tables.labelled import as_factor
 from reporter.tables.table import Column
+from reporter.tables.types import naming
+from reporter.tables.types.labelled import as_factor
 
 MAX_CLASSES = 50
 # A class needs a row to be scored on and two to be learned from.

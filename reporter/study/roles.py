@@ -8,9 +8,9 @@ from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.results.data import ColumnRecord
 from reporter.settings import Modelling
-from reporter.tables import naming
-from reporter.tables.levels import seldom_repeats
 from reporter.tables.table import Column, Table
+from reporter.tables.types import naming
+from reporter.tables.types.levels import seldom_repeats
 
 # What this reader, pandas and readr call a first column that has no name.
 _UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")

@@ -9,7 +9,7 @@ from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.study.sample import Sample, Training
-from reporter.study.splits import Plan
+from reporter.study.splits.plan import Plan
 from reporter.tables.table import Table
 
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
-from reporter.tables import source
-from reporter.tables.dialect import as_utf8, encoding_of, find_dialect
+from reporter.tables.formats.dialect import as_utf8, encoding_of, find_dialect
+from reporter.tables.formats.layout import filled
 from reporter.tables.guarding import guarded, unguarded
-from reporter.tables.labelled import as_factor, relabel, reordered
-from reporter.tables.layout import filled
+from reporter.tables.sources import source
 from reporter.tables.table import Column, Table, find_name, fold
+from reporter.tables.types.labelled import as_factor, relabel, reordered
 
 ROW = "(row)"
 _FIELDS = ("label", "unit", "description", "levels", "reference", "theme")

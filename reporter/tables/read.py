@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from reporter.errors import InputError
 from reporter.results.data import Source
 from reporter.settings import Reading
-from reporter.tables import limits, source
-from reporter.tables.formats import read_content
-from reporter.tables.matching import settle_like
+from reporter.tables import limits
+from reporter.tables.formats.dispatch import read_content
 from reporter.tables.raw import Cells, RawTable
-from reporter.tables.settling import asked_kinds, file_hints, settle, settle_all, with_unique_names
+from reporter.tables.sources import source
 from reporter.tables.table import Table, find_name
+from reporter.tables.types.coercion import asked_kinds, file_hints, settle, settle_all, with_unique_names
+from reporter.tables.types.matching import settle_like
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,13 +64,13 @@ def read_like(data: str, training: Table, settings: Reading, frame: "pd.DataFram
 def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable, Source]:
     data = settings.data or ""
     if frame is not None:
-        from reporter.tables.objects import read_frame
+        from reporter.tables.formats.objects import read_frame
 
         raw = read_frame(frame)
         sha256 = _digest(raw)
     elif source.is_database(data):
-        from reporter.tables.database import run_query
-        from reporter.tables.objects import table_of
+        from reporter.tables.formats.objects import table_of
+        from reporter.tables.sources.database import run_query
 
         answer = run_query(settings)
         columns = [[row[j] for row in answer.rows] for j in range(len(answer.names))]

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import JsonValue
 
 from reporter.errors import InputError, suggestion
-from reporter.results.base import Kind, Note
+from reporter.results.base import ColumnKind, Note
 from reporter.results.data import Source
 
 
@@ -23,7 +23,7 @@ class Column:
     """
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     values: np.ndarray
     levels: tuple[str, ...] = ()
     label: str | None = None

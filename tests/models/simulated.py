@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reporter.models.family import Request
+from reporter.models.protocol import Request
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "trees"

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reporter import tasks
 from reporter.errors import InputError
-from reporter.evaluation.metrics import losses
 from reporter.models import registry, suite
-from reporter.models.family import Fit
+from reporter.models.protocol import Fit
+from reporter.parallel import tasks
 from reporter.settings import Settings
+from reporter.stats.metrics import losses
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 ROWS = 240

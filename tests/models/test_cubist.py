@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reporter.models import cubist
-from reporter.models.family import Skipped
-from reporter.models.rule_sets import predict_each, read_committees
+from reporter.models.cubist import model as cubist
+from reporter.models.cubist.rule_sets import predict_each, read_committees
+from reporter.models.protocol import Skipped
 from reporter.study.sample import Variable
 from tests.models.simulated import factor, fit, numbers, with_folds
 

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from reporter.errors import InputError
-from reporter.models import bagging, boosting, forest, tree
+from reporter.models.boosting import model
 from reporter.models.nesting import mean_loss
+from reporter.models.trees import bagging, forest, tree
 from tests.models.simulated import factor, fit, fixture, from_r, held_out, numbers, with_folds
 
 CASES = list(zip(fixture("rpart.json"), fixture("ensembles.json"), strict=False))
@@ -46,7 +47,7 @@ def test_folds_are_refitted_when_out_of_bag_rows_cannot_stand_in(random, trees):
     assert fitted.held_out[2].max() < 60
 
 
-@pytest.mark.parametrize("family", [tree, bagging, forest, boosting])
+@pytest.mark.parametrize("family", [tree, bagging, forest, model])
 @pytest.mark.parametrize("classes", [2, 4])
 def test_a_class_absent_from_a_fold_still_gets_some_probability(family, classes):
     x = np.random.default_rng(0).normal(size=(90, 2))

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.models import tree
-from reporter.models.cart.encoding import encode
+from reporter.models.trees import tree
+from reporter.models.trees.cart.encoding import encode
 from reporter.study.sample import Variable
 from tests.models.simulated import cp_rows, factor, fit, fixture, from_r, numbers, with_folds
 

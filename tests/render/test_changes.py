@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from reporter.render.text import render_text
+from reporter.render.text.plain import render_text
 from reporter.results.base import Interval
 from reporter.results.changes import (
     AccuracyChange,

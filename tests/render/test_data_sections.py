@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 import reporter
-from reporter.render.inspection import inspection_text
-from reporter.render.text import render_text
+from reporter.render.text.inspection import inspection_text
+from reporter.render.text.plain import render_text
 from reporter.results.base import Note
 from reporter.results.data import Data
-from reporter.results.overview import CorrelatedPair, Distribution, Gap, Overview, Relationship
+from reporter.results.overview import CorrelatedPair, Distribution, Missingness, Overview, Relationship
 from tests.render.factory import column, make, result
 
 
@@ -51,7 +51,7 @@ def test_correlations_and_gaps():
     assert "only a and b have a correlation beyond ±0.8, at −0.91" in first_look(
         numeric_count=2, correlated=(pair,), correlated_count=1
     )
-    gap = Gap(name="a", count=20, mean_missing=7.5, mean_present=4.25)
+    gap = Missingness(name="a", count=20, mean_missing=7.5, mean_present=4.25)
     assert first_look(gaps=(gap,)).endswith("Only a has gaps, in 20 rows (20%).")
     assert "y averages 7.50, against 4.25" in first_look(gaps=(gap.model_copy(update={"informative": True}),))
 
@@ -85,7 +85,7 @@ def test_the_ledger_and_the_terminal_use_the_same_words():
 
 def test_filling_is_described_by_kind():
     columns = (column("a"), column("g", "categorical", distinct=80))
-    overview = Overview(gaps=(Gap(name="a", count=3), Gap(name="g", count=4)))
+    overview = Overview(gaps=(Missingness(name="a", count=3), Missingness(name="g", count=4)))
     text = render_text("sections/data.md.j2", result(columns=columns, overview=overview))
     assert re.search(r"median .*: a \(3\)\.\n.*\(missing\): g \(4\)\.\ng: beyond the 49 commonest", text)
     assert "No row or column was left out, and no value" in render_text("sections/data.md.j2", result())
@@ -93,7 +93,7 @@ def test_filling_is_described_by_kind():
 
 def test_every_reading_decision_has_words():
     sources = "".join(
-        path.read_text(encoding="utf-8") for path in (Path(reporter.__file__).parent / "tables").glob("*.py")
+        path.read_text(encoding="utf-8") for path in (Path(reporter.__file__).parent / "tables").rglob("*.py")
     )
     codes = set(re.findall(r'(?:code=|noting\(\s*)"(\w+)"', sources))
     assert len(codes) > 20

@@ -10,7 +10,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from reporter.errors import InputError
-from reporter.render.document import compose_report
+from reporter.render.text.document import compose_report
 from reporter.render.write import check_formats, write_documents
 from reporter.results.result import Result
 from tests.render.reading import W, html_blocks, needs, pdf_pages, tidy, word_blocks, word_xml

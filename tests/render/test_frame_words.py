@@ -2,7 +2,7 @@
 
 import pytest
 
-from reporter.render.text import render_text
+from reporter.render.text.plain import render_text
 from reporter.results.comparison import Comparison, Standing
 from reporter.results.model import PlainResult, Scores
 from tests.render.factory import make, result

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from reporter.render.text import render_text
+from reporter.render.text.plain import render_text
 from reporter.results import linear as parts
 from reporter.results.base import Interval
 from reporter.results.model import PlainResult
@@ -17,7 +17,7 @@ def contrast(size=None, **given):
 
 
 def effect(variable="a", kind="numeric", clear=True, p_value=1e-5, **given):
-    return make(parts.Effect, variable=variable, kind=kind, clear=clear, p_value=p_value, **given)
+    return make(parts.TermEffect, variable=variable, kind=kind, clear=clear, p_value=p_value, **given)
 
 
 def slope(size, direction, outcome=None, **given):
@@ -178,7 +178,7 @@ def test_each_caveat_appears_only_when_it_applies(given, words):
 
 @pytest.mark.parametrize(("p_value", "words"), [(0.01, "more than chance would give"), (0.4, "Chance alone could")])
 def test_the_overall_test(p_value, words):
-    overall = parts.Test(statistic=3.2, df=2, df_residual=77, p_value=p_value)
+    overall = parts.TermTest(statistic=3.2, df=2, df_residual=77, p_value=p_value)
     text = say(linear(summary=make(parts.Summary, overall=overall, r2=0.31, adjusted_r2=0.29, sigma=1.5)))
     assert words in text
     assert "31% of the variation" in text

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.render import numbers
-from reporter.render.names import Names
+from reporter.render.text import numbers
+from reporter.render.text.names import Names
 from tests.render import factory
 
 

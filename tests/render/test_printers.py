@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from reporter.errors import InputError
-from reporter.render import printers
 from reporter.render.write import warmed_up, write_documents
+from reporter.render.writers import workers
 from reporter.results.style import Style
 from tests.render import factory
 
@@ -20,20 +20,20 @@ SMALL = factory.result(style=Style(templates={"report.md.j2": "Text"}))
 
 
 def test_a_printer_writes_the_same_page_and_is_gone_afterwards(awkward, awkward_files, tmp_path, monkeypatch):
-    monkeypatch.setattr(printers, "_print", None)
+    monkeypatch.setattr(workers, "_print", None)
     faulty = factory.result(style=Style(templates={"report.md.j2": "{{ nope }}"}))
     with warmed_up(["html"], 2):
         with pytest.raises(InputError, match="nope"):
             write_documents(faulty, tmp_path, ["html"])
         write_documents(awkward, tmp_path, ["html"])
-        [process] = printers._printers.get().started
+        [process] = workers._printers.get().started
     assert process.poll() is not None
     assert (tmp_path / "report.html").read_bytes() == (awkward_files / "report.html").read_bytes()
 
 
 def test_the_report_is_written_even_if_the_printer_is_killed(tmp_path):
     with warmed_up(["html"], 2):
-        printers._printers.get().started[0].kill()
+        workers._printers.get().started[0].kill()
         write_documents(SMALL, tmp_path, ["html"])
     assert "<p>Text</p>" in (tmp_path / "report.html").read_text()
 
@@ -42,7 +42,7 @@ def test_the_report_is_written_even_if_the_printer_is_killed(tmp_path):
 def test_forks_share_the_calls_and_pass_on_their_errors():
     script = """
 import os, time, pytest
-from reporter.render.forking import begin
+from reporter.render.writers.forking import begin
 parent = os.getpid()
 def where(k):
     time.sleep(0.05)
@@ -90,8 +90,8 @@ with printers.warmed_up(["html"], 2):
 
 def test_an_answer_that_waits_to_be_read_arrives_whole(monkeypatch):
     monkeypatch.setenv("PYTHONUNBUFFERED", "1")
-    with printers.warmed_up(["html"], 2):
-        [process] = printers._printers.get().started
+    with workers.warmed_up(["html"], 2):
+        [process] = workers._printers.get().started
         pickle.dump((SMALL, ("html",)), process.stdin)
         process.stdin.close()
         process.stdout.peek()

@@ -9,11 +9,12 @@ import pytest
 from PIL import Image
 
 from reporter.errors import InputError
-from reporter.render import fonts, pdf
-from reporter.render.document import compose_report
+from reporter.render import fonts
 from reporter.render.preview import preview
 from reporter.render.style import style_from
+from reporter.render.text.document import compose_report
 from reporter.render.write import write_documents
+from reporter.render.writers import pdf
 from reporter.results.style import Logo, Style
 from reporter.settings import Appearance
 from tests.render import factory

@@ -1,13 +1,13 @@
 import pytest
 
-from reporter.render.text import render_text
+from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.comparison import Headline
 from reporter.results.structure import (
-    Contrast,
     Drop,
-    Figure,
     PredictorSet,
+    SchemeContrast,
+    SchemeError,
     Selection,
     SetComparison,
     Step,
@@ -28,9 +28,9 @@ def contrasted(relation="group", best="forest", flattered=True, random=1.5, afte
     def scores(r2):
         return dict.fromkeys(("rmse", "mae", "r2", "log_loss", "accuracy", "kappa", "auc"), r2)
 
-    contrast = Contrast(
-        structured=Figure(model=best, error=0.25 if task == "binary" else 2.5, score=0.4),
-        random=Figure(model="forest", error=random, score=0.9),
+    contrast = SchemeContrast(
+        structured=SchemeError(model=best, error=0.25 if task == "binary" else 2.5, score=0.4),
+        random=SchemeError(model="forest", error=random, score=0.9),
         structured_skill=skill,
         random_skill=0.9,
         flattered=flattered,

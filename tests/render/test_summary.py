@@ -5,12 +5,12 @@ import pytest
 from reporter.render import fonts
 from reporter.render.figures.canvas import Canvas, themed
 from reporter.render.figures.comparison import ranking
-from reporter.render.names import Names
-from reporter.render.tables import Column, Table
-from reporter.render.text import render_text
+from reporter.render.tables import ReportColumn, ReportTable
+from reporter.render.text.names import Names
+from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.comparison import Comparison, Headline, PredictionRange, Standing
-from reporter.results.drivers import Driver, Effect, Explanation, Importance, Interaction
+from reporter.results.drivers import Driver, EffectCurve, Explanation, Importance, Interaction
 from reporter.results.findings import Check
 from reporter.results.model import PlainResult, Scores
 from reporter.results.response import Response
@@ -27,7 +27,7 @@ def around(value, reach=0.1):
 
 def effect(name="a", **given):
     fields = {"direction": "up", "shape": "steady", "grid": (10, 20, 30), "values": (1, 2, 3.5), "change": 2.5}
-    return make(Effect, name=name, variable=name, **({"start": 0, "end": 2} | fields | given))
+    return make(EffectCurve, name=name, variable=name, **({"start": 0, "end": 2} | fields | given))
 
 
 def report(task="regression", errors=ERRORS, tied=(), best="forest", effects=(), headline=None, extra=None, **given):
@@ -251,7 +251,7 @@ def test_the_baseline_has_no_squared_correlation():
 
 
 def test_a_cell_that_rounds_to_zero_has_no_sign():
-    table = Table([Column("Change", "signed", 2)], [[0.001], [-0.001], [0.01]])
+    table = ReportTable([ReportColumn("Change", "signed", 2)], [[0.001], [-0.001], [0.01]])
     assert table.shown() == [("0.00",), ("0.00",), ("+0.01",)]
 
 

@@ -5,10 +5,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from reporter.errors import InputError
-from reporter.render.document import compose
-from reporter.render.parsing import parser
 from reporter.render.style import style_from
-from reporter.render.text import as_text
+from reporter.render.text.document import compose
+from reporter.render.text.parsing import parser
+from reporter.render.text.plain import as_text
 from reporter.results.style import Style
 from reporter.settings import Appearance
 from tests.render import factory

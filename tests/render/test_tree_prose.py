@@ -2,11 +2,12 @@ import itertools
 
 import pytest
 
-from reporter.render import conditions, fonts
+from reporter.render import fonts
 from reporter.render.figures import tree_diagram
 from reporter.render.figures.canvas import Canvas, themed
-from reporter.render.names import Names
-from reporter.render.text import render_text
+from reporter.render.text import conditions
+from reporter.render.text.names import Names
+from reporter.render.text.plain import render_text
 from reporter.results import trees
 from reporter.results.comparison import Comparison, Standing
 from reporter.results.model import PlainResult, Scores

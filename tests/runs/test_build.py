@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter import machine
-from reporter.runs import analysing, store
+from reporter.parallel import machine
+from reporter.runs import editions, store
 
 ROOT = Path(__file__).parents[2]
 
@@ -38,7 +38,7 @@ def test_bad_input_leaves_an_earlier_report_intact_and_no_new_folder(project):
 
 
 def test_what_cannot_be_written_or_held_is_refused_before_fitting(project, monkeypatch):
-    monkeypatch.setattr(analysing, "analyse", lambda *_: pytest.fail("fitted"))
+    monkeypatch.setattr(editions, "analyse", lambda *_: pytest.fail("fitted"))
     assert project.build("--out", "data.csv/report") == 2 and "Cannot write to" in project.err
     Path("report.html").write_text("mine")
     assert project.build("--out", ".") == 2 and "not written by reporter" in project.err
@@ -49,7 +49,7 @@ def test_what_cannot_be_written_or_held_is_refused_before_fitting(project, monke
 
 
 def test_a_fault_of_ours_is_exit_code_1_without_a_traceback(project, monkeypatch):
-    monkeypatch.setattr(analysing, "analyse", lambda *_: 1 / 0)
+    monkeypatch.setattr(editions, "analyse", lambda *_: 1 / 0)
     assert project.build() == 1
     assert "ZeroDivisionError" in project.err and "Traceback" not in project.err
 
@@ -141,7 +141,7 @@ def test_by_makes_a_report_for_each_level_and_an_overview(project):
 
 @given(st.lists(st.none() | st.sampled_from(["a", "A", "a.", "history", "nul", "missing"]) | st.text(), unique=True))
 def test_levels_get_distinct_plain_folder_names(levels):
-    names = analysing.level_folders(levels).values()
+    names = editions.level_folders(levels).values()
     assert len({name.casefold() for name in names}) == len(levels)
     for name in names:
         assert 0 < len(name.encode()) < 150 and not set(name) & set('/\\:*?"<>|. \0') and name not in ("history", "nul")

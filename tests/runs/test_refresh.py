@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from reporter.runs import freshness
+from reporter.runs.refresh import freshness
 
 ROOT = Path(__file__).parents[2]
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(ROOT)}

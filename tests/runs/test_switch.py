@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from reporter.errors import InputError, ReporterError
-from reporter.runs import history
-from reporter.runs.folder import locked, publish, safe_name, staging, writing
-from reporter.runs.manifest import Manifest, read_manifest
-from reporter.runs.switch import unfinished
+from reporter.runs.folder import history
+from reporter.runs.folder.manifest import Manifest, read_manifest
+from reporter.runs.folder.publishing import locked, publish, safe_name, staging, writing
+from reporter.runs.folder.switch import unfinished
 
 OLD = {"report.html": "old", "report.pdf": "old", "result.json": "old", "gone/report.html": "old"}
 NEW = {"report.html": "new", "report.pdf": "new", "result.json": "new", "added/report.html": "new"}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import watchfiles
 
-from reporter.runs import watch
+from reporter.runs.refresh import watch
 
 
 class Clock:

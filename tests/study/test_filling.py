@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reporter.study.filling import MAX_LEVELS, Filling
+from reporter.study.encodings.filling import MAX_LEVELS, Filling
 from reporter.study.sample import Sample, Variable
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from reporter.errors import InputError
 from reporter.settings import Reading, Settings
-from reporter.study.features import build_features, date_parts, replay_features
+from reporter.study.encodings.features import build_features, date_parts, replay_features
 from reporter.study.inspection import inspect_table
 from reporter.study.roles import assign_roles, describe_columns
 from reporter.tables.read import read_table

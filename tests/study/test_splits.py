@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reporter.errors import InputError
-from reporter.study import space
+from reporter.study.related import space
 
 
 def table(n=600, seed=0):

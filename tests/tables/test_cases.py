@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from reporter.analyses.first_look.overview import describe
 from reporter.errors import InputError
-from reporter.evaluation.overview import describe
 from reporter.settings import Reading, Settings
 from reporter.study.prepare import prepare
 from reporter.study.roles import assign_roles

@@ -15,8 +15,8 @@ import sqlalchemy
 
 from reporter.errors import InputError
 from reporter.settings import Reading
-from reporter.tables import source
 from reporter.tables.read import read_table
+from reporter.tables.sources import source
 from tests.tables.looking import contents
 
 SECRET = "s3cr@t/w?rd#1"

@@ -16,7 +16,7 @@ from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from reporter.render.figures import margins, theme
-from reporter.render.names import Names
+from reporter.render.text.names import Names
 
 _UNLABELLED = re.compile(r"|_(child|container|line|collection)\d+|_nolegend_")
 

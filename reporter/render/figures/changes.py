@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter.render import numbers
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.text import numbers
 from reporter.results.changes import TrendPoint
 
 _DATES_SHOWN = 5

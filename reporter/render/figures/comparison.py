@@ -2,7 +2,7 @@
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
-from reporter.render.markup import sentence
+from reporter.render.text.markup import sentence
 from reporter.results.comparison import Comparison, Scatter
 
 

@@ -10,15 +10,15 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from reporter.render import fonts
-from reporter.render.document import Document, find
 from reporter.render.figures import png, quick_axis, theme
 from reporter.render.figures.canvas import Canvas, themed
+from reporter.render.text.document import Document, find
 
 # matplotlib's settings belong to the whole process.
 _DRAWING = threading.Lock()
 
 
-class Easel:
+class FigureRenderer:
     """Draws one document's figures."""
 
     def __init__(self, document: Document) -> None:

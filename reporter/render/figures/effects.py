@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
 
-from reporter.render import numbers
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
-from reporter.results.drivers import Effect, Explanation
+from reporter.render.text import numbers
+from reporter.results.drivers import EffectCurve, Explanation
 
 _MOST_BARS = 12
 _MOST_CURVES = 6
@@ -43,7 +43,7 @@ def importance(canvas: Canvas, explanation: Explanation) -> None:
     canvas.legend()
 
 
-def leading(canvas: Canvas, effects: Sequence[Effect]) -> None:
+def leading(canvas: Canvas, effects: Sequence[EffectCurve]) -> None:
     """The summary's figure: one model, and no legend."""
     _panels(canvas, effects, 1.9, None)
 
@@ -54,7 +54,7 @@ def curves(canvas: Canvas, explanation: Explanation) -> None:
     canvas.legend()
 
 
-def _panels(canvas: Canvas, effects: Sequence[Effect], height: float, model: str | None) -> None:
+def _panels(canvas: Canvas, effects: Sequence[EffectCurve], height: float, model: str | None) -> None:
     """With `model` named, the contrasting models are drawn too. All panels share one vertical scale."""
     names = canvas.names
     columns = 2 if len(effects) == 4 else 3
@@ -75,7 +75,7 @@ def _panels(canvas: Canvas, effects: Sequence[Effect], height: float, model: str
         ax.set_ylim(min(drawn) - margin, max(drawn) + margin)
 
 
-def _curve(canvas: Canvas, ax: Axes, effect: Effect, lines: Mapping[str, Sequence[float]]) -> None:
+def _curve(canvas: Canvas, ax: Axes, effect: EffectCurve, lines: Mapping[str, Sequence[float]]) -> None:
     unordered = effect.shape == "levels"
     order = list(range(len(effect.grid)))
     if unordered and len(order) > 2:

@@ -8,9 +8,9 @@ from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from reporter.render import numbers
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.text import numbers
 from reporter.results.overview import Distribution, Overview, Points
 from reporter.results.response import Response
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
-from reporter.results.linear import Effect, Residuals
+from reporter.results.linear import Residuals, TermEffect
 
 MOST_LEVEL_LABELS = 9
 
 
-def level_means(canvas: Canvas, effects: Sequence[Effect]) -> None:
+def level_means(canvas: Canvas, effects: Sequence[TermEffect]) -> None:
     names, response = canvas.names, canvas.names.result.response
     panels = canvas.grid(len(effects), 3, height=2.3, width=min(theme.WIDTH, 1.6 + 2.4 * len(effects)))
     for ax, effect in zip(panels, effects, strict=True):

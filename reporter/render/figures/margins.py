@@ -11,9 +11,10 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.transforms import Transform, offset_copy
 
-from reporter.render import fonts, numbers
+from reporter.render import fonts
 from reporter.render.figures import theme
 from reporter.render.figures.quick_axis import visible_ticks
+from reporter.render.text import numbers
 
 # In points.
 LINE = 11.0

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, ListedColormap
 from matplotlib.patches import Patch
 
-from reporter.render import numbers
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.text import numbers
 from reporter.results.structure import Map, Space, Sweep
 
 SWEEP_TITLES = {"youden_j": "Youden’s J"}

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from reporter.render.markup import one_line
+from reporter.render.text.markup import one_line
 
 INK = "#22272e"
 GREY = "#6b7480"

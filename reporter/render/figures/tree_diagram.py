@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from reporter.render import conditions, fonts, numbers
+from reporter.render import fonts
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
-from reporter.render.names import Names
+from reporter.render.text import conditions, numbers
+from reporter.render.text.names import Names
 from reporter.results.trees import TreeNode
 
 MOST_LEAVES = 10

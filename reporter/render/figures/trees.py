@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from reporter.render import numbers
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.text import numbers
 from reporter.results.trees import ErrorCurve, ForestImportance, Regions, Share, Steps, TreeResult
 
 TOP = 10

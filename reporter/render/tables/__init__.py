@@ -1,6 +1,6 @@
 """One function for each table: from `Names` and parts of a result to a `Table`."""
 
-from reporter.render.names import Names
-from reporter.render.tables.description import Column, Table
+from reporter.render.tables.description import ReportColumn, ReportTable
+from reporter.render.text.names import Names
 
-__all__ = ["Column", "Names", "Table"]
+__all__ = ["Names", "ReportColumn", "ReportTable"]

@@ -2,19 +2,19 @@
 
 from pydantic import JsonValue
 
-from reporter.render import numbers
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.text import numbers
 
 # These change how the report looks, and none of its numbers.
 _LOOKS = ("title", "author", "logo", "accent", "paper", "notes", "audience", "template", "format")
 
 
-def settings(names: Names) -> Table:
+def settings(names: Names) -> ReportTable:
     result = names.result
     chosen = result.provenance.settings
     rows = [(f"--{flag}", _text(value)) for flag, value in chosen.items() if flag not in ("data", *_LOOKS)]
     rows += [(names.model_title(key), _text(dict(m.parameters))) for key, m in result.models.items() if m.parameters]
-    return Table([Column("Setting or model"), Column("Value")], rows)
+    return ReportTable([ReportColumn("Setting or model"), ReportColumn("Value")], rows)
 
 
 def _text(value: JsonValue) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
 from reporter.results.breakdown import Breakdown
 from reporter.results.drivers import Driver
 from reporter.results.result import Result
@@ -16,19 +16,19 @@ def analysed(breakdown: Breakdown, results: Mapping[str, Result]) -> list[tuple[
     return [(level.name or "no value", results[level.folder]) for level in breakdown.levels if level.folder]
 
 
-def levels(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> Table:
+def levels(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> ReportTable:
     first = names.result
     regression = first.task == "regression"
     columns = [
-        Column(names.label(breakdown.column)),
-        Column(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
-        Column(f"Average {names.with_unit(first.response.name)}", "number")
+        ReportColumn(names.label(breakdown.column)),
+        ReportColumn(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
+        ReportColumn(f"Average {names.with_unit(first.response.name)}", "number")
         if regression
-        else Column("Commonest class"),
-        Column("Best model"),
-        Column("Its error", "number" if regression else "percent"),
-        Column("Error of guessing", "number" if regression else "percent"),
-        Column("Skill", "percent", 0),
+        else ReportColumn("Commonest class"),
+        ReportColumn("Best model"),
+        ReportColumn("Its error", "number" if regression else "percent"),
+        ReportColumn("Error of guessing", "number" if regression else "percent"),
+        ReportColumn("Skill", "percent", 0),
     ]
     rows = []
     for name, result in analysed(breakdown, results):
@@ -37,16 +37,16 @@ def levels(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) ->
         best = Names(result).model_title(result.best_model)
         errors = headline.error.estimate, headline.baseline_error
         rows.append((name, result.data.rows_used, typical, best, *errors, headline.skill.estimate))
-    return Table(columns, rows)
+    return ReportTable(columns, rows)
 
 
-def drivers(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> Table:
+def drivers(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> ReportTable:
     rows = [
         (name, ", ".join(_described(names, result, d) for d in result.drivers[:_DRIVERS_SHOWN]))
         for name, result in analysed(breakdown, results)
         if result.drivers
     ]
-    return Table([Column(names.label(breakdown.column)), Column("What matters")], rows)
+    return ReportTable([ReportColumn(names.label(breakdown.column)), ReportColumn("What matters")], rows)
 
 
 def _described(names: Names, result: Result, driver: Driver) -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from reporter.render import numbers
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.text import numbers
 from reporter.results.changes import Changes, Shift, TrendPoint
 
 _RUNS_LISTED = 6
@@ -14,7 +14,7 @@ _DRIVER_CHANGES = {
 }
 
 
-def shifts(names: Names, changes: Changes) -> Table:
+def shifts(names: Names, changes: Changes) -> ReportTable:
     rows = []
     for shift in changes.shifts:
         if shift.measure in ("mean", "spread"):
@@ -22,8 +22,13 @@ def shifts(names: Names, changes: Changes) -> Table:
         else:
             shown = numbers.percent(shift.before), numbers.percent(shift.after)
         rows.append((names.with_unit(shift.name), _measure(shift), *shown))
-    columns = [Column("Column"), Column("What moved"), Column("Last report", "number"), Column("Now", "number")]
-    return Table(columns, rows)
+    columns = [
+        ReportColumn("Column"),
+        ReportColumn("What moved"),
+        ReportColumn("Last report", "number"),
+        ReportColumn("Now", "number"),
+    ]
+    return ReportTable(columns, rows)
 
 
 def _measure(shift: Shift) -> str:
@@ -34,32 +39,32 @@ def _measure(shift: Shift) -> str:
     return {"mean": "Average", "spread": "Standard deviation", "missing": "Share missing"}[shift.measure]
 
 
-def drivers(names: Names, changes: Changes) -> Table:
+def drivers(names: Names, changes: Changes) -> ReportTable:
     columns = [
-        Column("Predictor"),
-        Column("Change"),
-        Column("Importance then", "percent", 0),
-        Column("Importance now", "percent", 0),
-        Column("Material"),
+        ReportColumn("Predictor"),
+        ReportColumn("Change"),
+        ReportColumn("Importance then", "percent", 0),
+        ReportColumn("Importance now", "percent", 0),
+        ReportColumn("Material"),
     ]
     rows = [
         (names.label(d.name), _DRIVER_CHANGES[d.change], d.share_before, d.share_after, d.material)
         for d in changes.drivers
     ]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)
 
 
-def history(names: Names, trend: Sequence[TrendPoint]) -> Table:
+def history(names: Names, trend: Sequence[TrendPoint]) -> ReportTable:
     metric = names.metric(names.result.comparison.metric)
     columns = [
-        Column("Report", "date"),
-        Column(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
-        Column("Best model"),
-        Column(f"Cross-validated {metric}", "number"),
-        Column("95% interval", "span"),
+        ReportColumn("Report", "date"),
+        ReportColumn(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
+        ReportColumn("Best model"),
+        ReportColumn(f"Cross-validated {metric}", "number"),
+        ReportColumn("95% interval", "span"),
     ]
     rows = [
         (run.created.isoformat(), run.rows, names.model_title(run.model), run.error.estimate, run.error)
         for run in reversed(trend)
     ]
-    return Table(columns, rows[:_RUNS_LISTED], strong=[0])
+    return ReportTable(columns, rows[:_RUNS_LISTED], strong=[0])

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
 
 
-def outcomes(names: Names, lines: Sequence[tuple[str, str, str]]) -> Table:
+def outcomes(names: Names, lines: Sequence[tuple[str, str, str]]) -> ReportTable:
     """Each line has a check's title, its outcome, and what it found and what to do, as the templates word them."""
     rows = [(title, outcome.replace("_", " "), words) for title, outcome, words in lines]
-    return Table([Column("Check"), Column("Outcome"), Column("What was found, and what to do")], rows)
+    return ReportTable(
+        [ReportColumn("Check"), ReportColumn("Outcome"), ReportColumn("What was found, and what to do")], rows
+    )

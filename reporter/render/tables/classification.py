@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from reporter.render import numbers
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.text import numbers
 from reporter.results.classification import Confusion, Rows
 
 SOURCES = {"train": "Training", "cv": "Held out", "test": "Test"}
@@ -30,16 +30,16 @@ BY_CLASS = (
 )
 
 
-def matrices(names: Names, confusions: Sequence[Confusion]) -> Table:
+def matrices(names: Names, confusions: Sequence[Confusion]) -> ReportTable:
     """Side by side, with predicted classes down the side as caret has them."""
     classes = names.result.response.classes
     prefixes = [f"{SOURCES[part.source]}: " if len(confusions) > 1 else "" for part in confusions]
-    columns = [Column(f"{prefix}really {name}", "count") for prefix in prefixes for name in classes]
+    columns = [ReportColumn(f"{prefix}really {name}", "count") for prefix in prefixes for name in classes]
     rows = [(name, *(count for part in confusions for count in part.counts[i])) for i, name in enumerate(classes)]
-    return Table([Column("Predicted"), *columns], rows)
+    return ReportTable([ReportColumn("Predicted"), *columns], rows)
 
 
-def statistics(names: Names, confusions: Sequence[Confusion]) -> Table:
+def statistics(names: Names, confusions: Sequence[Confusion]) -> ReportTable:
     binary = names.result.task == "binary"
     rows: list[Sequence[object]] = [
         ("Accuracy", *(part.accuracy.estimate for part in confusions), "Share of all cases put in the right class"),
@@ -53,11 +53,11 @@ def statistics(names: Names, confusions: Sequence[Confusion]) -> Table:
         rows.append((label if binary else label.replace("McNemar", "Bowker"), *values, meaning))
     for label, field, meaning in BY_CLASS if binary else ():
         rows.append((label, *(getattr(part.classes[0], field) for part in confusions), meaning))
-    columns = [Column(SOURCES[part.source], "number", 3) for part in confusions]
-    return Table([Column("Statistic"), *columns, Column("Meaning")], rows)
+    columns = [ReportColumn(SOURCES[part.source], "number", 3) for part in confusions]
+    return ReportTable([ReportColumn("Statistic"), *columns, ReportColumn("Meaning")], rows)
 
 
-def by_class(names: Names, confusion: Confusion) -> Table:
+def by_class(names: Names, confusion: Confusion) -> ReportTable:
     fields = {
         "Sens.": "sensitivity",
         "Spec.": "specificity",
@@ -71,21 +71,25 @@ def by_class(names: Names, confusion: Confusion) -> Table:
         "J": "youden",
         "AUC": "auc",
     }
-    columns = [Column("Class"), Column("Cases", "count"), *(Column(header, "number", 2) for header in fields)]
+    columns = [
+        ReportColumn("Class"),
+        ReportColumn("Cases", "count"),
+        *(ReportColumn(header, "number", 2) for header in fields),
+    ]
     rows = [(part.name, part.observed, *(getattr(part, f) for f in fields.values())) for part in confusion.classes]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)
 
 
-def thresholds(names: Names, confusion: Confusion) -> Table:
-    counts = [Column(header, "count") for header in ("Flagged", "Caught", "Missed", "False alarms")]
-    shares = [Column(header, "percent", 0) for header in ("Events caught", "Others cleared", "Flags right")]
+def thresholds(names: Names, confusion: Confusion) -> ReportTable:
+    counts = [ReportColumn(header, "count") for header in ("Flagged", "Caught", "Missed", "False alarms")]
+    shares = [ReportColumn(header, "percent", 0) for header in ("Events caught", "Others cleared", "Flags right")]
     fields = attrgetter("flagged", "caught", "missed", "false_alarms", "sensitivity", "specificity", "precision")
     rows = [(f"{numbers.exact(100 * part.chance)}%", *fields(part)) for part in confusion.thresholds]
     suggested = [k for k, threshold in enumerate(confusion.thresholds) if threshold.suggested]
-    return Table([Column("Flag above"), *counts, *shares], rows, strong=suggested)
+    return ReportTable([ReportColumn("Flag above"), *counts, *shares], rows, strong=suggested)
 
 
-def across_models(names: Names, source: Rows) -> Table:
+def across_models(names: Names, source: Rows) -> ReportTable:
     """In the order of the comparison's ranking."""
     result = names.result
     overall = {"Kappa": "kappa", "Balanced accuracy": "balanced_accuracy", "AUC": "auc", "Brier": "brier"}
@@ -101,5 +105,5 @@ def across_models(names: Names, source: Rows) -> Table:
             ]
             strong += [len(rows)] * (standing.model == result.best_model)
             rows.append((names.model_title(standing.model), part.accuracy.estimate, *values))
-    columns = [Column(header, "number", 3) for header in ("Accuracy", *overall, *event)]
-    return Table([Column("Model"), *columns], rows, strong=strong)
+    columns = [ReportColumn(header, "number", 3) for header in ("Accuracy", *overall, *event)]
+    return ReportTable([ReportColumn("Model"), *columns], rows, strong=strong)

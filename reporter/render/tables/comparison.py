@@ -1,24 +1,24 @@
 """Tables that compare the models and the predictors."""
 
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
 from reporter.results.comparison import Comparison
 from reporter.results.drivers import Explanation
 
 _PARTS = {"train": "Training", "cv": "Cross-validation", "test": "Test"}
 
 
-def ranking(names: Names, comparison: Comparison) -> Table:
+def ranking(names: Names, comparison: Comparison) -> ReportTable:
     result = names.result
     part = "test" if result.validation.test_rows else "cv"
     label = "Test" if part == "test" else "CV"
     metrics = ["r2", "r2_corr"] if result.task == "regression" else ["accuracy", "auc"]
     metrics = [comparison.metric] * (part == "test") + metrics
     columns = [
-        Column("Model"),
-        Column(f"CV {names.metric(comparison.metric)}", "number"),
-        Column("95% interval", "span"),
-        Column("Gap to the first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
-        *(Column(f"{label} {names.metric(m)}", "number", None if m == comparison.metric else 3) for m in metrics),
+        ReportColumn("Model"),
+        ReportColumn(f"CV {names.metric(comparison.metric)}", "number"),
+        ReportColumn("95% interval", "span"),
+        ReportColumn("Gap to the first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
+        *(ReportColumn(f"{label} {names.metric(m)}", "number", None if m == comparison.metric else 3) for m in metrics),
     ]
     rows = []
     for standing in comparison.ranking:
@@ -27,10 +27,10 @@ def ranking(names: Names, comparison: Comparison) -> Table:
         rows.append(
             (names.model_title(standing.model), standing.cv.estimate, standing.cv, against, *map(scores.get, metrics))
         )
-    return Table(columns, rows, strong=[[s.model for s in comparison.ranking].index(result.best_model)])
+    return ReportTable(columns, rows, strong=[[s.model for s in comparison.ranking].index(result.best_model)])
 
 
-def scores(names: Names, scale: str) -> Table:
+def scores(names: Names, scale: str) -> ReportTable:
     """Every metric of every model; `scale` is "metrics" or "original_metrics"."""
     found = [
         (names.model_title(standing.model), label, values)
@@ -42,10 +42,11 @@ def scores(names: Names, scale: str) -> Table:
     sized = ("rmse", "mse", "mae", "mape")
     headers = [names.metric(key)[0].upper() + names.metric(key)[1:] for key in metrics]
     columns = [
-        Column(header, "number", None if key in sized else 3) for key, header in zip(metrics, headers, strict=True)
+        ReportColumn(header, "number", None if key in sized else 3)
+        for key, header in zip(metrics, headers, strict=True)
     ]
     rows = [(model, label, *map(values.get, metrics)) for model, label, values in found]
-    return Table([Column("Model"), Column("Scored on"), *columns], rows)
+    return ReportTable([ReportColumn("Model"), ReportColumn("Scored on"), *columns], rows)
 
 
 def _scores(names: Names, key: str, scale: str, part: str) -> dict[str, float | None]:
@@ -54,14 +55,16 @@ def _scores(names: Names, key: str, scale: str, part: str) -> dict[str, float | 
     return {metric: None if (key, metric) == ("baseline", "r2_corr") else value for metric, value in found.items()}
 
 
-def groups(names: Names, explanation: Explanation) -> Table:
+def groups(names: Names, explanation: Explanation) -> ReportTable:
     rows = []
     for entry in explanation.importance[:8]:
         lead, *others = map(names.label, entry.columns)
         if others:
             rows.append((lead, ", ".join(others[:8]) + (f" and {len(others) - 8:,} more" if len(others) > 8 else "")))
-    return Table([Column("Shown as"), Column("Together with")], rows)
+    return ReportTable([ReportColumn("Shown as"), ReportColumn("Together with")], rows)
 
 
-def themes(names: Names, explanation: Explanation) -> Table:
-    return Table([Column("Theme"), Column("Rise in loss", "percent")], list(explanation.themes.items()))
+def themes(names: Names, explanation: Explanation) -> ReportTable:
+    return ReportTable(
+        [ReportColumn("Theme"), ReportColumn("Rise in loss", "percent")], list(explanation.themes.items())
+    )

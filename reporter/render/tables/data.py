@@ -1,9 +1,9 @@
 """The table's columns, its first rows, and the first look's rankings."""
 
-from reporter.render import numbers
 from reporter.render.figures.theme import wrap
-from reporter.render.names import Names
-from reporter.render.tables import Column, Table
+from reporter.render.tables import ReportColumn, ReportTable
+from reporter.render.text import numbers
+from reporter.render.text.names import Names
 from reporter.results.data import ColumnRecord, Data
 from reporter.results.overview import Overview, Preview
 
@@ -12,13 +12,13 @@ ROLES = {"response": "response", "predictor": "predictor", "excluded": "left out
 _LEVELS_WIDTH = 44
 
 
-def structure(names: Names, data: Data) -> Table:
+def structure(names: Names, data: Data) -> ReportTable:
     """The response, then the predictors in the file's order."""
     used = sorted((c for c in data.columns if c.role != "excluded"), key=lambda column: column.role != "response")
     described = any(column.description for column in used)
-    columns = [Column("Column"), Column("Kind"), Column("Values"), Column("Missing", "count")]
+    columns = [ReportColumn("Column"), ReportColumn("Kind"), ReportColumn("Values"), ReportColumn("Missing", "count")]
     rows = [(_title(names, c), KINDS[c.kind], values(c), c.missing, *[c.description] * described) for c in used]
-    return Table(columns + [Column("Description")] * described, rows, strong=[0], limit=40)
+    return ReportTable(columns + [ReportColumn("Description")] * described, rows, strong=[0], limit=40)
 
 
 def _title(names: Names, column: ColumnRecord) -> str:
@@ -47,27 +47,32 @@ def values(column: ColumnRecord) -> str:
     return f"{numbers.count(len(column.levels))} levels: {separator.join(ending)}"
 
 
-def preview(names: Names, head: Preview) -> Table:
+def preview(names: Names, head: Preview) -> ReportTable:
     kinds = [names.columns[name].kind for name in head.columns]
     columns = [
-        Column(wrap(names.label(name), 40, 1), "exact" if kind == "numeric" else "date" if kind == "date" else "text")
+        ReportColumn(
+            wrap(names.label(name), 40, 1), "exact" if kind == "numeric" else "date" if kind == "date" else "text"
+        )
         for name, kind in zip(head.columns, kinds, strict=True)
     ]
-    return Table(columns, head.rows)
+    return ReportTable(columns, head.rows)
 
 
-def relationships(names: Names, overview: Overview, count: int) -> Table:
+def relationships(names: Names, overview: Overview, count: int) -> ReportTable:
     shown = overview.relationships[:count]
-    columns = [Column("Predictor"), Column("Variation accounted for", "percent", 0)]
+    columns = [ReportColumn("Predictor"), ReportColumn("Variation accounted for", "percent", 0)]
     rows: list[tuple[object, ...]] = [(names.label(item.name), item.share) for item in shown]
     if any(item.correlation is not None for item in shown):
-        columns.append(Column("Correlation", "signed", 2))
+        columns.append(ReportColumn("Correlation", "signed", 2))
         rows = [(*row, item.correlation) for row, item in zip(rows, shown, strict=True)]
-    return Table(
-        [*columns, Column(names.rows.capitalize(), "count")], [(*r, i.rows) for r, i in zip(rows, shown, strict=True)]
+    return ReportTable(
+        [*columns, ReportColumn(names.rows.capitalize(), "count")],
+        [(*r, i.rows) for r, i in zip(rows, shown, strict=True)],
     )
 
 
-def correlated(names: Names, overview: Overview, count: int) -> Table:
+def correlated(names: Names, overview: Overview, count: int) -> ReportTable:
     rows = [(names.label(p.first), names.label(p.second), p.correlation) for p in overview.correlated[:count]]
-    return Table([Column("Predictor"), Column("Goes with"), Column("Correlation", "signed", 2)], rows)
+    return ReportTable(
+        [ReportColumn("Predictor"), ReportColumn("Goes with"), ReportColumn("Correlation", "signed", 2)], rows
+    )

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from reporter.render import numbers
-from reporter.render.markup import one_line
+from reporter.render.text import numbers
+from reporter.render.text.markup import one_line
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,7 +16,7 @@ EMPTY = "–"
 
 
 @dataclass(frozen=True)
-class Column:
+class ReportColumn:
     """`decimals` fixes the decimal places. A span's values are pairs, or have `lower` and `upper`."""
 
     header: str
@@ -29,13 +29,13 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """Rows of raw values: None is an empty cell, and a string is shown as it is in any column.
 
     `strong` has the positions of rows to set in bold. Pages show the first `limit` rows; spreadsheets have them all.
     """
 
-    columns: Sequence[Column]
+    columns: Sequence[ReportColumn]
     rows: Sequence[Sequence[Any]]
     strong: Collection[int] = ()
     limit: int = 60
@@ -49,12 +49,12 @@ class Table:
         by_column = zip(*self.rows[: self.limit], strict=True)
         return list(zip(*map(_texts, self.columns, by_column), strict=True))
 
-    def raw(self) -> tuple[list[Column], list[list[Any]]]:
+    def raw(self) -> tuple[list[ReportColumn], list[list[Any]]]:
         """Columns and rows with one value a cell: a span becomes two columns."""
-        columns: list[Column] = []
+        columns: list[ReportColumn] = []
         for column in self.columns:
             kind: Format = "percent" if column.format == "percent_span" else "number"
-            ends = [Column(f"{column.header}, {end}", kind, column.decimals) for end in ("lower", "upper")]
+            ends = [ReportColumn(f"{column.header}, {end}", kind, column.decimals) for end in ("lower", "upper")]
             columns += ends if column.is_span else [column]
         rows = [[value for pair in zip(self.columns, row, strict=True) for value in _raw(*pair)] for row in self.rows]
         return columns, rows
@@ -66,7 +66,7 @@ class Table:
         return pd.DataFrame(rows, columns=[column.header for column in columns])
 
 
-def _raw(column: Column, value: Any) -> Sequence[Any]:
+def _raw(column: ReportColumn, value: Any) -> Sequence[Any]:
     if column.is_span:
         return _ends(value)
     return [numbers.as_date(value) if column.format == "date" and value is not None else value]
@@ -78,7 +78,7 @@ def _ends(value: Any) -> Sequence[Any]:
     return value if isinstance(value, tuple | list) else (value.lower, value.upper)
 
 
-def _texts(column: Column, values: Sequence[Any]) -> list[str]:
+def _texts(column: ReportColumn, values: Sequence[Any]) -> list[str]:
     decimals = column.decimals
     if decimals is None and column.format in ("number", "signed"):
         decimals = _shared_decimals(values)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reporter.render import fonts
-from reporter.render.tables.description import Table
+from reporter.render.tables.description import ReportTable
 
 # In ems of a table's ordinary type: the width of the text, a cell's padding, and how narrow wrapped text may get.
 PAGE = 51.5
@@ -38,7 +38,7 @@ class _Column:
     most: float
 
 
-def fit(table: Table, split: bool = True) -> list[Fitted]:
+def fit(table: ReportTable, split: bool = True) -> list[Fitted]:
     """Text wraps first, then the type shrinks, then long words break, and last the table is cut into pieces."""
     cells = zip(*table.shown(), strict=True)
     columns = [_measure(c.header, texts, c.format != "text") for c, texts in zip(table.columns, cells, strict=True)]

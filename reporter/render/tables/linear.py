@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reporter.render import numbers
-from reporter.render.tables import Column, Names, Table
-from reporter.results.linear import Coefficient, Contrast, Effect, LinearResult, Rung, Test
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.text import numbers
+from reporter.results.linear import Coefficient, Contrast, LinearResult, Rung, TermEffect, TermTest
 
 SIZE_HEADERS = {
     "difference": "Difference",
@@ -23,18 +23,18 @@ def _step(names: Names, variable: str, size: float, is_date: bool) -> str:
     return names.amount(size, variable, "exact")
 
 
-def slopes(names: Names, model: LinearResult, effects: Sequence[Effect], every_class: bool) -> Table:
+def slopes(names: Names, model: LinearResult, effects: Sequence[TermEffect], every_class: bool) -> ReportTable:
     """Unless `every_class`, a variable shows only the class whose odds it moves most surely."""
     pairs = [(effect, c) for effect in effects for c in effect.contrasts if every_class or c.outcome == effect.outcome]
     rows = [
         [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, *_size_cells(c)]
         for e, c in pairs
     ]
-    columns = [Column("Predictor"), Column("Step"), Column("Class"), *_size_columns(model, effects)]
+    columns = [ReportColumn("Predictor"), ReportColumn("Step"), ReportColumn("Class"), *_size_columns(model, effects)]
     return _without_empty(columns, rows, strong=[i for i, (_, c) in enumerate(pairs) if c.direction != "unclear"])
 
 
-def levels(names: Names, model: LinearResult, effects: Sequence[Effect]) -> Table:
+def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect]) -> ReportTable:
     rows: list[list[Any]] = []
     strong = []
     for effect in effects:
@@ -43,19 +43,24 @@ def levels(names: Names, model: LinearResult, effects: Sequence[Effect]) -> Tabl
         for contrast in effect.contrasts:
             strong += [len(rows)] * (contrast.direction != "unclear")
             rows.append([None, contrast.level, contrast.rows, None, *_size_cells(contrast)])
-    columns = [Column("Predictor"), Column("Level"), Column(names.rows.capitalize(), "count"), Column("Class")]
+    columns = [
+        ReportColumn("Predictor"),
+        ReportColumn("Level"),
+        ReportColumn(names.rows.capitalize(), "count"),
+        ReportColumn("Class"),
+    ]
     return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=30)
 
 
-def _size_columns(model: LinearResult, effects: Sequence[Effect]) -> list[Column]:
+def _size_columns(model: LinearResult, effects: Sequence[TermEffect]) -> list[ReportColumn]:
     """Differences share their decimal places, since all are in one unit. Odds ratios can span many powers of ten."""
     sizes = sorted(abs(c.size.estimate) for effect in effects for c in effect.contrasts if c.size and c.size.estimate)
     odds = model.scale == "odds_ratio"
     decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes and not odds else None
     return [
-        Column(SIZE_HEADERS[model.scale], "number" if odds else "signed", decimals),
-        Column("95% interval", "span", decimals),
-        Column("p", "p"),
+        ReportColumn(SIZE_HEADERS[model.scale], "number" if odds else "signed", decimals),
+        ReportColumn("95% interval", "span", decimals),
+        ReportColumn("p", "p"),
     ]
 
 
@@ -65,24 +70,26 @@ def _size_cells(contrast: Contrast) -> list[Any]:
     return [contrast.size.estimate, contrast.size, contrast.p_value]
 
 
-def _without_empty(columns: list[Column], rows: list[list[Any]], **options: Any) -> Table:
+def _without_empty(columns: list[ReportColumn], rows: list[list[Any]], **options: Any) -> ReportTable:
     used = [j for j in range(len(columns)) if any(row[j] is not None for row in rows)]
-    return Table([columns[j] for j in used], [[row[j] for j in used] for row in rows], **options)
+    return ReportTable([columns[j] for j in used], [[row[j] for j in used] for row in rows], **options)
 
 
-def ladder(names: Names, model: LinearResult) -> Table:
+def ladder(names: Names, model: LinearResult) -> ReportTable:
     assert model.ladder is not None
     rungs = model.ladder.rungs
     metric = names.metric(names.result.comparison.metric)
     decimals = max(numbers.decimals_for(rungs[0].held_out, 4), 0)
     columns = [
-        Column("Model"),
-        Column("Predictors", "count"),
-        Column(f"Training {metric}", "number", decimals),
-        Column(f"Held-out {metric}", "number", decimals),
+        ReportColumn("Model"),
+        ReportColumn("Predictors", "count"),
+        ReportColumn(f"Training {metric}", "number", decimals),
+        ReportColumn(f"Held-out {metric}", "number", decimals),
     ]
     enough = max(i for i, rung in enumerate(rungs) if rung.size == model.ladder.enough)
-    return Table(columns, [(_rung(names, rung), rung.size, rung.train, rung.held_out) for rung in rungs], [enough])
+    return ReportTable(
+        columns, [(_rung(names, rung), rung.size, rung.train, rung.held_out) for rung in rungs], [enough]
+    )
 
 
 def _rung(names: Names, rung: Rung) -> str:
@@ -94,17 +101,17 @@ def _rung(names: Names, rung: Rung) -> str:
     return f"Best {numbers.spelled(rung.size)}: {'+ ' * (rung.size > 1)}{name}"
 
 
-def coefficients(names: Names, model: LinearResult) -> Table:
+def coefficients(names: Names, model: LinearResult) -> ReportTable:
     """R's table, with statsmodels' intervals."""
     columns = [
-        Column("Class"),
-        Column("Term"),
-        Column("Estimate", "number"),
-        Column("Std. error", "number"),
-        Column("z" if model.scale == "odds_ratio" else "t", "number", 2),
-        Column("p", "p"),
-        Column("Signif."),
-        Column("95% interval", "span"),
+        ReportColumn("Class"),
+        ReportColumn("Term"),
+        ReportColumn("Estimate", "number"),
+        ReportColumn("Std. error", "number"),
+        ReportColumn("z" if model.scale == "odds_ratio" else "t", "number", 2),
+        ReportColumn("p", "p"),
+        ReportColumn("Signif."),
+        ReportColumn("95% interval", "span"),
     ]
     rows = [
         [c.outcome, c.term, _estimate(c), c.std_error, c.statistic, c.p_value, _stars(c.p_value), _limits(c)]
@@ -125,19 +132,19 @@ def _stars(p_value: float | None) -> str | None:
     return None if p_value is None else next((mark for level, mark in STARS if p_value < level), None)
 
 
-def tests(names: Names, model: LinearResult) -> Table:
+def tests(names: Names, model: LinearResult) -> ReportTable:
     """Variables with more than one coefficient, each tested as a whole."""
     effects = [effect for effect in model.effects if effect.test.df > 1 and effect.test.p_value is not None]
     inflation = {entry.variable: entry.vif for entry in model.diagnostics.inflation} if model.diagnostics else {}
     columns = [
-        Column("Predictor"),
-        Column("Terms", "count"),
-        Column(_statistic(effects[0].test) if effects else "F", "number", 2),
-        Column("p", "p"),
-        Column("Signif."),
-        Column("Robust p", "p"),
-        Column("Test"),
-        Column("Variance inflation", "number", 1),
+        ReportColumn("Predictor"),
+        ReportColumn("Terms", "count"),
+        ReportColumn(_statistic(effects[0].test) if effects else "F", "number", 2),
+        ReportColumn("p", "p"),
+        ReportColumn("Signif."),
+        ReportColumn("Robust p", "p"),
+        ReportColumn("Test"),
+        ReportColumn("Variance inflation", "number", 1),
     ]
     rows = [
         [
@@ -155,11 +162,11 @@ def tests(names: Names, model: LinearResult) -> Table:
     return _without_empty(columns, rows, limit=30)
 
 
-def _statistic(test: Test) -> str:
+def _statistic(test: TermTest) -> str:
     return "χ²" if test.df_residual is None else "F"
 
 
-def summary(names: Names, model: LinearResult) -> Table:
+def summary(names: Names, model: LinearResult) -> ReportTable:
     """The head of statsmodels' summary: two columns of measures."""
     assert model.summary is not None and model.basis is not None
     found, overall = model.summary, model.summary.overall
@@ -195,14 +202,22 @@ def summary(names: Names, model: LinearResult) -> Table:
     cells += [(name, numbers.p_cell(p_value)) for name, p_value in tested.items() if p_value is not None]
     half = (len(cells) + 1) // 2
     rows = [(*left, *right) for left, right in zip(cells[:half], [*cells[half:], ("", "")], strict=False)]
-    return Table([Column("Measure"), Column("Value", "number"), Column("Measure "), Column("Value ", "number")], rows)
+    return ReportTable(
+        [
+            ReportColumn("Measure"),
+            ReportColumn("Value", "number"),
+            ReportColumn("Measure "),
+            ReportColumn("Value ", "number"),
+        ],
+        rows,
+    )
 
 
 def _measure(value: float | None) -> str:
     return numbers.fixed(value, 1) if isinstance(value, float) and abs(value) >= 100 else numbers.number(value, 4)
 
 
-def residuals(names: Names, model: LinearResult) -> Table:
+def residuals(names: Names, model: LinearResult) -> ReportTable:
     quantiles = model.summary.residual_quantiles if model.summary else ()
     headers = ("Minimum", "First quartile", "Median", "Third quartile", "Maximum")
-    return Table([Column(header, "number") for header in headers], [quantiles] if quantiles else [])
+    return ReportTable([ReportColumn(header, "number") for header in headers], [quantiles] if quantiles else [])

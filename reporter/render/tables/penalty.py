@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reporter.render import numbers
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.text import numbers
 from reporter.results.linear import Coefficient, LinearResult, PenalisedResult, Trace, Weight
 
 TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
@@ -23,26 +23,29 @@ def term_label(names: Names, term: Weight | Trace) -> str:
     return name if term.outcome is None else f"{name} → {term.outcome}"
 
 
-def standardised(names: Names, keys: Sequence[str], most: int) -> Table:
+def standardised(names: Names, keys: Sequence[str], most: int) -> ReportTable:
     """The terms that are largest on average, per standard deviation."""
     joined = [row for row in _join(names, keys) if row[0].kind != "intercept"]
     joined.sort(key=lambda row: -sum(abs(weight.standardised or 0) for weight in row[1] if weight))
     rows = [[term_label(names, term), *(_cell(w, "standardised") for w in weights)] for term, weights in joined[:most]]
     sizes = sorted(abs(cell) for row in rows for cell in row if isinstance(cell, float))
     decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes else None
-    return Table(_columns(names, keys, "signed", decimals), rows)
+    return ReportTable(_columns(names, keys, "signed", decimals), rows)
 
 
-def estimates(names: Names, keys: Sequence[str]) -> Table:
+def estimates(names: Names, keys: Sequence[str]) -> ReportTable:
     rows = [
         [term.term + (f" → {term.outcome}" if term.outcome else ""), *(_cell(w, "estimate") for w in weights)]
         for term, weights in _join(names, keys)
     ]
-    return Table(_columns(names, keys, "number"), rows, limit=50)
+    return ReportTable(_columns(names, keys, "number"), rows, limit=50)
 
 
-def _columns(names: Names, keys: Sequence[str], style: Any, decimals: int | None = None) -> list[Column]:
-    return [Column("Term"), *(Column(SHORT_NAMES.get(key) or names.model_title(key), style, decimals) for key in keys)]
+def _columns(names: Names, keys: Sequence[str], style: Any, decimals: int | None = None) -> list[ReportColumn]:
+    return [
+        ReportColumn("Term"),
+        *(ReportColumn(SHORT_NAMES.get(key) or names.model_title(key), style, decimals) for key in keys),
+    ]
 
 
 def _join(names: Names, keys: Sequence[str]) -> list[tuple[Weight, list[Weight | None]]]:

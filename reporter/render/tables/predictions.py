@@ -1,6 +1,6 @@
 """Predictions for the first few new rows."""
 
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
 from reporter.results.predictions import PredictionSummary
 
 FLAGS = {
@@ -11,13 +11,16 @@ FLAGS = {
 }
 
 
-def first_rows(names: Names, summary: PredictionSummary) -> Table:
+def first_rows(names: Names, summary: PredictionSummary) -> ReportTable:
     response = names.result.response
     if response.classes:
         chance = f"Chance of {response.event}" if response.event else "Its chance"
-        columns = [Column("Likeliest class"), Column(chance, "percent")]
+        columns = [ReportColumn("Likeliest class"), ReportColumn(chance, "percent")]
     else:
-        columns = [Column(f"Predicted {names.with_unit(response.name)}", "number"), Column("90% interval", "span")]
+        columns = [
+            ReportColumn(f"Predicted {names.with_unit(response.name)}", "number"),
+            ReportColumn("90% interval", "span"),
+        ]
     rows = [
         (
             new.row,
@@ -26,10 +29,10 @@ def first_rows(names: Names, summary: PredictionSummary) -> Table:
         )
         for new in summary.first
     ]
-    return Table([Column("Row", "count"), *columns, Column("Flags")], rows)
+    return ReportTable([ReportColumn("Row", "count"), *columns, ReportColumn("Flags")], rows)
 
 
-def by_model(names: Names, summary: PredictionSummary) -> Table:
-    columns = [Column(f"Row {new.row}", "percent" if new.predicted_class else "number") for new in summary.first]
+def by_model(names: Names, summary: PredictionSummary) -> ReportTable:
+    columns = [ReportColumn(f"Row {new.row}", "percent" if new.predicted_class else "number") for new in summary.first]
     rows = [(names.model_title(key), *values) for key, values in summary.by_model.items()]
-    return Table([Column("Model"), *columns], rows, strong=[list(summary.by_model).index(summary.model)])
+    return ReportTable([ReportColumn("Model"), *columns], rows, strong=[list(summary.by_model).index(summary.model)])

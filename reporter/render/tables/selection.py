@@ -2,20 +2,20 @@
 
 from collections.abc import Mapping
 
-from reporter.render.tables import Column, Names, Table
+from reporter.render.tables import Names, ReportColumn, ReportTable
 from reporter.render.tables.structure import main_metrics, metric_header
 from reporter.results.structure import Selection, SetComparison
 
 
-def sets(names: Names, comparison: SetComparison, titles: Mapping[str, str]) -> Table:
+def sets(names: Names, comparison: SetComparison, titles: Mapping[str, str]) -> ReportTable:
     metrics, everything = main_metrics(names), comparison.everything
     sources = ("CV", "Test") if everything.test else ("CV",)
     columns = [
-        Column("Set"),
-        Column("Size", "count"),
-        *(Column(f"{source} {names.metric(metric)}", "number") for source in sources for metric in metrics),
-        Column("Extra error", "percent"),
-        Column("95% interval", "percent_span"),
+        ReportColumn("Set"),
+        ReportColumn("Size", "count"),
+        *(ReportColumn(f"{source} {names.metric(metric)}", "number") for source in sources for metric in metrics),
+        ReportColumn("Extra error", "percent"),
+        ReportColumn("95% interval", "percent_span"),
     ]
     rows = [
         (
@@ -26,17 +26,17 @@ def sets(names: Names, comparison: SetComparison, titles: Mapping[str, str]) -> 
         )
         for one in (everything, *comparison.sets)
     ]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)
 
 
-def runs(names: Names, selection: Selection) -> Table:
+def runs(names: Names, selection: Selection) -> ReportTable:
     metrics = main_metrics(names)
     columns = [
-        Column("Model"),
-        Column("Clusters", "count"),
-        *(Column(metric_header(names, metric), "number") for metric in metrics),
-        Column("Size", "count"),
-        Column("Predictors"),
+        ReportColumn("Model"),
+        ReportColumn("Clusters", "count"),
+        *(ReportColumn(metric_header(names, metric), "number") for metric in metrics),
+        ReportColumn("Size", "count"),
+        ReportColumn("Predictors"),
     ]
     rows = [
         (
@@ -48,4 +48,4 @@ def runs(names: Names, selection: Selection) -> Table:
         )
         for run in selection.runs
     ]
-    return Table(columns, rows, limit=len(rows))
+    return ReportTable(columns, rows, limit=len(rows))

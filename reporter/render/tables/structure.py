@@ -1,7 +1,7 @@
 """Tables for groups, time and place."""
 
-from reporter.render.tables import Column, Names, Table
-from reporter.results.structure import Contrast, SpatialForest, Timeline
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.results.structure import SchemeContrast, SpatialForest, Timeline
 
 
 def main_metrics(names: Names) -> tuple[str, ...]:
@@ -14,18 +14,22 @@ def metric_header(names: Names, metric: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def drops(names: Names, contrast: Contrast, own_folds: str) -> Table:
+def drops(names: Names, contrast: SchemeContrast, own_folds: str) -> ReportTable:
     metrics = ("rmse", "mae", "r2") if names.result.task == "regression" else ("log_loss", "accuracy", "kappa", "auc")
-    columns = [Column("Model"), Column("Held out"), *(Column(metric_header(names, m), "number") for m in metrics)]
+    columns = [
+        ReportColumn("Model"),
+        ReportColumn("Held out"),
+        *(ReportColumn(metric_header(names, m), "number") for m in metrics),
+    ]
     rows = [
         (names.model_title(drop.model), label, *(scores[metric] for metric in metrics))
         for drop in contrast.drops
         for label, scores in ((f"Random {names.rows}", drop.random), (own_folds, drop.structured))
     ]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)
 
 
-def spatial_forest(names: Names, forest: SpatialForest) -> Table:
+def spatial_forest(names: Names, forest: SpatialForest) -> ReportTable:
     metrics = main_metrics(names)
     own = "As in this report" if forest.random else "Random"
     rows = [
@@ -34,21 +38,26 @@ def spatial_forest(names: Names, forest: SpatialForest) -> Table:
         if comparison
         for title, fitted in (("Plain", comparison.everything), ("Spatial", comparison.sets[0]))
     ]
-    return Table(
-        [Column("Folds"), Column("Forest"), *(Column(metric_header(names, m), "number") for m in metrics)], rows
+    return ReportTable(
+        [
+            ReportColumn("Folds"),
+            ReportColumn("Forest"),
+            *(ReportColumn(metric_header(names, m), "number") for m in metrics),
+        ],
+        rows,
     )
 
 
-def periods(names: Names, timeline: Timeline) -> Table:
+def periods(names: Names, timeline: Timeline) -> ReportTable:
     regression = names.result.task == "regression"
     is_date = names.columns[names.result.validation.columns[0]].kind == "date"
     columns = [
-        Column("Period"),
-        *(Column(header, "date" if is_date else "exact") for header in ("From", "To")),
-        Column(names.rows.capitalize(), "count"),
-        Column("Typical error", "number") if regression else Column("Wrong", "percent"),
-        Column("By guessing", "number" if regression else "percent"),
-        *([Column("Bias", "signed")] if regression else []),
+        ReportColumn("Period"),
+        *(ReportColumn(header, "date" if is_date else "exact") for header in ("From", "To")),
+        ReportColumn(names.rows.capitalize(), "count"),
+        ReportColumn("Typical error", "number") if regression else ReportColumn("Wrong", "percent"),
+        ReportColumn("By guessing", "number" if regression else "percent"),
+        *([ReportColumn("Bias", "signed")] if regression else []),
     ]
     rows = [
         ("Test" if p.is_test else f"Fold {k}", p.start, p.end, p.rows, p.error, p.baseline_error, p.bias)[
@@ -56,4 +65,4 @@ def periods(names: Names, timeline: Timeline) -> Table:
         ]
         for k, p in enumerate(timeline.periods, 1)
     ]
-    return Table(columns, rows)
+    return ReportTable(columns, rows)

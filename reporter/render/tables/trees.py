@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from reporter.render import conditions, numbers
-from reporter.render.names import Names
-from reporter.render.tables import Column, Table
+from reporter.render.tables import ReportColumn, ReportTable
+from reporter.render.text import conditions, numbers
+from reporter.render.text.names import Names
 from reporter.results.trees import (
     BlendResult,
     BoostingResult,
@@ -20,15 +20,15 @@ RULES_SHOWN = 5
 TERMS_SHOWN = 4
 
 
-def leaves(names: Names, nodes: Sequence[TreeNode]) -> Table:
+def leaves(names: Names, nodes: Sequence[TreeNode]) -> ReportTable:
     response, rows = names.result.response, []
     if len(response.classes) > 2:
-        outcome = [Column("Predicts"), Column("Its share", "percent", 0)]
+        outcome = [ReportColumn("Predicts"), ReportColumn("Its share", "percent", 0)]
     elif response.classes:
-        outcome = [Column(f"Share in class {response.classes[1]}", "percent", 0)]
+        outcome = [ReportColumn(f"Share in class {response.classes[1]}", "percent", 0)]
     else:
-        outcome = [Column(f"Mean {names.with_unit(response.name)}", "number")]
-        outcome += [Column(f"Mean {response.transform}", "number")] if response.transform else []
+        outcome = [ReportColumn(f"Mean {names.with_unit(response.name)}", "number")]
+        outcome += [ReportColumn(f"Mean {response.transform}", "number")] if response.transform else []
     for number, at in enumerate(conditions.leaves_in_order(nodes), 1):
         node = nodes[at]
         values: Sequence[object] = [node.original_mean, node.mean][not response.transform :]
@@ -39,19 +39,23 @@ def leaves(names: Names, nodes: Sequence[TreeNode]) -> Table:
             )
         rule = conditions.rule(names, node.conditions) + (f" (then {node.leaves} leaves)" if node.leaves > 1 else "")
         rows.append((number, rule, node.rows, *values))
-    return Table([Column("Leaf", "count"), Column("Rule"), Column(names.rows.capitalize(), "count"), *outcome], rows)
+    return ReportTable(
+        [ReportColumn("Leaf", "count"), ReportColumn("Rule"), ReportColumn(names.rows.capitalize(), "count"), *outcome],
+        rows,
+    )
 
 
-def complexity(names: Names, tree: TreeResult) -> Table:
-    columns = [Column("CP", "number"), Column("Splits", "count")]
+def complexity(names: Names, tree: TreeResult) -> ReportTable:
+    columns = [ReportColumn("CP", "number"), ReportColumn("Splits", "count")]
     columns += [
-        Column(header, "number", 4) for header in ("Relative error", "Cross-validated error", "Its standard error")
+        ReportColumn(header, "number", 4)
+        for header in ("Relative error", "Cross-validated error", "Its standard error")
     ]
     rows = [(row.cp, row.nsplit, row.rel_error, row.xerror, row.xstd) for row in tree.cp_table]
-    return Table(columns, rows, strong=[tree.lowest], limit=120)
+    return ReportTable(columns, rows, strong=[tree.lowest], limit=120)
 
 
-def side_by_side(names: Names, forest: ForestResult | None, boosting: BoostingResult | None) -> Table:
+def side_by_side(names: Names, forest: ForestResult | None, boosting: BoostingResult | None) -> ReportTable:
     """Every variable that either model uses, by its better rank."""
     shuffled = {
         own.variable: (rank, own.z, own.purity) for rank, own in enumerate(forest.importance if forest else (), 1)
@@ -62,41 +66,48 @@ def side_by_side(names: Names, forest: ForestResult | None, boosting: BoostingRe
         {**shuffled, **gains}, key=lambda name: min(ranked[name][0] for ranked, _ in parts if name in ranked)
     )
     z = "%IncMSE" if names.result.task == "regression" else "Accuracy score"
-    columns = [Column("Variable")]
+    columns = [ReportColumn("Variable")]
     columns += (
-        [Column("Forest rank", "count"), Column(z, "number", 1), Column("Node purity", "number")] if shuffled else []
+        [ReportColumn("Forest rank", "count"), ReportColumn(z, "number", 1), ReportColumn("Node purity", "number")]
+        if shuffled
+        else []
     )
-    columns += [Column("Boosting rank", "count"), Column("Gain", "percent")] if gains else []
+    columns += [ReportColumn("Boosting rank", "count"), ReportColumn("Gain", "percent")] if gains else []
     rows = [
         (names.label(name), *(v for ranked, width in parts for v in ranked.get(name, [None] * width))) for name in order
     ]
-    return Table(columns, rows, limit=TOP)
+    return ReportTable(columns, rows, limit=TOP)
 
 
-def boosting_trials(names: Names, boosting: BoostingResult) -> Table:
-    error = Column(f"Held-out {names.metric(names.result.comparison.metric)}", "number")
-    columns = [Column("Trees"), Column("Variables for each split", "percent", 0)]
+def boosting_trials(names: Names, boosting: BoostingResult) -> ReportTable:
+    error = ReportColumn(f"Held-out {names.metric(names.result.comparison.metric)}", "number")
+    columns = [ReportColumn("Trees"), ReportColumn("Variables for each split", "percent", 0)]
     rows = [
         (f"Depth {own['depth']}{', multiplying' * bool(own['log_scale'])}", own["colsample"], trial.rounds, trial.error)
         for trial in boosting.trials
         for own in [trial.settings]
     ]
     strong = [k for k, trial in enumerate(boosting.trials) if trial.chosen]
-    return Table([*columns, Column("Best rounds", "count"), error], rows, strong=strong)
+    return ReportTable([*columns, ReportColumn("Best rounds", "count"), error], rows, strong=strong)
 
 
-def cubist_trials(names: Names, cubist: CubistResult) -> Table:
+def cubist_trials(names: Names, cubist: CubistResult) -> ReportTable:
     errors = {(t.settings["committees"], t.settings["neighbors"]): t.error for t in cubist.trials}
     committees, neighbours = (sorted(set(values)) for values in zip(*errors, strict=True))
     headers = [f"RMSE, {numbers.counted(int(k), 'neighbour') if k else 'no neighbours'}" for k in neighbours]
-    columns = [Column("Committees", "count"), *(Column(header, "number") for header in headers)]
-    return Table(columns, [(count, *(errors[count, k] for k in neighbours)) for count in committees])
+    columns = [ReportColumn("Committees", "count"), *(ReportColumn(header, "number") for header in headers)]
+    return ReportTable(columns, [(count, *(errors[count, k] for k in neighbours)) for count in committees])
 
 
-def cubist_rules(names: Names, cubist: CubistResult) -> Table:
-    columns = [Column("Where"), Column(names.rows.capitalize(), "count"), Column("Mean", "number"), Column("Formula")]
+def cubist_rules(names: Names, cubist: CubistResult) -> ReportTable:
+    columns = [
+        ReportColumn("Where"),
+        ReportColumn(names.rows.capitalize(), "count"),
+        ReportColumn("Mean", "number"),
+        ReportColumn("Formula"),
+    ]
     rows = [(conditions.rule(names, own.conditions), own.rows, own.mean, _formula(names, own)) for own in cubist.rules]
-    return Table(columns, rows, limit=RULES_SHOWN)
+    return ReportTable(columns, rows, limit=RULES_SHOWN)
 
 
 def _formula(names: Names, rule: CubistRule) -> str:
@@ -109,12 +120,12 @@ def _formula(names: Names, rule: CubistRule) -> str:
     return " ".join([numbers.exact(rule.intercept), *terms])
 
 
-def blend_members(names: Names, blend: BlendResult) -> Table:
-    error = Column(f"Cross-validated {names.metric(names.result.comparison.metric)}", "number")
+def blend_members(names: Names, blend: BlendResult) -> ReportTable:
+    error = ReportColumn(f"Cross-validated {names.metric(names.result.comparison.metric)}", "number")
     columns = [
-        Column("Model"),
-        Column("Weight", "percent", 0),
-        Column("Range over the folds", "percent_span", 0),
+        ReportColumn("Model"),
+        ReportColumn("Weight", "percent", 0),
+        ReportColumn("Range over the folds", "percent_span", 0),
         error,
     ]
     rows: list[Sequence[object]] = [
@@ -127,4 +138,4 @@ def blend_members(names: Names, blend: BlendResult) -> Table:
         for own in blend.members
         if own.weight or own.model == "smoother"
     ]
-    return Table(columns, [*rows, ("Blend", 1.0, None, blend.error)], strong=[len(rows)])
+    return ReportTable(columns, [*rows, ("Blend", 1.0, None, blend.error)], strong=[len(rows)])

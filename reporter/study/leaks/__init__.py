@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter import tasks
+from reporter.parallel import tasks
 from reporter.results.base import Note
 from reporter.results.findings import Finding
 from reporter.settings import Settings
 from reporter.study.leaks import names, single
+from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.formulas import find_cut_score, find_formula
 from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
-from reporter.study.leaks.verdict import Verdict
 from reporter.study.sample import Sample
 from reporter.tables.table import Column, Table
 
@@ -20,7 +20,7 @@ SEARCH_ROWS = 1500
 CONFIRM_ROWS = 50_000
 MOST_FORMULAS = 5
 
-Found = tuple[tuple[str, ...], Verdict]
+Found = tuple[tuple[str, ...], LeakEvidence]
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: S
     countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
     found += _formulas(countable, by_name[response], target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
-    found += [((name,), Verdict("sibling", False)) for name in names.siblings(response, predictors)]
+    found += [((name,), LeakEvidence("sibling", False)) for name in names.siblings(response, predictors)]
     keep = {table.column(name, "--keep").name for name in settings.keep}
     return _decide(found, keep, asked=bool(settings.predictors))
 
@@ -100,12 +100,12 @@ def _in_context(found: list[Found], columns: Sequence[Column], target: _Target) 
         if verdict.kind == "near_copy" and not verdict.certain:
             others = (column for column in columns if column.name not in flagged and column.kind == "numeric")
             copied = not names.is_earlier(name, target.name) and any(_predicts(other, target) for other in others)
-            verdict = Verdict("near_copy") if copied else Verdict("close", False)
+            verdict = LeakEvidence("near_copy") if copied else LeakEvidence("close", False)
         elif verdict.kind == "grouped":
             labelled = any(
                 len(target.classes[k]) > 2 and names.named_like(name, target.classes[k]) for k in marked[name]
             )
-            verdict = Verdict("grouped", verdict.certain or labelled or (covered and bool(marked[name])))
+            verdict = LeakEvidence("grouped", verdict.certain or labelled or (covered and bool(marked[name])))
         yield (name,), verdict
 
 
@@ -114,7 +114,7 @@ def _predicts(column: Column, target: _Target) -> bool:
     return len(y) >= single.FEWEST_ROWS and single.correlation(x, y) ** 2 >= max(0.02, 20 / len(y))
 
 
-def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> Verdict | None:
+def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> LeakEvidence | None:
     if len(y) < single.FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
     named = names.named_like(column.name, target.name)
@@ -159,12 +159,12 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
         # In price = price_per_carat × carat, the name shows which column was worked out from the response.
         derived = [name for name in members if names.named_like(name, response.name)]
         if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
-            verdict = Verdict("derived", values={"with": [name for name in members if name not in derived]})
+            verdict = LeakEvidence("derived", values={"with": [name for name in members if name not in derived]})
             members = derived
         repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
         yield tuple(members), verdict
         if repeats:
-            yield tuple(repeats), Verdict("repeat", values={"with": list(members)})
+            yield tuple(repeats), LeakEvidence("repeat", values={"with": list(members)})
         columns = [column for column in columns if column.name not in members + repeats]
 
 
@@ -200,7 +200,7 @@ def _identifiers(columns: Sequence[Column], target: _Target) -> Iterator[Found]:
             labels = np.array([(len(level), level) for level in column.levels], dtype="i4,O")[x.astype(np.intp)]
             x = np.argsort(np.argsort(labels[:SEARCH_ROWS])).astype(float)
         if single.in_response_order(x[:SEARCH_ROWS], y[:SEARCH_ROWS], bool(target.classes)):
-            yield (column.name,), Verdict("order")
+            yield (column.name,), LeakEvidence("order")
 
 
 def _decide(found: Sequence[Found], keep: set[str], asked: bool) -> Leaks:

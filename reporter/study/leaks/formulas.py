@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.rounding import Line, fit_line, half_step, predictor_half_step, within_rounding
 from reporter.study.leaks.single import FEWEST_FOR_THRESHOLD, number_for_classes
-from reporter.study.leaks.verdict import Verdict
 
 MOST_TERMS = 100
 FEWEST_SPARE_ROWS = 10
 
 
-def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], Verdict] | None:
+def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], LeakEvidence] | None:
     """The positions of columns of `x` (NaN for missing) that give `y` up to rounding, and the kind of formula."""
     if found := _search(x, y, x, y, logs=False) or _extreme(x, y, "maximum") or _extreme(-x, -y, "minimum"):
         return found
@@ -24,7 +24,7 @@ def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], Verdict] | No
     return _search(np.log(np.abs(np.where(x == 0, np.nan, x))), np.log(np.abs(y)), x, y, logs=True)
 
 
-def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tuple[list[int], Verdict] | None:
+def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tuple[list[int], LeakEvidence] | None:
     """Columns whose plain sum was cut into the classes `y`, as a diagnosis is made from a questionnaire.
 
     Tries each numbered `series` of columns, and each head of the forward path to a class. A class at either end of the
@@ -44,11 +44,11 @@ def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tup
         if rows.sum() >= max(FEWEST_FOR_THRESHOLD, 4 * len(columns)) and np.ptp(y[rows]) > 0:
             verdict = number_for_classes(scores[rows].round(9), y[rows], named=False)
             if verdict and verdict.certain:
-                return sorted(columns), Verdict("cut_sum")
+                return sorted(columns), LeakEvidence("cut_sum")
     return None
 
 
-def _extreme(x: np.ndarray, y: np.ndarray, kind: str) -> tuple[list[int], Verdict] | None:
+def _extreme(x: np.ndarray, y: np.ndarray, kind: str) -> tuple[list[int], LeakEvidence] | None:
     """Columns that never exceed `y`, one of which equals it in every row. Each must be the only one in some rows.
 
     Among many ratings on one scale, some equal the response in any row by chance, but they also exceed it.
@@ -58,12 +58,12 @@ def _extreme(x: np.ndarray, y: np.ndarray, kind: str) -> tuple[list[int], Verdic
     above_least = y > y.min()
     if len(columns) < 2 or above_least.sum() < 2 * FEWEST_SPARE_ROWS:
         return None
-    return (columns.tolist(), Verdict(kind)) if equal[above_least][:, columns].any(axis=1).mean() >= 0.99 else None
+    return (columns.tolist(), LeakEvidence(kind)) if equal[above_least][:, columns].any(axis=1).mean() >= 0.99 else None
 
 
 def _search(
     x: np.ndarray, y: np.ndarray, raw_x: np.ndarray, raw_y: np.ndarray, logs: bool
-) -> tuple[list[int], Verdict] | None:
+) -> tuple[list[int], LeakEvidence] | None:
     present = ~np.isnan(x)
     z = _standardise(x, present)
     path = _forward(z, y - y.mean())
@@ -81,7 +81,7 @@ def _search(
         # A mean of a few ratings, rounded to a whole number, is exact and yet explains only about nine tenths.
         close = line.r2 >= 0.8 if kind == "mean" else line.r2 >= 0.99 and len(np.unique(y[rows])) >= 4
         if close and within_rounding(line, x_steps, y_steps):
-            return sorted(columns), Verdict(kind if len(columns) > 1 else "recoded")
+            return sorted(columns), LeakEvidence(kind if len(columns) > 1 else "recoded")
     return None if logs else _over_available(x, y, path)
 
 
@@ -174,7 +174,7 @@ def _kind(line: Line, logs: bool) -> str:
     return "formula"
 
 
-def _over_available(x: np.ndarray, y: np.ndarray, path: list[int]) -> tuple[list[int], Verdict] | None:
+def _over_available(x: np.ndarray, y: np.ndarray, path: list[int]) -> tuple[list[int], LeakEvidence] | None:
     """The sum or mean of whichever columns a row has, as questionnaires are scored. It needs no complete row."""
     present = ~np.isnan(x)
     if len(path) < 2 or present[:, path].all():
@@ -195,5 +195,5 @@ def _over_available(x: np.ndarray, y: np.ndarray, path: list[int]) -> tuple[list
                 break
             chosen[best], lowest = ~chosen[best], errors[best]
             if lowest <= 0.2 * y.var() and np.mean(np.abs(misses[:, best]) <= bound) >= 0.97:
-                return np.flatnonzero(chosen).tolist(), Verdict(kind)
+                return np.flatnonzero(chosen).tolist(), LeakEvidence(kind)
     return None

@@ -3,13 +3,13 @@
 import numpy as np
 from pydantic import JsonValue
 
+from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.single import BEYOND_CHANCE, FEWEST_ROWS, correlation
-from reporter.study.leaks.verdict import Verdict
 
 PURE = 0.98
 
 
-def gaps_for_classes(missing: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> Verdict | None:
+def gaps_for_classes(missing: np.ndarray, y: np.ndarray, classes: tuple[str, ...]) -> LeakEvidence | None:
     """Certain when the filled (or the empty) rows are all of one class and a good part of it.
 
     The second condition is the correlation φ between side and class. It spares a question that children are not asked,
@@ -34,11 +34,11 @@ def gaps_for_classes(missing: np.ndarray, y: np.ndarray, classes: tuple[str, ...
                 "rows": int(rows),
                 "matching": int(counts[k]),
             }
-            verdicts.append((bool(certain), purity, Verdict("missingness", bool(certain), values)))
+            verdicts.append((bool(certain), purity, LeakEvidence("missingness", bool(certain), values)))
     return max(verdicts, key=lambda entry: entry[:2])[2] if verdicts else None
 
 
-def gaps_for_number(missing: np.ndarray, y_ranks: np.ndarray) -> Verdict | None:
+def gaps_for_number(missing: np.ndarray, y_ranks: np.ndarray) -> LeakEvidence | None:
     """Certain when the empty rows are those above or below some value of the response (AUC of at least 0.99)."""
     rows, empty = len(missing), int(missing.sum())
     if min(empty, rows - empty) < max(FEWEST_ROWS, 0.02 * rows):
@@ -46,5 +46,5 @@ def gaps_for_number(missing: np.ndarray, y_ranks: np.ndarray) -> Verdict | None:
     auc = (y_ranks[missing].mean() - (empty + 1) / 2) / (rows - empty)
     # A few rows at one end, such as infants in a survey of weight, must match exactly: they give little away.
     if max(auc, 1 - auc) >= (0.99 if min(empty, rows - empty) >= 0.1 * rows else 0.9999):
-        return Verdict("missingness")
-    return Verdict("missingness", False) if abs(correlation(missing.astype(float), y_ranks)) >= 0.7 else None
+        return LeakEvidence("missingness")
+    return LeakEvidence("missingness", False) if abs(correlation(missing.astype(float), y_ranks)) >= 0.7 else None

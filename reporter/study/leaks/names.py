@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reporter.tables.naming import tokens
+from reporter.tables.types.naming import tokens
 
 # Words that say how a quantity was summarised or in what unit, and not which quantity it is.
 GENERIC = re.compile(

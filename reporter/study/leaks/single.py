@@ -3,8 +3,8 @@
 import numpy as np
 
 from reporter.study.leaks.cuts import stretches, were_cut
+from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.rounding import fit_line, half_step, predictor_half_step, within_rounding
-from reporter.study.leaks.verdict import Verdict
 
 FEWEST_ROWS = 10
 FEWEST_FOR_CURVE = 20
@@ -18,38 +18,38 @@ CLOSE = 0.98
 NEAR_COPY = 0.999
 
 
-def number_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
+def number_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:
     """A numeric column against a numeric response. `named` says that it is named like the response."""
     same = x == y
     r2 = correlation(x, y) ** 2
     if same.mean() >= 0.9 and np.mean(same[y != np.median(y)]) >= 0.9:
-        return Verdict("copy")
+        return LeakEvidence("copy")
     rank_r2 = correlation(ranks(x), ranks(y)) ** 2 if _mostly_in_order(x[np.argsort(y)]) else 0.0
     if max(r2, rank_r2) > 0.6:
         line = fit_line(x[:, None], y)
         if line.r2 > 0.99 and within_rounding(line, predictor_half_step(x)[:, None], half_step(y)):
-            return Verdict("copy" if abs(line.weights[0] - 1) < 0.01 and _agreement(x, y) > 0.99 else "rescaled")
+            return LeakEvidence("copy" if abs(line.weights[0] - 1) < 0.01 and _agreement(x, y) > 0.99 else "rescaled")
     # Among few rows, a straight line with a little noise often never reverses, and can pass for a smooth curve.
     telling = r2 < 0.998 or named or len(y) >= FEWEST_FOR_THRESHOLD
     if telling and _never_reverses(x, y) and (verdict := _monotone(x, y, named)):
         return verdict
     if len(y) >= FEWEST_FOR_BINS and (r2 if named else _agreement(x, y)) >= NEAR_COPY:
-        return Verdict("near_copy", named)
-    return Verdict("close", False) if max(r2, rank_r2) >= CLOSE and len(y) >= FEWEST_FOR_CURVE else None
+        return LeakEvidence("near_copy", named)
+    return LeakEvidence("close", False) if max(r2, rank_r2) >= CLOSE and len(y) >= FEWEST_FOR_CURVE else None
 
 
-def levels_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
+def levels_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:
     """A factor against a numeric response."""
     parts = stretches(y, x) if len(y) >= max(FEWEST_FOR_BINS, 3 * len(np.unique(x))) else None
     if not parts or not were_cut(parts):
         return None
     if all(part[0] == part[-1] for part in parts):
-        return Verdict("determines")
+        return LeakEvidence("determines")
     # In a small table, two or three strong treatments can look just like bands.
-    return Verdict("binned", named or len(parts) > 3 or len(y) >= FEWEST_FOR_THRESHOLD)
+    return LeakEvidence("binned", named or len(parts) > 3 or len(y) >= FEWEST_FOR_THRESHOLD)
 
 
-def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
+def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:
     """A numeric column against classes."""
     if len(np.unique(x)) <= len(np.unique(y)) + 1:
         return levels_for_classes(x, y, named)
@@ -58,10 +58,10 @@ def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | N
         return None
     evident = named or len(parts) > 2 or any(len(part) >= FEWEST_ROWS and part[0] == part[-1] for part in parts)
     enough = len(y) >= (FEWEST_FOR_BINS if evident else FEWEST_FOR_THRESHOLD)
-    return Verdict("thresholded") if enough and were_cut(parts) else Verdict("separates", False)
+    return LeakEvidence("thresholded") if enough and were_cut(parts) else LeakEvidence("separates", False)
 
 
-def levels_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
+def levels_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:
     """A factor against classes: how many of the errors of always guessing the commonest class does it remove?"""
     levels, codes = np.unique(x, return_inverse=True)
     if len(levels) > max(MOST_LEVELS, y.max() + 1) or len(y) < 4 * len(levels):
@@ -73,14 +73,14 @@ def levels_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | N
     left = (len(y) - counts.max(axis=1).sum()) / (len(y) - counts.sum(axis=0).max())
     one_each = len(levels) == np.count_nonzero(counts.sum(axis=0))
     if left == 0:
-        return Verdict("relabelled" if one_each else "determines")
+        return LeakEvidence("relabelled" if one_each else "determines")
     if left <= 0.01 * one_each or left <= 0.05 * named:
-        return Verdict("near_copy")
+        return LeakEvidence("near_copy")
     # A coarser grouping of the classes. Nature makes those too (only birds have feathers), so the name must agree.
     if np.all(np.count_nonzero(counts, axis=0) <= 1) and _surprise(x) >= BEYOND_CHANCE:
         alone = counts[np.count_nonzero(counts, axis=1) == 1].argmax(axis=1)
-        return Verdict("grouped", named, marks=tuple(alone.tolist()))
-    return Verdict("close", False) if left <= 0.1 else None
+        return LeakEvidence("grouped", named, marks=tuple(alone.tolist()))
+    return LeakEvidence("close", False) if left <= 0.1 else None
 
 
 def in_response_order(x: np.ndarray, y: np.ndarray, classes: bool) -> bool:
@@ -133,7 +133,7 @@ def _never_reverses(x: np.ndarray, y: np.ndarray) -> bool:
     return bool(np.all(highest[:-1] <= lowest[1:]))
 
 
-def _monotone(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
+def _monotone(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:
     """A relation without a single reversal may still be honest, when the noise is smaller than the gaps in x."""
     x_count, y_count = len(np.unique(x)), len(np.unique(y))
     if len(y) >= max(FEWEST_FOR_BINS, 4 * min(x_count, y_count)):
@@ -141,7 +141,7 @@ def _monotone(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
         if parts and were_cut(parts) and _surprise(x if x_count <= y_count else y) >= BEYOND_CHANCE:
             if x_count < y_count:
                 return levels_for_number(x, y, named)
-            return Verdict("recoded" if x_count == y_count else "thresholded")
+            return LeakEvidence("recoded" if x_count == y_count else "thresholded")
     if min(x_count, y_count) < FEWEST_FOR_CURVE:
         return None
     order = np.lexsort((x, y))
@@ -150,11 +150,11 @@ def _monotone(x: np.ndarray, y: np.ndarray, named: bool) -> Verdict | None:
     if len(rows) < FEWEST_FOR_CURVE:
         return None
     if _is_smooth(x[rows], y[rows], half_step(x)[rows], half_step(y)[rows]):
-        return Verdict("recoded")
+        return LeakEvidence("recoded")
     # Ranks, and numbers handed out after sorting, keep the order of the response and nothing of its spacing.
     slopes = np.abs(np.diff(y[rows]) / np.diff(x[rows]))
     erratic = np.median(np.abs(np.diff(np.log(slopes)))) > 0.6
-    return Verdict("ranked") if erratic and len(rows) >= FEWEST_FOR_BINS else None
+    return LeakEvidence("ranked") if erratic and len(rows) >= FEWEST_FOR_BINS else None
 
 
 def _is_smooth(x: np.ndarray, y: np.ndarray, x_steps: np.ndarray, y_steps: np.ndarray) -> bool:

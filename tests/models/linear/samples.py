@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from reporter.models import registry
-from reporter.models.family import Request
+from reporter.models.protocol import Request
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "linear"

@@ -5,10 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.missing_inference import Case, judge, median_filled, simulate
-from reporter.models.family import Skipped
-from reporter.models.inference.effects import classify_shape
-from reporter.models.inference.estimates import Estimates, holm
-from reporter.models.inference.sizes import realistic_step
+from reporter.models.linear.inference.effects import classify_shape
+from reporter.models.linear.inference.estimates import Estimates, holm
+from reporter.models.linear.inference.sizes import realistic_step
+from reporter.models.protocol import Skipped
 from tests.models.linear.samples import effect, fit, training
 
 LEVELS = tuple("abcde")

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from reporter.models.inference.basis import find_ground
-from reporter.models.inference.sandwich import sandwich
-from reporter.models.inference.solutions import least_squares
+from reporter.models.linear.inference.basis import estimation_sample
+from reporter.models.linear.inference.sandwich import sandwich
+from reporter.models.linear.inference.solutions import least_squares
 from tests.models.linear.samples import effect, fit, fixture, values
 
 PENALISED = ["lasso", "elastic_net", "ridge"]
@@ -44,7 +44,7 @@ def test_the_rest_of_the_least_squares_summary():
 @pytest.mark.parametrize(("name", "size"), [("hc3", None), ("cr3", 8)])
 def test_robust_standard_errors_are_those_of_the_jackknife(name, size):
     rows, r = fixture("regression")
-    ground = find_ground(rows.sample, 0)
+    ground = estimation_sample(rows.sample, 0)
     z = ground.matrices[0]
     covariance = sandwich(z, least_squares(z, rows.sample.y), size and rows.sample.units // size)
     assert_allclose((np.sqrt(covariance.diagonal()) / ground.scale)[1:], r["linear"][name][1:], rtol=1e-5)

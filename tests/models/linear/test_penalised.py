@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from reporter.evaluation.metrics import losses
-from reporter.models.family import Skipped
-from reporter.models.shrinkage import folds
-from reporter.models.shrinkage.problem import Problem
-from reporter.study.design import Design, polynomial_contrasts
+from reporter.models.linear.shrinkage import folds
+from reporter.models.linear.shrinkage.problem import Problem
+from reporter.models.protocol import Skipped
+from reporter.stats.metrics import losses
+from reporter.study.encodings.design import Design, polynomial_contrasts
 from reporter.study.sample import Fold
 from tests.models.linear.samples import fit, fixture, training, values
 

@@ -1,0 +1,1 @@
+"""One folder for each part of the Result, with the verdicts on it."""

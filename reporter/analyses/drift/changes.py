@@ -1,0 +1,227 @@
+"""This result against the one before it. A change is material when it is beyond chance and large enough to matter.
+
+The two runs are treated as independent. They share rows more often than not, so this errs towards calling it noise.
+"""
+
+import math
+
+import numpy as np
+
+from reporter.analyses.drift.shifts import Drift, find_drift
+from reporter.results.base import Interval
+from reporter.results.changes import AccuracyChange, Changes, ColumnChange, DriverChange, ModelChange, TrendPoint
+from reporter.results.comparison import Standing
+from reporter.results.drivers import EffectCurve, Importance
+from reporter.results.result import Result
+from reporter.settings import Modelling, Reading, flag_names
+from reporter.tables.table import Table
+
+# Standard errors of a difference: 2.8 for a chance of 1 in 200, and a tenth more because cross-validated error varies
+# that much more between tables than its interval says.
+ACCURACY_Z = 3.1
+# Importance is about the effect as fitted times the effect in the held-out rows. Its interval covers the second only,
+# and both come from one table, so from table to table it varies twice as much as the interval says.
+DRIVER_Z = 2 * 2.8
+SMALLEST_ERROR_CHANGE = 0.05
+# Of the baseline's loss.
+SMALLEST_IMPORTANCE = 0.03
+# An export that was cut short is the commonest accident.
+LOST_ROWS = 0.25
+MOST_SHIFTS = 30
+MOST_RUNS = 200
+_OPPOSITE = {"up": "down", "down": "up", "hump": "dip", "dip": "hump"}
+
+
+def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
+    """What changed, where `after` is the result for `table`. None if the two are not about the same response."""
+    if before.response.name != after.response.name:
+        return None
+    drift = find_drift(before.profile, table) if before.profile else Drift([], [], 0, None)
+    alike = (before.task, before.response.transform) == (after.task, after.response.transform)
+    accuracy = _accuracy(before, after) if alike else None
+    model = _model(before, after) if before.best_model != after.best_model else None
+    columns = _columns(before, after)
+    drivers = _drivers(_for_event(before, after.response.event), after) if before.task == after.task else []
+    rows_lost = after.data.rows_read <= (1 - LOST_ROWS) * before.data.rows_read
+    verdicts = [
+        rows_lost,
+        bool(drift.shifts),
+        accuracy is None or accuracy.verdict != "same",
+        bool(model and model.material),
+        *(change.material for changes in (columns, drift.levels, drivers) for change in changes),
+    ]
+    earlier = (before.changes.trend if before.changes else (_point(before),)) if alike else ()
+    return Changes(
+        previous=before.provenance.created,
+        material=any(verdicts),
+        same_data=before.data.source.sha256 == after.data.source.sha256,
+        rows_before=before.data.rows_read,
+        rows_after=after.data.rows_read,
+        rows_lost=rows_lost,
+        new_rows=None if drift.common is None else len(table) - drift.common,
+        columns=columns,
+        compared=drift.compared,
+        shifted=len({shift.name for shift in drift.shifts}),
+        shifts=drift.shifts[:MOST_SHIFTS],
+        levels=sorted(drift.levels, key=lambda change: not change.material)[:MOST_SHIFTS],
+        accuracy=accuracy,
+        model=model,
+        drivers=drivers,
+        settings=[
+            flag
+            for flag in flag_names(Reading, Modelling).values()
+            if flag not in ("data", "response", "timeout", "predict", "preview", "dictionary")
+            and before.provenance.settings.get(flag) != after.provenance.settings.get(flag)
+        ],
+        trend=(*earlier, _point(after))[-MOST_RUNS:],
+    )
+
+
+def _standing(result: Result, model: str) -> Standing | None:
+    return next((standing for standing in result.comparison.ranking if standing.model == model), None)
+
+
+def _error(result: Result, model: str) -> Interval:
+    standing = _standing(result, model)
+    return standing.cv if standing else Interval(estimate=None, lower=None, upper=None)
+
+
+def _point(result: Result) -> TrendPoint:
+    return TrendPoint(
+        created=result.provenance.created,
+        rows=result.data.rows_used,
+        model=result.best_model,
+        error=_error(result, result.best_model),
+        baseline_error=_error(result, "baseline").estimate,
+    )
+
+
+def _z(before: Interval, after: Interval) -> float:
+    """The difference in standard errors, each taken from the side of its 95% interval that faces the other."""
+    if before.estimate is None or after.estimate is None:
+        return 0
+    low, high = (before, after) if before.estimate <= after.estimate else (after, before)
+    if low.upper is None or high.lower is None or low.estimate is None or high.estimate is None:
+        return 0
+    error = math.hypot(low.upper - low.estimate, high.estimate - high.lower) / 1.96
+    return (high.estimate - low.estimate) / max(error, 1e-300)
+
+
+def _accuracy(before: Result, after: Result) -> AccuracyChange:
+    old, new = _error(before, before.best_model), _error(after, after.best_model)
+    change = new.estimate / old.estimate - 1 if old.estimate and new.estimate is not None else None
+    real = _z(old, new) > ACCURACY_Z and (change is None or abs(change) >= SMALLEST_ERROR_CHANGE)
+    verdict = "same" if not real else "worse" if (new.estimate or 0) > (old.estimate or 0) else "better"
+    return AccuracyChange(before=old, after=new, change=change, verdict=verdict)
+
+
+def _model(before: Result, after: Result) -> ModelChange:
+    """Material when each model was clearly behind the other in its turn, or when all skill was clearly won or lost."""
+    old, new = before.best_model, after.best_model
+    if "baseline" in (old, new):
+        then, now = _standing(before, "baseline"), _standing(after, "baseline")
+        material = bool(then and now and _z(then.gap, now.gap) > ACCURACY_Z)
+    else:
+        material = not any(standing and standing.ties for standing in (_standing(before, new), _standing(after, old)))
+    return ModelChange(before=old, after=new, material=material)
+
+
+def _columns(before: Result, after: Result) -> list[ColumnChange]:
+    old, new = ({record.name: record for record in result.data.columns} for result in (before, after))
+    changes = []
+    for name in old | new:
+        used = [side[name].role != "excluded" for side in (old, new) if name in side]
+        if name not in old or name not in new:
+            change = "added" if name in new else "removed"
+        elif used[0] != used[1]:
+            change = "now_used" if used[1] else "now_left_out"
+        elif old[name].kind != new[name].kind:
+            change = "retyped"
+        else:
+            continue
+        changes.append(ColumnChange(name=name, change=change, material=any(used)))
+    return changes
+
+
+def _for_event(result: Result, event: str | None) -> Result:
+    """The drivers as they bear on `event`. By default that is the rarer class, which can differ between two runs."""
+    if event == result.response.event or event not in result.response.classes or not result.explanation:
+        return result
+    effects = [
+        effect.model_copy(
+            update={
+                "response_class": event,
+                "direction": _OPPOSITE.get(effect.direction, effect.direction),
+                "shape": _OPPOSITE.get(effect.shape, effect.shape),
+                "values": tuple(1 - chance for chance in effect.values),
+            }
+        )
+        for effect in result.explanation.effects
+    ]
+    drivers = [d.model_copy(update={"direction": _OPPOSITE.get(d.direction, d.direction)}) for d in result.drivers]
+    explanation = result.explanation.model_copy(update={"effects": effects})
+    return result.model_copy(update={"drivers": drivers, "explanation": explanation})
+
+
+def _drivers(before: Result, after: Result) -> list[DriverChange]:
+    old, new = ({driver.name: driver.direction for driver in result.drivers} for result in (before, after))
+    changes = []
+    for name in new | old:
+        then, now = _importance(before, name), _importance(after, name)
+        if name not in old or name not in new:
+            change = "entered" if name in new else "left"
+            material = _clearly_above(now, then) if name in new else _clearly_above(then, now)
+        elif _reversed(_effect(before, name), _effect(after, name), {old[name], new[name]}):
+            change, material = "reversed", True
+        else:
+            continue
+        changes.append(
+            DriverChange(
+                name=name,
+                change=change,
+                direction_before=old.get(name),
+                direction_after=new.get(name),
+                share_before=then and then.share.estimate,
+                share_after=now and now.share.estimate,
+                material=material,
+            )
+        )
+    return sorted(changes, key=lambda change: (not change.material, change.change != "reversed"))
+
+
+def _importance(result: Result, name: str) -> Importance | None:
+    """That of the column's whole group, so that correlated columns trading places is no change."""
+    entries = result.explanation.importance if result.explanation else ()
+    return next((entry for entry in entries if name in entry.columns), None)
+
+
+def _clearly_above(named: Importance | None, unnamed: Importance | None) -> bool:
+    """Whether a predictor mattered far more in the run that named it.
+
+    In the other run it counts for the most that any model made of it, since two models that tie can lean on different
+    columns. If that run did not measure it, it counts as zero with the same uncertainty.
+    """
+    if named is None or named.share.estimate is None or named.share.lower is None:
+        return False
+    share, reach = named.share.estimate, named.share.estimate - named.share.lower
+    other = unnamed.share if unnamed else Interval(estimate=0, lower=-reach, upper=reach)
+    most = max([other.estimate or 0, *(unnamed.other_models.values() if unnamed else ())])
+    return share - most >= max(SMALLEST_IMPORTANCE, share / 2) and _z(other, named.share) > DRIVER_Z
+
+
+def _effect(result: Result, name: str) -> EffectCurve | None:
+    effects = result.explanation.effects if result.explanation else ()
+    return next((effect for effect in effects if effect.name == name), None)
+
+
+def _reversed(before: EffectCurve | None, after: EffectCurve | None, directions: set[str]) -> bool:
+    """Whether a driver of both runs now goes the other way. A driver without a curve is judged by its direction."""
+    if before is None or after is None:
+        return directions == {"up", "down"}
+    if (before.variable, before.response_class) != (after.variable, after.response_class):
+        return False
+    if before.levels and after.levels:
+        old, new = (dict(zip(effect.levels, effect.values, strict=True)) for effect in (before, after))
+        values = np.array([[old[level], new[level]] for level in old if level in new])
+        return len(values) > 1 and bool(np.ptp(values, axis=0).all() and np.corrcoef(values.T)[0, 1] < -0.5)
+    return {before.direction, after.direction} == {"up", "down"} or {before.shape, after.shape} == {"hump", "dip"}

@@ -1,0 +1,1 @@
+"""What the best model relies on: permutation importance and partial dependence."""

@@ -1,0 +1,147 @@
+"""Held-out permutation importance, and the tests that decide which columns may be called drivers."""
+
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+
+from reporter.analyses.drivers.dependence import Dependence
+from reporter.analyses.drivers.probe import Probe
+from reporter.parallel import tasks
+from reporter.stats.clustered import Estimate, log_ratio, mean
+from reporter.stats.metrics import losses
+
+# The expected share of false drivers among those named (Benjamini and Hochberg's rule).
+FALSE_DISCOVERY_RATE = 0.05
+MOST_DRIVERS = 10
+
+_MOST_MEASURED = 60
+_MOST_CANDIDATES = 14
+_MOST_MEMBERS = 6
+_FEWEST_COMPLETE = 40
+_BATCH_CELLS = 4_000_000
+
+Group = list[int]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A column that matters. Those in `together` move with it; unless `separable`, any of them could be the one."""
+
+    column: int
+    together: tuple[int, ...]
+    separable: bool
+    rise: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffler:
+    """Shuffles columns of the probe's rows. `explained` is the loss that the model removes from the baseline's."""
+
+    probe: Probe
+    dependence: Dependence
+    units: np.ndarray
+    explained: float
+    seed: int
+    _tested: dict[tuple[tuple[int, ...], ...], tuple[float, Estimate]] = field(default_factory=dict)
+
+    @cached_property
+    def smallest_rise(self) -> float:
+        """A driver must be worth 2% of the model's own loss, kept within 0.1% to 0.5% of `explained`."""
+        return float(np.clip(0.02 * self.probe.loss.mean(), 0.001 * self.explained, 0.005 * self.explained))
+
+    def rises(self, groups: list[Group], probe: Probe) -> list[Estimate]:
+        """How much the loss rises when each group's columns are shuffled together across all of `probe`."""
+        donors = np.random.default_rng(self.seed).permutation(len(probe))
+        swaps = [self._swap(group, donors) for group in groups]
+        size = max(1, _BATCH_CELLS // probe.x.size)
+        batches = tasks.run(
+            [partial(probe.swapped, swaps[at : at + size]) for at in range(0, len(swaps), size)], here=True
+        )
+        loss = probe.loss
+        return [mean(losses(probe.y, changed) - loss, probe.rows, self.units) for part in batches for changed in part]
+
+    def narrow(self, groups: list[Group], probe: Probe) -> list[Group]:
+        """The groups worth measuring one by one. Thousands are shuffled in blocks, and the idle blocks set aside."""
+        while len(groups) > _MOST_MEASURED:
+            blocks = [groups[start::_MOST_MEASURED] for start in range(_MOST_MEASURED)]
+            rises = self.rises([[column for group in block for column in group] for block in blocks], probe)
+            kept = max(_MOST_MEASURED // 4, _MOST_MEASURED // len(blocks[0]))
+            groups = [group for at in np.argsort([-rise.value for rise in rises])[:kept] for group in blocks[at]]
+        return groups
+
+    def test(self, group: Group, others: list[int]) -> tuple[float, Estimate]:
+        """The p-value for the group mattering beyond `others`, and the rise in loss that it accounts for.
+
+        The one-sided p-value is doubled, because cross-validated losses are not independent.
+        """
+        given = self.dependence.related(group[0], others)
+        key = (tuple(group), tuple(sorted(given)))
+        if key not in self._tested:
+            entries = self.complete([group[0], *given])
+            random = np.random.default_rng(tasks.seed_for(self.seed, key))
+            probe = self.probe.take(entries)
+            swap = self._swap(group, self.dependence.donors(group[0], given, entries, random))
+            changed, loss = losses(probe.y, probe.swapped([swap])[0]), probe.loss
+            rise = mean(changed - loss, probe.rows, self.units)
+            p_value = 2 * log_ratio(changed, loss, probe.rows, self.units).p_positive
+            self._tested[key] = (p_value if rise.value >= self.smallest_rise else 1.0, rise)
+        return self._tested[key]
+
+    def complete(self, columns: list[int]) -> np.ndarray:
+        """The entries that have all these columns, if enough do.
+
+        A bystander looks useful wherever the column that it follows is missing.
+        """
+        entries = np.flatnonzero(~self.dependence.missing[:, columns].any(axis=1))
+        return entries if len(np.unique(self.probe.rows[entries])) >= _FEWEST_COMPLETE else np.arange(len(self.probe))
+
+    def _swap(self, group: Group, donors: np.ndarray) -> dict[int, np.ndarray]:
+        return {j: donors for column in group for j in self.dependence.variables[column]}
+
+
+def find_claims(shuffler: Shuffler, ranked: list[tuple[Group, Estimate]], screening: Probe, tested: int) -> list[Claim]:
+    """The drivers among groups ranked by importance, out of `tested` groups in all."""
+    promising = [group for group, rise in ranked if rise.value > shuffler.smallest_rise / 2]
+    accepted = _accept(shuffler, promising[:_MOST_CANDIDATES], tested)
+    claims = []
+    for group, rise in ranked:
+        if group in accepted:
+            outside = [other[0] for other in accepted if other != group]
+            claims += _within(shuffler, group, rise, outside, screening)
+    return sorted(claims, key=lambda claim: -claim.rise.value)[:MOST_DRIVERS]
+
+
+def _accept(shuffler: Shuffler, candidates: list[Group], tested: int) -> list[Group]:
+    """Each group must matter beyond the stronger ones, and then beyond all the others that did."""
+    lenient = FALSE_DISCOVERY_RATE * len(candidates) / tested
+    accepted: list[Group] = []
+    for group in candidates:
+        if shuffler.test(group, [other[0] for other in accepted])[0] < lenient:
+            accepted.append(group)
+    while accepted:
+        p_values = [shuffler.test(group, [other[0] for other in accepted if other != group])[0] for group in accepted]
+        if max(p_values) < FALSE_DISCOVERY_RATE * len(accepted) / tested:
+            break
+        # Of equally doubtful groups the least important goes first, which may clear the others.
+        accepted.pop(len(accepted) - 1 - int(np.argmax(p_values[::-1])))
+    return accepted
+
+
+def _within(shuffler: Shuffler, group: Group, rise: Estimate, outside: list[int], screening: Probe) -> list[Claim]:
+    """The member that the model leans on most speaks for the group; others count only if they add to the rest."""
+    if len(group) == 1:
+        return [Claim(group[0], (), True, rise)]
+    screening = shuffler.probe.take(shuffler.complete(group)[: len(screening)])
+    members = [single[0] for single in shuffler.narrow([[column] for column in group], screening)]
+    alone = shuffler.rises([[column] for column in members], screening)
+    members = [members[at] for at in np.argsort([-found.value for found in alone], kind="stable")[:_MOST_MEMBERS]]
+    own = {}
+    for column in members:
+        p_value, found = shuffler.test([column], outside + [other for other in members if other != column])
+        if p_value < FALSE_DISCOVERY_RATE / len(group):
+            own[column] = found
+    lead = members[0]
+    together = tuple(column for column in dict.fromkeys(members + group) if column != lead and column not in own)
+    others = [Claim(column, (), True, found) for column, found in own.items() if column != lead]
+    return [Claim(lead, together, lead in own or not together, rise), *others]

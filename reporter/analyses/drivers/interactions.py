@@ -1,0 +1,69 @@
+"""The strongest interaction between drivers, if held-out rows bear it out."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+
+from reporter.analyses.drivers.partial_dependence import PartialDependence, Predictor
+from reporter.analyses.drivers.probe import Probe
+from reporter.results.drivers import Interaction
+from reporter.stats.clustered import mean
+from reporter.stats.metrics import SMALLEST_PROBABILITY
+from reporter.study.transforms import logistic, logit
+
+_MOST_DRIVERS = 4
+_LEVEL = 0.01
+_SMALLEST_DIFFERENCE = 0.25
+
+
+def strongest_interaction(
+    curves: Mapping[str, PartialDependence], model: Predictor, probe: Probe, units: np.ndarray, seed: int
+) -> Interaction | None:
+    """The pair of leading drivers whose effects depend on each other most, among those that pass the test."""
+    pairs = list(combinations(list(curves)[:_MOST_DRIVERS], 2))
+    found = [_describe(name, modifier, curves, model) for name, modifier in pairs]
+    found.sort(key=lambda pair: -abs(pair.change_at_end - pair.change_at_start))
+    for pair in found[:2]:
+        larger = max(abs(pair.change_at_start), abs(pair.change_at_end))
+        if abs(pair.change_at_end - pair.change_at_start) > _SMALLEST_DIFFERENCE * larger and (
+            _p_value(curves[pair.name], curves[pair.modifier], probe, units, seed) < _LEVEL / len(pairs)
+        ):
+            return pair
+    return None
+
+
+def _describe(name: str, modifier: str, curves: Mapping[str, PartialDependence], model: Predictor) -> Interaction:
+    first, second = curves[name], curves[modifier]
+    corners = [
+        first.lever.set(second.lever.set(first.lever.background(), second.grid[b]), first.grid[a])
+        for b in (second.reading.start, second.reading.end)
+        for a in (first.reading.start, first.reading.end)
+    ]
+    at_start, at_end = np.diff(model.means(np.stack(corners))[:, first.output].reshape(2, 2)).ravel()
+    return Interaction(name=name, modifier=modifier, change_at_start=at_start, change_at_end=at_end)
+
+
+def _p_value(first: PartialDependence, second: PartialDependence, probe: Probe, units: np.ndarray, seed: int) -> float:
+    """Whether the model's interaction predicts what its additive part leaves over.
+
+    With a′ and b′ from other rows, f(a, b) − f(a′, b) − f(a, b′) + f(a′, b′) estimates a row's interaction. Two
+    independent estimates are used, one to remove it and one to predict the remainder, so their noise is unrelated.
+    Classes are compared on the log-odds scale.
+    """
+    random = np.random.default_rng(seed)
+    swaps = []
+    for _ in range(2):
+        a, b = (
+            dict.fromkeys((curve.lever.variable, *curve.lever.followers), random.permutation(len(probe)))
+            for curve in (first, second)
+        )
+        swaps += [a, b, a | b]
+    predicted, y = np.concatenate([probe.predicted[None], probe.swapped(swaps)]), probe.y
+    classes = predicted.ndim == 3
+    if classes:
+        chance = np.clip(predicted[:, :, first.output], SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
+        predicted, y = logit(chance), (y == first.output).astype(np.float64)
+    one, other = (predicted[0] - predicted[at] - predicted[at + 1] + predicted[at + 2] for at in (1, 4))
+    additive = predicted[0] - one
+    return mean((y - (logistic(additive) if classes else additive)) * other, probe.rows, units).p_positive

@@ -1,0 +1,81 @@
+"""Held-out rows whose values can be changed, to see how a model that never saw them responds."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from reporter.analyses.performance.predictions import Evaluated
+from reporter.models.protocol import Fit
+from reporter.parallel import tasks
+from reporter.stats.metrics import losses
+from reporter.study.study import Study
+
+_TEST = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """`rows` are positions in the study's sample. Row i is predicted by the model of fold `folds[i]`, or the final one.
+
+    `positions` are the same rows within the training sample, and `predicted` their unchanged predictions.
+    """
+
+    fit: Fit
+    rows: np.ndarray
+    positions: np.ndarray
+    folds: np.ndarray
+    x: np.ndarray
+    y: np.ndarray
+    predicted: np.ndarray
+
+    @classmethod
+    def draw(cls, study: Study, evaluated: Evaluated, size: int, seed: int) -> "Probe":
+        """`size` of the cross-validated and test rows in random order, going round again if they are fewer."""
+        parts = [evaluated.cv, *filter(None, [evaluated.test])]
+        rows = np.concatenate([part.rows for part in parts])
+        held = [fold.held for fold in study.plan.folds]
+        tested = np.full(len(study.plan.test), _TEST)
+        positions = np.concatenate([*held, tested])
+        folds = np.concatenate([*(np.full(len(part), k) for k, part in enumerate(held)), tested])
+        drawn = np.resize(np.random.default_rng(seed).permutation(len(rows)), size)
+        predicted = np.concatenate([part.values for part in parts])[drawn]
+        rows = rows[drawn]
+        return cls(
+            evaluated.fit, rows, positions[drawn], folds[drawn], study.sample.x[rows], study.sample.y[rows], predicted
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def loss(self) -> np.ndarray:
+        return losses(self.y, self.predicted)
+
+    def take(self, entries: np.ndarray | slice) -> "Probe":
+        arrays = ("rows", "positions", "folds", "x", "y", "predicted")
+        return replace(self, **{name: getattr(self, name)[entries] for name in arrays})
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        """Predictions for `x`, a stack of changed copies of these rows, in one call for each fold."""
+        folds = np.unique(self.folds).tolist()
+        found = tasks.run([partial(self._predict_fold, fold, x) for fold in folds], here=True)
+        predicted = np.empty((*x.shape[:2], *self.predicted.shape[1:]))
+        for fold, values in zip(folds, found, strict=True):
+            predicted[:, self.folds == fold] = values.reshape(len(x), -1, *self.predicted.shape[1:])
+        return predicted
+
+    def _predict_fold(self, fold: int, x: np.ndarray) -> np.ndarray:
+        own = self.folds == fold
+        values = x[:, own].reshape(-1, x.shape[2])
+        if fold == _TEST:
+            return self.fit.predict(values)
+        return self.fit.predict_held_out(fold, np.tile(self.positions[own], len(x)), values)
+
+    def swapped(self, swaps: list[dict[int, np.ndarray]]) -> np.ndarray:
+        """Predictions after each swap, which maps a variable's position to the entries whose values it takes."""
+        x = np.repeat(self.x[None], len(swaps), axis=0)
+        for copy, swap in zip(x, swaps, strict=True):
+            for j, donors in swap.items():
+                copy[:, j] = self.x[donors, j]
+        return self.predict(x)

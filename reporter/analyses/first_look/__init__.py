@@ -1,0 +1,1 @@
+"""Descriptions of the rows used, before any model."""

@@ -1,0 +1,1 @@
+"""Which predictors are needed: forward selection, and named sets side by side."""

@@ -1,0 +1,85 @@
+"""Both figures: the error for new groups, areas or periods, and the error for more rows like these."""
+
+from collections.abc import Mapping
+from functools import partial
+
+import numpy as np
+
+from reporter.analyses.performance.conformal import calibrate
+from reporter.analyses.performance.predictions import Evaluated, Predicted
+from reporter.analyses.structure.refitting import evaluate, with_random_folds
+from reporter.parallel import tasks
+from reporter.results.structure import Drop, SchemeContrast, SchemeError
+from reporter.settings import Modelling
+from reporter.stats.clustered import log_ratio
+from reporter.stats.metrics import losses, score
+from reporter.study.study import Study
+
+FLEXIBLE = ("forest", "boosting")
+# The best model is refitted too when it is one of these, which cost little.
+QUICK = ("linear", "lasso", "elastic_net", "ridge", "ahrlr", "tree")
+# Random folds flatter when they hide at least this share of the loss.
+FLATTERY = 0.05
+
+
+def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settings: Modelling) -> SchemeContrast:
+    """The suite's own models again under random folds, scored on the rows that both kinds of fold held out.
+
+    Only a flexible model can recognise a group or a neighbour, so boosting is fitted if the suite had none.
+    """
+    keys = [key for key in FLEXIBLE if key in evaluated] or ["boosting"]
+    keys = [best, *keys] if best in QUICK else keys
+    shuffled = with_random_folds(study, settings)
+    calls = [partial(evaluate, key, shuffled, settings) for key in keys]
+    random = dict(zip(keys, tasks.run(calls, "Refitting with random folds", here=True), strict=True))
+    structured = {key: evaluated.get(key) or evaluate(key, study, settings) for key in ("baseline", best, *keys)}
+
+    rows = np.intersect1d(structured[best].cv.rows, random[keys[0]].cv.rows)
+    loss = {key: _mean_losses(study, model.cv, rows) for key, model in structured.items()}
+    random_loss = {key: _mean_losses(study, model.cv, rows) for key, model in random.items()}
+    leader = min(keys, key=lambda key: random_loss[key].mean())
+    # With few units the baseline can be best for want of proof, while another model has the lower loss.
+    lowest = min(loss.values(), key=np.mean)
+    hidden = log_ratio(lowest, random_loss[leader], rows, study.sample.units)
+    far, near = _figure(study, best, structured[best], rows), _figure(study, leader, random[leader], rows)
+    return SchemeContrast(
+        structured=far,
+        random=near,
+        structured_skill=1 - lowest.mean() / loss["baseline"].mean(),
+        random_skill=1 - random_loss[leader].mean() / loss["baseline"].mean(),
+        flattered=hidden.p_positive < 0.05 and hidden.value > -np.log(1 - FLATTERY) and near.error < far.error,
+        drops=tuple(
+            Drop(
+                model=key,
+                random=_scores(study, random[key].cv, rows),
+                structured=_scores(study, structured[key].cv, rows),
+            )
+            for key in keys
+        ),
+        one_fold=len(shuffled.plan.folds) == 1,
+    )
+
+
+def _among(part: Predicted, rows: np.ndarray) -> Predicted:
+    wanted = np.isin(part.rows, rows)
+    return Predicted(part.rows[wanted], part.values[wanted])
+
+
+def _scores(study: Study, part: Predicted, rows: np.ndarray) -> dict[str, float]:
+    part = _among(part, rows)
+    return score(study.sample.y[part.rows], part.values)
+
+
+def _mean_losses(study: Study, part: Predicted, rows: np.ndarray) -> np.ndarray:
+    """The loss of each of `rows`, averaged over the repeats."""
+    totals = np.bincount(part.rows, losses(study.sample.y[part.rows], part.values))
+    return totals[rows] / np.bincount(part.rows)[rows]
+
+
+def _figure(study: Study, key: str, evaluated: Evaluated, rows: np.ndarray) -> SchemeError:
+    part = _among(evaluated.cv, rows)
+    if study.sample.classes:
+        accuracy = score(study.sample.y[part.rows], part.values)["accuracy"]
+        return SchemeError(model=key, error=1 - accuracy, score=accuracy)
+    scores = score(study.observed[part.rows], calibrate(study, evaluated).point(part.values))
+    return SchemeError(model=key, error=scores["mae"], score=scores["r2"])

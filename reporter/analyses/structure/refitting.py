@@ -1,0 +1,52 @@
+"""The same study under other folds or with other predictors, and a model's held-out predictions there."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.analyses.performance.predictions import Evaluated, Predicted
+from reporter.models.suite import refit
+from reporter.settings import Modelling
+from reporter.study.splits.assignment import deal_folds
+from reporter.study.splits.plan import independent_units
+from reporter.study.study import Study
+
+# One random fold of a table this large holds out enough rows to settle a score.
+ONE_FOLD_ROWS = 10_000
+
+
+def with_random_folds(study: Study, settings: Modelling) -> Study:
+    """The folds that the training rows would have had if they were unrelated. The test rows stay out of them."""
+    train = study.plan.train
+    units = independent_units(study.table, study.sample)
+    trained = units.take(train, study.sample)
+    folds = deal_folds(trained, min(settings.folds, len(trained)), 1, settings.seed)
+    plan = replace(
+        study.plan, folds=folds[:1] if len(train) > ONE_FOLD_ROWS else folds, units=units.of_row, random=True
+    )
+    return replace(study, sample=replace(study.sample, units=units.of_row), plan=plan)
+
+
+def evaluate(key: str, study: Study, settings: Modelling) -> Evaluated:
+    """A built-in model refitted to this study. Its training rows are not scored."""
+    fit = refit(key, study.training, settings)
+    plan = study.plan
+    cv = Predicted(np.concatenate([plan.train[fold.held] for fold in plan.folds]), np.concatenate(fit.held_out))
+    test = Predicted(plan.test, fit.predict(study.test.x)) if len(plan.test) else None
+    return Evaluated(fit, Predicted(cv.rows[:0], cv.values[:0]), cv, test)
+
+
+def held_out_once(evaluated: Evaluated) -> Predicted:
+    """Each row that was ever held out, in order, with its first prediction from a fold or as a test row."""
+    parts = [part for part in (evaluated.cv, evaluated.test) if part]
+    rows, first = np.unique(np.concatenate([part.rows for part in parts]), return_index=True)
+    return Predicted(rows, np.concatenate([part.values for part in parts])[first])
+
+
+def fold_numbers(study: Study) -> np.ndarray:
+    """For each row, its fold in the first repeat from 1, or 0 for a test row, or -1 if it is never held out."""
+    numbers = np.full(len(study.sample), -1)
+    numbers[study.plan.test] = 0
+    for k, fold in enumerate(study.plan.folds[: study.plan.record.folds]):
+        numbers[study.plan.train[fold.held]] = k + 1
+    return numbers

@@ -1,0 +1,153 @@
+"""Maps, how far residuals stay alike, and the forest that is told where each row is."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.analyses.performance.conformal import calibrate
+from reporter.analyses.performance.predictions import Evaluated, Predicted
+from reporter.analyses.selection.sets import compare_fits
+from reporter.analyses.structure.refitting import evaluate, fold_numbers, held_out_once, with_random_folds
+from reporter.errors import InputError
+from reporter.parallel import tasks
+from reporter.results.structure import Lag, Map, SetComparison, Space, SpatialForest
+from reporter.settings import Modelling
+from reporter.study.related import space
+from reporter.study.related.autocorrelation import NOTICEABLE
+from reporter.study.sample import Variable
+from reporter.study.study import Study
+from reporter.tables.table import Column
+
+MAP_POINTS = 2_000
+BANDS = 12
+MIN_PAIRS = 30
+ANCHORS_A_SIDE = 3
+
+
+def coordinates(study: Study, settings: Modelling) -> tuple[Column, Column, bool]:
+    """The east-west and north-south columns, and whether they are degrees on a sphere."""
+    names = study.plan.record.columns if study.plan.record.related_by == "spatial" else settings.coords
+    if not names:
+        raise InputError("--spatial-forest needs to know where the rows are. Name the columns with --coords X,Y.")
+    return space.orient(*(study.table.column(name, "--coords") for name in names))
+
+
+def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
+    east, north, spherical = coordinates(study, settings)
+    points = space.to_points(east.values, north.values, spherical)
+    held = held_out_once(best)
+    chosen = np.random.default_rng(tasks.seed_for(settings.seed, "map")).permutation(len(held.rows))[:MAP_POINTS]
+    held = Predicted(held.rows[chosen], held.values[chosen])
+    rows, y = held.rows, study.sample.y[held.rows]
+    if study.sample.classes:
+        observed = np.eye(len(study.sample.classes))[y.astype(np.intp)]
+        residuals = observed - held.values
+        shown = residuals[:, 1] if study.sample.task == "binary" else (residuals * observed).sum(axis=1)
+    else:
+        observed, residuals = y[:, None], (y - held.values)[:, None]
+        shown = study.observed[rows] - calibrate(study, best).point(held.values)
+    lags = correlogram(points[rows], observed, residuals, spherical)
+    return Space(
+        map=Map(
+            x=(_unbroken(east.values[rows]) if spherical else east.values[rows]).tolist(),
+            y=north.values[rows].tolist(),
+            response=study.observed[rows].tolist(),
+            fold=fold_numbers(study)[rows].tolist(),
+            residual=shown.tolist(),
+        ),
+        lags=lags,
+        lag_rows=len(rows),
+        reach=_reach(lags),
+        gap=_gap(study, points, spherical),
+        random_gap=_gap(with_random_folds(study, settings), points, spherical),
+    )
+
+
+def correlogram(points: np.ndarray, observed: np.ndarray, residuals: np.ndarray, spherical: bool) -> tuple[Lag, ...]:
+    """Moran's I with equal weights, mean(zᵢzⱼ) / mean(z²), in bands that double in their number of pairs.
+
+    The bands cover the nearer half of all pairs. Classes add their products over one indicator a class.
+    """
+    from scipy.spatial.distance import pdist
+
+    distances = space.along_surface(pdist(points), spherical)
+    edges = np.unique(np.quantile(distances, 0.5 ** np.arange(1, BANDS + 1)[: max(1, _doublings(len(distances)))]))
+    near = np.flatnonzero(distances <= edges[-1])
+    first, second = (index[near] for index in np.triu_indices(len(points), 1))
+    band = np.searchsorted(edges, distances[near])
+    products = []
+    for values in (observed, residuals):
+        z = values - values.mean(axis=0)
+        products.append((z @ z.T)[first, second] / ((z**2).sum(axis=1).mean() or np.nan))
+    return tuple(
+        Lag(
+            distance=np.median(distances[near[pairs]]),
+            pairs=len(pairs),
+            response=products[0][pairs].mean(),
+            residual=products[1][pairs].mean(),
+        )
+        for k in range(len(edges))
+        if len(pairs := np.flatnonzero(band == k))
+    )
+
+
+def spatial_forest(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling) -> SpatialForest:
+    """The forest with coordinates and Euclidean distance fields: distances to a grid of points over the map."""
+    east, north, spherical = coordinates(study, settings)
+    known = space.placed(east.values, north.values, spherical)
+    x, y = np.full((2, len(known)), np.nan)
+    x[known], y[known] = _unbroken(east.values[known]) if spherical else east.values[known], north.values[known]
+    train = study.plan.train
+    grid = np.meshgrid(*(np.linspace(np.nanmin(v[train]), np.nanmax(v[train]), ANCHORS_A_SIDE) for v in (x, y)))
+    anchors, points = space.to_points(grid[0].ravel(), grid[1].ravel(), spherical), space.to_points(x, y, spherical)
+    features = [x, y, *(space.along_surface(np.linalg.norm(points - a, axis=1), spherical) for a in anchors)]
+
+    def compare(base: Study, plain: Evaluated | None) -> SetComparison:
+        located = _with_features(base, features, (east.name, north.name))
+        fits = {"spatial": ((east.name, north.name), evaluate("forest", located, settings))}
+        return compare_fits(base, "forest", plain or evaluate("forest", base, settings), fits)
+
+    return SpatialForest(
+        columns=(east.name, north.name),
+        anchors=len(anchors),
+        comparison=compare(study, evaluated.get("forest")),
+        random=None if study.plan.random else compare(with_random_folds(study, settings), None),
+    )
+
+
+def _with_features(study: Study, features: list[np.ndarray], replaced: tuple[str, str]) -> Study:
+    sample = study.sample.select([j for j, v in enumerate(study.sample.variables) if v.column not in replaced])
+    added = tuple(Variable(f"place {k}", replaced[0], "numeric") for k in range(len(features)))
+    return replace(
+        study, sample=replace(sample, x=np.column_stack([sample.x, *features]), variables=sample.variables + added)
+    )
+
+
+def _doublings(pairs: int) -> int:
+    return int(np.log2(max(pairs / MIN_PAIRS, 1)))
+
+
+def _reach(lags: tuple[Lag, ...]) -> float | None:
+    """The distance of the band after the last in which residuals are noticeably and significantly alike."""
+    alike = [k for k, lag in enumerate(lags) if (lag.residual or 0) > max(NOTICEABLE, 2.5 / lag.pairs**0.5)]
+    if not alike:
+        return 0
+    return lags[alike[-1] + 1].distance if alike[-1] + 1 < len(lags) else None
+
+
+def _gap(study: Study, points: np.ndarray, spherical: bool) -> float:
+    from scipy.spatial import KDTree
+
+    trained, gaps = points[study.plan.train], []
+    for fold in (fold for fold in study.plan.folds if fold.repeat == 0):
+        tree = KDTree(trained[fold.train], balanced_tree=False, compact_nodes=False)
+        step = len(trained) // MAP_POINTS + 1
+        gaps.append(tree.query(trained[fold.held[::step]])[0])
+    return float(space.along_surface(np.median(np.concatenate(gaps)), spherical))
+
+
+def _unbroken(longitudes: np.ndarray) -> np.ndarray:
+    """Longitudes from −180 to 180, or from 0 to 360 if the rows lie across the date line."""
+    western, eastern = (longitudes + 180) % 360 - 180, longitudes % 360
+    return eastern if np.ptp(eastern) < 0.9 * np.ptp(western) else western

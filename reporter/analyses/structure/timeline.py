@@ -1,0 +1,57 @@
+"""Observed and predicted values over time, and the error in each held-out period."""
+
+import numpy as np
+
+from reporter.analyses.performance.conformal import calibrate
+from reporter.analyses.performance.predictions import Evaluated
+from reporter.analyses.structure.refitting import fold_numbers, held_out_once
+from reporter.results.structure import Period, Timeline
+from reporter.study.related.autocorrelation import means_by
+from reporter.study.related.periods import shares_before
+from reporter.study.study import Study
+
+POINTS = 250
+# A share of rows in a class is only readable over a run of rows.
+ROWS_PER_SHARE = 25
+
+
+def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
+    """For classes the line follows the event, or else the commonest class."""
+    times = study.table.column(study.plan.record.columns[0]).numbers()
+    classes = study.sample.classes
+    shown = None if not classes else 1 if len(classes) == 2 else int(np.argmax(study.response.counts))
+    observed = study.observed if shown is None else (study.sample.y == shown) * 1.0
+    predicted, errors = _by_row(study, best, shown)
+    baseline_errors = _by_row(study, baseline, shown)[1]
+
+    folds = fold_numbers(study)
+    periods = [
+        Period(
+            start=times[rows].min(),
+            end=times[rows].max(),
+            rows=len(rows),
+            is_test=fold == 0,
+            error=errors[rows].mean(),
+            baseline_error=baseline_errors[rows].mean(),
+            bias=None if classes else np.mean(predicted[rows] - observed[rows]),
+        )
+        for fold in (*range(1, folds.max() + 1), 0)
+        if len(rows := np.flatnonzero(folds == fold))
+    ]
+    points = min(POINTS, max(len(times) // ROWS_PER_SHARE, 4)) if classes else POINTS
+    runs = np.unique(np.floor(shares_before(times) * points), return_inverse=True)[1]
+    at, seen, expected = means_by(runs, np.column_stack([times, observed, predicted])).T.tolist()
+    name = None if shown is None else classes[shown]
+    return Timeline(times=at, observed=seen, predicted=expected, shown=name, periods=tuple(periods))
+
+
+def _by_row(study: Study, evaluated: Evaluated, shown: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's held-out prediction and its absolute error, or whether it was misclassified; NaN if never held out."""
+    part = held_out_once(evaluated)
+    predicted, errors = np.full((2, len(study.sample)), np.nan)
+    if shown is None:
+        predicted[part.rows] = calibrate(study, evaluated).point(part.values)
+        return predicted, np.abs(predicted - study.observed)
+    predicted[part.rows] = part.values[:, shown]
+    errors[part.rows] = part.values.argmax(axis=1) != study.sample.y[part.rows]
+    return predicted, errors

@@ -1,1 +1,0 @@
-"""Metrics, intervals, comparison, importance, effects and predictor selection."""

@@ -1,0 +1,1 @@
+"""A weighted average of the other models."""

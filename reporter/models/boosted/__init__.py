@@ -1,1 +1,0 @@
-"""What boosting needs around XGBoost: its inputs, one fit, and the search for settings."""

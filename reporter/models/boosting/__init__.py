@@ -1,0 +1,1 @@
+"""Gradient boosting with XGBoost: its inputs, one fit, and the search for settings."""

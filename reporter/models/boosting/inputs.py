@@ -1,0 +1,70 @@
+"""Predictors as XGBoost takes them. It routes missing numbers by itself, so only factors are recoded."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.models.trees.cart.encoding import learn_filling
+from reporter.study.encodings.filling import OTHER_LEVEL, Filling
+from reporter.study.sample import Sample
+
+# A level's mean response is shrunk as if this many rows more had the overall mean.
+PRIOR_ROWS = 5
+PARTS = 5
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Lumping a factor's rare levels loses what they say, so each such factor adds a column of its levels' means.
+
+    `means[j]` is by level, with missing last, and measured from the overall mean.
+    """
+
+    variables: int
+    factors: list[int]
+    filling: Filling
+    means: dict[int, np.ndarray]
+
+    @classmethod
+    def learn(cls, sample: Sample) -> tuple["Inputs", np.ndarray]:
+        """With the training matrix, in which no row's level mean includes the response of its own unit."""
+        factors = [j for j, variable in enumerate(sample.variables) if variable.kind == "categorical"]
+        filling = learn_filling(sample.select(factors))
+        lumped = [j for j, kept in zip(factors, filling.variables, strict=True) if OTHER_LEVEL in kept.levels]
+        means = {j: _level_means(sample, j, slice(None)) for j in lumped if len(sample.classes) <= 2}
+        inputs = cls(len(sample.variables), factors, filling, means)
+        matrix, parts = inputs.apply(sample.x), sample.units % PARTS
+        for column, j in enumerate(means, inputs.variables):
+            for own in (parts == part for part in range(PARTS)):
+                matrix[own, column] = _level_means(sample, j, ~own)[_codes(sample.x[own, j])]
+        return inputs, matrix
+
+    @property
+    def owners(self) -> list[int]:
+        """The variable behind each column."""
+        return [*range(self.variables), *self.means]
+
+    @property
+    def types(self) -> list[str]:
+        types = np.full(len(self.owners), "q")
+        types[self.factors] = "c"
+        return types.tolist()
+
+    def apply(self, x: np.ndarray) -> np.ndarray:
+        matrix = np.empty((len(x), len(self.owners)), np.float32)
+        np.clip(x, -_LARGEST, _LARGEST, out=matrix[:, : self.variables])
+        matrix[:, self.factors] = self.filling.apply(x[:, self.factors])
+        for column, (j, means) in enumerate(self.means.items(), self.variables):
+            matrix[:, column] = means[_codes(x[:, j])]
+        return matrix
+
+
+def _codes(values: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(values, nan=-1).astype(np.intp)
+
+
+def _level_means(sample: Sample, j: int, rows: np.ndarray | slice) -> np.ndarray:
+    size, y = len(sample.variables[j].levels) + 1, sample.y[rows]
+    codes = _codes(sample.x[rows, j]) % size
+    return np.bincount(codes, y - y.sum() / max(len(y), 1), size) / (np.bincount(codes, minlength=size) + PRIOR_ROWS)

@@ -1,0 +1,1 @@
+"""Quinlan's Cubist, an optional extra."""

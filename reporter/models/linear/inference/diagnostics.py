@@ -1,0 +1,134 @@
+"""Whether the linear model's assumptions hold: collinearity, influential rows, uneven spread and curvature."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from reporter.models.linear.inference.basis import EstimationSample
+from reporter.models.linear.inference.estimates import Solution, chi_squared_test, f_test
+from reporter.models.linear.inference.sandwich import leverages
+from reporter.results.linear import Diagnostics, Inflation, Influence, Residuals
+
+MOST_INFLUENTIAL = 5
+MOST_POINTS = 700
+EXTREMES = 15
+
+
+def diagnose(ground: EstimationSample, solution: Solution) -> Diagnostics:
+    """Under imputation, of the first completed table."""
+    z, sample = ground.matrices[0], ground.sample
+    inflation = _inflation(ground, solution.inverse)
+    if sample.task == "multiclass" or solution.completely_separated or solution.exact:
+        return Diagnostics(inflation=inflation)
+    residuals = solution.residuals[0]
+    if sample.classes:
+        variance = np.maximum(solution.fitted * (1 - solution.fitted), 1e-12)
+        leverage = np.clip(variance * leverages(z, solution.covariance), 0, 1)
+    else:
+        variance = residuals @ residuals / solution.summary.df_residual
+        leverage = np.clip(leverages(z, solution.inverse), 0, 1)
+    # A row that has a term to itself is fitted exactly, and R gives it no standardised residual or Cook's distance.
+    free = np.where(leverage < 1 - 1e-8, 1 - leverage, np.inf)
+    standardised = residuals / np.sqrt(variance * free)
+    cooks = standardised**2 * leverage / free / len(z)
+    influential = tuple(
+        Influence(row=ground.positions[i], cooks_distance=cooks[i], leverage=leverage[i])
+        for i in _largest(cooks, MOST_INFLUENTIAL)
+    )
+    if sample.classes:
+        return Diagnostics(inflation=inflation, influential=influential)
+    return Diagnostics(
+        inflation=inflation,
+        influential=influential,
+        far_share=np.mean(np.abs(standardised) > 3),
+        residuals=_residuals(solution.fitted, residuals, standardised, leverage, cooks),
+        **_spread(z, solution, leverage),
+        **_curvature(z, solution),
+    )
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    top = np.argpartition(-values, min(count, len(values) - 1))[:count]
+    return top[np.argsort(-values[top], kind="stable")]
+
+
+def _inflation(ground: EstimationSample, inverse: np.ndarray) -> tuple[Inflation, ...]:
+    """Fox and Monette's generalised VIF, det(R₁₁) det((R⁻¹)₁₁), to the power 1/df. R's `car::vif` for least squares."""
+    z, owners = ground.matrices[0], ground.design.owners[ground.kept]
+    found = []
+    for j in np.unique(owners[1:]):
+        terms = np.flatnonzero(owners == j)
+        block = z[terms] - z[terms].mean(axis=1, keepdims=True)
+        logs = np.linalg.slogdet(block @ block.T @ inverse[np.ix_(terms, terms)])[1]
+        found.append(Inflation(variable=ground.sample.variables[j].name, vif=np.exp(logs / len(terms))))
+    return tuple(sorted(found, key=lambda entry: -entry.vif))
+
+
+def _spread(z: np.ndarray, solution: Solution, leverage: np.ndarray) -> dict[str, Any]:
+    """Koenker's form of the Breusch–Pagan test, n R² of the squared residuals on the terms: R's `lmtest::bptest`.
+
+    That misses a spread that grows toward both ends of a predictor, which harms intervals most. So a short form of
+    White's test also tries the fitted value, its square and the leverage.
+    """
+    squares = solution.residuals[0] ** 2
+    centred = squares - squares.mean()
+    if len(z) < 2 or not centred.any() or not np.ptp(solution.fitted):
+        return {}
+    per_sum = len(squares) / (centred @ centred)
+    pull = z @ centred
+    fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()
+    suspects = np.array([fitted, fitted * fitted, leverage / leverage.mean()])
+    explained, df = _explained(suspects - suspects.mean(axis=1, keepdims=True), centred)
+    low, high = np.quantile(fitted, [1 / 3, 2 / 3])
+    lowest, highest = squares[fitted <= low].mean(), squares[fitted >= high].mean()
+    return {
+        "heteroscedasticity_p": chi_squared_test(per_sum * (pull @ solution.inverse @ pull), len(z) - 1).p_value,
+        "white_p": chi_squared_test(per_sum * explained, df).p_value,
+        "spread_ratio": np.sqrt(highest / lowest) if lowest else None,
+    }
+
+
+def _explained(terms: np.ndarray, values: np.ndarray) -> tuple[float, int]:
+    """The sum of squares of `values` that a few terms explain, and how many of the terms are independent."""
+    sizes, directions = np.linalg.eigh(terms @ terms.T)
+    real = sizes > 1e-8 * len(values)
+    return float(np.sum((directions.T @ (terms @ values))[real] ** 2 / sizes[real])), int(real.sum())
+
+
+def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
+    """Ramsey's RESET, with the square and cube of the fitted values: R's `lmtest::resettest`."""
+    residuals, df = solution.residuals[0], solution.summary.df_residual - 2
+    if df < 1 or len(z) < 2 or not np.ptp(solution.fitted):
+        return {}
+    fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()
+    powers = np.array([fitted * fitted, fitted * fitted * fitted])
+    explained, count = _explained(powers - powers @ z.T @ solution.inverse @ z, residuals)
+    # With one factor alone, the terms already fit any function of the fitted values.
+    if not count:
+        return {}
+    share = min(explained / (residuals @ residuals), 1 - 1e-15)
+    df += 2 - count
+    return {"curvature_p": f_test(share / count / ((1 - share) / df), count, df).p_value, "curvature_share": share}
+
+
+def _residuals(
+    fitted: np.ndarray, residuals: np.ndarray, standardised: np.ndarray, leverage: np.ndarray, cooks: np.ndarray
+) -> Residuals:
+    """Rows evenly spaced by rank of residual, so that the sample keeps the shape of the whole."""
+    rows = len(fitted)
+    order = np.argsort(standardised)
+    ranks = np.empty(rows, np.intp)
+    ranks[order] = np.arange(rows)
+    spaced = order[np.linspace(0, rows - 1, min(rows, MOST_POINTS)).astype(np.intp)]
+    shown = np.unique(np.concatenate([spaced, order[:EXTREMES], order[-EXTREMES:], _largest(cooks, EXTREMES)]))
+    bins = np.array_split(np.argsort(fitted), int(np.clip(rows // 25, 2, 16)))
+    return Residuals(
+        fitted=fitted[shown].tolist(),
+        residual=residuals[shown].tolist(),
+        standardised=standardised[shown].tolist(),
+        normal_quantile=special.ndtri((ranks[shown] + 0.5) / rows).tolist(),
+        leverage=leverage[shown].tolist(),
+        bin_fitted=[fitted[members].mean() for members in bins],
+        bin_residual=[residuals[members].mean() for members in bins],
+    )

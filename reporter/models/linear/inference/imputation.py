@@ -1,0 +1,80 @@
+"""Multiple imputation by chained equations: R's `mice(method = "norm")`, on the terms of the design.
+
+Each incomplete variable is drawn from a Bayesian regression on all other terms and the response. A factor's terms are
+drawn together as numbers and not rounded to a level, since rounding biases regression coefficients.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from reporter.study.sample import Sample
+
+BURN_IN = 8
+SWEEPS_BETWEEN = 2
+
+
+@dataclass(frozen=True, eq=False)
+class MissingBlock:
+    """One variable's terms, and the rows where it is missing."""
+
+    terms: np.ndarray
+    rows: np.ndarray
+
+
+def work_per_sweep(terms: int, gaps: list[MissingBlock]) -> float:
+    return sum(terms**3 / 3 + 2 * terms**2 * len(gap.rows) for gap in gaps)
+
+
+def impute(
+    z: np.ndarray, sample: Sample, gaps: list[MissingBlock], ridge: np.ndarray, count: int, seed: int
+) -> list[np.ndarray]:
+    """`count` completed copies of standardised terms × rows. `ridge` is a weak prior precision for each term."""
+    generator = np.random.default_rng(seed)
+    if sample.classes:
+        response = (sample.y == np.arange(1, len(sample.classes))[:, None]).astype(float)
+    else:
+        response = (sample.y[None] - sample.y.mean()) / (sample.y.std() or 1)
+    table = np.vstack([z, response]).T.copy()
+    ridge = np.concatenate([ridge, np.full(len(response), 0.05)])
+    # A term that the observed rows cannot pin down must not be drawn so wildly that it swamps the others.
+    reach = np.ptp(table, axis=0)
+    limits = table.min(axis=0) - reach, table.max(axis=0) + reach
+    completed = []
+    for sweep in range(1, BURN_IN + SWEEPS_BETWEEN * count + 1):
+        gram = table.T @ table
+        for gap in gaps:
+            _redraw(table, gram, gap, ridge, limits, generator)
+        if sweep > BURN_IN and (sweep - BURN_IN) % SWEEPS_BETWEEN == 0:
+            completed.append(table[:, : len(z)].T.copy())
+    return completed
+
+
+def _redraw(
+    table: np.ndarray,
+    gram: np.ndarray,
+    gap: MissingBlock,
+    ridge: np.ndarray,
+    limits: tuple[np.ndarray, np.ndarray],
+    generator: np.random.Generator,
+) -> None:
+    """Draws one variable's missing values from their posterior, and keeps `gram` equal to `table.T @ table`."""
+    width, rows = len(gap.terms), table[gap.rows]
+    order = np.concatenate([np.delete(np.arange(len(gram)), gap.terms), gap.terms])
+    observed = gram - rows.T @ rows
+    prior = np.concatenate([ridge[order[:-width]], np.full(width, 1e-8 * len(table))])
+    # With the variable last, the Cholesky factor holds both the regression and its residual sums of squares.
+    factor = np.linalg.cholesky(observed[order][:, order] + np.diag(prior))
+    df = max(len(table) - len(rows) - (len(gram) - width), width + 2)
+    bartlett = np.tril(generator.standard_normal((width, width)), -1)
+    np.fill_diagonal(bartlett, np.sqrt(generator.chisquare(df - np.arange(width))))
+    spread = np.linalg.solve(bartlett, factor[-width:, -width:].T)
+    centre = factor[-width:, :-width].T + generator.standard_normal((len(gram) - width, width)) @ spread
+    slopes = np.zeros((len(gram), width))
+    slopes[order[:-width]] = solve_triangular(factor[:-width, :-width], centre, 1, lower=True, check_finite=False)
+    drawn = rows @ slopes + generator.standard_normal((len(rows), width)) @ spread
+    rows[:, gap.terms] = drawn = np.clip(drawn, limits[0][gap.terms], limits[1][gap.terms])
+    table[gap.rows[:, None], gap.terms] = drawn
+    gram[gap.terms] = observed[gap.terms] + drawn.T @ rows
+    gram[:, gap.terms] = gram[gap.terms].T

@@ -1,0 +1,58 @@
+"""Coefficients as sizes that a reader can picture: over a realistic step, and on the response's own scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.results.base import Transform
+from reporter.results.linear import Scale
+from reporter.study.sample import Sample
+from reporter.study.transforms import SCALES
+
+
+@dataclass(frozen=True)
+class EffectScale:
+    """How a change in the linear predictor reads. `typical` is the mean response on the scale that is modelled."""
+
+    scale: Scale
+    transform: Transform | None = None
+    typical: float = 0.0
+
+    @classmethod
+    def of(cls, sample: Sample, transform: Transform | None) -> "EffectScale":
+        if sample.classes:
+            return cls("odds_ratio", "logit")
+        if transform is None:
+            return cls("difference")
+        if transform in ("log", "log10"):
+            return cls("percent", transform)
+        return cls("percent_at_typical", transform, float(sample.y.mean()))
+
+    def response(self, value: float) -> float:
+        """A value of the linear predictor in the response's units, or as a probability."""
+        return float(SCALES[self.transform].back(np.array(value))) if self.transform else value
+
+    def size(self, change: float) -> float:
+        if self.scale == "difference":
+            return change
+        if self.scale == "odds_ratio":
+            return float(np.exp(min(change, 700)))
+        return 100 * (self.response(self.typical + change) / self.response(self.typical) - 1)
+
+
+def realistic_step(values: np.ndarray) -> float:
+    """The interquartile range, rounded to 1, 2 or 5 times a power of ten. With two values, their difference.
+
+    Where the middle half of the values are all equal, the standard deviation stands in, but whole numbers step by at
+    least 1.
+    """
+    seen = values[:: max(1, len(values) // 50_000)]
+    seen = np.sort(seen[~np.isnan(seen)])
+    if not len(seen) or seen[0] == seen[-1]:
+        return 1.0
+    if np.count_nonzero(np.diff(seen)) == 1:
+        return float(seen[-1] - seen[0])
+    spread = seen[len(seen) * 3 // 4] - seen[len(seen) // 4] or seen.std()
+    candidates = np.array([1, 2, 5, 10]) * 10.0 ** np.floor(np.log10(spread))
+    step = float(candidates[np.argmin(np.abs(np.log(candidates / spread)))])
+    return max(step, 1.0) if (seen == np.round(seen)).all() else step

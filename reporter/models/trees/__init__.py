@@ -1,0 +1,1 @@
+"""The single tree, bagging and the random forest."""

@@ -1,0 +1,52 @@
+"""The conditions of trees and rules, in words. All of it is plain text."""
+
+from collections.abc import Sequence
+
+from reporter.render.text import numbers
+from reporter.render.text.markup import one_line
+from reporter.render.text.names import Names
+from reporter.results.trees import Condition, TreeNode
+
+
+def predicate(names: Names, condition: Condition, most: int = 6) -> str:
+    """What follows the variable's name: "is under 42 km²", "is red or blue". Up to `most` levels are listed."""
+    levels, others = condition.levels, condition.other_levels
+    if condition.ordered and len(levels) > 2:
+        return f"is {one_line(levels[0])} to {one_line(levels[-1])}"
+    if len(levels) > 3 and 0 < len(others) < len(levels):
+        return f"is not {_either(others, most)}"
+    if levels:
+        return f"is {_either(levels, most)}"
+    column = names.columns.get(condition.variable)
+    is_date = column is not None and column.kind == "date"
+    lower, upper = (_limit(names, condition, value, is_date) for value in (condition.lower, condition.upper))
+    if lower and upper:
+        return f"is from {lower} to {'before' if is_date else 'under'} {upper}"
+    if is_date:
+        return f"is on or after {lower}" if lower else f"is before {upper}"
+    return f"is at least {lower}" if lower else f"is under {upper}"
+
+
+def rule(names: Names, conditions: Sequence[Condition]) -> str:
+    return "; ".join(f"{names.label(own.variable)} {predicate(names, own, 25)}" for own in conditions) or "always"
+
+
+def leaves_in_order(nodes: Sequence[TreeNode], at: int = 0) -> list[int]:
+    """The leaves below a node, from left to right. Their places in the root's list number them."""
+    return [leaf for child in nodes[at].children for leaf in leaves_in_order(nodes, child)] or [at]
+
+
+def _limit(names: Names, condition: Condition, value: float | None, is_date: bool) -> str:
+    if value is None:
+        return ""
+    if is_date:
+        return numbers.date(value)
+    unit = names.unit(condition.variable)
+    return numbers.exact(value, condition.digits) + (unit if unit in ("", "%", "°") else f"\u00a0{unit}")
+
+
+def _either(levels: Sequence[str], most: int) -> str:
+    shown = [one_line(level) for level in levels]
+    if len(shown) > most:
+        shown[most - 1 :] = [f"{len(shown) - most + 1} others"]
+    return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

@@ -1,0 +1,165 @@
+"""Runs templates into a Document: Markdown, with the tables and figures that it places. Every format starts here."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from reporter.render.tables import ReportTable
+from reporter.render.text import markup, numbers
+from reporter.render.text.environment import blaming, environment
+from reporter.render.text.names import Names
+from reporter.render.text.outline import Heading, arrange
+from reporter.results.data import Data
+from reporter.results.result import Result
+from reporter.results.style import Style
+
+Caller = Callable[[], Markup]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A figure that is still to be drawn, by `function` in the figures package."""
+
+    function: str
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    alt: str
+
+
+@dataclass
+class Document:
+    """In `markdown`, a block from `::: table ID` or `::: figure ID` to `:::` holds the caption and marks the place."""
+
+    names: Names
+    style: Style
+    title: str = ""
+    subtitle: str = ""
+    markdown: str = ""
+    headings: list[Heading] = field(default_factory=list)
+    tables: dict[str, ReportTable] = field(default_factory=dict)
+    figures: dict[str, Drawing] = field(default_factory=dict)
+    unresolved: list[str] = field(default_factory=list)
+
+    @cached_property
+    def characters(self) -> str:
+        """Text with every character that the pages and figures may show."""
+        columns = "".join(column.model_dump_json() for column in self.names.columns.values())
+        cells = "".join(str(table.rows[: table.limit]) for table in self.tables.values())
+        return self.title + self.subtitle + self.markdown + columns + cells
+
+
+def compose_report(result: Result, whole: bool = False) -> Document:
+    """The report for the style's audience; or, with `whole`, the full write-up whatever the audience."""
+    document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
+    response = document.names.label(result.response.name)
+    document.title = markup.one_line(result.style.title or f"What predicts {response}?")
+    byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
+    document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
+    return document
+
+
+def compose(
+    template: str,
+    result: Result | None = None,
+    *,
+    macro: str | None = None,
+    args: tuple[Any, ...] = (),
+    data: Data | None = None,
+    style: Style | None = None,
+    context: Mapping[str, Any] | None = None,
+) -> Document:
+    """One template, or one macro of it called with `args`. Imported macros see `context` too."""
+    document = Document(Names(result, data), style or (result.style if result else Style()))
+    env = environment(document.names, document.style.templates)
+    env.globals.update(_Blocks(document).functions(), result=result, style=document.style, **(context or {}))
+    env.filters["anchored"] = _anchored
+    with blaming(document.style.templates):
+        loaded = env.get_template(template)
+        text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
+    document.markdown, document.headings, document.unresolved = arrange(str(text), document.style.notes)
+    for placed, kind in ((document.tables, "table"), (document.figures, "figure")):
+        # A template may have made a block and then not printed it.
+        for key in [key for key in placed if f"::: {kind} {key}\n" not in document.markdown]:
+            del placed[key]
+    return document
+
+
+class _Blocks:
+    """The functions that templates call to place things."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+
+    def functions(self) -> dict[str, Callable[..., Markup]]:
+        return {
+            "table": self.table,
+            "figure": self.figure,
+            "key_idea": lambda title="Key idea", *, caller: _block("key", title, caller()),
+            "teaching": lambda title, *, caller: _block("teaching", title, caller()),
+            "caution": lambda title="Caution", *, caller: _block("caution", title, caller()),
+            "detail": lambda title="Technical detail", *, caller: _block("detail", title, caller()),
+            "anchor": lambda key: Markup(f"{{#{_identifier(key)}}}"),
+            "ref": lambda key: Markup(f"[](#{_identifier(key)})"),
+            "link": lambda text, address: Markup(f"[{markup.escape(text)}]({_quoted(address)})"),
+        }
+
+    def table(self, key: str, function: str, /, *args: Any, caller: Caller | None = None, **kwargs: Any) -> Markup:
+        table = find("tables", function)(self.document.names, *args, **kwargs)
+        if not table.rows:
+            return Markup()
+        key = self._unused(key)
+        self.document.tables[key] = table
+        caption = str(caller() if caller else "").strip()
+        if caption and len(table.rows) > table.limit:
+            caption += f" The first {table.limit:,} of {len(table.rows):,} rows are shown."
+        return _block("table", Markup(key), markup.flat(caption))
+
+    def figure(
+        self, key: str, function: str, /, *args: Any, alt: str, caller: Caller | None = None, **kwargs: Any
+    ) -> Markup:
+        key = self._unused(key)
+        self.document.figures[key] = Drawing(function, args, kwargs, markup.one_line(markup.unescape(alt)))
+        return _block("figure", Markup(key), markup.flat(caller() if caller else ""))
+
+    def _unused(self, key: str) -> str:
+        key = _identifier(key)
+        while key in self.document.tables or key in self.document.figures:
+            key += "-more"
+        return key
+
+
+def find(package: str, function: str) -> Callable[..., Any]:
+    """The function that a template calls "module.name", in our `tables` or `figures` package."""
+    module, _, name = f"reporter.render.{package}.{function}".rpartition(".")
+    found = getattr(import_module(module), name)
+    if not found.__module__.startswith(f"reporter.render.{package}."):
+        raise LookupError(f"{function} is not one of the {package}.")
+    return found
+
+
+def _block(kind: str, title: object, body: str) -> Markup:
+    return markup.apart(f"::: {kind} {markup.flat(markup.escape(title))}\n{body}\n:::")
+
+
+def _identifier(key: str) -> str:
+    """Any other character is spelled as its code, so that different keys stay different."""
+    return re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", markup.unescape(key))
+
+
+def _quoted(address: str) -> str:
+    return quote(markup.unescape(address))
+
+
+def _anchored(section: Markup, key: str) -> Markup:
+    """Gives a section's first heading the anchor `key`, unless it has one."""
+    heading = re.search(r"^[ \t]*#+ .*", section, re.MULTILINE)
+    if not heading or "{#" in heading[0]:
+        return markup.apart(section)
+    text = str(section)
+    return markup.apart(f"{text[: heading.end()]} {{#{_identifier(key)}}}{text[heading.end() :]}")

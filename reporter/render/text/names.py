@@ -1,0 +1,109 @@
+"""What columns, rows, models and metrics are called. All of it is plain text."""
+
+import re
+from collections.abc import Sequence
+
+from reporter.render.text import numbers
+from reporter.render.text.markup import one_line
+from reporter.results.data import Data
+from reporter.results.result import Result
+
+# As each reads in a sentence, after "the".
+MODELS = {
+    "baseline": "baseline",
+    "linear": "linear regression",
+    "lasso": "LASSO",
+    "elastic_net": "elastic net",
+    "ridge": "ridge regression",
+    "ahrlr": "AHRLR model",
+    "tree": "decision tree",
+    "bagging": "bagging model",
+    "forest": "random forest",
+    "boosting": "boosting model",
+    "cubist": "Cubist model",
+    "blend": "blend",
+}
+LINEAR_BY_TASK = {"binary": "logistic regression", "multiclass": "multinomial regression"}
+METRICS = {
+    "rmse": "RMSE",
+    "mse": "MSE",
+    "mae": "MAE",
+    "mape": "MAPE (%)",
+    "r2": "R²",
+    "r2_corr": "squared correlation",
+    "log_loss": "log loss",
+    "auc": "AUC",
+    "brier": "Brier score",
+}
+
+
+class Names:
+    """The vocabulary of one result. `data` alone is enough for columns and rows, as before any fitting."""
+
+    def __init__(self, result: Result | None = None, data: Data | None = None) -> None:
+        self._result = result
+        data = result.data if result else data
+        self.columns = {column.name: column for column in data.columns} if data else {}
+        self.row = data.row_noun if data else "row"
+        self.rows = data.row_noun_plural if data else "rows"
+
+    @property
+    def result(self) -> Result:
+        if self._result is None:
+            raise LookupError("This template needs a result.")
+        return self._result
+
+    def label(self, name: str) -> str:
+        """The dictionary's label, or else the name. A calendar part such as "visit (month)" takes its column's."""
+        if column := self.columns.get(name):
+            return one_line(column.label or name)
+        part = re.fullmatch(r"(.*)( \([^()]*\))", name, re.DOTALL)
+        return self.label(part[1]) + part[2] if part and part[1] in self.columns else one_line(name)
+
+    def unit(self, name: str) -> str:
+        column = self.columns.get(name)
+        return one_line(column.unit or "") if column else ""
+
+    def with_unit(self, name: str) -> str:
+        """ "mean annual temperature (°C)"."""
+        return f"{self.label(name)} ({self.unit(name)})" if self.unit(name) else self.label(name)
+
+    def amount(self, value: float | None, name: str, style: str = "number") -> str:
+        """A value of a column with its unit, as "4.80 °C". For a date column, days since 1970 become the date."""
+        return self._in_units(numbers.FORMATS[style](value), value, name)
+
+    def amounts_apart(self, first: float, second: float, name: str) -> tuple[str, str]:
+        """Two amounts, with enough digits to differ."""
+        texts = numbers.apart(first, second)
+        return self._in_units(texts[0], first, name), self._in_units(texts[1], second, name)
+
+    def along(self, value: float, name: str, grid: Sequence[float]) -> str:
+        """A place on a predictor's axis: to about 1% of the range of `grid`, and never rounded to zero."""
+        reach = max(grid) - min(grid)
+        rounded = round(value, numbers.decimals_for(reach / 3, 2)) if reach else value
+        return self._in_units(numbers.exact(rounded, 12) if rounded else numbers.exact(value, 2), value, name)
+
+    def _in_units(self, text: str, value: float | None, name: str) -> str:
+        column = self.columns.get(name)
+        if column and column.kind == "date":
+            return numbers.date(value)
+        unit = self.unit(name) if numbers.is_defined(value) else ""
+        return text + (unit if unit in ("", "%", "°") else f"\u00a0{unit}")
+
+    def counted(self, rows: int) -> str:
+        """ "1,994 streams"."""
+        return numbers.counted(rows, self.row, self.rows)
+
+    def model(self, key: str) -> str:
+        """A singular noun that reads after "the". A user's estimator goes by its own name."""
+        if key == "linear" and self._result:
+            return LINEAR_BY_TASK.get(self._result.task, MODELS[key])
+        return MODELS.get(key, f"{one_line(key)} model")
+
+    def model_title(self, key: str) -> str:
+        """For headings, tables and figures: "Random forest", "Boosting"."""
+        name = self.model(key).removesuffix(" model")
+        return name[0].upper() + name[1:] if key in MODELS else name
+
+    def metric(self, key: str) -> str:
+        return METRICS.get(key, key.replace("_", " "))

@@ -1,0 +1,91 @@
+"""HTML printed to PDF."""
+
+import contextlib
+import io
+import platform
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from reporter.errors import ReporterError
+from reporter.render import fonts
+from reporter.render.figures import png
+from reporter.render.text.document import Document
+from reporter.render.writers import html
+from reporter.render.writers.pictures import Pictures
+
+_INSTALL = {
+    "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
+    "fedora": "sudo dnf install pango",
+    "arch": "sudo pacman -S pango",
+    "alpine": "sudo apk add pango",
+    "suse": "sudo zypper install pango",
+    "Darwin": "brew install pango",
+    "Windows": "install MSYS2 from https://www.msys2.org, and in its shell: pacman -S mingw-w64-x86_64-pango",
+}
+# The summary's type shrinks by these steps until it fits on its page.
+_SCALES = (1.06, 1.0, 0.94, 0.88, 0.82, 0.76)
+
+
+class NoPango(ReporterError):
+    """WeasyPrint's system library is absent."""
+
+
+def load() -> ModuleType:
+    try:
+        # WeasyPrint prints advice of its own before it fails.
+        with contextlib.redirect_stdout(io.StringIO()):
+            return import_module("weasyprint")
+    except OSError:
+        raise NoPango(
+            f"No PDF was written, because the Pango library is missing. To get it: {install_line()}"
+        ) from None
+
+
+def install_line() -> str:
+    systems = [platform.system()]
+    with contextlib.suppress(OSError):
+        release = platform.freedesktop_os_release()
+        systems += [release["ID"], *release.get("ID_LIKE", "").split()]
+    return next((_INSTALL[name] for name in systems if name in _INSTALL), "install your system's pango package")
+
+
+def write(document: Document, pictures: Pictures) -> bytes:
+    weasyprint = load()
+    # Pages are laid out while the figures are drawn: each has a stand-in one pixel high, known by its width.
+    stand_ins = dict(enumerate(document.figures, 1))
+    held = {f"figure:{key}": png.encode(np.zeros((1, width, 4), np.uint8)) for width, key in stand_ins.items()}
+    held |= {f"font:{name}": path.read_bytes() for name, path in fonts.FILES.items()}
+    inline = weasyprint.URLFetcher(allowed_protocols={"data"})
+
+    class Fetcher(weasyprint.URLFetcher):  # type: ignore[name-defined]
+        """Gives out the document's own pictures and fonts. It reads no file and opens no connection."""
+
+        def fetch(self, url: str, headers: Any = None) -> Any:
+            return weasyprint.urls.URLFetcherResponse(url, held[url]) if url in held else inline.fetch(url)
+
+    fetcher, faces = Fetcher(), weasyprint.text.fonts.FontConfiguration()
+    sheet = weasyprint.CSS(string=html.stylesheet(document.style, printed=True), font_config=faces, url_fetcher=fetcher)
+
+    def lay_out(page: str, scale: float) -> Any:
+        page = page.replace('<div class="front">', f'<div class="front" style="font-size:{scale}em">')
+        return weasyprint.HTML(string=page, url_fetcher=fetcher).render(faces, stylesheets=[sheet])
+
+    page = html.page(document, pictures, printed=True)
+    front, _ = html.split_front(page)
+    scale = next((s for s in _SCALES if not front or len(lay_out(front, s).pages) == 1), _SCALES[-1])
+    return lay_out(page, scale).write_pdf(finisher=lambda _, file: _put_in(pictures, stand_ins, file))
+
+
+def _put_in(pictures: Pictures, stand_ins: Mapping[int, str], file: Any) -> None:
+    """PDF takes a PNG's compressed rows as they are."""
+    for item in file.objects:
+        entries = getattr(item, "extra", {})
+        # A logo differs: it always has a mask.
+        if entries.get("Height") == 1 and entries["ColorSpace"] == "/DeviceRGB" and "SMask" not in entries:
+            entries["Width"], entries["Height"], rows = png.unpack(pictures[stand_ins[entries["Width"]]])
+            entries["DecodeParms"]["Columns"] = entries["Width"]
+            item.stream = [rows]

@@ -1,0 +1,154 @@
+"""From a table to what a folder will hold: one result, or one for each level of `--by`, each set against the last."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from reporter.analyses.drift.changes import compare_runs
+from reporter.errors import InputError
+from reporter.models import suite
+from reporter.parallel import tasks
+from reporter.pipeline import Outcome, analyse
+from reporter.results.breakdown import Breakdown, Level
+from reporter.results.result import Result
+from reporter.results.style import Style
+from reporter.runs.folder.history import HISTORY
+from reporter.runs.folder.manifest import digest
+from reporter.runs.folder.publishing import RESULT, safe_name
+from reporter.runs.store import Edition, load_result
+from reporter.settings import Settings, command, non_default
+from reporter.study.response import encode_response, in_rare_class, type_response
+from reporter.tables.sources.source import display
+from reporter.tables.table import Column, Table
+
+MOST_LEVELS = 50
+
+
+def make_edition(
+    table: Table,
+    settings: Settings,
+    style: Style,
+    folder: Path,
+    estimators: Mapping[str, Any] | None,
+    as_one_task: bool,
+) -> Edition:
+    """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
+    values = non_default(settings, display)
+    warnings = []
+
+    def finish(result: Result, rows: Table, place: str) -> Result:
+        provenance = result.provenance.model_copy(update={"settings": values, "command": command(values)})
+        result = result.model_copy(update={"style": style, "provenance": provenance})
+        try:
+            last = load_result(folder / place) if (folder / place / RESULT).exists() else None
+        except InputError as error:
+            warnings.append(f"This report cannot say what changed since the last. {error}")
+            return result
+        return result.model_copy(update={"changes": last and compare_runs(last, result, rows)})
+
+    # A cluster's workers cannot see these files, and `style` has their content.
+    portable = settings.model_copy(update={"logo": None, "template": None})
+    if settings.by:
+        edition = _by_level(table, table.column(settings.by, "--by"), portable, estimators, finish)
+        return replace(edition, warnings=[*edition.warnings, *warnings])
+    call = partial(analyse, table, portable, estimators)
+    outcome = tasks.run([call], here=bool(settings.predict))[0] if as_one_task else call()
+    return Edition({"": finish(outcome.result, table, "")}, {"": outcome.predictions}, warnings=warnings)
+
+
+def level_folders(levels: Collection[str | None]) -> dict[str | None, str]:
+    """Names that every file system tells apart. One that does not show its level plainly gets a digest of it too."""
+    names = {level: safe_name(level or "missing").lower().replace(".", "-") for level in levels}
+    uses = Counter(name.casefold() for name in names.values())
+
+    def is_plain(level: str | None, name: str) -> bool:
+        reserved = name in (HISTORY, "report_assets") or name.startswith("latest")
+        return name == (level or "").lower().replace(" ", "-") and uses[name.casefold()] == 1 and not reserved
+
+    return {level: name if is_plain(level, name) else f"{name}-{digest(level)[:6]}" for level, name in names.items()}
+
+
+def _by_level(
+    table: Table,
+    column: Column,
+    settings: Settings,
+    estimators: Mapping[str, Any] | None,
+    finish: Callable[[Result, Table, str], Result],
+) -> Edition:
+    if column is table.column(settings.response or ""):
+        raise InputError(f"--by: {column.name!r} is the response. Name a column that divides the rows into groups.")
+    suite.choose(settings, estimators)
+    parts = {name: table.take(rows) for name, rows in _rows_by_level(column).items()}
+    shared = _for_every_level(table, settings)
+    calls = [partial(_attempt, part, shared, estimators) for part in parts.values()]
+    outcomes = dict(zip(parts, tasks.run(calls, "Analysing each level", here=bool(settings.predict)), strict=True))
+    if not any(isinstance(outcome, Outcome) for outcome in outcomes.values()):
+        largest = max(parts, key=lambda name: len(parts[name]))
+        raise InputError(f"--by: no level of {column.name!r} can be analysed. For {largest!r}: {outcomes[largest]}")
+    places = level_folders(parts)
+    levels, results, predictions = [], {}, {}
+    for name, outcome in outcomes.items():
+        if isinstance(outcome, str):
+            levels.append(Level(name=name, rows=len(parts[name]), refusal=outcome))
+            continue
+        place = places[name]
+        levels.append(Level(name=name, rows=len(parts[name]), folder=place))
+        results[place] = finish(_named(outcome.result, column, name), parts[name], place)
+        predictions[place] = outcome.predictions
+    refusals = [
+        f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
+    ]
+    return Edition(results, predictions, Breakdown(column=column.name, levels=levels), refusals)
+
+
+def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:
+    """Rows with no value are a level of their own, None, so that no row is silently lost."""
+    missing = column.missing
+    values = np.unique(column.values[~missing])
+    if len(values) > MOST_LEVELS:
+        raise InputError(
+            f"--by: {column.name!r} has {len(values):,} different values, and at most {MOST_LEVELS} reports are made "
+            "at once. Group its values, or use --group to test on unseen ones."
+        )
+    rows: dict[str | None, np.ndarray] = {
+        _label(column, value): np.flatnonzero(column.values == value) for value in values
+    }
+    return rows | {None: np.flatnonzero(missing)} if missing.any() else rows
+
+
+def _label(column: Column, value: Any) -> str:
+    if column.kind == "numeric":
+        return np.format_float_positional(value, trim="-")
+    return str(np.datetime_as_string(value, "auto")) if column.kind == "date" else column.levels[value]
+
+
+def _for_every_level(table: Table, settings: Settings) -> Settings:
+    """Settle on the whole table what levels might settle differently, so that their reports can be compared."""
+    response = type_response(table.column(settings.response or ""), settings)[0]
+    usable = np.flatnonzero(~response.missing & ~in_rare_class(response))
+    if not len(usable):
+        return settings
+    whole = encode_response(response.take(usable), settings)[0]
+    return settings.model_copy(
+        update={"task": "classification" if whole.classes else "regression", "positive": whole.event}
+    )
+
+
+def _attempt(table: Table, settings: Settings, estimators: Mapping[str, Any] | None) -> Outcome | str:
+    """One level's outcome, or why it has none."""
+    try:
+        return analyse(table, settings, estimators)
+    except InputError as error:
+        return str(error)
+
+
+def _named(result: Result, column: Column, level: str | None) -> Result:
+    """The result with its level in the name of its source."""
+    name = f"{result.data.source.name} ({column.label or column.name}: {'missing' if level is None else level})"
+    source = result.data.source.model_copy(update={"name": name})
+    return result.model_copy(update={"data": result.data.model_copy(update={"source": source})})

@@ -1,0 +1,1 @@
+"""A report's folder: its lock, its manifest, the switch to new files, and its history."""

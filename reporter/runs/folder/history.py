@@ -1,0 +1,50 @@
+"""Earlier runs, each in a dated folder under history/."""
+
+import shutil
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+
+from reporter.runs.folder.manifest import MANIFEST, Manifest, read_manifest
+from reporter.runs.folder.switch import PRIVATE, flush, prune
+
+HISTORY = "history"
+
+
+def archive(folder: Path, manifest: Manifest) -> None:
+    """Copy the present run into the history, where it appears whole or not at all."""
+    stamp = datetime.fromisoformat(manifest.created).astimezone(UTC).strftime("%Y-%m-%d_%H%M%SZ")
+    for attempt in count(1):
+        target = folder / HISTORY / (stamp if attempt == 1 else f"{stamp}-{attempt}")
+        if not target.exists():
+            break
+        if (kept := read_manifest(target)) and kept.created == manifest.created:
+            return
+    copy = folder / PRIVATE / "scratch" / "archive"
+    copy.mkdir(parents=True)
+    files = {name: content for name, content in manifest.files.items() if manifest.pristine(folder, name)}
+    for name in files:
+        (copy / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(folder / name, copy / name)
+    replace(manifest, files=files).write(copy)
+    flush(copy)
+    target.parent.mkdir(exist_ok=True)
+    copy.rename(target)
+
+
+def earlier_runs(folder: Path) -> list[tuple[Path, Manifest]]:
+    """From the oldest."""
+    runs = [(path, manifest) for path in (folder / HISTORY).glob("*") if (manifest := read_manifest(path))]
+    return sorted(runs, key=lambda run: run[1].created)
+
+
+def retain(folder: Path, newest: int) -> None:
+    """Delete all but the newest runs. Files that the user has added to them or edited stay."""
+    runs = earlier_runs(folder)
+    for path, manifest in runs[: max(0, len(runs) - newest)]:
+        for name in [*(name for name in manifest.files if manifest.pristine(path, name)), MANIFEST]:
+            with suppress(OSError):
+                (path / name).unlink()
+            prune(path / name, folder)

@@ -1,0 +1,190 @@
+"""A report's folder: which one it is, its lock, and which of its files are ours to replace."""
+
+import errno
+import re
+import shutil
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import date
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from reporter.errors import InputError, ReporterError
+from reporter.parallel import progress
+from reporter.runs.folder import history
+from reporter.runs.folder.manifest import Manifest, read_manifest, sha256
+from reporter.runs.folder.switch import PRIVATE, duplicate, files_in, prune, recover, switch
+
+RESULT = "result.json"
+PREDICTIONS = "predictions.csv"
+OVERVIEW = "overview.json"
+# Files that are finished when written. All others belong to the Quarto project, which is there to be edited.
+FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "index.html", "index.pdf"} | {
+    f"report.{suffix}" for suffix in ("html", "pdf", "docx", "xlsx")
+}
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+
+
+def safe_name(text: str) -> str:
+    """`text` as a short file name that every system accepts. Different texts may give the same one."""
+    kept = "".join(c if unicodedata.category(c)[0] in "LNM" or c in "._" else "-" for c in text)
+    name = re.sub("-+", "-", unicodedata.normalize("NFC", kept)).encode()[:80].decode(errors="ignore").strip("-.")
+    return f"_{name}" if not name or _DEVICES.match(name) else name
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Hold the folder against other runs, after repairing what a killed one left. The system frees a dead run's lock.
+
+    A folder that was made for this run is removed again if nothing is published in it.
+    """
+    from filelock import FileLock, Timeout
+
+    private = folder / PRIVATE
+    lock = FileLock(private / "lock")
+    try:
+        existing = next(path for path in (private, *private.parents) if path.exists())
+        private.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress.report("Waiting for another run")
+            lock.acquire()
+    except OSError as error:
+        raise unwritable(folder, error) from None
+    try:
+        with writing(folder):
+            recover(folder)
+            # Making a file is the only sure test that we may.
+            for place in (folder / f"{PRIVATE}-probe", private / "probe"):
+                place.touch()
+                place.unlink()
+        yield
+    finally:
+        shutil.rmtree(private / "scratch", ignore_errors=True)
+        with suppress(OSError):
+            if existing != private and [path.name for path in private.iterdir()] == ["lock"]:
+                (private / "lock").unlink()
+                prune(private / "lock", existing)
+        lock.release()
+
+
+def unwritable(folder: Path, error: OSError) -> ReporterError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return ReporterError(f"Cannot write to {folder}: {error.strerror}. Free some space and run this again.")
+    return InputError(
+        f"Cannot write to {folder}: {error.strerror or error}. Check that it is a folder that you may write to and "
+        "that none of its files is open, or choose another with --out."
+    )
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Turn a failure to write into one message."""
+    try:
+        yield
+    except OSError as error:
+        # Jinja's error for a missing template is an OSError too, with no number.
+        if error.errno is None:
+            raise
+        raise unwritable(folder, error) from error
+
+
+def staging(folder: Path) -> Path:
+    """An empty folder, on the same file system, for the next set of files."""
+    staged = folder / PRIVATE / "scratch" / "staged"
+    staged.mkdir(parents=True)
+    return staged
+
+
+def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
+    """Raise if writing `names` would replace a file that we did not write.
+
+    A report that was copied without its manifest is known by its result, and its files count as edited.
+    """
+    manifest = read_manifest(folder)
+    for name in names:
+        path = folder / name
+        if not (path.exists() or path.is_symlink()):
+            continue
+        if path.is_dir() or not (name in manifest.files if manifest else _holds_result(path.parent)):
+            raise InputError(f"{path} was not written by reporter. Move it, or choose another folder with --out.")
+
+
+def publish(folder: Path, staged: Path, record: Manifest, keep: Iterable[str] = ()) -> tuple[list[str], list[str]]:
+    """Switch the folder to the staged files, and those of its own named in `keep`. Returns their names, and warnings.
+
+    The run that is replaced goes to the history, unless `record` describes that same run.
+    """
+    old = read_manifest(folder) or Manifest()
+    kept = {name: old.files.get(name) or sha256(folder / name) for name in keep if (folder / name).is_file()}
+    warnings, released = _spare_project(folder, staged, old)
+    files = {name: sha256(staged / name) for name in files_in(staged)}
+    clashing = [name for name in files if _differs(folder, name, files[name]) and not old.pristine(folder, name)]
+    refuse_foreign(folder, clashing)
+    warnings += [_set_aside(folder, name) for name in clashing]
+    if old.created and old.created != record.created:
+        history.archive(folder, old)
+    replace(record, files=kept | files).write(staged)
+    unwanted = old.files.keys() - files.keys() - kept.keys() - released
+    switch(folder, staged, [name for name in unwanted if old.pristine(folder, name)])
+    return list(kept | files), warnings
+
+
+def is_finished(name: str) -> bool:
+    return PurePosixPath(name).name in FINISHED
+
+
+def _holds_result(folder: Path) -> bool:
+    for name, mark in ((RESULT, b'"best_model"'), (OVERVIEW, b'"levels"')):
+        with suppress(OSError):
+            text = (folder / name).read_bytes()
+            if b'"schema_version"' in text and mark in text:
+                return True
+    return False
+
+
+def _differs(folder: Path, name: str, content: str) -> bool:
+    path = folder / name
+    return sha256(path) != content if path.is_file() else path.exists() or path.is_symlink()
+
+
+def _spare_project(folder: Path, staged: Path, old: Manifest) -> tuple[list[str], set[str]]:
+    """Leave an edited Quarto project whole where it is, and stage the new one in a folder beside it.
+
+    Returns warnings, and the files that are the user's from now on.
+    """
+    owned = [name for name in old.files if not is_finished(name)]
+    edited = {_project_of(name) for name in owned if (folder / name).exists() and not old.pristine(folder, name)}
+    released = {name for name in owned if _project_of(name) in edited}
+    project = {name: sha256(staged / name) for name in files_in(staged) if not is_finished(name)}
+
+    def is_free(place: str) -> bool:
+        return place not in edited and not any(
+            _differs(folder, place + name, content) and not old.pristine(folder, place + name)
+            for name, content in project.items()
+        )
+
+    if not project or is_free(""):
+        return [], released
+    place = next(filter(is_free, ("latest/" if n == 1 else f"latest-{n}/" for n in count(1))))
+    for name in project:
+        (staged / place / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).rename(staged / place / name)
+    return [f"The Quarto project in {folder} has your edits, so the new one is in {folder / place}."], released
+
+
+def _project_of(name: str) -> str:
+    match = re.match(r"latest(-\d+)?/", name)
+    return match[0] if match else ""
+
+
+def _set_aside(folder: Path, name: str) -> str:
+    """Keep an edited document under a dated name, so that its usual name never holds a stale report."""
+    path = folder / name
+    stamps = (f"{date.today()}" if n == 1 else f"{date.today()}-{n}" for n in count(1))
+    aside = next(p for stamp in stamps if not (p := path.with_stem(f"{path.stem}.edited-{stamp}")).exists())
+    duplicate(path, aside)
+    return f"{path} was changed after it was written. That version is kept as {aside.name}."

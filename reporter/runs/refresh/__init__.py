@@ -1,0 +1,1 @@
+"""Keeping configured reports up to date: reporter.toml, freshness, watching, schedules and the index."""

@@ -1,0 +1,61 @@
+"""The index page of a configuration's reports. Its last line says what it lists and proves that it is unedited."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from reporter.errors import InputError
+from reporter.runs.folder.manifest import digest, read_manifest
+from reporter.runs.folder.publishing import writing
+from reporter.runs.folder.switch import flush
+from reporter.runs.refresh.config import CONFIG, Config
+from reporter.runs.refresh.freshness import REPORTS
+
+_SEAL = re.compile(rb"(.*)\n<!-- reporter index (\w+) (\w+) -->\n", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class IndexEntry:
+    """`error` is why the latest refresh of the report in `folder` failed."""
+
+    folder: Path
+    error: str | None = None
+
+
+def update_index(config_path: Path, config: Config, entries: Sequence[IndexEntry]) -> Path | None:
+    """Write the page if what it lists has changed, and return its path. There is none until there is a report."""
+    manifests = [read_manifest(entry.folder) for entry in entries]
+    if not any(manifests):
+        return None
+    path = config.index if isinstance(config.index, Path) else _usual_place(config_path, entries)
+    listing = digest([entries, [manifest and (manifest.created, manifest.files) for manifest in manifests]])
+    if path.exists():
+        seal = _SEAL.fullmatch(path.read_bytes())
+        if not seal or hashlib.sha256(seal[1]).hexdigest() != seal[3].decode():
+            raise InputError(f"{path} is not as reporter wrote it. Move it, or set index in {config_path.name}.")
+        if seal[2].decode() == listing:
+            return path.absolute()
+
+    from reporter.runs.pages import write_index
+
+    with writing(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".reporter-", dir=path.parent) as scratch:
+            staged = write_index(entries, path.parent, Path(scratch))
+            page = staged.read_bytes()
+            staged.write_bytes(
+                page + f"\n<!-- reporter index {listing} {hashlib.sha256(page).hexdigest()} -->\n".encode()
+            )
+            flush(Path(scratch))
+            staged.replace(path)
+    return path.absolute()
+
+
+def _usual_place(config_path: Path, entries: Sequence[IndexEntry]) -> Path:
+    """Beside the reports' folders if they are all in one place. Each configuration in a folder has its own page."""
+    parents = {entry.folder.parent for entry in entries}
+    folder = parents.pop() if len(parents) == 1 and entries[0].folder.name else REPORTS
+    return folder / ("index.html" if config_path.name == CONFIG else f"index-{config_path.stem}.html")

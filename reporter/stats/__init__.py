@@ -1,0 +1,1 @@
+"""Losses, metrics, ranks and clustered means, on numpy and scipy alone."""

@@ -1,0 +1,1 @@
+"""Rows that are not independent: groups, space and time."""

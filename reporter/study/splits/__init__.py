@@ -1,0 +1,1 @@
+"""Test rows and cross-validation folds."""

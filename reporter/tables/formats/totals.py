@@ -1,0 +1,77 @@
+"""Totals and averages among the rows, known by their label together with their arithmetic."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from reporter.tables.raw import Cells, RawColumn
+from reporter.tables.types import numbers
+
+TOTAL_WORDS = (
+    r"(?:sub-?)?totals?|sum|average|avg|mean|(?:zwischen)?summe|gesamt|insgesamt|mittelwert|totale|totaal|moyenne"
+    r"|promedio|合計|合计|итого"
+)
+_LABEL = re.compile(rf"\b(?:{TOTAL_WORDS}|overall|all|ergebnis)\b")
+_MOST_TEXTS = 50_000
+_MOST_COLUMNS = 50
+
+
+def summary_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> tuple[np.ndarray, str]:
+    """Those of `rows` that summarise the rows above them, below them or all of them, and the first one's label.
+
+    A column's labelled rows stand or fall together, so a level such as "Average" or "Total Care" stays.
+    """
+    values = None
+    for column, marked in _labelled(columns[:_MOST_COLUMNS], rows):
+        if not 0 < marked.sum() <= 0.4 * len(rows):
+            continue
+        if values is None:
+            values = np.column_stack([_numbers(other.take(rows), decimal) for other in columns[:_MOST_COLUMNS]])
+        label = [*column.texts, ""][column.values[rows[marked.argmax()]]].strip()[:80]
+        if _add_up(values, marked, bool(label)):
+            return rows[marked], label
+    return rows[:0], ""
+
+
+def _labelled(columns: Sequence[RawColumn], rows: np.ndarray) -> Iterator[tuple[Cells, np.ndarray]]:
+    """The rows that each column labels as totals, and those that the first column of text leaves blank."""
+    texts = [column for column in columns if isinstance(column, Cells) and len(column.texts) <= _MOST_TEXTS]
+    for column in texts:
+        if _LABEL.search("\n".join(column.texts).lower()):
+            labels = [i for i, text in enumerate(column.texts) if _LABEL.search(text.lower())]
+            yield column, np.isin(column.values[rows], labels)
+    for column in texts[:1] if len(rows) <= _MOST_TEXTS else ():
+        yield column, np.array([not text.strip() for text in (*column.texts, "")])[column.values[rows]]
+
+
+def _numbers(column: RawColumn, decimal: str) -> np.ndarray:
+    if not isinstance(column, Cells):
+        return column.numbers()
+    found = [numbers.written(text.strip()) for text in column.texts[:_MOST_TEXTS]]
+    return numbers.values_with([*found, None], decimal)[np.minimum(column.values, len(found))]
+
+
+def _add_up(values: np.ndarray, marked: np.ndarray, labelled: bool) -> bool:
+    """Whether most marked rows summarise a run of others. A run of one row proves nothing either way."""
+    at, data = np.flatnonzero(marked), values[~marked]
+    runs = np.split(data, at - np.arange(len(at)))
+    verdicts = [
+        any(_summarises(values[row], run, labelled) for run in (runs[k], runs[k + 1], data) if len(run) > 1)
+        for k, row in enumerate(at[:30])
+        if 1 not in (len(runs[k]), len(runs[k + 1])) or len(at) == 1
+    ]
+    return sum(verdicts) > 0.7 * len(verdicts)
+
+
+def _summarises(row: np.ndarray, run: np.ndarray, labelled: bool) -> bool:
+    """At least half of the numbers that differ from those in the run are its sums or, if `labelled`, its means."""
+    counts = np.count_nonzero(~np.isnan(run), axis=0)
+    telling = np.isfinite(row) & (counts > 1) & (row != 0) & (row != run[0])
+    row, sums = row[telling], np.nansum(run[:, telling], axis=0)
+    # An ordinary row is often near the mean, so a mean must be a fraction, and far nearer than the rows' spread.
+    near = np.abs(row - sums / counts[telling]) <= 0.005 * np.nanstd(run[:, telling], axis=0)
+    means = near & (row % 1 != 0) & labelled
+    # Two or three small counts often add up to the next by chance.
+    totals = np.isclose(row, sums, rtol=1e-3, atol=0) & (labelled or len(run) >= 5)
+    return bool(len(row) and np.mean(means | totals) >= 0.5)

@@ -1,0 +1,55 @@
+"""Typing a column of new rows as its namesake in the training table was typed."""
+
+from dataclasses import replace
+
+from reporter.errors import InputError
+from reporter.tables.raw import Cells, RawColumn, recode
+from reporter.tables.table import Column, fold
+from reporter.tables.types import numbers
+from reporter.tables.types.coercion import settle
+from reporter.tables.types.inference import BLANK_LEVEL, Hints
+
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+
+
+def settle_like(raw: RawColumn, model: Column, hints: Hints) -> Column:
+    """The column with `model`'s kind and levels. Levels that `model` lacks follow its own.
+
+    A few rows cannot show whether 03/04 is in March, or NA a level, so the training table decides.
+    """
+    decided = {note.code: note.values for note in model.notes}
+    if model.kind in ("numeric", "date"):
+        if "date_order" in decided and hints.day_first is None:
+            hints = replace(hints, day_first=bool(decided["date_order"]["day_first"]))
+        if "declared_missing" in decided:
+            hints = replace(hints, na=hints.na | frozenset(decided["declared_missing"]["codes"]))  # type: ignore[arg-type]
+        column = settle(raw, replace(hints, kind=model.kind))
+        if numbers.is_currency(column.unit) and numbers.is_currency(model.unit) and column.unit != model.unit:
+            raise InputError(f"column {model.name!r} is in {column.unit}, but the training table's is in {model.unit}.")
+    else:
+        literal = hints.literal or "NA" in model.levels
+        column = _with_levels_of(settle(raw, replace(hints, kind="text", literal=literal)), model, hints)
+    return replace(model, values=column.values, levels=column.levels, notes=column.notes)
+
+
+def _number(text: str, decimal: str) -> float | None:
+    number = numbers.written(text)
+    return _TRUTHS.get(fold(text)) if not number or number.unit else float(numbers.values_with([number], decimal)[0])
+
+
+def _with_levels_of(column: Column, model: Column, hints: Hints) -> Column:
+    """A level matches by its name or its stored code: exactly, apart from case, or as a number, 1067 for 01067."""
+    exact = {**model.aliases, **{level: level for level in model.levels}}
+    loose = model.kind != "text"
+    folded = {fold(text): level for text, level in exact.items() if loose}
+    by_number = {n: level for text, level in exact.items() if loose and (n := _number(text, ".")) is not None}
+
+    def match(text: str) -> str:
+        return exact.get(text) or folded.get(fold(text)) or by_number.get(_number(text, hints.decimal or "."), text)  # type: ignore[arg-type]
+
+    known = len(model.levels)
+    levels = Cells.of(model.name, [*model.levels, *map(match, column.levels)])
+    values = recode(column.values, levels.values[known:])
+    if model.levels[:1] == (BLANK_LEVEL,):
+        values = values.clip(0)
+    return replace(column, values=values, levels=tuple(levels.texts))

@@ -1,0 +1,111 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.checks import clean
+from reporter import pipeline
+from reporter.errors import InputError
+from reporter.models import suite
+from reporter.render.text.plain import render_text
+from reporter.render.writers.csv import write_csv
+from reporter.settings import Settings
+from reporter.tables.read import read_table
+
+
+@pytest.fixture
+def predict(tmp_path):
+    def run(frame, new, response="y", models=("linear",), **options):
+        new.to_csv(tmp_path / "new.csv", index=False)
+        settings = Settings(response=response, models=models, predict=str(tmp_path / "new.csv"), **options)
+        return pipeline.analyse(read_table(settings, frame), settings)
+
+    return run
+
+
+def test_predictions_are_those_of_least_squares_in_the_order_given(predict):
+    frame, new = clean(0)[["a", "b", "y"]], clean(1, 2000)
+    found = predict(frame, new[["b", "a"]], test_size=0).predictions
+    weights = np.linalg.lstsq(frame.assign(y=1), frame.y)[0]
+    assert found.prediction.to_numpy() == pytest.approx(new[["a", "b"]].assign(one=1).to_numpy() @ weights)
+    assert found.row.tolist() == list(range(1, 2001))
+    assert 0.86 < new.y.between(found.lower, found.upper).mean() < 0.94
+
+
+def test_each_kind_of_strange_row_is_flagged(predict):
+    frame = clean(0)
+    new = pd.DataFrame([{**dict.fromkeys("abcdef", 0.0), "region": "north", "team": "p"}] * 4)
+    new.loc[1, "a"], new.loc[2, "region"], new.loc[3, "b"] = 40, "moon", np.nan
+    outcome = predict(frame, new)
+    found = outcome.predictions
+    assert found.outside_range.tolist() == found.unlike_training.tolist() == [False, True, False, False]
+    assert found.unseen_level.tolist() == [False, False, True, False]
+    assert found.filled.tolist() == [False, False, False, True]
+    assert found.flagged.tolist() == [False, True, True, False]
+    assert found.flag_columns.tolist() == ["", "a", "region", ""]
+    assert found.prediction.notna().all()
+    text = render_text("sections/predictions.md.j2", outcome.result)
+    assert "2 rows are flagged" in text
+    assert "never saw, in region: 1 row" in text
+
+
+def test_identifiers_come_back_as_written_and_stay_out_of_the_result(predict):
+    frame = clean(0).assign(customer_id=np.arange(400))
+    ids = ["007", "12345678901234567890", "zq-91"]
+    outcome = predict(frame, frame[:3].assign(customer_id=ids, prediction=["x", "y", "z"]))
+    assert outcome.predictions.customer_id.tolist() == ids
+    assert outcome.predictions.prediction_input.tolist() == ["x", "y", "z"]
+    assert "zq-91" not in outcome.result.model_dump_json()
+
+
+def test_classes_get_probabilities(predict):
+    found = predict(clean(0, classes=True), clean(1, 50)).predictions
+    assert (found.probability_yes + found.probability_no).to_numpy() == pytest.approx(1)
+    assert found.prediction.tolist() == np.where(found.probability_yes > 0.5, "yes", "no").tolist()
+
+
+def test_the_only_model_asked_for_predicts_even_without_skill(predict):
+    frame = clean(0)[["e", "f", "y"]]
+    alone, both = predict(frame, frame), predict(frame, frame, models=("linear", "tree"))
+    assert alone.predictions.prediction.nunique() > 1 == both.predictions.prediction.nunique()
+    assert "not shown to beat guessing" in render_text("sections/predictions.md.j2", alone.result)
+
+
+def test_a_transform_is_undone(predict):
+    frame = clean(0)
+    found = predict(frame, frame, transform="log").predictions
+    assert found.prediction.mean() == pytest.approx(frame.y.mean(), rel=0.01)
+
+
+def test_a_level_predicts_only_its_own_rows(predict):
+    frame, new = clean(0), clean(1, 40)
+    west = frame[frame.region == "west"]
+    found = predict(west, new, by="region").predictions
+    assert found.row.tolist() == (new.index[new.region == "west"] + 1).tolist()
+    assert set(found.region) == {"west"}
+    assert predict(west, new[new.region != "west"], by="region").predictions is None
+
+
+def test_a_missing_column_is_named_before_any_fitting(predict, monkeypatch):
+    monkeypatch.setattr(suite, "fit_all", lambda *arguments: pytest.fail("fitted first"))
+    with pytest.raises(InputError, match="no column 'b', 'team'"):
+        predict(clean(0), clean(1).drop(columns=["b", "team"]))
+
+
+def test_the_tree_write_up_s_predictions_at_age_70(predict, shared):
+    frame = pd.read_csv(shared / "data" / "bmd.csv")[["age", "bmd"]]
+    parameters = {"tree.minsplit": 1, "tree.minbucket": 1, "tree.cp": 0.02}
+    outcome = predict(frame, pd.DataFrame({"age": [70]}), "bmd", ("linear", "tree"), test_size=0, parameters=parameters)
+    by_model = outcome.result.predictions.by_model
+    assert (by_model["tree"][0], by_model["linear"][0]) == pytest.approx((0.8070857, 0.7567922), abs=1e-7)
+    assert "Decision tree | 0.807" in render_text("sections/predictions.md.j2", outcome.result)
+
+
+def test_text_never_becomes_a_formula(tmp_path):
+    cells = ["=1+1", " @SUM(A1)", "-2+3", "+x", "-4.5", "a\r=b", None]
+    write_csv(pd.DataFrame({"=name": cells, "number": -1.5}), tmp_path / "out.csv")
+    with (tmp_path / "out.csv").open(newline="", encoding="utf-8") as file:
+        texts, numbers = zip(*csv.reader(file), strict=True)
+    assert texts == ("'=name", "'=1+1", "' @SUM(A1)", "'-2+3", "'+x", "-4.5", "a\r=b", "")
+    assert set(numbers[1:]) == {"-1.5"}
