@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from reporter.render.text import numbers
+from reporter.render.text.labels import label
 from reporter.render.text.markup import one_line
 
 if TYPE_CHECKING:
@@ -26,6 +27,11 @@ class ReportColumn:
     @property
     def is_span(self) -> bool:
         return self.format in ("span", "percent_span")
+
+
+def col(key: str, format: Format = "text", decimals: int | None = None, /, **values: object) -> ReportColumn:
+    """A column headed by `label(key, **values)`."""
+    return ReportColumn(label(key, **values), format, decimals)
 
 
 @dataclass(frozen=True)

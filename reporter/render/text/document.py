@@ -1,6 +1,5 @@
 """Runs templates into a Document: Markdown, with the tables and figures that it places. Every format starts here."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,7 +77,6 @@ def compose(
     document = Document(Names(result, data), style or (result.style if result else Style()))
     env = environment(document.names, document.style.templates)
     env.globals.update(_Blocks(document).functions(), result=result, style=document.style, **(context or {}))
-    env.filters["anchored"] = _anchored
     with blaming(document.style.templates):
         loaded = env.get_template(template)
         text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
@@ -104,8 +102,8 @@ class _Blocks:
             "teaching": lambda title, *, caller: _block("teaching", title, caller()),
             "caution": lambda title="Caution", *, caller: _block("caution", title, caller()),
             "detail": lambda title="Technical detail", *, caller: _block("detail", title, caller()),
-            "anchor": lambda key: Markup(f"{{#{_identifier(key)}}}"),
-            "ref": lambda key: Markup(f"[](#{_identifier(key)})"),
+            "anchor": lambda key: Markup(f"{{#{markup.identifier(key)}}}"),
+            "ref": lambda key: Markup(f"[](#{markup.identifier(key)})"),
             "link": lambda text, address: Markup(f"[{markup.escape(text)}]({_quoted(address)})"),
         }
 
@@ -128,7 +126,7 @@ class _Blocks:
         return _block("figure", Markup(key), markup.flat(caller() if caller else ""))
 
     def _unused(self, key: str) -> str:
-        key = _identifier(key)
+        key = markup.identifier(key)
         while key in self.document.tables or key in self.document.figures:
             key += "-more"
         return key
@@ -147,19 +145,5 @@ def _block(kind: str, title: object, body: str) -> Markup:
     return markup.apart(f"::: {kind} {markup.flat(markup.escape(title))}\n{body}\n:::")
 
 
-def _identifier(key: str) -> str:
-    """Any other character is spelled as its code, so that different keys stay different."""
-    return re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", markup.unescape(key))
-
-
 def _quoted(address: str) -> str:
     return quote(markup.unescape(address))
-
-
-def _anchored(section: Markup, key: str) -> Markup:
-    """Gives a section's first heading the anchor `key`, unless it has one."""
-    heading = re.search(r"^[ \t]*#+ .*", section, re.MULTILINE)
-    if not heading or "{#" in heading[0]:
-        return markup.apart(section)
-    text = str(section)
-    return markup.apart(f"{text[: heading.end()]} {{#{_identifier(key)}}}{text[heading.end() :]}")

@@ -150,6 +150,7 @@ _WORDING: dict[str, Any] = {
     "join": _join,
     "listing": markup.listing,
     "flat": markup.flat,
+    "anchored": markup.anchored,
     "sentence": markup.sentence,
     "level": markup.emphasis,
     "code": markup.code,

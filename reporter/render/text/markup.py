@@ -99,3 +99,17 @@ def sentence(text: str) -> str:
     if stripped[1:2].isupper():
         return stripped
     return type(text)(str(stripped[:1]).upper() + str(stripped[1:]))
+
+
+def identifier(key: str) -> str:
+    """Any other character is spelled as its code, so that different keys stay different."""
+    return re.sub(r"[^A-Za-z0-9_-]", lambda found: f"-{ord(found[0]):x}", unescape(key))
+
+
+def anchored(section: Markup, key: str) -> Markup:
+    """Gives a section's first heading the anchor `key`, unless it has one."""
+    heading = re.search(r"^[ \t]*#+ .*", section, re.MULTILINE)
+    if not heading or "{#" in heading[0]:
+        return apart(section)
+    text = str(section)
+    return apart(f"{text[: heading.end()]} {{#{identifier(key)}}}{text[heading.end() :]}")
