@@ -69,12 +69,16 @@ class ColumnChange(Part):
 
 
 class AccuracyChange(Part):
-    """The best model's cross-validated RMSE or log loss. `change` is the rise, as a share of `before`."""
+    """The best model's cross-validated RMSE or log loss. `change` is the rise, as a share of `before`.
+
+    `unmoved` says that it is too small to quote.
+    """
 
     before: Interval
     after: Interval
     change: Number
     verdict: Literal["better", "worse", "same"]
+    unmoved: bool = False
 
 
 class ModelChange(Part):
@@ -110,7 +114,8 @@ class TrendPoint(Part):
 class Changes(Part):
     """This run against the previous one, and the trend over the runs that can be compared, ending with this one.
 
-    `new_rows` estimates how many rows were not in the earlier table. `shifted` counts shifts, listed or not.
+    `new_rows` estimates how many rows were not in the earlier table, and `rows_replaced` says that they are many, and
+    more than the table grew by. `shifted` counts shifts, listed or not.
     `accuracy` is None when the response is no longer modelled in the same way. `settings` has the flags that differ.
     """
 
@@ -121,6 +126,7 @@ class Changes(Part):
     rows_after: int
     rows_lost: bool = False
     new_rows: int | None = None
+    rows_replaced: bool = False
     columns: tuple[ColumnChange, ...] = ()
     compared: int = 0
     shifted: int = 0

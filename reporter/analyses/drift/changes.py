@@ -27,6 +27,8 @@ SMALLEST_ERROR_CHANGE = 0.05
 SMALLEST_IMPORTANCE = 0.03
 # An export that was cut short is the commonest accident.
 LOST_ROWS = 0.25
+REPLACED_ROWS = 0.02
+SMALLEST_QUOTED = 0.0005
 MOST_SHIFTS = 30
 MOST_RUNS = 200
 _OPPOSITE = {"up": "down", "down": "up", "hump": "dip", "dip": "hump"}
@@ -51,6 +53,7 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
         *(change.material for changes in (columns, drift.levels, drivers) for change in changes),
     ]
     earlier = (before.changes.trend if before.changes else (_point(before),)) if alike else ()
+    new_rows = None if drift.common is None else len(table) - drift.common
     return Changes(
         previous=before.provenance.created,
         material=any(verdicts),
@@ -58,7 +61,8 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
         rows_before=before.data.rows_read,
         rows_after=after.data.rows_read,
         rows_lost=rows_lost,
-        new_rows=None if drift.common is None else len(table) - drift.common,
+        new_rows=new_rows,
+        rows_replaced=rows_replaced(new_rows, before.data.rows_read, after.data.rows_read),
         columns=columns,
         compared=drift.compared,
         shifted=len({shift.name for shift in drift.shifts}),
@@ -75,6 +79,14 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
         ],
         trend=(*earlier, _point(after))[-MOST_RUNS:],
     )
+
+
+def rows_replaced(new_rows: int | None, before: int, after: int) -> bool:
+    return new_rows is not None and new_rows > after - before and new_rows >= REPLACED_ROWS * after
+
+
+def is_unmoved(change: float | None) -> bool:
+    return change is not None and abs(change) < SMALLEST_QUOTED
 
 
 def _standing(result: Result, model: str) -> Standing | None:
@@ -112,7 +124,7 @@ def _accuracy(before: Result, after: Result) -> AccuracyChange:
     change = new.estimate / old.estimate - 1 if old.estimate and new.estimate is not None else None
     real = _z(old, new) > ACCURACY_Z and (change is None or abs(change) >= SMALLEST_ERROR_CHANGE)
     verdict = "same" if not real else "worse" if (new.estimate or 0) > (old.estimate or 0) else "better"
-    return AccuracyChange(before=old, after=new, change=change, verdict=verdict)
+    return AccuracyChange(before=old, after=new, change=change, verdict=verdict, unmoved=is_unmoved(change))
 
 
 def _model(before: Result, after: Result) -> ModelChange:

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from reporter.analyses.drivers.dependence import Dependence
-from reporter.analyses.drivers.importance import Claim, Group, Shuffler, find_claims
+from reporter.analyses.drivers.held_out import HeldOutRows
+from reporter.analyses.drivers.importance import Claim, Group, Permuter, find_claims
 from reporter.analyses.drivers.interactions import strongest_interaction
 from reporter.analyses.drivers.partial_dependence import PartialDependence, Perturbation, Predictor, trace
-from reporter.analyses.drivers.probe import Probe
 from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.parallel import progress, tasks
@@ -46,23 +46,23 @@ def explain(
     seed = tasks.seed_for(seed, "drivers")
     key, contrasting = _choose_models(comparison, best)
     scale = 3 if len(study.sample) > _LARGE_TABLE else 1
-    probe = Probe.draw(study, evaluated[key], scale * _TESTING_ROWS, seed)
-    screening = probe.take(slice(scale * _SCREENING_ROWS))
-    sample = study.sample.take(probe.rows)
+    held_out = HeldOutRows.draw(study, evaluated[key], scale * _TESTING_ROWS, seed)
+    screening = held_out.take(slice(scale * _SCREENING_ROWS))
+    sample = study.sample.take(held_out.rows)
     dependence = Dependence.of(sample)
-    guessing = float(Probe.draw(study, evaluated["baseline"], len(probe), seed).loss.mean())
-    explained = max(guessing - float(probe.loss.mean()), 0.01 * guessing)
-    shuffler = Shuffler(probe, dependence, study.sample.units, explained, seed)
+    guessing = float(HeldOutRows.draw(study, evaluated["baseline"], len(held_out), seed).loss.mean())
+    explained = max(guessing - float(held_out.loss.mean()), 0.01 * guessing)
+    permuter = Permuter(held_out, dependence, study.sample.units, explained, seed)
 
     groups = dependence.groups()
-    measured = shuffler.narrow(groups, screening)
-    ranked = sorted(zip(measured, shuffler.rises(measured, screening), strict=True), key=lambda pair: -pair[1].value)
-    claims = find_claims(shuffler, ranked, screening, len(groups))
+    measured = permuter.narrow(groups, screening)
+    ranked = sorted(zip(measured, permuter.rises(measured, screening), strict=True), key=lambda pair: -pair[1].value)
+    claims = find_claims(permuter, ranked, screening, len(groups))
 
     model = _predictor(study, evaluated[key])
     others = {name: _predictor(study, evaluated[name]) for name in contrasting}
     calls = [
-        partial(trace, _levers(sample, dependence, claim, seed), model, others if at < _CURVES_COMPARED else {})
+        partial(trace, _perturbations(sample, dependence, claim, seed), model, others if at < _CURVES_COMPARED else {})
         for at, claim in enumerate(claims)
     ]
     traced = [
@@ -73,16 +73,16 @@ def explain(
     effects = tuple(_effect(dependence, claim, curve, guessing) for claim, curve in traced)
     leading = [group for group, _ in ranked[:_MOST_COMPARED]]
     elsewhere = {
-        name: shuffler.rises(leading, Probe.draw(study, evaluated[name], len(screening) // 2, seed))
+        name: permuter.rises(leading, HeldOutRows.draw(study, evaluated[name], len(screening) // 2, seed))
         for name in contrasting
     }
     importance = _importance(dependence, ranked, [claim for claim, _ in traced], elsewhere, guessing)
     curves = {dependence.names[claim.column]: curve for claim, curve in traced}
-    rows = len(np.unique(probe.rows))
+    rows = len(np.unique(held_out.rows))
     explanation = Explanation(
         model=key,
         rows=rows,
-        sampled=len(study.sample) > len(probe),
+        sampled=len(study.sample) > len(held_out),
         tested=len(groups),
         importance=importance[:_MOST_LISTED],
         effects=effects,
@@ -115,7 +115,7 @@ def _predictor(study: Study, evaluated: Evaluated) -> Predictor:
     return Predictor(evaluated.fit.predict, 0.1 * float(np.max(held_out.std(axis=0))), to_units)
 
 
-def _levers(sample: Sample, dependence: Dependence, claim: Claim, seed: int) -> list[Perturbation]:
+def _perturbations(sample: Sample, dependence: Dependence, claim: Claim, seed: int) -> list[Perturbation]:
     followers = tuple(j for column in claim.together for j in dependence.variables[column])
     own = dependence.variables[claim.column]
     # Columns follow the variable that they were found to move with, which is a column's first.
@@ -127,8 +127,8 @@ def _share(rise: Estimate, guessing: float) -> Interval:
 
 
 def _effect(dependence: Dependence, claim: Claim, curve: PartialDependence, guessing: float) -> EffectCurve:
-    sample, reading = curve.lever.sample, curve.reading
-    variable = sample.variables[curve.lever.variable]
+    sample, reading = curve.perturbation.sample, curve.reading
+    variable = sample.variables[curve.perturbation.variable]
     turn = reading.turn
     if variable.levels and turn is not None:
         turn = float(np.searchsorted(curve.grid, turn))

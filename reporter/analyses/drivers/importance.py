@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from reporter.analyses.drivers.dependence import Dependence
-from reporter.analyses.drivers.probe import Probe
+from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.parallel import tasks
 from reporter.stats.clustered import Estimate, log_ratio, mean
 from reporter.stats.metrics import losses
@@ -35,10 +35,10 @@ class Claim:
 
 
 @dataclass(frozen=True, eq=False)
-class Shuffler:
-    """Shuffles columns of the probe's rows. `explained` is the loss that the model removes from the baseline's."""
+class Permuter:
+    """Shuffles columns of the held-out rows. `explained` is the loss that the model removes from the baseline's."""
 
-    probe: Probe
+    held_out: HeldOutRows
     dependence: Dependence
     units: np.ndarray
     explained: float
@@ -48,24 +48,26 @@ class Shuffler:
     @cached_property
     def smallest_rise(self) -> float:
         """A driver must be worth 2% of the model's own loss, kept within 0.1% to 0.5% of `explained`."""
-        return float(np.clip(0.02 * self.probe.loss.mean(), 0.001 * self.explained, 0.005 * self.explained))
+        return float(np.clip(0.02 * self.held_out.loss.mean(), 0.001 * self.explained, 0.005 * self.explained))
 
-    def rises(self, groups: list[Group], probe: Probe) -> list[Estimate]:
-        """How much the loss rises when each group's columns are shuffled together across all of `probe`."""
-        donors = np.random.default_rng(self.seed).permutation(len(probe))
+    def rises(self, groups: list[Group], held_out: HeldOutRows) -> list[Estimate]:
+        """How much the loss rises when each group's columns are shuffled together across all of `held_out`."""
+        donors = np.random.default_rng(self.seed).permutation(len(held_out))
         swaps = [self._swap(group, donors) for group in groups]
-        size = max(1, _BATCH_CELLS // probe.x.size)
+        size = max(1, _BATCH_CELLS // held_out.x.size)
         batches = tasks.run(
-            [partial(probe.swapped, swaps[at : at + size]) for at in range(0, len(swaps), size)], here=True
+            [partial(held_out.swapped, swaps[at : at + size]) for at in range(0, len(swaps), size)], here=True
         )
-        loss = probe.loss
-        return [mean(losses(probe.y, changed) - loss, probe.rows, self.units) for part in batches for changed in part]
+        loss = held_out.loss
+        return [
+            mean(losses(held_out.y, changed) - loss, held_out.rows, self.units) for part in batches for changed in part
+        ]
 
-    def narrow(self, groups: list[Group], probe: Probe) -> list[Group]:
+    def narrow(self, groups: list[Group], held_out: HeldOutRows) -> list[Group]:
         """The groups worth measuring one by one. Thousands are shuffled in blocks, and the idle blocks set aside."""
         while len(groups) > _MOST_MEASURED:
             blocks = [groups[start::_MOST_MEASURED] for start in range(_MOST_MEASURED)]
-            rises = self.rises([[column for group in block for column in group] for block in blocks], probe)
+            rises = self.rises([[column for group in block for column in group] for block in blocks], held_out)
             kept = max(_MOST_MEASURED // 4, _MOST_MEASURED // len(blocks[0]))
             groups = [group for at in np.argsort([-rise.value for rise in rises])[:kept] for group in blocks[at]]
         return groups
@@ -80,11 +82,11 @@ class Shuffler:
         if key not in self._tested:
             entries = self.complete([group[0], *given])
             random = np.random.default_rng(tasks.seed_for(self.seed, key))
-            probe = self.probe.take(entries)
+            held_out = self.held_out.take(entries)
             swap = self._swap(group, self.dependence.donors(group[0], given, entries, random))
-            changed, loss = losses(probe.y, probe.swapped([swap])[0]), probe.loss
-            rise = mean(changed - loss, probe.rows, self.units)
-            p_value = 2 * log_ratio(changed, loss, probe.rows, self.units).p_positive
+            changed, loss = losses(held_out.y, held_out.swapped([swap])[0]), held_out.loss
+            rise = mean(changed - loss, held_out.rows, self.units)
+            p_value = 2 * log_ratio(changed, loss, held_out.rows, self.units).p_positive
             self._tested[key] = (p_value if rise.value >= self.smallest_rise else 1.0, rise)
         return self._tested[key]
 
@@ -94,33 +96,39 @@ class Shuffler:
         A bystander looks useful wherever the column that it follows is missing.
         """
         entries = np.flatnonzero(~self.dependence.missing[:, columns].any(axis=1))
-        return entries if len(np.unique(self.probe.rows[entries])) >= _FEWEST_COMPLETE else np.arange(len(self.probe))
+        return (
+            entries
+            if len(np.unique(self.held_out.rows[entries])) >= _FEWEST_COMPLETE
+            else np.arange(len(self.held_out))
+        )
 
     def _swap(self, group: Group, donors: np.ndarray) -> dict[int, np.ndarray]:
         return {j: donors for column in group for j in self.dependence.variables[column]}
 
 
-def find_claims(shuffler: Shuffler, ranked: list[tuple[Group, Estimate]], screening: Probe, tested: int) -> list[Claim]:
+def find_claims(
+    permuter: Permuter, ranked: list[tuple[Group, Estimate]], screening: HeldOutRows, tested: int
+) -> list[Claim]:
     """The drivers among groups ranked by importance, out of `tested` groups in all."""
-    promising = [group for group, rise in ranked if rise.value > shuffler.smallest_rise / 2]
-    accepted = _accept(shuffler, promising[:_MOST_CANDIDATES], tested)
+    promising = [group for group, rise in ranked if rise.value > permuter.smallest_rise / 2]
+    accepted = _accept(permuter, promising[:_MOST_CANDIDATES], tested)
     claims = []
     for group, rise in ranked:
         if group in accepted:
             outside = [other[0] for other in accepted if other != group]
-            claims += _within(shuffler, group, rise, outside, screening)
+            claims += _within(permuter, group, rise, outside, screening)
     return sorted(claims, key=lambda claim: -claim.rise.value)[:MOST_DRIVERS]
 
 
-def _accept(shuffler: Shuffler, candidates: list[Group], tested: int) -> list[Group]:
+def _accept(permuter: Permuter, candidates: list[Group], tested: int) -> list[Group]:
     """Each group must matter beyond the stronger ones, and then beyond all the others that did."""
     lenient = FALSE_DISCOVERY_RATE * len(candidates) / tested
     accepted: list[Group] = []
     for group in candidates:
-        if shuffler.test(group, [other[0] for other in accepted])[0] < lenient:
+        if permuter.test(group, [other[0] for other in accepted])[0] < lenient:
             accepted.append(group)
     while accepted:
-        p_values = [shuffler.test(group, [other[0] for other in accepted if other != group])[0] for group in accepted]
+        p_values = [permuter.test(group, [other[0] for other in accepted if other != group])[0] for group in accepted]
         if max(p_values) < FALSE_DISCOVERY_RATE * len(accepted) / tested:
             break
         # Of equally doubtful groups the least important goes first, which may clear the others.
@@ -128,17 +136,19 @@ def _accept(shuffler: Shuffler, candidates: list[Group], tested: int) -> list[Gr
     return accepted
 
 
-def _within(shuffler: Shuffler, group: Group, rise: Estimate, outside: list[int], screening: Probe) -> list[Claim]:
+def _within(
+    permuter: Permuter, group: Group, rise: Estimate, outside: list[int], screening: HeldOutRows
+) -> list[Claim]:
     """The member that the model leans on most speaks for the group; others count only if they add to the rest."""
     if len(group) == 1:
         return [Claim(group[0], (), True, rise)]
-    screening = shuffler.probe.take(shuffler.complete(group)[: len(screening)])
-    members = [single[0] for single in shuffler.narrow([[column] for column in group], screening)]
-    alone = shuffler.rises([[column] for column in members], screening)
+    screening = permuter.held_out.take(permuter.complete(group)[: len(screening)])
+    members = [single[0] for single in permuter.narrow([[column] for column in group], screening)]
+    alone = permuter.rises([[column] for column in members], screening)
     members = [members[at] for at in np.argsort([-found.value for found in alone], kind="stable")[:_MOST_MEMBERS]]
     own = {}
     for column in members:
-        p_value, found = shuffler.test([column], outside + [other for other in members if other != column])
+        p_value, found = permuter.test([column], outside + [other for other in members if other != column])
         if p_value < FALSE_DISCOVERY_RATE / len(group):
             own[column] = found
     lead = members[0]

@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
+from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.analyses.drivers.partial_dependence import PartialDependence, Predictor
-from reporter.analyses.drivers.probe import Probe
 from reporter.results.drivers import Interaction
 from reporter.stats.clustered import mean
 from reporter.stats.metrics import SMALLEST_PROBABILITY
@@ -18,7 +18,7 @@ _SMALLEST_DIFFERENCE = 0.25
 
 
 def strongest_interaction(
-    curves: Mapping[str, PartialDependence], model: Predictor, probe: Probe, units: np.ndarray, seed: int
+    curves: Mapping[str, PartialDependence], model: Predictor, held_out: HeldOutRows, units: np.ndarray, seed: int
 ) -> Interaction | None:
     """The pair of leading drivers whose effects depend on each other most, among those that pass the test."""
     pairs = list(combinations(list(curves)[:_MOST_DRIVERS], 2))
@@ -27,7 +27,7 @@ def strongest_interaction(
     for pair in found[:2]:
         larger = max(abs(pair.change_at_start), abs(pair.change_at_end))
         if abs(pair.change_at_end - pair.change_at_start) > _SMALLEST_DIFFERENCE * larger and (
-            _p_value(curves[pair.name], curves[pair.modifier], probe, units, seed) < _LEVEL / len(pairs)
+            _p_value(curves[pair.name], curves[pair.modifier], held_out, units, seed) < _LEVEL / len(pairs)
         ):
             return pair
     return None
@@ -36,7 +36,7 @@ def strongest_interaction(
 def _describe(name: str, modifier: str, curves: Mapping[str, PartialDependence], model: Predictor) -> Interaction:
     first, second = curves[name], curves[modifier]
     corners = [
-        first.lever.set(second.lever.set(first.lever.background(), second.grid[b]), first.grid[a])
+        first.perturbation.set(second.perturbation.set(first.perturbation.background(), second.grid[b]), first.grid[a])
         for b in (second.reading.start, second.reading.end)
         for a in (first.reading.start, first.reading.end)
     ]
@@ -44,7 +44,9 @@ def _describe(name: str, modifier: str, curves: Mapping[str, PartialDependence],
     return Interaction(name=name, modifier=modifier, change_at_start=at_start, change_at_end=at_end)
 
 
-def _p_value(first: PartialDependence, second: PartialDependence, probe: Probe, units: np.ndarray, seed: int) -> float:
+def _p_value(
+    first: PartialDependence, second: PartialDependence, held_out: HeldOutRows, units: np.ndarray, seed: int
+) -> float:
     """Whether the model's interaction predicts what its additive part leaves over.
 
     With a′ and b′ from other rows, f(a, b) − f(a′, b) − f(a, b′) + f(a′, b′) estimates a row's interaction. Two
@@ -55,15 +57,17 @@ def _p_value(first: PartialDependence, second: PartialDependence, probe: Probe, 
     swaps = []
     for _ in range(2):
         a, b = (
-            dict.fromkeys((curve.lever.variable, *curve.lever.followers), random.permutation(len(probe)))
+            dict.fromkeys(
+                (curve.perturbation.variable, *curve.perturbation.followers), random.permutation(len(held_out))
+            )
             for curve in (first, second)
         )
         swaps += [a, b, a | b]
-    predicted, y = np.concatenate([probe.predicted[None], probe.swapped(swaps)]), probe.y
+    predicted, y = np.concatenate([held_out.predicted[None], held_out.swapped(swaps)]), held_out.y
     classes = predicted.ndim == 3
     if classes:
         chance = np.clip(predicted[:, :, first.output], SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
         predicted, y = logit(chance), (y == first.output).astype(np.float64)
     one, other = (predicted[0] - predicted[at] - predicted[at + 1] + predicted[at + 2] for at in (1, 4))
     additive = predicted[0] - one
-    return mean((y - (logistic(additive) if classes else additive)) * other, probe.rows, units).p_positive
+    return mean((y - (logistic(additive) if classes else additive)) * other, held_out.rows, units).p_positive

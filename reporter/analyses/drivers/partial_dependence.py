@@ -68,7 +68,7 @@ class Perturbation:
 class PartialDependence:
     """`output` is the class whose chance is traced, or 0 for a quantity."""
 
-    lever: Perturbation
+    perturbation: Perturbation
     grid: np.ndarray
     values: np.ndarray
     output: int
@@ -91,39 +91,43 @@ class PartialDependence:
         )
 
 
-def trace(levers: list[Perturbation], model: Predictor, others: Mapping[str, Predictor]) -> PartialDependence | None:
-    """The curve of whichever lever moves the prediction most; a date has one for each calendar part.
+def trace(
+    perturbations: list[Perturbation], model: Predictor, others: Mapping[str, Predictor]
+) -> PartialDependence | None:
+    """The curve of whichever perturbation moves the prediction most; a date has one for each calendar part.
 
-    With more than two classes it traces the class whose chance moves most. None if no lever moves anything.
+    With more than two classes it traces the class whose chance moves most. None if no perturbation moves anything.
     """
-    grids = [(lever, _grid(lever)) for lever in levers]
-    traced = [(lever, grid, model.by_row(lever.stack(grid))) for lever, grid in grids if len(grid) > 1]
+    grids = [(perturbation, _grid(perturbation)) for perturbation in perturbations]
+    traced = [
+        (perturbation, grid, model.by_row(perturbation.stack(grid))) for perturbation, grid in grids if len(grid) > 1
+    ]
     swings = [np.ptp(predicted.mean(axis=1), axis=0) for _, _, predicted in traced]
     if not any(swing.any() for swing in swings):
         return None
     strongest = int(np.argmax([swing.max() for swing in swings]))
-    lever, grid, predicted = traced[strongest]
-    output = 1 if lever.sample.task == "binary" else int(swings[strongest].argmax())
+    perturbation, grid, predicted = traced[strongest]
+    output = 1 if perturbation.sample.task == "binary" else int(swings[strongest].argmax())
     values = predicted[:, :, output].mean(axis=1)
     changes = predicted[values.argmax(), :, output] - predicted[values.argmin(), :, output]
-    kind = lever.sample.variables[lever.variable].kind
+    kind = perturbation.sample.variables[perturbation.variable].kind
     reading = read_levels(values) if kind == "categorical" or len(grid) == 2 else read_curve(grid, values)
     if changes.mean() < max(model.noticeable, _AGREEMENT * np.abs(changes).mean()):
         reading = replace(reading, shape="flat", direction="mixed", turn=None)
     if reading.shape == "step" and kind == "numeric":
-        reading = _sharpened(reading, lever, grid, model, output)
-    stack = lever.stack(grid)
+        reading = _sharpened(reading, perturbation, grid, model, output)
+    stack = perturbation.stack(grid)
     return PartialDependence(
-        lever, grid, values, output, reading, {key: m.means(stack)[:, output] for key, m in others.items()}
+        perturbation, grid, values, output, reading, {key: m.means(stack)[:, output] for key, m in others.items()}
     )
 
 
-def _grid(lever: Perturbation) -> np.ndarray:
+def _grid(perturbation: Perturbation) -> np.ndarray:
     """Values that occur in the data: the middle 90% of a measurement, or every level or value that is not rare."""
-    values = lever.sample.x[:, lever.variable]
+    values = perturbation.sample.x[:, perturbation.variable]
     values = values[~np.isnan(values)]
     distinct, counts = np.unique(values, return_counts=True)
-    if lever.sample.variables[lever.variable].kind == "categorical" or len(distinct) <= _MOST_VALUES:
+    if perturbation.sample.variables[perturbation.variable].kind == "categorical" or len(distinct) <= _MOST_VALUES:
         common = max(2, np.count_nonzero(counts >= max(5, 0.01 * len(values))))
         return np.sort(distinct[np.argsort(-counts, kind="stable")[: min(common, _MOST_LEVELS)]])
     grid = np.unique(np.quantile(values, _QUANTILES, method="nearest"))
@@ -134,11 +138,13 @@ def _grid(lever: Perturbation) -> np.ndarray:
     return grid
 
 
-def _sharpened(reading: CurveShape, lever: Perturbation, grid: np.ndarray, model: Predictor, output: int) -> CurveShape:
+def _sharpened(
+    reading: CurveShape, perturbation: Perturbation, grid: np.ndarray, model: Predictor, output: int
+) -> CurveShape:
     """Locate a step more finely than the grid does."""
     after = int(np.searchsorted(grid, reading.turn or 0))
-    values = lever.sample.x[:, lever.variable]
+    values = perturbation.sample.x[:, perturbation.variable]
     between = values[(values >= grid[after - 1]) & (values <= grid[after])]
     fine = np.unique(np.quantile(between, np.linspace(0, 1, 7), method="nearest"))
-    steepest = int(np.abs(np.diff(model.means(lever.stack(fine))[:, output])).argmax())
+    steepest = int(np.abs(np.diff(model.means(perturbation.stack(fine))[:, output])).argmax())
     return replace(reading, turn=float(fine[steepest : steepest + 2].mean()))

@@ -15,7 +15,7 @@ _TEST = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class HeldOutRows:
     """`rows` are positions in the study's sample. Row i is predicted by the model of fold `folds[i]`, or the final one.
 
     `positions` are the same rows within the training sample, and `predicted` their unchanged predictions.
@@ -30,7 +30,7 @@ class Probe:
     predicted: np.ndarray
 
     @classmethod
-    def draw(cls, study: Study, evaluated: Evaluated, size: int, seed: int) -> "Probe":
+    def draw(cls, study: Study, evaluated: Evaluated, size: int, seed: int) -> "HeldOutRows":
         """`size` of the cross-validated and test rows in random order, going round again if they are fewer."""
         parts = [evaluated.cv, *filter(None, [evaluated.test])]
         rows = np.concatenate([part.rows for part in parts])
@@ -52,7 +52,7 @@ class Probe:
     def loss(self) -> np.ndarray:
         return losses(self.y, self.predicted)
 
-    def take(self, entries: np.ndarray | slice) -> "Probe":
+    def take(self, entries: np.ndarray | slice) -> "HeldOutRows":
         arrays = ("rows", "positions", "folds", "x", "y", "predicted")
         return replace(self, **{name: getattr(self, name)[entries] for name in arrays})
 
