@@ -1,6 +1,13 @@
 """What is predicted."""
 
+from typing import Any, Literal
+
+from pydantic import model_validator
+
 from reporter.results.base import Note, Number, Part, Transform
+
+KindName = Literal["quantity", "binary", "multiclass"]
+Metric = Literal["rmse", "log_loss"]
 
 
 class Response(Part):
@@ -11,6 +18,7 @@ class Response(Part):
     """
 
     name: str
+    kind: KindName
     classes: tuple[str, ...] = ()
     counts: tuple[int, ...] = ()
     event: str | None = None
@@ -20,3 +28,9 @@ class Response(Part):
     minimum: Number = None
     maximum: Number = None
     notes: tuple[Note, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_kind(cls, fields: Any) -> Any:
+        classes = len(fields.get("classes", ()))
+        return {"kind": "multiclass" if classes > 2 else "binary" if classes else "quantity"} | fields

@@ -2,23 +2,24 @@
 
 import numpy as np
 
-# No model is so sure that one miss should outweigh every other row; glmnet clips at the same value.
-SMALLEST_PROBABILITY = 1e-5
+from reporter.stats.descriptive import one_hot
+from reporter.stats.losses import SMALLEST_PROBABILITY as SMALLEST_PROBABILITY
+from reporter.stats.losses import log_loss, squared_error
 
 
 def losses(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """Each row's squared error or, for class probabilities, its log loss: what models are ranked on."""
     if predicted.ndim == 1:
-        return (y - predicted) ** 2
-    return -np.log(np.maximum(predicted[np.arange(len(y)), y.astype(np.intp)], SMALLEST_PROBABILITY))
+        return squared_error(y, predicted)
+    return log_loss(y, predicted)
 
 
 def score(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Every metric that suits the predictions: one value a row for regression, else one probability a class."""
-    return _regression(y, predicted) if predicted.ndim == 1 else _classification(y.astype(np.intp), predicted)
+    return regression_scores(y, predicted) if predicted.ndim == 1 else classification_scores(y, predicted)
 
 
-def _regression(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+def regression_scores(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """`r2` is 1 − SSE/SST. `r2_corr` is caret's squared correlation, which ignores bias."""
     errors = np.abs(y - predicted)
     mse = float(np.mean(errors**2))
@@ -33,16 +34,16 @@ def _regression(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     }
 
 
-def _classification(y: np.ndarray, probabilities: np.ndarray) -> dict[str, float]:
+def classification_scores(y: np.ndarray, probabilities: np.ndarray) -> dict[str, float]:
     """With more than two classes, AUC is the mean over classes against the rest and Brier the sum over classes."""
     classes = probabilities.shape[1]
     counts = confusion_counts(y, probabilities.argmax(axis=1), classes)
     observed = counts.sum(axis=0)
     present = np.flatnonzero(observed)
-    squared = (probabilities - np.eye(classes)[y]) ** 2
+    squared = (probabilities - one_hot(y, classes)) ** 2
     areas = [auc(y == k, probabilities[:, k]) for k in ([1] if classes == 2 else present)]
     return {
-        "log_loss": float(losses(y, probabilities).mean()),
+        "log_loss": float(log_loss(y, probabilities).mean()),
         "accuracy": float(np.trace(counts) / len(y)),
         "balanced_accuracy": float(np.mean(np.diag(counts)[present] / observed[present])),
         "kappa": kappa(counts),

@@ -11,6 +11,7 @@ from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.settings import Settings
 from reporter.study.encodings.features import build_features
+from reporter.study.kinds import plain_kind
 from reporter.study.leaks import find_leaks
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
@@ -55,7 +56,7 @@ def prepare(table: Table, settings: Settings) -> Study:
         table = table.take(rows)
         remaining, y = encode_response(table.column(response.name), _with_event(settings, response))
         response = remaining.model_copy(update={"notes": response.notes})
-        sample = Sample(sample.x[rows], y, sample.variables, np.arange(len(rows)), response.classes)
+        sample = Sample(sample.x[rows], y, sample.variables, np.arange(len(rows)), plain_kind(response.classes))
     plan = make_plan(table, sample, screened.structure, settings)
     data = screened.data.model_copy(
         update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}
@@ -93,7 +94,7 @@ def screen(table: Table, settings: Settings) -> Screened:
     for name in predictors:
         _require_scale(table.column(name))
     x, variables = build_features(table, predictors)
-    sample = Sample(x, y, variables, np.arange(len(y)), response.classes)
+    sample = Sample(x, y, variables, np.arange(len(y)), plain_kind(response.classes))
     leaks = find_leaks(table, response.name, predictors, sample, settings)
     if leaks.excluded:
         excluded = excluded | leaks.excluded

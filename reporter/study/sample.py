@@ -1,12 +1,16 @@
 """Rows as models see them: one matrix, with predictors known by position."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from reporter.results.base import Task
+from reporter.study.kinds import Kind, Quantity
+
+Rows = np.ndarray | slice
+ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -37,16 +41,32 @@ class Sample:
     y: np.ndarray
     variables: tuple[Variable, ...]
     units: np.ndarray
-    classes: tuple[str, ...] = ()
+    kind: Kind = field(default_factory=Quantity)
 
     def __len__(self) -> int:
         return len(self.y)
 
     @property
     def task(self) -> Task:
-        if not self.classes:
-            return "regression"
-        return "binary" if len(self.classes) == 2 else "multiclass"
+        return self.kind.task
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.kind.classes
+
+    def losses(self, predicted: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """The loss of the prediction for each of these rows, which may repeat."""
+        return self.kind.loss(self.y[rows], predicted)
+
+    def error(self, predicted: np.ndarray, rows: Rows = ALL) -> float:
+        """The kind's metric."""
+        return float(self.losses(predicted, rows).mean() ** self.kind.power)
+
+    def scores(self, predicted: np.ndarray, rows: Rows = ALL) -> dict[str, float]:
+        return self.kind.scores(self.y[rows], predicted)
+
+    def prior(self) -> np.ndarray:
+        return self.kind.prior(self.y)
 
     def take(self, rows: np.ndarray) -> "Sample":
         return replace(self, x=self.x[rows], y=self.y[rows], units=self.units[rows])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.results.base import Transform
+from reporter.stats.descriptive import skewness
 
 Elementwise = Callable[[np.ndarray], np.ndarray]
 
@@ -50,7 +51,3 @@ def suggest_transform(y: np.ndarray) -> Transform | None:
         if skew > 1.25 and scale.allows(y).all() and abs(skewness(scale.forward(y))) < 0.6 * skew:
             return name
     return None
-
-
-def skewness(values: np.ndarray) -> float:
-    return float(np.mean(((values - values.mean()) / values.std()) ** 3))

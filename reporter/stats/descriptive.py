@@ -1,0 +1,27 @@
+"""Ranks, class codings and moments."""
+
+import numpy as np
+
+
+def mid_ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks from 1, with ties sharing their mean, as R's rank gives them. Importing scipy.stats would cost a second."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[codes]
+
+
+def one_hot(codes: np.ndarray, levels: int) -> np.ndarray:
+    """A row for each code and a 0/1 column for each level."""
+    return (codes[:, None] == np.arange(levels)).astype(float)
+
+
+def class_prior(codes: np.ndarray, classes: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """Each class's share. An absent class counts as half a row, so that its log loss stays finite."""
+    counts = np.bincount(codes.astype(np.intp), weights, classes).astype(float)
+    counts[counts == 0] = 0.5 * counts.sum() / len(codes)
+    return counts / counts.sum()
+
+
+def skewness(values: np.ndarray) -> float:
+    """The third standardised moment, g₁."""
+    standard = (values - values.mean()) / values.std()
+    return float(np.mean(standard * standard * standard))

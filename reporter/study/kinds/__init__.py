@@ -1,0 +1,16 @@
+"""Kinds of response. Each is one object that knows its loss, link, metrics, strata and range."""
+
+from collections.abc import Sequence
+
+from reporter.study.kinds.base import Kind
+from reporter.study.kinds.classes import Binary, Classes, Multiclass
+from reporter.study.kinds.quantities import Quantity
+
+__all__ = ["Binary", "Classes", "Kind", "Multiclass", "Quantity", "plain_kind"]
+
+
+def plain_kind(classes: Sequence[str] = ()) -> Kind:
+    """The kind of a column with these levels, when nothing more is known about it."""
+    if not classes:
+        return Quantity()
+    return (Binary if len(classes) == 2 else Multiclass)(tuple(classes))
