@@ -4,6 +4,9 @@ from typing import Literal
 
 from reporter.results.base import Number, Part
 
+Skew = Literal["none", "some", "strong"]
+End = Literal["lowest", "highest"]
+
 
 class Preview(Part):
     """The first rows of a few columns. A date is in days since 1970."""
@@ -13,7 +16,7 @@ class Preview(Part):
 
 
 class Distribution(Part):
-    """A histogram of the response, with one more edge than counts."""
+    """A histogram of the response, with one more edge than counts. `piles` has the ends at which many rows lie."""
 
     edges: tuple[float, ...]
     counts: tuple[int, ...]
@@ -21,6 +24,8 @@ class Distribution(Part):
     skewness: float
     at_minimum: int = 1
     at_maximum: int = 1
+    skew: Skew = "none"
+    piles: tuple[End, ...] = ()
 
 
 class Relationship(Part):
@@ -60,7 +65,7 @@ class CorrelatedPair(Part):
 class Missingness(Part):
     """A predictor's missing values among the rows used, and the response's mean or event rate with and without them.
 
-    `informative` says that those two differ by more than chance would give.
+    `informative` says that those two differ by more than chance would give, and `substantial` that the gaps are many.
     """
 
     name: str
@@ -68,6 +73,7 @@ class Missingness(Part):
     mean_missing: Number = None
     mean_present: Number = None
     informative: bool = False
+    substantial: bool = False
 
 
 class Overview(Part):

@@ -1,7 +1,11 @@
 """What groups, time and place do to the results, and which predictors are needed."""
 
+from typing import Literal
+
 from reporter.results.base import Interval, Number, Part
 from reporter.results.model import Metrics
+
+SetVerdict = Literal["worse", "alike", "better"]
 
 
 class Drop(Part):
@@ -25,7 +29,8 @@ class SchemeContrast(Part):
 
     `structured` is the best model and `random` the best of `drops` under random folds. A skill is the largest share of
     the baseline's loss that any of them removes. `flattered` says that random folds look clearly and materially better.
-    `one_fold` says that the table was large enough for a single random fold.
+    `shows_skill` says that `structured_skill` is more than a trace, and `one_fold` that the table was large enough for
+    a single random fold.
     """
 
     structured: SchemeError
@@ -35,6 +40,7 @@ class SchemeContrast(Part):
     flattered: bool
     drops: tuple[Drop, ...]
     one_fold: bool = False
+    shows_skill: bool = False
 
 
 class Map(Part):
@@ -60,7 +66,8 @@ class Space(Part):
     """Distances are in kilometres on a sphere, else in the coordinates' units.
 
     `reach` is the distance at which residuals stop being alike: 0 if they never are, and None if they always are. The
-    gaps are the median distance from a held-out row to the nearest row that its model was fitted on.
+    gaps are the median distance from a held-out row to the nearest row that its model was fitted on. `outreaches`
+    says that the reach is well beyond the gap.
     """
 
     map: Map
@@ -69,6 +76,7 @@ class Space(Part):
     reach: Number
     gap: float
     random_gap: float
+    outreaches: bool = False
 
 
 class SweepPoint(Part):
@@ -83,11 +91,15 @@ class SweepPoint(Part):
 
 
 class Sweep(Part):
-    """Light models on `rows` training rows. `settles` has each model's widest range of counts with a level error."""
+    """Light models on `rows` training rows. `settles` has each model's widest range of counts with a level error.
+
+    `can_lengthen` says that a long sweep would try more counts.
+    """
 
     rows: int
     points: tuple[SweepPoint, ...]
     settles: dict[str, tuple[int, int]]
+    can_lengthen: bool = False
 
 
 class Period(Part):
@@ -103,13 +115,17 @@ class Period(Part):
 
 
 class Timeline(Part):
-    """Means over short runs of rows, of the response or of being in the class `shown`. Dates are days since 1970."""
+    """Means over short runs of rows, of the response or of being in the class `shown`. Dates are days since 1970.
+
+    `level_moved` says that most of the latest period's error runs one way.
+    """
 
     times: tuple[float, ...]
     observed: tuple[float, ...]
     predicted: tuple[Number, ...]
     shown: str | None
     periods: tuple[Period, ...]
+    level_moved: bool = False
 
 
 class PredictorSet(Part):
@@ -121,6 +137,8 @@ class PredictorSet(Part):
     test: Metrics | None
     gap: Interval
     test_gap: Interval | None = None
+    verdict: SetVerdict = "alike"
+    test_verdict: SetVerdict | None = None
 
 
 class SetComparison(Part):

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import reporter
+from reporter.analyses.first_look.verdicts import skew
 from reporter.render.text.inspection import inspection_text
 from reporter.render.text.plain import render_text
 from reporter.results.base import Note
@@ -42,7 +43,7 @@ def test_the_leading_relationship_follows_its_values():
     ],
 )
 def test_the_distributions_shape(skewness, words):
-    assert words in first_look(distribution=make(Distribution, skewness=skewness))
+    assert words in first_look(distribution=make(Distribution, skewness=skewness, skew=skew(skewness)))
 
 
 def test_correlations_and_gaps():

@@ -1,5 +1,6 @@
 import pytest
 
+from reporter.analyses.structure.verdicts import set_verdict, shows_skill
 from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.comparison import Headline
@@ -32,6 +33,7 @@ def contrasted(relation="group", best="forest", flattered=True, random=1.5, afte
         structured=SchemeError(model=best, error=0.25 if task == "binary" else 2.5, score=0.4),
         random=SchemeError(model="forest", error=random, score=0.9),
         structured_skill=skill,
+        shows_skill=shows_skill(skill),
         random_skill=0.9,
         flattered=flattered,
         drops=(Drop(model="boosting", random=scores(0.88), structured=scores(after)),),
@@ -107,7 +109,14 @@ def test_the_split_is_described_as_it_was_made(record, phrase):
 def test_the_verdict_on_the_selected_set_follows_its_interval(gap, words):
     def one(name, columns):
         interval = Interval(estimate=gap[0], lower=gap[1], upper=gap[2])
-        return PredictorSet(name=name, columns=columns, cv={"rmse": 1, "r2": 0.5}, test=None, gap=interval)
+        return PredictorSet(
+            name=name,
+            columns=columns,
+            cv={"rmse": 1, "r2": 0.5},
+            test=None,
+            gap=interval,
+            verdict=set_verdict(interval),
+        )
 
     comparison = SetComparison(
         model="boosting", everything=one("all", ("a", "b", "c")), sets=(one("selected", ("a", "b")),)

@@ -1,9 +1,12 @@
 """The first look: descriptions of the rows used. Nothing here feeds a model."""
 
+from functools import partial
+
 import numpy as np
 from scipy.special import stdtr
 
 from reporter.analyses.first_look.correlation import STRONG, correlated_pairs, correlations, relationships
+from reporter.analyses.first_look.verdicts import is_substantial, piles, skew
 from reporter.parallel.tasks import seed_for
 from reporter.results.overview import Distribution, Missingness, Overview, Points, Preview
 from reporter.settings import Modelling
@@ -79,13 +82,17 @@ def _distribution(values: np.ndarray) -> Distribution:
     else:
         edges = np.linspace(low, high, bins + 1)
     standard = (values - values.mean()) / values.std()
+    skewness = float(np.mean(standard * standard * standard))
+    lowest, highest = int(np.count_nonzero(values == low)), int(np.count_nonzero(values == high))
     return Distribution(
         edges=tuple(edges.tolist()),
         counts=tuple(np.histogram(values, edges)[0].tolist()),
         quartiles=tuple(np.quantile(values, [0.25, 0.5, 0.75]).tolist()),
-        skewness=float(np.mean(standard * standard * standard)),
-        at_minimum=int(np.count_nonzero(values == low)),
-        at_maximum=int(np.count_nonzero(values == high)),
+        skewness=skewness,
+        at_minimum=lowest,
+        at_maximum=highest,
+        skew=skew(skewness),
+        piles=piles(lowest, highest, len(values)),
     )
 
 
@@ -148,9 +155,10 @@ def _gaps(study: Study, missing: np.ndarray) -> tuple[Missingness, ...]:
 def _gap(sample: Sample, j: int, missing: np.ndarray, y: np.ndarray, tests: int) -> Missingness:
     """The two means are compared by a t test at 1%, shared among the incomplete columns."""
     name, count, rows = sample.variables[j].name, int(missing.sum()), len(missing)
+    gap = partial(Missingness, name=name, count=count, substantial=is_substantial(count, rows))
     if sample.task == "multiclass" or min(count, rows - count) < 10:
-        return Missingness(name=name, count=count)
+        return gap()
     without, present = y[missing].mean(), y[~missing].mean()
     t = abs(without - present) / (y.std() * np.sqrt(1 / count + 1 / (rows - count)))
     informative = bool(2 * stdtr(rows - 2, -t) < 0.01 / tests)
-    return Missingness(name=name, count=count, mean_missing=without, mean_present=present, informative=informative)
+    return gap(mean_missing=without, mean_present=present, informative=informative)

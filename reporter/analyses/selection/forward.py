@@ -8,13 +8,14 @@ from itertools import combinations
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated
-from reporter.analyses.selection.sets import columns_of, compare_sets, positions_of
+from reporter.analyses.selection.sets import compare_sets
 from reporter.analyses.structure.contrast import FLEXIBLE
 from reporter.analyses.structure.proxy import ProxyModel, thinned
 from reporter.analyses.structure.sweep import clustered, sweep_metrics
 from reporter.parallel import tasks
 from reporter.results.structure import Run, Selection, Step
 from reporter.settings import Modelling, flags
+from reporter.study.encodings.features import columns_of, positions_of
 from reporter.study.sample import Training
 from reporter.study.study import Study
 
@@ -66,15 +67,15 @@ def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling
     )
 
 
-def forward(light: ProxyModel) -> ForwardSearch:
+def forward(proxy: ProxyModel) -> ForwardSearch:
     """CAST's `ffs`: the best pair of columns, then the best addition for as long as it lowers the error.
 
     Unlike `ffs`, an addition must lower the error by SMALLEST_GAIN, and classes are judged by log loss, not accuracy.
     The path ends with the best addition that was turned down.
     """
-    candidates, tried = columns_of(light.training.sample), 0
+    candidates, tried = columns_of(proxy.training.sample), 0
     if len(candidates) > MAX_CANDIDATES:
-        alone = _errors(light, [(column,) for column in candidates], "Screening predictors")
+        alone = _errors(proxy, [(column,) for column in candidates], "Screening predictors")
         tried, candidates = (
             len(alone),
             tuple(candidates[k] for k in np.argsort(alone[:, 0], kind="stable")[:MAX_CANDIDATES]),
@@ -84,7 +85,7 @@ def forward(light: ProxyModel) -> ForwardSearch:
     options: list[tuple[str, ...]] = list(combinations(candidates, 2))
     while options:
         step = f"Selecting predictor {len(chosen) + 1}" if chosen else "Selecting the best pair"
-        errors = _errors(light, [chosen + option for option in options], step)
+        errors = _errors(proxy, [chosen + option for option in options], step)
         tried += len(options)
         best = int(np.argmin(errors[:, 0]))
         helps = not path or errors[best, 0] < (1 - SMALLEST_GAIN) * path[-1].error
@@ -107,13 +108,13 @@ def frequencies(runs: Sequence[Run]) -> dict[str, dict[str, float]]:
     return dict(sorted(shares.items(), key=lambda item: -sum(item[1].values())))
 
 
-def _errors(light: ProxyModel, sets: Sequence[tuple[str, ...]], step: str) -> np.ndarray:
-    return np.array(tasks.run([partial(light.error, positions_of(light.training.sample, each)) for each in sets], step))
+def _errors(proxy: ProxyModel, sets: Sequence[tuple[str, ...]], step: str) -> np.ndarray:
+    return np.array(tasks.run([partial(proxy.error, positions_of(proxy.training.sample, each)) for each in sets], step))
 
 
 def _run(key: str, count: int, training: Training, seed: int) -> Run:
-    light = ProxyModel(key, training, seed)
-    columns = forward(light).selected
-    predicted = np.concatenate(light.held_out(positions_of(training.sample, columns)))
-    metrics = sweep_metrics(np.concatenate(light.observed()), predicted, float(training.sample.y.var()))
+    proxy = ProxyModel(key, training, seed)
+    columns = forward(proxy).selected
+    predicted = np.concatenate(proxy.held_out(positions_of(training.sample, columns)))
+    metrics = sweep_metrics(np.concatenate(proxy.observed()), predicted, float(training.sample.y.var()))
     return Run(model=key, clusters=count, columns=columns, metrics=metrics)

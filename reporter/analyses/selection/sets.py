@@ -1,33 +1,22 @@
 """Sets of predictors side by side: one model, the same folds, and a paired comparison with all predictors."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
-from reporter.analyses.performance.comparison import error_gap
 from reporter.analyses.performance.predictions import Evaluated
-from reporter.analyses.structure.refitting import evaluate
+from reporter.analyses.structure.refitting import compare_fits, evaluate
 from reporter.errors import InputError
 from reporter.parallel import tasks
-from reporter.results.structure import PredictorSet, SetComparison
+from reporter.results.structure import SetComparison
 from reporter.settings import Modelling
-from reporter.stats.metrics import score
-from reporter.study.sample import Sample
+from reporter.study.encodings.features import columns_of, positions_of
 from reporter.study.study import Study
 
 # These fit any subset of the predictors, down to one.
 _ANY_SUBSET = ("linear", "tree", "bagging", "forest", "boosting")
 
 Sets = Mapping[str, tuple[str, ...]]
-
-
-def columns_of(sample: Sample) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(variable.column for variable in sample.variables))
-
-
-def positions_of(sample: Sample, columns: Sequence[str]) -> list[int]:
-    """A date brings its calendar parts with it."""
-    return [j for j, variable in enumerate(sample.variables) if variable.column in columns]
 
 
 def named_sets(study: Study, settings: Modelling) -> Sets:
@@ -62,23 +51,3 @@ def compare_sets(
     fits = tasks.run(calls, "Comparing predictor sets", here=True)
     everything = evaluated.get(key) or evaluate(key, study, settings)
     return compare_fits(study, key, everything, {name: (sets[name], fit) for name, fit in zip(sets, fits, strict=True)})
-
-
-def compare_fits(
-    study: Study, key: str, everything: Evaluated, fits: Mapping[str, tuple[tuple[str, ...], Evaluated]]
-) -> SetComparison:
-    def described(name: str, columns: tuple[str, ...], fit: Evaluated) -> PredictorSet:
-        return PredictorSet(
-            name=name,
-            columns=columns,
-            cv=score(study.sample.y[fit.cv.rows], fit.cv.values),
-            test=fit.test and score(study.test.y, fit.test.values),
-            gap=error_gap(study, fit.cv, everything.cv),
-            test_gap=error_gap(study, fit.test, everything.test) if fit.test and everything.test else None,
-        )
-
-    return SetComparison(
-        model=key,
-        everything=described("all", columns_of(study.sample), everything),
-        sets=tuple(described(name, *fit) for name, fit in fits.items()),
-    )

@@ -8,6 +8,7 @@ import numpy as np
 from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.refitting import evaluate, with_random_folds
+from reporter.analyses.structure.verdicts import shows_skill
 from reporter.parallel import tasks
 from reporter.results.structure import Drop, SchemeContrast, SchemeError
 from reporter.settings import Modelling
@@ -42,10 +43,12 @@ def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settin
     lowest = min(loss.values(), key=np.mean)
     hidden = log_ratio(lowest, random_loss[leader], rows, study.sample.units)
     far, near = _figure(study, best, structured[best], rows), _figure(study, leader, random[leader], rows)
+    skill = 1 - lowest.mean() / loss["baseline"].mean()
     return SchemeContrast(
         structured=far,
         random=near,
-        structured_skill=1 - lowest.mean() / loss["baseline"].mean(),
+        structured_skill=skill,
+        shows_skill=shows_skill(skill),
         random_skill=1 - random_loss[leader].mean() / loss["baseline"].mean(),
         flattered=hidden.p_positive < 0.05 and hidden.value > -np.log(1 - FLATTERY) and near.error < far.error,
         drops=tuple(

@@ -1,12 +1,18 @@
 """The same study under other folds or with other predictors, and a model's held-out predictions there."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from reporter.analyses.performance.comparison import error_gap
 from reporter.analyses.performance.predictions import Evaluated, Predicted
+from reporter.analyses.structure.verdicts import set_verdict
 from reporter.models.suite import refit
+from reporter.results.structure import PredictorSet, SetComparison
 from reporter.settings import Modelling
+from reporter.stats.metrics import score
+from reporter.study.encodings.features import columns_of
 from reporter.study.splits.assignment import deal_folds
 from reporter.study.splits.plan import independent_units
 from reporter.study.study import Study
@@ -34,6 +40,30 @@ def evaluate(key: str, study: Study, settings: Modelling) -> Evaluated:
     cv = Predicted(np.concatenate([plan.train[fold.held] for fold in plan.folds]), np.concatenate(fit.held_out))
     test = Predicted(plan.test, fit.predict(study.test.x)) if len(plan.test) else None
     return Evaluated(fit, Predicted(cv.rows[:0], cv.values[:0]), cv, test)
+
+
+def compare_fits(
+    study: Study, key: str, everything: Evaluated, fits: Mapping[str, tuple[tuple[str, ...], Evaluated]]
+) -> SetComparison:
+    def described(name: str, columns: tuple[str, ...], fit: Evaluated) -> PredictorSet:
+        gap = error_gap(study, fit.cv, everything.cv)
+        test_gap = error_gap(study, fit.test, everything.test) if fit.test and everything.test else None
+        return PredictorSet(
+            name=name,
+            columns=columns,
+            cv=score(study.sample.y[fit.cv.rows], fit.cv.values),
+            test=fit.test and score(study.test.y, fit.test.values),
+            gap=gap,
+            test_gap=test_gap,
+            verdict=set_verdict(gap),
+            test_verdict=test_gap and set_verdict(test_gap),
+        )
+
+    return SetComparison(
+        model=key,
+        everything=described("all", columns_of(study.sample), everything),
+        sets=tuple(described(name, *fit) for name, fit in fits.items()),
+    )
 
 
 def held_out_once(evaluated: Evaluated) -> Predicted:

@@ -7,8 +7,8 @@ import numpy as np
 
 from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated, Predicted
-from reporter.analyses.selection.sets import compare_fits
-from reporter.analyses.structure.refitting import evaluate, fold_numbers, held_out_once, with_random_folds
+from reporter.analyses.structure.refitting import compare_fits, evaluate, fold_numbers, held_out_once, with_random_folds
+from reporter.analyses.structure.verdicts import outreaches
 from reporter.errors import InputError
 from reporter.parallel import tasks
 from reporter.results.structure import Lag, Map, SetComparison, Space, SpatialForest
@@ -48,6 +48,7 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
         observed, residuals = y[:, None], (y - held.values)[:, None]
         shown = study.observed[rows] - calibrate(study, best).point(held.values)
     lags = correlogram(points[rows], observed, residuals, spherical)
+    reach, gap = _reach(lags), _gap(study, points, spherical)
     return Space(
         map=Map(
             x=(_unbroken(east.values[rows]) if spherical else east.values[rows]).tolist(),
@@ -58,8 +59,9 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
         ),
         lags=lags,
         lag_rows=len(rows),
-        reach=_reach(lags),
-        gap=_gap(study, points, spherical),
+        reach=reach,
+        gap=gap,
+        outreaches=outreaches(reach, gap),
         random_gap=_gap(with_random_folds(study, settings), points, spherical),
     )
 

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from reporter.analyses.structure.proxy import ProxyModel
+from reporter.analyses.structure.verdicts import can_lengthen
 from reporter.models.nesting import some_rows
 from reporter.parallel import tasks
 from reporter.results.structure import Sweep, SweepPoint
@@ -23,7 +24,6 @@ ROWS = {"off": 0, "short": 4_000, "long": 20_000}
 UNBALANCED = 1.5
 # The curve has settled where the largest error is within this share of the smallest.
 SETTLED = 0.05
-KMEANS_STEPS = 15
 
 
 def sweep(study: Study, keys: Sequence[str], settings: Modelling) -> Sweep | None:
@@ -36,7 +36,8 @@ def sweep(study: Study, keys: Sequence[str], settings: Modelling) -> Sweep | Non
     metric = "log_loss" if study.sample.classes else "rmse"
     ranges = {key: level_range([p for p in points if p.model == key and p.clusters], metric) for key in keys}
     settles = {key: found for key, found in ranges.items() if found}
-    return Sweep(rows=len(trainings[0].sample), points=tuple(points), settles=settles)
+    rows = len(trainings[0].sample)
+    return Sweep(rows=rows, points=tuple(points), settles=settles, can_lengthen=can_lengthen(len(trainings) - 1, rows))
 
 
 def clustered(study: Study, most: int, settings: Modelling, resample: bool = False) -> dict[int, Training]:
@@ -72,19 +73,9 @@ def _points(study: Study, rows: np.ndarray) -> np.ndarray:
 
 
 def kmeans(points: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """Cluster numbers by Lloyd's algorithm from k-means++ starts. SciPy's version warns on an empty cluster."""
-    from scipy.spatial import KDTree
+    from sklearn.cluster import KMeans
 
-    random = np.random.default_rng(tasks.seed_for(seed, "clusters", count))
-    centres, distances = np.empty((count, points.shape[1])), np.ones(len(points))
-    for k in range(count):
-        centres[k] = points[random.choice(len(points), p=distances / distances.sum())]
-        squared = ((points - centres[k]) ** 2).sum(axis=1)
-        distances = np.minimum(distances, squared) if k else squared
-    for _ in range(KMEANS_STEPS):
-        labels = KDTree(centres).query(points)[1]
-        centres[labels] = space.gathered(points, labels)
-    return labels
+    return KMeans(count, random_state=tasks.seed_for(seed, "clusters", count)).fit_predict(points)
 
 
 def level_range(points: Sequence[SweepPoint], metric: str) -> tuple[int, int] | None:
@@ -112,8 +103,8 @@ def sweep_metrics(y: np.ndarray, predicted: np.ndarray, variance: float) -> dict
 
 
 def _point(key: str, count: int, training: Training, seed: int) -> SweepPoint:
-    light = ProxyModel(key, training, seed)
-    observed, predicted = light.observed(), light.held_out(range(len(training.sample.variables)))
+    proxy = ProxyModel(key, training, seed)
+    observed, predicted = proxy.observed(), proxy.held_out(range(len(training.sample.variables)))
     variance = float(training.sample.y.var())
     pooled = sweep_metrics(np.concatenate(observed), np.concatenate(predicted), variance)
     by_fold = [sweep_metrics(*pair, variance) for pair in zip(observed, predicted, strict=True)]

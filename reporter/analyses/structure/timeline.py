@@ -5,6 +5,7 @@ import numpy as np
 from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.refitting import fold_numbers, held_out_once
+from reporter.analyses.structure.verdicts import is_biased
 from reporter.results.structure import Period, Timeline
 from reporter.study.related.autocorrelation import means_by
 from reporter.study.related.periods import shares_before
@@ -42,7 +43,8 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
     runs = np.unique(np.floor(shares_before(times) * points), return_inverse=True)[1]
     at, seen, expected = means_by(runs, np.column_stack([times, observed, predicted])).T.tolist()
     name = None if shown is None else classes[shown]
-    return Timeline(times=at, observed=seen, predicted=expected, shown=name, periods=tuple(periods))
+    moved = is_biased(periods[-1].bias, periods[-1].error)
+    return Timeline(times=at, observed=seen, predicted=expected, shown=name, periods=tuple(periods), level_moved=moved)
 
 
 def _by_row(study: Study, evaluated: Evaluated, shown: int | None) -> tuple[np.ndarray, np.ndarray]:

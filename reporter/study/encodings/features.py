@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from reporter.study.sample import Variable
+from reporter.study.sample import Sample, Variable
 from reporter.tables.table import Column, Table
 from reporter.tables.types.dates import MONTHS, WEEKDAYS
 
@@ -57,6 +57,15 @@ def replay_features(new: Table, variables: tuple[Variable, ...]) -> tuple[np.nda
         x[:, j] = positions = np.array([*(known.get(level, np.nan) for level in levels), np.nan])[values]
         unseen[:, j] = np.isnan(positions) & (values >= 0)
     return x, unseen
+
+
+def columns_of(sample: Sample) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(variable.column for variable in sample.variables))
+
+
+def positions_of(sample: Sample, columns: Sequence[str]) -> list[int]:
+    """A date brings its calendar parts with it."""
+    return [j for j, variable in enumerate(sample.variables) if variable.column in columns]
 
 
 def date_parts(variables: Sequence[Variable]) -> dict[str, tuple[str, ...]]:

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from benchmarks.splits import field
+from reporter.analyses.selection.examination import check_selection
 from reporter.analyses.selection.forward import forward, frequencies
-from reporter.analyses.structure import check_options
+from reporter.analyses.structure.examination import check_structure
 from reporter.analyses.structure.proxy import ProxyModel
 from reporter.analyses.structure.spatial import correlogram
 from reporter.analyses.structure.sweep import clustered, kmeans, level_range, sweep_metrics
@@ -116,8 +117,9 @@ def test_named_sets_share_folds_and_a_poor_one_loses(result_of):
     ],
 )
 def test_impossible_options_are_refused_before_fitting(study_of, options, message):
+    check = check_structure if "spatial_forest" in options else check_selection
     with pytest.raises(InputError, match=message):
-        check_options(study_of(mixed()[[*"abcy"]], **options), Settings(**options))
+        check(study_of(mixed()[[*"abcy"]], **options), Settings(**options))
 
 
 def test_a_spatial_study_shows_what_place_does(result_of):
