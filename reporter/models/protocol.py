@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from reporter.parallel import tasks
 from reporter.results.base import Transform
-from reporter.results.model import ModelResult, PlainResult
+from reporter.results.model import ModelResult, PlainResult, Traits
 from reporter.study.sample import Sample, Training
 
 # From rows laid out like `Sample.x`, with missing values and unseen levels, to one value a row for regression, or else
@@ -41,13 +41,17 @@ class Fit:
     held_out: tuple[np.ndarray, ...]
     result: ModelResult = field(default_factory=PlainResult)
 
+    @property
+    def traits(self) -> Traits:
+        return self.result.traits
+
 
 @dataclass(frozen=True, eq=False)
 class Request:
     """What a family is asked to fit. It never holds the test rows.
 
     `workshop` asks for the workshop's fixed settings and none of the further studies. Without `explain`, only
-    predictions are wanted. `earlier` has the other models' fits, and is filled only for the blend.
+    predictions are wanted. `earlier` has the other models' fits, and is filled only for a model that combines them.
     """
 
     training: Training

@@ -1,26 +1,57 @@
-"""Every model family, from simple to flexible. Each is imported only when it is asked for."""
+"""Every model, from simple to flexible, with its traits. A family's module is imported only when it is asked for."""
 
 from importlib import import_module
+from typing import Any, NamedTuple
 
 from reporter.models.protocol import Family
+from reporter.results.model import Traits
 
-MODULES = {
-    "baseline": "reporter.models.baseline",
-    "linear": "reporter.models.linear.regression",
-    "lasso": "reporter.models.linear.lasso",
-    "elastic_net": "reporter.models.linear.elastic_net",
-    "ridge": "reporter.models.linear.ridge",
-    "ahrlr": "reporter.models.linear.ahrlr",
-    "tree": "reporter.models.trees.tree",
-    "bagging": "reporter.models.trees.bagging",
-    "forest": "reporter.models.trees.forest",
-    "boosting": "reporter.models.boosting.model",
-    "cubist": "reporter.models.cubist.model",
-    "blend": "reporter.models.blend.model",
+
+class Entry(NamedTuple):
+    module: str
+    traits: Traits
+
+
+def entry(module: str, section: str, title: str, group: str, *flags: str, **traits: Any) -> Entry:
+    """`flags` names the traits that are true."""
+    given = {"section": section, "title": title, "group": group, **dict.fromkeys(flags, True), **traits}
+    return Entry(f"reporter.models.{module}", Traits(**given))
+
+
+_PENALISED = ("linear", "penalised", "quick")
+_TREES = ("tree", "any_subset", "workshop")
+_LINEAR_TITLES = {"binary": "logistic regression", "multiclass": "multinomial regression"}
+
+MODELS = {
+    "baseline": entry("baseline", "baseline", "baseline", "baseline", "workshop"),
+    "linear": entry(
+        "linear.regression",
+        "linear",
+        "linear regression",
+        "linear",
+        "quick",
+        "any_subset",
+        "workshop",
+        titles=_LINEAR_TITLES,
+    ),
+    "lasso": entry("linear.lasso", "lasso", "LASSO", *_PENALISED, "selects", "workshop"),
+    "elastic_net": entry("linear.elastic_net", "elastic_net", "elastic net", *_PENALISED, "selects", "workshop"),
+    "ridge": entry("linear.ridge", "ridge", "ridge regression", *_PENALISED),
+    "ahrlr": entry("linear.ahrlr", "ahrlr", "AHRLR model", *_PENALISED, "selects", "workshop"),
+    "tree": entry("trees.tree", "tree", "decision tree", *_TREES, "quick"),
+    "bagging": entry("trees.bagging", "bagging", "bagging model", *_TREES, "memorises", "bagged"),
+    "forest": entry("trees.forest", "forest", "random forest", *_TREES, "memorises", "bagged", "stand_in"),
+    "boosting": entry("boosting.model", "boosting", "boosting model", *_TREES, "stops_early", "stand_in"),
+    "cubist": entry("cubist.model", "cubist", "Cubist model", "rules", kinds=("regression",)),
+    "blend": entry("blend.model", "blend", "blend", "blend", "memorises"),
 }
-
-WORKSHOP = ("baseline", "linear", "lasso", "elastic_net", "ahrlr", "tree", "bagging", "forest", "boosting")
+MODULES = MODELS
 
 
 def family(key: str) -> Family:
-    return import_module(MODULES[key])
+    return import_module(MODELS[key].module)
+
+
+def having(trait: str) -> list[str]:
+    """The keys of the models for which a trait is true."""
+    return [key for key, model in MODELS.items() if getattr(model.traits, trait)]

@@ -1,7 +1,7 @@
 """Fitting the chosen models, so that one that fails takes nothing else down."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from reporter.models import registry
 from reporter.models.estimator import Estimator
 from reporter.models.protocol import Family, Fit, Parameters, Request, Skipped
 from reporter.parallel import progress, tasks
-from reporter.results.model import PlainResult
+from reporter.results.model import BASELINE, PlainResult, Traits
 from reporter.settings import Modelling
 from reporter.study.sample import Training
 
@@ -24,6 +24,18 @@ class ChosenModel:
 
     family: Family
     parameters: Parameters
+    traits: Traits
+
+
+@dataclass(frozen=True)
+class _Unavailable:
+    """A family whose library could not be imported. It fails when it is fitted, like any other broken model."""
+
+    error: Exception
+    Parameters = Parameters
+
+    def fit(self, request: Request) -> Fit:
+        raise self.error
 
 
 def is_workshop(settings: Modelling) -> bool:
@@ -32,71 +44,94 @@ def is_workshop(settings: Modelling) -> bool:
 
 def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> dict[str, ChosenModel]:
     """The models that `--models` asks for, always with the baseline, in the registry's order. Checks `--set`."""
-    known = [*registry.MODULES, "workshop"]
+    known = [*registry.MODELS, "workshop"]
     for key in settings.models:
         if key not in known:
             raise InputError(f"--models: there is no model {key!r}.{suggestion(key, known)}")
     for name in settings.parameters:
-        if (key := name.partition(".")[0]) not in registry.MODULES:
-            raise InputError(f"--set: there is no model {key!r}.{suggestion(key, registry.MODULES)}")
-        _parameters(key, settings)
-    wanted = {"baseline", *(settings.models or registry.MODULES), *(registry.WORKSHOP if is_workshop(settings) else ())}
-    keys = [key for key in registry.MODULES if key in wanted]
-    entries = {key: ChosenModel(registry.family(key), _parameters(key, settings)) for key in keys}
+        if (key := name.partition(".")[0]) not in registry.MODELS:
+            raise InputError(f"--set: there is no model {key!r}.{suggestion(key, registry.MODELS)}")
+        _chosen(key, settings)
+    preset = registry.having("workshop") if is_workshop(settings) else ()
+    wanted = {BASELINE, *(settings.models or registry.MODELS), *preset}
+    entries = {key: _chosen(key, settings) for key in registry.MODELS if key in wanted}
     for name, estimator in (estimators or {}).items():
-        if name in registry.MODULES:
+        if name in registry.MODELS:
             raise InputError(f"{name!r} is the name of a built-in model. Give your estimator another one.")
-        entries[name] = ChosenModel(Estimator(estimator), Parameters())
+        entries[name] = ChosenModel(Estimator(estimator), Parameters(), Traits())
     return entries
 
 
 def fit_all(
     entries: Mapping[str, ChosenModel], training: Training, settings: Modelling
 ) -> dict[str, Fit | PlainResult]:
-    """Each model's fit, or the record of why there is none. The blend waits for the others, which it is made from."""
-
-    def attempt(key: str, earlier: dict[str, Fit]) -> Fit | PlainResult:
-        return _attempt(entries[key].family, _request(key, entries[key].parameters, training, settings, True, earlier))
-
+    """Each model's fit, or the record of why there is none. One that is made from the others waits for them."""
     # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps.
-    keys = [key for key in entries if key != "blend"][::-1]
-    found = tasks.run([partial(attempt, key, {}) for key in keys], "Fitting models", here=True)
-    outcomes = dict(zip(reversed(keys), reversed(found), strict=True))
-    if "blend" in entries:
-        progress.report("Blending models")
-        outcomes["blend"] = attempt("blend", {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)})
+    keys = [key for key, model in entries.items() if not model.traits.combines][::-1]
+    calls = [partial(_attempt, key, entries[key], training, settings, {}) for key in keys]
+    outcomes = dict(zip(reversed(keys), reversed(tasks.run(calls, "Fitting models", here=True)), strict=True))
+    fits = {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}
+    for key, model in entries.items():
+        if model.traits.combines:
+            progress.report("Blending models")
+            outcomes[key] = _attempt(key, model, training, settings, fits)
     return {key: outcomes[key] for key in entries}
 
 
 def refit(key: str, training: Training, settings: Modelling) -> Fit:
-    """One built-in model on other rows, folds or predictors, for its predictions alone."""
-    return registry.family(key).fit(_request(key, _parameters(key, settings), training, settings, False, {}))
+    """One built-in model on other rows, folds or predictors, for its predictions alone. May raise Skipped."""
+    return _fit(key, _chosen(key, settings), training, settings, False, {})
 
 
-def _request(
-    key: str, parameters: Parameters, training: Training, settings: Modelling, explain: bool, earlier: dict[str, Fit]
-) -> Request:
+def stand_in() -> str:
+    """The flexible model for a study that needs one, whatever was chosen: the last whose library can be imported."""
+    return next(key for key in registry.having("stand_in")[::-1] if not isinstance(_family(key), _Unavailable))
+
+
+def _fit(
+    key: str, model: ChosenModel, training: Training, settings: Modelling, explain: bool, earlier: Mapping[str, Fit]
+) -> Fit:
+    if training.sample.task not in model.traits.kinds:
+        raise Skipped("unsupported_kind")
     seed = tasks.seed_for(settings.seed, key)
-    return Request(training, parameters, seed, is_workshop(settings), explain, settings.transform, earlier)
+    request = Request(training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier)
+    fit = model.family.fit(request)
+    return replace(fit, result=fit.result.model_copy(update={"traits": model.traits}))
 
 
-def _attempt(family: Family, request: Request) -> Fit | PlainResult:
+def _attempt(
+    key: str, model: ChosenModel, training: Training, settings: Modelling, earlier: Mapping[str, Fit]
+) -> Fit | PlainResult:
+    unfitted = partial(PlainResult, traits=model.traits)
     try:
-        fit = family.fit(request)
+        fit = _fit(key, model, training, settings, True, earlier)
     except Skipped as skipped:
-        return PlainResult(status="skipped", reason=str(skipped))
+        return unfitted(status="skipped", reason=str(skipped))
     except (ReporterError, MemoryError):
         raise
     except Exception as error:
         message = str(error).strip().partition("\n")[0][:200]
-        return PlainResult(status="failed", reason="error", detail=f"{type(error).__name__}: {message}")
+        return unfitted(status="failed", reason="error", detail=f"{type(error).__name__}: {message}")
     if not all(np.isfinite(predicted).all() for predicted in fit.held_out):
-        return PlainResult(status="failed", reason="not_finite")
+        return unfitted(status="failed", reason="not_finite")
     return fit
 
 
-def _parameters(key: str, settings: Modelling) -> Parameters:
-    kind = registry.family(key).Parameters
+def _family(key: str) -> Family:
+    try:
+        return registry.family(key)
+    # Not only ImportError: xgboost raises an error of its own when the OpenMP runtime is missing.
+    except Exception as error:
+        return _Unavailable(error)
+
+
+def _chosen(key: str, settings: Modelling) -> ChosenModel:
+    family = _family(key)
+    parameters = Parameters() if isinstance(family, _Unavailable) else _parameters(key, family.Parameters, settings)
+    return ChosenModel(family, parameters, registry.MODELS[key].traits)
+
+
+def _parameters(key: str, kind: type[Parameters], settings: Modelling) -> Parameters:
     known = [field.alias or name for name, field in kind.model_fields.items()]
     given = {name.partition(".")[2]: value for name, value in settings.parameters.items() if name.split(".")[0] == key}
     for name in given:

@@ -8,7 +8,7 @@ import numpy as np
 from reporter.models.blend import smoother
 from reporter.models.nesting import informants, some_rows
 from reporter.models.protocol import Fit, Parameters, Request, Skipped, cross_fit, from_folds
-from reporter.results.model import PlainResult
+from reporter.results.model import PlainResult, Traits
 from reporter.results.trees import BlendMember, BlendResult
 from reporter.stats.metrics import SMALLEST_PROBABILITY
 
@@ -16,7 +16,7 @@ __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
-FLEXIBLE = ("forest", "boosting", "smoother")
+SMOOTHER = PlainResult(traits=Traits(stand_in=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +40,15 @@ class Blend:
 
 def fit(request: Request) -> Fit:
     training, members = request.training, dict(request.earlier)
-    if len(members.keys() - {"baseline"}) < 2:
+    if sum(not fit.traits.baseline for fit in members.values()) < 2:
         raise Skipped("too_few_models")
     final, smoothers = cross_fit(request, smoother.learn)
-    members["smoother"] = from_folds(training, final.predict, [own.predict for own in smoothers], PlainResult())
+    members["smoother"] = from_folds(training, final.predict, [own.predict for own in smoothers], SMOOTHER)
     fits, classes = list(members.values()), bool(training.sample.classes)
     misses = [_misses(request, fits, k) for k in range(len(training.folds))]
     # The first fold in time order has no earlier one to learn from.
-    untaught = np.isin(list(members), FLEXIBLE) / np.isin(list(members), FLEXIBLE).sum()
+    flexible = np.array([fit.traits.stand_in for fit in fits])
+    untaught = flexible / flexible.sum()
     lessons = [[misses[k] for k in others] for others in informants(training)]
     by_fold = np.array([_weigh(own, classes) if own else untaught for own in lessons])
     blend = Blend(fits, _weigh(misses, classes), by_fold)

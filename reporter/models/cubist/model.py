@@ -88,8 +88,6 @@ def fit(request: Request) -> Fit:
     training, sample, chosen = request.training, request.training.sample, request.parameters
     if not find_spec("cubist"):
         raise Skipped("not_installed")
-    if sample.classes:
-        raise Skipped("regression_only")
     if len(sample.variables) > MOST_VARIABLES:
         raise Skipped("too_many_variables")
     rows = chosen.rows or max(MOST_CELLS // max(len(sample.variables), 8), FEWEST_ROWS)

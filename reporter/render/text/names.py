@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from reporter.render.text import numbers
 from reporter.render.text.markup import one_line
 from reporter.results.data import Data
+from reporter.results.model import Traits
 from reporter.results.result import Result
 
 # As each reads in a sentence, after "the".
@@ -96,6 +97,8 @@ class Names:
 
     def model(self, key: str) -> str:
         """A singular noun that reads after "the". A user's estimator goes by its own name."""
+        if (traits := self._traits(key)).title:
+            return traits.titles.get(self.result.task, traits.title)
         if key == "linear" and self._result:
             return LINEAR_BY_TASK.get(self._result.task, MODELS[key])
         return MODELS.get(key, f"{one_line(key)} model")
@@ -103,7 +106,11 @@ class Names:
     def model_title(self, key: str) -> str:
         """For headings, tables and figures: "Random forest", "Boosting"."""
         name = self.model(key).removesuffix(" model")
-        return name[0].upper() + name[1:] if key in MODELS else name
+        return name[0].upper() + name[1:] if self._traits(key).title or key in MODELS else name
+
+    def _traits(self, key: str) -> Traits:
+        model = self._result.models.get(key) if self._result else None
+        return model.traits if model else Traits()
 
     def metric(self, key: str) -> str:
         return METRICS.get(key, key.replace("_", " "))
