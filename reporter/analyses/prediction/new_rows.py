@@ -38,7 +38,7 @@ class NewRows:
     whole_file: bool
 
 
-def read_new(study: Study, table: Table, settings: Settings) -> NewRows | None:
+def read_new(study: Study, table: Table, settings: Settings, frame: "pd.DataFrame | None" = None) -> NewRows | None:
     """Reads and checks the file of --predict, typed like `table`. Meant to run before any model is fitted.
 
     Under --by, `table` holds one level and only the new rows of that level are kept; None if there are none.
@@ -49,7 +49,7 @@ def read_new(study: Study, table: Table, settings: Settings) -> NewRows | None:
     )
     # What is not a predictor is read as text, so that an identifier comes back exactly as it was written.
     models = replace(table, columns=tuple(column for column in table.columns if column.name in needed))
-    new = read_like(settings.predict or "", models, settings, settings._new_rows)
+    new = read_like(settings.predict or "", models, settings, frame)
     _require_columns(new, needed)
     rows = np.arange(len(new))
     if by:
