@@ -10,7 +10,8 @@ import numpy as np
 
 from reporter.results.data import Source
 from reporter.settings import Settings
-from reporter.study.leaks import find_leaks
+from reporter.study.kinds import plain_kind
+from reporter.study.leaks.search import find_leaks
 from reporter.study.sample import Sample
 from reporter.tables.table import Column, Table
 
@@ -30,7 +31,7 @@ def search(columns, response="y", unused=(), **settings):
     """The leaks among `columns`, a mapping from name to values. `unused` are not offered as predictors."""
     table = Table(tuple(column(*item) for item in columns.items()), Source(name="simulated", format="", sha256=""))
     target = table.column(response)
-    sample = Sample(np.empty((len(table), 0)), target.numbers(), (), np.arange(len(table)), target.levels)
+    sample = Sample(np.empty((len(table), 0)), target.numbers(), (), np.arange(len(table)), plain_kind(target.levels))
     predictors = [name for name in columns if name != response and name not in unused]
     return find_leaks(table, response, predictors, sample, Settings(**settings))
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from typing import get_args
 
 from reporter.analyses.checks import data, fit, regression
-from reporter.analyses.checks.case import Case, judge
+from reporter.analyses.checks.case import Case, judge, not_applicable
 from reporter.analyses.checks.subgroups import subgroup
 from reporter.analyses.performance.predictions import Evaluated
+from reporter.results.base import Task
 from reporter.results.findings import Check, Finding
 from reporter.results.result import Result
 from reporter.study.study import Study
@@ -22,6 +24,16 @@ def _found_before_fitting(code: str, case: Case) -> Check:
     return judge(code, found, critical, [name for finding in found for name in finding.columns])
 
 
+def _only(check: Callable[[Case], Check], **otherwise: str) -> Callable[[Case], Check]:
+    """`otherwise` gives, by kind or task of response, the reason why the check does not apply."""
+
+    def run(case: Case) -> Check:
+        why = case.study.sample.kind.pick(dict.fromkeys(get_args(Task), "") | otherwise)
+        return not_applicable(check.__name__, why) if why else check(case)
+
+    return run
+
+
 # From the one that most undermines a result to the one that does so least. Findings of one severity keep this order.
 CHECKS: tuple[Callable[[Case], Check], ...] = (
     partial(_found_before_fitting, "leak"),
@@ -31,13 +43,13 @@ CHECKS: tuple[Callable[[Case], Check], ...] = (
     fit.test_gap,
     data.rows_lost,
     data.few_rows,
-    fit.outliers,
-    regression.influence,
-    data.capped,
-    data.imbalance,
+    _only(fit.outliers, binary="classes", multiclass="classes"),
+    _only(regression.influence, multiclass="multiclass"),
+    _only(data.capped, binary="classes", multiclass="classes"),
+    _only(data.imbalance, regression="numeric"),
     subgroup,
     data.missingness,
-    regression.separation,
+    _only(regression.separation, regression="numeric"),
     fit.overfit,
     fit.non_linearity,
     regression.collinearity,

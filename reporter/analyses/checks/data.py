@@ -64,7 +64,7 @@ def imbalance(case: Case) -> Check:
     result = case.result
     counts, classes = np.array(result.response.counts), result.response.classes
     classification = result.models[result.best_model].classification
-    if not classes or classification is None:
+    if classification is None:
         return not_applicable("imbalance", "numeric")
     rarest, commonest = int(counts.argmin()), int(counts.argmax())
     called = np.array(classification.on(result.comparison.headline.source).counts)[:, rarest]
@@ -87,8 +87,6 @@ def capped(case: Case) -> Check:
 
     A pile at the top is critical from 2%. One at the bottom is usually a true zero, and is critical only from 30%.
     """
-    if case.result.task != "regression":
-        return not_applicable("capped", "classes")
     values, counts = np.unique(case.study.observed, return_counts=True)
     if len(values) < 15:
         return not_applicable("capped", "few_values")

@@ -4,11 +4,11 @@ import numpy as np
 
 from reporter.analyses.checks.case import Case, judge, not_applicable
 from reporter.results.findings import Check
-from reporter.stats.metrics import losses
 
 LINEAR = ("linear", "lasso", "elastic_net", "ridge", "ahrlr")
 FLEXIBLE = ("tree", "bagging", "forest", "boosting", "cubist")
 HANDFUL = 3
+NEAR_PERFECT = 0.995
 
 
 def no_signal(case: Case) -> Check:
@@ -75,10 +75,8 @@ def test_gap(case: Case) -> Check:
 
 def outliers(case: Case) -> Check:
     """Three rows hold over half of the held-out squared error. Critical if it is also a tenth of the variance."""
-    if case.result.task != "regression":
-        return not_applicable("outliers", "classes")
     sample, held = case.study.sample, case.best.cv
-    by_row = np.bincount(held.rows, losses(sample.y[held.rows], held.values))
+    by_row = np.bincount(held.rows, sample.losses(held.values, held.rows))
     if case.is_exact or not by_row.any():
         return not_applicable("outliers", "no_errors")
     if len(np.unique(held.rows)) < 60:
@@ -102,6 +100,5 @@ def near_perfect(case: Case) -> Check:
     skill, rows = headline.skill.estimate or 0, result.data.rows_used
     flawless = case.has_skill and (headline.error.estimate or 0) <= 0.01 * headline.baseline_error
     leading = [driver.name for driver in result.drivers[:3]]
-    return judge(
-        "near_perfect", (skill >= 0.995 and rows >= 200) or (flawless and rows >= 500), True, leading, skill=skill
-    )
+    failed = (skill >= NEAR_PERFECT and rows >= 200) or (flawless and rows >= 500)
+    return judge("near_perfect", failed, True, leading, skill=skill, high=skill >= NEAR_PERFECT)

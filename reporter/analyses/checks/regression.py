@@ -36,7 +36,7 @@ def influence(case: Case) -> Check:
     """A row with a Cook's distance above 1. Critical when the regression is the model that the summary quotes."""
     model = _linear(case)
     if model is None or model.diagnostics is None or not model.diagnostics.influential:
-        return not_applicable("influence", "multiclass" if case.result.task == "multiclass" else "no_linear")
+        return not_applicable("influence", "no_linear")
     rows = model.diagnostics.influential
     strong = [entry for entry in rows if (entry.cooks_distance or 0) > INFLUENTIAL]
     quoted = case.result.best_model == "linear"
@@ -45,8 +45,6 @@ def influence(case: Case) -> Check:
 
 def separation(case: Case) -> Check:
     """Some level or range of a predictor holds only one class, so its odds ratio is infinite."""
-    if case.result.task == "regression":
-        return not_applicable("separation", "numeric")
     model = _linear(case)
     if model is None:
         return not_applicable("separation", "no_linear")

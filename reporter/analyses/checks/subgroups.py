@@ -57,13 +57,18 @@ def subgroup(case: Case) -> Check:
         return judge("subgroup", False, tried=tried)
     variable, label, worst = max(sure, key=lambda entry: entry[2]["share"] * (entry[2]["error"] - entry[2]["others"]))
     grave = worst["share"] >= 0.05 and worst["error"] >= 2 * worst["others"]
-    return judge("subgroup", True, grave, [variable.column], variable=variable.name, tried=tried, **label, **worst)
+    values = {"variable": variable.name, "tried": tried, "ratio": error_ratio(worst["error"], worst["others"])}
+    return judge("subgroup", True, grave, [variable.column], **values, **label, **worst)
+
+
+def error_ratio(error: float, others: float) -> float | None:
+    """None beyond a hundredfold, where the other rows' error is too near zero for the ratio to mean anything."""
+    return error / others if others > error / 100 else None
 
 
 def _held_out_errors(case: Case) -> _Errors:
     sample, predicted = case.study.sample, case.best.cv
-    y = sample.y[predicted.rows]
-    errors = predicted.values.argmax(axis=1) != y if sample.classes else np.abs(y - predicted.values)
+    errors = sample.kind.mistakes(sample.y[predicted.rows], predicted.values)
     rows, positions, repeats = np.unique(predicted.rows, return_inverse=True, return_counts=True)
     kept = slice(None, None, -(-len(rows) // MOST_ROWS))
     errors = np.bincount(positions, errors) / repeats

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from reporter.stats.descriptive import mid_ranks
 from reporter.study.leaks.cuts import stretches, were_cut
 from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.rounding import fit_line, half_step, predictor_half_step, within_rounding
@@ -24,7 +25,7 @@ def number_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence
     r2 = correlation(x, y) ** 2
     if same.mean() >= 0.9 and np.mean(same[y != np.median(y)]) >= 0.9:
         return LeakEvidence("copy")
-    rank_r2 = correlation(ranks(x), ranks(y)) ** 2 if _mostly_in_order(x[np.argsort(y)]) else 0.0
+    rank_r2 = correlation(mid_ranks(x), mid_ranks(y)) ** 2 if _mostly_in_order(x[np.argsort(y)]) else 0.0
     if max(r2, rank_r2) > 0.6:
         line = fit_line(x[:, None], y)
         if line.r2 > 0.99 and within_rounding(line, predictor_half_step(x)[:, None], half_step(y)):
@@ -54,7 +55,7 @@ def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidenc
     if len(np.unique(x)) <= len(np.unique(y)) + 1:
         return levels_for_classes(x, y, named)
     parts = stretches(x, y)
-    if not parts or _surprise(y) < BEYOND_CHANCE:
+    if not parts or _total_entropy(y) < BEYOND_CHANCE:
         return None
     evident = named or len(parts) > 2 or any(len(part) >= FEWEST_ROWS and part[0] == part[-1] for part in parts)
     enough = len(y) >= (FEWEST_FOR_BINS if evident else FEWEST_FOR_THRESHOLD)
@@ -68,7 +69,7 @@ def levels_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidenc
         return None
     counts = np.zeros((len(levels), int(y.max()) + 1))
     np.add.at(counts, (codes, y.astype(np.intp)), 1)
-    if _surprise(y) * (1 - len(levels) / len(y)) < BEYOND_CHANCE:
+    if _total_entropy(y) * (1 - len(levels) / len(y)) < BEYOND_CHANCE:
         return None
     left = (len(y) - counts.max(axis=1).sum()) / (len(y) - counts.sum(axis=0).max())
     one_each = len(levels) == np.count_nonzero(counts.sum(axis=0))
@@ -77,21 +78,22 @@ def levels_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidenc
     if left <= 0.01 * one_each or left <= 0.05 * named:
         return LeakEvidence("near_copy")
     # A coarser grouping of the classes. Nature makes those too (only birds have feathers), so the name must agree.
-    if np.all(np.count_nonzero(counts, axis=0) <= 1) and _surprise(x) >= BEYOND_CHANCE:
+    if np.all(np.count_nonzero(counts, axis=0) <= 1) and _total_entropy(x) >= BEYOND_CHANCE:
         alone = counts[np.count_nonzero(counts, axis=1) == 1].argmax(axis=1)
         return LeakEvidence("grouped", named, marks=tuple(alone.tolist()))
     return LeakEvidence("close", False) if left <= 0.1 else None
 
 
-def in_response_order(x: np.ndarray, y: np.ndarray, classes: bool) -> bool:
-    """Whether sorting by an identifier all but sorts the response, or gathers each class into one run."""
-    if len(y) < FEWEST_FOR_CURVE:
-        return False
-    if not classes:
-        return abs(correlation(ranks(x), ranks(y))) >= 0.95
+def sorts_number(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether sorting by an identifier all but sorts the response."""
+    return abs(correlation(mid_ranks(x), mid_ranks(y))) >= 0.95
+
+
+def sorts_classes(x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether sorting by an identifier gathers each class into one run."""
     changes = int(np.count_nonzero(np.diff(y[np.argsort(x, kind="stable")])))
     by_chance = len(y) * (1 - np.sum((np.bincount(y.astype(np.intp)) / len(y)) ** 2))
-    return _surprise(y) >= BEYOND_CHANCE and changes <= max(len(np.unique(y)) - 1, 0.05 * by_chance)
+    return _total_entropy(y) >= BEYOND_CHANCE and changes <= max(len(np.unique(y)) - 1, 0.05 * by_chance)
 
 
 def correlation(x: np.ndarray, y: np.ndarray) -> float:
@@ -101,18 +103,12 @@ def correlation(x: np.ndarray, y: np.ndarray) -> float:
     return float(x @ y / scale) if scale > 0 else 0.0
 
 
-def ranks(values: np.ndarray) -> np.ndarray:
-    """Ranks from 1, with ties sharing their mean."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - (counts - 1) / 2)[codes]
-
-
 def _agreement(x: np.ndarray, y: np.ndarray) -> float:
     """The R² of the column itself as the prediction."""
     return float(1 - np.mean((x - y) ** 2) / y.var())
 
 
-def _surprise(y: np.ndarray) -> float:
+def _total_entropy(y: np.ndarray) -> float:
     """Minus the log of the chance of guessing every row's class: rows times entropy."""
     counts = np.unique(y, return_counts=True)[1]
     return float(-counts @ np.log(counts / len(y)))
@@ -138,7 +134,7 @@ def _monotone(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:
     x_count, y_count = len(np.unique(x)), len(np.unique(y))
     if len(y) >= max(FEWEST_FOR_BINS, 4 * min(x_count, y_count)):
         parts = stretches(y, x) if x_count <= y_count else stretches(x, y)
-        if parts and were_cut(parts) and _surprise(x if x_count <= y_count else y) >= BEYOND_CHANCE:
+        if parts and were_cut(parts) and _total_entropy(x if x_count <= y_count else y) >= BEYOND_CHANCE:
             if x_count < y_count:
                 return levels_for_number(x, y, named)
             return LeakEvidence("recoded" if x_count == y_count else "thresholded")

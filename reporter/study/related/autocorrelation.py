@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reporter.stats.descriptive import mid_ranks
 from reporter.tables.table import Column
 
 # A weaker correlation than this changes a held-out score by too little to matter, however significant it is.
@@ -25,13 +26,13 @@ class Autocorrelation:
         return self.correlation > max(NOTICEABLE, STANDARD_ERRORS * self.error)
 
 
-def scores(column: Column) -> np.ndarray:
+def rank_scores(column: Column) -> np.ndarray:
     """A column as a centred matrix: ranks, so that a few extreme values decide nothing, or indicators of its levels."""
-    _, codes, counts = np.unique(column.numbers(), return_inverse=True, return_counts=True)
     if column.kind in ("categorical", "text"):
+        _, codes, counts = np.unique(column.numbers(), return_inverse=True, return_counts=True)
         matrix = (codes[:, None] == np.argsort(-counts, kind="stable")[:MAX_CLASSES]).astype(float)
     else:
-        matrix = ((np.cumsum(counts) - counts / 2) / len(codes))[codes, None]
+        matrix = mid_ranks(column.numbers())[:, None] / len(column.values)
     return matrix - matrix.mean(axis=0)
 
 
@@ -41,7 +42,7 @@ def means_by(labels: np.ndarray, matrix: np.ndarray) -> np.ndarray:
     return np.column_stack([np.bincount(labels, values) / sizes for values in matrix.T])
 
 
-def within_groups(y: np.ndarray, labels: np.ndarray) -> Autocorrelation:
+def intraclass_correlation(y: np.ndarray, labels: np.ndarray) -> Autocorrelation:
     """The intraclass correlation of a one-way analysis of variance, for labels numbered from 0."""
     sizes = np.bincount(labels)
     n, groups = len(labels), len(sizes)
@@ -55,7 +56,7 @@ def within_groups(y: np.ndarray, labels: np.ndarray) -> Autocorrelation:
     return Autocorrelation(float((between - within) / (between + (size - 1) * within)), float(error))
 
 
-def among_neighbours(y: np.ndarray, neighbours: np.ndarray) -> Autocorrelation:
+def morans_i(y: np.ndarray, neighbours: np.ndarray) -> Autocorrelation:
     """Moran's I of centred values, where each row of `neighbours` lists the positions of that row's neighbours."""
     total = float((y**2).sum())
     if total < 1e-12:
@@ -63,21 +64,21 @@ def among_neighbours(y: np.ndarray, neighbours: np.ndarray) -> Autocorrelation:
     return Autocorrelation(float((y * y[neighbours].mean(axis=1)).sum()) / total, (2 / neighbours.size) ** 0.5)
 
 
-def nearest(points: np.ndarray) -> np.ndarray:
+def nearest_neighbours(points: np.ndarray) -> np.ndarray:
     """For each of some distinct points, the positions of its nearest few."""
     from scipy.spatial import KDTree
 
     return KDTree(points, balanced_tree=False).query(points, NEIGHBOURS + 1)[1][:, 1:]
 
 
-def unexplained(y: np.ndarray, x: np.ndarray) -> np.ndarray:
+def residuals(y: np.ndarray, x: np.ndarray) -> np.ndarray:
     """What a least-squares fit on the columns of `x` leaves of `y`."""
     design = np.column_stack([np.ones(len(x)), x])
     return y - design @ np.linalg.lstsq(design.T @ design, design.T @ y, rcond=1e-10)[0]
 
 
-def beyond_trend(y: np.ndarray, points: np.ndarray) -> np.ndarray:
+def detrend(y: np.ndarray, points: np.ndarray) -> np.ndarray:
     """What a quadratic in the coordinates leaves of `y`."""
     z = (points - points.mean(axis=0)) / points.std(axis=0).max()
     first, second = np.triu_indices(z.shape[1])
-    return unexplained(y, np.column_stack([z, z[:, first] * z[:, second]]))
+    return residuals(y, np.column_stack([z, z[:, first] * z[:, second]]))

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.study.identity import group_keys
-from reporter.study.related import autocorrelation as likeness
-from reporter.study.related import space
+from reporter.study.related import autocorrelation, space
 from reporter.study.related.autocorrelation import Autocorrelation
 from reporter.tables.table import Column, Table
 from reporter.tables.types.dates import MONTH_NUMBERS, assemble
@@ -29,19 +28,19 @@ BIRTH_WORDS = frozenset({"birth", "birthdate", "birthday", "born", "dob"})
 
 
 @dataclass(frozen=True, eq=False)
-class Found:
+class Candidate:
     """Columns that could order or place the rows, and whether the table bears that out."""
 
     columns: tuple[Column, ...]
-    likeness: Autocorrelation
+    moran: Autocorrelation
     related: bool
     spherical: bool = False
 
 
-def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y: np.ndarray) -> Found | None:
+def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y: np.ndarray) -> Candidate | None:
     """The first pair of coordinates by which near rows are alike, else the first pair.
 
-    Rows count as related unless all their likeness is a smooth trend that the other predictors carry, as when a
+    Rows count as related unless all their autocorrelation is a smooth trend that the other predictors carry, as when a
     response follows temperature and temperature follows latitude.
     """
     found = []
@@ -52,19 +51,19 @@ def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y:
         if len(rows) < MIN_PLACES:
             continue
         points = space.to_points(east.values[rows], north.values[rows], spherical)
-        means = likeness.means_by(place, y)[: len(rows)]
-        neighbours = likeness.nearest(points)
-        alike = likeness.among_neighbours(likeness.beyond_trend(means, points), neighbours)
-        if plainly_named and not alike.evident:
+        means = autocorrelation.means_by(place, y)[: len(rows)]
+        neighbours = autocorrelation.nearest_neighbours(points)
+        moran = autocorrelation.morans_i(autocorrelation.detrend(means, points), neighbours)
+        if plainly_named and not moran.evident:
             others = [column for column in predictors if column not in (east, north)]
-            left = likeness.among_neighbours(likeness.unexplained(means, _design(others, rows)), neighbours)
-            alike = left if left.evident else alike
-        if plainly_named or alike.evident:
-            found.append(Found((east, north), alike, alike.evident, spherical))
+            left = autocorrelation.morans_i(autocorrelation.residuals(means, _design(others, rows)), neighbours)
+            moran = left if left.evident else moran
+        if plainly_named or moran.evident:
+            found.append(Candidate((east, north), moran, moran.evident, spherical))
     return max(found, key=lambda pair: pair.related, default=None)
 
 
-def find_time(columns: Sequence[Column], y: np.ndarray) -> Found | None:
+def find_time(columns: Sequence[Column], y: np.ndarray) -> Candidate | None:
     """A date that orders the rows, or along which the response moves in runs even though the rows are shuffled."""
     found = []
     for column in filter(_could_be_time, columns):
@@ -73,13 +72,13 @@ def find_time(columns: Sequence[Column], y: np.ndarray) -> Found | None:
             continue
         times = column.numbers()
         points = times[rows, None]
-        means = likeness.beyond_trend(likeness.means_by(moment, y)[: len(rows)], points)
-        alike = likeness.among_neighbours(means, likeness.nearest(points))
+        means = autocorrelation.detrend(autocorrelation.means_by(moment, y)[: len(rows)], points)
+        moran = autocorrelation.morans_i(means, autocorrelation.nearest_neighbours(points))
         steps = np.diff(times[~column.missing])
         forward = np.mean(steps[steps != 0] > 0)
         in_order = max(forward, 1 - forward) >= IN_ORDER
         if in_order or column.kind == "date":
-            found.append(Found((column,), alike, bool(in_order or alike.evident)))
+            found.append(Candidate((column,), moran, bool(in_order or moran.evident)))
     return max(found, key=lambda time: (time.related, time.columns[0].kind == "date"), default=None)
 
 
@@ -130,7 +129,9 @@ def _distinct(columns: Sequence[Column], known: np.ndarray) -> tuple[np.ndarray,
 def _design(predictors: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     """Scores of the first predictors, few enough that a fit on them cannot explain the response by chance."""
     usable = [column for column in predictors if column.kind != "text"][:MAX_TREND_PREDICTORS]
-    design = np.column_stack([np.ones(len(rows)), *(likeness.scores(column.take(rows)) for column in usable)])
+    design = np.column_stack(
+        [np.ones(len(rows)), *(autocorrelation.rank_scores(column.take(rows)) for column in usable)]
+    )
     return design[:, : len(rows) // 5]
 
 

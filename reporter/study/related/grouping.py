@@ -7,7 +7,13 @@ from itertools import combinations
 import numpy as np
 
 from reporter.study.identity import group_keys
-from reporter.study.related.autocorrelation import Autocorrelation, means_by, scores, unexplained, within_groups
+from reporter.study.related.autocorrelation import (
+    Autocorrelation,
+    intraclass_correlation,
+    means_by,
+    rank_scores,
+    residuals,
+)
 from reporter.tables.table import Column
 from reporter.tables.types.naming import QUANTITIES, TIMES, words
 
@@ -43,7 +49,7 @@ class Grouping:
 
     columns: tuple[str, ...]
     labels: np.ndarray
-    likeness: Autocorrelation
+    icc: Autocorrelation
     by_identifier: bool
     has_site_values: bool
 
@@ -55,7 +61,7 @@ class Grouping:
         """Whether the groups are just periods, as when rows share a day's weather or a month's prices."""
         known = ~np.isnan(times)
         labels = np.unique(self.labels[known], return_inverse=True)[1]
-        return not self.by_identifier and within_groups(times[known, None], labels).correlation > 0.95
+        return not self.by_identifier and intraclass_correlation(times[known, None], labels).correlation > 0.95
 
 
 def find_grouping(columns: Sequence[Column], y: np.ndarray, insist: bool) -> Grouping | None:
@@ -69,14 +75,14 @@ def find_grouping(columns: Sequence[Column], y: np.ndarray, insist: bool) -> Gro
     if not any(grouping.has_site_values for grouping in found):
         for shared in _shared_values(numbers):
             labels = _labels(shared)
-            likeness = within_groups(y, labels)
-            if _looks_grouped(labels, MIN_GROUPS) and (insist or likeness.evident):
-                found.append(Grouping(tuple(column.name for column in shared), labels, likeness, False, True))
+            icc = intraclass_correlation(y, labels)
+            if _looks_grouped(labels, MIN_GROUPS) and (insist or icc.evident):
+                found.append(Grouping(tuple(column.name for column in shared), labels, icc, False, True))
                 break
     if not found:
         return None
-    closest = max(found, key=lambda grouping: grouping.likeness.correlation)
-    wider = [g for g in found if g is closest or (g.likeness.evident and _agreement(closest.labels, g.labels) > 0.95)]
+    closest = max(found, key=lambda grouping: grouping.icc.correlation)
+    wider = [g for g in found if g is closest or (g.icc.evident and _agreement(closest.labels, g.labels) > 0.95)]
     return min(wider, key=lambda grouping: (grouping.count, not grouping.by_identifier))
 
 
@@ -90,9 +96,9 @@ def _by_identifier(column: Column, numbers: Sequence[Column], y: np.ndarray, ins
     if len(np.unique(labels[~column.missing])) < (needed or MIN_UNNAMED_GROUPS) or np.mean(sizes[labels] > 1) < 0.1:
         return None
     site_values = any(_describes_groups(other, labels) for other in numbers if other is not column)
-    likeness = within_groups(y, labels)
-    if needed or (_looks_grouped(labels, MIN_UNNAMED_GROUPS) and (insist or (site_values and likeness.evident))):
-        return Grouping((column.name,), labels, likeness, True, site_values)
+    icc = intraclass_correlation(y, labels)
+    if needed or (_looks_grouped(labels, MIN_UNNAMED_GROUPS) and (insist or (site_values and icc.evident))):
+        return Grouping((column.name,), labels, icc, True, site_values)
     return None
 
 
@@ -115,7 +121,7 @@ def _followed_over_time(columns: Sequence[Column], y: np.ndarray) -> Iterator[Gr
         for visit in visits[:3]:
             occasions, cells = (int(_labels(keys).max()) + 1 for keys in ([visit], [column, visit]))
             if cells == len(y) >= FULL_PANEL * occasions * (labels.max() + 1):
-                yield Grouping((column.name,), labels, within_groups(y, labels), True, False)
+                yield Grouping((column.name,), labels, intraclass_correlation(y, labels), True, False)
                 break
 
 
@@ -213,10 +219,8 @@ def _are_apart(columns: Sequence[Column], exact: bool) -> bool:
     Unless their agreement is `exact`, they must not even be so correlated that they could agree for that reason.
     """
     step = len(columns[0].values) // SCANNED_ROWS + 1
-    ranks = np.hstack([scores(column.take(np.arange(0, len(column.values), step))) for column in columns])
-    left = [
-        unexplained(ranks[:, k], np.delete(ranks, k, axis=1)).var() / ranks[:, k].var() for k in range(len(columns))
-    ]
+    ranks = np.hstack([rank_scores(column.take(np.arange(0, len(column.values), step))) for column in columns])
+    left = [residuals(ranks[:, k], np.delete(ranks, k, axis=1)).var() / ranks[:, k].var() for k in range(len(columns))]
     return min(left) > (0.1 if exact else 0.5) and all(_roughness(*pair) > SMOOTH for pair in combinations(columns, 2))
 
 

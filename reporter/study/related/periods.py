@@ -3,6 +3,7 @@
 import numpy as np
 
 from reporter.errors import InputError
+from reporter.stats.descriptive import mid_ranks
 from reporter.study.sample import Fold
 from reporter.tables.table import Column
 
@@ -52,5 +53,4 @@ def period_labels(times: np.ndarray, stretches: np.ndarray) -> np.ndarray:
 
 def shares_before(times: np.ndarray) -> np.ndarray:
     """The share of rows that come before each row, counting half of those at the same moment."""
-    _, moment, sizes = np.unique(times, return_inverse=True, return_counts=True)
-    return ((np.cumsum(sizes) - sizes / 2) / len(times))[moment]
+    return (mid_ranks(times) - 0.5) / len(times)

@@ -96,14 +96,14 @@ def _patches(points: np.ndarray) -> np.ndarray:
         return np.arange(n)
     grid = np.floor(points / 2.0 ** np.round(np.log2(extent / PATCH_GRID)))
     _, first, cell = np.unique(combine(bits(values) for values in grid.T), return_index=True, return_inverse=True)
-    patch = _touching(grid[first])[cell]
+    patch = _connected_components(grid[first])[cell]
     sizes = np.bincount(patch)
     spread = np.sqrt(np.bincount(patch, ((points - gathered(points, patch)) ** 2).sum(axis=1)) / sizes)
     whole = (sizes >= max(5, n / 100)) & (sizes <= n / 5) & (spread <= extent / 16)
     return np.where(whole[patch], patch, len(sizes) + np.arange(n))
 
 
-def _touching(cells: np.ndarray) -> np.ndarray:
+def _connected_components(cells: np.ndarray) -> np.ndarray:
     """Labels shared by grid cells that are joined through edges or corners."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components

@@ -140,7 +140,7 @@ def _candidates(
     because a model can then recognise a group that it has seen.
     """
     insist = settings.validation != "auto"
-    y = autocorrelation.scores(response)
+    y = autocorrelation.rank_scores(response)
     predictors = [column for column in columns if column.name not in excluded]
     place, time = detection.find_coordinates(columns, predictors, y), detection.find_time(columns, y)
     # Copies of a row agree in everything, which would pass for site-level values.
@@ -153,7 +153,7 @@ def _candidates(
     groups = [_grouped(grouping, settings)] if grouping else []
     found: dict[Relation, list[Structure]] = {"spatial": [], "time": []}
     notes = []
-    looked_at: dict[Relation, detection.Found | None] = {"spatial": place, "time": time}
+    looked_at: dict[Relation, detection.Candidate | None] = {"spatial": place, "time": time}
     for relation, seen in looked_at.items():
         if seen is None:
             continue
@@ -161,7 +161,7 @@ def _candidates(
         if seen.related or insist:
             found[relation] = [Structure(relation, names, seen.spherical, detected=True)]
         else:
-            values = {"relation": relation, "correlation": seen.likeness.correlation}
+            values = {"relation": relation, "correlation": seen.moran.correlation}
             notes.append(Note(code="unrelated", columns=names, values=values))
     if groups:
         found["spatial"] = [replace(s, whole=groups[0].columns, excluded=groups[0].excluded) for s in found["spatial"]]

@@ -53,7 +53,7 @@ def caveat(code, columns=(), task="regression", **values):
         (
             "subgroup",
             "a",
-            {"variable": "a", "above": 3.0, "high": None, "error": 5.0, "others": 2.0, "share": 0.25},
+            {"variable": "a", "above": 3.0, "high": None, "error": 5.0, "ratio": 2.5, "share": 0.25},
             "2.5 times as large for rows where a is above 3.00 (25% of all)",
         ),
         (

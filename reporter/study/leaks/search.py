@@ -1,0 +1,248 @@
+"""The search for leaks and suspects, and the decision on each."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reporter.parallel import tasks
+from reporter.results.base import Note
+from reporter.results.findings import Finding
+from reporter.settings import Settings
+from reporter.stats.descriptive import mid_ranks
+from reporter.study.leaks import names, single
+from reporter.study.leaks.evidence import LeakEvidence
+from reporter.study.leaks.formulas import find_cut_score, find_formula
+from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
+from reporter.study.sample import ALL, Rows, Sample
+from reporter.tables.table import Column, Table
+
+SEARCH_ROWS = 1500
+CONFIRM_ROWS = 50_000
+MOST_FORMULAS = 5
+
+_Flagged = tuple[tuple[str, ...], LeakEvidence]
+
+
+@dataclass(frozen=True)
+class Leaks:
+    """`excluded` says why each leaking column is left out. `findings` has the codes leak and suspect."""
+
+    excluded: dict[str, Note]
+    findings: tuple[Finding, ...]
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """How a numeric column, a factor and an identifier are held against one shape of response."""
+
+    number: Callable[[np.ndarray, np.ndarray, bool], LeakEvidence | None]
+    levels: Callable[[np.ndarray, np.ndarray, bool], LeakEvidence | None]
+    sorts: Callable[[np.ndarray, np.ndarray], bool]
+
+
+_NUMBER = _Rules(single.number_for_number, single.levels_for_number, single.sorts_number)
+_CLASSES = _Rules(single.number_for_classes, single.levels_for_classes, single.sorts_classes)
+
+
+@dataclass(frozen=True, eq=False)
+class _Target:
+    """The response as numbers in its own units, or as positions in `classes`, and the rows to look at, in order."""
+
+    name: str
+    y: np.ndarray
+    classes: tuple[str, ...]
+    rows: np.ndarray
+    rules: _Rules
+
+
+def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: Sample, settings: Settings) -> Leaks:
+    """Leaks are left out unless --keep names them; suspects stay in. `table` and `sample` hold the same rows."""
+    rules = sample.kind.pick({"regression": _NUMBER, "binary": _CLASSES, "multiclass": _CLASSES})
+    y = table.column(response).numbers() if rules is _NUMBER else sample.y
+    target = _Target(response, y, sample.classes, _rows_to_search(y, len(sample.classes), settings.seed), rules)
+    by_name = {column.name: column for column in table.columns}
+    columns = [by_name[name] for name in predictors]
+
+    found = [*_in_context(list(_single_columns(columns, target)), columns, target), *_missingness(columns, target)]
+    leaking = {name for members, verdict in found if verdict.certain for name in members}
+    countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
+    found += _formulas(countable, by_name[response], target)
+    found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
+    found += [((name,), LeakEvidence("sibling", False)) for name in names.siblings(response, predictors)]
+    keep = {table.column(name, "--keep").name for name in settings.keep}
+    return _decide(found, keep, asked=bool(settings.predictors))
+
+
+def _rows_to_search(y: np.ndarray, classes: int, seed: int) -> np.ndarray:
+    """Rows in random order, with the first few of each class ahead, so that even a rare class is searched."""
+    rng = np.random.default_rng(tasks.seed_for(seed, "leaks"))
+    rows = rng.permutation(len(y))
+    shuffled, early = y[rows], np.zeros(len(y), bool)
+    for k in range(classes):
+        early[np.flatnonzero(shuffled == k)[:50]] = True
+    return np.concatenate([rows[early], rows[~early]])[:CONFIRM_ROWS]
+
+
+def _pairs(column: Column, target: _Target) -> tuple[np.ndarray, np.ndarray]:
+    x = column.take(target.rows).numbers()
+    present = ~np.isnan(x)
+    return x[present], target.y[target.rows[present]]
+
+
+def _single_columns(columns: Sequence[Column], target: _Target) -> Iterator[_Flagged]:
+    for column in columns:
+        x, y = _pairs(column, target)
+        verdict = _judge(column, x[:SEARCH_ROWS], y[:SEARCH_ROWS], target)
+        if verdict and len(y) > SEARCH_ROWS:
+            verdict = _judge(column, x, y, target)
+        if verdict:
+            yield (column.name,), verdict
+
+
+def _in_context(found: list[_Flagged], columns: Sequence[Column], target: _Target) -> Iterator[_Flagged]:
+    """Settles the doubtful columns that the rest of the table can speak to.
+
+    A close match is a noisy copy if other columns predict the response too; if they are all noise, it is more likely
+    the one real predictor. Columns that each mark one class are its dummy coding if they cover the classes.
+    """
+    flagged = {name for (name,), _ in found}
+    marked = {name: verdict.marks for (name,), verdict in found}
+    covered = len({k for classes in marked.values() for k in classes}) >= len(target.classes) - 1
+    for (name,), verdict in found:
+        if verdict.kind == "near_copy" and not verdict.certain:
+            others = (column for column in columns if column.name not in flagged and column.kind == "numeric")
+            copied = not names.is_earlier(name, target.name) and any(_predicts(other, target) for other in others)
+            verdict = LeakEvidence("near_copy") if copied else LeakEvidence("close", False)
+        elif verdict.kind == "grouped":
+            labelled = any(
+                len(target.classes[k]) > 2 and names.named_like(name, target.classes[k]) for k in marked[name]
+            )
+            verdict = LeakEvidence("grouped", verdict.certain or labelled or (covered and bool(marked[name])))
+        yield (name,), verdict
+
+
+def _predicts(column: Column, target: _Target) -> bool:
+    x, y = _pairs(column, target)
+    return len(y) >= single.FEWEST_ROWS and single.correlation(x, y) ** 2 >= max(0.02, 20 / len(y))
+
+
+def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> LeakEvidence | None:
+    if len(y) < single.FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return None
+    named = names.named_like(column.name, target.name)
+    if column.kind == "date":
+        # Whatever only grows is in date order, and the date is known beforehand all the same.
+        return None
+    return (target.rules.number if column.kind == "numeric" else target.rules.levels)(x, y, named)
+
+
+def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[_Flagged]:
+    rows: Rows
+    if target.rules is _NUMBER:
+        rows, rule = target.rows, partial(gaps_for_number, y_ranks=mid_ranks(target.y[target.rows]))
+    else:
+        rows, rule = ALL, partial(gaps_for_classes, y=target.y.astype(np.intp), classes=target.classes)
+    for column in columns:
+        missing = column.missing[rows]
+        if missing.any() and not missing.all() and (verdict := rule(missing)):
+            yield (column.name,), verdict
+
+
+def _formulas(columns: list[Column], response: Column, target: _Target) -> Iterator[_Flagged]:
+    """Each formula's columns are set aside before the next search, since a table can hold several.
+
+    Dates count in days, and ordered and yes-or-no columns by position.
+    """
+    rows = target.rows[:SEARCH_ROWS]
+    y = response.take(rows).numbers()
+    for _ in range(MOST_FORMULAS):
+        if not columns or np.ptp(y) == 0:
+            return
+        x = np.column_stack([column.take(rows).numbers() for column in columns])
+        formula = find_formula(x, y) if len(target.classes) != 2 and response.kind != "categorical" else None
+        if formula is None and target.classes:
+            formula = find_cut_score(x, target.y[rows], names.series([column.name for column in columns]))
+        if formula is None:
+            return
+        positions, verdict = formula
+        members = [columns[j].name for j in positions]
+        if len(members) == 1 and columns[positions[0]].kind != "numeric":
+            return
+        # In price = price_per_carat × carat, the name shows which column was worked out from the response.
+        derived = [name for name in members if names.named_like(name, response.name)]
+        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
+            verdict = LeakEvidence("derived", values={"with": [name for name in members if name not in derived]})
+            members = derived
+        repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
+        yield tuple(members), verdict
+        if repeats:
+            yield tuple(repeats), LeakEvidence("repeat", values={"with": list(members)})
+        columns = [column for column in columns if column.name not in members + repeats]
+
+
+def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.ndarray) -> bool:
+    """Another reading in a numbered series of which the response is made, such as a first one that is discarded."""
+    if any(names.stem(column.name) != names.stem(member) for member in members):
+        return False
+    x = column.take(rows).numbers()
+    present = ~np.isnan(x)
+    return present.sum() >= single.FEWEST_ROWS and single.correlation(x[present], y[present]) >= 0.9
+
+
+def _unused_identifiers(table: Table, response: str, predictors: Sequence[str], settings: Settings) -> list[Column]:
+    """Columns set aside for us, or kept against advice, that number the rows. What the user dropped needs no word."""
+    dropped = {table.column(name, "--drop").name for name in settings.drop}
+    kept = {table.column(name, "--keep").name for name in settings.keep}
+    ignored = {response, settings.time, settings.group, *dropped, *predictors} - kept
+    columns = [column for column in table.columns if column.name in kept or not settings.predictors]
+    return [column for column in columns if column.name not in ignored and _numbers_rows(column)]
+
+
+def _numbers_rows(column: Column) -> bool:
+    head = column.values[:SEARCH_ROWS]
+    whole = column.kind != "date" and bool(np.all(head == np.round(head)))
+    return whole and len(np.unique(head)) == len(head)
+
+
+def _identifiers(columns: Sequence[Column], target: _Target) -> Iterator[_Flagged]:
+    for column in columns:
+        x, y = _pairs(column, target)
+        if column.kind != "numeric":
+            # Levels may be in order of appearance, which would only show that the file is sorted.
+            labels = np.array([(len(level), level) for level in column.levels], dtype="i4,O")[x.astype(np.intp)]
+            x = np.argsort(np.argsort(labels[:SEARCH_ROWS])).astype(float)
+        if len(y) >= single.FEWEST_FOR_CURVE and target.rules.sorts(x[:SEARCH_ROWS], y[:SEARCH_ROWS]):
+            yield (column.name,), LeakEvidence("order")
+
+
+def _decide(found: Sequence[_Flagged], keep: set[str], asked: bool) -> Leaks:
+    """One finding for each leak, and one for each kind of suspect. A column is named once, for its gravest fault."""
+    excluded: dict[str, Note] = {}
+    findings, seen = [], set[str]()
+    suspects: dict[str, list[str]] = {}
+    for members, verdict in sorted(found, key=lambda entry: not entry[1].certain):
+        if seen.issuperset(members):
+            continue
+        seen.update(members)
+        if not verdict.certain:
+            suspects.setdefault(verdict.kind, []).extend(members)
+            continue
+        values = {"kind": verdict.kind, **verdict.values, "kept": [name for name in members if name in keep]}
+        values |= {"asked": True} if asked else {}
+        findings.append(Finding(code="leak", severity="critical", columns=members, values=values))
+        excluded |= {name: Note(code="leak", columns=members, values=values) for name in members if name not in keep}
+    for kind, suspected in suspects.items():
+        findings.append(Finding(code="suspect", severity="warning", columns=tuple(suspected), values={"kind": kind}))
+    return Leaks(excluded, _gathered(findings))
+
+
+def _gathered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """Three or more columns that each leak alone and were left out become one finding, so that page 1 can name them."""
+    alone = [f for f in findings if f.code == "leak" and len(f.columns) == 1 and not f.values["kept"]]
+    if len(alone) < 3:
+        return tuple(findings)
+    values = {"kind": "several", "kept": [], "each": [finding.values for finding in alone]}
+    together = Finding(code="leak", severity="critical", columns=[f.columns[0] for f in alone], values=values)
+    return together, *(finding for finding in findings if finding not in alone)
