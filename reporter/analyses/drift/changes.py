@@ -39,7 +39,7 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
     if before.response.name != after.response.name:
         return None
     drift = find_drift(before.profile, table) if before.profile else Drift([], [], 0, None)
-    alike = (before.task, before.response.transform) == (after.task, after.response.transform)
+    alike = (before.response.kind, before.response.transform) == (after.response.kind, after.response.transform)
     accuracy = _accuracy(before, after) if alike else None
     model = _model(before, after) if before.best_model != after.best_model else None
     columns = _columns(before, after)

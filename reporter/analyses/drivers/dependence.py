@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from reporter.analyses.first_look.correlation import STRONG, correlations
+from reporter.stats.descriptive import mid_ranks
 from reporter.study.sample import Sample
 
 _MOST_STRATA = 40
@@ -92,17 +93,16 @@ class Dependence:
 def _normal_scores(values: np.ndarray) -> np.ndarray:
     present = ~np.isnan(values)
     scores = np.zeros(len(values))
-    _, members, counts = np.unique(values[present], return_inverse=True, return_counts=True)
-    if len(counts) > 1:
-        found = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())[members]
+    if present.any() and np.ptp(values[present]):
+        found = ndtri((mid_ranks(values[present]) - 0.5) / present.sum())
         scores[present] = (found - found.mean()) / found.std()
     return scores
 
 
 def _response_scores(sample: Sample) -> np.ndarray:
-    if not sample.classes:
+    if sample.task == "regression":
         return _normal_scores(sample.y)[:, None]
-    indicators = np.eye(len(sample.classes))[sample.y.astype(np.intp)]
+    indicators = sample.kind.target(sample.y)
     return indicators - indicators.mean(axis=0)
 
 

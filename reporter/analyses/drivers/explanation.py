@@ -33,8 +33,6 @@ _CURVES_COMPARED = 6
 # The summary names this many columns beside a driver that cannot be told apart from them.
 _MOST_COMPANIONS = 2
 
-_KINDS_OF_MODEL = (("linear", "lasso", "elastic_net", "ridge", "ahrlr"), ("forest", "boosting", "bagging", "tree"))
-
 
 def explain(
     study: Study, evaluated: Mapping[str, Evaluated], best: str, comparison: Comparison, seed: int
@@ -44,7 +42,7 @@ def explain(
         return (), None
     progress.report("Finding what matters")
     seed = tasks.seed_for(seed, "drivers")
-    key, contrasting = _choose_models(comparison, best)
+    key, contrasting = _choose_models(evaluated, comparison, best)
     scale = 3 if len(study.sample) > _LARGE_TABLE else 1
     held_out = HeldOutRows.draw(study, evaluated[key], scale * _TESTING_ROWS, seed)
     screening = held_out.take(slice(scale * _SCREENING_ROWS))
@@ -92,19 +90,16 @@ def explain(
     return _drivers(dependence, [claim for claim, _ in traced], effects, sample), explanation
 
 
-def _choose_models(comparison: Comparison, best: str) -> tuple[str, list[str]]:
+def _choose_models(evaluated: Mapping[str, Evaluated], comparison: Comparison, best: str) -> tuple[str, list[str]]:
     """The model to explain, and the best of each other kind to hold against it.
 
     A blend within 3% of the best is preferred, since it sees both straight lines and bends.
     """
-    ranking = comparison.ranking
-    key = (
-        "blend"
-        if any(s.model == "blend" and (s.gap.estimate or 0) < 0.03 and s.beats_baseline for s in ranking)
-        else best
-    )
-    skilled = [standing.model for standing in ranking if standing.beats_baseline]
-    leaders = [next((name for name in skilled if name in kind), None) for kind in _KINDS_OF_MODEL if key not in kind]
+    skilled = {s.model: s for s in comparison.ranking if s.beats_baseline}
+    traits = {key: found.fit.traits for key, found in evaluated.items()}
+    key = next((k for k, s in skilled.items() if traits[k].combines and (s.gap.estimate or 0) < 0.03), best)
+    groups = [group for group in ("linear", "tree") if group != traits[key].group]
+    leaders = [next((name for name in skilled if traits[name].group == group), None) for group in groups]
     return key, [name for name in leaders if name]
 
 

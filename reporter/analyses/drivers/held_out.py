@@ -8,7 +8,7 @@ import numpy as np
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.models.protocol import Fit
 from reporter.parallel import tasks
-from reporter.stats.metrics import losses
+from reporter.study.sample import Sample
 from reporter.study.study import Study
 
 _TEST = -1
@@ -22,11 +22,11 @@ class HeldOutRows:
     """
 
     fit: Fit
+    sample: Sample
     rows: np.ndarray
     positions: np.ndarray
     folds: np.ndarray
     x: np.ndarray
-    y: np.ndarray
     predicted: np.ndarray
 
     @classmethod
@@ -41,19 +41,20 @@ class HeldOutRows:
         drawn = np.resize(np.random.default_rng(seed).permutation(len(rows)), size)
         predicted = np.concatenate([part.values for part in parts])[drawn]
         rows = rows[drawn]
-        return cls(
-            evaluated.fit, rows, positions[drawn], folds[drawn], study.sample.x[rows], study.sample.y[rows], predicted
-        )
+        return cls(evaluated.fit, study.sample, rows, positions[drawn], folds[drawn], study.sample.x[rows], predicted)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
     def loss(self) -> np.ndarray:
-        return losses(self.y, self.predicted)
+        return self.losses(self.predicted)
+
+    def losses(self, predicted: np.ndarray) -> np.ndarray:
+        return self.sample.losses(predicted, self.rows)
 
     def take(self, entries: np.ndarray | slice) -> "HeldOutRows":
-        arrays = ("rows", "positions", "folds", "x", "y", "predicted")
+        arrays = ("rows", "positions", "folds", "x", "predicted")
         return replace(self, **{name: getattr(self, name)[entries] for name in arrays})
 
     def predict(self, x: np.ndarray) -> np.ndarray:

@@ -9,7 +9,6 @@ from reporter.analyses.drivers.dependence import Dependence
 from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.parallel import tasks
 from reporter.stats.clustered import Estimate, log_ratio, mean
-from reporter.stats.metrics import losses
 
 # The expected share of false drivers among those named (Benjamini and Hochberg's rule).
 FALSE_DISCOVERY_RATE = 0.05
@@ -60,7 +59,7 @@ class Permuter:
         )
         loss = held_out.loss
         return [
-            mean(losses(held_out.y, changed) - loss, held_out.rows, self.units) for part in batches for changed in part
+            mean(held_out.losses(changed) - loss, held_out.rows, self.units) for part in batches for changed in part
         ]
 
     def narrow(self, groups: list[Group], held_out: HeldOutRows) -> list[Group]:
@@ -84,7 +83,7 @@ class Permuter:
             random = np.random.default_rng(tasks.seed_for(self.seed, key))
             held_out = self.held_out.take(entries)
             swap = self._swap(group, self.dependence.donors(group[0], given, entries, random))
-            changed, loss = losses(held_out.y, held_out.swapped([swap])[0]), held_out.loss
+            changed, loss = held_out.losses(held_out.swapped([swap])[0]), held_out.loss
             rise = mean(changed - loss, held_out.rows, self.units)
             p_value = 2 * log_ratio(changed, loss, held_out.rows, self.units).p_positive
             self._tested[key] = (p_value if rise.value >= self.smallest_rise else 1.0, rise)

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
+from scipy.special import expit, logit
 
 from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.analyses.drivers.partial_dependence import PartialDependence, Predictor
 from reporter.results.drivers import Interaction
 from reporter.stats.clustered import mean
-from reporter.stats.metrics import SMALLEST_PROBABILITY
-from reporter.study.transforms import logistic, logit
+from reporter.stats.losses import SMALLEST_PROBABILITY
 
 _MOST_DRIVERS = 4
 _LEVEL = 0.01
@@ -63,11 +63,13 @@ def _p_value(
             for curve in (first, second)
         )
         swaps += [a, b, a | b]
-    predicted, y = np.concatenate([held_out.predicted[None], held_out.swapped(swaps)]), held_out.y
-    classes = predicted.ndim == 3
+    sample = held_out.sample
+    predicted = np.concatenate([held_out.predicted[None], held_out.swapped(swaps)])
+    y = sample.kind.target(sample.y[held_out.rows])
+    classes = sample.task != "regression"
     if classes:
         chance = np.clip(predicted[:, :, first.output], SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
-        predicted, y = logit(chance), (y == first.output).astype(np.float64)
+        predicted, y = logit(chance), y[:, first.output]
     one, other = (predicted[0] - predicted[at] - predicted[at + 1] + predicted[at + 2] for at in (1, 4))
     additive = predicted[0] - one
-    return mean((y - (logistic(additive) if classes else additive)) * other, held_out.rows, units).p_positive
+    return mean((y - (expit(additive) if classes else additive)) * other, held_out.rows, units).p_positive
