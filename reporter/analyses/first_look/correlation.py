@@ -1,5 +1,7 @@
 """How closely single predictors go with the response, and with each other."""
 
+from functools import partial
+
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
@@ -28,20 +30,29 @@ def _relationship(sample: Sample, j: int, independent: int) -> Relationship | No
     if len(x) < _FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
     classes, rows = len(sample.classes), min(len(x), independent)
-    fits = [_banded(_bands(variable, x), y, classes)]
+    banded, test, ordered = sample.kind.pick(
+        {
+            "regression": (_eta_squared, _f_test, True),
+            "binary": (_tau, partial(_light_margolin, classes), True),
+            "multiclass": (_tau, partial(_light_margolin, classes), False),
+        }
+    )
+    bands = _bands(variable, x)
+    bands = (np.cumsum(np.bincount(bands) > 0) - 1)[bands]
+    fits = [(float(np.clip(banded(bands, y), 0, 1)), int(bands.max()))]
     correlation = None
-    if variable.kind != "categorical" and classes <= 2:
+    if variable.kind != "categorical" and ordered:
         correlation = float(np.corrcoef(x, y)[0, 1])
         fits.append((correlation**2, 1))
     shares = [max(0.0, 1 - (1 - r2) * (len(x) - 1) / (len(x) - 1 - df)) if df < len(x) - 1 else 0.0 for r2, df in fits]
     level = 0.01 / (len(sample.variables) * len(fits))
-    chances = [_p_value(r2, df, rows, classes) for r2, df in fits]
-    curved = len(fits) == 2 and shares[0] > 2 * shares[1] and chances[0] < level
+    p_values = [test(r2, df, rows) if 0 < df < rows - 1 else 1.0 for r2, df in fits]
+    curved = len(fits) == 2 and shares[0] > 2 * shares[1] and p_values[0] < level
     return Relationship(
         name=variable.name,
         rows=len(x),
         share=max(shares),
-        clear=min(chances) < level,
+        clear=min(p_values) < level,
         correlation=correlation,
         shape="differs" if correlation is None else "curved" if curved else "rising" if correlation > 0 else "falling",
     )
@@ -58,27 +69,26 @@ def _bands(variable: Variable, x: np.ndarray) -> np.ndarray:
     )
 
 
-def _banded(bands: np.ndarray, y: np.ndarray, classes: int) -> tuple[float, int]:
-    """R² and its degrees of freedom."""
-    sizes = np.bincount(bands)
-    used = sizes > 0
-    if not classes:
-        centred = y - y.mean()
-        between, total = (np.bincount(bands, centred)[used] ** 2 / sizes[used]).sum(), centred @ centred
-    else:
-        counts = np.bincount(bands * classes + y.astype(np.intp), minlength=len(sizes) * classes).reshape(-1, classes)
-        by_chance = (counts.sum(axis=0) ** 2).sum() / len(y)
-        between, total = ((counts[used] ** 2).sum(axis=1) / sizes[used]).sum() - by_chance, len(y) - by_chance
-    return float(np.clip(between / total, 0, 1)), int(used.sum()) - 1
+def _eta_squared(bands: np.ndarray, y: np.ndarray) -> float:
+    centred = y - y.mean()
+    return (np.bincount(bands, centred) ** 2 / np.bincount(bands)).sum() / (centred @ centred)
 
 
-def _p_value(r2: float, df: int, rows: int, classes: int) -> float:
-    """The F test, or for classes Light and Margolin's chi-squared."""
-    if not 0 < df < rows - 1:
-        return 1.0
-    if classes:
-        return float(chdtrc(df * (classes - 1), (rows - 1) * (classes - 1) * r2))
+def _tau(bands: np.ndarray, y: np.ndarray) -> float:
+    classes = int(y.max()) + 1
+    counts = np.bincount(bands * classes + y.astype(np.intp), minlength=(bands.max() + 1) * classes).reshape(
+        -1, classes
+    )
+    by_chance = (counts.sum(axis=0) ** 2).sum() / len(y)
+    return (((counts**2).sum(axis=1) / counts.sum(axis=1)).sum() - by_chance) / (len(y) - by_chance)
+
+
+def _f_test(r2: float, df: int, rows: int) -> float:
     return float(fdtrc(df, rows - 1 - df, r2 / df / (max(1 - r2, 1e-15) / (rows - 1 - df))))
+
+
+def _light_margolin(classes: int, tau: float, df: int, rows: int) -> float:
+    return float(chdtrc(df * (classes - 1), (rows - 1) * (classes - 1) * tau))
 
 
 def correlated_pairs(sample: Sample) -> tuple[tuple[CorrelatedPair, ...], int]:

@@ -10,8 +10,10 @@ from reporter.analyses.first_look.verdicts import is_substantial, piles, skew
 from reporter.parallel.tasks import seed_for
 from reporter.results.overview import Distribution, Missingness, Overview, Points, Preview
 from reporter.settings import Modelling
+from reporter.stats.descriptive import skewness
 from reporter.study.encodings.features import date_parts
 from reporter.study.encodings.filling import MAX_LEVELS, OTHER_LEVEL
+from reporter.study.kinds import Classes
 from reporter.study.roles import is_private
 from reporter.study.sample import Sample, Variable
 from reporter.study.study import Study
@@ -33,7 +35,7 @@ def describe(study: Study, settings: Modelling) -> Overview:
     missing = np.isnan(sample.x)
     return Overview(
         preview=_preview(study) if settings.preview else None,
-        distribution=None if sample.classes else _distribution(study.observed),
+        distribution=None if isinstance(sample.kind, Classes) else _distribution(study.observed),
         transformed=_distribution(sample.y) if study.response.transform else None,
         relationships=related[:200],
         pairs=_pairs(study, [item.name for item in related], np.sort(shuffled[:_POINTS])),
@@ -81,17 +83,16 @@ def _distribution(values: np.ndarray) -> Distribution:
         edges = low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
     else:
         edges = np.linspace(low, high, bins + 1)
-    standard = (values - values.mean()) / values.std()
-    skewness = float(np.mean(standard * standard * standard))
+    moment = skewness(values)
     lowest, highest = int(np.count_nonzero(values == low)), int(np.count_nonzero(values == high))
     return Distribution(
         edges=tuple(edges.tolist()),
         counts=tuple(np.histogram(values, edges)[0].tolist()),
         quartiles=tuple(np.quantile(values, [0.25, 0.5, 0.75]).tolist()),
-        skewness=skewness,
+        skewness=moment,
         at_minimum=lowest,
         at_maximum=highest,
-        skew=skew(skewness),
+        skew=skew(moment),
         piles=piles(lowest, highest, len(values)),
     )
 
@@ -102,7 +103,7 @@ def _pairs(study: Study, ranked: list[str], rows: np.ndarray) -> tuple[Points, .
     candidates = [position[item] for item in ranked[:20] if item in position]
     candidates = [j for j in candidates if not is_private(study.table.column(sample.variables[j].column))]
     shown = _unlike(sample, candidates)
-    response = Variable(name, name, "categorical" if sample.classes else "numeric", sample.classes)
+    response = Variable(name, name, "categorical" if isinstance(sample.kind, Classes) else "numeric", sample.classes)
     return (
         (_points(response, sample.y), *(_points(sample.variables[j], sample.x[:, j]) for j in shown)) if shown else ()
     )
@@ -156,7 +157,8 @@ def _gap(sample: Sample, j: int, missing: np.ndarray, y: np.ndarray, tests: int)
     """The two means are compared by a t test at 1%, shared among the incomplete columns."""
     name, count, rows = sample.variables[j].name, int(missing.sum()), len(missing)
     gap = partial(Missingness, name=name, count=count, substantial=is_substantial(count, rows))
-    if sample.task == "multiclass" or min(count, rows - count) < 10:
+    has_mean = sample.kind.pick({"regression": True, "binary": True, "multiclass": False})
+    if not has_mean or min(count, rows - count) < 10:
         return gap()
     without, present = y[missing].mean(), y[~missing].mean()
     t = abs(without - present) / (y.std() * np.sqrt(1 / count + 1 / (rows - count)))

@@ -9,9 +9,10 @@ import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.selection.sets import compare_sets
-from reporter.analyses.structure.contrast import FLEXIBLE
 from reporter.analyses.structure.proxy import ProxyModel, thinned
 from reporter.analyses.structure.sweep import clustered, sweep_metrics
+from reporter.models.registry import having
+from reporter.models.suite import stand_in
 from reporter.parallel import tasks
 from reporter.results.structure import Run, Selection, Step
 from reporter.settings import Modelling, flags
@@ -41,11 +42,13 @@ class ForwardSearch:
 
 
 def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling) -> Selection:
-    """The search with light boosting, then the suite's own boosting on what it chose and on all predictors."""
+    """The search with a light model, then the suite's own version of it on what it chose and on all predictors."""
+    searcher = stand_in()
     training = thinned(study.training, SEARCH_ROWS, settings.seed)
-    search = forward(ProxyModel("boosting", training, settings.seed))
+    search = forward(ProxyModel(searcher, training, settings.seed))
     trainings = {count: each for count, each in clustered(study, RUN_ROWS, settings, resample=True).items() if count}
-    calls = [partial(_run, key, count, each, settings.seed) for count, each in trainings.items() for key in FLEXIBLE]
+    keys = dict.fromkeys(key for key in having("stand_in") if key == searcher or key in having("bagged"))
+    calls = [partial(_run, key, count, each, settings.seed) for count, each in trainings.items() for key in keys]
     runs = tasks.run(calls, "Selecting across the sweep") if len(trainings) > 1 else []
     frequency = frequencies(runs)
     consistent = tuple(column for column, shares in frequency.items() if np.mean([*shares.values()]) > CONSISTENT)
@@ -58,7 +61,7 @@ def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling
         tried=search.tried,
         path=search.path,
         selected=search.selected,
-        comparison=compare_sets(study, evaluated, "boosting", sets, settings),
+        comparison=compare_sets(study, evaluated, searcher, sets, settings),
         options={name: flags({"predictors": [*sets[name]]}) for name in sets},
         runs=tuple(runs),
         run_rows=min(RUN_ROWS, len(study.plan.train)) if runs else 0,
@@ -116,5 +119,5 @@ def _run(key: str, count: int, training: Training, seed: int) -> Run:
     proxy = ProxyModel(key, training, seed)
     columns = forward(proxy).selected
     predicted = np.concatenate(proxy.held_out(positions_of(training.sample, columns)))
-    metrics = sweep_metrics(np.concatenate(proxy.observed()), predicted, float(training.sample.y.var()))
+    metrics = sweep_metrics(training.sample, predicted, np.concatenate([fold.held for fold in training.folds]))
     return Run(model=key, clusters=count, columns=columns, metrics=metrics)

@@ -7,14 +7,13 @@ from functools import partial
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.refitting import compare_fits, evaluate
 from reporter.errors import InputError
+from reporter.models.registry import having
+from reporter.models.suite import stand_in
 from reporter.parallel import tasks
 from reporter.results.structure import SetComparison
 from reporter.settings import Modelling
 from reporter.study.encodings.features import columns_of, positions_of
 from reporter.study.study import Study
-
-# These fit any subset of the predictors, down to one.
-_ANY_SUBSET = ("linear", "tree", "bagging", "forest", "boosting")
 
 Sets = Mapping[str, tuple[str, ...]]
 
@@ -37,9 +36,9 @@ def named_sets(study: Study, settings: Modelling) -> Sets:
 
 
 def compare_named(study: Study, evaluated: Mapping[str, Evaluated], best: str, settings: Modelling) -> SetComparison:
-    """By the best model where it can be refitted to any set, and otherwise by boosting."""
+    """By the best model where it can be refitted to any set, and otherwise by a flexible one."""
     return compare_sets(
-        study, evaluated, best if best in _ANY_SUBSET else "boosting", named_sets(study, settings), settings
+        study, evaluated, best if best in having("any_subset") else stand_in(), named_sets(study, settings), settings
     )
 
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.selection.forward import select
 from reporter.analyses.selection.sets import compare_named, named_sets
-from reporter.analyses.structure.contrast import FLEXIBLE, contrast
+from reporter.analyses.structure.contrast import contrast
 from reporter.analyses.structure.spatial import coordinates, examine_space, spatial_forest
 from reporter.analyses.structure.sweep import sweep
 from reporter.analyses.structure.timeline import timeline
 from reporter.errors import InputError
+from reporter.models.registry import having
 from reporter.parallel import progress
 from reporter.results.structure import StructureResults
 from reporter.settings import Modelling
@@ -36,7 +37,7 @@ def examine_structure(
         return None
     check_options(study, settings)
     progress.report("Comparing ways to test")
-    swept = [key for key in FLEXIBLE if key in evaluated]
+    swept = [key for key in having("stand_in") if key in evaluated]
     return StructureResults(
         contrast=contrast(study, evaluated, best, settings) if relation != "random" else None,
         space=examine_space(study, evaluated[best], settings) if relation == "spatial" else None,

@@ -9,16 +9,15 @@ from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.refitting import evaluate, with_random_folds
 from reporter.analyses.structure.verdicts import shows_skill
+from reporter.models.registry import having
+from reporter.models.suite import stand_in
 from reporter.parallel import tasks
 from reporter.results.structure import Drop, SchemeContrast, SchemeError
 from reporter.settings import Modelling
 from reporter.stats.clustered import log_ratio
-from reporter.stats.metrics import losses, score
+from reporter.study.kinds import Classes
 from reporter.study.study import Study
 
-FLEXIBLE = ("forest", "boosting")
-# The best model is refitted too when it is one of these, which cost little.
-QUICK = ("linear", "lasso", "elastic_net", "ridge", "ahrlr", "tree")
 # Random folds flatter when they hide at least this share of the loss.
 FLATTERY = 0.05
 
@@ -26,10 +25,11 @@ FLATTERY = 0.05
 def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settings: Modelling) -> SchemeContrast:
     """The suite's own models again under random folds, scored on the rows that both kinds of fold held out.
 
-    Only a flexible model can recognise a group or a neighbour, so boosting is fitted if the suite had none.
+    Only a flexible model can recognise a group or a neighbour, so one is fitted if the suite had none. The best
+    model is refitted too when that costs little.
     """
-    keys = [key for key in FLEXIBLE if key in evaluated] or ["boosting"]
-    keys = [best, *keys] if best in QUICK else keys
+    keys = [key for key in having("stand_in") if key in evaluated] or [stand_in()]
+    keys = [best, *keys] if best in having("quick") else keys
     shuffled = with_random_folds(study, settings)
     calls = [partial(evaluate, key, shuffled, settings) for key in keys]
     random = dict(zip(keys, tasks.run(calls, "Refitting with random folds", here=True), strict=True))
@@ -70,19 +70,19 @@ def _among(part: Predicted, rows: np.ndarray) -> Predicted:
 
 def _scores(study: Study, part: Predicted, rows: np.ndarray) -> dict[str, float]:
     part = _among(part, rows)
-    return score(study.sample.y[part.rows], part.values)
+    return study.sample.scores(part.values, part.rows)
 
 
 def _mean_losses(study: Study, part: Predicted, rows: np.ndarray) -> np.ndarray:
     """The loss of each of `rows`, averaged over the repeats."""
-    totals = np.bincount(part.rows, losses(study.sample.y[part.rows], part.values))
+    totals = np.bincount(part.rows, study.sample.losses(part.values, part.rows))
     return totals[rows] / np.bincount(part.rows)[rows]
 
 
 def _figure(study: Study, key: str, evaluated: Evaluated, rows: np.ndarray) -> SchemeError:
     part = _among(evaluated.cv, rows)
-    if study.sample.classes:
-        accuracy = score(study.sample.y[part.rows], part.values)["accuracy"]
+    if isinstance(study.sample.kind, Classes):
+        accuracy = study.sample.scores(part.values, part.rows)["accuracy"]
         return SchemeError(model=key, error=1 - accuracy, score=accuracy)
-    scores = score(study.observed[part.rows], calibrate(study, evaluated).point(part.values))
+    scores = study.sample.kind.scores(study.observed[part.rows], calibrate(study, evaluated).point(part.values))
     return SchemeError(model=key, error=scores["mae"], score=scores["r2"])

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from reporter.analyses.performance.predictions import Evaluated
-from reporter.analyses.structure.contrast import FLEXIBLE, contrast
+from reporter.analyses.structure.contrast import contrast
 from reporter.analyses.structure.spatial import coordinates, examine_space, spatial_forest
 from reporter.analyses.structure.sweep import sweep
 from reporter.analyses.structure.timeline import timeline
+from reporter.models.registry import having
 from reporter.parallel import progress
 from reporter.results.structure import StructureResults
 from reporter.settings import Modelling
@@ -30,7 +31,7 @@ def examine_structure(
     return StructureResults(
         contrast=contrast(study, evaluated, best, settings) if relation != "random" else None,
         space=examine_space(study, evaluated[best], settings) if relation == "spatial" else None,
-        sweep=sweep(study, [key for key in FLEXIBLE if key in evaluated], settings),
+        sweep=sweep(study, [key for key in having("stand_in") if key in evaluated], settings),
         spatial_forest=spatial_forest(study, evaluated, settings) if settings.spatial_forest else None,
         timeline=timeline(study, evaluated[best], evaluated["baseline"]) if relation == "time" else None,
     )

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reporter.models.nesting import some_rows
+from reporter.models.registry import having
 from reporter.models.suite import refit
 from reporter.parallel import tasks
 from reporter.settings import Modelling
-from reporter.stats.metrics import losses
 from reporter.study.sample import Fold, Training
 
 BOOSTING_ROUNDS = 100
@@ -20,7 +20,7 @@ FOREST_TREES = 25
 
 @dataclass(frozen=True, eq=False)
 class ProxyModel:
-    """A light "forest" or "boosting" model, to be cross-validated on any subset of the variables."""
+    """A light version of a model that is a stand-in, to be cross-validated on any subset of the variables."""
 
     key: str
     training: Training
@@ -30,19 +30,17 @@ class ProxyModel:
         """The predictions for each fold's held-out rows."""
         # Out-of-bag rows would stand in for random folds, and with so few trees they score far worse.
         training = replace(self.training.select(positions), random=False)
-        if self.key == "boosting":
+        if self.key not in having("bagged"):
             return [_boost(training, fold, self.seed) for fold in training.folds]
-        settings = Modelling(seed=self.seed, parameters={"forest.trees": FOREST_TREES})
+        settings = Modelling(seed=self.seed, parameters={f"{self.key}.trees": FOREST_TREES})
         with tasks.local():
-            return refit("forest", training, settings).held_out
-
-    def observed(self) -> list[np.ndarray]:
-        return [self.training.sample.y[fold.held] for fold in self.training.folds]
+            return refit(self.key, training, settings).held_out
 
     def error(self, positions: Sequence[int]) -> tuple[float, float]:
         """The cross-validated RMSE or log loss, and its standard error sd(fold scores) / √K."""
-        by_fold = [losses(y, predicted) for y, predicted in zip(self.observed(), self.held_out(positions), strict=True)]
-        power = 1 if self.training.sample.classes else 0.5
+        sample, power = self.training.sample, self.training.sample.kind.power
+        predicted = self.held_out(positions)
+        by_fold = [sample.losses(each, fold.held) for each, fold in zip(predicted, self.training.folds, strict=True)]
         scores = [loss.mean() ** power for loss in by_fold]
         spread = np.std(scores, ddof=1) / len(scores) ** 0.5 if len(scores) > 1 else np.nan
         return float(np.concatenate(by_fold).mean() ** power), float(spread)

@@ -11,7 +11,6 @@ from reporter.analyses.structure.verdicts import set_verdict
 from reporter.models.suite import refit
 from reporter.results.structure import PredictorSet, SetComparison
 from reporter.settings import Modelling
-from reporter.stats.metrics import score
 from reporter.study.encodings.features import columns_of
 from reporter.study.splits.assignment import deal_folds
 from reporter.study.splits.plan import independent_units
@@ -51,8 +50,8 @@ def compare_fits(
         return PredictorSet(
             name=name,
             columns=columns,
-            cv=score(study.sample.y[fit.cv.rows], fit.cv.values),
-            test=fit.test and score(study.test.y, fit.test.values),
+            cv=study.sample.scores(fit.cv.values, fit.cv.rows),
+            test=fit.test and study.test.scores(fit.test.values),
             gap=gap,
             test_gap=test_gap,
             verdict=set_verdict(gap),

@@ -39,14 +39,16 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
     held = held_out_once(best)
     chosen = np.random.default_rng(tasks.seed_for(settings.seed, "map")).permutation(len(held.rows))[:MAP_POINTS]
     held = Predicted(held.rows[chosen], held.values[chosen])
-    rows, y = held.rows, study.sample.y[held.rows]
-    if study.sample.classes:
-        observed = np.eye(len(study.sample.classes))[y.astype(np.intp)]
-        residuals = observed - held.values
-        shown = residuals[:, 1] if study.sample.task == "binary" else (residuals * observed).sum(axis=1)
-    else:
-        observed, residuals = y[:, None], (y - held.values)[:, None]
-        shown = study.observed[rows] - calibrate(study, best).point(held.values)
+    rows, kind = held.rows, study.sample.kind
+    target = kind.target(study.sample.y[rows])
+    observed, residuals = target.reshape(len(rows), -1), (target - held.values).reshape(len(rows), -1)
+    shown = kind.pick(
+        {
+            "regression": lambda: study.observed[rows] - calibrate(study, best).point(held.values),
+            "binary": lambda: residuals[:, 1],
+            "multiclass": lambda: (residuals * observed).sum(axis=1),
+        }
+    )()
     lags = correlogram(points[rows], observed, residuals, spherical)
     reach, gap = _reach(lags), _gap(study, points, spherical)
     return Space(

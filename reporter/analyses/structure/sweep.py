@@ -11,10 +11,10 @@ from reporter.models.nesting import some_rows
 from reporter.parallel import tasks
 from reporter.results.structure import Sweep, SweepPoint
 from reporter.settings import Modelling
-from reporter.stats.metrics import confusion_counts, score
+from reporter.stats.metrics import confusion_counts
 from reporter.study.identity import duplicate_units, group_keys
 from reporter.study.related import space
-from reporter.study.sample import Training
+from reporter.study.sample import Sample, Training
 from reporter.study.splits.assignment import Units, deal_folds
 from reporter.study.study import Study
 
@@ -33,7 +33,7 @@ def sweep(study: Study, keys: Sequence[str], settings: Modelling) -> Sweep | Non
         return None
     calls = [partial(_point, key, count, each, settings.seed) for key in keys for count, each in trainings.items()]
     points = tasks.run(calls, "Sweeping cluster counts")
-    metric = "log_loss" if study.sample.classes else "rmse"
+    metric = study.sample.kind.metric
     ranges = {key: level_range([p for p in points if p.model == key and p.clusters], metric) for key in keys}
     settles = {key: found for key, found in ranges.items() if found}
     rows = len(trainings[0].sample)
@@ -89,32 +89,37 @@ def level_range(points: Sequence[SweepPoint], metric: str) -> tuple[int, int] | 
     return points[first].clusters, points[last].clusters
 
 
-def sweep_metrics(y: np.ndarray, predicted: np.ndarray, variance: float) -> dict[str, float]:
+def sweep_metrics(sample: Sample, predicted: np.ndarray, rows: np.ndarray) -> dict[str, float]:
     """R² is against the variance of all rows, since one area's own can be tiny. Two classes add Youden's J."""
-    scores = score(y, predicted)
-    if predicted.ndim == 1:
-        return {"rmse": scores["rmse"], "mae": scores["mae"], "r2": 1 - scores["mse"] / (variance or np.nan)}
-    found = {name: scores[name] for name in ("log_loss", "accuracy", "kappa")}
-    if predicted.shape[1] > 2:
-        return found
+    scores, accuracy = sample.scores(predicted, rows), ("accuracy", "kappa")
+    shown, more = sample.kind.pick(
+        {
+            "regression": (("mae",), lambda: {"r2": 1 - scores["mse"] / (sample.y.var() or np.nan)}),
+            "binary": (accuracy, lambda: _youden(sample.y[rows], predicted)),
+            "multiclass": (accuracy, dict),
+        }
+    )
+    return {name: scores[name] for name in (sample.kind.metric, *shown)} | more()
+
+
+def _youden(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     counts = confusion_counts(y, predicted.argmax(axis=1), 2)
     specificity, sensitivity = (counts[k, k] / (counts[:, k].sum() or np.nan) for k in (0, 1))
-    return found | {"sensitivity": sensitivity, "specificity": specificity, "youden_j": sensitivity + specificity - 1}
+    return {"sensitivity": sensitivity, "specificity": specificity, "youden_j": sensitivity + specificity - 1}
 
 
 def _point(key: str, count: int, training: Training, seed: int) -> SweepPoint:
-    proxy = ProxyModel(key, training, seed)
-    observed, predicted = proxy.observed(), proxy.held_out(range(len(training.sample.variables)))
-    variance = float(training.sample.y.var())
-    pooled = sweep_metrics(np.concatenate(observed), np.concatenate(predicted), variance)
-    by_fold = [sweep_metrics(*pair, variance) for pair in zip(observed, predicted, strict=True)]
+    sample, held = training.sample, [fold.held for fold in training.folds]
+    predicted = ProxyModel(key, training, seed).held_out(range(len(sample.variables)))
+    pooled = sweep_metrics(sample, np.concatenate(predicted), np.concatenate(held))
+    by_fold = [sweep_metrics(sample, *pair) for pair in zip(predicted, held, strict=True)]
     defined = {name: [fold[name] for fold in by_fold if np.isfinite(fold[name])] for name in pooled}
-    largest = max(map(len, observed)) / len(training.sample)
+    largest = max(map(len, held)) / len(sample)
     return SweepPoint(
         model=key,
         clusters=count,
         metrics=pooled,
         spread={name: np.std(values, ddof=1) if len(values) > 1 else None for name, values in defined.items()},
         largest_fold=largest,
-        unbalanced=largest > UNBALANCED / len(observed),
+        unbalanced=largest > UNBALANCED / len(held),
     )

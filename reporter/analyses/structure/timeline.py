@@ -20,7 +20,8 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
     """For classes the line follows the event, or else the commonest class."""
     times = study.table.column(study.plan.record.columns[0]).numbers()
     classes = study.sample.classes
-    shown = None if not classes else 1 if len(classes) == 2 else int(np.argmax(study.response.counts))
+    commonest = int(np.argmax(study.response.counts or 0))
+    shown = study.sample.kind.pick({"regression": None, "binary": 1, "multiclass": commonest})
     observed = study.observed if shown is None else (study.sample.y == shown) * 1.0
     predicted, errors = _by_row(study, best, shown)
     baseline_errors = _by_row(study, baseline, shown)[1]
@@ -34,12 +35,12 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
             is_test=fold == 0,
             error=errors[rows].mean(),
             baseline_error=baseline_errors[rows].mean(),
-            bias=None if classes else np.mean(predicted[rows] - observed[rows]),
+            bias=np.mean(predicted[rows] - observed[rows]) if shown is None else None,
         )
         for fold in (*range(1, folds.max() + 1), 0)
         if len(rows := np.flatnonzero(folds == fold))
     ]
-    points = min(POINTS, max(len(times) // ROWS_PER_SHARE, 4)) if classes else POINTS
+    points = POINTS if shown is None else min(POINTS, max(len(times) // ROWS_PER_SHARE, 4))
     runs = np.unique(np.floor(shares_before(times) * points), return_inverse=True)[1]
     at, seen, expected = means_by(runs, np.column_stack([times, observed, predicted])).T.tolist()
     name = None if shown is None else classes[shown]
@@ -55,5 +56,5 @@ def _by_row(study: Study, evaluated: Evaluated, shown: int | None) -> tuple[np.n
         predicted[part.rows] = calibrate(study, evaluated).point(part.values)
         return predicted, np.abs(predicted - study.observed)
     predicted[part.rows] = part.values[:, shown]
-    errors[part.rows] = part.values.argmax(axis=1) != study.sample.y[part.rows]
+    errors[part.rows] = study.sample.kind.mistakes(study.sample.y[part.rows], part.values)
     return predicted, errors

@@ -5,6 +5,7 @@ import pytest
 from reporter.analyses.first_look import overview
 from reporter.analyses.first_look.correlation import correlations, relationships
 from reporter.settings import Settings
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Sample, Variable
 
 
@@ -66,6 +67,6 @@ def test_noise_seldom_looks_related(classes):
     claims = 0
     for _ in range(100):
         y = rng.integers(len(classes), size=100).astype(float) if classes else rng.normal(size=100)
-        sample = Sample(rng.normal(size=(100, 10)), y, variables, np.arange(100), classes)
+        sample = Sample(rng.normal(size=(100, 10)), y, variables, np.arange(100), plain_kind(classes))
         claims += any(item.clear for item in relationships(sample))
     assert claims <= 4

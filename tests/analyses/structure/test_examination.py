@@ -14,6 +14,8 @@ from reporter.models.suite import refit
 from reporter.render.text.plain import render_text
 from reporter.results.structure import Run, SweepPoint
 from reporter.settings import Settings
+from reporter.study.kinds import plain_kind
+from reporter.study.sample import Sample
 from tests.render.factory import make
 
 FEW_TREES = {"forest.trees": 30}
@@ -157,7 +159,8 @@ def test_the_curve_settles_over_its_longest_level_stretch():
 
 def test_sweep_metrics_for_two_classes():
     event = np.array([0.9, 0.8, 0.7, 0.2, 0.6, 0.1])
-    found = sweep_metrics(np.array([1.0, 1, 1, 1, 0, 0]), np.column_stack([1 - event, event]), 1)
+    sample = Sample(np.empty((6, 0)), np.array([1.0, 1, 1, 1, 0, 0]), (), np.arange(6), plain_kind("ab"))
+    found = sweep_metrics(sample, np.column_stack([1 - event, event]), np.arange(6))
     assert (found["sensitivity"], found["specificity"], found["youden_j"]) == (0.75, 0.5, 0.25)
 
 
