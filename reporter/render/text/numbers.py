@@ -85,6 +85,11 @@ def percent(share: float | None, decimals: int | None = None) -> str:
     return f"{fixed(value, decimals)}%"
 
 
+def chance(share: float) -> str:
+    """A predicted probability, which is never trusted to its extremes."""
+    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else percent(share)
+
+
 def p_cell(p: float | None) -> str:
     """ "0.032" or "< 0.001"."""
     return "<\u00a00.001" if is_defined(p) and p < 0.001 else fixed(p, 3)
@@ -136,5 +141,6 @@ FORMATS: dict[str, Callable[..., str]] = {
     "signed": signed,
     "count": count,
     "percent": percent,
+    "chance": chance,
     "date": date,
 }
