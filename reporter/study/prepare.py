@@ -12,7 +12,7 @@ from reporter.results.response import Response
 from reporter.settings import Settings
 from reporter.study.encodings.features import build_features
 from reporter.study.kinds import plain_kind
-from reporter.study.leaks import find_leaks
+from reporter.study.leaks.search import find_leaks
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
 from reporter.study.response import encode_response, in_rare_class, type_response
