@@ -15,8 +15,9 @@ from reporter.results.result import Result
 from reporter.runs import build as building
 from reporter.runs import store
 from reporter.runs.folder.publishing import PREDICTIONS
+from reporter.runs.loading import load_result
 from reporter.runs.store import Built
-from reporter.settings import Appearance, Settings, parse
+from reporter.settings import Appearance, Settings, Supplied, parse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,21 +120,21 @@ class _Figures(Mapping[str, "Figure"]):
 
 def analyze(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Analysis:
     """Fit and compare the models, and write nothing. `estimators` are scikit-learn models to compare too, by name."""
-    outcome = building.analyse_table(*_settings(data, response, options), estimators)
+    outcome = building.analyse_table(*_settings(data, response, estimators, options))
     return Analysis(outcome.result, outcome.predictions)
 
 
 def build(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Built:
     """What `reporter build` does. The answer has the `folder`, the `paths` written and the `result`."""
-    settings, frame = _settings(data, response, options)
+    settings, supplied = _settings(data, response, estimators, options)
     with warmed_up(settings.format, settings.jobs):
-        return _warned(building.build(settings, frame, estimators))
+        return _warned(building.build(settings, supplied))
 
 
 def load(folder: str | os.PathLike[str]) -> Analysis:
     """The analysis that `build` or `save` left in a folder."""
     path = Path(folder)
-    result = store.load_result(path)
+    result = load_result(path)
     predictions = (path.parent if path.is_file() else path) / PREDICTIONS
     return Analysis(result, _read_predictions(predictions) if result.predictions and predictions.exists() else None)
 
@@ -147,7 +148,9 @@ def _read_predictions(path: Path) -> "pd.DataFrame":
     return pd.read_csv(path, dtype=text, keep_default_na=False)
 
 
-def _settings(data: "Data", response: str, options: dict[str, Any]) -> "tuple[Settings, pd.DataFrame | None]":
+def _settings(
+    data: "Data", response: str, estimators: Mapping[str, Any] | None, options: dict[str, Any]
+) -> tuple[Settings, Supplied]:
     from reporter.tables.formats.objects import name_of
 
     given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in options.items()}
@@ -156,9 +159,7 @@ def _settings(data: "Data", response: str, options: dict[str, Any]) -> "tuple[Se
     new_rows = None if given.get("predict") is None else _frame(given["predict"], "predict")
     given |= {"data": os.fspath(data)} if frame is None else {}
     given |= {} if new_rows is None else {"predict": "data frame"}
-    settings = parse(given)
-    settings._new_rows = new_rows
-    return settings, frame
+    return parse(given), Supplied(frame, new_rows, estimators or {})
 
 
 def _frame(data: "Data", what: str) -> "pd.DataFrame | None":

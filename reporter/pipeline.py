@@ -1,14 +1,14 @@
 """The steps from a table to a result, in order."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from platform import python_version
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reporter.analyses.checks.catalogue import run_checks
+from reporter.analyses.drift.changes import compare_runs
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
 from reporter.analyses.first_look.overview import describe
@@ -16,13 +16,15 @@ from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
 from reporter.analyses.prediction.new_rows import predict_new, read_new
-from reporter.analyses.structure import check_options, examine_structure
+from reporter.analyses.selection.examination import add_selection, check_selection
+from reporter.analyses.structure.examination import check_structure, examine_structure
 from reporter.models import suite
 from reporter.models.protocol import Fit
 from reporter.parallel import progress
 from reporter.render.style import style_from
 from reporter.results.result import Provenance, Result
-from reporter.settings import Settings, command, non_default
+from reporter.results.style import Style
+from reporter.settings import NOTHING_SUPPLIED, Settings, Supplied, command, non_default
 from reporter.study.prepare import prepare
 from reporter.tables.sources.source import display
 from reporter.tables.table import Table
@@ -42,14 +44,26 @@ class Outcome:
     predictions: "pd.DataFrame | None" = None
 
 
-def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | None = None) -> Outcome:
+@dataclass(frozen=True, eq=False)
+class Occasion:
+    """What a run knows beside the table: the house style, the settings as the user gave them, and the last result."""
+
+    style: Style
+    settings: Settings
+    previous: Result | None = None
+
+
+def analyse(
+    table: Table, settings: Settings, supplied: Supplied = NOTHING_SUPPLIED, occasion: Occasion | None = None
+) -> Outcome:
     """Everything that can be wrong with the input is found before the first model is fitted."""
-    entries = suite.choose(settings, estimators)
-    style = style_from(settings)
+    entries = suite.choose(settings, supplied.estimators)
+    occasion = occasion or Occasion(style_from(settings), settings)
     progress.report("Preparing the data")
     study = prepare(table, settings)
-    check_options(study, settings)
-    new_rows = read_new(study, table, settings) if settings.predict else None
+    check_structure(study, settings)
+    check_selection(study, settings)
+    new_rows = read_new(study, table, settings, supplied.new_rows) if settings.predict else None
 
     outcomes = suite.fit_all(entries, study.training, settings)
     evaluated = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
@@ -69,16 +83,17 @@ def analyse(table: Table, settings: Settings, estimators: Mapping[str, Any] | No
         comparison=comparison,
         drivers=drivers,
         explanation=explanation,
-        structure=examine_structure(study, evaluated, best, settings),
+        structure=add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
         findings=score_without_suspects(study, evaluated, best, settings),
         profile=profile(table, study),
-        style=style,
-        provenance=_provenance(settings),
+        style=occasion.style,
+        provenance=_provenance(occasion.settings),
     )
     checks, findings = run_checks(study, evaluated, result)
     summary, predictions = predict_new(study, evaluated, best, result, new_rows) if new_rows else (None, None)
-    update = {"checks": checks, "findings": findings, "predictions": summary}
-    return Outcome(result.model_copy(update=update), predictions)
+    result = result.model_copy(update={"checks": checks, "findings": findings, "predictions": summary})
+    changes = occasion.previous and compare_runs(occasion.previous, result, table)
+    return Outcome(result.model_copy(update={"changes": changes}), predictions)
 
 
 def _provenance(settings: Settings) -> Provenance:

@@ -7,6 +7,7 @@ import csv
 import io
 import shlex
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, overload
 
@@ -17,7 +18,6 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
-    PrivateAttr,
     ValidationError,
 )
 
@@ -218,8 +218,17 @@ class Running(Options):
 class Settings(Reading, Modelling, Appearance, Running):
     """Everything that a user can set for one report."""
 
-    # New rows given from Python as a frame, which `predict` then only names.
-    _new_rows: Any = PrivateAttr(None)
+
+@dataclass(frozen=True, eq=False)
+class Supplied:
+    """What only Python can give: the data and the new rows as DataFrames, and scikit-learn estimators by name."""
+
+    frame: Any = None
+    new_rows: Any = None
+    estimators: Mapping[str, Any] = field(default_factory=dict)
+
+
+NOTHING_SUPPLIED = Supplied()
 
 
 Group = TypeVar("Group", bound=Options)
@@ -227,7 +236,7 @@ Group = TypeVar("Group", bound=Options)
 
 def flag_names(*groups: type[Options]) -> dict[str, str]:
     """Each field's name as a flag, without its dashes, and as a key of reporter.toml."""
-    return {name: field.alias or name for group in groups for name, field in group.model_fields.items()}
+    return {name: info.alias or name for group in groups for name, info in group.model_fields.items()}
 
 
 def form_of(name: str) -> Form:

@@ -35,12 +35,12 @@ def result_of():
     """From a DataFrame and settings to its result, with the models in `--models` or else a quick pair."""
     from reporter import pipeline
     from reporter.parallel import tasks
-    from reporter.settings import Settings
+    from reporter.settings import Settings, Supplied
     from reporter.tables.read import read_table
 
     def make(frame, response="y", models=("linear", "forest"), estimators=None, **options):
         chosen = Settings(response=response, models=models, **options)
         with tasks.workers(options.get("jobs", 1)):
-            return pipeline.analyse(read_table(chosen, frame), chosen, estimators).result
+            return pipeline.analyse(read_table(chosen, frame), chosen, Supplied(estimators=estimators or {})).result
 
     return make

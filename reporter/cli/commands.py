@@ -196,7 +196,7 @@ def schedule(config: str, system: str, every: str, at: datetime) -> None:
 @reporter.command(cls=Command)
 def schema() -> None:
     """Print the JSON Schema of result.json."""
-    from reporter.runs.store import schema
+    from reporter.runs.loading import schema
 
     click.echo(schema())
 

@@ -53,9 +53,9 @@ class Flag(click.Option):
             return [CompletionItem(incomplete, type="dir" if self.metavar == "DIR" else "file")]
         choices = self.choices
         if self.name == "models":
-            from reporter.models.registry import MODULES
+            from reporter.models.registry import MODELS
 
-            choices = (*MODULES, "workshop")
+            choices = (*MODELS, "workshop")
         done = incomplete[: incomplete.rfind(",") + 1]
         return [CompletionItem(done + choice) for choice in choices if (done + choice).startswith(incomplete)]
 

@@ -21,6 +21,8 @@ from reporter.results.style import Style
 from reporter.results.trees import TreeFamilies
 from reporter.results.validation import Validation
 
+SCHEMA_VERSION = 2
+
 AnyModel = Annotated[PlainResult | LinearFamilies | TreeFamilies, Field(discriminator="family")]
 
 
@@ -36,7 +38,7 @@ class Provenance(Part):
 class Result(Part):
     """Everything that a report says. `models` runs from simple to flexible, and `drivers` from the strongest."""
 
-    schema_version: Literal[1] = 1
+    schema_version: Literal[2] = 2
     task: Task
     response: Response
     data: Data

@@ -1,11 +1,11 @@
 """Building one report: read, analyse, compare with the last run, render, and switch the outputs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reporter.errors import InputError
 from reporter.parallel import tasks
@@ -18,39 +18,34 @@ from reporter.runs.reading import read, require_question
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.freshness import analysis_of, file_state, folder_for, survey
 from reporter.runs.store import Built, issue
-from reporter.settings import Settings
+from reporter.settings import NOTHING_SUPPLIED, Settings, Supplied
 from reporter.tables.sources import source
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from reporter.pipeline import Outcome
     from reporter.tables.table import Table
 
 
-def build(
-    settings: Settings, frame: "pd.DataFrame | None" = None, estimators: Mapping[str, Any] | None = None
-) -> Built:
+def build(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> Built:
     """Build the report whether or not anything has changed. If this fails, an earlier report stays as it was."""
+    frame = supplied.frame
     require_question(settings, frame)
     analysis = analysis_of(settings) if frame is None else digest([list(frame), settings.response, settings.by])
     with warmed_up(settings.format, settings.jobs), claimed(settings, analysis) as folder:
-        built = rebuild(settings, folder, analysis, frame, estimators)
+        built = rebuild(settings, folder, analysis, supplied)
     on_change.run_pending(settings, folder)
     return built
 
 
-def analyse_table(
-    settings: Settings, frame: "pd.DataFrame | None" = None, estimators: Mapping[str, Any] | None = None
-) -> "Outcome":
+def analyse_table(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> "Outcome":
     """Read and analyse, and write nothing."""
     from reporter.pipeline import analyse
 
-    require_question(settings, frame)
+    require_question(settings, supplied.frame)
     if settings.by:
         raise InputError("--by makes several reports, so it needs build.")
     with tasks.workers(settings.jobs, settings.scheduler):
-        return analyse(*read(settings, frame), estimators)
+        return analyse(*read(settings, supplied.frame), supplied)
 
 
 @contextmanager
@@ -69,8 +64,7 @@ def rebuild(
     settings: Settings,
     folder: Path,
     analysis: str,
-    frame: "pd.DataFrame | None" = None,
-    estimators: Mapping[str, Any] | None = None,
+    supplied: Supplied = NOTHING_SUPPLIED,
     as_one_task: bool = False,
 ) -> Built:
     """Build into a locked folder. All that can be refused without fitting is refused first."""
@@ -82,16 +76,19 @@ def rebuild(
         folder, [OVERVIEW, "index.html"] if settings.by else documents + [PREDICTIONS] * bool(settings.predict)
     )
     # Surveyed before reading, so that a file which changes in between leaves the report marked as stale.
-    record = replace(survey(settings, data=""), analysis=analysis, seen=file_state(settings.data))
+    on_disk = settings if supplied.new_rows is None else settings.model_copy(update={"predict": None})
+    record = replace(survey(on_disk, data=""), analysis=analysis, seen=file_state(settings.data))
     stamp = _stamp(settings.data)
     with tasks.workers(settings.jobs, settings.scheduler):
-        table, resolved = read(settings, frame)
+        table, resolved = read(settings, supplied.frame)
         from reporter.runs.editions import make_edition
 
         if _stamp(settings.data) != stamp:
             raise InputError(f"{settings.data} is still being written. Run this again when it is complete.")
-        edition = make_edition(table, resolved, style, folder, estimators, as_one_task)
-        record = _completed(record, table, reproducible=frame is None and not estimators)
+        edition = make_edition(table, resolved, style, folder, replace(supplied, frame=None), as_one_task)
+        record = _completed(
+            record, table, reproducible=supplied.frame is None and supplied.new_rows is None and not supplied.estimators
+        )
         on_change.expect(settings, folder, record, "built")
         built = issue(edition, folder, settings.format, record)
     if settings.retain is not None:
@@ -108,6 +105,6 @@ def _stamp(data: str | None) -> tuple[int, int] | None:
 
 
 def _completed(record: Manifest, table: "Table", reproducible: bool) -> Manifest:
-    """A report of a caller's frame or estimators is never what a configuration would build."""
+    """A report of a caller's frames or estimators is never what a configuration would build."""
     inputs = record.inputs | {"data": table.source.sha256} if reproducible else {}
     return replace(record, created=datetime.now(UTC).isoformat(), inputs=inputs)

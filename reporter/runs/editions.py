@@ -1,7 +1,7 @@
 """From a table to what a folder will hold: one result, or one for each level of `--by`, each set against the last."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,56 +9,43 @@ from typing import Any
 
 import numpy as np
 
-from reporter.analyses.drift.changes import compare_runs
 from reporter.errors import InputError
 from reporter.models import suite
 from reporter.parallel import tasks
-from reporter.pipeline import Outcome, analyse
+from reporter.pipeline import Occasion, Outcome, analyse
 from reporter.results.breakdown import Breakdown, Level
-from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.history import HISTORY
 from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import RESULT, safe_name
-from reporter.runs.store import Edition, load_result
-from reporter.settings import Settings, command, non_default
+from reporter.runs.loading import Edition, load_result
+from reporter.settings import Settings, Supplied
 from reporter.study.response import encode_response, in_rare_class, type_response
-from reporter.tables.sources.source import display
 from reporter.tables.table import Column, Table
 
 MOST_LEVELS = 50
 
 
 def make_edition(
-    table: Table,
-    settings: Settings,
-    style: Style,
-    folder: Path,
-    estimators: Mapping[str, Any] | None,
-    as_one_task: bool,
+    table: Table, settings: Settings, style: Style, folder: Path, supplied: Supplied, as_one_task: bool
 ) -> Edition:
     """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
-    values = non_default(settings, display)
     warnings = []
 
-    def finish(result: Result, rows: Table, place: str) -> Result:
-        provenance = result.provenance.model_copy(update={"settings": values, "command": command(values)})
-        result = result.model_copy(update={"style": style, "provenance": provenance})
+    def occasion(place: str) -> Occasion:
+        previous = None
         try:
-            last = load_result(folder / place) if (folder / place / RESULT).exists() else None
+            previous = load_result(folder / place) if (folder / place / RESULT).exists() else None
         except InputError as error:
             warnings.append(f"This report cannot say what changed since the last. {error}")
-            return result
-        return result.model_copy(update={"changes": last and compare_runs(last, result, rows)})
+        return Occasion(style, settings, previous)
 
-    # A cluster's workers cannot see these files, and `style` has their content.
-    portable = settings.model_copy(update={"logo": None, "template": None})
     if settings.by:
-        edition = _by_level(table, table.column(settings.by, "--by"), portable, estimators, finish)
+        edition = _by_level(table, table.column(settings.by, "--by"), settings, supplied, occasion)
         return replace(edition, warnings=[*edition.warnings, *warnings])
-    call = partial(analyse, table, portable, estimators)
+    call = partial(analyse, table, settings, supplied, occasion(""))
     outcome = tasks.run([call], here=bool(settings.predict))[0] if as_one_task else call()
-    return Edition({"": finish(outcome.result, table, "")}, {"": outcome.predictions}, warnings=warnings)
+    return Edition({"": outcome.result}, {"": outcome.predictions}, warnings=warnings)
 
 
 def level_folders(levels: Collection[str | None]) -> dict[str | None, str]:
@@ -77,20 +64,20 @@ def _by_level(
     table: Table,
     column: Column,
     settings: Settings,
-    estimators: Mapping[str, Any] | None,
-    finish: Callable[[Result, Table, str], Result],
+    supplied: Supplied,
+    occasion: Callable[[str], Occasion],
 ) -> Edition:
     if column is table.column(settings.response or ""):
         raise InputError(f"--by: {column.name!r} is the response. Name a column that divides the rows into groups.")
-    suite.choose(settings, estimators)
-    parts = {name: table.take(rows) for name, rows in _rows_by_level(column).items()}
+    suite.choose(settings, supplied.estimators)
+    parts = {name: _named(table.take(rows), column, name) for name, rows in _rows_by_level(column).items()}
     shared = _for_every_level(table, settings)
-    calls = [partial(_attempt, part, shared, estimators) for part in parts.values()]
+    places = level_folders(parts)
+    calls = [partial(_attempt, part, shared, supplied, occasion(places[name])) for name, part in parts.items()]
     outcomes = dict(zip(parts, tasks.run(calls, "Analysing each level", here=bool(settings.predict)), strict=True))
     if not any(isinstance(outcome, Outcome) for outcome in outcomes.values()):
         largest = max(parts, key=lambda name: len(parts[name]))
         raise InputError(f"--by: no level of {column.name!r} can be analysed. For {largest!r}: {outcomes[largest]}")
-    places = level_folders(parts)
     levels, results, predictions = [], {}, {}
     for name, outcome in outcomes.items():
         if isinstance(outcome, str):
@@ -98,7 +85,7 @@ def _by_level(
             continue
         place = places[name]
         levels.append(Level(name=name, rows=len(parts[name]), folder=place))
-        results[place] = finish(_named(outcome.result, column, name), parts[name], place)
+        results[place] = outcome.result
         predictions[place] = outcome.predictions
     refusals = [
         f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
@@ -139,16 +126,15 @@ def _for_every_level(table: Table, settings: Settings) -> Settings:
     )
 
 
-def _attempt(table: Table, settings: Settings, estimators: Mapping[str, Any] | None) -> Outcome | str:
+def _attempt(table: Table, settings: Settings, supplied: Supplied, occasion: Occasion) -> Outcome | str:
     """One level's outcome, or why it has none."""
     try:
-        return analyse(table, settings, estimators)
+        return analyse(table, settings, supplied, occasion)
     except InputError as error:
         return str(error)
 
 
-def _named(result: Result, column: Column, level: str | None) -> Result:
-    """The result with its level in the name of its source."""
-    name = f"{result.data.source.name} ({column.label or column.name}: {'missing' if level is None else level})"
-    source = result.data.source.model_copy(update={"name": name})
-    return result.model_copy(update={"data": result.data.model_copy(update={"source": source})})
+def _named(table: Table, column: Column, level: str | None) -> Table:
+    """One level's rows, with the level in the name of their source."""
+    name = f"{table.source.name} ({column.label or column.name}: {'missing' if level is None else level})"
+    return replace(table, source=table.source.model_copy(update={"name": name}))

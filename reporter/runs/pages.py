@@ -14,8 +14,7 @@ from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.history import earlier_runs
-from reporter.runs.refresh.index import IndexEntry
-from reporter.runs.store import load_edition
+from reporter.runs.loading import load_edition
 
 _DOCUMENTS = {"html": "Web page", "pdf": "PDF", "docx": "Word", "xlsx": "Excel", "qmd": "Quarto"}
 _RUNS_LISTED = 12
@@ -62,34 +61,34 @@ def write_overview(
     return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds, first).warnings
 
 
-def write_index(entries: Sequence[IndexEntry], home: Path, folder: Path) -> Path:
+def write_index(errors: Mapping[Path, str | None], home: Path, folder: Path) -> Path:
     """Write into `folder` the page that will stand in `home`."""
-    reports = [_listed(entry, home) for entry in entries]
+    reports = [_listed(report, error, home) for report, error in errors.items()]
     style = next((report.result.style for report in reports if report.result), Style())
     style = style.model_copy(update={"title": None, "author": None, "notes": {}})
     return write_page("pages/index.md.j2", "Reports", {"reports": reports}, style, folder / "index").paths[0]
 
 
-def _listed(entry: IndexEntry, home: Path) -> Listed:
+def _listed(folder: Path, error: str | None, home: Path) -> Listed:
     try:
-        edition = load_edition(entry.folder)
+        edition = load_edition(folder)
     except InputError:
-        return Listed(entry.folder.name, entry.error)
+        return Listed(folder.name, error)
     result = next(iter(edition.results.values()))
     stem = "index" if edition.breakdown else "report"
-    runs = earlier_runs(entry.folder)[::-1]
+    runs = earlier_runs(folder)[::-1]
     lines = []
     if not edition.breakdown:
         macros = ("verdict", "accuracy", "leading")
         lines = [" ".join(render_text("words/headline.md.j2", result, macro) for macro in macros)]
         lines += render_text("words/changes.md.j2", result, "on_summary").splitlines()
     return Listed(
-        title=result.style.title or entry.folder.resolve().name,
-        error=entry.error,
+        title=result.style.title or folder.resolve().name,
+        error=error,
         result=result,
         breakdown=edition.breakdown,
         lines=lines,
-        documents=_links(entry.folder, stem, home),
+        documents=_links(folder, stem, home),
         earlier=[(run.created, link) for path, run in runs[:_RUNS_LISTED] for _, link in _links(path, stem, home)[:1]],
         earlier_count=len(runs),
     )

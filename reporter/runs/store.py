@@ -1,6 +1,5 @@
-"""Results on disk: loading them, saving them with their documents, and rendering them again."""
+"""Saving results with their documents, and rendering them again."""
 
-import json
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -8,32 +7,27 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
-
-from pydantic import ValidationError
+from typing import TYPE_CHECKING, Any
 
 from reporter.errors import InputError
 from reporter.parallel import progress, tasks
 from reporter.render.style import restyled, style_from
 from reporter.render.write import check_formats, warmed_up, write_documents
-from reporter.results.base import Part
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
+from reporter.runs.loading import Edition, load_edition, load_result
 from reporter.settings import Appearance, command, flag_names, non_default, parse
-from reporter.version import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
 
-SCHEMA_VERSION = 1
 # Reports that are refreshed side by side take turns here: the drawing libraries keep state of their own.
 _RENDERING = threading.Lock()
 # How many levels are printed at once, each by a process of a few hundred megabytes.
 _PRINTERS = 4
-Stored = TypeVar("Stored", bound=Part)
 
 
 @dataclass(frozen=True)
@@ -46,65 +40,6 @@ class Built:
     warnings: tuple[str, ...] = ()
     breakdown: Breakdown | None = None
     levels: Mapping[str, Result] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Edition:
-    """Everything that one run puts in a folder. Results and predictions go by subfolder, which is "" without `--by`."""
-
-    results: Mapping[str, Result]
-    predictions: Mapping[str, "pd.DataFrame | None"] = field(default_factory=dict)
-    breakdown: Breakdown | None = None
-    warnings: Sequence[str] = ()
-
-
-def load_result(folder: Path | str) -> Result:
-    """The result in a report's folder, or in the result.json that is named."""
-    path = Path(folder)
-    return load(path if path.is_file() else path / RESULT, Result)
-
-
-def load(path: Path, kind: type[Stored]) -> Stored:
-    try:
-        text = path.read_bytes()
-        return kind.model_validate_json(text)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Give a folder that `reporter build` wrote.") from None
-    except ValidationError as error:
-        raise InputError(_why_unreadable(path, text, error)) from None
-
-
-def _newer_writer(text: bytes) -> str | None:
-    """Which newer reporter wrote this result, if one did."""
-    try:
-        stored = json.loads(text)
-        version = stored.get("provenance", {}).get("versions", {}).get("reporter", "0")
-        if stored["schema_version"] > SCHEMA_VERSION:
-            return f"schema version {stored['schema_version']}"
-        return f"version {version}" if _release(version) > _release(__version__) else None
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return None
-
-
-def _release(version: str) -> list[int]:
-    return [int(part) for part in version.split(".") if part.isdigit()]
-
-
-def _why_unreadable(path: Path, text: bytes, error: ValidationError) -> str:
-    if newer := _newer_writer(text):
-        return (
-            f"{path} was written by a newer version of reporter ({newer}). This is {__version__}, which reads schema "
-            f"version {SCHEMA_VERSION}. Upgrade reporter to use it."
-        )
-    problem = error.errors()[0]
-    place = ".".join(map(str, problem["loc"]))
-    return f"{path} is not a result that reporter can read ({place}{': ' * bool(place)}{problem['msg']})."
-
-
-def schema() -> str:
-    """The JSON Schema of result.json."""
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | Result.model_json_schema(mode="serialization"), indent=1)
 
 
 def save(result: Result, predictions: "pd.DataFrame | None", folder: Path | str, formats: Sequence[str]) -> Built:
@@ -158,14 +93,6 @@ def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style
         results[place] = result.model_copy(update={"style": style, "provenance": provenance})
     keep = [Path(place, PREDICTIONS).as_posix() for place, result in results.items() if result.predictions]
     return issue(replace(edition, results=results), folder, appearance.format, record, keep)
-
-
-def load_edition(folder: Path) -> Edition:
-    if (folder / RESULT).exists() or not (folder / OVERVIEW).exists():
-        return Edition({"": load_result(folder)})
-    breakdown = load(folder / OVERVIEW, Breakdown)
-    places = [level.folder for level in breakdown.levels if level.folder]
-    return Edition({place: load_result(folder / place) for place in places}, breakdown=breakdown)
 
 
 def _whole_report(folder: Path) -> Path:

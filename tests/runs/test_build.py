@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reporter.parallel import machine
-from reporter.runs import editions, store
+from reporter.runs import editions, loading, store
 
 ROOT = Path(__file__).parents[2]
 
@@ -65,7 +65,7 @@ def test_different_analyses_never_share_a_default_folder(project):
 
 def test_saving_a_result_back_keeps_the_folder_for_its_analysis(project):
     project.build()
-    store.save(store.load_result(project.folder), None, project.folder, ["html"])
+    store.save(loading.load_result(project.folder), None, project.folder, ["html"])
     assert not (project.folder / "history").exists()
     project.build()
     assert list(Path("reports").iterdir()) == [project.folder]
@@ -104,14 +104,14 @@ def test_a_result_from_a_newer_version_or_a_damaged_one_gets_a_clear_message(pro
 
 def test_the_published_schema_is_current():
     published = json.loads((ROOT / "docs/result.schema.json").read_text(encoding="utf-8"))
-    assert published == json.loads(store.schema()), "Run: reporter schema > docs/result.schema.json"
+    assert published == json.loads(loading.schema()), "Run: reporter schema > docs/result.schema.json"
 
 
 def test_results_follow_the_schema(project):
     jsonschema = pytest.importorskip("jsonschema")
     project.build()
     project.build()
-    validator = jsonschema.Draft202012Validator(json.loads(store.schema()))
+    validator = jsonschema.Draft202012Validator(json.loads(loading.schema()))
     validator.validate(project.result())
     assert not validator.is_valid(project.result() | {"task": "guessing"})
 

@@ -74,9 +74,7 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
         "data": data,
         "settings": digest(values),
         "dictionary": _content(settings.dictionary, "--dictionary"),
-        "new data": source.fingerprint(Reading(data=settings.predict))
-        if settings.predict and settings._new_rows is None
-        else "",
+        "new data": source.fingerprint(Reading(data=settings.predict)) if settings.predict else "",
         "version": __version__,
     }
     return Manifest(analysis=analysis_of(settings), inputs=inputs, looks=looks_of(settings, appearance), seen=seen)

@@ -3,8 +3,7 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 
 from reporter.errors import InputError
@@ -17,21 +16,18 @@ from reporter.runs.refresh.freshness import REPORTS
 _SEAL = re.compile(rb"(.*)\n<!-- reporter index (\w+) (\w+) -->\n", re.DOTALL)
 
 
-@dataclass(frozen=True)
-class IndexEntry:
-    """`error` is why the latest refresh of the report in `folder` failed."""
+def update_index(config_path: Path, config: Config, errors: Mapping[Path, str | None]) -> Path | None:
+    """Write the page if what it lists has changed, and return its path. There is none until there is a report.
 
-    folder: Path
-    error: str | None = None
-
-
-def update_index(config_path: Path, config: Config, entries: Sequence[IndexEntry]) -> Path | None:
-    """Write the page if what it lists has changed, and return its path. There is none until there is a report."""
-    manifests = [read_manifest(entry.folder) for entry in entries]
+    `errors` has each report's folder, and why its latest refresh failed, if it did.
+    """
+    manifests = [read_manifest(folder) for folder in errors]
     if not any(manifests):
         return None
-    path = config.index if isinstance(config.index, Path) else _usual_place(config_path, entries)
-    listing = digest([entries, [manifest and (manifest.created, manifest.files) for manifest in manifests]])
+    path = config.index if isinstance(config.index, Path) else _usual_place(config_path, errors)
+    listing = digest(
+        [list(errors.items()), [manifest and (manifest.created, manifest.files) for manifest in manifests]]
+    )
     if path.exists():
         seal = _SEAL.fullmatch(path.read_bytes())
         if not seal or hashlib.sha256(seal[1]).hexdigest() != seal[3].decode():
@@ -44,7 +40,7 @@ def update_index(config_path: Path, config: Config, entries: Sequence[IndexEntry
     with writing(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".reporter-", dir=path.parent) as scratch:
-            staged = write_index(entries, path.parent, Path(scratch))
+            staged = write_index(errors, path.parent, Path(scratch))
             page = staged.read_bytes()
             staged.write_bytes(
                 page + f"\n<!-- reporter index {listing} {hashlib.sha256(page).hexdigest()} -->\n".encode()
@@ -54,8 +50,8 @@ def update_index(config_path: Path, config: Config, entries: Sequence[IndexEntry
     return path.absolute()
 
 
-def _usual_place(config_path: Path, entries: Sequence[IndexEntry]) -> Path:
+def _usual_place(config_path: Path, errors: Mapping[Path, str | None]) -> Path:
     """Beside the reports' folders if they are all in one place. Each configuration in a folder has its own page."""
-    parents = {entry.folder.parent for entry in entries}
-    folder = parents.pop() if len(parents) == 1 and entries[0].folder.name else REPORTS
+    parents = {folder.parent for folder in errors}
+    folder = parents.pop() if len(parents) == 1 and next(iter(errors)).name else REPORTS
     return folder / ("index.html" if config_path.name == CONFIG else f"index-{config_path.stem}.html")

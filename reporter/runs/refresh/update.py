@@ -13,7 +13,7 @@ from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.config import load
 from reporter.runs.refresh.freshness import Staleness, analysis_of, folder_for, staleness, survey
-from reporter.runs.refresh.index import IndexEntry, update_index
+from reporter.runs.refresh.index import update_index
 from reporter.settings import Settings
 
 # How many reports a cluster is given at once; each holds its table in memory here meanwhile.
@@ -65,9 +65,9 @@ def refresh(path: Path, overrides: Mapping[str, Any], check: bool = False, force
         reports = tuple(call() for call in calls)
     if check or config.index is False:
         return Refreshed(reports)
-    entries = [IndexEntry(Path(report.name), report.error) for report in reports]
+    errors = {Path(report.name): report.error for report in reports}
     try:
-        return Refreshed(reports, update_index(path, config, entries))
+        return Refreshed(reports, update_index(path, config, errors))
     except Exception as error:
         return Refreshed(reports, warnings=(f"The index page was not updated. {failure.describe(error)}",))
 

@@ -1,0 +1,95 @@
+"""Reading result.json and overview.json, whichever release wrote them."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pydantic import ValidationError
+
+from reporter.errors import InputError
+from reporter.results.breakdown import Breakdown
+from reporter.results.result import SCHEMA_VERSION, Result
+from reporter.runs.folder.publishing import OVERVIEW, RESULT
+from reporter.runs.migration import migrate
+from reporter.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Stored = TypeVar("Stored")
+
+
+@dataclass(frozen=True)
+class Edition:
+    """Everything that one run puts in a folder. Results and predictions go by subfolder, which is "" without `--by`."""
+
+    results: Mapping[str, Result]
+    predictions: Mapping[str, "pd.DataFrame | None"] = field(default_factory=dict)
+    breakdown: Breakdown | None = None
+    warnings: Sequence[str] = ()
+
+
+def load_result(folder: Path | str) -> Result:
+    """The result in a report's folder, or in the result.json that is named."""
+    path = Path(folder)
+    return _load(path if path.is_file() else path / RESULT, _result)
+
+
+def load_edition(folder: Path) -> Edition:
+    if (folder / RESULT).exists() or not (folder / OVERVIEW).exists():
+        return Edition({"": load_result(folder)})
+    breakdown = _load(folder / OVERVIEW, Breakdown.model_validate)
+    places = [level.folder for level in breakdown.levels if level.folder]
+    return Edition({place: load_result(folder / place) for place in places}, breakdown=breakdown)
+
+
+def schema() -> str:
+    """The JSON Schema of result.json."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Result.model_json_schema(mode="serialization"), indent=1)
+
+
+def _result(stored: Any) -> Result:
+    return migrate(stored) if stored["schema_version"] == 1 else Result.model_validate(stored)
+
+
+def _load(path: Path, interpret: Callable[[Any], Stored]) -> Stored:
+    stored = None
+    try:
+        stored = json.loads(path.read_bytes())
+        return interpret(stored)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Give a folder that `reporter build` wrote.") from None
+    # A migration meets a damaged file before validation does.
+    except (ValueError, LookupError, TypeError, AttributeError, StopIteration) as error:
+        raise InputError(_why_unreadable(path, stored, error)) from error
+
+
+def _newer_writer(stored: Any) -> str | None:
+    """Which newer reporter wrote this result, if one did."""
+    try:
+        version = stored.get("provenance", {}).get("versions", {}).get("reporter", "0")
+        if stored["schema_version"] > SCHEMA_VERSION:
+            return f"schema version {stored['schema_version']}"
+        return f"version {version}" if _release(version) > _release(__version__) else None
+    except (KeyError, TypeError, AttributeError):
+        return None
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdigit()]
+
+
+def _why_unreadable(path: Path, stored: Any, error: Exception) -> str:
+    if newer := _newer_writer(stored):
+        return (
+            f"{path} was written by a newer version of reporter ({newer}). This is {__version__}, which reads schema "
+            f"versions up to {SCHEMA_VERSION}. Upgrade reporter to use it."
+        )
+    reason = f"{type(error).__name__}: {error}"
+    if isinstance(error, ValidationError):
+        problem = error.errors()[0]
+        reason = ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))
+    return f"{path} is not a result that reporter can read ({reason})."
