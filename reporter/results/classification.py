@@ -103,6 +103,11 @@ class Confusion(Part):
     calibration: Calibration | None = None
     thresholds: tuple[Threshold, ...] = ()
 
+    @property
+    def recurring(self) -> tuple[ClassStatistics, ...]:
+        """The classes with enough rows for their sensitivity to be worth a remark."""
+        return tuple(part for part in self.classes if part.observed >= 3)
+
 
 class Classification(Part):
     """Each row goes to its likeliest class. `cv` counts each training row once, as held out in the first repeat."""

@@ -3,6 +3,33 @@
 from typing import Literal
 
 from reporter.results.base import Interval, Number, Part
+from reporter.results.response import Metric
+
+Grade = Literal[
+    "baseline_only",
+    "too_little_data",
+    "no_signal",
+    "unconfirmed",
+    "slightly",
+    "roughly",
+    "moderately",
+    "well",
+    "very_well",
+]
+GroupVerdict = Literal["linear", "flexible", "neither"]
+ScoreVerdict = Literal["closer_in_training", "exact_in_training", "worse_on_test"]
+CallVerdict = Literal[
+    "beats_commonest",
+    "accuracy_flatters",
+    "close_calibration",
+    "near_perfect_ranking",
+    "few_events",
+    "few_flagged",
+    "flags_most_others",
+    "lower_threshold",
+    "repeated_mistake",
+    "weak_class",
+]
 
 
 class Standing(Part):
@@ -45,12 +72,27 @@ class Scatter(Part):
     predicted: tuple[float, ...]
 
 
+class Verdicts(Part):
+    """`grade` is page 1's answer. By model, `scores` judges its errors and `calls` its matrix on the headline's rows.
+
+    `uneven_difficulty` says that a typical prediction interval is much narrower than one margin for all rows.
+    """
+
+    grade: Grade = "baseline_only"
+    better_group: GroupVerdict | None = None
+    best_of_other_group: str | None = None
+    uneven_difficulty: bool = False
+    scores: dict[str, tuple[ScoreVerdict, ...]] = {}
+    calls: dict[str, tuple[CallVerdict, ...]] = {}
+
+
 class Comparison(Part):
     """`ranking` runs from the lowest cross-validated error; `simplest` is the simplest that ties with the best."""
 
-    metric: Literal["rmse", "log_loss"]
+    metric: Metric
     ranking: tuple[Standing, ...]
     simplest: str
     headline: Headline
     prediction_range: PredictionRange | None = None
     scatter: Scatter | None = None
+    verdicts: Verdicts = Verdicts()

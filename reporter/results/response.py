@@ -1,8 +1,6 @@
 """What is predicted."""
 
-from typing import Any, Literal
-
-from pydantic import model_validator
+from typing import Literal
 
 from reporter.results.base import Note, Number, Part, Transform
 
@@ -28,9 +26,3 @@ class Response(Part):
     minimum: Number = None
     maximum: Number = None
     notes: tuple[Note, ...] = ()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _name_kind(cls, fields: Any) -> Any:
-        classes = len(fields.get("classes", ()))
-        return {"kind": "multiclass" if classes > 2 else "binary" if classes else "quantity"} | fields

@@ -8,6 +8,7 @@ from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
 from reporter.results.response import Response
 from reporter.settings import Modelling
+from reporter.study.kinds import plain_kind
 from reporter.study.transforms import SCALES, suggest_transform
 from reporter.tables.table import Column
 from reporter.tables.types import naming
@@ -98,6 +99,7 @@ def _encode_quantity(column: Column, settings: Modelling) -> tuple[Response, np.
         notes.append(Note(code="transform_suggested", values={"transform": suggested}))
     response = Response(
         name=column.name,
+        kind="quantity",
         transform=settings.transform,
         mean=values.mean(),
         sd=values.std(ddof=1),
@@ -124,6 +126,7 @@ def _encode_classes(column: Column, settings: Modelling) -> tuple[Response, np.n
     positions[order] = np.arange(len(order))
     response = Response(
         name=column.name,
+        kind=plain_kind(classes).name,
         classes=classes,
         counts=tuple(counts[order].tolist()),
         event=classes[1] if len(classes) == 2 else None,

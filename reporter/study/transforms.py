@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit, logit
 
 from reporter.results.base import Transform
 from reporter.stats.descriptive import skewness
@@ -21,13 +22,7 @@ class Scale:
     needs: str
 
 
-def logit(share: np.ndarray) -> np.ndarray:
-    return np.log(share / (1 - share))
-
-
-def logistic(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2
-
+logistic = expit
 
 # A linear model can extrapolate far enough to overflow the way back, or the square of its error.
 _LARGEST_EXPONENT = 100
@@ -36,7 +31,7 @@ SCALES: dict[Transform, Scale] = {
     "log": Scale(np.log, lambda z: np.exp(np.minimum(z, _LARGEST_EXPONENT)), lambda y: y > 0, "above 0"),
     "log10": Scale(np.log10, lambda z: 10 ** np.minimum(z, _LARGEST_EXPONENT), lambda y: y > 0, "above 0"),
     "sqrt": Scale(np.sqrt, lambda z: np.maximum(z, 0) ** 2, lambda y: y >= 0, "of 0 or more"),
-    "logit": Scale(logit, logistic, lambda y: (y > 0) & (y < 1), "strictly between 0 and 1"),
+    "logit": Scale(logit, expit, lambda y: (y > 0) & (y < 1), "strictly between 0 and 1"),
 }
 
 

@@ -6,6 +6,8 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from reporter.analyses.performance.verdicts import judge
+from reporter.models.registry import MODELS
 from reporter.results.comparison import Comparison, Standing
 from reporter.results.data import ColumnRecord, Data
 from reporter.results.model import PlainResult
@@ -54,6 +56,7 @@ def result(task="regression", columns=None, **given):
     response = given.get("response") or make(
         Response,
         name="y",
+        kind="quantity" if task == "regression" else task,
         classes=classes,
         counts=(60, 40) if task == "binary" else (50, 30, 20)[: len(classes)],
         event="yes" if task == "binary" else None,
@@ -72,4 +75,10 @@ def result(task="regression", columns=None, **given):
         "best_model": "baseline",
         "comparison": make(Comparison, metric=metric, simplest="baseline", ranking=(make(Standing, model="baseline"),)),
     }
-    return make(Result, task=task, **(defaults | given))
+    fields = defaults | given
+    models = {"baseline": PlainResult()} | fields["models"]
+    fields["models"] = {
+        key: model.model_copy(update={"traits": MODELS[key].traits}) if key in MODELS else model
+        for key, model in models.items()
+    }
+    return judge(make(Result, task=task, **fields))

@@ -33,7 +33,7 @@ def assess(study: Study, evaluated: Evaluated, detailed: bool) -> Classification
 
 def _confusion(y: np.ndarray, probabilities: np.ndarray, classes: tuple[str, ...], source: Rows) -> Confusion:
     confusion = summarise(metrics.confusion_counts(y, probabilities.argmax(axis=1), len(classes)), classes, source)
-    scores = metrics.score(y, probabilities)
+    scores = metrics.classification_scores(y, probabilities)
     areas = [scores["auc"]] if len(classes) == 2 else [metrics.auc(y == k, p) for k, p in enumerate(probabilities.T)]
     by_class = [dict(part) | {"auc": area} for part, area in zip(confusion.classes, areas, strict=True)]
     return Confusion.model_validate(

@@ -4,14 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.performance.skill import NEGLIGIBLE_GAP, beats_baseline
 from reporter.results.base import Interval
 from reporter.results.comparison import Comparison, Headline, PredictionRange, Scatter, Standing
 from reporter.results.linear import LinearResult
 from reporter.stats.clustered import log_ratio, positive_mean_interval, share_interval
-from reporter.stats.metrics import losses
+from reporter.stats.losses import squared_error
 from reporter.study.study import Study
 
 _HEADLINE_ROWS = 100
@@ -22,10 +21,9 @@ _SCATTER_POINTS = 1500
 
 def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comparison]:
     """The best model's key, which is the baseline when nothing beats it, and the comparison behind that choice."""
-    y, units = study.sample.y, study.sample.units
-    power = 1 if study.sample.classes else 0.5
+    sample, units, power = study.sample, study.sample.units, study.sample.kind.power
     rows = evaluated["baseline"].cv.rows
-    held = {key: losses(y[rows], model.cv.values) for key, model in evaluated.items()}
+    held = {key: sample.losses(model.cv.values, rows) for key, model in evaluated.items()}
     order = sorted(held, key=lambda key: held[key].mean())
     ranking = []
     for key in order:
@@ -34,7 +32,7 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
         standing = Standing(
             model=key,
             cv=positive_mean_interval(held[key], rows, units, power),
-            test=test and positive_mean_interval(losses(y[test.rows], test.values), test.rows, units, power),
+            test=test and positive_mean_interval(sample.losses(test.values, test.rows), test.rows, units, power),
             gap=gap,
             ties=(gap.lower or 0) <= 0 or (gap.estimate or 0) < NEGLIGIBLE_GAP,
             beats_baseline=beats_baseline(study.sample, evaluated[key].cv, evaluated["baseline"].cv),
@@ -44,14 +42,14 @@ def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comp
     best = order[0] if skilled else "baseline"
     sound = [key for key, standing in skilled.items() if standing.ties and not _is_separated(evaluated[key])]
     simplest = next(key for key in evaluated if key == best or key in sound)
-    source = _headline_source(study)
-    part, guess = getattr(evaluated[best], source), getattr(evaluated["baseline"], source)
-    if study.sample.classes:
-        headline, prediction_range, scatter = _class_headline(study, source, part, guess), None, None
-    else:
-        headline, prediction_range, scatter = _quantity_headline(study, source, evaluated[best], evaluated["baseline"])
+    describe = sample.kind.pick(
+        {"regression": _quantity_headline, "binary": _class_headline, "multiclass": _class_headline}
+    )
+    headline, prediction_range, scatter = describe(
+        study, _headline_source(study), evaluated[best], evaluated["baseline"]
+    )
     return best, Comparison(
-        metric="log_loss" if study.sample.classes else "rmse",
+        metric=sample.kind.metric,
         ranking=tuple(ranking),
         simplest=simplest,
         headline=headline,
@@ -66,10 +64,9 @@ def _is_separated(evaluated: Evaluated) -> bool:
 
 
 def error_gap(study: Study, part: Predicted, reference: Predicted) -> Interval:
-    """The share by which the RMSE or log loss exceeds that of `reference`, on the same rows."""
-    y = study.sample.y[part.rows]
-    ratio = log_ratio(losses(y, part.values), losses(y, reference.values), part.rows, study.sample.units)
-    interval = ratio.exponential(1 if study.sample.classes else 0.5)
+    """The share by which the error exceeds that of `reference`, on the same rows."""
+    own, other = (study.sample.losses(one.values, one.rows) for one in (part, reference))
+    interval = log_ratio(own, other, part.rows, study.sample.units).exponential(study.sample.kind.power)
     return Interval(**{name: None if value is None else value - 1 for name, value in interval})
 
 
@@ -88,36 +85,38 @@ def _skill(loss: np.ndarray, baseline: np.ndarray, rows: np.ndarray, units: np.n
     return Interval(estimate=limits[0], lower=limits[1], upper=limits[2])
 
 
-def _class_headline(study: Study, source: str, part: Predicted, guess: Predicted) -> Headline:
-    y, units = study.sample.y[part.rows], study.sample.units
-    return Headline(
+_Described = tuple[Headline, PredictionRange | None, Scatter | None]
+
+
+def _class_headline(study: Study, source: str, best: Evaluated, baseline: Evaluated) -> _Described:
+    part, guess, sample = getattr(best, source), getattr(baseline, source), study.sample
+    y, rows = sample.y[part.rows], part.rows
+    headline = Headline(
         source=source,
-        rows=len(np.unique(part.rows)),
-        error=share_interval(part.values.argmax(axis=1) != y, part.rows, units),
-        baseline_error=np.mean(guess.values.argmax(axis=1) != y),
-        skill=_skill(losses(y, part.values), losses(y, guess.values), part.rows, units),
+        rows=len(np.unique(rows)),
+        error=share_interval(sample.kind.mistakes(y, part.values), rows, sample.units),
+        baseline_error=sample.kind.mistakes(y, guess.values).mean(),
+        skill=_skill(sample.losses(part.values, rows), sample.losses(guess.values, rows), rows, sample.units),
     )
+    return headline, None, None
 
 
-def _quantity_headline(
-    study: Study, source: str, best: Evaluated, baseline: Evaluated
-) -> tuple[Headline, PredictionRange, Scatter]:
+def _quantity_headline(study: Study, source: str, best: Evaluated, baseline: Evaluated) -> _Described:
     part, units = getattr(best, source), study.sample.units
     observed = study.observed[part.rows]
-    calibration = calibrate(study, best)
-    point, lower, upper = calibration(part.values)
-    guess = calibrate(study, baseline).point(getattr(baseline, source).values)
+    point, lower, upper = best.conformal(part.values)
+    guess = baseline.point(getattr(baseline, source).values)
     first = np.unique(part.rows, return_index=True)[1]
     headline = Headline(
         source=source,
         rows=len(first),
         error=positive_mean_interval(np.abs(observed - point), part.rows, units),
         baseline_error=np.abs(observed - guess).mean(),
-        skill=_skill(losses(observed, point), losses(observed, guess), part.rows, units),
+        skill=_skill(squared_error(observed, point), squared_error(observed, guess), part.rows, units),
     )
     coverage = None
     if best.test:
-        _, low, high = calibration(best.test.values)
+        _, low, high = best.conformal(best.test.values)
         coverage = np.mean((low <= study.observed[best.test.rows]) & (study.observed[best.test.rows] <= high))
     shown = first[:: -(-len(first) // _SCATTER_POINTS)]
     return (

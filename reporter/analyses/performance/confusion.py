@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
+from statsmodels.stats.proportion import proportion_confint
 
 from reporter.results.base import Interval
 from reporter.results.classification import ClassStatistics, Confusion, Mistake, Rows
@@ -37,8 +38,7 @@ def summarise(counts: np.ndarray, classes: Sequence[str], source: Rows) -> Confu
 
 def clopper_pearson(hits: int, trials: int) -> Interval:
     """A share with the exact 95% interval of R's binom.test."""
-    lower = special.betaincinv(hits, trials - hits + 1, 0.025) if hits else 0.0
-    upper = special.betaincinv(hits + 1, trials - hits, 0.975) if hits < trials else 1.0
+    lower, upper = proportion_confint(hits, trials, method="beta")
     return Interval(estimate=hits / trials, lower=float(lower), upper=float(upper))
 
 

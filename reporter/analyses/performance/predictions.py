@@ -1,10 +1,13 @@
 """A fitted model's predictions for the training, held-out and test rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from reporter.analyses.performance.conformal import Conformal
 from reporter.models.protocol import Fit
+from reporter.study.study import Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,3 +26,13 @@ class Evaluated:
     train: Predicted
     cv: Predicted
     test: Predicted | None
+    study: Study = None  # type: ignore[assignment]
+
+    @cached_property
+    def conformal(self) -> Conformal:
+        """For a response of numbers. Uses the cross-validated residuals, so the test rows can check the coverage."""
+        return Conformal.learn(self.study, self.cv.rows, self.cv.values)
+
+    def point(self, predicted: np.ndarray) -> np.ndarray:
+        """Predictions in the response's own units."""
+        return self.conformal.point(predicted) if self.study.response.transform else predicted

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import special
+from sklearn import metrics
 
 from reporter.analyses.performance.confusion import clopper_pearson, share
 from reporter.results.classification import Calibration, CalibrationBin, CalibrationVerdict, RocCurve, Threshold
-from reporter.stats.metrics import auc
 
 CURVE_POINTS = 120
 USUAL_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -14,10 +14,9 @@ NEGLIGIBLE_GAP = 0.02
 
 
 def curve(name: str, event: np.ndarray, chances: np.ndarray) -> RocCurve:
-    """Needs both events and others. Average precision is Σ (rise in recall × precision), as in scikit-learn."""
-    _, caught, flagged = _sweep(event, chances)
-    sensitivity, precision = caught / caught[-1], caught / flagged
-    false_rate = (flagged - caught) / (flagged[-1] - caught[-1])
+    """Needs both events and others."""
+    false_rate, sensitivity = (rate[1:] for rate in metrics.roc_curve(event, chances, drop_intermediate=False)[:2])
+    precision = metrics.precision_recall_curve(event, chances)[0][-2::-1]
     # Points evenly spaced along the ROC curve keep its shape at any number of rows.
     along = sensitivity + false_rate
     kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], CURVE_POINTS)))
@@ -26,17 +25,10 @@ def curve(name: str, event: np.ndarray, chances: np.ndarray) -> RocCurve:
         false_positive_rate=false_rate[kept].tolist(),
         sensitivity=sensitivity[kept].tolist(),
         precision=precision[kept].tolist(),
-        auc=auc(event, chances),
-        average_precision=float(np.diff(sensitivity, prepend=0) @ precision),
+        auc=metrics.auc(np.append(0, false_rate), np.append(0, sensitivity)),
+        average_precision=metrics.average_precision_score(event, chances),
         prevalence=float(event.mean()),
     )
-
-
-def _sweep(event: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each distinct chance from the highest down, with the events and the rows at or above it."""
-    order = np.argsort(-chances)
-    ends = np.flatnonzero(np.diff(chances[order], append=-1))
-    return chances[order[ends]], np.cumsum(event[order])[ends], ends + 1
 
 
 def candidate_thresholds(prevalence: float) -> list[float]:
@@ -84,7 +76,8 @@ def calibration(true: np.ndarray, chances: np.ndarray) -> Calibration:
     """Up to ten bins of about equal size. A verdict other than consistent needs one of two tests to give p < 0.005.
 
     Hosmer and Lemeshow's has a degree of freedom for each bin, since these rows played no part in the fit. The test of
-    the mean gap is the more powerful when the chances err one way.
+    the mean gap is the more powerful when the chances err one way. scikit-learn's calibration_curve does not give the
+    sizes of its bins, which both tests and the intervals need.
     """
     edges = np.unique(np.quantile(chances, np.linspace(0, 1, min(10, max(2, len(true) // 20)) + 1)[1:-1]))
     _, bins, rows = np.unique(np.searchsorted(edges, chances), return_inverse=True, return_counts=True)

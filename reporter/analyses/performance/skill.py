@@ -4,7 +4,6 @@ import numpy as np
 
 from reporter.analyses.performance.predictions import Predicted
 from reporter.stats.clustered import Estimate, log_ratio, mean
-from reporter.stats.metrics import losses
 from reporter.study.sample import Sample
 
 # On a large table every difference is significant. One under half a percent still changes no decision.
@@ -17,8 +16,8 @@ _SLOPE_LEVEL = 0.005
 
 def beats_baseline(sample: Sample, model: Predicted, baseline: Predicted) -> bool:
     """Its loss must be lower, and either that gain or the slope of the responses on its predictions must be clear."""
-    y = sample.y[model.rows]
-    gain = log_ratio(losses(y, baseline.values), losses(y, model.values), model.rows, sample.units)
+    guessed, own = (sample.losses(part.values, part.rows) for part in (baseline, model))
+    gain = log_ratio(guessed, own, model.rows, sample.units)
     if gain.value <= NEGLIGIBLE_GAP:
         return False
     return gain.p_positive < _LOSS_LEVEL or _slope(sample, model, baseline).p_positive < _SLOPE_LEVEL
@@ -31,7 +30,7 @@ def _slope(sample: Sample, model: Predicted, baseline: Predicted) -> Estimate:
     cross-validation each pair of rows meets twice, once on either side.
     """
     y = sample.y[model.rows]
-    observed = np.eye(len(sample.classes))[y.astype(np.intp)] if sample.classes else y
+    observed = sample.kind.target(y)
     departure, surprise = ((values - baseline.values).reshape(len(y), -1) for values in (model.values, observed))
     spread = np.mean(np.sum(departure**2, axis=1))
     slope = np.mean(np.sum(departure * surprise, axis=1)) / spread

@@ -5,14 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated
-from reporter.models import registry, suite
+from reporter.models import suite
 from reporter.models.nesting import some_rows
-from reporter.models.protocol import Fit, Skipped
+from reporter.models.protocol import Skipped
 from reporter.parallel import progress, tasks
 from reporter.results.findings import Finding
 from reporter.settings import Settings, flags
 from reporter.stats.clustered import log_ratio
-from reporter.stats.metrics import losses
 from reporter.study.sample import Training
 from reporter.study.study import Study
 
@@ -43,9 +42,9 @@ def score_without_suspects(
 def _stand_in(study: Study, evaluated: Mapping[str, Evaluated], best: str) -> str | None:
     """The best model that can be refitted alone; none when nothing predicts, for then nothing rests on a suspect."""
     errors = {
-        key: losses(study.sample.y[model.cv.rows], model.cv.values).mean()
+        key: study.sample.error(model.cv.values, model.cv.rows)
         for key, model in evaluated.items()
-        if key in registry.MODULES and key not in ("baseline", "blend")
+        if model.fit.traits.refittable
     }
     return min(errors, key=errors.__getitem__) if errors and best != "baseline" else None
 
@@ -63,13 +62,15 @@ def _with_scores(
     except Skipped:
         return finding
     rows = np.concatenate([fold.held for fold in training.folds])
-    with_them, without, guessing = (_held_out_losses(fit, training, rows) for fit in (full, reduced, baseline))
+    with_them, without, guessing = (
+        training.sample.losses(np.concatenate(fit.held_out), rows) for fit in (full, reduced, baseline)
+    )
     lost = without.mean() - with_them.mean()
     matters = bool(
         lost > MATERIAL * (guessing.mean() - with_them.mean())
         and log_ratio(without, with_them, rows, training.sample.units).p_positive < 0.05
     )
-    power = 1 if training.sample.classes else 0.5
+    power = training.sample.kind.power
     scores = {
         "model": key,
         "error_with": float(with_them.mean() ** power),
@@ -81,10 +82,6 @@ def _with_scores(
     }
     severity = "critical" if matters else finding.severity
     return finding.model_copy(update={"values": finding.values | scores, "severity": severity})
-
-
-def _held_out_losses(fit: Fit, training: Training, rows: np.ndarray) -> np.ndarray:
-    return losses(training.sample.y[rows], np.concatenate(fit.held_out))
 
 
 def _thinned(training: Training, seed: int) -> Training:

@@ -34,7 +34,7 @@ class Units:
     def take(self, rows: np.ndarray, stratify_by: Sample | None = None) -> "Units":
         """The units of these rows. Strata drawn afresh from a sample's response owe nothing to the other rows."""
         units = self.of_row[rows]
-        strata = self.strata[units] if stratify_by is None else response_strata(stratify_by, rows)
+        strata = self.strata[units] if stratify_by is None else stratify_by.kind.strata(stratify_by.y[rows])
         return Units.of(units, self.keys[units], strata)
 
     def queue(self, seed: int, largest: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
@@ -47,16 +47,6 @@ class Units:
         middles = np.empty(len(self))
         middles[order] = np.cumsum(self.sizes[order]) - self.sizes[order] / 2
         return middles - (np.cumsum(totals) - totals)[self.strata], totals[self.strata]
-
-
-def response_strata(sample: Sample, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """Classes, numbered from the rarest, or the bins between distinct quartiles as in caret's createDataPartition."""
-    y = sample.y[rows]
-    if sample.classes:
-        classes = y.astype(np.intp)
-        return np.argsort(np.argsort(np.bincount(classes), kind="stable"))[classes]
-    breaks = np.unique(np.quantile(y, [0, 0.25, 0.5, 0.75, 1]))
-    return np.searchsorted(breaks[1:-1], y)
 
 
 def deal_test(units: Units, share: float, seed: int) -> np.ndarray:

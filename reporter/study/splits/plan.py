@@ -9,10 +9,11 @@ from reporter.results.base import Note
 from reporter.results.validation import Scheme, Validation
 from reporter.settings import Modelling
 from reporter.study.identity import duplicate_units, group_keys, row_keys
+from reporter.study.kinds import Classes
 from reporter.study.related import periods, space
 from reporter.study.related.structure import FLAGS, Structure
 from reporter.study.sample import Fold, Sample
-from reporter.study.splits.assignment import Units, deal_folds, deal_test, folds_from, response_strata
+from reporter.study.splits.assignment import Units, deal_folds, deal_test, folds_from
 from reporter.study.splits.given import given_folds, given_test
 from reporter.tables.table import Table
 
@@ -86,7 +87,7 @@ def make_plan(table: Table, sample: Sample, structure: Structure, settings: Mode
 
 def independent_units(table: Table, sample: Sample) -> Units:
     """The units of a random split: single rows, each with its copies."""
-    return Units.of(duplicate_units(sample), row_keys(table), response_strata(sample))
+    return Units.of(duplicate_units(sample), row_keys(table), sample.kind.strata(sample.y))
 
 
 def _find_units(table: Table, sample: Sample, structure: Structure, times: np.ndarray | None) -> Units:
@@ -117,7 +118,7 @@ def _groups(table: Table, sample: Sample, names: tuple[str, ...]) -> np.ndarray:
 
 def _rare_class_strata(sample: Sample, keys: np.ndarray) -> np.ndarray:
     """Strata that spread the units holding a rare class over the folds. All other units share the last stratum."""
-    strata = response_strata(sample) if sample.classes else np.zeros(len(sample), np.intp)
+    strata = sample.kind.strata(sample.y) if isinstance(sample.kind, Classes) else np.zeros(len(sample), np.intp)
     holders = np.array([len(np.unique(keys[strata == k])) for k in range(strata.max() + 1)])
     return np.where(holders[strata] < RARE_IN_UNITS * len(np.unique(keys)), strata, len(holders))
 
