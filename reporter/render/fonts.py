@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from PIL import ImageFont
@@ -42,7 +42,6 @@ def _cover(characters: frozenset[str]) -> Coverage:
     from matplotlib import font_manager
 
     manager = font_manager.fontManager
-    known = {font.fname for font in manager.ttflist}
     families = [FAMILY, "DejaVu Sans"]
     missing = characters - _characters(str(FILES["Regular"]))
     if missing:
@@ -54,14 +53,16 @@ def _cover(characters: frozenset[str]) -> Coverage:
             missing -= _characters(path)
             needed.append(path)
             families.append(font_manager.get_font(path).family_name)
-    for path in set(needed) - known:
-        manager.addfont(path)
-    # matplotlib would log a complaint about each family that has no bold face, and then use the regular one.
-    for family in families:
-        faces = [font for font in manager.ttflist if font.name == family]
-        if faces and not any(font.weight == 700 for font in faces):
-            manager.ttflist.append(replace(faces[0], weight=700))
+    for path in needed:
+        _register(path)
     return Coverage(tuple(families), "".join(sorted(missing)))
+
+
+@cache
+def _register(path: str) -> None:
+    from matplotlib import font_manager
+
+    font_manager.fontManager.addfont(path)
 
 
 def _plainest_first(path: str) -> tuple[bool, bool, str]:

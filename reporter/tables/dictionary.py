@@ -14,7 +14,7 @@ from reporter.results.base import Note
 from reporter.tables.formats.dialect import as_utf8, encoding_of, find_dialect
 from reporter.tables.formats.layout import filled
 from reporter.tables.guarding import guarded, unguarded
-from reporter.tables.sources import source
+from reporter.tables.sources import fetching, source
 from reporter.tables.table import Column, Table, find_name, fold
 from reporter.tables.types.labelled import as_factor, relabel, reordered
 
@@ -41,7 +41,7 @@ class Dictionary:
 
 def read_dictionary(path: Path) -> Dictionary:
     with source.naming(str(path)):
-        content = source.fetch(str(path), 0)
+        content = fetching.fetch(str(path), 0)
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise InputError("a dictionary must be CSV or TOML. Save the sheet as CSV.")
         text = as_utf8(content, encoding_of(content))

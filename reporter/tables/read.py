@@ -10,7 +10,7 @@ from reporter.settings import Reading
 from reporter.tables import limits
 from reporter.tables.formats.dispatch import read_content
 from reporter.tables.raw import Cells, RawTable
-from reporter.tables.sources import source
+from reporter.tables.sources import fetching, source
 from reporter.tables.table import Table, find_name
 from reporter.tables.types.coercion import asked_kinds, file_hints, settle, settle_all, with_unique_names
 from reporter.tables.types.matching import settle_like
@@ -78,7 +78,7 @@ def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable
     elif settings.query or settings.table:
         raise InputError("--query and --table are for a database URL. In a file, choose with --sheet or --object.")
     else:
-        content = source.fetch(data, settings.timeout)
+        content = fetching.fetch(data, settings.timeout)
         raw, sha256 = read_content(content, settings), hashlib.sha256(content).hexdigest()
     if not len(raw):
         raise InputError("it holds no rows of data.")

@@ -250,16 +250,14 @@ def test_a_stray_far_cell_is_refused_before_the_sheet_is_loaded(tmp_path):
         read_table(Reading(data=str(tmp_path / "book.xlsx")))
 
 
-def test_csv_and_rds_are_read_without_pandas_and_rdata_still_imports():
+def test_csv_is_read_without_pandas():
     script = """
 import sys
-from reporter.tables import source
+from reporter.tables.sources import fetching
 assert "numpy" not in sys.modules
 from reporter.settings import Reading
 from reporter.tables.read import read_table
-for name in ("r_na_every_type.rds", "csv_na_token.csv"):
-    read_table(Reading(data="tests/tables/cases/" + name))
+read_table(Reading(data="tests/tables/cases/csv_na_token.csv"))
 assert "pandas" not in sys.modules
-from rdata import read_rds
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])

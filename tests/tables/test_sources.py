@@ -16,7 +16,7 @@ import sqlalchemy
 from reporter.errors import InputError
 from reporter.settings import Reading
 from reporter.tables.read import read_table
-from reporter.tables.sources import source
+from reporter.tables.sources import fetching, source
 from tests.tables.looking import contents
 
 SECRET = "s3cr@t/w?rd#1"
@@ -110,7 +110,7 @@ def test_a_url_reads_like_its_file(server, read):
     reading = Reading(data=f"http://{server.address}/t.csv")
     table, local = read_table(reading), read(BODY)
     assert contents(table) == contents(local)
-    assert table.source.sha256 == source.fingerprint(reading) == local.source.sha256
+    assert table.source.sha256 == fetching.fingerprint(reading) == local.source.sha256
 
 
 @pytest.mark.parametrize("password", ["${PW}", quote(SECRET, safe="")])
@@ -150,8 +150,8 @@ def test_sqlite(tmp_path):
     data, query = f"sqlite:///{tmp_path}/a.db", 'select * from "my rows"'
     assert contents(read_table(Reading(data=data, query=f"{query} where g like '%:b'"))) == {"y": [1], "g": ["a:b"]}
     whole = read_table(Reading(data=data, table="my rows")).source.sha256
-    assert whole == source.fingerprint(Reading(data=data, query=f"{query} order by y desc"))
-    assert whole != source.fingerprint(Reading(data=data, query=f"{query} limit 1"))
+    assert whole == fetching.fingerprint(Reading(data=data, query=f"{query} order by y desc"))
+    assert whole != fetching.fingerprint(Reading(data=data, query=f"{query} limit 1"))
     assert "Did you mean 'my rows'" in refusal(data, table="my row")
     assert "either --table or --query" in refusal(data)
     assert "no rows" in refusal(data, query=f"{query} limit 0")
@@ -195,7 +195,7 @@ def test_postgres_tables_and_queries(postgres, monkeypatch):
         "day": ["2024-03-04", None],
         "g": ["NA", None],
     }
-    assert table.source.sha256 == source.fingerprint(reading)
+    assert table.source.sha256 == fetching.fingerprint(reading)
     query = f"""select y::float from {schema}."Visits" where g like 'N%';"""
     assert contents(read_table(Reading(data=reading.data, query=query))) == {"y": [1.25]}
 

@@ -46,7 +46,8 @@ class Canvas:
         widths: Sequence[float] | None = None,
     ) -> list[Axes]:
         """Panels in reading order, `columns` to a row. `height` is the whole figure's; `widths` are ratios."""
-        self._resize(width, height)
+        self.figure = Figure(figsize=(width, height), dpi=theme.DPI)
+        FigureCanvasAgg(self.figure)
         self._columns, self._widths = min(columns, panels), widths
         self.panels = [self.figure.add_axes((0, 0, 1, 1)) for _ in range(panels)]
         return self.panels
@@ -82,10 +83,6 @@ class Canvas:
     def finish(self) -> Figure:
         margins.fit(self.figure, self.panels, self._columns, self._widths, self._legend)
         return self.figure
-
-    def _resize(self, width: float, height: float) -> None:
-        self.figure = Figure(figsize=(width, height), dpi=theme.DPI)
-        FigureCanvasAgg(self.figure)
 
 
 def height_for(rows: int) -> float:

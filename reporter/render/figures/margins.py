@@ -13,7 +13,6 @@ from matplotlib.transforms import Transform, offset_copy
 
 from reporter.render import fonts
 from reporter.render.figures import theme
-from reporter.render.figures.quick_axis import visible_ticks
 from reporter.render.text import numbers
 
 # In points.
@@ -121,7 +120,11 @@ def _tick_labels(axis: Axis) -> list[str]:
     shown = axis.get_tick_params()
     if not any(shown.get(f"label{side}") for side in ("left", "right", "top", "bottom")):
         return []
-    return [label for _, _, label in visible_ticks(axis) if label]
+    low, high = sorted(axis.get_view_interval())
+    slack = (high - low) * 1e-9
+    places = axis.get_majorticklocs()
+    labels = axis.get_major_formatter().format_ticks(list(places))
+    return [label for at, label in zip(places, labels, strict=True) if label and low - slack <= at <= high + slack]
 
 
 def _lines(text: str) -> int:
@@ -137,7 +140,7 @@ class _Sides:
         self.beside = max((fonts.width(label, theme.SMALL) + TICK for label in down), default=0) + 3
         self.below = 2.0
         if across:
-            angle = math.radians(ax.xaxis.majorTicks[0].label1.get_rotation())
+            angle = math.radians(ax.xaxis.get_major_ticks(1)[0].label1.get_rotation())
             longest = max(fonts.width(label, theme.SMALL) for label in across)
             self.below += TICK + longest * abs(math.sin(angle)) + 9.5 * max(map(_lines, across)) * abs(math.cos(angle))
         self.left = self.beside + LINE * _lines(ax.get_ylabel())

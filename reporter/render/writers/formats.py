@@ -4,8 +4,8 @@ import pkgutil
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
 from importlib import import_module
+from typing import NamedTuple
 
 from reporter.render import figures, fonts, tables
 from reporter.render.text.document import Document, compose_report
@@ -13,25 +13,30 @@ from reporter.render.text.environment import blaming, environment
 from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
 from reporter.render.writers import html, pdf, quarto
-from reporter.render.writers.pictures import Pictures
+from reporter.render.writers.pictures import Pictures, draw
 from reporter.results.result import Result
 
 
-@dataclass
-class Printed:
-    files: dict[str, bytes] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
+class Printed(NamedTuple):
+    files: dict[str, bytes]
+    warnings: list[str]
 
 
-def print_report(result: Result, formats: Collection[str], processes: int = 1) -> Printed:
-    printed = Printed()
+def draw_share(result: Result, part: int, parts: int) -> Pictures:
+    """One process's share of a report's figures."""
+    document = compose_report(result)
+    return draw(document, list(document.figures)[part::parts])
+
+
+def print_report(result: Result, formats: Collection[str], pictures: Pictures | None = None) -> Printed:
+    printed = Printed({}, [])
     if "xlsx" in formats:
         from reporter.render.writers import spreadsheet
 
         printed.files["report.xlsx"] = spreadsheet.write(compose_report(result, whole=True))
     if set(formats) - {"xlsx"}:
         document = compose_report(result)
-        pages = print_document(document, formats, processes)
+        pages = print_document(document, formats, pictures)
         placed = {heading.key for heading in document.headings}
         printed = Printed(pages.files | printed.files, pages.warnings)
         unplaced = [key for key in result.style.notes if key not in placed]
@@ -40,32 +45,31 @@ def print_report(result: Result, formats: Collection[str], processes: int = 1) -
     return printed
 
 
-def print_document(document: Document, formats: Collection[str], processes: int = 1) -> Printed:
-    """Figures are drawn once for all formats. More than one of `processes` means that this process may fork."""
-    printed = Printed()
+def print_document(document: Document, formats: Collection[str], pictures: Pictures | None = None) -> Printed:
+    """Figures are drawn once for all formats, unless `pictures` has them already."""
+    printed = Printed({}, [])
     if (document.figures or "pdf" in formats) and (coverage := fonts.cover(document.characters)).missing:
         printed.warnings.append(coverage.warning())
-    pictures = Pictures(document, processes)
+    pictures = pictures or draw(document, document.figures)
     with blaming(document.style.templates), ThreadPoolExecutor(1) as beside:
         project = quarto.project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
         word = beside.submit(quarto.word, project) if "docx" in formats else None
-        _print_pages(document, pictures, formats, printed)
+        printed.files.update(_pages(document, pictures, formats, printed.warnings))
         if word:
             printed.files["report.docx"] = word.result()
-    printed.files |= project if "qmd" in formats else {}
+    printed.files.update(project if "qmd" in formats else {})
     return printed
 
 
-def _print_pages(document: Document, pictures: Pictures, formats: Collection[str], printed: Printed) -> None:
-    wants_html = "html" in formats
+def _pages(document: Document, pictures: Pictures, formats: Collection[str], warnings: list[str]) -> dict[str, bytes]:
+    files, wants_html = {}, "html" in formats
     if "pdf" in formats:
         try:
-            printed.files["report.pdf"] = pdf.write(document, pictures)
+            files["report.pdf"] = pdf.write(document, pictures)
         except pdf.NoPango as error:
-            printed.warnings.append(str(error))
+            warnings.append(str(error))
             wants_html = True
-    if wants_html:
-        printed.files = {"report.html": html.page(document, pictures).encode(), **printed.files}
+    return {"report.html": html.page(document, pictures).encode(), **files} if wants_html else files
 
 
 def load(formats: Collection[str]) -> None:

@@ -15,7 +15,7 @@ from reporter.render.text.document import Document
 from reporter.render.text.environment import markup_environment
 from reporter.render.text.parsing import parser
 from reporter.render.writers import formulas, html_tables
-from reporter.render.writers.pictures import Pictures
+from reporter.render.writers.pictures import Pictures, inches
 from reporter.results.style import Style
 
 
@@ -125,7 +125,7 @@ class _Body:
         return f'<div class="box {escape(kind)}"><p class="title">{title}</p>', "</div>\n"
 
     def _image(self, key: str) -> str:
-        width, height = self.pictures.sizes[key]
+        width, height = inches(self.pictures[key])
         share = theme.share_of_page(width, height)
         if self.printed:
             source = f'src="figure:{key}" style="width:{share:.1%};height:{share * theme.WIDTH * height / width:.3f}in"'

@@ -3,16 +3,12 @@
 import contextlib
 import io
 import platform
-from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from reporter.errors import ReporterError
 from reporter.render import fonts
-from reporter.render.figures import png
 from reporter.render.text.document import Document
 from reporter.render.writers import html
 from reporter.render.writers.pictures import Pictures
@@ -55,9 +51,7 @@ def install_line() -> str:
 
 def write(document: Document, pictures: Pictures) -> bytes:
     weasyprint = load()
-    # Pages are laid out while the figures are drawn: each has a stand-in one pixel high, known by its width.
-    stand_ins = dict(enumerate(document.figures, 1))
-    held = {f"figure:{key}": png.encode(np.zeros((1, width, 4), np.uint8)) for width, key in stand_ins.items()}
+    held = {f"figure:{key}": png for key, png in pictures.items()}
     held |= {f"font:{name}": path.read_bytes() for name, path in fonts.FILES.items()}
     inline = weasyprint.URLFetcher(allowed_protocols={"data"})
 
@@ -77,15 +71,4 @@ def write(document: Document, pictures: Pictures) -> bytes:
     page = html.page(document, pictures, printed=True)
     front, _ = html.split_front(page)
     scale = next((s for s in _SCALES if not front or len(lay_out(front, s).pages) == 1), _SCALES[-1])
-    return lay_out(page, scale).write_pdf(finisher=lambda _, file: _put_in(pictures, stand_ins, file))
-
-
-def _put_in(pictures: Pictures, stand_ins: Mapping[int, str], file: Any) -> None:
-    """PDF takes a PNG's compressed rows as they are."""
-    for item in file.objects:
-        entries = getattr(item, "extra", {})
-        # A logo differs: it always has a mask.
-        if entries.get("Height") == 1 and entries["ColorSpace"] == "/DeviceRGB" and "SMask" not in entries:
-            entries["Width"], entries["Height"], rows = png.unpack(pictures[stand_ins[entries["Width"]]])
-            entries["DecodeParms"]["Columns"] = entries["Width"]
-            item.stream = [rows]
+    return lay_out(page, scale).write_pdf()

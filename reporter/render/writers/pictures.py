@@ -1,25 +1,25 @@
-"""A document's figures as PNG files, which other processes may still be drawing."""
+"""A document's figures as PNG files."""
 
-from functools import partial
+import io
+from collections.abc import Iterable, Mapping
 
+from PIL import Image
+
+from reporter.render.figures import theme
 from reporter.render.text.document import Document
-from reporter.render.writers import forking
+
+Pictures = Mapping[str, bytes]
 
 
-class Pictures:
-    """`sizes`, in inches, are known at once, so that pages can be laid out meanwhile."""
+def draw(document: Document, keys: Iterable[str]) -> Pictures:
+    if not document.figures:
+        return {}
+    from reporter.render.figures.drawing import FigureRenderer
 
-    def __init__(self, document: Document, processes: int) -> None:
-        self.sizes: dict[str, tuple[float, float]] = {}
-        calls = []
-        if document.figures:
-            from reporter.render.figures.drawing import FigureRenderer
+    renderer = FigureRenderer(document)
+    return {key: renderer.png(key) for key in keys}
 
-            easel = FigureRenderer(document)
-            self.sizes = {key: easel.size(key) for key in document.figures}
-            calls = [partial(easel.png, key) for key in document.figures]
-        self._finish = forking.begin(calls, processes)
 
-    def __getitem__(self, key: str) -> bytes:
-        """Waits until all are drawn."""
-        return self._finish()[list(self.sizes).index(key)]
+def inches(png: bytes) -> tuple[float, float]:
+    width, height = Image.open(io.BytesIO(png)).size
+    return width / theme.DPI, height / theme.DPI

@@ -21,7 +21,7 @@ from reporter.render.text import markup
 from reporter.render.text.document import Document
 from reporter.render.text.environment import markup_environment
 from reporter.render.text.outline import PLACED, outside_code
-from reporter.render.writers.pictures import Pictures
+from reporter.render.writers.pictures import Pictures, inches
 
 ASSETS = "report_assets"
 # Pandoc's extensions that would change a name such as "a--b", "it's" or "(a) first".
@@ -124,7 +124,8 @@ def _body(document: Document, pictures: Pictures) -> str:
             above = _styled("Table Caption", caption) + "\n\n" if caption else ""
             return above + "\n\n".join(_pipe_table(piece, table) for piece in fit(table))
         alt = _quoted(_inert(document.figures[key].alt))
-        picture = f"![]({ASSETS}/{key}.png){{width={theme.share_of_page(*pictures.sizes[key]):.0%} fig-alt={alt}}}"
+        share = theme.share_of_page(*inches(pictures[key]))
+        picture = f"![]({ASSETS}/{key}.png){{width={share:.0%} fig-alt={alt}}}"
         return _styled("Figure", picture) + "\n\n" + _styled("Image Caption", caption)
 
     def opening(found: re.Match[str]) -> str:

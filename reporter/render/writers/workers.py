@@ -1,139 +1,101 @@
 """Processes that load the drawing and printing libraries while models are fitted, and then print reports.
 
-Each is a fresh interpreter that imports only this package, so a caller's script needs no main guard. It sends back the
-files' content and writes nothing itself, so one that outlives a killed parent can do no harm.
+matplotlib and WeasyPrint hold the interpreter lock, so threads would not help. Unlike the standard library's, loky's
+processes do not import the caller's script, which therefore needs no main guard. They write no file themselves.
 """
 
+import gc
+import logging
+import multiprocessing
 import os
-import pickle
 import signal
-import subprocess
-import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+import threading
+from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from reporter.errors import ReporterError
 from reporter.parallel import machine
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
     from reporter.results.result import Result
 
-_START = (
-    "import sys; sys.path[:] = {path!r}; from reporter.render.writers.workers import serve; serve({formats!r}, {jobs})"
-)
+# Each process loads the libraries afresh, which soon costs more than its share of the figures saves.
+MOST_PROCESSES = 4
 
-_printers: ContextVar["_Printers | None"] = ContextVar("printers", default=None)
+_pool: ContextVar[tuple[Executor, int] | None] = ContextVar("pool", default=None)
 
 
 @contextmanager
 def warmed_up(formats: Collection[str], jobs: int | None = None) -> Iterator[None]:
-    """Reports written inside are printed by other processes, the first of which starts loading now.
+    """Reports written inside are printed by other processes, which start loading now and end with the block.
 
-    With one job, or outside this, they are printed in the calling process. No process outlives the block.
+    With one job, in a daemon (which may have no children), or outside this, they are printed in the calling process.
     """
-    if jobs == 1 or not formats or _printers.get():
+    size = min(jobs or machine.cores(), MOST_PROCESSES)
+    if size == 1 or not formats or _pool.get() or multiprocessing.current_process().daemon:
         yield
         return
-    printers = _Printers(tuple(formats), jobs)
-    token = _printers.set(printers)
-    try:
-        printers.idle.append(printers.start())
-        yield
-    finally:
-        _printers.reset(token)
-        printers.stop()
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    lifeline, held = multiprocessing.Pipe(duplex=False)
+    one_thread = dict.fromkeys(machine.THREAD_VARIABLES, "1")
+    executor = ProcessPoolExecutor(size, initializer=_prepare, initargs=(tuple(formats), lifeline), env=one_thread)
+    token = _pool.set((executor, size))
+    with lifeline, held:
+        try:
+            executor.submit(int)  # The first call starts the processes.
+            yield
+        finally:
+            _pool.reset(token)
+            executor.shutdown(kill_workers=True)
 
 
 def print_report(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, bytes], list[str]]:
     """The content of each file by its path, and any warnings."""
-    printers = _printers.get()
-    return printers.ask(result, formats) if printers else _print(result, formats, 1)
+    if not (pool := _pool.get()):
+        return _print(result, formats)
+    executor, size = pool
+    parts = size if set(formats) - {"xlsx"} else 0
+    shares = [executor.submit(_draw, result, part, parts) for part in range(parts)]
+    pictures = {key: png for share in shares for key, png in share.result().items()}
+    return executor.submit(_print, result, formats, pictures).result()
 
 
-def _print(result: "Result", formats: tuple[str, ...], processes: int) -> tuple[dict[str, bytes], list[str]]:
-    from reporter.render.writers import formats as press
+def _draw(result: "Result", part: int, parts: int) -> Mapping[str, bytes]:
+    """Like `_print`, it imports the libraries only in the process that does the work."""
+    from reporter.render.writers.formats import draw_share
 
-    printed = press.print_report(result, formats, processes)
+    return draw_share(result, part, parts)
+
+
+def _print(
+    result: "Result", formats: tuple[str, ...], pictures: Mapping[str, bytes] | None = None
+) -> tuple[dict[str, bytes], list[str]]:
+    from reporter.render.writers.formats import print_report
+
+    printed = print_report(result, formats, pictures)
     return printed.files, printed.warnings
 
 
-class _Printers:
-    def __init__(self, formats: tuple[str, ...], jobs: int | None) -> None:
-        self.command = _START.format(path=sys.path, formats=formats, jobs=jobs)
-        self.started: list[subprocess.Popen[bytes]] = []
-        self.idle: list[subprocess.Popen[bytes]] = []
+def _prepare(formats: tuple[str, ...], lifeline: "Connection") -> None:
+    # Ctrl-C is for the parent to answer, and the libraries' advice is not for its user.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.disable(logging.WARNING)
+    threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
+    # Nearly everything made here lives until its report is done.
+    gc.set_threshold(100_000, 20, 100)
+    from reporter.render.writers.formats import load
 
-    def start(self) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(
-            [sys.executable, "-c", self.command],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | dict.fromkeys(machine.THREAD_VARIABLES, "1"),
-            start_new_session=True,
-        )
-        self.started.append(process)
-        return process
-
-    def ask(self, result: "Result", formats: tuple[str, ...]) -> Any:
-        try:
-            process = self.idle.pop()
-        except IndexError:
-            process = self.start()
-        assert process.stdin and process.stdout
-        try:
-            pickle.dump((result, formats), process.stdin)
-            process.stdin.flush()
-            answer = pickle.load(process.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
-            # It met a fault or was killed. Printing here gives either the report or the real traceback.
-            return _print(result, formats, 1)
-        self.idle.append(process)
-        if isinstance(answer, ReporterError):
-            raise answer
-        return answer
-
-    def stop(self) -> None:
-        for process in self.started:
-            with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL) if os.name == "posix" else process.kill()
-            with suppress(OSError), process:
-                pass
+    load(formats)
 
 
-def serve(formats: tuple[str, ...], jobs: int | None) -> None:
-    """The printer's side: answers each request on standard input."""
-    import gc
-
-    # Nearly everything that a printer makes lives until its report is done.
-    gc.disable()
-    # Under PYTHONUNBUFFERED, standard output drops the rest of a write that a signal interrupts.
-    answers, sys.stdout = os.fdopen(sys.stdout.fileno(), "wb", closefd=False), sys.stderr
-    if os.name == "posix":
-        _end_with_parent()
-    from reporter.render.writers import formats as press
-
-    press.load(formats)
-    processes = jobs or machine.cores()
-    while True:
-        result, formats = pickle.load(sys.stdin.buffer)
-        try:
-            pickle.dump(_print(result, formats, processes), answers)
-        except ReporterError as error:
-            pickle.dump(error, answers)
-        answers.flush()
-        gc.collect()
-
-
-def _end_with_parent() -> None:
-    """A timer, since a thread would make forking unsafe."""
-    parent = os.getppid()
-
-    def check(*_: object) -> None:
-        if os.getppid() != parent:
-            os.killpg(0, signal.SIGKILL)
-
-    signal.signal(signal.SIGALRM, check)
-    signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
+def _end_with_parent(lifeline: "Connection") -> None:
+    """Nothing is ever sent, so this returns only when the other end closes, as it does if the parent is killed."""
+    try:
+        lifeline.poll(None)
+    finally:
+        os._exit(1)

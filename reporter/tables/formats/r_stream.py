@@ -1,12 +1,7 @@
 """R's serialised objects, parsed by rdata and simplified to values with attributes. Nothing in them is evaluated."""
 
-import importlib
-import importlib.util
 import struct
-import sys
 from dataclasses import dataclass, field
-from functools import cache
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -47,23 +42,6 @@ class _Strings:
     values: list[int]
 
 
-@cache
-def _rdata() -> SimpleNamespace:
-    """rdata's parser. The package's own __init__ is skipped, since it imports pandas and xarray for its converter."""
-    spec = None if "rdata" in sys.modules else importlib.util.find_spec("rdata")
-    if spec:
-        sys.modules["rdata"] = importlib.util.module_from_spec(spec)
-    try:
-        core, xdr, text, native = (
-            importlib.import_module(f"rdata.parser.{name}") for name in ("_parser", "_xdr", "_ascii", "_binary")
-        )
-    finally:
-        for name in list(sys.modules) if spec else ():
-            if name.partition(".")[0] == "rdata":
-                del sys.modules[name]
-    return SimpleNamespace(core=core, X=xdr.ParserXDR, A=text.ParserASCII, B=native.ParserBinary)
-
-
 def _scan_strings(content: bytes, at: int, count: int) -> tuple[_Strings, int]:
     """Equal strings share one entry, where rdata would build an object for each."""
     seen: dict[bytes, int] = {}
@@ -77,9 +55,11 @@ def _scan_strings(content: bytes, at: int, count: int) -> tuple[_Strings, int]:
 
 
 def _xdr_parser(content: bytes, start: int) -> Any:
-    core = _rdata().core
+    """rdata has no public way to replace its reading of strings, which is why its version is held so closely."""
+    from rdata.parser import _parser as core
+    from rdata.parser._xdr import ParserXDR
 
-    class Parser(_rdata().X):  # type: ignore[misc]
+    class Parser(ParserXDR):
         def parse_int(self) -> int:
             return struct.unpack(">i", self.file.read(4))[0]
 
@@ -105,7 +85,7 @@ def _xdr_parser(content: bytes, start: int) -> Any:
                 references.append(parsed)
             return parsed
 
-    parser = Parser(content, expand_altrep=False, altrep_constructor_dict={})
+    parser = Parser(memoryview(content), expand_altrep=False, altrep_constructor_dict={})
     parser.file.seek(start)
     return parser
 
@@ -120,12 +100,12 @@ def is_r(content: bytes) -> bool:
 def parse_r(content: bytes, encoding: str | None) -> RValue:
     """The object in an .rds file, or the objects in a workspace as a named list."""
     start = content.index(b"\n") + 1 if content.startswith(b"RD") else 0
-    form, start = chr(content[start]), content.index(b"\n", start) + 1
-    if form == "X":
-        parser = _xdr_parser(content, start)
+    if content.startswith(b"X\n", start):
+        parsed = _xdr_parser(content, start + 2).parse_all()
     else:
-        parser = getattr(_rdata(), form)(memoryview(content)[start:], expand_altrep=False, altrep_constructor_dict={})
-    parsed = parser.parse_all()
+        from rdata.parser import parse_data
+
+        parsed = parse_data(content, expand_altrep=False, extension=".rda" if start else ".rds")
     simplifier = _Simplifier(encoding or parsed.extra.encoding)
     if not content.startswith(b"RD"):
         return simplifier.value(parsed.object)

@@ -4,17 +4,15 @@ A location may hold ${NAME}, which is replaced from the environment only at the 
 shown or stored comes from `display`, and every message from a server or driver passes through `scrub`.
 """
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from reporter.errors import InputError
-from reporter.tables import limits
 
 if TYPE_CHECKING:
     from reporter.settings import Reading
@@ -154,41 +152,3 @@ def naming(data: str | None) -> Iterator[None]:
         # A driver's own exception may quote the URL, so a remote source's error has no cause attached.
         cause = None if data and is_remote(data) else error.__cause__
         raise InputError(f"Cannot read {display(data) if data else 'the data frame'}: {error}") from cause
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
-    try:
-        limits.check_bytes(path.stat().st_size)
-        with path.open("rb") as file:
-            yield file
-    except FileNotFoundError as error:
-        raise InputError("there is no such file.") from error
-    except OSError as error:
-        raise InputError(f"{(error.strerror or 'it cannot be opened').lower()}.") from error
-
-
-def fetch(data: str, timeout: float) -> bytes:
-    """The bytes of a file or an http(s) URL."""
-    if path := local_path(data):
-        with _opened(path) as file:
-            content = file.read() if path.is_file() else file.read(limits.MAX_BYTES + 1)  # A pipe has no size.
-            limits.check_bytes(len(content))
-            return content
-    from reporter.tables.sources.web import download
-
-    return download(data, timeout)
-
-
-def fingerprint(reading: "Reading") -> str:
-    """The SHA-256 of the content, as `Source.sha256` records it. A remote source is fetched to find it."""
-    data = reading.data or ""
-    with naming(data):
-        if is_database(data):
-            from reporter.tables.sources.database import run_query
-
-            return run_query(reading).sha256
-        if path := local_path(data):
-            with _opened(path) as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-        return hashlib.sha256(fetch(data, reading.timeout)).hexdigest()
