@@ -15,6 +15,7 @@ from reporter.analyses.first_look.overview import describe
 from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
+from reporter.analyses.performance.verdicts import judge
 from reporter.analyses.prediction.new_rows import predict_new, read_new
 from reporter.analyses.selection.examination import add_selection, check_selection
 from reporter.analyses.structure.examination import check_structure, examine_structure
@@ -91,7 +92,7 @@ def analyse(
     )
     checks, findings = run_checks(study, evaluated, result)
     summary, predictions = predict_new(study, evaluated, best, result, new_rows) if new_rows else (None, None)
-    result = result.model_copy(update={"checks": checks, "findings": findings, "predictions": summary})
+    result = judge(result.model_copy(update={"checks": checks, "findings": findings, "predictions": summary}))
     changes = occasion.previous and compare_runs(occasion.previous, result, table)
     return Outcome(result.model_copy(update={"changes": changes}), predictions)
 

@@ -17,6 +17,8 @@ def main() -> NoReturn:
     # Dask logs each of its retries, and what cannot be retried becomes our one message.
     if not os.environ.get("REPORTER_DEBUG"):
         logging.disable()
+        # After Ctrl-C, loky's tracker frees the printers' semaphores, and would call that a leak.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
     # Python would hold Ctrl-C back until compiled code returns. Dying at once is safe: workers are threads, the lock
     # goes with the process, and a folder holds a whole report at every moment.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:

@@ -12,7 +12,7 @@ from reporter.runs.folder.manifest import Manifest, digest, read_manifest, sha25
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, safe_name
 from reporter.runs.folder.switch import files_in, unfinished
 from reporter.settings import Appearance, Reading, Settings, flag_names, non_default
-from reporter.tables.sources import source
+from reporter.tables.sources import fetching, source
 from reporter.version import __version__
 
 REPORTS = Path("reports")
@@ -66,7 +66,7 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
     seen = file_state(settings.data)
     if data is None:
         unmoved = earlier and seen and earlier.seen == seen
-        data = earlier.inputs.get("data", "") if earlier and unmoved else source.fingerprint(settings)
+        data = earlier.inputs.get("data", "") if earlier and unmoved else fetching.fingerprint(settings)
     values = non_default(settings, source.display)
     values.pop("timeout", None)
     appearance = {flag: values.pop(flag) for flag in flag_names(Appearance).values() if flag in values}
@@ -74,7 +74,7 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
         "data": data,
         "settings": digest(values),
         "dictionary": _content(settings.dictionary, "--dictionary"),
-        "new data": source.fingerprint(Reading(data=settings.predict)) if settings.predict else "",
+        "new data": fetching.fingerprint(Reading(data=settings.predict)) if settings.predict else "",
         "version": __version__,
     }
     return Manifest(analysis=analysis_of(settings), inputs=inputs, looks=looks_of(settings, appearance), seen=seen)
