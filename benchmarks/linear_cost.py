@@ -13,6 +13,7 @@ from reporter.models import registry
 from reporter.models.protocol import Fit, Request
 from reporter.parallel import tasks
 from reporter.stats.metrics import losses
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 KEYS = ("linear", "lasso", "elastic_net", "ridge", "ahrlr")
@@ -41,7 +42,7 @@ def simulate(rows: int, columns: int, classes: int, seed: int = 0) -> Training:
     variables = tuple(Variable(f"x{j}", f"x{j}", "numeric") for j in range(columns))
     units = np.arange(rows)
     folds = tuple(Fold(units[units % 5 != k], units[units % 5 == k]) for k in range(5))
-    return Training(Sample(x, y, variables, units, tuple(map(str, range(classes)))), folds, random=True)
+    return Training(Sample(x, y, variables, units, plain_kind(tuple(map(str, range(classes))))), folds, random=True)
 
 
 def fit(key: str, training: Training, explain: bool = True) -> Fit:

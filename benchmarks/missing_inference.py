@@ -17,6 +17,7 @@ from reporter.models.linear.inference.coefficients import coefficient_table
 from reporter.models.linear.inference.fitted import Inference
 from reporter.study.encodings.design import Design
 from reporter.study.encodings.filling import MISSING_LEVEL
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Sample, Variable
 
 
@@ -52,7 +53,7 @@ def simulate(case: Case, seed: int) -> Sample:
     variables = [Variable(f"v{j}", f"v{j}", "numeric") for j in range(table.shape[1])]
     if case.factor:
         variables[0] = Variable("v0", "v0", "categorical", ("a", "b"))
-    return Sample(table, y, tuple(variables), np.arange(case.rows), ("no", "yes") if case.binary else ())
+    return Sample(table, y, tuple(variables), np.arange(case.rows), plain_kind(("no", "yes") if case.binary else ()))
 
 
 def median_filled(sample: Sample) -> Sample:

@@ -9,6 +9,8 @@ from reporter.results.model import ModelResult
 # multiplier of the odds.
 Scale = Literal["difference", "percent", "percent_at_typical", "odds_ratio"]
 Shape = Literal["unclear", "rising", "falling", "hump", "dip", "irregular"]
+# The residuals' spread as the fitted value rises. `uneven` varies with the predictors in some other way.
+Spread = Literal["even", "widening", "narrowing", "uneven"]
 
 
 class Term(Part):
@@ -53,7 +55,11 @@ class TermTest(Part):
 
 
 class Contrast(Part):
-    """The size of a step in a number, or of a level against the first. A separated or aliased one has no size."""
+    """The size of a step in a number, or of a level against the first. A separated or aliased one has no size.
+
+    A `lead` has p < 0.05 but no clear direction. A `thin` level has too few rows to compare. `extreme` names the
+    parts of `size` that are odds ratios too far from 1 to quote.
+    """
 
     level: str | None = None
     outcome: str | None = None
@@ -62,6 +68,9 @@ class Contrast(Part):
     direction: Literal["up", "down", "unclear"] = "unclear"
     p_value: Number = None
     separated: bool = False
+    lead: bool = False
+    thin: bool = False
+    extreme: tuple[Literal["estimate", "lower", "upper"], ...] = ()
 
 
 class LevelMean(Part):
@@ -79,6 +88,7 @@ class TermEffect(Part):
     `clear` says that `p_value` survives Holm's correction for the number of variables. `strength` is the standard
     deviation of the variable's part of the fit. `outcome` is the class whose odds it moves most surely, which `means`
     and `shape` describe. `landmarks` are the level where the shape turns, or the two that a rise or fall runs between.
+    A `lead` has p < 0.05 only before the correction.
     """
 
     variable: str
@@ -96,6 +106,8 @@ class TermEffect(Part):
     means: tuple[LevelMean, ...] = ()
     shape: Shape | None = None
     landmarks: tuple[str, ...] = ()
+    lead: bool = False
+    thin_reference: bool = False
 
 
 class Basis(Part):
@@ -168,7 +180,7 @@ class Diagnostics(Part):
     `heteroscedasticity_p` is from the Breusch–Pagan test and `white_p` from a short form of White's.
     `spread_ratio` compares the residuals' spread in the highest and lowest thirds of the fitted values.
     `curvature_share` is the share of residual variance that powers of the fitted value explain. `far_share` is the
-    share of standardised residuals beyond ±3.
+    share of standardised residuals beyond ±3. The last group of fields are the verdicts on these numbers.
     """
 
     inflation: tuple[Inflation, ...]
@@ -180,6 +192,16 @@ class Diagnostics(Part):
     curvature_share: Number = None
     far_share: Number = None
     residuals: Residuals | None = None
+
+    inflated: tuple[str, ...] = ()
+    influential_rows: int = 0
+    spread: Spread = "even"
+    curved: bool = False
+    heavy_tails: bool = False
+
+    @property
+    def spread_p(self) -> float | None:
+        return min((p for p in (self.heteroscedasticity_p, self.white_p) if p is not None), default=None)
 
 
 class Rung(Part):
@@ -193,10 +215,14 @@ class Rung(Part):
 
 
 class Ladder(Part):
-    """`enough` is the fewest predictors whose held-out error cannot be told from the lowest."""
+    """`enough` is the fewest predictors whose held-out error cannot be told from the lowest.
+
+    `rest` is the verdict on adding all the others.
+    """
 
     rungs: tuple[Rung, ...]
     enough: int
+    rest: Literal["no_gain", "unsure_gain", "overfit"] = "no_gain"
 
 
 class LinearResult(ModelResult):
@@ -205,12 +231,14 @@ class LinearResult(ModelResult):
     `intervals` names the covariance behind `effects`; `coefficients` are always classical. `sampled_rows` is set when
     the prediction model was fitted to a sample. `unseen` has the factors with a level that no training row has, and
     `lumped` those whose rarest levels were merged. An `exact` fit leaves only rounding error, so it has no tests.
+    `beats_chance` is the verdict of the overall test.
     """
 
     family: Literal["linear"] = "linear"
     coefficients: tuple[Coefficient, ...] = ()
     basis: Basis | None = None
     summary: Summary | None = None
+    beats_chance: bool = False
     scale: Scale = "difference"
     reference_class: str | None = None
     intervals: Literal["classical", "hc3", "cluster"] = "classical"
@@ -245,7 +273,10 @@ class PenaltyPath(Part):
 
 
 class Kept(Part):
-    """A variable that a penalised model uses. `size` is for a number's `step`, on the result's `scale`."""
+    """A variable that a penalised model uses. `size` is for a number's `step`, on the result's `scale`.
+
+    An `extreme` size is an odds ratio too far from 1 to quote.
+    """
 
     variable: str
     strength: float
@@ -253,13 +284,15 @@ class Kept(Part):
     is_date: bool = False
     size: Number = None
     direction: Literal["up", "down"] | None = None
+    extreme: bool = False
 
 
 class PenalisedResult(ModelResult):
     """`coefficients` are at `penalty`: `lambda_min`, unless the user `fixed` another. Very many are cut to the largest.
 
     `kept` runs from the strongest. `shrinkage` is the length of the standardised coefficients as a share of their
-    length at the end of the path. `shortened` says that a large problem took fewer steps along the path.
+    length at the end of the path, and `shrunk` says that it is worth a mention. `shortened` says that a large problem
+    took fewer steps along the path.
     """
 
     family: Literal["penalised"] = "penalised"
@@ -278,6 +311,7 @@ class PenalisedResult(ModelResult):
     dropped: tuple[str, ...]
     scale: Scale = "difference"
     shrinkage: Number = None
+    shrunk: bool = False
     path: PenaltyPath
     filled: bool = False
     shortened: bool = False

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from reporter.models.linear.verdicts import judge_linear, judge_penalised
 from reporter.render.text.plain import render_text
 from reporter.results import linear as parts
 from reporter.results.base import Interval
@@ -25,13 +26,13 @@ def slope(size, direction, outcome=None, **given):
 
 
 def linear(**given):
-    return parts.LinearResult(**{"basis": parts.Basis(method="all", rows=80, training_rows=80)} | given)
+    return judge_linear(parts.LinearResult(**{"basis": parts.Basis(method="all", rows=80, training_rows=80)} | given))
 
 
 def penalised(**given):
     path = parts.PenaltyPath(lambdas=(1, 0.1, 0.01), error=(3, 2, 2), std_error=(1, 1, 1), kept=(0, 1, 2), traces=())
     defaults = {"lambda_min": 0.1, "lambda_1se": 0.1, "penalty": 0.1, "path": path, "terms": 2, "alpha": 0.5}
-    return make(parts.PenalisedResult, **defaults | given)
+    return judge_penalised(make(parts.PenalisedResult, **defaults | given))
 
 
 def kept(*names):
@@ -197,6 +198,12 @@ def test_what_the_residuals_show(given, words):
     calm = {"far_share": 0, "residuals": make(parts.Residuals), "influential": [make(parts.Influence)]}
     assert words in say(linear(diagnostics=make(parts.Diagnostics, **calm | given)))
     assert words not in say(linear(diagnostics=make(parts.Diagnostics, **calm)))
+
+
+def test_the_prose_uses_the_limits_of_the_check_and_of_the_robust_intervals():
+    mild = {"influential": [make(parts.Influence, cooks_distance=0.63)], "white_p": 0.003, "spread_ratio": 2}
+    model = linear(diagnostics=make(parts.Diagnostics, residuals=make(parts.Residuals), **mild))
+    assert "no clear sign of uneven spread. No single row dominates the fit" in say(model)
 
 
 @pytest.mark.parametrize(

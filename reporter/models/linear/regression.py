@@ -18,6 +18,7 @@ from reporter.models.linear.inference.sizes import EffectScale
 from reporter.models.linear.shrinkage.folds import outer_splits
 from reporter.models.linear.shrinkage.problem import Problem
 from reporter.models.linear.shrinkage.summary import weights
+from reporter.models.linear.verdicts import judge_linear
 from reporter.models.protocol import Fit, Parameters, Request, Skipped, from_folds
 from reporter.parallel import tasks
 from reporter.results.linear import Basis, Coefficient, LinearResult
@@ -43,7 +44,7 @@ def fit(request: Request) -> Fit:
             sampled_rows=problem.rows if problem.rows < len(training.sample) else None,
         )
     final, *by_fold = (split.problem.predictor(b) for split, b in zip(splits, fits, strict=True))
-    return from_folds(training, final, by_fold, result)
+    return from_folds(training, final, by_fold, judge_linear(result))
 
 
 def _maximum_likelihood(problem: Problem) -> np.ndarray:
@@ -59,27 +60,27 @@ def _recoded(sample: Sample, problem: Problem) -> dict[str, Any]:
 
 def _explain(request: Request, problem: Problem, predictive: np.ndarray) -> dict[str, Any]:
     sample = request.training.sample
-    reading = EffectScale.of(sample, request.transform)
-    ground = estimation_sample(sample, request.seed)
-    if ground is None:
+    effect_scale = EffectScale.of(sample, request.transform)
+    estimation = estimation_sample(sample, request.seed)
+    if estimation is None:
         return {
-            "scale": reading.scale,
+            "scale": effect_scale.scale,
             "basis": Basis(method="untested", rows=problem.rows, training_rows=len(sample)),
             "coefficients": [Coefficient(**vars(weight)) for weight in weights(sample, problem, predictive)],
         }
-    inference = Inference.fit(ground)
+    inference = Inference.fit(estimation)
     coefficients = coefficient_table(inference)
     separated = dict.fromkeys(row.variable for row in coefficients if row.separated and row.variable is not None)
     return {
-        "scale": reading.scale,
-        "basis": ground.basis,
+        "scale": effect_scale.scale,
+        "basis": estimation.basis,
         "coefficients": coefficients,
         "summary": inference.summary,
         "reference_class": sample.classes[0] if sample.classes else None,
         "intervals": inference.intervals,
-        "clusters": len(np.unique(ground.sample.units)) if inference.intervals == "cluster" else None,
+        "clusters": len(np.unique(estimation.sample.units)) if inference.intervals == "cluster" else None,
         "exact": inference.first.exact,
-        "effects": () if inference.first.exact else find_effects(inference, sample, reading, set(separated)),
+        "effects": () if inference.first.exact else find_effects(inference, sample, effect_scale, set(separated)),
         "aliased": tuple(dict.fromkeys(row.term for row in coefficients if row.aliased)),
         "separated": tuple(separated),
         "completely_separated": inference.completely_separated,

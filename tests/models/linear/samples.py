@@ -8,6 +8,7 @@ import pandas as pd
 
 from reporter.models import registry
 from reporter.models.protocol import Request
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "linear"
@@ -31,7 +32,7 @@ def training(columns, y, factors=None, classes=0, fold=None, units=None):
     units = np.arange(len(y)) if units is None else units
     fold = units % 5 if fold is None else fold
     folds = tuple(Fold(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold))
-    return Training(Sample(x, np.asarray(y, float), variables, units, tuple("ABCDEFGH"[:classes])), folds, True)
+    return Training(Sample(x, np.asarray(y, float), variables, units, plain_kind("ABCDEFGH"[:classes])), folds, True)
 
 
 def fit(key, rows, transform=None, workshop=True, **parameters):

@@ -44,10 +44,10 @@ def test_the_rest_of_the_least_squares_summary():
 @pytest.mark.parametrize(("name", "size"), [("hc3", None), ("cr3", 8)])
 def test_robust_standard_errors_are_those_of_the_jackknife(name, size):
     rows, r = fixture("regression")
-    ground = estimation_sample(rows.sample, 0)
-    z = ground.matrices[0]
+    estimation = estimation_sample(rows.sample, 0)
+    z = estimation.matrices[0]
     covariance = sandwich(z, least_squares(z, rows.sample.y), size and rows.sample.units // size)
-    assert_allclose((np.sqrt(covariance.diagonal()) / ground.scale)[1:], r["linear"][name][1:], rtol=1e-5)
+    assert_allclose((np.sqrt(covariance.diagonal()) / estimation.scale)[1:], r["linear"][name][1:], rtol=1e-5)
 
 
 def test_multinomial_coefficients():

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reporter.models.linear.inference.imputation import MissingBlock, impute, work_per_sweep
-from reporter.models.linear.shrinkage.problem import independent_terms, standardise
+from reporter.models.linear.shrinkage.problem import independent_terms, is_logistic, standardise
 from reporter.models.nesting import some_rows
 from reporter.results.linear import Basis
 from reporter.study.encodings.design import Design, most_terms
@@ -77,7 +77,7 @@ def _enough_complete(sample: Sample, missing: np.ndarray) -> bool:
 
 
 def _lacks_a_class(sample: Sample, rows: np.ndarray) -> bool:
-    return bool(sample.classes) and len(np.unique(sample.y[rows])) < len(sample.classes)
+    return is_logistic(sample.kind) and len(np.unique(sample.y[rows])) < len(sample.classes)
 
 
 def _imputable(sample: Sample, missing: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from scipy import special
 from reporter.models.linear.inference.basis import EstimationSample
 from reporter.models.linear.inference.estimates import Solution, chi_squared_test, f_test
 from reporter.models.linear.inference.sandwich import leverages
+from reporter.models.linear.shrinkage.problem import is_logistic
 from reporter.results.linear import Diagnostics, Inflation, Influence, Residuals
 
 MOST_INFLUENTIAL = 5
@@ -15,14 +16,14 @@ MOST_POINTS = 700
 EXTREMES = 15
 
 
-def diagnose(ground: EstimationSample, solution: Solution) -> Diagnostics:
+def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
     """Under imputation, of the first completed table."""
-    z, sample = ground.matrices[0], ground.sample
-    inflation = _inflation(ground, solution.inverse)
-    if sample.task == "multiclass" or solution.completely_separated or solution.exact:
+    z, sample = estimation.matrices[0], estimation.sample
+    inflation = _inflation(estimation, solution.inverse)
+    if len(solution.residuals) > 1 or solution.completely_separated or solution.exact:
         return Diagnostics(inflation=inflation)
     residuals = solution.residuals[0]
-    if sample.classes:
+    if is_logistic(sample.kind):
         variance = np.maximum(solution.fitted * (1 - solution.fitted), 1e-12)
         leverage = np.clip(variance * leverages(z, solution.covariance), 0, 1)
     else:
@@ -33,10 +34,10 @@ def diagnose(ground: EstimationSample, solution: Solution) -> Diagnostics:
     standardised = residuals / np.sqrt(variance * free)
     cooks = standardised**2 * leverage / free / len(z)
     influential = tuple(
-        Influence(row=ground.positions[i], cooks_distance=cooks[i], leverage=leverage[i])
+        Influence(row=estimation.positions[i], cooks_distance=cooks[i], leverage=leverage[i])
         for i in _largest(cooks, MOST_INFLUENTIAL)
     )
-    if sample.classes:
+    if is_logistic(sample.kind):
         return Diagnostics(inflation=inflation, influential=influential)
     return Diagnostics(
         inflation=inflation,
@@ -53,15 +54,15 @@ def _largest(values: np.ndarray, count: int) -> np.ndarray:
     return top[np.argsort(-values[top], kind="stable")]
 
 
-def _inflation(ground: EstimationSample, inverse: np.ndarray) -> tuple[Inflation, ...]:
+def _inflation(estimation: EstimationSample, inverse: np.ndarray) -> tuple[Inflation, ...]:
     """Fox and Monette's generalised VIF, det(R₁₁) det((R⁻¹)₁₁), to the power 1/df. R's `car::vif` for least squares."""
-    z, owners = ground.matrices[0], ground.design.owners[ground.kept]
+    z, owners = estimation.matrices[0], estimation.design.owners[estimation.kept]
     found = []
     for j in np.unique(owners[1:]):
         terms = np.flatnonzero(owners == j)
         block = z[terms] - z[terms].mean(axis=1, keepdims=True)
         logs = np.linalg.slogdet(block @ block.T @ inverse[np.ix_(terms, terms)])[1]
-        found.append(Inflation(variable=ground.sample.variables[j].name, vif=np.exp(logs / len(terms))))
+        found.append(Inflation(variable=estimation.sample.variables[j].name, vif=np.exp(logs / len(terms))))
     return tuple(sorted(found, key=lambda entry: -entry.vif))
 
 

@@ -10,26 +10,25 @@ from scipy import special
 from reporter.models.linear.inference.estimates import Wald, holm
 from reporter.models.linear.inference.fitted import Inference
 from reporter.models.linear.inference.sizes import EffectScale, realistic_step
+from reporter.models.linear.verdicts import FEWEST_LEVEL_ROWS
 from reporter.results.base import Interval
 from reporter.results.linear import Contrast, LevelMean, Shape, TermEffect
 from reporter.study.sample import Sample
 
 MOST_DESCRIBED = 40
-# With fewer rows, a level's interval rests wholly on the assumption of even, normal errors.
-FEWEST_LEVEL_ROWS = 5
 
 Pairs = list[tuple[int, int]]
 
 
 def find_effects(
-    inference: Inference, training: Sample, reading: EffectScale, separated: set[str]
+    inference: Inference, training: Sample, effect_scale: EffectScale, separated: set[str]
 ) -> tuple[TermEffect, ...]:
     """Clear effects first, and otherwise the strongest. Beyond MOST_DESCRIBED they have a test but no sizes."""
-    ground = inference.ground
-    owners = ground.design.owners[ground.kept]
+    estimation = inference.estimation
+    owners = estimation.design.owners[estimation.kept]
     positions = np.unique(owners[1:]).tolist()
     blocks = [np.flatnonzero(owners == j) for j in positions]
-    variables = [ground.design.filling.variables[j] for j in positions]
+    variables = [estimation.design.filling.variables[j] for j in positions]
     tests = [
         inference.likelihood_ratio(terms, len(separated)) if variable.name in separated else inference.test(terms)
         for variable, terms in zip(variables, blocks, strict=True)
@@ -41,9 +40,9 @@ def find_effects(
     for rank, i in enumerate(np.lexsort((-strengths, ~clear))):
         variable, details = variables[i], {}
         if rank < MOST_DESCRIBED and variable.kind == "numeric":
-            details = _slope(inference, reading, realistic_step(columns[variable.name]), blocks[i], clear[i])
+            details = _slope(inference, effect_scale, realistic_step(columns[variable.name]), blocks[i], clear[i])
         elif rank < MOST_DESCRIBED:
-            details = _levels(inference, reading, positions[i], blocks[i], clear[i])
+            details = _levels(inference, effect_scale, positions[i], blocks[i], clear[i])
         effects.append(
             TermEffect(
                 variable=variable.name,
@@ -80,15 +79,17 @@ def _turns_at(level: int, before: Pairs, after: Pairs) -> bool:
 
 def _strength(inference: Inference, terms: np.ndarray) -> float:
     coefficients = inference.classical.values.reshape(inference.outputs, -1)[:, terms]
-    return float((coefficients @ inference.ground.matrices[0][terms, :50_000]).std(axis=1).max())
+    return float((coefficients @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
 
 
-def _slope(inference: Inference, reading: EffectScale, step: float, terms: np.ndarray, clear: bool) -> dict[str, Any]:
+def _slope(
+    inference: Inference, effect_scale: EffectScale, step: float, terms: np.ndarray, clear: bool
+) -> dict[str, Any]:
     found = [inference.combine(terms, np.array([[step]]), k, True) for k in range(inference.outputs)]
     p_values = np.array([np.nan if separated[0] else wald.p_value[0] for wald, separated in found])
     sure = holm(p_values) & clear
     contrasts = [
-        Contrast(outcome=outcome, **_size(reading, *found[k], 0, sure[k]))
+        Contrast(outcome=outcome, **_size(effect_scale, *found[k], 0, sure[k]))
         for k, outcome in enumerate(inference.outcomes)
     ]
     return {"step": step, "contrasts": contrasts, "outcome": inference.outcomes[_surest(found)]}
@@ -98,11 +99,11 @@ def _surest(found: list[tuple[Wald, np.ndarray]]) -> int:
     return int(np.argmax([np.nan_to_num(np.abs(wald.statistic) * ~separated).max() for wald, separated in found]))
 
 
-def _size(reading: EffectScale, wald: Wald, separated: np.ndarray, i: int, sure: bool) -> dict[str, Any]:
+def _size(effect_scale: EffectScale, wald: Wald, separated: np.ndarray, i: int, sure: bool) -> dict[str, Any]:
     if separated[i]:
         return {"separated": True}
     direction = "unclear" if not sure else "up" if wald.estimate[i] > 0 else "down"
-    return {"size": _interval(reading.size, wald, i), "p_value": wald.p_value[i], "direction": direction}
+    return {"size": _interval(effect_scale.size, wald, i), "p_value": wald.p_value[i], "direction": direction}
 
 
 def _interval(convert: Callable[[float], float], wald: Wald, i: int) -> Interval:
@@ -110,12 +111,12 @@ def _interval(convert: Callable[[float], float], wald: Wald, i: int) -> Interval
     return Interval(estimate=convert(estimate), lower=convert(estimate - margin), upper=convert(estimate + margin))
 
 
-def _levels(inference: Inference, reading: EffectScale, j: int, terms: np.ndarray, clear: bool) -> dict[str, Any]:
+def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.ndarray, clear: bool) -> dict[str, Any]:
     """Every level against the first. Among several classes, only for the one whose odds differ most surely."""
-    ground = inference.ground
-    design, variable = ground.design, ground.design.filling.variables[j]
-    coding = design.contrasts[j][:, ground.kept[terms] - design.starts[j]]
-    codes = ground.sample.x[:, j]
+    estimation = inference.estimation
+    design, variable = estimation.design, estimation.design.filling.variables[j]
+    coding = design.contrasts[j][:, estimation.kept[terms] - design.starts[j]]
+    codes = estimation.sample.x[:, j]
     counts = np.bincount(design.filling.recodings[j][codes[~np.isnan(codes)].astype(np.intp)], minlength=len(coding))
     against_first = coding[1:] - coding[0]
     found = [inference.combine(terms, against_first, k, True) for k in range(inference.outputs)]
@@ -134,7 +135,7 @@ def _levels(inference: Inference, reading: EffectScale, j: int, terms: np.ndarra
                 level=level,
                 outcome=outcome,
                 rows=counts[i + 1],
-                **({} if aliased[i] else _size(reading, wald, separated, i, sure[i])),
+                **({} if aliased[i] else _size(effect_scale, wald, separated, i, sure[i])),
             )
             for i, level in enumerate(variable.levels[1:])
         ],
@@ -143,11 +144,13 @@ def _levels(inference: Inference, reading: EffectScale, j: int, terms: np.ndarra
         shape, landmarks = _shape(inference, terms, coding, output, wald) if clear else ("unclear", ())
         details |= {"shape": shape, "landmarks": [variable.levels[i] for i in landmarks]}
         if inference.outputs == 1:
-            at_level = np.column_stack([np.ones(len(coding)), coding - ground.centre[ground.kept[terms]]])
+            at_level = np.column_stack([np.ones(len(coding)), coding - estimation.centre[estimation.kept[terms]]])
             means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
             details["means"] = [
                 LevelMean(
-                    level=level, rows=counts[i], mean=None if infinite[i] else _interval(reading.response, means, i)
+                    level=level,
+                    rows=counts[i],
+                    mean=None if infinite[i] else _interval(effect_scale.response, means, i),
                 )
                 for i, level in enumerate(variable.levels)
             ]

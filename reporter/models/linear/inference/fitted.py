@@ -18,11 +18,12 @@ from reporter.models.linear.inference.estimates import (
 )
 from reporter.models.linear.inference.sandwich import sandwich
 from reporter.models.linear.inference.solutions import least_squares, logistic
+from reporter.models.linear.shrinkage.problem import is_logistic
+from reporter.models.linear.verdicts import spread
 from reporter.results.linear import Diagnostics, Summary, TermTest
 
 Intervals = Literal["classical", "hc3", "cluster"]
 
-UNEVEN_SPREAD_P = 0.001
 # A robust covariance is only worth explaining if it widens some interval by this much.
 MATERIAL_WIDENING = 1.1
 FEWEST_CLUSTERS = 4
@@ -33,7 +34,7 @@ MOST_REFIT_WORK = 2e9
 class Inference:
     """`robust` is there when residuals are clearly uneven or clustered, and `intervals` says which."""
 
-    ground: EstimationSample
+    estimation: EstimationSample
     first: Solution
     classical: Estimates
     robust: Estimates | None
@@ -43,18 +44,21 @@ class Inference:
     completely_separated: bool
 
     @classmethod
-    def fit(cls, ground: EstimationSample) -> "Inference":
-        sample = ground.sample
-        if sample.classes:
-            solutions, df = [logistic(z, sample.y, len(sample.classes)) for z in ground.matrices], NORMAL_DF
+    def fit(cls, estimation: EstimationSample) -> "Inference":
+        sample = estimation.sample
+        if is_logistic(sample.kind):
+            solutions, df = [logistic(z, sample.y, len(sample.classes)) for z in estimation.matrices], NORMAL_DF
         else:
-            solutions, df = [least_squares(z, sample.y) for z in ground.matrices], len(sample) - len(ground.kept)
+            solutions, df = (
+                [least_squares(z, sample.y) for z in estimation.matrices],
+                len(sample) - len(estimation.kept),
+            )
         classical = Estimates.pool([s.coefficients for s in solutions], [s.covariance for s in solutions], df)
-        diagnostics = diagnose(ground, solutions[0])
+        diagnostics = diagnose(estimation, solutions[0])
         separated = any(solution.completely_separated for solution in solutions)
-        robust, intervals = (None, "classical") if separated else _robust(ground, solutions, classical, diagnostics)
+        robust, intervals = (None, "classical") if separated else _robust(estimation, solutions, classical, diagnostics)
         summary = solutions[0].summary if len(solutions) == 1 else _pooled_summary(solutions, classical, separated)
-        return cls(ground, solutions[0], classical, robust, intervals, summary, diagnostics, separated)
+        return cls(estimation, solutions[0], classical, robust, intervals, summary, diagnostics, separated)
 
     @property
     def outputs(self) -> int:
@@ -62,7 +66,7 @@ class Inference:
 
     @property
     def outcomes(self) -> tuple[str | None, ...]:
-        return self.ground.sample.classes[1:] if self.outputs > 1 else (None,)
+        return self.estimation.sample.classes[1:] if self.outputs > 1 else (None,)
 
     def combine(self, terms: np.ndarray, weights: np.ndarray, output: int, cautious: bool) -> tuple[Wald, np.ndarray]:
         """Each row of `weights` applied to the kept `terms`, and which of the results separation makes infinite.
@@ -70,11 +74,11 @@ class Inference:
         The intercept here is the fit at the average row. A robust standard error is itself noisy, most of all for a
         rare level, so a `cautious` interval is the wider of the robust and the classical.
         """
-        weights = weights / self.ground.scale[self.ground.kept[terms]]
-        index = output * len(self.ground.kept) + terms
+        weights = weights / self.estimation.scale[self.estimation.kept[terms]]
+        index = output * len(self.estimation.kept) + terms
         wald = self.classical.combine(index, weights)
         separated = np.full(len(weights), self.completely_separated)
-        if self.ground.sample.classes:
+        if is_logistic(self.estimation.sample.kind):
             separated |= wald.std_error**2 > SEPARATED_VARIANCE_RATIO * variances(self.first.inverse, terms, weights)
         if cautious and self.robust:
             wald = wald.or_wider(self.robust.combine(index, weights))
@@ -82,7 +86,7 @@ class Inference:
 
     def test(self, terms: np.ndarray) -> tuple[TermTest, float]:
         """The classical test of these kept terms in every output, and the p-value that the prose may rely on."""
-        index = (np.arange(self.outputs)[:, None] * len(self.ground.kept) + terms).ravel()
+        index = (np.arange(self.outputs)[:, None] * len(self.estimation.kept) + terms).ravel()
         test = self.classical.test(index)
         p_values = [test.p_value] + ([self.robust.test(index).p_value] if self.robust else [])
         return test, float(np.max(np.array(p_values, float)))
@@ -92,7 +96,7 @@ class Inference:
 
         This test has no form for imputations or clusters here, so there it is left undefined.
         """
-        sample, (z, *others) = self.ground.sample, self.ground.matrices
+        sample, (z, *others) = self.estimation.sample, self.estimation.matrices
         df = len(terms) * self.outputs
         work = refits * len(sample) * len(self.classical.values) ** 2
         if others or self.completely_separated or work > MOST_REFIT_WORK or self.summary.deviance is None:
@@ -104,19 +108,18 @@ class Inference:
 
 
 def _robust(
-    ground: EstimationSample, solutions: list[Solution], classical: Estimates, diagnostics: Diagnostics
+    estimation: EstimationSample, solutions: list[Solution], classical: Estimates, diagnostics: Diagnostics
 ) -> tuple[Estimates | None, Intervals]:
-    units = ground.sample.units
+    units = estimation.sample.units
     clusters = len(np.unique(units))
     related = FEWEST_CLUSTERS <= clusters <= 0.9 * len(units)
-    uneven = any(p is not None and p < UNEVEN_SPREAD_P for p in (diagnostics.heteroscedasticity_p, diagnostics.white_p))
-    if not related and not uneven:
+    if not related and spread(diagnostics) == "even":
         return None, "classical"
-    pairs = zip(ground.matrices, solutions, strict=True)
+    pairs = zip(estimation.matrices, solutions, strict=True)
     covariances = [sandwich(z, solution, units if related else None) for z, solution in pairs]
     df = min(classical.df, clusters - 1) if related else classical.df
     robust = Estimates.pool([solution.coefficients for solution in solutions], covariances, df, related)
-    slopes = np.arange(len(robust.values)) % len(ground.kept) > 0
+    slopes = np.arange(len(robust.values)) % len(estimation.kept) > 0
     if not (robust.within.diagonal() > MATERIAL_WIDENING**2 * classical.within.diagonal())[slopes].any():
         return None, "classical"
     return robust, "cluster" if related else "hc3"

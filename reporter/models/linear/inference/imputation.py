@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
+from reporter.models.linear.shrinkage.problem import is_logistic
 from reporter.study.sample import Sample
 
 BURN_IN = 8
@@ -32,8 +33,8 @@ def impute(
 ) -> list[np.ndarray]:
     """`count` completed copies of standardised terms × rows. `ridge` is a weak prior precision for each term."""
     generator = np.random.default_rng(seed)
-    if sample.classes:
-        response = (sample.y == np.arange(1, len(sample.classes))[:, None]).astype(float)
+    if is_logistic(sample.kind):
+        response = sample.kind.target(sample.y).T[1:]
     else:
         response = (sample.y[None] - sample.y.mean()) / (sample.y.std() or 1)
     table = np.vstack([z, response]).T.copy()

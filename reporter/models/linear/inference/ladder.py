@@ -6,14 +6,13 @@ import numpy as np
 
 from reporter.models.linear.shrinkage.folds import Split
 from reporter.models.linear.shrinkage.problem import Problem
+from reporter.models.linear.verdicts import NEGLIGIBLE
 from reporter.parallel import tasks
 from reporter.results.linear import Ladder, Rung
 from reporter.study.sample import Training
 
 SINGLES = 3
 TALLEST = 7
-# A gain in squared error or deviance below this share is not worth a predictor, however sure it is.
-NEGLIGIBLE = 0.01
 
 
 def climb(training: Training, splits: list[Split], full: list[np.ndarray]) -> Ladder | None:
@@ -36,8 +35,9 @@ def climb(training: Training, splits: list[Split], full: list[np.ndarray]) -> La
         *({"kind": "added", "variable": names[j], "size": size} for size, j in enumerate(order, 1)),
         {"kind": "all", "size": len(names)},
     ]
-    score = (lambda deviance: deviance / 2) if training.sample.classes else np.sqrt
-    rungs = tuple(Rung(**label, train=score(train[i]), held_out=score(held_out[i])) for i, label in enumerate(labels))
+    # The deviance is twice the log loss.
+    scores = (np.array([train, held_out]).T / (2 if splits[0].problem.logistic else 1)) ** training.sample.kind.power
+    rungs = tuple(Rung(**label, train=own, held_out=held) for label, (own, held) in zip(labels, scores, strict=True))
     steps = [i for i, rung in enumerate(rungs) if rung.kind != "single"]
     best = min(steps, key=lambda i: held_out[i])
     noise = (errors - errors[:, [best]]).std(axis=0) / np.sqrt(max(len(errors) - 1, 1))
@@ -54,7 +54,7 @@ def _climb(split: Split, full: np.ndarray, singles: list[int] | None) -> tuple[l
         return problem.unpenalised(np.flatnonzero(np.isin(owners, [-1, *chosen])))
 
     best = _rank(problem, 1)[0]
-    if problem.classes:
+    if problem.logistic:
         # Least squares only approximates the deviance that the ladder shows.
         best.sort(key=lambda j: problem.loss(fit([j])) + 2 * np.count_nonzero(owners == j) / problem.rows)
     order = _rank(problem, min(TALLEST, len(problem.design.filling.variables) - 1), best[0])[1]
@@ -71,7 +71,7 @@ def _rank(problem: Problem, steps: int, first: int | None = None) -> tuple[list[
     widths = np.bincount(owners[1:], minlength=len(problem.design.filling.variables))
     blocks = {int(j): np.flatnonzero(owners == j) for j in np.flatnonzero(widths > 1)}
     gram, pull = problem.correlations.copy(), problem.gradient.copy()
-    shares = problem.target @ problem.weights if problem.classes else None
+    shares = problem.target @ problem.weights if problem.logistic else None
     remaining = 1.0 if shares is None else float(shares @ (1 - shares))
     singles: list[int] = []
     order: list[int] = []

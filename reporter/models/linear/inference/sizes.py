@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reporter.models.linear.shrinkage.problem import is_logistic
 from reporter.results.base import Transform
 from reporter.results.linear import Scale
 from reporter.study.sample import Sample
@@ -20,7 +21,7 @@ class EffectScale:
 
     @classmethod
     def of(cls, sample: Sample, transform: Transform | None) -> "EffectScale":
-        if sample.classes:
+        if is_logistic(sample.kind):
             return cls("odds_ratio", "logit")
         if transform is None:
             return cls("difference")

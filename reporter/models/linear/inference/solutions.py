@@ -5,6 +5,9 @@ import numpy as np
 from reporter.models.linear.inference.estimates import Solution, chi_squared_test
 from reporter.models.linear.shrinkage.problem import probabilities
 from reporter.results.linear import Summary, TermTest
+from reporter.stats.descriptive import one_hot, skewness
+from reporter.stats.losses import log_loss
+from reporter.stats.newton import newton_steps
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 MOST_ITERATIONS = 60
@@ -33,7 +36,7 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
             sigma=fit.scale**0.5,
             r2=fit.rsquared,
             adjusted_r2=fit.rsquared_adj,
-            skewness=np.mean(unit * unit * unit),
+            skewness=skewness(residuals),
             kurtosis=np.mean((unit * unit) ** 2),
             durbin_watson=np.sum(np.diff(unit) ** 2) / rows,
         )
@@ -57,56 +60,44 @@ def logistic(z: np.ndarray, y: np.ndarray, classes: int) -> Solution:
     codes = y.astype(np.intp)
     model = MNLogit(codes, z.T, hasconst=True, check_rank=False)
     counts = np.bincount(codes)
-    b = np.zeros((classes - 1, len(z)))
-    b[:, 0] = np.log(counts[1:] / counts[0])
-    null = deviance = _deviance(b, z, codes)
-    jitter = 1e-14 * len(y) * np.eye(b.size)
-    information, separated = jitter, False
-    for _ in range(MOST_ITERATIONS):
+    start = np.zeros((classes - 1, len(z)))
+    start[:, 0] = np.log(counts[1:] / counts[0])
+    jitter = 1e-14 * len(y) * np.eye(start.size)
+
+    def losses(b: np.ndarray) -> np.ndarray:
+        return log_loss(y, _probabilities(b, z).T, floor=0)
+
+    def loss(b: np.ndarray) -> float:
+        return float(losses(b).sum())
+
+    def derivatives(b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         with np.errstate(all="ignore"):
-            hessian, score = model.hessian(b.ravel()), model.score(b.ravel())
-        if not np.isfinite(hessian).all():
-            break
-        information = jitter - hessian
-        step = np.linalg.solve(information, score)
-        if step @ score < 1e-18:
-            break
-        before = deviance
-        b, deviance = _damped(b, step.reshape(b.shape), deviance, z, codes)
+            return -model.score(b), jitter - model.hessian(b)
+
+    null = before = loss(start)
+    for last in newton_steps(loss, derivatives, start.ravel(), MOST_ITERATIONS):
         # A boundary that gets every row right proves that the likelihood has no maximum.
-        separated = bool((_chances(b, z)[codes, np.arange(len(y))] > 0.5).all())
-        if separated or (before - deviance < 1e-10 and np.abs(step).max() > 1e-4):
+        separated = bool(losses(last.parameters).max() < np.log(2))
+        if separated or (before - last.loss < 5e-11 and np.abs(last.step).max() > 1e-4):
             break
-    chances = _chances(b, z)
-    residuals = (codes == np.arange(1, classes)[:, None]) - chances[1:]
-    covariance = np.linalg.inv(information)
-    summary = _logistic_summary(0.0 if separated else deviance, null, b, chances, codes, separated)
-    return Solution(b, covariance, covariance, np.linalg.inv(z @ z.T), chances[1], residuals, summary, separated)
+        before = last.loss
+    b = last.parameters.reshape(start.shape)
+    fitted = _probabilities(b, z)
+    residuals = (one_hot(codes, classes).T - fitted)[1:]
+    covariance = np.linalg.inv(last.hessian)
+    summary = _logistic_summary(0.0 if separated else 2 * last.loss, 2 * null, b, fitted, codes, separated)
+    return Solution(b, covariance, covariance, np.linalg.inv(z @ z.T), fitted[1], residuals, summary, separated)
 
 
-def _chances(b: np.ndarray, z: np.ndarray) -> np.ndarray:
-    return probabilities(np.vstack([np.zeros(z.shape[1]), b @ z]))
-
-
-def _deviance(b: np.ndarray, z: np.ndarray, codes: np.ndarray) -> float:
-    return -2 * float(np.log(_chances(b, z)[codes, np.arange(len(codes))]).sum())
-
-
-def _damped(
-    b: np.ndarray, step: np.ndarray, deviance: float, z: np.ndarray, codes: np.ndarray
-) -> tuple[np.ndarray, float]:
-    for halvings in range(30):
-        trial = b + step / 2**halvings
-        if (reached := _deviance(trial, z, codes)) <= deviance * (1 + 1e-14):
-            return trial, reached
-    return b, deviance
+def _probabilities(b: np.ndarray, z: np.ndarray) -> np.ndarray:
+    return probabilities(np.vstack([np.zeros(z.shape[1]), b.reshape(-1, len(z)) @ z]))
 
 
 def _logistic_summary(
-    deviance: float, null: float, b: np.ndarray, chances: np.ndarray, codes: np.ndarray, separated: bool
+    deviance: float, null: float, b: np.ndarray, fitted: np.ndarray, codes: np.ndarray, separated: bool
 ) -> Summary:
     rows, slopes = len(codes), b.size - len(b)
-    residuals = np.sqrt(-2 * np.log(chances[codes, np.arange(rows)])) * np.where(codes, 1, -1)
+    residuals = np.sqrt(2 * log_loss(codes, fitted.T, floor=0)) * np.where(codes, 1, -1)
     return Summary(
         df_residual=rows * len(b) - b.size,
         overall=chi_squared_test(max(null - deviance, 0), slopes) if slopes and not separated else None,

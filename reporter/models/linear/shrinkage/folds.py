@@ -7,9 +7,11 @@ from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.special import expit
 
-from reporter.models.linear.shrinkage.problem import Problem, probabilities
+from reporter.models.linear.shrinkage.problem import Problem, is_logistic, probabilities
 from reporter.parallel import tasks
+from reporter.stats.losses import SMALLEST_PROBABILITY, squared_error, surprisal
 from reporter.study.encodings.design import most_terms
 from reporter.study.sample import Fold, Sample, Training
 
@@ -48,13 +50,14 @@ class Split:
 
     def _losses(self, coefficients: np.ndarray, held: Held) -> np.ndarray:
         scores = (coefficients.reshape(-1, len(held.matrix)) @ held.matrix).reshape(len(coefficients), -1, len(held.y))
-        if not self.problem.classes:
-            return (scores[:, 0] - held.y) ** 2 @ held.weights
-        if self.problem.classes == 2:
-            observed = 1 / (1 + np.exp(np.minimum(scores[:, 0] * (1 - 2 * held.y), 30)))
+        if not self.problem.logistic:
+            return squared_error(held.y, scores[:, 0]) @ held.weights
+        if scores.shape[1] == 1:
+            observed = expit(scores[:, 0] * (2 * held.y - 1))
         else:
             observed = probabilities(scores)[:, held.y.astype(np.intp), np.arange(len(held.y))]
-        return -2 * np.log(np.clip(observed, 1e-5, 1 - 1e-5)) @ held.weights
+        # glmnet clips at both ends.
+        return 2 * surprisal(np.minimum(observed, 1 - SMALLEST_PROBABILITY)) @ held.weights
 
 
 def outer_splits(training: Training) -> list[Split]:
@@ -70,7 +73,7 @@ def inner_splits(training: Training) -> list[Split]:
 def most_rows(sample: Sample) -> int:
     """The rows that one fit takes. Least squares passes over them once, and logistic regression thousands of times."""
     terms = most_terms(sample.variables)
-    if not sample.classes:
+    if not is_logistic(sample.kind):
         return max(10_000, 60_000_000 // terms)
     return int(np.clip(12_000_000 // terms, 5_000, 30_000))
 
@@ -79,7 +82,7 @@ def thin(sample: Sample, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.nd
     """At most about `most` of `rows`, and weights that add up to 1. Rare classes are kept whole and weigh less."""
     if len(rows) <= most:
         return rows, np.full(len(rows), 1 / len(rows))
-    strata = sample.y[rows].astype(np.intp) if sample.classes else np.zeros(len(rows), np.intp)
+    strata = sample.y[rows].astype(np.intp) if is_logistic(sample.kind) else np.zeros(len(rows), np.intp)
     counts = np.bincount(strata)
     quotas = np.minimum(counts, np.maximum(counts * (most / len(rows)), most / 4 / len(counts))).astype(np.intp)
     # The draw needs no seed of its own: it only has to ignore the order of the rows.

@@ -8,7 +8,9 @@ import numpy as np
 from reporter.models.linear.shrinkage.descent import gaussian_path
 from reporter.models.linear.shrinkage.newton import logistic_path
 from reporter.models.protocol import Predict
+from reporter.stats.losses import surprisal
 from reporter.study.encodings.design import Design
+from reporter.study.kinds import Kind
 from reporter.study.sample import Sample
 
 # An L1 penalty that no term can overcome.
@@ -27,7 +29,7 @@ class Problem:
 
     design: Design
     rows: int
-    classes: int
+    kind: Kind
     centre: np.ndarray
     scale: np.ndarray
     y_centre: float
@@ -45,19 +47,19 @@ class Problem:
         design = Design.learn(sample)
         z = design.matrix(sample.x)
         centre, scale = standardise(z, weights)
-        if sample.classes:
-            target, intercepts = _indicators(sample, weights)
-            y_centre, y_scale = 0.0, 1.0
-        else:
-            y_centre, y_scale = float(sample.y.mean()), float(sample.y.std()) or 1.0
-            target, intercepts = (sample.y[None] - y_centre) / y_scale, np.zeros(1)
+        encode = _indicators if is_logistic(sample.kind) else _standard_scores
+        target, intercepts, y_centre, y_scale = encode(sample, weights)
         null = np.zeros((len(target), len(z)))
         null[:, 0] = intercepts
         gradient = ((target - (target @ weights)[:, None]) * weights) @ z.T
-        build = partial(cls, design, len(sample), len(sample.classes), centre, scale, y_centre, y_scale, null, gradient)
-        if sample.classes or len(z) > len(sample):
+        build = partial(cls, design, len(sample), sample.kind, centre, scale, y_centre, y_scale, null, gradient)
+        if is_logistic(sample.kind) or len(z) > len(sample):
             return build(None, z, target, weights)
         return build(z @ z.T / len(sample), NOTHING, NOTHING, NOTHING)
+
+    @property
+    def logistic(self) -> bool:
+        return is_logistic(self.kind)
 
     @property
     def terms(self) -> int:
@@ -67,7 +69,7 @@ class Problem:
     @property
     def is_large(self) -> bool:
         """Whether a whole path of 100 penalties would take long."""
-        if self.classes:
+        if self.logistic:
             return self.z.size * len(self.null) > 500_000
         return self.z.size > 1_000_000 if self.gram is None else self.terms > 600
 
@@ -93,7 +95,7 @@ class Problem:
         l1 = np.array(l1, float, order="C")
         l1[:, 0] = 0
         stops = least_gain, term_cost / self.rows
-        if self.classes:
+        if self.logistic:
             with_gram = self.terms <= min(600, self.rows)
             iterations = int(np.clip(1e9 / (self.z.size * len(b)), 25, 300))
             data = self.z, self.target, self.weights
@@ -108,7 +110,7 @@ class Problem:
         gram = self.correlations
         terms = terms[independent_terms(gram[np.ix_(terms, terms)])]
         b = np.zeros_like(self.null)
-        if not self.classes:
+        if not self.logistic:
             b[0, terms] = np.linalg.solve(gram[np.ix_(terms, terms)], self.gradient[0, terms])
             return b
         # Separated classes have no maximum. A trace of ridge gives them one, and moves nothing else.
@@ -118,9 +120,9 @@ class Problem:
 
     def loss(self, b: np.ndarray) -> float:
         """The mean squared error or deviance on the problem's own rows."""
-        if self.classes:
-            target = self.target if self.classes > 2 else np.vstack([1 - self.target, self.target])
-            return -2 * float((target * np.log(probabilities(b @ self.z))).sum(axis=0) @ self.weights)
+        if self.logistic:
+            target = self.target if len(b) > 1 else np.vstack([1 - self.target, self.target])
+            return 2 * float((target * surprisal(probabilities(b @ self.z), floor=0)).sum(axis=0) @ self.weights)
         return max(float(1 - 2 * self.gradient[0] @ b[0] + b[0] @ self.correlations @ b[0]), 0) * self.y_scale**2
 
     def _quadratic(self, b: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -148,7 +150,12 @@ class Problem:
         return coefficients
 
     def predictor(self, standardised: np.ndarray) -> Predict:
-        return partial(_predict, self.design, self.in_units(standardised), self.classes > 0)
+        return partial(_predict, self.design, self.in_units(standardised), self.logistic)
+
+
+def is_logistic(kind: Kind) -> bool:
+    """Whether the linear models fit log odds by likelihood, and not a mean by least squares."""
+    return kind.pick({"regression": False, "binary": True, "multiclass": True})
 
 
 def standardise(matrix: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -187,15 +194,21 @@ def probabilities(scores: np.ndarray) -> np.ndarray:
     return shares / shares.sum(axis=-2, keepdims=True)
 
 
-def _predict(design: Design, coefficients: np.ndarray, classes: bool, x: np.ndarray) -> np.ndarray:
+def _predict(design: Design, coefficients: np.ndarray, logistic: bool, x: np.ndarray) -> np.ndarray:
     scores = design.combine(coefficients, x)
-    return probabilities(scores).T if classes else scores[0]
+    return probabilities(scores).T if logistic else scores[0]
 
 
-def _indicators(sample: Sample, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The targets and the null model's intercepts. An absent class counts as half a row, so that both stay finite."""
-    target = (sample.y == np.arange(len(sample.classes))[:, None]).astype(float)
+def _standard_scores(sample: Sample, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]:
+    """The target, the null model's intercept, and the response's centre and scale."""
+    centre, scale = float(sample.y.mean()), float(sample.y.std()) or 1.0
+    return (sample.y[None] - centre) / scale, np.zeros(1), centre, scale
+
+
+def _indicators(sample: Sample, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]:
+    """The same for classes. An absent class counts as half a row, so that its intercept stays finite."""
+    target = sample.kind.target(sample.y).T.copy()
     target[~target.any(axis=1)] = 0.5 / len(sample)
     target /= target.sum(axis=0)
     logs = np.log(target @ weights)
-    return (target[1:], logs[1:] - logs[0]) if len(target) == 2 else (target, logs - logs.mean())
+    return (target[1:], logs[1:] - logs[0], 0, 1) if len(target) == 2 else (target, logs - logs.mean(), 0, 1)

@@ -7,6 +7,7 @@ import numpy as np
 from reporter.models.linear.inference.sizes import EffectScale, realistic_step
 from reporter.models.linear.shrinkage.paths import Path
 from reporter.models.linear.shrinkage.problem import Problem
+from reporter.models.linear.verdicts import judge_penalised
 from reporter.models.protocol import Request
 from reporter.results.linear import Kept, PenalisedResult, PenaltyPath, Trace, Weight
 from reporter.study.sample import Sample
@@ -35,11 +36,11 @@ def summarise(
     sample = request.training.sample
     along = path.coefficients[choice.variant]
     counts = along[:, :, 1:].any(axis=1).sum(axis=1)
-    reading = EffectScale.of(sample, request.transform)
-    kept = _kept(sample, problem, final, reading)
+    effect_scale = EffectScale.of(sample, request.transform)
+    kept = _kept(sample, problem, final, effect_scale)
     names = {entry.variable for entry in kept}
     loosest = np.linalg.norm(along[-1, :, 1:])
-    return PenalisedResult(
+    result = PenalisedResult(
         parameters={"lambda": choice.penalty, **settings},
         alpha=settings.get("alpha"),
         phi=settings.get("phi"),
@@ -54,7 +55,7 @@ def summarise(
         terms_kept_1se=int(counts[choice.within]),
         kept=kept,
         dropped=tuple(variable.name for variable in sample.variables if variable.name not in names),
-        scale=reading.scale,
+        scale=effect_scale.scale,
         shrinkage=np.linalg.norm(final[:, 1:]) / loosest if loosest else None,
         path=PenaltyPath(
             lambdas=path.lambdas.tolist(),
@@ -67,6 +68,7 @@ def summarise(
         shortened=problem.is_large,
         sampled_rows=problem.rows if problem.rows < len(sample) else None,
     )
+    return judge_penalised(result)
 
 
 def weights(sample: Sample, problem: Problem, standardised: np.ndarray) -> tuple[Weight, ...]:
@@ -88,7 +90,7 @@ def weights(sample: Sample, problem: Problem, standardised: np.ndarray) -> tuple
 
 
 def _outcomes(sample: Sample) -> tuple[str | None, ...]:
-    return sample.classes if sample.task == "multiclass" else (None,)
+    return sample.kind.pick({"regression": (None,), "binary": (None,), "multiclass": sample.classes})
 
 
 def _traces(sample: Sample, problem: Problem, along: np.ndarray, final: np.ndarray) -> tuple[Trace, ...]:
@@ -105,7 +107,7 @@ def _traces(sample: Sample, problem: Problem, along: np.ndarray, final: np.ndarr
     )
 
 
-def _kept(sample: Sample, problem: Problem, final: np.ndarray, reading: EffectScale) -> tuple[Kept, ...]:
+def _kept(sample: Sample, problem: Problem, final: np.ndarray, effect_scale: EffectScale) -> tuple[Kept, ...]:
     """A variable's strength is the standard deviation of its part of the fit."""
     design = problem.design
     squares = np.bincount(design.owners[1:], (final[:, 1:] ** 2).sum(axis=0), len(sample.variables))
@@ -122,6 +124,6 @@ def _kept(sample: Sample, problem: Problem, final: np.ndarray, reading: EffectSc
             slope, step = estimates[0, design.starts[j]], realistic_step(sample.x[:, j])
             if slope:
                 direction = "up" if slope > 0 else "down"
-                entry |= {"step": step, "size": reading.size(slope * step), "direction": direction}
+                entry |= {"step": step, "size": effect_scale.size(slope * step), "direction": direction}
         kept.append(Kept(**entry, is_date=variable.is_date))
     return tuple(kept)
