@@ -16,11 +16,7 @@ def fit(request: Request) -> Fit:
 
 
 def _learn(sample: Sample, seed: int) -> Predict:
-    if not sample.classes:
-        return partial(_constant, sample.y.mean())
-    # A class absent from these rows counts as half a row, so that its log loss stays finite.
-    counts = np.maximum(np.bincount(sample.y.astype(np.intp), minlength=len(sample.classes)), 0.5)
-    return partial(_constant, counts / counts.sum())
+    return partial(_constant, sample.prior())
 
 
 def _constant(value: np.ndarray, x: np.ndarray) -> np.ndarray:

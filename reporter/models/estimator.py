@@ -9,7 +9,9 @@ import numpy as np
 from reporter.models import protocol
 from reporter.models.protocol import Fit, Predict, Request, Skipped, cross_fit, from_folds
 from reporter.results.model import PlainResult
+from reporter.stats.descriptive import one_hot
 from reporter.study.encodings.filling import Filling
+from reporter.study.kinds import Classes
 from reporter.study.sample import Sample
 
 
@@ -21,7 +23,7 @@ class Estimator:
     Parameters = protocol.Parameters
 
     def fit(self, request: Request) -> Fit:
-        if request.training.sample.classes and not hasattr(self.template, "predict_proba"):
+        if isinstance(request.training.sample.kind, Classes) and not hasattr(self.template, "predict_proba"):
             raise Skipped("no_probabilities")
         result = PlainResult(parameters={"estimator": type(self.template).__name__})
         return from_folds(request.training, *cross_fit(request, partial(_learn, self.template)), result)
@@ -35,21 +37,27 @@ def _learn(template: Any, sample: Sample, seed: int) -> Predict:
     unseeded = [name for name, value in model.get_params().items() if name.endswith("random_state") and value is None]
     model.set_params(**dict.fromkeys(unseeded, seed))
     filling = Filling.learn(sample)
-    model.fit(_matrix(filling, sample.x), sample.y.astype(np.intp) if sample.classes else sample.y)
-    return partial(_predict, model, filling, len(sample.classes))
+    if isinstance(sample.kind, Classes):
+        model.fit(dummy_coded(filling, sample.x), sample.y.astype(np.intp))
+        return partial(_probabilities, model, filling, len(sample.classes))
+    model.fit(dummy_coded(filling, sample.x), sample.y)
+    return partial(_values, model, filling)
 
 
-def _matrix(filling: Filling, x: np.ndarray) -> np.ndarray:
+def dummy_coded(filling: Filling, x: np.ndarray) -> np.ndarray:
+    """Filled values, with a 0/1 column for each level of an unordered factor."""
     columns = [
-        values[:, None] == np.arange(len(variable.levels)) if variable.kind == "categorical" else values[:, None]
+        one_hot(values, len(variable.levels)) if variable.kind == "categorical" else values
         for variable, values in zip(filling.variables, filling.apply(x).T, strict=True)
     ]
-    return np.hstack(columns, dtype=np.float64)
+    return np.column_stack(columns)
 
 
-def _predict(model: Any, filling: Filling, classes: int, x: np.ndarray) -> np.ndarray:
-    if not classes:
-        return np.asarray(model.predict(_matrix(filling, x)), dtype=np.float64).reshape(len(x))
+def _values(model: Any, filling: Filling, x: np.ndarray) -> np.ndarray:
+    return np.asarray(model.predict(dummy_coded(filling, x)), dtype=np.float64).reshape(len(x))
+
+
+def _probabilities(model: Any, filling: Filling, classes: int, x: np.ndarray) -> np.ndarray:
     probabilities = np.zeros((len(x), classes))
-    probabilities[:, model.classes_] = model.predict_proba(_matrix(filling, x))
+    probabilities[:, model.classes_] = model.predict_proba(dummy_coded(filling, x))
     return probabilities

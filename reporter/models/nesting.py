@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from reporter.stats.descriptive import skewness
 from reporter.study.sample import Sample, Training
-from reporter.study.transforms import skewness
 
 SKEWED = 0.75
 
@@ -31,14 +31,7 @@ def is_in_time(training: Training) -> bool:
     return not training.random and all(units[fold.train].max() <= units[fold.held].min() for fold in training.folds)
 
 
-def mean_loss(y: np.ndarray, predicted: np.ndarray) -> float:
-    """Mean squared error or, for class probabilities that are never 0, log loss."""
-    if predicted.ndim == 1:
-        return float(np.mean((y - predicted) ** 2))
-    return float(-np.log(predicted[np.arange(len(y)), y.astype(np.intp)]).mean())
-
-
 def is_skewed(sample: Sample) -> bool:
     """Whether the response is an amount with a long upper tail."""
     y = sample.y
-    return not sample.classes and y.min() >= 0 and y.std() > 0 and skewness(y) > SKEWED
+    return sample.task == "regression" and y.min() >= 0 and y.std() > 0 and skewness(y) > SKEWED

@@ -42,7 +42,7 @@ MODELS = {
     "bagging": entry("trees.bagging", "bagging", "bagging model", *_TREES, "memorises", "bagged"),
     "forest": entry("trees.forest", "forest", "random forest", *_TREES, "memorises", "bagged", "stand_in"),
     "boosting": entry("boosting.model", "boosting", "boosting model", *_TREES, "stops_early", "stand_in"),
-    "cubist": entry("cubist.model", "cubist", "Cubist model", "rules", kinds=("regression",)),
+    "cubist": entry("cubist.model", "cubist", "Cubist model", "rules", kinds=("quantity",)),
     "blend": entry("blend.model", "blend", "blend", "blend", "memorises"),
 }
 MODULES = MODELS

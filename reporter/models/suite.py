@@ -91,7 +91,7 @@ def stand_in() -> str:
 def _fit(
     key: str, model: ChosenModel, training: Training, settings: Modelling, explain: bool, earlier: Mapping[str, Fit]
 ) -> Fit:
-    if training.sample.task not in model.traits.kinds:
+    if training.sample.kind.name not in model.traits.kinds:
         raise Skipped("unsupported_kind")
     seed = tasks.seed_for(settings.seed, key)
     request = Request(training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier)

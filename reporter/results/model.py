@@ -25,7 +25,7 @@ class Traits(Part):
     titles: dict[str, str] = {}
     section: str = "estimator"
     group: Literal["baseline", "linear", "tree", "rules", "blend", "estimator"] = "estimator"
-    kinds: tuple[str, ...] = ("regression", "binary", "multiclass")
+    kinds: tuple[str, ...] = ("quantity", "binary", "multiclass")
     workshop: bool = Field(False, description="Fitted by `--models workshop`.")
     memorises: bool = Field(False, description="Fits its own rows closely by design, however well it predicts.")
     stops_early: bool = Field(False, description="Stops fitting when the held-out loss stops falling.")

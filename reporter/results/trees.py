@@ -69,7 +69,11 @@ class SplitSurvival(Part):
 
 
 class TreeStudies(Part):
-    """Refits on `rows` of the training rows. `rival` is the variable most often first when the tree's own is not."""
+    """Refits on `rows` of the training rows. `rival` is the variable most often first when the tree's own is not.
+
+    `overgrows` says that the deepest tree is clearly worse than the best, `firm` which splits resampling leaves in
+    place, and `rivalled` that the rival comes first often.
+    """
 
     rows: int
     splits: int
@@ -78,6 +82,9 @@ class TreeStudies(Part):
     resamples: int
     survival: tuple[SplitSurvival, ...] = ()
     rival: SplitSurvival | None = None
+    overgrows: bool = False
+    firm: Literal["none", "first", "top"] = "none"
+    rivalled: bool = False
 
 
 class Steps(Part):
@@ -141,6 +148,13 @@ class Share(Part):
     share: float
 
 
+class Change(Part):
+    """One model's held-out error over another's, less 1."""
+
+    ratio: float = 0
+    verdict: Literal["better", "alike", "worse"] = "alike"
+
+
 class BaggingResult(ModelResult):
     """`rows_per_tree` is set if each tree drew fewer rows than there are. `first_splits` are shares of the trees."""
 
@@ -148,6 +162,7 @@ class BaggingResult(ModelResult):
     mean_leaves: float = 1
     rows_per_tree: int | None = None
     first_splits: tuple[Share, ...] = ()
+    against_tree: Change | None = None
 
 
 class ForestImportance(Part):
@@ -240,6 +255,7 @@ class BlendResult(ModelResult):
     family: Literal["blend"] = "blend"
     members: tuple[BlendMember, ...] = ()
     error: Number = None
+    against_best: Change = Change()
     sampled_rows: int | None = None
 
 

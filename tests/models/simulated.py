@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from reporter.models.protocol import Request
+from reporter.stats.losses import log_loss, squared_error
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "trees"
@@ -26,7 +28,7 @@ def numbers(x, y, classes=0, units=None, variables=None):
     x = np.asarray(x, float).reshape(len(y), -1)
     variables = variables or tuple(Variable(f"x{j}", f"x{j}", "numeric") for j in range(x.shape[1]))
     units = np.arange(len(y)) if units is None else units
-    return Sample(x, np.asarray(y, float), variables, units, tuple(f"c{k}" for k in range(classes)))
+    return Sample(x, np.asarray(y, float), variables, units, plain_kind([f"c{k}" for k in range(classes)]))
 
 
 def factor(name, count, kind="categorical"):
@@ -42,7 +44,7 @@ def from_r(case):
         variables.append(Variable(name, name, kind, tuple(map(str, levels))))
         columns.append(np.asarray(codes, float))
     response, y = variables.pop(), columns.pop()
-    sample = Sample(np.column_stack(columns), y, tuple(variables), np.arange(len(y)), response.levels)
+    sample = Sample(np.column_stack(columns), y, tuple(variables), np.arange(len(y)), plain_kind(response.levels))
     return with_folds(sample, case["fold"])
 
 
@@ -53,6 +55,10 @@ def fit(family, training, workshop=False, earlier=None, **parameters):
 def held_out(training, fitted):
     """The held-out rows' responses and predictions."""
     return np.concatenate([training.sample.y[fold.held] for fold in training.folds]), np.concatenate(fitted.held_out)
+
+
+def mean_loss(y, predicted):
+    return (squared_error if predicted.ndim == 1 else log_loss)(y, predicted).mean()
 
 
 def cp_rows(result):

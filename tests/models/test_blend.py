@@ -4,12 +4,12 @@ import pytest
 from reporter.models import baseline
 from reporter.models.blend import model as blend
 from reporter.models.blend import smoother
-from reporter.models.nesting import informants, mean_loss
+from reporter.models.nesting import informants
 from reporter.models.protocol import Fit, Skipped
 from reporter.models.trees import tree
 from reporter.study.related.periods import forward_folds
 from reporter.study.sample import Training
-from tests.models.simulated import fit, held_out, numbers, with_folds
+from tests.models.simulated import fit, held_out, mean_loss, numbers, with_folds
 
 
 def knowing(training, predicted):

@@ -5,8 +5,7 @@ import pytest
 import xgboost
 
 from reporter.models.boosting import model
-from reporter.models.nesting import mean_loss
-from tests.models.simulated import factor, fit, held_out, numbers, with_folds
+from tests.models.simulated import factor, fit, held_out, mean_loss, numbers, with_folds
 
 
 def test_the_workshops_model_is_plain_xgboost():

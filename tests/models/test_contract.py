@@ -1,16 +1,21 @@
 """What every family in the registry promises."""
 
+import sys
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import reporter
 from reporter.errors import InputError
 from reporter.models import registry, suite
 from reporter.models.protocol import Fit
 from reporter.parallel import tasks
+from reporter.render.text.document import compose_report
+from reporter.render.text.plain import render_text
 from reporter.settings import Settings
-from reporter.stats.metrics import losses
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Fold, Sample, Training, Variable
 
 ROWS = 240
@@ -32,7 +37,7 @@ def training(task):
     x[:, 1:][random.random((ROWS, 3)) < 0.05] = np.nan
     rows = np.arange(ROWS)
     folds = tuple(Fold(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(3))
-    return Training(Sample(x, y, VARIABLES, rows, CLASSES[task]), folds, random=True)
+    return Training(Sample(x, y, VARIABLES, rows, plain_kind(CLASSES[task])), folds, random=True)
 
 
 def fit_all(rows, jobs=1, estimators=None, **options):
@@ -47,11 +52,11 @@ def fitted(request):
     return rows, fit_all(rows), fit_all(rows, jobs=3)
 
 
-@pytest.fixture(params=list(registry.MODULES))
+@pytest.fixture(params=list(registry.MODELS))
 def case(request, fitted):
     rows, fits, again = fitted
     fit = fits[request.param]
-    if request.param == "cubist" and not isinstance(fit, Fit) and fit.status == "skipped":
+    if not isinstance(fit, Fit) and fit.reason in ("not_installed", "unsupported_kind"):
         pytest.skip(fit.reason)
     assert isinstance(fit, Fit), fit
     return request.param, rows, fit, again[request.param]
@@ -73,8 +78,10 @@ def test_held_out_predictions_can_be_replayed_and_find_the_signal(case, fitted):
     key, rows, fit, _ = case
     for k, fold in enumerate(rows.folds):
         np.testing.assert_allclose(fit.predict_held_out(k, fold.held, rows.sample.x[fold.held]), fit.held_out[k], 1e-5)
-    y = np.concatenate([rows.sample.y[fold.held] for fold in rows.folds])
-    loss, guessing = (losses(y, np.concatenate(model.held_out)).mean() for model in (fit, fitted[1]["baseline"]))
+    held = np.concatenate([fold.held for fold in rows.folds])
+    loss, guessing = (
+        rows.sample.losses(np.concatenate(model.held_out), held).mean() for model in (fit, fitted[1]["baseline"])
+    )
     assert key == "baseline" or loss < 0.9 * guessing
 
 
@@ -89,13 +96,56 @@ def test_the_result_survives_json(case):
     assert type(result).model_validate_json(result.model_dump_json()) == result
 
 
+def frame(task):
+    sample = training(task).sample
+    y = np.array(sample.classes)[sample.y.astype(int)] if sample.classes else sample.y
+    return pd.DataFrame({"a": sample.x[:, 0], "b": sample.x[:, 1], "c": sample.x[:, 2], "y": y})
+
+
+@pytest.fixture(scope="module", params=list(CLASSES))
+def analysed(request):
+    """The whole suite, with the forest registered a second time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(registry.MODELS, "woods", registry.MODELS["forest"])
+        return reporter.analyze(frame(request.param), response="y", folds=3, jobs=1).result
+
+
+@pytest.mark.parametrize("key", list(registry.MODELS))
+def test_every_section_is_written(analysed, key):
+    model = analysed.models[key]
+    assert model.traits == registry.MODELS[key].traits
+    assert (model.reason == "unsupported_kind") == (analysed.response.kind not in model.traits.kinds)
+    said = render_text("frame.md.j2", analysed, "model", key)
+    assert ("It has no score" in said) == (model.status != "fitted")
+    assert len(said.splitlines()) > (3 if model.status == "fitted" else 1)
+
+
+def test_a_family_behaves_the_same_under_a_second_key(analysed):
+    first, second = analysed.models["forest"], analysed.models["woods"]
+    assert "overfitting" not in (first.fit, second.fit)
+    assert second.traits == first.traits
+    assert "A random forest is bagging" in render_text("frame.md.j2", analysed, "model", "woods")
+    assert "woods-importance" in compose_report(analysed).markdown
+
+
+def test_a_library_that_cannot_be_imported_fails_one_model(monkeypatch):
+    for name in [name for name in sys.modules if name.startswith("reporter.models.boosting")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "xgboost", None)
+    table = frame("regression").assign(site=np.arange(ROWS) % 24)
+    options = {"models": ["linear", "boosting"], "set": {"boosting.depth": 2}, "group": "site"}
+    result = reporter.analyze(table, response="y", jobs=1, **options).result
+    assert (result.best_model, result.models["boosting"].status) == ("linear", "failed")
+    assert "xgboost" in render_text("frame.md.j2", result, "model", "boosting")
+
+
 def test_no_model_finds_skill_in_shuffled_responses():
     rows = training("regression")
     y = np.random.default_rng(0).permutation(rows.sample.y)
     held = np.concatenate([fold.held for fold in rows.folds])
     for key, fit in fit_all(replace(rows, sample=replace(rows.sample, y=y))).items():
         if isinstance(fit, Fit):
-            assert losses(y[held], np.concatenate(fit.held_out)).mean() > 0.95 * y.var(), key
+            assert np.mean((y[held] - np.concatenate(fit.held_out)) ** 2) > 0.95 * y.var(), key
 
 
 def test_an_estimator_joins_and_a_broken_one_is_recorded():

@@ -3,9 +3,8 @@ import pytest
 
 from reporter.errors import InputError
 from reporter.models.boosting import model
-from reporter.models.nesting import mean_loss
 from reporter.models.trees import bagging, forest, tree
-from tests.models.simulated import factor, fit, fixture, from_r, held_out, numbers, with_folds
+from tests.models.simulated import factor, fit, fixture, from_r, held_out, mean_loss, numbers, with_folds
 
 CASES = list(zip(fixture("rpart.json"), fixture("ensembles.json"), strict=False))
 

@@ -2,6 +2,7 @@ import itertools
 
 import pytest
 
+from reporter.models.verdicts import with_verdicts
 from reporter.render import fonts
 from reporter.render.figures import tree_diagram
 from reporter.render.figures.canvas import Canvas, themed
@@ -21,9 +22,10 @@ BOOSTING = {"rounds": 40, "eta": 0.04, "depth": 3, "subsample": 0.8, "colsample"
 def text(key, m, task="regression", beats=True, template=None, **others):
     ranking = tuple(make(Standing, model=name, beats_baseline=beats) for name in (key, *others))
     comparison = make(Comparison, metric="rmse" if task == "regression" else "log_loss", ranking=ranking)
-    models = {"baseline": PlainResult(), key: m, **others}
+    absent = {name: PlainResult(status="skipped") for name in ("baseline", "forest")}
+    models = with_verdicts(absent | {key: m, **others}, comparison.metric)
     whole = result(task, COLUMNS, models=models, comparison=comparison, best_model=key)
-    return render_text(template or f"models/{key}.md.j2", whole, key=key, m=m).replace("\u00a0", " ")
+    return render_text(template or f"models/{key}.md.j2", whole, key=key, m=whole.models[key]).replace("\u00a0", " ")
 
 
 def split(rows, variable, cut, values):

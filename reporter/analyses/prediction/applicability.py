@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reporter.models.estimator import dummy_coded
 from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample
 from reporter.study.study import Study
@@ -60,22 +61,13 @@ class _Space:
     @classmethod
     def learn(cls, sample: Sample, weights: np.ndarray) -> "_Space":
         filling = Filling.learn(sample)
-        coded = _dummy_coded(filling, sample.x)
+        coded = dummy_coded(filling, sample.x)
         widths = [len(v.levels) if v.kind == "categorical" else 1 for v in filling.variables]
         spread = coded.std(axis=0, ddof=1)
         return cls(filling, coded.mean(axis=0), np.repeat(weights, widths) / np.where(spread > 0, spread, np.inf))
 
     def place(self, x: np.ndarray) -> np.ndarray:
-        return (_dummy_coded(self.filling, x) - self.centre) * self.scale
-
-
-def _dummy_coded(filling: Filling, x: np.ndarray) -> np.ndarray:
-    return np.column_stack(
-        [
-            values[:, None] == np.arange(len(variable.levels)) if variable.kind == "categorical" else values
-            for values, variable in zip(filling.apply(x).T, filling.variables, strict=True)
-        ]
-    ).astype(float)
+        return (dummy_coded(self.filling, x) - self.centre) * self.scale
 
 
 def _squared(points: np.ndarray, reference: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ from reporter.results.predictions import NewRow, PredictionSummary, RowWarning
 from reporter.results.result import Result
 from reporter.settings import Settings
 from reporter.study.encodings.features import replay_features
+from reporter.study.kinds import Classes
 from reporter.study.roles import is_private
 from reporter.study.study import Study
 from reporter.tables.read import read_like
@@ -84,7 +85,7 @@ def predict_new(
     A user who asked for one model gets that model's predictions, even if it was not shown to beat the baseline.
     """
     if len(evaluated) == 2:
-        best = next(key for key in evaluated if key != "baseline")
+        best = next(key for key, model in evaluated.items() if not model.fit.traits.baseline)
     predicted = evaluated[best].fit.predict(new.x)
     cells = _flagged_cells(study, new)
     flags = {name: np.count_nonzero(marks, axis=1) > 0 for name, marks in cells.items()}
@@ -93,9 +94,9 @@ def predict_new(
 
     classes, count = study.sample.classes, len(new.x)
     shown = range(min(count, FEW_ROWS))
-    if classes:
+    if isinstance(study.sample.kind, Classes):
         likeliest = predicted.argmax(axis=1)
-        quoted = np.ones(count, np.intp) if len(classes) == 2 else likeliest
+        quoted = np.ones(count, np.intp) if study.sample.task == "binary" else likeliest
         columns = {"prediction": np.array(classes, object)[likeliest]}
         columns |= {f"probability_{name}": predicted[:, k] for k, name in enumerate(classes)}
         first = [{"value": predicted[i, quoted[i]], "predicted_class": classes[likeliest[i]]} for i in shown]

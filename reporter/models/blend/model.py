@@ -10,13 +10,16 @@ from reporter.models.nesting import informants, some_rows
 from reporter.models.protocol import Fit, Parameters, Request, Skipped, cross_fit, from_folds
 from reporter.results.model import PlainResult, Traits
 from reporter.results.trees import BlendMember, BlendResult
-from reporter.stats.metrics import SMALLEST_PROBABILITY
+from reporter.study.sample import Sample
 
 __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
 SMOOTHER = PlainResult(traits=Traits(stand_in=True))
+
+# Some held-out rows, and each model's predictions for them.
+HeldOut = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +47,16 @@ def fit(request: Request) -> Fit:
         raise Skipped("too_few_models")
     final, smoothers = cross_fit(request, smoother.learn)
     members["smoother"] = from_folds(training, final.predict, [own.predict for own in smoothers], SMOOTHER)
-    fits, classes = list(members.values()), bool(training.sample.classes)
-    misses = [_misses(request, fits, k) for k in range(len(training.folds))]
+    fits, sample = list(members.values()), training.sample
+    held = [_held_out(request, fits, k) for k in range(len(training.folds))]
     # The first fold in time order has no earlier one to learn from.
     flexible = np.array([fit.traits.stand_in for fit in fits])
-    untaught = flexible / flexible.sum()
-    lessons = [[misses[k] for k in others] for others in informants(training)]
-    by_fold = np.array([_weigh(own, classes) if own else untaught for own in lessons])
-    blend = Blend(fits, _weigh(misses, classes), by_fold)
-    errors = _error(np.concatenate(misses, axis=1), classes)
+    lessons = [[held[k] for k in others] for others in informants(training)]
+    by_fold = np.array([_weigh(sample, own) if own else flexible / flexible.sum() for own in lessons])
+    blend = Blend(fits, _weigh(sample, held), by_fold)
+    rows, predicted = _joined(held)
+    errors = [sample.error(own, rows) for own in predicted]
+    blended = np.concatenate([np.tensordot(w, own, 1) for w, (_, own) in zip(by_fold, held, strict=True)])
     result = BlendResult(
         members=tuple(
             BlendMember(
@@ -64,33 +68,27 @@ def fit(request: Request) -> Fit:
             for j in np.lexsort((errors, -blend.weights))
         ),
         sampled_rows=smoother.MOST_ROWS if len(training.sample) > smoother.MOST_ROWS else None,
-        error=_error(np.concatenate([w @ own for w, own in zip(by_fold, misses, strict=True)]), classes),
+        error=sample.error(blended, rows),
     )
     return Fit(blend.predict, blend.predict_held_out, tuple(map(blend.held_out, range(len(by_fold)))), result)
 
 
-def _misses(request: Request, fits: Sequence[Fit], fold: int) -> np.ndarray:
-    """For each model and held-out row: its residual, or the probability that it gave to the true class."""
+def _held_out(request: Request, fits: Sequence[Fit], fold: int) -> HeldOut:
     held = request.training.folds[fold].held
     rows = some_rows(len(held), MOST_ROWS // len(request.training.folds), request.seed)
-    y, predicted = request.training.sample.y[held[rows]], np.array([fit.held_out[fold][rows] for fit in fits])
-    return predicted - y if predicted.ndim == 2 else predicted[:, np.arange(len(y)), y.astype(np.intp)]
+    return held[rows], np.array([fit.held_out[fold][rows] for fit in fits])
 
 
-def _error(misses: np.ndarray, classes: bool) -> np.ndarray:
-    return (
-        -np.log(np.maximum(misses, SMALLEST_PROBABILITY)).mean(axis=-1)
-        if classes
-        else np.sqrt((misses**2).mean(axis=-1))
-    )
+def _joined(held: Sequence[HeldOut]) -> HeldOut:
+    return np.concatenate([rows for rows, _ in held]), np.concatenate([own for _, own in held], axis=1)
 
 
-def _weigh(misses: Sequence[np.ndarray], classes: bool) -> np.ndarray:
-    """Caruana's ensemble selection: add, STEPS times over, whichever model most lowers the error of the average."""
-    joined = np.concatenate(misses, axis=1)
-    picks, total = np.zeros(len(joined)), np.zeros(joined.shape[1])
+def _weigh(sample: Sample, held: Sequence[HeldOut]) -> np.ndarray:
+    """Caruana's ensemble selection: add, STEPS times over, whichever model most lowers the loss of the average."""
+    rows, predicted = _joined(held)
+    picks, total = np.zeros(len(predicted)), np.zeros(predicted.shape[1:])
     for step in range(1, STEPS + 1):
-        best = _error((total + joined) / step, classes).argmin()
+        best = np.argmin([sample.losses((total + own) / step, rows).mean() for own in predicted])
         picks[best] += 1
-        total += joined[best]
+        total += predicted[best]
     return picks / STEPS

@@ -11,6 +11,7 @@ from scipy import linalg
 from scipy.special import expit, logit, softmax
 
 from reporter.models.nesting import is_skewed, some_rows
+from reporter.stats.descriptive import one_hot
 from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample
 
@@ -18,7 +19,7 @@ MOST_ROWS = 20_000
 CENTRES = 1000
 # The weights climb the marginal likelihood of a fresh batch of rows at each step.
 STEPS, BATCH, STEP_SIZE = 20, 500, 0.5
-LIKENESS = 3.0
+PRIOR_PRECISION = 3.0
 PENALTIES = (1.0, 0.25, 0.06, 0.015, 0.004, 0.001)
 BLOCK = 256
 
@@ -53,7 +54,7 @@ class Coordinates:
 
     def apply(self, x: np.ndarray) -> np.ndarray:
         parts = [
-            np.interp(values, *self.knots[j]) if j in self.knots else values[:, None] == np.arange(len(variable.levels))
+            np.interp(values, *self.knots[j]) if j in self.knots else one_hot(values, len(variable.levels))
             for j, (variable, values) in enumerate(zip(self.filling.variables, self.filling.apply(x).T, strict=True))
         ]
         return np.column_stack([*parts, np.isnan(x[:, list(self.filling.gaps)])]).astype(np.float64, copy=False)
@@ -92,10 +93,7 @@ def learn(sample: Sample, seed: int) -> Smoother:
     random = np.random.default_rng(seed)
     sample = sample.take(some_rows(len(sample), MOST_ROWS, seed))
     rooted, coordinates = is_skewed(sample), Coordinates.learn(sample)
-    if sample.task == "multiclass":
-        targets = np.eye(len(sample.classes))[sample.y.astype(np.intp)]
-    else:
-        targets = (np.sqrt(sample.y) if rooted else sample.y)[:, None]
+    targets = sample.kind.columns(np.sqrt(sample.y) if rooted else sample.y)
     mean, sd = targets.mean(axis=0), float(targets.var(axis=0).mean() ** 0.5) or 1.0
     points, standard = coordinates.apply(sample.x), (targets - mean) / sd
     weights, noise = _weigh(points, standard, coordinates.owners, random)
@@ -106,7 +104,7 @@ def learn(sample: Sample, seed: int) -> Smoother:
         return Smoother(coordinates, weights, centres, terms[:-1], 1.0, terms[-1])
     centres = points[some_rows(len(points), CENTRES, seed)]
     coefficients, left_out = _solve(points, centres, standard, noise)
-    if sample.classes:
+    if sample.task == "multiclass":
         return Smoother(coordinates, weights, centres, coefficients, *_calibrate(left_out, targets))
     restore = (sample.y.mean() / np.mean(np.maximum(left_out * sd + mean, 0) ** 2)) ** 0.5 if rooted else 1.0
     return Smoother(coordinates, weights, centres, coefficients, sd * restore, mean * restore, rooted)
@@ -143,7 +141,7 @@ def _weigh(
         pull = solved @ solved.T / (np.mean(solved * y[rows]) or 1) - y.shape[1] * inverse
         decay *= pull
         by_column = np.einsum("ij,ij->j", batch, decay @ batch) - decay.sum(axis=1) @ batch**2
-        prior = LIKENESS * len(rows) / len(points) * (logs[:-1] - logs[:-1].mean())
+        prior = PRIOR_PRECISION * len(rows) / len(points) * (logs[:-1] - logs[:-1].mean())
         slope = np.append(np.bincount(owners, by_column) - prior, noise * np.trace(pull) / 2)
         momentum, size = 0.6 * momentum + 0.4 * slope, 0.9 * size + 0.1 * slope**2
         direction = momentum / (1 - 0.6 ** (step + 1)) / (np.sqrt(size / (1 - 0.9 ** (step + 1))) + 0.1)

@@ -8,6 +8,7 @@ import xgboost
 
 from reporter.models.boosting.inputs import Inputs
 from reporter.models.trees.cart.growth import usual_value
+from reporter.study.kinds import Classes, Kind
 from reporter.study.sample import Sample
 
 # Between a Poisson count (1) and a gamma amount (2): the spread grows with the mean, and zeros are allowed.
@@ -41,18 +42,18 @@ class Booster:
 
     def __init__(self, sample: Sample, setup: Setup, seed: int) -> None:
         self.inputs, matrix = Inputs.learn(sample)
-        self.classes = len(sample.classes)
+        self.kind = sample.kind
         self.centre, self.scale, self.start = 0.0, 1.0, np.zeros(1)
-        if self.classes:
+        if isinstance(self.kind, Classes):
             logs = np.log(usual_value(sample))
-            self.start = np.diff(logs) if self.classes == 2 else logs
+            self.start = np.diff(logs) if self.kind.task == "binary" else logs
         elif setup.log_scale:
             self.scale = float(sample.y.mean()) or 1.0
         else:
             self.centre, self.scale = float(sample.y.mean()), float(sample.y.std()) or 1.0
         label = (sample.y - self.centre) / self.scale
         self.rows = xgboost.QuantileDMatrix(matrix, label, max_bin=setup.bins, **self._about(matrix))
-        self.model = xgboost.Booster(_parameters(setup, self.classes, seed), [self.rows])
+        self.model = xgboost.Booster(_parameters(setup, self.kind, seed), [self.rows])
         self.rounds = 0
 
     def advance(self, rounds: int) -> None:
@@ -92,21 +93,21 @@ class Booster:
 
     def _in_units(self, predicted: np.ndarray) -> np.ndarray:
         predicted = predicted.astype(np.float64)
-        if not self.classes:
+        if not isinstance(self.kind, Classes):
             return self.centre + self.scale * predicted.reshape(-1)
-        shares = np.column_stack([1 - predicted, predicted]) if self.classes == 2 else predicted
-        shares = np.maximum(shares.reshape(-1, self.classes), SMALLEST_PROBABILITY)
+        shares = np.column_stack([1 - predicted, predicted]) if self.kind.task == "binary" else predicted
+        shares = np.maximum(shares.reshape(-1, len(self.kind.classes)), SMALLEST_PROBABILITY)
         return shares / shares.sum(axis=1, keepdims=True)
 
 
-def _parameters(setup: Setup, classes: int, seed: int) -> dict[str, Any]:
-    if classes > 2:
-        objective: dict[str, Any] = {"objective": "multi:softprob", "num_class": classes}
-    elif setup.log_scale:
-        objective = {"objective": "reg:tweedie", "tweedie_variance_power": TWEEDIE_POWER}
-    else:
-        objective = {"objective": "binary:logistic" if classes else "reg:squarederror"}
-    return objective | {
+def _parameters(setup: Setup, kind: Kind, seed: int) -> dict[str, Any]:
+    tweedie = {"objective": "reg:tweedie", "tweedie_variance_power": TWEEDIE_POWER}
+    objectives: dict[str, dict[str, Any]] = {
+        "regression": tweedie if setup.log_scale else {"objective": "reg:squarederror"},
+        "binary": {"objective": "binary:logistic"},
+        "multiclass": {"objective": "multi:softprob", "num_class": len(kind.classes)},
+    }
+    return kind.pick(objectives) | {
         "eta": setup.eta,
         "max_depth": setup.depth,
         "subsample": setup.subsample,

@@ -32,7 +32,7 @@ class Inputs:
         factors = [j for j, variable in enumerate(sample.variables) if variable.kind == "categorical"]
         filling = learn_filling(sample.select(factors))
         lumped = [j for j, kept in zip(factors, filling.variables, strict=True) if OTHER_LEVEL in kept.levels]
-        means = {j: _level_means(sample, j, slice(None)) for j in lumped if len(sample.classes) <= 2}
+        means = {j: _level_means(sample, j, slice(None)) for j in lumped if sample.task != "multiclass"}
         inputs = cls(len(sample.variables), factors, filling, means)
         matrix, parts = inputs.apply(sample.x), sample.units % PARTS
         for column, j in enumerate(means, inputs.variables):

@@ -58,7 +58,7 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
         Trial(
             settings={name: getattr(tried, name) for name in ("depth", "colsample", "penalty", "log_scale", "eta")},
             rounds=found.rounds(tried),
-            error=curve.min() if sample.classes else curve.min() ** 0.5,
+            error=curve.min() ** sample.kind.power,
             chosen=tried == found.best(),
         )
         for tried, curve in found.curves.items()

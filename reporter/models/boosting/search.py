@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from reporter.models.boosting.booster import Booster, Setup
-from reporter.models.nesting import is_skewed, mean_loss
+from reporter.models.nesting import is_skewed
 from reporter.study.sample import Sample
 
 HELD_SHARE = 0.2
@@ -94,17 +94,17 @@ def scaled_up(found: ParameterSearch, sample: Sample, eta: float | None) -> Setu
 
 
 def _width(sample: Sample) -> int:
-    return len(sample.variables) * (len(sample.classes) if len(sample.classes) > 2 else 1)
+    return len(sample.variables) * sample.kind.columns(sample.y[:1]).shape[1]
 
 
 def _curve(train: Sample, held: Sample, setup: Setup, seed: int) -> np.ndarray:
     """Stops when the best so far is PATIENCE rounds, and a fifth of all rounds, behind."""
     booster = Booster(train, setup, seed)
     watched = booster.watch(held.x)
-    losses = [mean_loss(held.y, booster.predict_watched(watched))]
+    losses = [held.losses(booster.predict_watched(watched)).mean()]
     while booster.rounds < MOST_SEARCH_ROUNDS:
         booster.advance(CHECK_EVERY)
-        losses.append(mean_loss(held.y, booster.predict_watched(watched)))
+        losses.append(held.losses(booster.predict_watched(watched)).mean())
         if booster.rounds - CHECK_EVERY * np.argmin(losses) >= max(PATIENCE, booster.rounds / 5):
             break
     return np.array(losses)

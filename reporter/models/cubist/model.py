@@ -14,6 +14,7 @@ from reporter.models.protocol import Fit, Request, Skipped, cross_fit, from_fold
 from reporter.models.shares import ranked_shares
 from reporter.models.trees.cart.outline import merged
 from reporter.results.trees import Condition, CubistResult, CubistRule, Share, Trial
+from reporter.stats.descriptive import one_hot
 from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample, Variable
 
@@ -72,7 +73,7 @@ class Model:
 
         def placed(values: np.ndarray) -> np.ndarray:
             parts = [
-                np.eye(len(variable.levels))[column.astype(np.intp)] / len(variable.levels)
+                one_hot(column, len(variable.levels)) / len(variable.levels)
                 if variable.kind == "categorical"
                 else column / (5 * sd or np.inf)
                 for variable, column, sd in zip(self.filling.variables, values.T, self.x.std(axis=0), strict=True)

@@ -10,6 +10,7 @@ from reporter.models.protocol import Fit, Request
 from reporter.models.shares import ranked_shares
 from reporter.models.trees.cart.ensemble import ROWS_PER_TREE, Ensemble, OutOfBag, Recipe, fit_ensemble
 from reporter.results.trees import BaggingResult
+from reporter.study.kinds import Classes
 from reporter.study.sample import Sample
 
 
@@ -20,7 +21,7 @@ class Parameters(protocol.Parameters):
 
 def fit(request: Request) -> Fit:
     sample, trees, rows = request.training.sample, request.parameters.trees, request.parameters.rows
-    if sample.classes:
+    if isinstance(sample.kind, Classes):
         recipe = Recipe(trees, len(sample.variables), minsplit=2, minbucket=1, rows_per_tree=rows)
     else:
         recipe = Recipe(trees, len(sample.variables), minsplit=20, minbucket=7, rows_per_tree=rows, cp=0.01)

@@ -33,7 +33,7 @@ def fit(request: Request) -> Fit:
     recipe = Recipe(
         trees=chosen.trees,
         mtry=min(chosen.mtry or math.isqrt(variables), variables),
-        minsplit=(chosen.nodesize or (1 if sample.classes else 5)) + 1,
+        minsplit=(chosen.nodesize or sample.kind.pick({"regression": 5, "binary": 1, "multiclass": 1})) + 1,
         minbucket=1,
         rows_per_tree=chosen.rows,
         shuffle=request.explain,
@@ -43,14 +43,14 @@ def fit(request: Request) -> Fit:
 
 def _describe(sample: Sample, recipe: Recipe, final: Ensemble, out_of_bag: OutOfBag) -> ForestResult:
     y, predicted = out_of_bag
-    error = np.mean(predicted.argmax(axis=1) != y if sample.classes else (predicted - y) ** 2)
+    error = np.mean(sample.kind.mistakes(y, predicted) ** 2)
     return ForestResult(
         parameters={"trees": recipe.trees, "mtry": recipe.mtry, "nodesize": recipe.minsplit - 1},
         variables=len(sample.variables),
         mean_leaves=final.mean_leaves,
         rows_per_tree=recipe.sampled(sample),
         oob_error=error,
-        explained=None if sample.classes or not y.var() else 1 - error / y.var(),
+        explained=1 - error / y.var() if sample.task == "regression" and y.var() else None,
         importance=_importance(final, sample),
     )
 

@@ -43,7 +43,8 @@ def fit(request: Request) -> Fit:
 def _rules(chosen: Parameters, sample: Sample) -> Rules:
     minsplit = chosen.minsplit or (3 * chosen.minbucket if chosen.minbucket else 20)
     minbucket = chosen.minbucket or max(1, round(minsplit / 3))
-    criterion = SQUARED_ERROR if not sample.classes else GINI if chosen.split == "gini" else ENTROPY
+    impurity = GINI if chosen.split == "gini" else ENTROPY
+    criterion = sample.kind.pick({"regression": SQUARED_ERROR, "binary": impurity, "multiclass": impurity})
     return Rules(criterion, minsplit, minbucket, chosen.maxdepth, len(sample.variables), SUBSET_LEVELS, 0.0)
 
 
@@ -67,7 +68,7 @@ def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) 
     used = _by_gain(final)
     settings = {"cp": cp, "minsplit": rules.minsplit, "minbucket": rules.minbucket, "maxdepth": rules.maxdepth}
     return TreeResult(
-        parameters=settings | ({"split": "gini" if rules.criterion == GINI else "entropy"} if sample.classes else {}),
+        parameters=settings | {GINI: {"split": "gini"}, ENTROPY: {"split": "entropy"}}.get(rules.criterion, {}),
         cp_table=table,
         lowest=lowest,
         simplest=int(np.argmax(errors <= errors[lowest] + table[lowest].xstd)),
@@ -82,7 +83,7 @@ def _further(request: Request, rules: Rules, final: Tree) -> dict[str, Any]:
     sample, cp = request.training.sample, request.parameters.cp
     unpruned = Tree.learn(sample, rules._replace(alpha=-np.inf, maxdepth=30), with_surrogates=False)
     leading = list(dict.fromkeys([*_by_gain(final), *_by_gain(unpruned)[:20]])) if final.grown.is_split[0] else []
-    name, picture = ("regions", studies.regions) if sample.classes else ("steps", studies.steps)
+    name, picture = ("steps", studies.steps) if final.is_regression else ("regions", studies.regions)
     return {
         # Counted as rpart does at cp 0, which drops the splits that save nothing.
         "unpruned_leaves": int((unpruned.complexity > 0).sum()) + 1,

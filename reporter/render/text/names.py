@@ -4,38 +4,14 @@ import re
 from collections.abc import Sequence
 
 from reporter.render.text import numbers
+from reporter.render.text.labels import labels
 from reporter.render.text.markup import one_line
+from reporter.render.text.packaged import TEMPLATES
 from reporter.results.data import Data
 from reporter.results.model import Traits
 from reporter.results.result import Result
 
-# As each reads in a sentence, after "the".
-MODELS = {
-    "baseline": "baseline",
-    "linear": "linear regression",
-    "lasso": "LASSO",
-    "elastic_net": "elastic net",
-    "ridge": "ridge regression",
-    "ahrlr": "AHRLR model",
-    "tree": "decision tree",
-    "bagging": "bagging model",
-    "forest": "random forest",
-    "boosting": "boosting model",
-    "cubist": "Cubist model",
-    "blend": "blend",
-}
-LINEAR_BY_TASK = {"binary": "logistic regression", "multiclass": "multinomial regression"}
-METRICS = {
-    "rmse": "RMSE",
-    "mse": "MSE",
-    "mae": "MAE",
-    "mape": "MAPE (%)",
-    "r2": "R²",
-    "r2_corr": "squared correlation",
-    "log_loss": "log loss",
-    "auc": "AUC",
-    "brier": "Brier score",
-}
+MODELS = tuple(path.name.removesuffix(".md.j2") for path in (TEMPLATES / "models").glob("*.md.j2"))
 
 
 class Names:
@@ -96,21 +72,20 @@ class Names:
         return numbers.counted(rows, self.row, self.rows)
 
     def model(self, key: str) -> str:
-        """A singular noun that reads after "the". A user's estimator goes by its own name."""
-        if (traits := self._traits(key)).title:
-            return traits.titles.get(self.result.task, traits.title)
-        if key == "linear" and self._result:
-            return LINEAR_BY_TASK.get(self._result.task, MODELS[key])
-        return MODELS.get(key, f"{one_line(key)} model")
+        """A singular noun that reads after "the". A user's estimator, or a model of another run, goes by its key."""
+        traits = self._traits(key)
+        if not traits.title:
+            return f"{one_line(key)} model"
+        return traits.titles.get(self.result.response.kind) or traits.titles.get(self.result.task, traits.title)
 
     def model_title(self, key: str) -> str:
         """For headings, tables and figures: "Random forest", "Boosting"."""
         name = self.model(key).removesuffix(" model")
-        return name[0].upper() + name[1:] if self._traits(key).title or key in MODELS else name
+        return name[0].upper() + name[1:] if self._traits(key).title else name
 
     def _traits(self, key: str) -> Traits:
         model = self._result.models.get(key) if self._result else None
         return model.traits if model else Traits()
 
     def metric(self, key: str) -> str:
-        return METRICS.get(key, key.replace("_", " "))
+        return labels("metrics.name").get(key, key.replace("_", " "))

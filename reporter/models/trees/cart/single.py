@@ -19,7 +19,7 @@ from reporter.study.sample import Sample
 class Tree:
     grown: Grown
     filling: Filling
-    detours: dict[int, list[surrogates.Surrogate]]
+    surrogate_splits: dict[int, list[surrogates.Surrogate]]
 
     @classmethod
     def learn(
@@ -27,7 +27,7 @@ class Tree:
     ) -> "Tree":
         encoded = encoded or encode(sample, EXACT_BINS)
         grown = grow(encoded.ranks, sample.y, np.ones(len(sample)), len(sample.classes), rules)
-        return cls(grown, encoded.filling, surrogates.learn_detours(grown, encoded) if with_surrogates else {})
+        return cls(grown, encoded.filling, surrogates.learn_surrogates(grown, encoded) if with_surrogates else {})
 
     @cached_property
     def complexity(self) -> np.ndarray:
@@ -86,9 +86,9 @@ class Tree:
             values, cut, by_level = x[rows, variables[nodes]], cuts[nodes], is_factor[variables[nodes]]
             second = values >= cut
             second[by_level] = cut[by_level].astype(np.int64) >> values[by_level].astype(np.int64) & 1
-            for at in self.detours.keys() & set(np.flatnonzero(np.bincount(nodes[by_level]))):
+            for at in self.surrogate_splits.keys() & set(np.flatnonzero(np.bincount(nodes[by_level]))):
                 here = nodes == at
-                second[here] = surrogates.follow(self.detours[at], x[rows[here]], second[here])
+                second[here] = surrogates.follow(self.surrogate_splits[at], x[rows[here]], second[here])
             nodes = children[nodes] + second
 
 

@@ -31,7 +31,7 @@ def study(tree: Tree, training: Training, rules: Rules, cp: float, seed: int) ->
     folds = [Fold(fold.train[chosen[fold.train]], fold.held[chosen[fold.held]]) for fold in training.folds]
     folds = [fold for fold in folds if len(fold.train) and len(fold.held)]
     if training.random and not training.folds[-1].repeat and size < MOST_ROWS:
-        folds += _dealt_again(sample.units, np.flatnonzero(chosen), len(folds), random)
+        folds += _repeated_folds(sample.units, np.flatnonzero(chosen), len(folds), random)
     cps = np.unique([*CPS, cp or CPS[0]])[::-1]
     unpruned = rules._replace(alpha=0.0, maxdepth=30)
     errors = np.array(tasks.run([partial(_errors, sample, fold, unpruned, cps) for fold in folds], here=True))
@@ -48,7 +48,7 @@ def study(tree: Tree, training: Training, rules: Rules, cp: float, seed: int) ->
     )
 
 
-def _dealt_again(units: np.ndarray, rows: np.ndarray, count: int, random: np.random.Generator) -> list[Fold]:
+def _repeated_folds(units: np.ndarray, rows: np.ndarray, count: int, random: np.random.Generator) -> list[Fold]:
     """A second round of folds, for a study that has only one."""
     distinct, unit = np.unique(units[rows], return_inverse=True)
     labels = random.permutation(len(distinct))[unit] % count

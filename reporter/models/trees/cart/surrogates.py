@@ -22,9 +22,9 @@ class Surrogate(NamedTuple):
         return self.sides[(values if self.cut is None else values >= self.cut).astype(np.intp)]
 
 
-def learn_detours(grown: Grown, encoded: Encoded) -> dict[int, list[Surrogate]]:
+def learn_surrogates(grown: Grown, encoded: Encoded) -> dict[int, list[Surrogate]]:
     """For each split on a factor that lacks some level: the split itself, then the splits that best imitate it."""
-    ranks, detours = encoded.ranks, {}
+    ranks, by_node = encoded.ranks, {}
     for at in np.flatnonzero(grown.is_split & ranks.is_factor[grown.nodes["variable"]]).tolist():
         j, rows = int(grown.nodes["variable"][at]), grown.rows_in(at)
         second = np.arange(len(rows)) >= len(grown.rows_in(grown.nodes["child"][at]))
@@ -34,15 +34,15 @@ def learn_detours(grown: Grown, encoded: Encoded) -> dict[int, list[Surrogate]]:
         majority = max(second.sum(), (~second).sum())
         others = [_imitate(encoded, other, rows, second) for other in range(len(ranks.codes)) if other != j]
         useful = sorted((pair for pair in others if pair[0] > majority), key=lambda pair: -pair[0])
-        detours[at] = [own, *(signpost for _, signpost in useful[:MAX_SURROGATES])]
-    return detours
+        by_node[at] = [own, *(surrogate for _, surrogate in useful[:MAX_SURROGATES])]
+    return by_node
 
 
-def follow(signposts: list[Surrogate], x: np.ndarray, by_majority: np.ndarray) -> np.ndarray:
-    """Whether each row goes to the second child, by the first signpost that knows."""
+def follow(surrogates: list[Surrogate], x: np.ndarray, by_majority: np.ndarray) -> np.ndarray:
+    """Whether each row goes to the second child, by the first surrogate that knows."""
     sides = np.where(by_majority, SECOND, FIRST)
-    for signpost in reversed(signposts):
-        pointed = signpost.point(x[:, signpost.variable])
+    for surrogate in reversed(surrogates):
+        pointed = surrogate.point(x[:, surrogate.variable])
         sides = np.where(pointed == UNDECIDED, sides, pointed)
     return sides == SECOND
 
