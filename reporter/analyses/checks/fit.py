@@ -5,8 +5,6 @@ import numpy as np
 from reporter.analyses.checks.case import Case, judge, not_applicable
 from reporter.results.findings import Check
 
-LINEAR = ("linear", "lasso", "elastic_net", "ridge", "ahrlr")
-FLEXIBLE = ("tree", "bagging", "forest", "boosting", "cubist")
 HANDFUL = 3
 NEAR_PERFECT = 0.995
 
@@ -35,8 +33,9 @@ def overfitting_models(case: Case) -> list[str]:
 
 def non_linearity(case: Case) -> Check:
     """No linear model ties with the lowest error, and the best of them is 5% worse than the best flexible model."""
-    ranking = case.result.comparison.ranking
-    linear, flexible = (next((s for s in ranking if s.model in keys), None) for keys in (LINEAR, FLEXIBLE))
+    ranking, models = case.result.comparison.ranking, case.result.models
+    linear = next((s for s in ranking if models[s.model].traits.group == "linear"), None)
+    flexible = next((s for s in ranking if models[s.model].traits.flexible), None)
     if not case.has_skill:
         return not_applicable("non_linearity", "no_skill")
     if linear is None or flexible is None or not linear.cv.estimate:
