@@ -21,6 +21,7 @@ from reporter.analyses.selection.examination import add_selection, check_selecti
 from reporter.analyses.structure.examination import check_structure, examine_structure
 from reporter.models import suite
 from reporter.models.protocol import Fit
+from reporter.models.verdicts import with_verdicts
 from reporter.parallel import progress
 from reporter.render.style import style_from
 from reporter.results.result import Provenance, Result
@@ -70,16 +71,14 @@ def analyse(
     evaluated = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
     best, comparison = compare(study, evaluated)
     drivers, explanation = explain(study, evaluated, best, comparison, settings.seed)
+    scores = {key: scored(study, key, model, comparison, best) for key, model in evaluated.items()}
     result = Result(
         task=study.sample.task,
         response=study.response,
         data=study.data,
         overview=describe(study, settings),
         validation=study.plan.record,
-        models={
-            key: scored(study, key, evaluated[key], comparison, best) if key in evaluated else outcome
-            for key, outcome in outcomes.items()
-        },
+        models=with_verdicts(outcomes | scores, comparison.metric),
         best_model=best,
         comparison=comparison,
         drivers=drivers,
