@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 from reporter.errors import InputError, suggestion
-from reporter.render.text.names import MODELS, Names
+from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
 from reporter.results.style import Logo, Style
 from reporter.settings import Appearance
@@ -20,9 +20,10 @@ LARGEST_LOGO = (900, 240)  # pixels
 
 def style_from(settings: Appearance) -> Style:
     """Reads the logo and the overriding templates, so that any fault in them is found before a model is fitted."""
+    known = (*SECTIONS, *sorted(path.name.removesuffix(".md.j2") for path in TEMPLATES.glob("models/*.md.j2")))
     for key in settings.notes:
-        if key not in (*SECTIONS, *MODELS):
-            raise InputError(f"There is no section {key!r} to put a note in.{suggestion(key, (*SECTIONS, *MODELS))}")
+        if key not in known:
+            raise InputError(f"There is no section {key!r} to put a note in.{suggestion(key, known)}")
     return Style(
         **settings.model_dump(include={"title", "author", "accent", "paper", "notes", "audience"}, exclude_none=True),
         logo=_logo(settings.logo) if settings.logo else None,

@@ -7,6 +7,7 @@ import numpy as np
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
 from reporter.render.tables.breakdown import analysed
+from reporter.render.text.labels import label
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 
@@ -21,4 +22,4 @@ def skill(canvas: Canvas, breakdown: Breakdown, results: Mapping[str, Result]) -
     ax.hlines(at, lower, upper, color=canvas.accent)
     ax.plot(estimate, at, "o", color=canvas.accent)
     canvas.categories(ax, [name for name, _ in levels])
-    ax.set(xlabel="Skill (%)", xlim=(max(-50, np.nanmin([*lower, 0])) - 3, 100))
+    ax.set(xlabel=label("breakdown.skill_axis"), xlim=(max(-50, np.nanmin([*lower, 0])) - 3, 100))

@@ -7,13 +7,15 @@ from matplotlib.axes import Axes
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import label
 from reporter.results.classification import Calibration, Confusion
 
 MOST_LABELLED_CLASSES = 24
 
 
 def curves(canvas: Canvas, confusion: Confusion) -> None:
-    binary = len(confusion.classes) == 1
+    binary = display(canvas.names.result).predicts == "event"
     roc, precision, calibration = canvas.grid(3, 3, height=2.5)
     for k, curve in enumerate(confusion.curves):
         style: dict[str, Any] = {"color": canvas.colours[k], "linestyle": theme.DASHES[k % len(theme.DASHES)]}
@@ -30,11 +32,25 @@ def curves(canvas: Canvas, confusion: Confusion) -> None:
             precision.plot(event.sensitivity, event.positive_predictive_value, "o", color=theme.CONTRAST)
     roc.plot((0, 1), (0, 1), color=theme.LIGHT, linewidth=1, zorder=0)
     limits = {"xlim": (-0.02, 1.02), "ylim": (-0.02, 1.02), "xticks": (0, 0.5, 1), "yticks": (0, 0.5, 1)}
-    roc.set(title="ROC", xlabel="Share of others flagged", ylabel="Share caught", **limits)
-    precision.set(title="Precision–recall", xlabel="Share caught", ylabel="Share of flags right", **limits)
+    roc.set(
+        title=label("classification.roc"),
+        xlabel=label("classification.others_flagged"),
+        ylabel=label("classification.share_caught"),
+        **limits,
+    )
+    precision.set(
+        title=label("classification.precision_recall"),
+        xlabel=label("classification.share_caught"),
+        ylabel=label("classification.flags_right"),
+        **limits,
+    )
     if confusion.calibration:
         _calibration(calibration, confusion.calibration, canvas.accent)
-    calibration.set(title="Calibration", xlabel="Predicted chance", ylabel="Share that came true")
+    calibration.set(
+        title=label("classification.calibration"),
+        xlabel=label("classification.predicted_chance"),
+        ylabel=label("classification.came_true"),
+    )
     canvas.legend()
 
 
@@ -59,11 +75,14 @@ def matrix(canvas: Canvas, confusion: Confusion) -> None:
     ax = canvas.axes(height=min(6.0, 1.0 + 0.15 * size))
     ax.imshow(np.where(counts > 0, shares, np.nan), cmap=canvas.shades(), vmin=0, vmax=1, aspect="auto")
     shown = range(0, size, -(-size // 36))
-    labels = [theme.wrap(confusion.classes[k].name, 26, 1) for k in shown]
-    short = max(map(len, labels)) * len(labels) <= 60
-    ax.set_yticks(shown, labels if short else [f"{label}  [{k + 1}]" for k, label in zip(shown, labels, strict=True)])
-    ax.set_xticks(shown, labels if short else [str(k + 1) for k in shown])
-    ax.set(xlabel="Observed class" + ("" if short else ", by the numbers in brackets"), ylabel="Predicted class")
+    ticks = [theme.wrap(confusion.classes[k].name, 26, 1) for k in shown]
+    short = max(map(len, ticks)) * len(ticks) <= 60
+    ax.set_yticks(shown, ticks if short else [f"{name}  [{k + 1}]" for k, name in zip(shown, ticks, strict=True)])
+    ax.set_xticks(shown, ticks if short else [str(k + 1) for k in shown])
+    ax.set(
+        xlabel=label("classification.observed_class" if short else "classification.observed_numbered"),
+        ylabel=label("classification.predicted_class"),
+    )
     ax.tick_params(length=0)
     if size <= MOST_LABELLED_CLASSES:
         points = min(theme.SMALL, 440 / size / max(3, len(str(counts.max()))))

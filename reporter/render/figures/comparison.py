@@ -2,8 +2,10 @@
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.text.labels import label
 from reporter.render.text.markup import sentence
 from reporter.results.comparison import Comparison, Scatter
+from reporter.results.model import BASELINE
 
 
 def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, everything: bool = False) -> None:
@@ -17,7 +19,7 @@ def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, eve
     ax = canvas.axes(height_for(len(standings)))
     places = canvas.categories(ax, [names.model_title(standing.model) for standing in standings])
     errors = [standing.cv for standing in standings]
-    baseline = next(standing.cv.estimate for standing in comparison.ranking if standing.model == "baseline") or 0
+    baseline = next(standing.cv.estimate for standing in comparison.ranking if standing.model == BASELINE) or 0
     scale = 1 if everything or not baseline else 100 / baseline
     guessing = scale * baseline
     ax.axvline(guessing, color=theme.GREY, linestyle="--", linewidth=0.8)
@@ -26,18 +28,23 @@ def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, eve
         for end in ("lower", "estimate", "upper")
     )
     ax.hlines(places, lower, upper, color=canvas.accent, linewidth=1.5)
-    ax.plot(middle, places, "o", markersize=5.5, label="Cross-validation")
+    ax.plot(middle, places, "o", markersize=5.5, label=label("comparison.part.cv"))
     metric = sentence(names.metric(comparison.metric))
-    ax.set_xlabel(metric if everything else "Error, with guessing as 100 (lower is better)")
+    ax.set_xlabel(metric if everything else label("comparison.relative_error"))
     if everything:
-        for part, label, marker, colour in (
-            ("train", "Training", "s", theme.GREY),
-            ("test", "Test", "^", theme.CONTRAST),
-        ):
+        for part, marker, colour in (("train", "s", theme.GREY), ("test", "^", theme.CONTRAST)):
             scores = [getattr(names.result.models[standing.model].metrics, part) for standing in standings]
             if all(scores):
                 values = [found[comparison.metric] for found in scores]
-                ax.plot(values, places, marker, color=colour, fillstyle="none", markersize=5, label=label)
+                ax.plot(
+                    values,
+                    places,
+                    marker,
+                    color=colour,
+                    fillstyle="none",
+                    markersize=5,
+                    label=label(f"comparison.part.{part}"),
+                )
         canvas.legend()
     # One wild model must not squeeze the others into a corner.
     if ax.get_xlim()[1] > 3 * guessing > 0:
@@ -51,4 +58,4 @@ def observed(canvas: Canvas, scatter: Scatter) -> None:
     ax.plot(scatter.predicted, scatter.observed, "o", markersize=size, markeredgewidth=0, alpha=alpha)
     ends = [min(scatter.predicted), max(scatter.predicted)]
     ax.plot(ends, ends, color=theme.INK, linewidth=0.9)
-    ax.set(xlabel="Predicted", ylabel=f"Observed {name}")
+    ax.set(xlabel=label("comparison.predicted"), ylabel=label("comparison.observed", name=name))

@@ -7,6 +7,8 @@ from matplotlib.axes import Axes
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
 from reporter.render.text import numbers
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import label
 from reporter.results.drivers import EffectCurve, Explanation
 
 _MOST_BARS = 12
@@ -17,14 +19,17 @@ def importance(canvas: Canvas, explanation: Explanation) -> None:
     names = canvas.names
     entries = explanation.importance[:_MOST_BARS]
     ax = canvas.axes(height_for(len(entries)) + 0.25)
-    labels = [
-        names.label(entry.columns[0]) + (f" and {len(entry.columns) - 1:,} more" if len(entry.columns) > 1 else "")
-        for entry in entries
+    titles = [
+        label("common.and_more", names=names.label(lead), count=len(others)) if others else names.label(lead)
+        for lead, *others in (entry.columns for entry in entries)
     ]
-    places = canvas.categories(ax, labels, width=40)
-    for driver, label, colour in ((True, "Driver", canvas.accent), (False, "Not a driver", theme.LIGHT)):
+    places = canvas.categories(ax, titles, width=40)
+    for driver, title, colour in (
+        (True, label("effects.driver"), canvas.accent),
+        (False, label("effects.not_a_driver"), theme.LIGHT),
+    ):
         if shown := [at for at in places if entries[at].driver == driver]:
-            ax.barh(shown, [100 * (entries[at].share.estimate or 0) for at in shown], 0.62, color=colour, label=label)
+            ax.barh(shown, [100 * (entries[at].share.estimate or 0) for at in shown], 0.62, color=colour, label=title)
     lower, upper = ([100 * (getattr(e.share, end) or 0) for e in entries] for end in ("lower", "upper"))
     ax.hlines(places, lower, upper, color=theme.INK, linewidth=0.8)
     for key, marker, colour in zip(entries[0].other_models, "D^", theme.COLOURS, strict=False):
@@ -39,7 +44,7 @@ def importance(canvas: Canvas, explanation: Explanation) -> None:
             markeredgewidth=0.6,
             label=names.model_title(key),
         )
-    ax.set_xlabel("Rise in loss when shuffled (% of the baseline's)")
+    ax.set_xlabel(label("effects.importance_axis"))
     canvas.legend()
 
 
@@ -67,9 +72,11 @@ def _panels(canvas: Canvas, effects: Sequence[EffectCurve], height: float, model
         _curve(canvas, ax, effect, lines)
         drawn += [value for values in lines.values() for value in values]
         ax.set_xlabel(theme.wrap(names.with_unit(effect.variable), 32))
-        if at % columns == 0 or names.result.task == "multiclass":
+        if at % columns == 0 or display(names.result).predicts == "class":
             outcome = names.with_unit(names.result.response.name)
-            ax.set_ylabel(outcome if effect.response_class is None else f"Chance of “{effect.response_class}” (%)")
+            ax.set_ylabel(
+                outcome if effect.response_class is None else label("effects.chance", name=effect.response_class)
+            )
     margin = 0.08 * (max(drawn) - min(drawn))
     for ax in panels:
         ax.set_ylim(min(drawn) - margin, max(drawn) + margin)
@@ -80,7 +87,7 @@ def _curve(canvas: Canvas, ax: Axes, effect: EffectCurve, lines: Mapping[str, Se
     order = list(range(len(effect.grid)))
     if unordered and len(order) > 2:
         order.sort(key=effect.values.__getitem__)
-    for at, (label, values) in enumerate(lines.items()):
+    for at, (title, values) in enumerate(lines.items()):
         ax.plot(
             effect.grid,
             [values[position] for position in order],
@@ -90,7 +97,7 @@ def _curve(canvas: Canvas, ax: Axes, effect: EffectCurve, lines: Mapping[str, Se
             linewidth=1 if at else 2,
             markersize=3 if at else 5,
             zorder=3 - at,
-            label=label,
+            label=title,
         )
     if effect.levels:
         _name_levels(ax, [effect.levels[position] for position in order])

@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
 from reporter.render.text import numbers
+from reporter.render.text.labels import label
 from reporter.results.overview import Distribution, Overview, Points
 from reporter.results.response import Response
 
@@ -20,10 +21,10 @@ _SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anc
 
 def distribution(canvas: Canvas, overview: Overview, response: Response) -> None:
     shown = [item for item in (overview.distribution, overview.transformed) if item]
-    labels = (canvas.names.with_unit(response.name), _modelled(canvas, response.name))
-    for ax, item, label in zip(canvas.grid(len(shown), 2, height=1.9), shown, labels, strict=False):
+    titles = (canvas.names.with_unit(response.name), _modelled(canvas, response.name))
+    for ax, item, title in zip(canvas.grid(len(shown), 2, height=1.9), shown, titles, strict=False):
         _histogram(ax, item, canvas.accent)
-        ax.set(xlabel=label, ylabel=canvas.names.rows.capitalize())
+        ax.set(xlabel=title, ylabel=canvas.names.rows.capitalize())
 
 
 def _histogram(ax: Axes, item: Distribution, accent: str) -> None:
@@ -35,7 +36,7 @@ def _histogram(ax: Axes, item: Distribution, accent: str) -> None:
 def _modelled(canvas: Canvas, name: str) -> str:
     response = canvas.names.result.response
     if name == response.name and response.transform:
-        return f"{response.transform} of {canvas.names.label(name)}"
+        return label("common.transformed", transform=response.transform, name=canvas.names.label(name))
     return canvas.names.with_unit(name)
 
 
@@ -50,7 +51,7 @@ def missing(canvas: Canvas, overview: Overview, count: int) -> None:
     ax = _bars(canvas, [canvas.names.label(gap.name) for gap in gaps], [gap.count / rows for gap in gaps])
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    ax.set_xlabel(f"Share of {canvas.names.rows} with no value")
+    ax.set_xlabel(label("first_look.missing", rows=canvas.names.rows))
 
 
 def _bars(canvas: Canvas, labels: list[str], lengths: list[float]) -> Axes:
@@ -101,7 +102,9 @@ def _spread(points: Points, seed: int) -> np.ndarray:
 
 
 def _title(canvas: Canvas, points: Points, width: int) -> str:
-    return theme.wrap(_modelled(canvas, points.name), width) + "\n(log scale)" * points.logarithmic
+    return (
+        theme.wrap(_modelled(canvas, points.name), width) + ("\n" + label("first_look.log_scale")) * points.logarithmic
+    )
 
 
 def _ticks(axis: Axis, points: Points, outer: bool) -> None:

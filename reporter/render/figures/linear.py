@@ -5,6 +5,7 @@ from typing import Any
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.text.labels import label
 from reporter.results.linear import Residuals, TermEffect
 
 MOST_LEVEL_LABELS = 9
@@ -28,7 +29,9 @@ def level_means(canvas: Canvas, effects: Sequence[TermEffect]) -> None:
         crowded = (max(map(len, labels)) + 1) * len(labels) > 80 / max(len(effects), 1.5)
         ax.set_xticks(ticks, labels, rotation=40 * crowded, ha="right" if crowded else "center")
         ax.set(xlim=(-0.5, len(effect.means) - 0.5), xlabel=names.label(effect.variable))
-    panels[0].set_ylabel(f"Probability of {response.event}" if response.event else names.with_unit(response.name))
+    panels[0].set_ylabel(
+        label("linear.probability", event=response.event) if response.event else names.with_unit(response.name)
+    )
 
 
 def residuals(canvas: Canvas, found: Residuals) -> None:
@@ -38,11 +41,11 @@ def residuals(canvas: Canvas, found: Residuals) -> None:
     spread.axhline(0, color=theme.GREY, linewidth=0.7)
     spread.plot(found.fitted, found.residual, **dots)
     spread.plot(found.bin_fitted, found.bin_residual, color=theme.CONTRAST)
-    spread.set(xlabel="Fitted value", ylabel="Residual")
+    spread.set(xlabel=label("linear.fitted_value"), ylabel=label("linear.residual"))
     ends = [min(found.normal_quantile), max(found.normal_quantile)]
     normal.plot(ends, ends, color=theme.GREY, linewidth=0.7)
     normal.plot(found.normal_quantile, found.standardised, **dots)
-    normal.set(xlabel="Normal quantile", ylabel="Standardised residual")
+    normal.set(xlabel=label("linear.normal_quantile"), ylabel=label("linear.standardised_residual"))
     influence.axhline(0, color=theme.GREY, linewidth=0.7)
     influence.plot(found.leverage, found.standardised, **dots)
-    influence.set(xlabel="Leverage", ylabel="Standardised residual")
+    influence.set(xlabel=label("linear.leverage"), ylabel=label("linear.standardised_residual"))

@@ -7,6 +7,8 @@ from matplotlib.collections import LineCollection
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.tables.penalty import term_label
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import label
 from reporter.results.linear import PenalisedResult
 
 NAMED_TRACES = 4
@@ -25,8 +27,7 @@ def search(canvas: Canvas, model: PenalisedResult) -> None:
     # Past the best penalty the error can grow so large that it would flatten the part that matters.
     if max(band[1]) > 2 * band[1][0]:
         curve.set_ylim(0.9 * max(min(band[0]), 0), 1.5 * band[1][0])
-    measure = "MSE" if canvas.names.result.task == "regression" else "deviance"
-    curve.set_ylabel(f"Cross-validated {measure}")
+    curve.set_ylabel(label("common.cross_validated", metric=display(canvas.names.result).label("deviance")))
 
     named = [trace for trace in path.traces[:NAMED_TRACES] if any(trace.values)]
     others = [list(zip(x, trace.values, strict=True)) for trace in path.traces[NAMED_TRACES:]]
@@ -35,9 +36,9 @@ def search(canvas: Canvas, model: PenalisedResult) -> None:
         paths.plot(x, trace.values, color=colour, linestyle=dashes)[0]
         for trace, colour, dashes in zip(named, canvas.colours, theme.DASHES, strict=False)
     ]
-    paths.set_ylabel("Standardised coefficient")
+    paths.set_ylabel(label("penalty.standardised_coefficient"))
     for ax in (curve, paths):
         ax.axvline(math.log10(model.lambda_min), color=theme.INK, linewidth=0.8)
         ax.axvline(math.log10(model.lambda_1se), color=theme.INK, linewidth=0.8, linestyle=":")
-        ax.set_xlabel("Penalty λ, as a power of ten")
+        ax.set_xlabel(label("penalty.axis"))
     canvas.legend(lines, [term_label(canvas.names, trace) for trace in named])

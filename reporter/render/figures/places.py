@@ -11,9 +11,10 @@ from matplotlib.patches import Patch
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.text import numbers
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import label, labels
+from reporter.render.text.markup import sentence
 from reporter.results.structure import Map, Space, Sweep
-
-SWEEP_TITLES = {"youden_j": "Youden’s J"}
 
 
 def maps(canvas: Canvas, sample: Map) -> None:
@@ -28,10 +29,13 @@ def maps(canvas: Canvas, sample: Map) -> None:
 
     values = np.array(sample.response)
     colours: Colormap
-    if classes := result.response.classes:
-        palette = (theme.LIGHT, canvas.accent) if len(classes) == 2 else canvas.colours
+    predicts, classes = display(result).predicts, result.response.classes
+    if predicts != "number":
+        palette = (theme.LIGHT, canvas.accent) if predicts == "event" else canvas.colours
         # Classes beyond the palette share its last colour.
-        named = [*classes] if len(classes) <= len(palette) else [*classes[: len(palette) - 1], "Others"]
+        named = (
+            [*classes] if len(classes) <= len(palette) else [*classes[: len(palette) - 1], label("structure.others")]
+        )
         colours, limits = ListedColormap(palette[: len(named)]), (-0.5, len(named) - 0.5)
         if len(named) <= 3:
             _key(response, colours, limits, [theme.wrap(name, 12, 1) for name in named])
@@ -44,40 +48,42 @@ def maps(canvas: Canvas, sample: Map) -> None:
     response.scatter(x, y, c=values, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
 
     first = min(sample.fold)
-    labels = ["Test" if fold == 0 else str(fold) for fold in range(first, max(sample.fold) + 1)]
+    ticks = [label("common.test") if fold == 0 else str(fold) for fold in range(first, max(sample.fold) + 1)]
     shades = [canvas.colours[(k - 1) % len(canvas.colours)] if k else theme.LIGHT for k in range(max(sample.fold) + 1)]
     colours = ListedColormap(shades[first:])
-    limits = (first - 0.5, first + len(labels) - 0.5)
+    limits = (first - 0.5, first + len(ticks) - 0.5)
     folds.scatter(x, y, c=sample.fold, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
-    _key(folds, colours, limits, labels if len(labels) <= 11 else [])
+    _key(folds, colours, limits, ticks if len(ticks) <= 11 else [])
 
     residuals = np.array(sample.residual, float)
     reach = float(np.nanquantile(np.abs(residuals), 0.95)) or 1
-    limits, colours = (
-        ((0, 1), canvas.shades()) if result.task == "multiclass" else ((-reach, reach), canvas.shades(True))
-    )
+    limits, colours = ((0, 1), canvas.shades()) if predicts == "class" else ((-reach, reach), canvas.shades(True))
     errors.scatter(x, y, c=residuals, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
     _key(errors, colours, limits)
 
-    titles = (theme.wrap(canvas.names.with_unit(result.response.name), 28, 1), "Fold", "Held-out error")
+    titles = (
+        theme.wrap(canvas.names.with_unit(result.response.name), 28, 1),
+        label("structure.fold"),
+        label("structure.held_out_error"),
+    )
     for ax, title in zip((response, folds, errors), titles, strict=True):
         ax.set(title=title, xticks=[], yticks=[], xlabel=" \n ")
         ax.set_aspect("equal", adjustable="datalim")
         ax.spines[:].set(visible=True, color=theme.LIGHT)
 
 
-def _key(ax: Axes, colours: Colormap, limits: tuple[float, ...], labels: list[str] | None = None) -> None:
+def _key(ax: Axes, colours: Colormap, limits: tuple[float, ...], ticks: list[str] | None = None) -> None:
     """A strip of colour under the panel, labelled by category or at its ends."""
     inch = 1 / (ax.figure.bbox.height / ax.figure.dpi - 0.85)
     strip = ax.inset_axes((0.04, -0.14 * inch, 0.92, 0.08 * inch))
     strip.imshow([np.linspace(0, 1, 240)], cmap=colours, aspect="auto", extent=(0, 1, 0, 1), interpolation="nearest")
-    if labels is None:
+    if ticks is None:
         strip.set_xticks(
             [0.07, 0.5, 0.93],
             [numbers.number(float(v), 2) for v in np.interp([0.07, 0.5, 0.93], [0, 1], limits).round(12)],
         )
     else:
-        strip.set_xticks([(k + 0.5) / len(labels) for k in range(len(labels))], labels)
+        strip.set_xticks([(k + 0.5) / len(ticks) for k in range(len(ticks))], ticks)
     strip.set_yticks([])
     strip.spines[:].set_visible(False)
 
@@ -88,10 +94,14 @@ def correlogram(canvas: Canvas, space: Space) -> None:
     distances = [lag.distance for lag in lags]
     ax.axhline(0, color=theme.LIGHT, linewidth=0.8)
     response, residual = np.array([(lag.response, lag.residual) for lag in lags], float).T
-    ax.plot(distances, response, color=theme.GREY, marker="s", linestyle="--", label="Response")
-    ax.plot(distances, residual, color=canvas.accent, marker="o", label="Held-out errors")
-    unit = "km" if canvas.names.result.validation.spherical else "map units"
-    ax.set(xscale="log" if distances[0] > 0 else "linear", xlabel=f"Distance ({unit})", ylabel="Moran’s I")
+    ax.plot(distances, response, color=theme.GREY, marker="s", linestyle="--", label=label("structure.response"))
+    ax.plot(distances, residual, color=canvas.accent, marker="o", label=label("structure.held_out_errors"))
+    unit = label("structure.km") if canvas.names.result.validation.spherical else label("structure.map_units")
+    ax.set(
+        xscale="log" if distances[0] > 0 else "linear",
+        xlabel=label("structure.distance", unit=unit),
+        ylabel=label("structure.morans_i"),
+    )
     canvas.legend()
 
 
@@ -114,8 +124,11 @@ def sweep(canvas: Canvas, found: Sweep) -> None:
             faces = ["white" if p.unbalanced else colour for p in points]
             size = 16 if len(counts) <= 10 else 7
             ax.scatter(x, y, s=size, marker=theme.MARKERS[k], facecolors=faces, edgecolors=colour, zorder=3)
-        name = SWEEP_TITLES.get(metric) or canvas.names.metric(metric)
-        ax.set_xticks([place.get(count) or math.log(count) for count in (*ticks, 0)], [*map(str, ticks), "Random"])
-        ax.set(title=name[0].upper() + name[1:], xlabel="Clusters" if ax in panels[-3:] else "")
+        name = labels("structure.sweep").get(metric) or canvas.names.metric(metric)
+        ax.set_xticks(
+            [place.get(count) or math.log(count) for count in (*ticks, 0)],
+            [*map(str, ticks), label("structure.random")],
+        )
+        ax.set(title=sentence(name), xlabel=label("structure.clusters") if ax in panels[-3:] else "")
         ax.margins(x=0.12)
     canvas.legend()

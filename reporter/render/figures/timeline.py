@@ -5,6 +5,7 @@ from matplotlib import dates
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.text.labels import label
 from reporter.results.structure import Timeline
 
 
@@ -17,15 +18,25 @@ def series(canvas: Canvas, timeline: Timeline) -> None:
         return (np.array(values) * 86400).astype("datetime64[s]") if is_date else np.array(values)
 
     x, marker = placed(timeline.times), "o" if len(timeline.times) < 30 else None
-    ax.plot(x, timeline.observed, color=theme.GREY, linewidth=0.9, marker=marker, label="Observed")
-    ax.plot(x, np.array(timeline.predicted, float), color=canvas.accent, marker=marker, label="Predicted, held out")
+    ax.plot(x, timeline.observed, color=theme.GREY, linewidth=0.9, marker=marker, label=label("structure.observed"))
+    ax.plot(
+        x,
+        np.array(timeline.predicted, float),
+        color=canvas.accent,
+        marker=marker,
+        label=label("structure.predicted_held_out"),
+    )
     starts = placed([period.start for period in timeline.periods])
     ax.vlines(starts, 0, 1, transform=ax.get_xaxis_transform(), color=theme.LIGHT, linewidth=0.7, zorder=0)
     if (last := timeline.periods[-1]).is_test:
-        ax.axvspan(*placed([last.start, last.end]), color=theme.FAINT, zorder=0, label="Test period")
+        ax.axvspan(*placed([last.start, last.end]), color=theme.FAINT, zorder=0, label=label("structure.test_period"))
     if is_date:
         locator = dates.AutoDateLocator(minticks=3, maxticks=9)
         ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
-    ylabel = f"Share of {timeline.shown}" if timeline.shown else names.with_unit(names.result.response.name)
+    ylabel = (
+        label("structure.share_of", name=timeline.shown)
+        if timeline.shown
+        else names.with_unit(names.result.response.name)
+    )
     ax.set(xlabel=names.with_unit(time), ylabel=ylabel)
     canvas.legend()

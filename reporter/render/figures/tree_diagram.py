@@ -12,6 +12,8 @@ from reporter.render import fonts
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.text import conditions, numbers
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.results.trees import TreeNode
 
@@ -34,31 +36,31 @@ def diagram(canvas: Canvas, nodes: Sequence[TreeNode]) -> None:
     slot = min(WIDTH / (shown // 2 + 1), 110)
     places: dict[int, _Place] = {}
     _place(nodes, 0, 0, shown, slot, places)
-    labels = {at: _question(canvas.names, nodes, at, _room(at, places)) for at in places if places[at].children}
+    questions = {at: _question(canvas.names, nodes, at, _room(at, places)) for at in places if places[at].children}
     tops = [2.0]
     for depth in range(max(place.depth for place in places.values())):
-        lines = max(label.count("\n") + 1 for at, label in labels.items() if places[at].depth == depth)
+        lines = max(text.count("\n") + 1 for at, text in questions.items() if places[at].depth == depth)
         tops.append(tops[-1] + lines * LINE + STEM)
-    height = tops[-1] + (6.2 if canvas.names.result.task == "multiclass" else 4.2) * LINE
+    height = tops[-1] + (6.2 if display(canvas.names.result).predicts == "class" else 4.2) * LINE
     ax = canvas.axes(height=(height + 11) / 72)
     ax.set(xlim=(-2, WIDTH + 2), ylim=(height, 0))
     ax.set_axis_off()
 
     def top(at: int) -> float:
-        return tops[places[at].depth if at in labels else -1]
+        return tops[places[at].depth if at in questions else -1]
 
     strokes = []
-    for at, label in labels.items():
+    for at, question in questions.items():
         x, fork = places[at].x, tops[places[at].depth + 1] - STEM / 2
         strokes.append([(x, top(at)), (x, fork)])
-        for child, answer in zip(places[at].children, ("yes", "no"), strict=True):
+        for child, answer, side in zip(places[at].children, ("yes", "no"), ("right", "left"), strict=True):
             strokes.append([(x, fork), (places[child].x, fork), (places[child].x, top(child))])
             if not at:
-                side = "right" if answer == "yes" else "left"
-                ax.text(places[child].x, fork, f"  {answer}  ", size=SIZE, style="italic", ha=side, va="center")
-        _box(ax, x, top(at), label, "white", theme.GREY)
+                word = label(f"common.{answer}")
+                ax.text(places[child].x, fork, f"  {word}  ", size=SIZE, style="italic", ha=side, va="center")
+        _box(ax, x, top(at), question, "white", theme.GREY)
     ax.add_collection(LineCollection(strokes, colors=theme.GREY, linewidths=0.8, zorder=1), autolim=False)
-    _leaves(canvas, ax, nodes, {at: place.x for at, place in places.items() if at not in labels}, tops[-1], slot)
+    _leaves(canvas, ax, nodes, {at: place.x for at, place in places.items() if at not in questions}, tops[-1], slot)
 
 
 def _place(nodes: Sequence[TreeNode], at: int, depth: int, shown: int, slot: float, places: dict[int, _Place]) -> None:
@@ -115,13 +117,15 @@ def _leaves(canvas: Canvas, ax: Axes, nodes: Sequence[TreeNode], xs: dict[int, f
         node, lines = nodes[at], 1.0
         fill = theme.tint(canvas.accent, 0.06 + 0.42 * (values[at] - low) / (high - low or 1))
         text = numbers.percent(values[at]) if node.shares else numbers.number(values[at])
-        if len(node.shares) > 2:
+        if display(canvas.names.result).predicts == "class":
             predicted, lines = node.shares.index(max(node.shares)), 3.0
             fill = theme.tint(canvas.colours[predicted % len(canvas.colours)], 0.3)
             text = f"{_fit(response.classes[predicted], slot - 8, 2)}\n{text}"
         _box(ax, x, y, text, fill, "none")
         below = [order.index(leaf) + 1 for leaf in conditions.leaves_in_order(nodes, at)]
-        name = f"Leaf {below[0]}" if len(below) == 1 else f"{below[0]} to {below[-1]}"
+        name = (
+            label("trees.numbered_leaf", number=below[0]) if len(below) == 1 else numbers.between(below[0], below[-1])
+        )
         count = numbers.count(node.rows)
         ax.text(
             x,

@@ -10,6 +10,8 @@ from matplotlib.collections import PolyCollection
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
 from reporter.render.text import numbers
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import label
 from reporter.results.trees import ErrorCurve, ForestImportance, Regions, Share, Steps, TreeResult
 
 TOP = 10
@@ -22,45 +24,57 @@ def size(canvas: Canvas, tree: TreeResult) -> None:
     table, ax = tree.cp_table, panels[0]
     leaves, own, error, spread = np.array([(r.nsplit + 1, r.rel_error, r.xerror, r.xstd) for r in table]).T
     few = len(table) <= MOST_BARS
-    ax.plot(leaves, own, color=theme.GREY, linestyle="--", label="Training")
-    ax.plot(leaves, error, color=canvas.accent, marker="o" if few else "", markersize=3, label="Held out")
+    ax.plot(leaves, own, color=theme.GREY, linestyle="--", label=label("common.training"))
+    ax.plot(leaves, error, color=canvas.accent, marker="o" if few else "", markersize=3, label=label("common.held_out"))
     every = slice(None, None, len(table) // MOST_BARS + 1)
     ax.vlines(leaves[every], (error - spread)[every], (error + spread)[every], color=canvas.accent, linewidth=0.8)
     ax.axhline(error[tree.lowest] + spread[tree.lowest], color=theme.INK, linestyle=":", linewidth=0.8)
     _mark(ax, leaves[tree.lowest], error[tree.lowest])
-    ax.set(xlabel="Leaves", ylabel="Error, relative to no split")
+    ax.set(xlabel=label("trees.leaves"), ylabel=label("trees.error_axis"))
     if leaves[-1] <= 10:
         ax.set_xticks(leaves, [numbers.count(count) for count in leaves])
     if tree.studies:
         _curve(canvas, panels[1], tree.studies.by_cp)
-        panels[1].set(xscale="log", xlabel="cp")
+        panels[1].set(xscale="log", xlabel=label("trees.cp_axis"))
         panels[1].invert_xaxis()
         _curve(canvas, panels[2], tree.studies.by_depth)
-        panels[2].set(xlabel="Depth, without pruning", xticks=tree.studies.by_depth.settings[::3])
+        panels[2].set(xlabel=label("trees.depth_axis"), xticks=tree.studies.by_depth.settings[::3])
     canvas.legend()
 
 
 def _curve(canvas: Canvas, ax: Axes, curve: ErrorCurve) -> None:
-    regression = canvas.names.result.task == "regression"
-    train, held_out, spread = np.array([curve.train, curve.held_out, curve.spread]) * (1 if regression else 100)
+    shown = display(canvas.names.result)
+    train, held_out, spread = np.array([curve.train, curve.held_out, curve.spread]) * shown.error_scale
     ax.fill_between(curve.settings, held_out - spread, held_out + spread, color=canvas.accent, alpha=0.15, linewidth=0)
     ax.plot(curve.settings, train, color=theme.GREY, linestyle="--")
     ax.plot(curve.settings, held_out, color=canvas.accent)
     _mark(ax, curve.settings[curve.best], held_out[curve.best])
-    ax.set_ylabel("RMSE" if regression else "Misclassified (%)")
+    ax.set_ylabel(shown.label("tree_error"))
 
 
 def _mark(ax: Axes, x: float, y: float) -> None:
-    ax.plot([x], [y], "D", color=theme.CONTRAST, markersize=5, label="Lowest held-out error")
+    ax.plot([x], [y], "D", color=theme.CONTRAST, markersize=5, label=label("trees.lowest"))
 
 
 def steps(canvas: Canvas, fit: Steps) -> None:
     ax, response = canvas.axes(2.3, 5.2), canvas.names.result.response
     ax.plot(fit.x, fit.y, "o", color=theme.LIGHT, markersize=2.5, markeredgewidth=0)
-    ax.plot([fit.edges[0], fit.edges[-1]], fit.line, color=theme.CONTRAST, linestyle="--", label="Straight line")
-    ax.plot(fit.edges, [*fit.heights, fit.heights[-1]], color=canvas.accent, drawstyle="steps-post", label="Tree")
-    label = canvas.names.with_unit(response.name)
-    ax.set_ylabel(f"{response.transform} of {label}" if response.transform else label)
+    ax.plot(
+        [fit.edges[0], fit.edges[-1]],
+        fit.line,
+        color=theme.CONTRAST,
+        linestyle="--",
+        label=label("trees.straight_line"),
+    )
+    ax.plot(
+        fit.edges,
+        [*fit.heights, fit.heights[-1]],
+        color=canvas.accent,
+        drawstyle="steps-post",
+        label=label("trees.tree"),
+    )
+    name = canvas.names.with_unit(response.name)
+    ax.set_ylabel(label("common.transformed", transform=response.transform, name=name) if response.transform else name)
     _name_axis(canvas, ax.xaxis, fit.variable, fit.edges[0], fit.edges[-1])
     canvas.legend()
 
@@ -75,10 +89,10 @@ def regions(canvas: Canvas, fit: Regions) -> None:
     fills = [theme.tint(colours.get(r.predicted, theme.GREY), 0.16) for r in fit.regions]
     ax.add_collection(PolyCollection(corners, facecolors=fills, edgecolors=theme.GREY, linewidths=0.5))
     groups = [(observed == k, colour, classes[k]) for k, colour in colours.items()]
-    groups.append((~np.isin(observed, common), theme.GREY, "Other classes"))
-    for (own, colour, label), marker in zip(groups, theme.MARKERS, strict=False):
+    groups.append((~np.isin(observed, common), theme.GREY, label("trees.other_classes")))
+    for (own, colour, name), marker in zip(groups, theme.MARKERS, strict=False):
         if own.any():
-            ax.plot(x[own], y[own], marker, color=colour, markersize=3, markeredgewidth=0, alpha=0.85, label=label)
+            ax.plot(x[own], y[own], marker, color=colour, markersize=3, markeredgewidth=0, alpha=0.85, label=name)
     ax.margins(0.01)
     _name_axis(canvas, ax.xaxis, fit.variables[0], x.min(), x.max())
     _name_axis(canvas, ax.yaxis, fit.variables[1], y.min(), y.max())
@@ -97,11 +111,11 @@ def forest_importance(canvas: Canvas, importance: Sequence[ForestImportance]) ->
     shuffled, purity = canvas.grid(2, 2, height_for(len(top)))
     canvas.categories(shuffled, [canvas.names.label(own.variable) for own in top])
     canvas.categories(purity, [""] * len(top))
-    regression = canvas.names.result.task == "regression"
-    _bars(canvas, shuffled, [own.increase * (1 if regression else 100) for own in top])
+    shown = display(canvas.names.result)
+    _bars(canvas, shuffled, [own.increase * shown.error_scale for own in top])
     _bars(canvas, purity, [100 * own.purity_share for own in top])
-    shuffled.set_xlabel("Rise in squared error when shuffled" if regression else "Rise in error when shuffled (points)")
-    purity.set_xlabel("Share of node purity gained (%)")
+    shuffled.set_xlabel(shown.label("shuffled"))
+    purity.set_xlabel(label("trees.purity_axis"))
 
 
 def gain(canvas: Canvas, importance: Sequence[Share]) -> None:
@@ -109,7 +123,7 @@ def gain(canvas: Canvas, importance: Sequence[Share]) -> None:
     ax = canvas.axes(height_for(len(top)), 5.0)
     canvas.categories(ax, [canvas.names.label(own.variable) for own in top])
     _bars(canvas, ax, [100 * own.share for own in top])
-    ax.set_xlabel("Share of the gain (%)")
+    ax.set_xlabel(label("trees.gain_axis"))
 
 
 def _bars(canvas: Canvas, ax: Axes, lengths: Sequence[float]) -> None:

@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportTable, col, label
 from reporter.render.text import numbers
 
 # These change how the report looks, and none of its numbers.
@@ -14,7 +14,7 @@ def settings(names: Names) -> ReportTable:
     chosen = result.provenance.settings
     rows = [(f"--{flag}", _text(value)) for flag, value in chosen.items() if flag not in ("data", *_LOOKS)]
     rows += [(names.model_title(key), _text(dict(m.parameters))) for key, m in result.models.items() if m.parameters]
-    return ReportTable([ReportColumn("Setting or model"), ReportColumn("Value")], rows)
+    return ReportTable([col("appendix.setting_or_model"), col("common.value")], rows)
 
 
 def _text(value: JsonValue) -> str:
@@ -23,5 +23,5 @@ def _text(value: JsonValue) -> str:
     if isinstance(value, list):
         return ", ".join(map(_text, value))
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return label("common.yes" if value else "common.no")
     return numbers.exact(value, 4) if isinstance(value, float) else str(value)

@@ -2,38 +2,41 @@
 
 from collections.abc import Mapping
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
+from reporter.render.text.kinds import display
+from reporter.render.text.markup import sentence
 from reporter.results.breakdown import Breakdown
 from reporter.results.drivers import Driver
 from reporter.results.result import Result
 
-_DIRECTIONS = {"up": " (positive)", "down": " (negative)", "mixed": ""}
 _DRIVERS_SHOWN = 5
 
 
 def analysed(breakdown: Breakdown, results: Mapping[str, Result]) -> list[tuple[str, Result]]:
     """Each level that has a report, by its name."""
-    return [(level.name or "no value", results[level.folder]) for level in breakdown.levels if level.folder]
+    return [
+        (level.name or label("breakdown.no_value"), results[level.folder]) for level in breakdown.levels if level.folder
+    ]
 
 
 def levels(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -> ReportTable:
-    first = names.result
-    regression = first.task == "regression"
+    shown = display(names.result)
+    numeric = shown.predicts == "number"
     columns = [
         ReportColumn(names.label(breakdown.column)),
-        ReportColumn(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
-        ReportColumn(f"Average {names.with_unit(first.response.name)}", "number")
-        if regression
-        else ReportColumn("Commonest class"),
-        ReportColumn("Best model"),
-        ReportColumn("Its error", "number" if regression else "percent"),
-        ReportColumn("Error of guessing", "number" if regression else "percent"),
-        ReportColumn("Skill", "percent", 0),
+        col("common.rows_used", "count", rows=sentence(names.rows)),
+        col("breakdown.average", "number", response=names.with_unit(names.result.response.name))
+        if numeric
+        else col("breakdown.commonest_class"),
+        col("common.best_model"),
+        col("breakdown.its_error", shown.error_format),
+        col("breakdown.error_of_guessing", shown.error_format),
+        col("breakdown.skill", "percent", 0),
     ]
     rows = []
     for name, result in analysed(breakdown, results):
         response, headline = result.response, result.comparison.headline
-        typical = response.mean if regression else response.classes[response.counts.index(max(response.counts))]
+        typical = response.mean if numeric else response.classes[response.counts.index(max(response.counts))]
         best = Names(result).model_title(result.best_model)
         errors = headline.error.estimate, headline.baseline_error
         rows.append((name, result.data.rows_used, typical, best, *errors, headline.skill.estimate))
@@ -46,14 +49,16 @@ def drivers(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -
         for name, result in analysed(breakdown, results)
         if result.drivers
     ]
-    return ReportTable([ReportColumn(names.label(breakdown.column)), ReportColumn("What matters")], rows)
+    return ReportTable([ReportColumn(names.label(breakdown.column)), col("breakdown.what_matters")], rows)
 
 
 def _described(names: Names, result: Result, driver: Driver) -> str:
     """Categories have no direction, so the one with the highest prediction is named."""
-    label = names.label(driver.name)
+    name = names.label(driver.name)
     if Names(result).columns[driver.name].kind != "categorical":
-        return label + _DIRECTIONS[driver.direction]
-    effects = result.explanation.effects if result.explanation and result.task != "multiclass" else ()
+        return label(f"breakdown.direction.{driver.direction}", name=name)
+    effects = result.explanation.effects if result.explanation and display(result).predicts != "class" else ()
     effect = next((effect for effect in effects if effect.name == driver.name and effect.levels), None)
-    return f"{label} (highest for {effect.levels[effect.values.index(max(effect.values))]})" if effect else label
+    if not effect:
+        return name
+    return label("breakdown.highest", name=name, level=effect.levels[effect.values.index(max(effect.values))])

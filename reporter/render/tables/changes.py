@@ -2,16 +2,12 @@
 
 from collections.abc import Sequence
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportTable, col, label
 from reporter.render.text import numbers
-from reporter.results.changes import Changes, Shift, TrendPoint
+from reporter.render.text.markup import sentence
+from reporter.results.changes import Changes, TrendPoint
 
 _RUNS_LISTED = 6
-_DRIVER_CHANGES = {
-    "entered": "Now named",
-    "left": "No longer named",
-    "reversed": "Reversed",
-}
 
 
 def shifts(names: Names, changes: Changes) -> ReportTable:
@@ -21,34 +17,27 @@ def shifts(names: Names, changes: Changes) -> ReportTable:
             shown = numbers.apart(shift.before, shift.after)
         else:
             shown = numbers.percent(shift.before), numbers.percent(shift.after)
-        rows.append((names.with_unit(shift.name), _measure(shift), *shown))
+        measure = label(f"changes.measure.{shift.measure}", cut=numbers.number(shift.cut), level=shift.level)
+        rows.append((names.with_unit(shift.name), measure, *shown))
     columns = [
-        ReportColumn("Column"),
-        ReportColumn("What moved"),
-        ReportColumn("Last report", "number"),
-        ReportColumn("Now", "number"),
+        col("common.column"),
+        col("changes.what_moved"),
+        col("changes.last_report", "number"),
+        col("changes.now", "number"),
     ]
     return ReportTable(columns, rows)
 
 
-def _measure(shift: Shift) -> str:
-    if shift.measure == "cut":
-        return f"Share at {numbers.number(shift.cut)} or less"
-    if shift.measure == "level":
-        return f"Share that is {shift.level}"
-    return {"mean": "Average", "spread": "Standard deviation", "missing": "Share missing"}[shift.measure]
-
-
 def drivers(names: Names, changes: Changes) -> ReportTable:
     columns = [
-        ReportColumn("Predictor"),
-        ReportColumn("Change"),
-        ReportColumn("Importance then", "percent", 0),
-        ReportColumn("Importance now", "percent", 0),
-        ReportColumn("Material"),
+        col("common.predictor"),
+        col("changes.change"),
+        col("changes.importance_then", "percent", 0),
+        col("changes.importance_now", "percent", 0),
+        col("changes.material"),
     ]
     rows = [
-        (names.label(d.name), _DRIVER_CHANGES[d.change], d.share_before, d.share_after, d.material)
+        (names.label(d.name), label(f"changes.driver.{d.change}"), d.share_before, d.share_after, d.material)
         for d in changes.drivers
     ]
     return ReportTable(columns, rows)
@@ -57,11 +46,11 @@ def drivers(names: Names, changes: Changes) -> ReportTable:
 def history(names: Names, trend: Sequence[TrendPoint]) -> ReportTable:
     metric = names.metric(names.result.comparison.metric)
     columns = [
-        ReportColumn("Report", "date"),
-        ReportColumn(f"{names.rows[:1].upper()}{names.rows[1:]} used", "count"),
-        ReportColumn("Best model"),
-        ReportColumn(f"Cross-validated {metric}", "number"),
-        ReportColumn("95% interval", "span"),
+        col("changes.report", "date"),
+        col("common.rows_used", "count", rows=sentence(names.rows)),
+        col("common.best_model"),
+        col("common.cross_validated", "number", metric=metric),
+        col("common.interval", "span"),
     ]
     rows = [
         (run.created.isoformat(), run.rows, names.model_title(run.model), run.error.estimate, run.error)

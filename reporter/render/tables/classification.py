@@ -3,107 +3,93 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
 from reporter.render.text import numbers
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import labels
 from reporter.results.classification import Confusion, Rows
 
-SOURCES = {"train": "Training", "cv": "Held out", "test": "Test"}
-OVERALL = (
-    ("No-information rate", "no_information_rate", "Accuracy of always naming the commonest class"),
-    ("p, accuracy above that rate", "accuracy_p_value", "Small when the gain is unlikely to be luck"),
-    ("Kappa", "kappa", "Agreement beyond chance: 0 is none, 1 is perfect"),
-    ("p, McNemar's test", "mcnemar_p_value", "Small when the mistakes run mostly one way"),
-    ("Balanced accuracy", "balanced_accuracy", "Accuracy with every class counting equally"),
-    ("AUC", "auc", "Ranking by chance: 0.5 is a coin toss, 1 is perfect"),
-    ("Brier score", "brier", "Squared error of the chances: 0 is perfect"),
-)
+OVERALL = ("no_information_rate", "accuracy_p_value", "kappa", "mcnemar_p_value", "balanced_accuracy", "auc", "brier")
 BY_CLASS = (
-    ("Sensitivity", "sensitivity", "Share of the events that are flagged (recall)"),
-    ("Specificity", "specificity", "Share of the others that are not flagged"),
-    ("Positive predictive value", "positive_predictive_value", "Share of the flags that are right (precision)"),
-    ("Negative predictive value", "negative_predictive_value", "Share of the all-clears that are right"),
-    ("Prevalence", "prevalence", "Share of all cases that are events"),
-    ("Detection rate", "detection_rate", "Share of all cases that are flagged events"),
-    ("Detection prevalence", "detection_prevalence", "Share of all cases that are flagged"),
-    ("F1", "f1", "Harmonic mean of precision and recall"),
-    ("Youden's J", "youden", "Sensitivity plus specificity, minus 1"),
+    *("sensitivity", "specificity", "positive_predictive_value", "negative_predictive_value"),
+    *("prevalence", "detection_rate", "detection_prevalence", "f1", "youden"),
 )
 
 
 def matrices(names: Names, confusions: Sequence[Confusion]) -> ReportTable:
     """Side by side, with predicted classes down the side as caret has them."""
     classes = names.result.response.classes
-    prefixes = [f"{SOURCES[part.source]}: " if len(confusions) > 1 else "" for part in confusions]
-    columns = [ReportColumn(f"{prefix}really {name}", "count") for prefix in prefixes for name in classes]
+    prefixes = [
+        label(f"classification.source.{part.source}") + ": " if len(confusions) > 1 else "" for part in confusions
+    ]
+    columns = [
+        col("classification.really", "count", prefix=prefix, name=name) for prefix in prefixes for name in classes
+    ]
     rows = [(name, *(count for part in confusions for count in part.counts[i])) for i, name in enumerate(classes)]
-    return ReportTable([ReportColumn("Predicted"), *columns], rows)
+    return ReportTable([col("classification.predicted"), *columns], rows)
 
 
 def statistics(names: Names, confusions: Sequence[Confusion]) -> ReportTable:
-    binary = names.result.task == "binary"
-    rows: list[Sequence[object]] = [
-        ("Accuracy", *(part.accuracy.estimate for part in confusions), "Share of all cases put in the right class"),
-        ("95% interval, lower", *(part.accuracy.lower for part in confusions), "Exact binomial interval"),
-        ("95% interval, upper", *(part.accuracy.upper for part in confusions), None),
-    ]
-    for label, field, meaning in OVERALL:
+    binary = display(names.result).predicts == "event"
+    ends = {"accuracy": "estimate", "lower": "lower", "upper": "upper"}
+    found = {key: [getattr(part.accuracy, end) for part in confusions] for key, end in ends.items()}
+    for field in OVERALL:
         values = [getattr(part, field) for part in confusions]
         if field.endswith("p_value"):
-            values = [numbers.p_cell(value) if value is not None and value < 0.001 else value for value in values]
-        rows.append((label if binary else label.replace("McNemar", "Bowker"), *values, meaning))
-    for label, field, meaning in BY_CLASS if binary else ():
-        rows.append((label, *(getattr(part.classes[0], field) for part in confusions), meaning))
-    columns = [ReportColumn(SOURCES[part.source], "number", 3) for part in confusions]
-    return ReportTable([ReportColumn("Statistic"), *columns, ReportColumn("Meaning")], rows)
+            values = [
+                numbers.p_cell(value) if value is not None and value < numbers.SMALLEST_P else value for value in values
+            ]
+        found[field if binary else field.replace("mcnemar", "bowker")] = values
+    for field in BY_CLASS if binary else ():
+        found[field] = [getattr(part.classes[0], field) for part in confusions]
+    rows = [
+        (label(f"classification.statistic.{key}"), *values, label(f"classification.meaning.{key}") or None)
+        for key, values in found.items()
+    ]
+    columns = [col(f"classification.source.{part.source}", "number", 3) for part in confusions]
+    return ReportTable([col("classification.statistic_header"), *columns, col("classification.meaning_header")], rows)
 
 
 def by_class(names: Names, confusion: Confusion) -> ReportTable:
-    fields = {
-        "Sens.": "sensitivity",
-        "Spec.": "specificity",
-        "PPV": "positive_predictive_value",
-        "NPV": "negative_predictive_value",
-        "Prev.": "prevalence",
-        "Det. rate": "detection_rate",
-        "Det. prev.": "detection_prevalence",
-        "Bal. acc.": "balanced_accuracy",
-        "F1": "f1",
-        "J": "youden",
-        "AUC": "auc",
-    }
+    fields = labels("classification.short")
     columns = [
-        ReportColumn("Class"),
-        ReportColumn("Cases", "count"),
-        *(ReportColumn(header, "number", 2) for header in fields),
+        col("common.class"),
+        col("classification.cases", "count"),
+        *(ReportColumn(header, "number", 2) for header in fields.values()),
     ]
-    rows = [(part.name, part.observed, *(getattr(part, f) for f in fields.values())) for part in confusion.classes]
+    rows = [(part.name, part.observed, *(getattr(part, f) for f in fields)) for part in confusion.classes]
     return ReportTable(columns, rows)
 
 
 def thresholds(names: Names, confusion: Confusion) -> ReportTable:
-    counts = [ReportColumn(header, "count") for header in ("Flagged", "Caught", "Missed", "False alarms")]
-    shares = [ReportColumn(header, "percent", 0) for header in ("Events caught", "Others cleared", "Flags right")]
-    fields = attrgetter("flagged", "caught", "missed", "false_alarms", "sensitivity", "specificity", "precision")
+    counts, shares = labels("classification.counts"), labels("classification.shares")
+    columns = [ReportColumn(header, "count") for header in counts.values()]
+    columns += [ReportColumn(header, "percent", 0) for header in shares.values()]
+    fields = attrgetter(*counts, *shares)
     rows = [(f"{numbers.exact(100 * part.chance)}%", *fields(part)) for part in confusion.thresholds]
     suggested = [k for k, threshold in enumerate(confusion.thresholds) if threshold.suggested]
-    return ReportTable([ReportColumn("Flag above"), *counts, *shares], rows, strong=suggested)
+    return ReportTable([col("classification.flag_above"), *columns], rows, strong=suggested)
 
 
 def across_models(names: Names, source: Rows) -> ReportTable:
     """In the order of the comparison's ranking."""
     result = names.result
-    overall = {"Kappa": "kappa", "Balanced accuracy": "balanced_accuracy", "AUC": "auc", "Brier": "brier"}
-    event = {"Sens.": "sensitivity", "Spec.": "specificity", "PPV": "positive_predictive_value", "F1": "f1"}
-    event = event if result.task == "binary" else {}
+    overall = labels("classification.overall")
+    event = (
+        ("sensitivity", "specificity", "positive_predictive_value", "f1") if display(result).predicts == "event" else ()
+    )
     rows: list[Sequence[object]] = []
     strong: list[int] = []
     for standing in result.comparison.ranking:
         if classification := result.models[standing.model].classification:
             part = classification.on(source)
-            values = [getattr(part, f) for f in overall.values()] + [
-                getattr(part.classes[0], f) for f in event.values()
-            ]
+            values = [getattr(part, f) for f in overall] + [getattr(part.classes[0], f) for f in event]
             strong += [len(rows)] * (standing.model == result.best_model)
             rows.append((names.model_title(standing.model), part.accuracy.estimate, *values))
-    columns = [ReportColumn(header, "number", 3) for header in ("Accuracy", *overall, *event)]
-    return ReportTable([ReportColumn("Model"), *columns], rows, strong=strong)
+    headers = [
+        label("classification.statistic.accuracy"),
+        *overall.values(),
+        *(label(f"classification.short.{f}") for f in event),
+    ]
+    columns = [ReportColumn(header, "number", 3) for header in headers]
+    return ReportTable([col("common.model"), *columns], rows, strong=strong)

@@ -1,29 +1,40 @@
 """Tables that compare the models and the predictors."""
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
+from reporter.render.text.kinds import display
+from reporter.render.text.labels import labels
+from reporter.render.text.markup import sentence
 from reporter.results.comparison import Comparison
 from reporter.results.drivers import Explanation
+from reporter.results.model import BASELINE
 
-_PARTS = {"train": "Training", "cv": "Cross-validation", "test": "Test"}
+
+def scored(names: Names, part: str, metric: str, decimals: int | None = None) -> ReportColumn:
+    """A metric's column, on the "cv" or "test" rows."""
+    return col(f"comparison.scored.{part}", "number", decimals, metric=names.metric(metric))
 
 
 def ranking(names: Names, comparison: Comparison) -> ReportTable:
     result = names.result
     part = "test" if result.validation.test_rows else "cv"
-    label = "Test" if part == "test" else "CV"
-    metrics = ["r2", "r2_corr"] if result.task == "regression" else ["accuracy", "auc"]
-    metrics = [comparison.metric] * (part == "test") + metrics
+    metrics = [comparison.metric] * (part == "test") + [*display(result).scores]
     columns = [
-        ReportColumn("Model"),
-        ReportColumn(f"CV {names.metric(comparison.metric)}", "number"),
-        ReportColumn("95% interval", "span"),
-        ReportColumn("Gap to the first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
-        *(ReportColumn(f"{label} {names.metric(m)}", "number", None if m == comparison.metric else 3) for m in metrics),
+        col("common.model"),
+        scored(names, "cv", comparison.metric),
+        col("common.interval", "span"),
+        col("comparison.gap_to_the_first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
+        *(scored(names, part, m, None if m == comparison.metric else 3) for m in metrics),
     ]
     rows = []
     for standing in comparison.ranking:
         scores = _scores(names, standing.model, "metrics", part)
-        against = "" if standing is comparison.ranking[0] else "ties" if standing.ties else standing.gap.estimate
+        against = (
+            ""
+            if standing is comparison.ranking[0]
+            else label("comparison.ties")
+            if standing.ties
+            else standing.gap.estimate
+        )
         rows.append(
             (names.model_title(standing.model), standing.cv.estimate, standing.cv, against, *map(scores.get, metrics))
         )
@@ -33,38 +44,35 @@ def ranking(names: Names, comparison: Comparison) -> ReportTable:
 def scores(names: Names, scale: str) -> ReportTable:
     """Every metric of every model; `scale` is "metrics" or "original_metrics"."""
     found = [
-        (names.model_title(standing.model), label, values)
+        (names.model_title(standing.model), title, values)
         for standing in names.result.comparison.ranking
-        for part, label in _PARTS.items()
+        for part, title in labels("comparison.part").items()
         if (values := _scores(names, standing.model, scale, part))
     ]
     metrics = [key for key in (found[0][2] if found else ()) if any(row[2][key] is not None for row in found)]
     sized = ("rmse", "mse", "mae", "mape")
-    headers = [names.metric(key)[0].upper() + names.metric(key)[1:] for key in metrics]
-    columns = [
-        ReportColumn(header, "number", None if key in sized else 3)
-        for key, header in zip(metrics, headers, strict=True)
-    ]
-    rows = [(model, label, *map(values.get, metrics)) for model, label, values in found]
-    return ReportTable([ReportColumn("Model"), ReportColumn("Scored on"), *columns], rows)
+    columns = [ReportColumn(sentence(names.metric(key)), "number", None if key in sized else 3) for key in metrics]
+    rows = [(model, title, *map(values.get, metrics)) for model, title, values in found]
+    return ReportTable([col("common.model"), col("comparison.scored_on"), *columns], rows)
 
 
 def _scores(names: Names, key: str, scale: str, part: str) -> dict[str, float | None]:
     """The baseline's predictions vary only from fold to fold, so their correlation with the response means nothing."""
     found = getattr(getattr(names.result.models[key], scale), part) or {}
-    return {metric: None if (key, metric) == ("baseline", "r2_corr") else value for metric, value in found.items()}
+    return {metric: None if (key, metric) == (BASELINE, "r2_corr") else value for metric, value in found.items()}
 
 
 def groups(names: Names, explanation: Explanation) -> ReportTable:
     rows = []
     for entry in explanation.importance[:8]:
         lead, *others = map(names.label, entry.columns)
+        listed = ", ".join(others[:8])
         if others:
-            rows.append((lead, ", ".join(others[:8]) + (f" and {len(others) - 8:,} more" if len(others) > 8 else "")))
-    return ReportTable([ReportColumn("Shown as"), ReportColumn("Together with")], rows)
+            rows.append((lead, label("common.and_more", names=listed, count=len(others) - 8) if others[8:] else listed))
+    return ReportTable([col("comparison.shown_as"), col("comparison.together_with")], rows)
 
 
 def themes(names: Names, explanation: Explanation) -> ReportTable:
     return ReportTable(
-        [ReportColumn("Theme"), ReportColumn("Rise in loss", "percent")], list(explanation.themes.items())
+        [col("comparison.theme"), col("comparison.rise_in_loss", "percent")], list(explanation.themes.items())
     )

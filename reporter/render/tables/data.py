@@ -1,14 +1,12 @@
 """The table's columns, its first rows, and the first look's rankings."""
 
 from reporter.render.figures.theme import wrap
-from reporter.render.tables import ReportColumn, ReportTable
+from reporter.render.tables import ReportColumn, ReportTable, col, label, rows_column
 from reporter.render.text import numbers
 from reporter.render.text.names import Names
 from reporter.results.data import ColumnRecord, Data
 from reporter.results.overview import Overview, Preview
 
-KINDS = {"numeric": "number", "categorical": "category", "ordered": "ordered", "date": "date", "text": "text"}
-ROLES = {"response": "response", "predictor": "predictor", "excluded": "left out"}
 _LEVELS_WIDTH = 44
 
 
@@ -16,9 +14,12 @@ def structure(names: Names, data: Data) -> ReportTable:
     """The response, then the predictors in the file's order."""
     used = sorted((c for c in data.columns if c.role != "excluded"), key=lambda column: column.role != "response")
     described = any(column.description for column in used)
-    columns = [ReportColumn("Column"), ReportColumn("Kind"), ReportColumn("Values"), ReportColumn("Missing", "count")]
-    rows = [(_title(names, c), KINDS[c.kind], values(c), c.missing, *[c.description] * described) for c in used]
-    return ReportTable(columns + [ReportColumn("Description")] * described, rows, strong=[0], limit=40)
+    columns = [col("common.column"), col("data.kind_header"), col("data.values"), col("data.missing", "count")]
+    rows = [
+        (_title(names, c), label(f"data.kind.{c.kind}"), values(c), c.missing, *[c.description] * described)
+        for c in used
+    ]
+    return ReportTable(columns + [col("data.description")] * described, rows, strong=[0], limit=40)
 
 
 def _title(names: Names, column: ColumnRecord) -> str:
@@ -30,13 +31,15 @@ def values(column: ColumnRecord) -> str:
     """A column's range or its first levels. Those of a column that identifies rows or groups are only counted."""
     if column.minimum is not None:
         if column.kind == "date":
-            return f"{numbers.date(column.minimum)} to {numbers.date(column.maximum)}"
+            return numbers.between(numbers.date(column.minimum), numbers.date(column.maximum))
         low, middle, high = (numbers.exact(x, 3) for x in (column.minimum, column.median, column.maximum))
         if column.distinct <= 2:
-            return low if column.distinct == 1 else f"{low} or {high}"
-        return f"{low} to {high}, median {middle}"
+            return low if column.distinct == 1 else label("data.either", low=low, high=high)
+        return label("data.range", low=low, high=high, middle=middle)
     if not column.levels or column.reason == "group":
-        return numbers.counted(column.distinct, "different value") if column.distinct else "none"
+        return (
+            numbers.counted(column.distinct, label("data.different_value")) if column.distinct else label("data.none")
+        )
     ranked = column.kind == "ordered" and not any("<" in level or ">" in level for level in column.levels)
     shown, separator = list(column.levels[:12]), " < " if ranked else ", "
     while len(shown) > 2 and len(separator.join(shown)) > _LEVELS_WIDTH:
@@ -44,7 +47,7 @@ def values(column: ColumnRecord) -> str:
     if len(shown) == len(column.levels):
         return separator.join(shown)
     ending = [*shown[:-1], "…", column.levels[-1]] if column.kind == "ordered" else [*shown, "…"]
-    return f"{numbers.count(len(column.levels))} levels: {separator.join(ending)}"
+    return label("data.levels", count=len(column.levels), levels=separator.join(ending))
 
 
 def preview(names: Names, head: Preview) -> ReportTable:
@@ -60,19 +63,17 @@ def preview(names: Names, head: Preview) -> ReportTable:
 
 def relationships(names: Names, overview: Overview, count: int) -> ReportTable:
     shown = overview.relationships[:count]
-    columns = [ReportColumn("Predictor"), ReportColumn("Variation accounted for", "percent", 0)]
+    columns = [col("common.predictor"), col("data.variation", "percent", 0)]
     rows: list[tuple[object, ...]] = [(names.label(item.name), item.share) for item in shown]
     if any(item.correlation is not None for item in shown):
-        columns.append(ReportColumn("Correlation", "signed", 2))
+        columns.append(col("data.correlation", "signed", 2))
         rows = [(*row, item.correlation) for row, item in zip(rows, shown, strict=True)]
     return ReportTable(
-        [*columns, ReportColumn(names.rows.capitalize(), "count")],
+        [*columns, rows_column(names)],
         [(*r, i.rows) for r, i in zip(rows, shown, strict=True)],
     )
 
 
 def correlated(names: Names, overview: Overview, count: int) -> ReportTable:
     rows = [(names.label(p.first), names.label(p.second), p.correlation) for p in overview.correlated[:count]]
-    return ReportTable(
-        [ReportColumn("Predictor"), ReportColumn("Goes with"), ReportColumn("Correlation", "signed", 2)], rows
-    )
+    return ReportTable([col("common.predictor"), col("data.goes_with"), col("data.correlation", "signed", 2)], rows)

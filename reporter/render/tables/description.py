@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from reporter.render.text import numbers
 from reporter.render.text.labels import label
-from reporter.render.text.markup import one_line
+from reporter.render.text.markup import one_line, sentence
+from reporter.render.text.names import Names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,7 +61,7 @@ class ReportTable:
         columns: list[ReportColumn] = []
         for column in self.columns:
             kind: Format = "percent" if column.format == "percent_span" else "number"
-            ends = [ReportColumn(f"{column.header}, {end}", kind, column.decimals) for end in ("lower", "upper")]
+            ends = [col(end, kind, column.decimals, header=column.header) for end in ("common.lower", "common.upper")]
             columns += ends if column.is_span else [column]
         rows = [[value for pair in zip(self.columns, row, strict=True) for value in _raw(*pair)] for row in self.rows]
         return columns, rows
@@ -70,6 +71,11 @@ class ReportTable:
 
         columns, rows = self.raw()
         return pd.DataFrame(rows, columns=[column.header for column in columns])
+
+
+def rows_column(names: Names) -> ReportColumn:
+    """A count of rows, headed by what they are called."""
+    return ReportColumn(sentence(names.rows), "count")
 
 
 def _raw(column: ReportColumn, value: Any) -> Sequence[Any]:
@@ -109,10 +115,10 @@ def _text(kind: Format, value: Any, decimals: int | None) -> str | None:
     if value is None or (isinstance(value, float) and not numbers.is_defined(value)):
         return "" if kind == "text" else None
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return label("common.yes" if value else "common.no")
     if kind in ("span", "percent_span"):
         ends = [_text("number" if kind == "span" else "percent", end, decimals) for end in _ends(value)]
-        return " to ".join(end or EMPTY for end in ends) if any(ends) else None
+        return numbers.between(*(end or EMPTY for end in ends)) if any(ends) else None
     if kind == "percent":
         return numbers.percent(value, 1 if decimals is None else decimals)
     if kind == "p":

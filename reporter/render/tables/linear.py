@@ -1,25 +1,20 @@
 """Tables of the linear model: its sizes and levels, its ladder, and R's summary."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label, rows_column
 from reporter.render.text import numbers
+from reporter.render.text.labels import labels
+from reporter.render.text.markup import sentence
 from reporter.results.linear import Coefficient, Contrast, LinearResult, Rung, TermEffect, TermTest
-
-SIZE_HEADERS = {
-    "difference": "Difference",
-    "percent": "Change (%)",
-    "percent_at_typical": "Change (%)",
-    "odds_ratio": "Odds ratio",
-}
-STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 
 
 def _step(names: Names, variable: str, size: float, is_date: bool) -> str:
     """ "5 °C", or "200 days" for a date."""
     if is_date:
-        return f"{numbers.exact(size)} {'day' if size == 1 else 'days'}"
+        return label("linear.day" if size == 1 else "linear.days", count=numbers.exact(size))
     return names.amount(size, variable, "exact")
 
 
@@ -30,7 +25,7 @@ def slopes(names: Names, model: LinearResult, effects: Sequence[TermEffect], eve
         [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, *_size_cells(c)]
         for e, c in pairs
     ]
-    columns = [ReportColumn("Predictor"), ReportColumn("Step"), ReportColumn("Class"), *_size_columns(model, effects)]
+    columns = [col("common.predictor"), col("linear.step"), col("common.class"), *_size_columns(model, effects)]
     return _without_empty(columns, rows, strong=[i for i, (_, c) in enumerate(pairs) if c.direction != "unclear"])
 
 
@@ -39,15 +34,15 @@ def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect]) -> 
     strong = []
     for effect in effects:
         first = [names.label(effect.variable), effect.reference, effect.reference_rows, effect.outcome]
-        rows.append([*first, "reference", "", ""])
+        rows.append([*first, label("linear.reference"), "", ""])
         for contrast in effect.contrasts:
             strong += [len(rows)] * (contrast.direction != "unclear")
             rows.append([None, contrast.level, contrast.rows, None, *_size_cells(contrast)])
     columns = [
-        ReportColumn("Predictor"),
-        ReportColumn("Level"),
-        ReportColumn(names.rows.capitalize(), "count"),
-        ReportColumn("Class"),
+        col("common.predictor"),
+        col("linear.level"),
+        rows_column(names),
+        col("common.class"),
     ]
     return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=30)
 
@@ -58,15 +53,15 @@ def _size_columns(model: LinearResult, effects: Sequence[TermEffect]) -> list[Re
     odds = model.scale == "odds_ratio"
     decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes and not odds else None
     return [
-        ReportColumn(SIZE_HEADERS[model.scale], "number" if odds else "signed", decimals),
-        ReportColumn("95% interval", "span", decimals),
-        ReportColumn("p", "p"),
+        col(f"linear.size.{model.scale}", "number" if odds else "signed", decimals),
+        col("common.interval", "span", decimals),
+        col("common.p", "p"),
     ]
 
 
 def _size_cells(contrast: Contrast) -> list[Any]:
     if contrast.size is None:
-        return ["separated" if contrast.separated else "aliased", None, None]
+        return [label("linear.separated") if contrast.separated else label("linear.aliased"), None, None]
     return [contrast.size.estimate, contrast.size, contrast.p_value]
 
 
@@ -81,10 +76,10 @@ def ladder(names: Names, model: LinearResult) -> ReportTable:
     metric = names.metric(names.result.comparison.metric)
     decimals = max(numbers.decimals_for(rungs[0].held_out, 4), 0)
     columns = [
-        ReportColumn("Model"),
-        ReportColumn("Predictors", "count"),
-        ReportColumn(f"Training {metric}", "number", decimals),
-        ReportColumn(f"Held-out {metric}", "number", decimals),
+        col("common.model"),
+        col("linear.predictors", "count"),
+        col("linear.training_metric", "number", decimals, metric=metric),
+        col("common.held_out_metric", "number", decimals, metric=metric),
     ]
     enough = max(i for i, rung in enumerate(rungs) if rung.size == model.ladder.enough)
     return ReportTable(
@@ -94,42 +89,44 @@ def ladder(names: Names, model: LinearResult) -> ReportTable:
 
 def _rung(names: Names, rung: Rung) -> str:
     if rung.variable is None:
-        return "All predictors" if rung.size else "No predictors"
+        return label("linear.all_predictors") if rung.size else label("linear.no_predictors")
     name = names.label(rung.variable)
     if rung.kind == "single":
-        return f"{name} alone"
-    return f"Best {numbers.spelled(rung.size)}: {'+ ' * (rung.size > 1)}{name}"
+        return label("linear.alone", name=name)
+    return label("linear.best", count=numbers.spelled(rung.size), name="+ " * (rung.size > 1) + name)
 
 
 def coefficients(names: Names, model: LinearResult) -> ReportTable:
     """R's table, with statsmodels' intervals."""
     columns = [
-        ReportColumn("Class"),
-        ReportColumn("Term"),
-        ReportColumn("Estimate", "number"),
-        ReportColumn("Std. error", "number"),
-        ReportColumn("z" if model.scale == "odds_ratio" else "t", "number", 2),
-        ReportColumn("p", "p"),
-        ReportColumn("Signif."),
-        ReportColumn("95% interval", "span"),
+        col("common.class"),
+        col("linear.term"),
+        col("linear.estimate", "number"),
+        col("linear.std_error", "number"),
+        col("linear.z" if model.scale == "odds_ratio" else "linear.t", "number", 2),
+        col("common.p", "p"),
+        col("linear.signif"),
+        col("common.interval", "span"),
     ]
     rows = [
-        [c.outcome, c.term, _estimate(c), c.std_error, c.statistic, c.p_value, _stars(c.p_value), _limits(c)]
+        [c.outcome, c.term, _estimate(c), c.std_error, c.statistic, c.p_value, numbers.stars(c.p_value), _limits(c)]
         for c in model.coefficients
     ]
     return _without_empty(columns, rows, limit=100)
 
 
 def _estimate(coefficient: Coefficient) -> float | str | None:
-    return "aliased" if coefficient.aliased else "separated" if coefficient.separated else coefficient.estimate
+    return (
+        label("linear.aliased")
+        if coefficient.aliased
+        else label("linear.separated")
+        if coefficient.separated
+        else coefficient.estimate
+    )
 
 
 def _limits(coefficient: Coefficient) -> Coefficient | None:
     return None if coefficient.lower is None else coefficient
-
-
-def _stars(p_value: float | None) -> str | None:
-    return None if p_value is None else next((mark for level, mark in STARS if p_value < level), None)
 
 
 def tests(names: Names, model: LinearResult) -> ReportTable:
@@ -137,14 +134,14 @@ def tests(names: Names, model: LinearResult) -> ReportTable:
     effects = [effect for effect in model.effects if effect.test.df > 1 and effect.test.p_value is not None]
     inflation = {entry.variable: entry.vif for entry in model.diagnostics.inflation} if model.diagnostics else {}
     columns = [
-        ReportColumn("Predictor"),
-        ReportColumn("Terms", "count"),
-        ReportColumn(_statistic(effects[0].test) if effects else "F", "number", 2),
-        ReportColumn("p", "p"),
-        ReportColumn("Signif."),
-        ReportColumn("Robust p", "p"),
-        ReportColumn("Test"),
-        ReportColumn("Variance inflation", "number", 1),
+        col("common.predictor"),
+        col("linear.terms", "count"),
+        ReportColumn(_statistic(effects[0].test) if effects else label("linear.f"), "number", 2),
+        col("common.p", "p"),
+        col("linear.signif"),
+        col("linear.robust_p", "p"),
+        col("common.test"),
+        col("linear.variance_inflation", "number", 1),
     ]
     rows = [
         [
@@ -152,9 +149,9 @@ def tests(names: Names, model: LinearResult) -> ReportTable:
             effect.test.df,
             effect.test.statistic,
             effect.test.p_value,
-            _stars(effect.test.p_value),
+            numbers.stars(effect.test.p_value),
             None if model.intervals == "classical" else effect.p_value,
-            "likelihood ratio" if effect.test.likelihood_ratio else None,
+            label("linear.likelihood_ratio") if effect.test.likelihood_ratio else None,
             inflation.get(effect.variable),
         ]
         for effect in effects
@@ -163,54 +160,37 @@ def tests(names: Names, model: LinearResult) -> ReportTable:
 
 
 def _statistic(test: TermTest) -> str:
-    return "χ²" if test.df_residual is None else "F"
+    return label("linear.chi_squared") if test.df_residual is None else label("linear.f")
 
 
 def summary(names: Names, model: LinearResult) -> ReportTable:
     """The head of statsmodels' summary: two columns of measures."""
     assert model.summary is not None and model.basis is not None
     found, overall = model.summary, model.summary.overall
-    measures: dict[str, float | None] = {
-        names.rows.capitalize(): model.basis.rows,
-        "Residual degrees of freedom": found.df_residual,
-        "Residual standard error": found.sigma,
-        "R²": found.r2,
-        "Adjusted R²": found.adjusted_r2,
-        "Null deviance": found.null_deviance,
-        "Residual deviance": found.deviance,
-        "McFadden's R²": found.pseudo_r2,
-        "Log-likelihood": found.log_likelihood,
-        "AIC": found.aic,
-        "BIC": found.bic,
-        "Skewness of residuals": found.skewness,
-        "Kurtosis of residuals": found.kurtosis,
-        "Durbin–Watson": found.durbin_watson,
-    }
+    measures = {sentence(names.rows): model.basis.rows}
+    measures |= {title: getattr(found, field) for field, title in labels("linear.measures").items()}
     cells = [(name, _measure(value)) for name, value in measures.items() if value is not None]
-    tested = {}
     if overall:
         cells.insert(
-            2, (f"{_statistic(overall)} on {numbers.counted(overall.df, 'term')}", _measure(overall.statistic))
+            2,
+            (
+                label(
+                    "linear.overall",
+                    statistic=_statistic(overall),
+                    terms=numbers.counted(overall.df, label("linear.a_term")),
+                ),
+                _measure(overall.statistic),
+            ),
         )
-        cells.insert(3, ("Its p-value", numbers.p_cell(overall.p_value)))
+        cells.insert(3, (label("linear.its_p"), numbers.p_cell(overall.p_value)))
     if checks := model.diagnostics:
-        tested = {
-            "Breusch–Pagan p-value": checks.heteroscedasticity_p,
-            "White p-value": checks.white_p,
-            "RESET p-value": checks.curvature_p,
-        }
-    cells += [(name, numbers.p_cell(p_value)) for name, p_value in tested.items() if p_value is not None]
+        tested = {title: getattr(checks, field) for field, title in labels("linear.diagnostics").items()}
+        cells += [(name, numbers.p_cell(p_value)) for name, p_value in tested.items() if p_value is not None]
     half = (len(cells) + 1) // 2
     rows = [(*left, *right) for left, right in zip(cells[:half], [*cells[half:], ("", "")], strict=False)]
-    return ReportTable(
-        [
-            ReportColumn("Measure"),
-            ReportColumn("Value", "number"),
-            ReportColumn("Measure "),
-            ReportColumn("Value ", "number"),
-        ],
-        rows,
-    )
+    columns = [col("linear.measure"), col("common.value", "number")]
+    # A trailing space keeps the second pair's names distinct in a data frame.
+    return ReportTable([*columns, *(replace(c, header=c.header + " ") for c in columns)], rows)
 
 
 def _measure(value: float | None) -> str:
@@ -219,5 +199,5 @@ def _measure(value: float | None) -> str:
 
 def residuals(names: Names, model: LinearResult) -> ReportTable:
     quantiles = model.summary.residual_quantiles if model.summary else ()
-    headers = ("Minimum", "First quartile", "Median", "Third quartile", "Maximum")
+    headers = labels("linear.quantiles").values()
     return ReportTable([ReportColumn(header, "number") for header in headers], [quantiles] if quantiles else [])

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
 from reporter.render.text import numbers
+from reporter.render.text.labels import labels
 from reporter.results.linear import Coefficient, LinearResult, PenalisedResult, Trace, Weight
-
-TRENDS = {1: "linear", 2: "quadratic", 3: "cubic"}
-SHORT_NAMES = {"linear": "Unpenalised", "ridge": "Ridge"}
 
 
 def term_label(names: Names, term: Weight | Trace) -> str:
@@ -17,9 +15,10 @@ def term_label(names: Names, term: Weight | Trace) -> str:
     if term.kind == "treatment":
         name += f": {term.level}"
     elif term.degree:
-        name += f" ({TRENDS.get(term.degree, f'degree {term.degree}')})"
+        trend = labels("penalty.trend").get(str(term.degree)) or label("penalty.degree", degree=term.degree)
+        name += f" ({trend})"
     elif term.kind == "missing":
-        name += " (missing)"
+        name = label("penalty.missing", name=name)
     return name if term.outcome is None else f"{name} → {term.outcome}"
 
 
@@ -43,8 +42,15 @@ def estimates(names: Names, keys: Sequence[str]) -> ReportTable:
 
 def _columns(names: Names, keys: Sequence[str], style: Any, decimals: int | None = None) -> list[ReportColumn]:
     return [
-        ReportColumn("Term"),
-        *(ReportColumn(SHORT_NAMES.get(key) or names.model_title(key), style, decimals) for key in keys),
+        col("penalty.term"),
+        *(
+            ReportColumn(
+                labels("penalty.short").get(names.result.models[key].traits.section) or names.model_title(key),
+                style,
+                decimals,
+            )
+            for key in keys
+        ),
     ]
 
 
@@ -69,5 +75,5 @@ def _join(names: Names, keys: Sequence[str]) -> list[tuple[Weight, list[Weight |
 
 def _cell(weight: Weight | None, field: str) -> float | str | None:
     if isinstance(weight, Coefficient) and (weight.aliased or weight.separated):
-        return "aliased" if weight.aliased else "separated"
-    return None if weight is None else getattr(weight, field) if weight.estimate else "dropped"
+        return label("linear.aliased" if weight.aliased else "linear.separated")
+    return None if weight is None else getattr(weight, field) if weight.estimate else label("penalty.dropped")

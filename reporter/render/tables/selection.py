@@ -2,24 +2,25 @@
 
 from collections.abc import Mapping
 
-from reporter.render.tables import Names, ReportColumn, ReportTable
-from reporter.render.tables.structure import main_metrics, metric_header
+from reporter.render.tables import Names, ReportTable, col, label
+from reporter.render.tables.comparison import scored
+from reporter.render.tables.structure import main_metrics, metric_column
 from reporter.results.structure import Selection, SetComparison
 
 
 def sets(names: Names, comparison: SetComparison, titles: Mapping[str, str]) -> ReportTable:
     metrics, everything = main_metrics(names), comparison.everything
-    sources = ("CV", "Test") if everything.test else ("CV",)
+    sources = ("cv", "test") if everything.test else ("cv",)
     columns = [
-        ReportColumn("Set"),
-        ReportColumn("Size", "count"),
-        *(ReportColumn(f"{source} {names.metric(metric)}", "number") for source in sources for metric in metrics),
-        ReportColumn("Extra error", "percent"),
-        ReportColumn("95% interval", "percent_span"),
+        col("selection.set"),
+        col("selection.size", "count"),
+        *(scored(names, source, metric) for source in sources for metric in metrics),
+        col("selection.extra_error", "percent"),
+        col("common.interval", "percent_span"),
     ]
     rows = [
         (
-            "All predictors" if one is everything else titles.get(one.name, one.name),
+            label("selection.all_predictors") if one is everything else titles.get(one.name, one.name),
             len(one.columns),
             *(scores[metric] for scores in (one.cv, one.test) if scores for metric in metrics),
             *((None, None) if one is everything else (one.gap.estimate, one.gap)),
@@ -32,11 +33,11 @@ def sets(names: Names, comparison: SetComparison, titles: Mapping[str, str]) -> 
 def runs(names: Names, selection: Selection) -> ReportTable:
     metrics = main_metrics(names)
     columns = [
-        ReportColumn("Model"),
-        ReportColumn("Clusters", "count"),
-        *(ReportColumn(metric_header(names, metric), "number") for metric in metrics),
-        ReportColumn("Size", "count"),
-        ReportColumn("Predictors"),
+        col("common.model"),
+        col("selection.clusters", "count"),
+        *(metric_column(names, metric) for metric in metrics),
+        col("selection.size", "count"),
+        col("selection.predictors"),
     ]
     rows = [
         (

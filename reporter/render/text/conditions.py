@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from reporter.render.text import numbers
-from reporter.render.text.markup import one_line
+from reporter.render.text.labels import label
+from reporter.render.text.markup import listing, one_line
 from reporter.render.text.names import Names
 from reporter.results.trees import Condition, TreeNode
 
@@ -12,23 +13,22 @@ def predicate(names: Names, condition: Condition, most: int = 6) -> str:
     """What follows the variable's name: "is under 42 km²", "is red or blue". Up to `most` levels are listed."""
     levels, others = condition.levels, condition.other_levels
     if condition.ordered and len(levels) > 2:
-        return f"is {one_line(levels[0])} to {one_line(levels[-1])}"
+        return label("conditions.is", levels=numbers.between(one_line(levels[0]), one_line(levels[-1])))
     if len(levels) > 3 and 0 < len(others) < len(levels):
-        return f"is not {_either(others, most)}"
+        return label("conditions.is_not", levels=_either(others, most))
     if levels:
-        return f"is {_either(levels, most)}"
+        return label("conditions.is", levels=_either(levels, most))
     column = names.columns.get(condition.variable)
     is_date = column is not None and column.kind == "date"
     lower, upper = (_limit(names, condition, value, is_date) for value in (condition.lower, condition.upper))
-    if lower and upper:
-        return f"is from {lower} to {'before' if is_date else 'under'} {upper}"
-    if is_date:
-        return f"is on or after {lower}" if lower else f"is before {upper}"
-    return f"is at least {lower}" if lower else f"is under {upper}"
+    scale, limits = "date" if is_date else "number", "both" if lower and upper else "lower" if lower else "upper"
+    return label(f"conditions.{scale}.{limits}", lower=lower, upper=upper)
 
 
 def rule(names: Names, conditions: Sequence[Condition]) -> str:
-    return "; ".join(f"{names.label(own.variable)} {predicate(names, own, 25)}" for own in conditions) or "always"
+    return "; ".join(f"{names.label(own.variable)} {predicate(names, own, 25)}" for own in conditions) or label(
+        "conditions.always"
+    )
 
 
 def leaves_in_order(nodes: Sequence[TreeNode], at: int = 0) -> list[int]:
@@ -48,5 +48,5 @@ def _limit(names: Names, condition: Condition, value: float | None, is_date: boo
 def _either(levels: Sequence[str], most: int) -> str:
     shown = [one_line(level) for level in levels]
     if len(shown) > most:
-        shown[most - 1 :] = [f"{len(shown) - most + 1} others"]
-    return " or ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+        shown[most - 1 :] = [label("text.others", count=len(shown) - most + 1)]
+    return listing(shown, label("text.or"))

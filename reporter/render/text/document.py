@@ -12,6 +12,7 @@ from markupsafe import Markup
 from reporter.render.tables import ReportTable
 from reporter.render.text import markup, numbers
 from reporter.render.text.environment import blaming, environment
+from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.render.text.outline import Heading, arrange
 from reporter.results.data import Data
@@ -57,7 +58,7 @@ def compose_report(result: Result, whole: bool = False) -> Document:
     """The report for the style's audience; or, with `whole`, the full write-up whatever the audience."""
     document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
     response = document.names.label(result.response.name)
-    document.title = markup.one_line(result.style.title or f"What predicts {response}?")
+    document.title = markup.one_line(result.style.title or label("text.title", response=response))
     byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
     document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
     return document
@@ -98,10 +99,10 @@ class _Blocks:
         return {
             "table": self.table,
             "figure": self.figure,
-            "key_idea": lambda title="Key idea", *, caller: _block("key", title, caller()),
+            "key_idea": lambda title=None, *, caller: _block("key", title or label("text.key_idea"), caller()),
             "teaching": lambda title, *, caller: _block("teaching", title, caller()),
-            "caution": lambda title="Caution", *, caller: _block("caution", title, caller()),
-            "detail": lambda title="Technical detail", *, caller: _block("detail", title, caller()),
+            "caution": lambda title=None, *, caller: _block("caution", title or label("text.caution"), caller()),
+            "detail": lambda title=None, *, caller: _block("detail", title or label("text.detail"), caller()),
             "anchor": lambda key: Markup(f"{{#{markup.identifier(key)}}}"),
             "ref": lambda key: Markup(f"[](#{markup.identifier(key)})"),
             "link": lambda text, address: Markup(f"[{markup.escape(text)}]({_quoted(address)})"),
@@ -115,7 +116,7 @@ class _Blocks:
         self.document.tables[key] = table
         caption = str(caller() if caller else "").strip()
         if caption and len(table.rows) > table.limit:
-            caption += f" The first {table.limit:,} of {len(table.rows):,} rows are shown."
+            caption += " " + label("text.rows_shown", shown=table.limit, rows=len(table.rows))
         return _block("table", Markup(key), markup.flat(caption))
 
     def figure(

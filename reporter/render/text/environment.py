@@ -171,8 +171,8 @@ def _naming(names: Names) -> dict[str, Any]:
     return {
         "name": name,
         "name_unit": name_unit,
-        "names": lambda columns, word="and", limit=None: markup.listing(map(name, columns), word, limit),
-        "levels": lambda levels, word="and", limit=None: markup.listing(map(markup.emphasis, levels), word, limit),
+        "names": lambda columns, word=markup.AND, limit=None: markup.listing(map(name, columns), word, limit),
+        "levels": lambda levels, word=markup.AND, limit=None: markup.listing(map(markup.emphasis, levels), word, limit),
         "amount": names.amount,
         "predicate": partial(conditions.predicate, names),
         "rows": names.counted,

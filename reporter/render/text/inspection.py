@@ -4,9 +4,10 @@ import textwrap
 
 from rich.cells import cell_len
 
-from reporter.render.tables.data import KINDS, ROLES, values
+from reporter.render.tables.data import values
 from reporter.render.text import numbers
-from reporter.render.text.markup import one_line
+from reporter.render.text.labels import label
+from reporter.render.text.markup import listing, one_line
 from reporter.render.text.plain import render_text
 from reporter.results.data import Data
 
@@ -14,12 +15,17 @@ _WIDEST_NAME = 32
 
 
 def inspection_text(data: Data, width: int = 100) -> str:
-    size = f"{numbers.counted(data.rows_read, 'row')} and {numbers.counted(len(data.columns), 'column')}"
-    rows = [("Column", "Kind", "Use", "Missing", "Values")] + [
+    size = listing(
+        [
+            numbers.counted(data.rows_read, label("data.a_row")),
+            numbers.counted(len(data.columns), label("data.a_column")),
+        ]
+    )
+    rows = [tuple(map(label, ("common.column", "data.kind_header", "data.use", "data.missing", "data.values")))] + [
         (
             one_line(column.name),
-            KINDS[column.kind],
-            ROLES[column.role],
+            label(f"data.kind.{column.kind}"),
+            label(f"data.role.{column.role}"),
             numbers.count(column.missing),
             one_line(values(column)),
         )
@@ -36,7 +42,7 @@ def inspection_text(data: Data, width: int = 100) -> str:
     return "\n".join(lines)
 
 
-def _aligned(rows: list[tuple[str, str, str, str, str]]) -> list[str]:
+def _aligned(rows: list[tuple[str, ...]]) -> list[str]:
     widths = [min(_WIDEST_NAME, max(cell_len(row[j]) for row in rows)) for j in range(4)]
     return [
         "  ".join(

@@ -7,9 +7,11 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from reporter.render.text import numbers
+from reporter.render.text.labels import label
 
 # White space that no escaped text can hold. It tells a paragraph's end from a line that happened to come out empty.
 BLANK_LINE = "\f"
+AND = label("text.and")
 
 # Special anywhere to CommonMark, Pandoc or Quarto; then what is special only at the start of a line.
 _SPECIAL = re.compile(r"[\\`*_\[\]{}<>#|$~^@&!]")
@@ -52,7 +54,7 @@ def join(parts: Iterable[object], separator: object = "") -> str:
 def emphasis(value: object, mark: str = "*") -> Markup:
     """In italics. Markdown ignores an asterisk beside a space, so spaces at either end are written as entities."""
     text = re.sub(r"^\s|\s$", lambda space: f"&#{ord(space[0])};", str(escape(value)))
-    return Markup(f"{mark}{text}{mark}" if text else "(blank)")
+    return Markup(f"{mark}{text}{mark}" if text else label("text.blank"))
 
 
 def strong(value: object) -> Markup:
@@ -80,11 +82,11 @@ def apart(markdown: str) -> Markup:
     return Markup(f"\n{BLANK_LINE}\n{markdown}\n{BLANK_LINE}\n")
 
 
-def listing(items: Iterable[object], word: str = "and", limit: int | None = None) -> str:
+def listing(items: Iterable[object], word: str = AND, limit: int | None = None) -> str:
     """ "a", "a and b" or "a, b and c"; past `limit`, "a, b and 7 others". A single extra item is simply named."""
     items = [item if isinstance(item, str) else numbers.number(item) for item in items]  # type: ignore[arg-type]
     if limit and len(items) > limit + 1:
-        items = [*items[:limit], f"{numbers.count(len(items) - limit)} others"]
+        items = [*items[:limit], label("text.others", count=len(items) - limit)]
     return join(items) if len(items) < 2 else join([join(items[:-1], ", "), items[-1]], f" {word} ")
 
 

@@ -6,10 +6,14 @@ from collections.abc import Callable
 from numbers import Integral
 from typing import TypeGuard
 
+from reporter.render.text.labels import label
+
 MINUS = "−"
-UNDEFINED = "not defined"
+UNDEFINED = label("text.undefined")
+SMALLEST_P = 0.001
+_STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_WORDS = label("text.spelled").split()
 
 
 def is_defined(value: float | None) -> TypeGuard[float]:
@@ -87,19 +91,24 @@ def percent(share: float | None, decimals: int | None = None) -> str:
 
 def chance(share: float) -> str:
     """A predicted probability, which is never trusted to its extremes."""
-    return "under 1%" if share < 0.01 else "over 99%" if share > 0.99 else percent(share)
+    return label("text.under_one") if share < 0.01 else label("text.over_99") if share > 0.99 else percent(share)
 
 
 def p_cell(p: float | None) -> str:
     """ "0.032" or "< 0.001"."""
-    return "<\u00a00.001" if is_defined(p) and p < 0.001 else fixed(p, 3)
+    return "<\u00a00.001" if is_defined(p) and p < SMALLEST_P else fixed(p, 3)
+
+
+def stars(p: float | None) -> str | None:
+    """A p-value as R's significance code."""
+    return None if p is None else next((mark for level, mark in _STARS if p < level), None)
 
 
 def p_value(p: float | None) -> str:
     """ "p = 0.032" or "p < 0.001"."""
     if not is_defined(p):
         return f"p {UNDEFINED}"
-    return "p\u00a0" + ("" if p < 0.001 else "=\u00a0") + p_cell(p)
+    return "p\u00a0" + ("" if p < SMALLEST_P else "=\u00a0") + p_cell(p)
 
 
 def apart(first: float | None, second: float | None, digits: int = 3) -> tuple[str, str]:
@@ -109,13 +118,17 @@ def apart(first: float | None, second: float | None, digits: int = 3) -> tuple[s
     return number(first, digits), number(second, digits)
 
 
+def between(low: object, high: object) -> str:
+    return label("text.between", low=low, high=high)
+
+
 def span(limits: object, style: str = "number") -> str:
     """ "0.037 to 0.092", from a pair or from anything with `lower` and `upper`."""
     lower, upper = limits if isinstance(limits, tuple | list) else (limits.lower, limits.upper)  # type: ignore[attr-defined]
     if not is_defined(lower) and not is_defined(upper):
         return UNDEFINED
     ends = apart(lower, upper) if style == "number" else (FORMATS[style](lower), FORMATS[style](upper))
-    return " to ".join(ends)
+    return between(*ends)
 
 
 def as_date(value: dt.date | str | float) -> dt.date:

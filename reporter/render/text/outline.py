@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from reporter.render.text import markup
+from reporter.render.text.labels import label
 
 # Users' text cannot match any of these: it has no line break, and its `#`, `[`, `{` and backticks are escaped.
 CODE_BLOCK = re.compile(r"^```text\n.*?\n```$", re.MULTILINE | re.DOTALL)
@@ -79,13 +80,13 @@ class _Outline:
             return "[{}](#{})".format(*self.targets[found[1]])
         self.unresolved.append(found[1])
         opens_sentence = re.search(r"(^|[.?]\s|\n\n)$", found.string[max(found.start() - 2, 0) : found.start()])
-        return "The full report" if opens_sentence else "the full report"
+        return markup.sentence(label("text.full_report")) if opens_sentence else label("text.full_report")
 
     def _caption(self, found: re.Match[str]) -> str:
         self.counts[found[1]] += 1
-        label = f"{found[1].title()}\u00a0{self.counts[found[1]]}"
-        self.targets.setdefault(found[2], (label, f"{found[1]}-{found[2]}"))
-        return f"{found[0]}**{label}.** "
+        name = label(f"text.{found[1]}") + f"\u00a0{self.counts[found[1]]}"
+        self.targets.setdefault(found[2], (name, f"{found[1]}-{found[2]}"))
+        return f"{found[0]}**{name}.** "
 
     def _heading(self, found: re.Match[str]) -> str:
         level, title, key = len(found[1]), found[2], found[3]
@@ -93,7 +94,7 @@ class _Outline:
             key = f"part-{len(self.headings) + 1}"
         number = self._next_number(level, key) if self.numbered else ""
         self.headings.append(Heading(level, number, title, key))
-        kind = "Appendix" if self.chapter == "A" else "Section"
+        kind = label("text.appendix") if self.chapter == "A" else label("text.section")
         self.targets[key] = (f"{kind}\u00a0{number}" if number else f"“{title}”", key)
         line = f"{found[1]} {number + ' ' if number else ''}{title} {{#{key}}}"
         return f"{line}\n\n{_note(self.notes[key])}" if key in self.notes else line
@@ -111,4 +112,4 @@ class _Outline:
 def _note(text: str) -> str:
     """The analyst's words print as typed, with a blank line between paragraphs."""
     paragraphs = (markup.escape(" ".join(part.split())) for part in re.split(r"\n\s*\n", text))
-    return "::: note Analyst’s note\n\n" + "\n\n".join(paragraphs) + "\n\n:::"
+    return "\n\n".join(["::: note " + label("text.note"), *paragraphs, ":::"])
