@@ -45,7 +45,6 @@ MODELS = {
     "cubist": entry("cubist.model", "cubist", "Cubist model", "rules", kinds=("quantity",)),
     "blend": entry("blend.model", "blend", "blend", "blend", "memorises"),
 }
-MODULES = MODELS
 
 
 def family(key: str) -> Family:

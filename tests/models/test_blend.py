@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from reporter.models import baseline
 from reporter.models.blend import model as blend
 from reporter.models.blend import smoother
 from reporter.models.nesting import informants
 from reporter.models.protocol import Fit, Skipped
-from reporter.models.trees import tree
+from reporter.models.suite import refit
+from reporter.settings import Settings
 from reporter.study.related.periods import forward_folds
 from reporter.study.sample import Training
 from tests.models.simulated import fit, held_out, mean_loss, numbers, with_folds
@@ -52,7 +52,7 @@ def test_in_time_order_a_fold_learns_only_from_earlier_ones():
 def test_one_model_is_not_blended():
     training = noise()[1]
     with pytest.raises(Skipped, match="too_few_models"):
-        fit(blend, training, earlier={"baseline": fit(baseline, training), "tree": fit(tree, training)})
+        fit(blend, training, earlier={key: refit(key, training, Settings()) for key in ("baseline", "tree")})
 
 
 @pytest.mark.parametrize("rows", [300, 1500])

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.prediction.applicability import applicability
 from reporter.errors import InputError
@@ -103,7 +102,7 @@ def predict_new(
         spread = {"class_counts": np.bincount(likeliest, minlength=len(classes)).tolist()}
     else:
         quoted = None
-        point, lower, upper = calibrate(study, evaluated[best])(predicted)
+        point, lower, upper = evaluated[best].conformal(predicted)
         columns = {"prediction": point, "lower": lower, "upper": upper}
         first = [{"value": point[i], "lower": lower[i], "upper": upper[i]} for i in shown]
         spread = {"quantiles": np.quantile(point, [0, 0.5, 1]).tolist()}
@@ -119,7 +118,7 @@ def predict_new(
         first=[
             NewRow(row=new.rows[i] + 1, flags=[name for name in flags if flags[name][i]], **first[i]) for i in shown
         ],
-        by_model={key: _values(study, model, new.x, quoted) for key, model in evaluated.items() if count <= FEW_ROWS},
+        by_model={key: _values(model, new.x, quoted) for key, model in evaluated.items() if count <= FEW_ROWS},
         **spread,
     )
     columns |= {
@@ -150,9 +149,9 @@ def _importance(result: Result) -> dict[str, float]:
     return {name: (entry.share.estimate or 0) / len(entry.columns) for entry in entries for name in entry.columns}
 
 
-def _values(study: Study, model: Evaluated, x: np.ndarray, quoted: np.ndarray | None) -> list[float]:
+def _values(model: Evaluated, x: np.ndarray, quoted: np.ndarray | None) -> list[float]:
     predicted = model.fit.predict(x)
-    values = calibrate(study, model).point(predicted) if quoted is None else predicted[np.arange(len(x)), quoted]
+    values = model.point(predicted) if quoted is None else predicted[np.arange(len(x)), quoted]
     return values.tolist()
 
 

@@ -4,14 +4,16 @@ It is Gaussian-process regression with the Matérn 3/2 kernel k = (1 + r)·exp(�
 rows after each variable is given a weight.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import linalg
-from scipy.special import expit, logit, softmax
+from scipy.special import expit, log_softmax, logit, softmax
 
 from reporter.models.nesting import is_skewed, some_rows
 from reporter.stats.descriptive import one_hot
+from reporter.stats.newton import newton_steps
 from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample
 
@@ -177,12 +179,8 @@ def _solve_logistic(points: np.ndarray, centres: np.ndarray, y: np.ndarray) -> n
     best, lowest = terms, np.inf
     for penalty in PENALTIES:
         ridge = penalty * roughness + 1e-9 * len(y) * np.eye(len(terms))
-        for _ in range(3):
-            chance = expit(features @ terms)
-            scaled = features * np.sqrt(chance * (1 - chance))[:, None]
-            factor = linalg.cholesky(scaled.T @ scaled + ridge, lower=True, check_finite=False)
-            step = linalg.cho_solve((factor, True), features.T @ (y - chance) - ridge @ terms)
-            terms = terms + step / max(1, np.abs(features @ step).mean() / 2)
+        *_, (terms, _, hessian, step) = newton_steps(*_logistic(features, y, ridge), terms, 3)
+        factor, chance = linalg.cholesky(hessian, lower=True, check_finite=False), expit(features @ (terms - step))
         spread = (linalg.solve_triangular(factor, features.T, lower=True, check_finite=False) ** 2).sum(axis=0)
         odds = features @ terms
         odds -= (y - expit(odds)) * spread / np.maximum(1 - chance * (1 - chance) * spread, 1e-6)
@@ -192,17 +190,36 @@ def _solve_logistic(points: np.ndarray, centres: np.ndarray, y: np.ndarray) -> n
     return best
 
 
+def _logistic(features: np.ndarray, y: np.ndarray, ridge: np.ndarray) -> tuple[Callable, Callable]:
+    """The penalised loss and its derivatives."""
+
+    def loss(terms: np.ndarray) -> float:
+        odds = features @ terms
+        return np.sum(np.logaddexp(0, odds) - y * odds) + terms @ ridge @ terms / 2
+
+    def derivatives(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        chance = expit(features @ terms)
+        scaled = features * np.sqrt(chance * (1 - chance))[:, None]
+        return features.T @ (chance - y) + ridge @ terms, scaled.T @ scaled + ridge
+
+    return loss, derivatives
+
+
 def _calibrate(scores: np.ndarray, indicators: np.ndarray) -> tuple[float, np.ndarray]:
-    """The slope and intercepts of softmax(slope × score + intercept), by Newton's method with a slight ridge."""
-    terms = np.zeros(1 + scores.shape[1])
-    for _ in range(25):
+    """The slope and intercepts of softmax(slope × score + intercept), with a slight ridge."""
+
+    def loss(terms: np.ndarray) -> float:
+        return 0.1 * terms @ terms - np.sum(indicators * log_softmax(terms[0] * scores + terms[1:], axis=1))
+
+    def derivatives(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         shares = softmax(terms[0] * scores + terms[1:], axis=1)
         centred = scores - (shares * scores).sum(axis=1, keepdims=True)
-        curvature = 0.2 * np.eye(len(terms))
-        curvature[0, 0] += (shares * centred**2).sum()
-        curvature[0, 1:] = curvature[1:, 0] = (shares * centred).sum(axis=0)
-        curvature[1:, 1:] += np.diag(shares.sum(axis=0)) - shares.T @ shares
-        misses = indicators - shares
-        step = np.linalg.solve(curvature, np.append((misses * scores).sum(), misses.sum(axis=0)) - 0.2 * terms)
-        terms += step / max(1, np.abs(step).max())
+        hessian = 0.2 * np.eye(len(terms))
+        hessian[0, 0] += (shares * centred**2).sum()
+        hessian[0, 1:] = hessian[1:, 0] = (shares * centred).sum(axis=0)
+        hessian[1:, 1:] += np.diag(shares.sum(axis=0)) - shares.T @ shares
+        misses = shares - indicators
+        return np.append((misses * scores).sum(), misses.sum(axis=0)) + 0.2 * terms, hessian
+
+    *_, (terms, _, _, _) = newton_steps(loss, derivatives, np.zeros(1 + scores.shape[1]), 25)
     return float(terms[0]), terms[1:]
