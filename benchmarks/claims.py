@@ -14,7 +14,6 @@ import pandas as pd
 
 from reporter.analyses.drivers.explanation import explain
 from reporter.analyses.performance.comparison import compare
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.scoring import predict_all
 from reporter.models import suite
 from reporter.models.protocol import Fit
@@ -121,7 +120,7 @@ def coverage(seed, models=()):
     frame, new = interval_tables(seed)
     study, evaluated, best, _ = fit(frame, models)
     x = new[[variable.name for variable in study.sample.variables]].to_numpy()
-    _, lower, upper = calibrate(study, evaluated[best])(evaluated[best].fit.predict(x))
+    _, lower, upper = evaluated[best].conformal(evaluated[best].fit.predict(x))
     return np.mean((lower <= new["y"]) & (new["y"] <= upper))
 
 

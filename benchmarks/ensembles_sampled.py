@@ -11,7 +11,6 @@ from dataclasses import replace
 from reporter.models.suite import refit
 from reporter.parallel import tasks
 from reporter.settings import Settings
-from reporter.stats.metrics import score
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
 
@@ -33,7 +32,7 @@ def main():
         for unsampled in ({}, {f"{key}.{limit}": len(training.sample)}):
             chosen, start = Settings(set={"forest.trees": options.trees} | unsampled), time.process_time()
             with tasks.workers(options.jobs):
-                errors.append(score(study.test.y, refit(key, training, chosen).predict(study.test.x))[metric])
+                errors.append(study.test.scores(refit(key, training, chosen).predict(study.test.x))[metric])
             seconds = time.process_time() - start
             print(f"{key:9} {'all rows' if unsampled else 'sampled':9} {errors[-1]:.5g} {seconds:5.0f} s of CPU")
         print(f"{key:9} sampled / all rows = {errors[0] / errors[1]:.4f}", flush=True)

@@ -14,7 +14,6 @@ from accuracy import TABLES, write_table
 
 from reporter.models.suite import refit
 from reporter.settings import Settings
-from reporter.stats.metrics import score
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
 
@@ -25,7 +24,7 @@ def our_errors(path, response, seed):
     given = {"test_column": "is_test", "validation": "random", "models": ("workshop",), "folds": 2, "seed": seed}
     settings = Settings(data=str(path), response=response, **given)
     study = prepare(read_table(settings), settings)
-    return [score(study.test.y, refit(key, study.training, settings).predict(study.test.x))["rmse"] for key in MODELS]
+    return [study.test.scores(refit(key, study.training, settings).predict(study.test.x))["rmse"] for key in MODELS]
 
 
 def main():

@@ -3,20 +3,7 @@
 import numpy as np
 
 from reporter.stats.descriptive import one_hot
-from reporter.stats.losses import SMALLEST_PROBABILITY as SMALLEST_PROBABILITY
-from reporter.stats.losses import log_loss, squared_error
-
-
-def losses(y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """Each row's squared error or, for class probabilities, its log loss: what models are ranked on."""
-    if predicted.ndim == 1:
-        return squared_error(y, predicted)
-    return log_loss(y, predicted)
-
-
-def score(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    """Every metric that suits the predictions: one value a row for regression, else one probability a class."""
-    return regression_scores(y, predicted) if predicted.ndim == 1 else classification_scores(y, predicted)
+from reporter.stats.losses import log_loss
 
 
 def regression_scores(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:

@@ -22,8 +22,6 @@ class Scale:
     needs: str
 
 
-logistic = expit
-
 # A linear model can extrapolate far enough to overflow the way back, or the square of its error.
 _LARGEST_EXPONENT = 100
 

@@ -56,7 +56,9 @@ def report(task="regression", errors=ERRORS, tied=(), best="forest", effects=(),
     return factory.result(
         task,
         columns=[column(name) for name in "abcdefgh"],
-        models={key: make(ForestResult) if key == "forest" else PlainResult() for key in errors},
+        models={
+            key: make(ForestResult) if key == "forest" else PlainResult() for key in (*errors, "blend", "tree", "lasso")
+        },
         best_model=best,
         comparison=comparison,
         explanation=None if best == "baseline" else explanation,

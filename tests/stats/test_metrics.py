@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from reporter.stats.metrics import score
+from reporter.stats.metrics import classification_scores, regression_scores
 
 
 def test_regression_metrics_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     y = random.uniform(1, 9, 200)
     predicted = y + 1 + random.normal(size=200)
-    assert score(y, predicted) == pytest.approx(
+    assert regression_scores(y, predicted) == pytest.approx(
         {
             "rmse": reference.root_mean_squared_error(y, predicted),
             "mse": reference.mean_squared_error(y, predicted),
@@ -22,7 +22,7 @@ def test_regression_metrics_agree_with_scikit_learn():
 
 
 def test_undefined_metrics_are_not_numbers():
-    found = score(np.array([0.0, 1, 2]), np.ones(3))
+    found = regression_scores(np.array([0.0, 1, 2]), np.ones(3))
     assert np.isnan([found["mape"], found["r2_corr"]]).all()
 
 
@@ -33,7 +33,7 @@ def test_class_metrics_agree_with_scikit_learn(classes):
     weights = random.integers(1, 4, (300, classes)) + np.eye(classes)[y]
     chances = weights / weights.sum(axis=1, keepdims=True)
     called, scores = chances.argmax(axis=1), chances[:, 1] if classes == 2 else chances
-    assert score(y.astype(float), chances) == pytest.approx(
+    assert classification_scores(y.astype(float), chances) == pytest.approx(
         {
             "log_loss": reference.log_loss(y, chances),
             "accuracy": reference.accuracy_score(y, called),
