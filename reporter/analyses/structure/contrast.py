@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.refitting import evaluate, with_random_folds
 from reporter.analyses.structure.verdicts import shows_skill
@@ -84,5 +83,5 @@ def _figure(study: Study, key: str, evaluated: Evaluated, rows: np.ndarray) -> S
     if isinstance(study.sample.kind, Classes):
         accuracy = study.sample.scores(part.values, part.rows)["accuracy"]
         return SchemeError(model=key, error=1 - accuracy, score=accuracy)
-    scores = study.sample.kind.scores(study.observed[part.rows], calibrate(study, evaluated).point(part.values))
+    scores = study.sample.kind.scores(study.observed[part.rows], evaluated.point(part.values))
     return SchemeError(model=key, error=scores["mae"], score=scores["r2"])

@@ -38,7 +38,7 @@ def evaluate(key: str, study: Study, settings: Modelling) -> Evaluated:
     plan = study.plan
     cv = Predicted(np.concatenate([plan.train[fold.held] for fold in plan.folds]), np.concatenate(fit.held_out))
     test = Predicted(plan.test, fit.predict(study.test.x)) if len(plan.test) else None
-    return Evaluated(fit, Predicted(cv.rows[:0], cv.values[:0]), cv, test)
+    return Evaluated(fit, Predicted(cv.rows[:0], cv.values[:0]), cv, test, study)
 
 
 def compare_fits(

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.refitting import compare_fits, evaluate, fold_numbers, held_out_once, with_random_folds
 from reporter.analyses.structure.verdicts import outreaches
@@ -44,7 +43,7 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
     observed, residuals = target.reshape(len(rows), -1), (target - held.values).reshape(len(rows), -1)
     shown = kind.pick(
         {
-            "regression": lambda: study.observed[rows] - calibrate(study, best).point(held.values),
+            "regression": lambda: study.observed[rows] - best.point(held.values),
             "binary": lambda: residuals[:, 1],
             "multiclass": lambda: (residuals * observed).sum(axis=1),
         }

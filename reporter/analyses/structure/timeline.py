@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.refitting import fold_numbers, held_out_once
 from reporter.analyses.structure.verdicts import is_biased
@@ -53,7 +52,7 @@ def _by_row(study: Study, evaluated: Evaluated, shown: int | None) -> tuple[np.n
     part = held_out_once(evaluated)
     predicted, errors = np.full((2, len(study.sample)), np.nan)
     if shown is None:
-        predicted[part.rows] = calibrate(study, evaluated).point(part.values)
+        predicted[part.rows] = evaluated.point(part.values)
         return predicted, np.abs(predicted - study.observed)
     predicted[part.rows] = part.values[:, shown]
     errors[part.rows] = study.sample.kind.mistakes(study.sample.y[part.rows], part.values)
