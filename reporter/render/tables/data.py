@@ -68,10 +68,7 @@ def relationships(names: Names, overview: Overview, count: int) -> ReportTable:
     if any(item.correlation is not None for item in shown):
         columns.append(col("data.correlation", "signed", 2))
         rows = [(*row, item.correlation) for row, item in zip(rows, shown, strict=True)]
-    return ReportTable(
-        [*columns, rows_column(names)],
-        [(*r, i.rows) for r, i in zip(rows, shown, strict=True)],
-    )
+    return ReportTable([*columns, rows_column(names)], [(*r, i.rows) for r, i in zip(rows, shown, strict=True)])
 
 
 def correlated(names: Names, overview: Overview, count: int) -> ReportTable:

@@ -38,12 +38,7 @@ def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect]) -> 
         for contrast in effect.contrasts:
             strong += [len(rows)] * (contrast.direction != "unclear")
             rows.append([None, contrast.level, contrast.rows, None, *_size_cells(contrast)])
-    columns = [
-        col("common.predictor"),
-        col("linear.level"),
-        rows_column(names),
-        col("common.class"),
-    ]
+    columns = [col("common.predictor"), col("linear.level"), rows_column(names), col("common.class")]
     return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=30)
 
 

@@ -17,11 +17,7 @@ def metric_column(names: Names, metric: str) -> ReportColumn:
 
 def drops(names: Names, contrast: SchemeContrast, own_folds: str) -> ReportTable:
     metrics = display(names.result).contrasted
-    columns = [
-        col("common.model"),
-        col("common.held_out"),
-        *(metric_column(names, m) for m in metrics),
-    ]
+    columns = [col("common.model"), col("common.held_out"), *(metric_column(names, m) for m in metrics)]
     rows = [
         (names.model_title(drop.model), folds, *(scores[metric] for metric in metrics))
         for drop in contrast.drops
@@ -46,12 +42,7 @@ def spatial_forest(names: Names, forest: SpatialForest) -> ReportTable:
         )
     ]
     return ReportTable(
-        [
-            col("structure.folds"),
-            col("structure.forest"),
-            *(metric_column(names, m) for m in metrics),
-        ],
-        rows,
+        [col("structure.folds"), col("structure.forest"), *(metric_column(names, m) for m in metrics)], rows
     )
 
 

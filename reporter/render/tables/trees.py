@@ -43,10 +43,7 @@ def leaves(names: Names, nodes: Sequence[TreeNode]) -> ReportTable:
         rule = conditions.rule(names, node.conditions)
         rule = label("trees.folded", rule=rule, count=node.leaves) if node.leaves > 1 else rule
         rows.append((number, rule, node.rows, *values))
-    return ReportTable(
-        [col("trees.leaf", "count"), col("trees.rule"), rows_column(names), *outcome],
-        rows,
-    )
+    return ReportTable([col("trees.leaf", "count"), col("trees.rule"), rows_column(names), *outcome], rows)
 
 
 def complexity(names: Names, tree: TreeResult) -> ReportTable:
@@ -111,12 +108,7 @@ def cubist_trials(names: Names, cubist: CubistResult) -> ReportTable:
 
 
 def cubist_rules(names: Names, cubist: CubistResult) -> ReportTable:
-    columns = [
-        col("trees.where"),
-        rows_column(names),
-        col("trees.mean", "number"),
-        col("trees.formula"),
-    ]
+    columns = [col("trees.where"), rows_column(names), col("trees.mean", "number"), col("trees.formula")]
     rows = [(conditions.rule(names, own.conditions), own.rows, own.mean, _formula(names, own)) for own in cubist.rules]
     return ReportTable(columns, rows, limit=RULES_SHOWN)
 
