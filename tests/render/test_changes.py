@@ -85,7 +85,7 @@ def test_noise_is_called_nothing_material():
         ({"shifts": shift("missing", 0.1, 0.4)}, "rows with no value for b rose from 10% to 40%"),
         ({"shifts": shift("level", 0.5, 0.2, level="x")}, "rows where b is x fell from 50% to 20%"),
         ({"shifts": shift("cut", 0.5, 0.2, cut=7.25)}, "b of 7.25 or less fell"),
-        ({"model": ModelChange(before="tree", after="forest", material=True)}, "forest has replaced the decision tree"),
+        ({"model": ModelChange(before="tree", after="forest", material=True)}, "forest model has replaced the tree"),
         ({"model": ModelChange(before="tree", after="baseline", material=True)}, "model beats guessing any longer"),
         ({"columns": [ColumnChange(name="c", change="removed", material=True)]}, "column c is gone"),
         ({"rows_before": 1000, "rows_lost": True}, "data shrank from 1,000 to 100 rows"),
