@@ -11,7 +11,6 @@ from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.analyses.drivers.importance import Claim, Group, Permuter, find_claims
 from reporter.analyses.drivers.interactions import strongest_interaction
 from reporter.analyses.drivers.partial_dependence import PartialDependence, Perturbation, Predictor, trace
-from reporter.analyses.performance.conformal import calibrate
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.parallel import progress, tasks
 from reporter.results.base import Interval
@@ -57,8 +56,8 @@ def explain(
     ranked = sorted(zip(measured, permuter.rises(measured, screening), strict=True), key=lambda pair: -pair[1].value)
     claims = find_claims(permuter, ranked, screening, len(groups))
 
-    model = _predictor(study, evaluated[key])
-    others = {name: _predictor(study, evaluated[name]) for name in contrasting}
+    model = _predictor(evaluated[key])
+    others = {name: _predictor(evaluated[name]) for name in contrasting}
     calls = [
         partial(trace, _perturbations(sample, dependence, claim, seed), model, others if at < _CURVES_COMPARED else {})
         for at, claim in enumerate(claims)
@@ -103,11 +102,10 @@ def _choose_models(evaluated: Mapping[str, Evaluated], comparison: Comparison, b
     return key, [name for name in leaders if name]
 
 
-def _predictor(study: Study, evaluated: Evaluated) -> Predictor:
+def _predictor(evaluated: Evaluated) -> Predictor:
     """A change is noticeable at a tenth of the spread of the model's held-out predictions."""
-    to_units = calibrate(study, evaluated).point if study.response.transform else None
-    held_out = to_units(evaluated.cv.values) if to_units else evaluated.cv.values
-    return Predictor(evaluated.fit.predict, 0.1 * float(np.max(held_out.std(axis=0))), to_units)
+    spread = float(np.max(evaluated.point(evaluated.cv.values).std(axis=0)))
+    return Predictor(lambda x: evaluated.point(evaluated.fit.predict(x)), 0.1 * spread)
 
 
 def _perturbations(sample: Sample, dependence: Dependence, claim: Claim, seed: int) -> list[Perturbation]:

@@ -1,6 +1,6 @@
 """Effect curves: partial dependence in real units, over the range that the data covers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,12 +27,10 @@ class Predictor:
 
     predict: Predict
     noticeable: float
-    to_units: Callable[[np.ndarray], np.ndarray] | None = None
 
     def by_row(self, x: np.ndarray) -> np.ndarray:
         """The predictions for each matrix in the stack `x`, as one column, or one for each class."""
-        predicted = self.predict(x.reshape(-1, x.shape[2]))
-        return (self.to_units(predicted) if self.to_units else predicted).reshape(*x.shape[:2], -1)
+        return self.predict(x.reshape(-1, x.shape[2])).reshape(*x.shape[:2], -1)
 
     def means(self, x: np.ndarray) -> np.ndarray:
         return self.by_row(x).mean(axis=1)
