@@ -248,7 +248,8 @@ def test_a_label_opens_a_bullet_with_a_capital_and_a_bare_name_stays_as_typed():
 def test_the_baseline_has_no_squared_correlation():
     scored = PlainResult(metrics=Scores(train={"r2_corr": 0.9}, cv={"r2_corr": 0.5}, test={"r2_corr": 0.7}))
     whole = report(errors={"tree": 1.0, "baseline": 2.0}, best="tree")
-    words = text("appendix", whole.model_copy(update={"models": {"tree": scored, "baseline": scored}}))
+    models = {key: whole.models[key].model_copy(update={"metrics": scored.metrics}) for key in ("tree", "baseline")}
+    words = text("appendix", whole.model_copy(update={"models": models}))
     assert "Decision tree | Cross-validation | 0.500" in words and "Baseline | Cross-validation | –" in words
 
 
