@@ -30,18 +30,13 @@ def _relationship(sample: Sample, j: int, independent: int) -> Relationship | No
     if len(x) < _FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
     classes, rows = len(sample.classes), min(len(x), independent)
-    banded, test, ordered = sample.kind.pick(
-        {
-            "regression": (_eta_squared, _f_test, True),
-            "binary": (_tau, partial(_light_margolin, classes), True),
-            "multiclass": (_tau, partial(_light_margolin, classes), False),
-        }
-    )
+    by_class = (_tau, partial(_light_margolin, classes))
+    banded, test = sample.kind.pick({"regression": (_eta_squared, _f_test), "binary": by_class, "multiclass": by_class})
     bands = _bands(variable, x)
     bands = (np.cumsum(np.bincount(bands) > 0) - 1)[bands]
     fits = [(float(np.clip(banded(bands, y), 0, 1)), int(bands.max()))]
     correlation = None
-    if variable.kind != "categorical" and ordered:
+    if variable.kind != "categorical" and sample.task != "multiclass":
         correlation = float(np.corrcoef(x, y)[0, 1])
         fits.append((correlation**2, 1))
     shares = [max(0.0, 1 - (1 - r2) * (len(x) - 1) / (len(x) - 1 - df)) if df < len(x) - 1 else 0.0 for r2, df in fits]

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.selection.forward import select
-from reporter.analyses.selection.sets import compare_named, named_sets
+from reporter.analyses.selection.sets import compare_sets, named_sets
 from reporter.errors import InputError
+from reporter.models.registry import having
+from reporter.models.suite import stand_in
 from reporter.results.structure import StructureResults
 from reporter.settings import Modelling
 from reporter.study.encodings.features import columns_of
@@ -27,8 +29,10 @@ def add_selection(
     """`structure` with forward selection and the named sets, which result.json keeps in the same part."""
     if not (settings.select or settings.predictor_sets):
         return structure
+    # Not every model can be refitted to any set.
+    key, sets = best if best in having("any_subset") else stand_in(), named_sets(study, settings)
     found = {
         "selection": select(study, evaluated, settings) if settings.select else None,
-        "sets": compare_named(study, evaluated, best, settings) if settings.predictor_sets else None,
+        "sets": compare_sets(study, evaluated, key, sets, settings) if sets else None,
     }
     return (structure or StructureResults()).model_copy(update=found)

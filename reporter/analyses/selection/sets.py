@@ -7,8 +7,6 @@ from functools import partial
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.refitting import compare_fits, evaluate
 from reporter.errors import InputError
-from reporter.models.registry import having
-from reporter.models.suite import stand_in
 from reporter.parallel import tasks
 from reporter.results.structure import SetComparison
 from reporter.settings import Modelling
@@ -33,13 +31,6 @@ def named_sets(study: Study, settings: Modelling) -> Sets:
                     "or bring it in with --keep or --predictors."
                 )
     return sets
-
-
-def compare_named(study: Study, evaluated: Mapping[str, Evaluated], best: str, settings: Modelling) -> SetComparison:
-    """By the best model where it can be refitted to any set, and otherwise by a flexible one."""
-    return compare_sets(
-        study, evaluated, best if best in having("any_subset") else stand_in(), named_sets(study, settings), settings
-    )
 
 
 def compare_sets(

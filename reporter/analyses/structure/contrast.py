@@ -62,14 +62,9 @@ def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settin
     )
 
 
-def _among(part: Predicted, rows: np.ndarray) -> Predicted:
-    wanted = np.isin(part.rows, rows)
-    return Predicted(part.rows[wanted], part.values[wanted])
-
-
 def _scores(study: Study, part: Predicted, rows: np.ndarray) -> dict[str, float]:
-    part = _among(part, rows)
-    return study.sample.scores(part.values, part.rows)
+    wanted = np.isin(part.rows, rows)
+    return study.sample.scores(part.values[wanted], part.rows[wanted])
 
 
 def _mean_losses(study: Study, part: Predicted, rows: np.ndarray) -> np.ndarray:
@@ -79,9 +74,10 @@ def _mean_losses(study: Study, part: Predicted, rows: np.ndarray) -> np.ndarray:
 
 
 def _figure(study: Study, key: str, evaluated: Evaluated, rows: np.ndarray) -> SchemeError:
-    part = _among(evaluated.cv, rows)
+    part = evaluated.cv
     if isinstance(study.sample.kind, Classes):
-        accuracy = study.sample.scores(part.values, part.rows)["accuracy"]
+        accuracy = _scores(study, part, rows)["accuracy"]
         return SchemeError(model=key, error=1 - accuracy, score=accuracy)
-    scores = study.sample.kind.scores(study.observed[part.rows], evaluated.point(part.values))
+    wanted = np.isin(part.rows, rows)
+    scores = study.sample.kind.scores(study.observed[part.rows[wanted]], evaluated.point(part.values[wanted]))
     return SchemeError(model=key, error=scores["mae"], score=scores["r2"])

@@ -75,7 +75,8 @@ def correlogram(points: np.ndarray, observed: np.ndarray, residuals: np.ndarray,
     from scipy.spatial.distance import pdist
 
     distances = space.along_surface(pdist(points), spherical)
-    edges = np.unique(np.quantile(distances, 0.5 ** np.arange(1, BANDS + 1)[: max(1, _doublings(len(distances)))]))
+    bands = int(np.clip(np.log2(max(len(distances) / MIN_PAIRS, 1)), 1, BANDS))
+    edges = np.unique(np.quantile(distances, 0.5 ** np.arange(1, bands + 1)))
     near = np.flatnonzero(distances <= edges[-1])
     first, second = (index[near] for index in np.triu_indices(len(points), 1))
     band = np.searchsorted(edges, distances[near])
@@ -125,10 +126,6 @@ def _with_features(study: Study, features: list[np.ndarray], replaced: tuple[str
     return replace(
         study, sample=replace(sample, x=np.column_stack([sample.x, *features]), variables=sample.variables + added)
     )
-
-
-def _doublings(pairs: int) -> int:
-    return int(np.log2(max(pairs / MIN_PAIRS, 1)))
 
 
 def _reach(lags: tuple[Lag, ...]) -> float | None:

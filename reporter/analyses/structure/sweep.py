@@ -47,6 +47,8 @@ def clustered(study: Study, most: int, settings: Modelling, resample: bool = Fal
     """
     if study.plan.record.related_by != "spatial" or not COUNTS[settings.sweep]:
         return {}
+    from sklearn.cluster import KMeans
+
     trainings = {}
     for count in (0, *COUNTS[settings.sweep]):
         seed = tasks.seed_for(settings.seed, "sweep", count * resample)
@@ -54,7 +56,8 @@ def clustered(study: Study, most: int, settings: Modelling, resample: bool = Fal
         sample, points = study.sample.take(rows), _points(study, rows)
         if 2 * count > len(np.unique(points, axis=0)):
             break
-        labels = kmeans(points, count, settings.seed) if count else duplicate_units(sample)
+        start = tasks.seed_for(settings.seed, "clusters", count)
+        labels = KMeans(count, random_state=start).fit_predict(points) if count else duplicate_units(sample)
         units = Units.of(labels, labels.astype(np.uint64), np.zeros(len(rows), np.intp))
         folds = deal_folds(units, min(settings.folds, len(units)), 1, settings.seed)
         trainings[count] = Training(sample, folds, not count)
@@ -70,12 +73,6 @@ def _points(study: Study, rows: np.ndarray) -> np.ndarray:
         return points
     groups = group_keys([study.table.column(name).take(rows) for name in record.kept_whole])
     return space.gathered(points, np.unique(groups, return_inverse=True)[1])
-
-
-def kmeans(points: np.ndarray, count: int, seed: int) -> np.ndarray:
-    from sklearn.cluster import KMeans
-
-    return KMeans(count, random_state=tasks.seed_for(seed, "clusters", count)).fit_predict(points)
 
 
 def level_range(points: Sequence[SweepPoint], metric: str) -> tuple[int, int] | None:

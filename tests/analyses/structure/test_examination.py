@@ -8,7 +8,7 @@ from reporter.analyses.selection.forward import forward, frequencies
 from reporter.analyses.structure.examination import check_structure
 from reporter.analyses.structure.proxy import ProxyModel
 from reporter.analyses.structure.spatial import correlogram
-from reporter.analyses.structure.sweep import clustered, kmeans, level_range, sweep_metrics
+from reporter.analyses.structure.sweep import clustered, level_range, sweep_metrics
 from reporter.errors import InputError
 from reporter.models.suite import refit
 from reporter.render.text.plain import render_text
@@ -141,12 +141,6 @@ def test_the_sweep_holds_out_whole_clusters_of_training_rows(study_of):
     assert not set(trainings[5].sample.y) & set(study.test.y)
     centres = [trainings[5].sample.x[fold.held, :2].std(axis=0).mean() for fold in trainings[5].folds]
     assert max(centres) < 0.7 * trainings[0].sample.x[:, :2].std(axis=0).mean()
-
-
-def test_kmeans_recovers_separate_clumps():
-    clump = np.arange(90) % 3
-    labels = kmeans(np.eye(3)[clump] * 50 + np.random.default_rng(0).normal(size=(90, 3)), 3, 1)
-    assert len(set(zip(clump, labels, strict=True))) == len(set(labels)) == 3
 
 
 def test_the_curve_settles_over_its_longest_level_stretch():
