@@ -12,7 +12,6 @@ import numpy as np
 from reporter.models import registry
 from reporter.models.protocol import Fit, Request
 from reporter.parallel import tasks
-from reporter.stats.metrics import losses
 from reporter.study.kinds import plain_kind
 from reporter.study.sample import Fold, Sample, Training, Variable
 
@@ -72,7 +71,7 @@ def measure_sampling(rows: int = 200_000) -> None:
         sampled = fit(key, simulate(rows, 30, classes), False)
         with patch("reporter.models.linear.shrinkage.folds.most_rows", return_value=rows):
             whole = fit(key, simulate(rows, 30, classes), False)
-        ratio = losses(new.y, sampled.predict(new.x)).mean() / losses(new.y, whole.predict(new.x)).mean()
+        ratio = new.losses(sampled.predict(new.x)).mean() / new.losses(whole.predict(new.x)).mean()
         print(f"{key}, {classes} classes: {ratio - 1:+.2%} against fitting all {rows:,} rows", flush=True)
 
 

@@ -34,7 +34,7 @@ def fit(request: Request) -> Fit:
     problem = splits[0].problem
     if problem.terms + 1 >= problem.rows:
         raise Skipped("too_many_terms")
-    fits = tasks.run([partial(_maximum_likelihood, split.problem) for split in splits])
+    fits = tasks.run([partial(split.problem.unpenalised, np.arange(split.problem.terms + 1)) for split in splits])
     result = LinearResult()
     if request.explain:
         result = LinearResult(
@@ -45,10 +45,6 @@ def fit(request: Request) -> Fit:
         )
     final, *by_fold = (split.problem.predictor(b) for split, b in zip(splits, fits, strict=True))
     return from_folds(training, final, by_fold, judge_linear(result))
-
-
-def _maximum_likelihood(problem: Problem) -> np.ndarray:
-    return problem.unpenalised(np.arange(problem.terms + 1))
 
 
 def _recoded(sample: Sample, problem: Problem) -> dict[str, Any]:

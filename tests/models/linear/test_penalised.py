@@ -11,7 +11,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from reporter.models.linear.shrinkage import folds
 from reporter.models.linear.shrinkage.problem import Problem
 from reporter.models.protocol import Skipped
-from reporter.stats.metrics import losses
 from reporter.study.encodings.design import Design, polynomial_contrasts
 from reporter.study.sample import Fold
 from tests.models.linear.samples import fit, fixture, training, values
@@ -91,8 +90,8 @@ def test_kept_and_dropped_predictors_and_their_sizes():
 def test_shortening_the_path_of_a_large_problem_costs_little(monkeypatch, classes):
     def held_out_loss(rows):
         found = fit("lasso", rows)
-        y = np.concatenate([rows.sample.y[fold.held] for fold in rows.folds])
-        return found.result, losses(y, np.concatenate(found.held_out)).mean()
+        held = np.concatenate([fold.held for fold in rows.folds])
+        return found.result, rows.sample.losses(np.concatenate(found.held_out), held).mean()
 
     whole, whole_loss = held_out_loss(sparse(500, 100, classes))
     monkeypatch.setattr(Problem, "is_large", True)

@@ -33,9 +33,10 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
     free = np.where(leverage < 1 - 1e-8, 1 - leverage, np.inf)
     standardised = residuals / np.sqrt(variance * free)
     cooks = standardised**2 * leverage / free / len(z)
+    by_influence = np.argsort(-cooks, kind="stable")
     influential = tuple(
         Influence(row=estimation.positions[i], cooks_distance=cooks[i], leverage=leverage[i])
-        for i in _largest(cooks, MOST_INFLUENTIAL)
+        for i in by_influence[:MOST_INFLUENTIAL]
     )
     if is_logistic(sample.kind):
         return Diagnostics(inflation=inflation, influential=influential)
@@ -43,15 +44,10 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
         inflation=inflation,
         influential=influential,
         far_share=np.mean(np.abs(standardised) > 3),
-        residuals=_residuals(solution.fitted, residuals, standardised, leverage, cooks),
+        residuals=_residuals(solution.fitted, residuals, standardised, leverage, by_influence),
         **_spread(z, solution, leverage),
         **_curvature(z, solution),
     )
-
-
-def _largest(values: np.ndarray, count: int) -> np.ndarray:
-    top = np.argpartition(-values, min(count, len(values) - 1))[:count]
-    return top[np.argsort(-values[top], kind="stable")]
 
 
 def _inflation(estimation: EstimationSample, inverse: np.ndarray) -> tuple[Inflation, ...]:
@@ -114,21 +110,19 @@ def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
 
 
 def _residuals(
-    fitted: np.ndarray, residuals: np.ndarray, standardised: np.ndarray, leverage: np.ndarray, cooks: np.ndarray
+    fitted: np.ndarray, residuals: np.ndarray, standardised: np.ndarray, leverage: np.ndarray, by_influence: np.ndarray
 ) -> Residuals:
     """Rows evenly spaced by rank of residual, so that the sample keeps the shape of the whole."""
     rows = len(fitted)
     order = np.argsort(standardised)
-    ranks = np.empty(rows, np.intp)
-    ranks[order] = np.arange(rows)
     spaced = order[np.linspace(0, rows - 1, min(rows, MOST_POINTS)).astype(np.intp)]
-    shown = np.unique(np.concatenate([spaced, order[:EXTREMES], order[-EXTREMES:], _largest(cooks, EXTREMES)]))
+    shown = np.unique(np.concatenate([spaced, order[:EXTREMES], order[-EXTREMES:], by_influence[:EXTREMES]]))
     bins = np.array_split(np.argsort(fitted), int(np.clip(rows // 25, 2, 16)))
     return Residuals(
         fitted=fitted[shown].tolist(),
         residual=residuals[shown].tolist(),
         standardised=standardised[shown].tolist(),
-        normal_quantile=special.ndtri((ranks[shown] + 0.5) / rows).tolist(),
+        normal_quantile=special.ndtri((np.argsort(order)[shown] + 0.5) / rows).tolist(),
         leverage=leverage[shown].tolist(),
         bin_fitted=[fitted[members].mean() for members in bins],
         bin_residual=[residuals[members].mean() for members in bins],

@@ -127,8 +127,8 @@ def _inner_splits(training: Training) -> list[Split]:
     reach = 2 if len(folds) <= 10 and sample.x.size <= 100_000 // max(1, len(sample.classes)) else 1
     plans = []
     for a, b in _neighbours(folds, reach):
-        train = _common(len(sample), folds[a].train, folds[b].train)
-        held = {k: _common(len(sample), folds[k].train, folds[other].held) for k, other in ((a, b), (b, a))}
+        train = folds[a].train[np.isin(folds[a].train, folds[b].train)]
+        held = {k: folds[k].train[np.isin(folds[k].train, folds[other].held)] for k, other in ((a, b), (b, a))}
         held = {k: rows for k, rows in held.items() if len(rows)}
         if len(train) > 2 and held:
             plans.append((train, held))
@@ -145,12 +145,6 @@ def _neighbours(folds: tuple[Fold, ...], reach: int) -> list[tuple[int, int]]:
         ring = [k for k, fold in enumerate(folds) if fold.repeat == repeat]
         pairs |= {(k, ring[(i + gap) % len(ring)]) for i, k in enumerate(ring) for gap in range(1, reach + 1)}
     return sorted({(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]})
-
-
-def _common(total: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    inside = np.zeros(total, bool)
-    inside[second] = True
-    return first[inside[first]]
 
 
 def _last_third(sample: Sample, fold: Fold, position: int) -> tuple[np.ndarray, dict[int, np.ndarray]]:
