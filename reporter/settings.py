@@ -25,6 +25,9 @@ from reporter.errors import InputError, suggestion
 from reporter.results.base import ColumnKind, Transform
 
 Format = Literal["html", "pdf", "docx", "qmd", "xlsx"]
+Question = Literal[
+    "regression", "classification", "binary", "multiclass", "count", "amount", "proportion", "ordinal", "duration"
+]
 
 
 def split_names(value: Any) -> Any:
@@ -101,8 +104,12 @@ Text = Annotated[str, BeforeValidator(_text)]
 Names = Annotated[tuple[str, ...], BeforeValidator(split_names)]
 Location = Annotated[Path, AfterValidator(Path.expanduser)]
 
+# A column that is looked for unless it is named, or switched off with False.
+Recognised = str | Literal[False] | None
+
 # How a flag's text becomes a value: a comma list, one item for each use of the flag, or the words of a command.
-Form = Literal["single", "commas", "repeated", "words"]
+# A "recognised" flag has a twin that starts with --no-.
+Form = Literal["single", "commas", "repeated", "words", "recognised"]
 
 
 def option(default: Any, metavar: str, description: str, form: Form = "single", **rules: Any) -> Any:
@@ -141,6 +148,9 @@ class Reading(Options):
     query: str | None = option(None, "SQL", "The query to run on a database.")
     table: str | None = option(None, "NAME", "The database table to read whole.")
     timeout: float = option(30, "SECONDS", "How long to wait for a database or web server.", gt=0)
+    where: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
+        (), "CONDITION", "Use only the rows that meet this, such as region=North or year>=2020.", "repeated"
+    )
     dictionary: Location | None = option(None, "FILE", "Labels, units and themes for the columns, as CSV or TOML.")
 
 
@@ -150,13 +160,18 @@ class Modelling(Options):
     predictors: Names = option((), "A,B", "Use only these columns as predictors.", "commas")
     drop: Names = option((), "A,B", "Leave these columns out.", "commas")
     keep: Names = option((), "A,B", "Use these columns even if they look like leaks or identifiers.", "commas")
+    focus: str | None = option(None, "COL", "Answer what this one column has to do with the response.")
     models: Names = option((), "LIST", "The models to fit, such as linear,tree,forest, or workshop.", "commas")
     parameters: Annotated[dict[str, str | int | float | bool], BeforeValidator(_dotted)] = option(
         {}, "MODEL.PARAM=VALUE", "Set a model's parameter, such as tree.cp=0.02.", "repeated", alias="set"
     )
     missing: Literal["impute", "drop"] = option("impute", "", "Fill in missing predictors, or drop their rows.")
-    task: Literal["regression", "classification", "binary", "multiclass"] | None = option(
-        None, "", "The kind of question, if the response leaves it unclear."
+    task: Question | None = option(None, "", "The kind of response, if its name and values leave that unclear.")
+    exposure: Recognised = option(None, "COL", "The time or size that each count was taken over.", "recognised")
+    event: Recognised = option(None, "COL[=LEVEL]", "What says that a duration ended in the event.", "recognised")
+    weights: Recognised = option(None, "COL", "How many cases each row stands for.", "recognised")
+    weight_kind: Literal["frequency", "survey"] | None = option(
+        None, "", "Whether the weights count identical cases or come from a survey's design."
     )
     positive: Text | None = option(None, "LEVEL", "Which of two classes is the event.")
     transform: Transform | None = option(None, "", "Model the response on this scale.")
@@ -181,7 +196,11 @@ class Modelling(Options):
         {}, "NAME=A,B", "A named set of predictors to compare with the others.", "repeated", alias="predictor-set"
     )
     predict: Text | None = option(None, "NEW_DATA", "Predict these rows, into predictions.csv.")
-    preview: bool = option(True, "", "Show the first few rows in the report.")
+    horizon: int | None = option(None, "N", "Forecast this many periods, into predictions.csv.", ge=1)
+    threshold: float | None = option(None, "P", "The chance from which the event is predicted.", gt=0, lt=1)
+    save_model: bool = option(False, "", "Store the chosen model, for `reporter predict`.")
+    preview: bool = option(False, "", "Show the first few rows in the report, for all its readers to see.")
+    min_count: int = option(3, "N", "Name or summarise no level or group with fewer rows than this.", ge=3)
 
 
 class Appearance(Options):
@@ -212,6 +231,7 @@ class Running(Options):
     on_change: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = option(
         (), "COMMAND", "Run this, without a shell, after the report is rebuilt.", "words"
     )
+    strict: bool = option(False, "", "Keep the last report if the new data looks like a broken export.")
     retain: int | None = option(None, "N", "Keep only this many earlier runs; by default all are kept.", ge=0)
 
 

@@ -21,7 +21,7 @@ PATH = click.Path(readable=False)
 SECONDS = click.FloatRange(min=0, min_open=True)
 CONFIG = click.argument("config", default="reporter.toml", type=PATH)
 # What the command line may change about every report of a configuration.
-SHARED = ("jobs", "scheduler")
+SHARED = ("jobs", "scheduler", "strict")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

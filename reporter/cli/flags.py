@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal, get_args, get_origin
 
 import click
@@ -60,6 +60,15 @@ class Flag(click.Option):
         return [CompletionItem(done + choice) for choice in choices if (done + choice).startswith(incomplete)]
 
 
+class Refusal(click.Option):
+    """--no-NAME, which stops a column from being recognised for that part."""
+
+    def __init__(self, field_name: str, heading: str) -> None:
+        self.heading = heading
+        text = f"Take no column for the {field_name}."
+        super().__init__([f"--no-{field_name}", f"no_{field_name}"], is_flag=True, default=None, help=text)
+
+
 class Command(click.Command):
     """Lists its flags under headings."""
 
@@ -78,10 +87,16 @@ def flags(names: Iterable[str]) -> Callable[[click.Command], click.Command]:
     """Give a command a flag for each of these fields. The data is an argument instead."""
 
     def add(command: click.Command) -> click.Command:
-        command.params[:0] = [Flag(name) for name in names if name != "data"]
+        command.params[:0] = [flag for name in names if name != "data" for flag in _flags_for(name)]
         return command
 
     return add
+
+
+def _flags_for(name: str) -> Iterator[click.Option]:
+    yield (flag := Flag(name))
+    if form_of(name) == "recognised":
+        yield Refusal(name, flag.heading)
 
 
 def given(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,6 +105,10 @@ def given(values: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in values.items():
         if value is None or value == ():
             continue
+        if name.startswith("no_"):
+            name, value = name.removeprefix("no_"), False
+            if values[name] is not None:
+                raise InputError(f"Give either --{name} or --no-{name}.")
         if form_of(name) == "commas":
             value = [item for text in value for item in split_names(text)]
         elif form_of(name) == "words":
@@ -108,7 +127,7 @@ def _words(text: str) -> list[str]:
 
 def _choices(annotation: Any) -> tuple[str, ...]:
     if get_origin(annotation) is Literal:
-        return get_args(annotation)
+        return tuple(choice for choice in get_args(annotation) if isinstance(choice, str))
     if get_origin(annotation) is dict:
         return ()
     return tuple(choice for inner in get_args(annotation) for choice in _choices(inner))
