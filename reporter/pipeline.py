@@ -35,7 +35,7 @@ from reporter.version import __version__
 if TYPE_CHECKING:
     import pandas as pd
 
-_LIBRARIES = ("numpy", "scipy", "numba", "statsmodels", "matplotlib", "weasyprint", "xgboost", "xgboost-cpu", "cubist")
+_LIBRARIES = ("numpy", "scipy", "numba", "statsmodels", "matplotlib", "weasyprint", "xgboost", "cubist")
 
 
 @dataclass(frozen=True, eq=False)
