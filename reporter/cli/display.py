@@ -65,13 +65,15 @@ def show(built: "Built") -> None:
     """The headline result, then the paths."""
     from reporter.render.tables.breakdown import analysed
     from reporter.render.text.plain import render_text
+    from reporter.runs import news
     from reporter.runs.folder.publishing import is_finished
 
     warn(built.warnings)
     if built.result:
         blocks = [render_text("words/headline.md.j2", built.result)]
-        blocks.append(render_text("words/changes.md.j2", built.result, "on_summary"))
+        blocks += news.changes(built.result)
     elif built.breakdown:
+        warn(news.suspicions(built.levels.values()))
         blocks = [
             " ".join([f"{name}:", *(render_text("words/headline.md.j2", result, m) for m in ("verdict", "leading"))])
             for name, result in analysed(built.breakdown, built.levels)
@@ -95,8 +97,7 @@ def show_refresh(outcome: "Refreshed", quiet: bool = False, stamp: str = "") -> 
             say(f"{stamp}Error: {report.name}: {report.error}", err=True)
         elif not quiet and not (stamp and report.status == "fresh"):
             reasons = f" ({', '.join(report.reasons)})" if report.reasons else ""
-            verdict = {True: "; material changes", False: "; nothing material changed", None: ""}[report.material]
-            say(f"{stamp}{report.name}: {STATUS_WORDS[report.status]}{reasons}{verdict}")
+            say("\n  ".join([f"{stamp}{report.name}: {STATUS_WORDS[report.status]}{reasons}", *report.changes]))
     warn(outcome.warnings)
     if outcome.index and not quiet and not stamp:
         say(f"Index: {outcome.index}")

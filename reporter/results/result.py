@@ -1,9 +1,9 @@
 """The whole of result.json."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from reporter.results.base import Part, Task
 from reporter.results.changes import Changes, Profile
@@ -57,3 +57,10 @@ class Result(Part):
     changes: Changes | None = None
     style: Style = Field(default_factory=Style)
     provenance: Provenance
+
+    @model_validator(mode="after")
+    def _names_its_own_parts(self) -> Self:
+        named = {self.best_model, self.comparison.simplest, *(standing.model for standing in self.comparison.ranking)}
+        if absent := named - self.models.keys():
+            raise ValueError(f"it names the model {min(absent)!r}, which it does not hold")
+        return self

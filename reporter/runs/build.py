@@ -14,6 +14,8 @@ from reporter.render.write import check_formats, warmed_up
 from reporter.runs.folder import history
 from reporter.runs.folder.manifest import Manifest, digest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
+from reporter.runs.loading import Edition
+from reporter.runs.news import suspicions
 from reporter.runs.reading import read, require_question
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.freshness import analysis_of, file_state, folder_for, survey
@@ -86,6 +88,8 @@ def rebuild(
         if _stamp(settings.data) != stamp:
             raise InputError(f"{settings.data} is still being written. Run this again when it is complete.")
         edition = make_edition(table, resolved, style, folder, replace(supplied, frame=None), as_one_task)
+        if settings.strict:
+            _refuse_suspect(edition, folder)
         record = _completed(
             record, table, reproducible=supplied.frame is None and supplied.new_rows is None and not supplied.estimators
         )
@@ -94,6 +98,13 @@ def rebuild(
     if settings.retain is not None:
         history.retain(folder, settings.retain)
     return built
+
+
+def _refuse_suspect(edition: Edition, folder: Path) -> None:
+    if doubts := suspicions(edition.results.values()):
+        raise InputError(
+            f"{' '.join(doubts)} The last report in {folder} was kept. If the data is right, run this with --no-strict."
+        )
 
 
 def _stamp(data: str | None) -> tuple[int, int] | None:

@@ -1,16 +1,19 @@
 """Reading result.json and overview.json, whichever release wrote them."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 
-from reporter.errors import InputError
+from reporter.errors import InputError, ReporterError
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import SCHEMA_VERSION, Result
+from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import OVERVIEW, RESULT
 from reporter.runs.migration import migrate
 from reporter.version import __version__
@@ -23,12 +26,16 @@ Stored = TypeVar("Stored")
 
 @dataclass(frozen=True)
 class Edition:
-    """Everything that one run puts in a folder. Results and predictions go by subfolder, which is "" without `--by`."""
+    """Everything that one run puts in a folder. Results and predictions go by subfolder, which is "" without `--by`.
+
+    `stored` says that the results were read from the folder.
+    """
 
     results: Mapping[str, Result]
     predictions: Mapping[str, "pd.DataFrame | None"] = field(default_factory=dict)
     breakdown: Breakdown | None = None
     warnings: Sequence[str] = ()
+    stored: bool = False
 
 
 def load_result(folder: Path | str) -> Result:
@@ -37,12 +44,43 @@ def load_result(folder: Path | str) -> Result:
     return _load(path if path.is_file() else path / RESULT, _result)
 
 
+def load_previous(folder: Path, place: str) -> Result:
+    """The result that a new run is compared with. One that was altered must first show that it still makes sense."""
+    from reporter.render.text.document import compose_report
+
+    result = load_result(folder / place)
+    if _altered(folder, place):
+        with blaming_alteration(folder, [place]):
+            compose_report(result, whole=True)
+    return result
+
+
+@contextmanager
+def blaming_alteration(folder: Path, places: Iterable[str]) -> Iterator[None]:
+    """A result can be valid in each part and still contradict itself. That is its fault only if we did not write it."""
+    try:
+        yield
+    except (ReporterError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        for place in filter(partial(_altered, folder), places):
+            raise InputError(
+                f"{folder / place / RESULT} is not as reporter wrote it, and its parts do not agree "
+                f"({type(error).__name__}: {error}). Build the report again."
+            ) from error
+        raise
+
+
+def _altered(folder: Path, place: str) -> bool:
+    return not (read_manifest(folder) or Manifest()).pristine(folder, Path(place, RESULT).as_posix())
+
+
 def load_edition(folder: Path) -> Edition:
     if (folder / RESULT).exists() or not (folder / OVERVIEW).exists():
-        return Edition({"": load_result(folder)})
+        return Edition({"": load_result(folder)}, stored=True)
     breakdown = _load(folder / OVERVIEW, Breakdown.model_validate)
     places = [level.folder for level in breakdown.levels if level.folder]
-    return Edition({place: load_result(folder / place) for place in places}, breakdown=breakdown)
+    return Edition({place: load_result(folder / place) for place in places}, breakdown=breakdown, stored=True)
 
 
 def schema() -> str:

@@ -245,7 +245,17 @@ def test_the_workflow_and_timer_carry_the_schedule_and_name_the_secrets(project)
     project.configure('data = "postgresql://me:${PASSWORD}@localhost/db"\ntable = "sales"')
     project.run("schedule", "--for", "github", "--every", "week")
     workflow = yaml.safe_load(project.out)
-    assert workflow[True]["schedule"] == [{"cron": "0 6 * * 1"}]
+    minute, *rest = workflow[True]["schedule"][0]["cron"].split()
+    assert int(minute) > 0 and rest == ["6", "*", "*", "1"]
     assert workflow["jobs"]["refresh"]["env"] == {"PASSWORD": "${{ secrets.PASSWORD }}"}
     project.run("schedule", "--for", "systemd", "--every", "hour", "--at", "0:15")
     assert "OnCalendar=*-*-* *:15:00" in project.out and "EnvironmentFile=" in project.out and "PASSWORD" in project.err
+
+
+def test_two_configurations_in_one_folder_get_two_timers(project):
+    Path("other.toml").write_text(Path("reporter.toml").read_text())
+    units = set()
+    for name in ("reporter.toml", "other.toml"):
+        project.run("schedule", name, "--for", "systemd")
+        units.add(project.out.splitlines()[0])
+    assert len(units) == 2

@@ -3,7 +3,6 @@
 import shutil
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -15,7 +14,7 @@ HISTORY = "history"
 
 def archive(folder: Path, manifest: Manifest) -> None:
     """Copy the present run into the history, where it appears whole or not at all."""
-    stamp = datetime.fromisoformat(manifest.created).astimezone(UTC).strftime("%Y-%m-%d_%H%M%SZ")
+    stamp = manifest.stamp()
     for attempt in count(1):
         target = folder / HISTORY / (stamp if attempt == 1 else f"{stamp}-{attempt}")
         if not target.exists():
@@ -28,7 +27,7 @@ def archive(folder: Path, manifest: Manifest) -> None:
     for name in files:
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, copy / name)
-    replace(manifest, files=files).write(copy)
+    replace(manifest, files=files, archived=target.name).write(copy)
     flush(copy)
     target.parent.mkdir(exist_ok=True)
     copy.rename(target)
@@ -36,13 +35,13 @@ def archive(folder: Path, manifest: Manifest) -> None:
 
 def earlier_runs(folder: Path) -> list[tuple[Path, Manifest]]:
     """From the oldest."""
-    runs = [(path, manifest) for path in (folder / HISTORY).glob("*") if (manifest := read_manifest(path))]
+    runs = [(path, run) for path in (folder / HISTORY).glob("*") if (run := read_manifest(path)) and run.created]
     return sorted(runs, key=lambda run: run[1].created)
 
 
 def retain(folder: Path, newest: int) -> None:
-    """Delete all but the newest runs. Files that the user has added to them or edited stay."""
-    runs = earlier_runs(folder)
+    """Delete all but the newest runs. A run that the user renamed or copied is theirs, as is a file added or edited."""
+    runs = [(path, run) for path, run in earlier_runs(folder) if path.name == (run.archived or run.stamp())]
     for path, manifest in runs[: max(0, len(runs) - newest)]:
         for name in [*(name for name in manifest.files if manifest.pristine(path, name)), MANIFEST]:
             with suppress(OSError):

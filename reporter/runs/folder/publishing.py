@@ -20,6 +20,7 @@ from reporter.runs.folder.switch import PRIVATE, duplicate, files_in, prune, rec
 RESULT = "result.json"
 PREDICTIONS = "predictions.csv"
 OVERVIEW = "overview.json"
+MODEL = "model"
 # Files that are finished when written. All others belong to the Quarto project, which is there to be edited.
 FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "index.html", "index.pdf"} | {
     f"report.{suffix}" for suffix in ("html", "pdf", "docx", "xlsx")
@@ -118,18 +119,20 @@ def publish(folder: Path, staged: Path, record: Manifest, keep: Iterable[str] = 
 
     The run that is replaced goes to the history, unless `record` describes that same run.
     """
-    old = read_manifest(folder) or Manifest()
+    # Without a manifest nothing is known about a report's files, so they all count as edited.
+    old = read_manifest(folder) or Manifest(files=dict.fromkeys(FINISHED, "") if _holds_result(folder) else {})
     kept = {name: old.files.get(name) or sha256(folder / name) for name in keep if (folder / name).is_file()}
     warnings, released = _spare_project(folder, staged, old)
     files = {name: sha256(staged / name) for name in files_in(staged)}
     clashing = [name for name in files if _differs(folder, name, files[name]) and not old.pristine(folder, name)]
     refuse_foreign(folder, clashing)
-    warnings += [_set_aside(folder, name) for name in clashing]
+    unwanted = [name for name in old.files.keys() - files.keys() - kept.keys() - released if (folder / name).is_file()]
+    edited = [name for name in unwanted if not old.pristine(folder, name)]
+    warnings += [_set_aside(folder, name) for name in sorted(clashing + edited)]
     if old.created and old.created != record.created:
         history.archive(folder, old)
     replace(record, files=kept | files).write(staged)
-    unwanted = old.files.keys() - files.keys() - kept.keys() - released
-    switch(folder, staged, [name for name in unwanted if old.pristine(folder, name)])
+    switch(folder, staged, unwanted)
     return list(kept | files), warnings
 
 

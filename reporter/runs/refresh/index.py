@@ -3,7 +3,7 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from reporter.errors import InputError
@@ -24,7 +24,7 @@ def update_index(config_path: Path, config: Config, errors: Mapping[Path, str | 
     manifests = [read_manifest(folder) for folder in errors]
     if not any(manifests):
         return None
-    path = config.index if isinstance(config.index, Path) else _usual_place(config_path, errors)
+    path = index_path(config_path, config, list(errors))
     listing = digest(
         [list(errors.items()), [manifest and (manifest.created, manifest.files) for manifest in manifests]]
     )
@@ -50,8 +50,10 @@ def update_index(config_path: Path, config: Config, errors: Mapping[Path, str | 
     return path.absolute()
 
 
-def _usual_place(config_path: Path, errors: Mapping[Path, str | None]) -> Path:
-    """Beside the reports' folders if they are all in one place. Each configuration in a folder has its own page."""
-    parents = {folder.parent for folder in errors}
-    folder = parents.pop() if len(parents) == 1 and next(iter(errors)).name else REPORTS
-    return folder / ("index.html" if config_path.name == CONFIG else f"index-{config_path.stem}.html")
+def index_path(config_path: Path, config: Config, folders: Sequence[Path]) -> Path:
+    """By default beside the reports' folders, if they are all in one place. Each configuration has its own page."""
+    if isinstance(config.index, Path):
+        return config.index
+    parents = {folder.parent for folder in folders}
+    home = parents.pop() if len(parents) == 1 and folders[0].name else REPORTS
+    return home / ("index.html" if config_path.name == CONFIG else f"index-{config_path.stem}.html")

@@ -55,13 +55,15 @@ def _edition(record: Manifest) -> str:
 
 
 def _run(arguments: tuple[str, ...], folder: Path, action: str) -> None:
-    results = [name for name in (read_manifest(folder) or Manifest()).files if Path(name).name == RESULT]
-    changes = [json.loads((folder / name).read_bytes()).get("changes") for name in results]
-    material = action == "built" and any(change is None or change["material"] for change in changes)
+    names = [name for name in (read_manifest(folder) or Manifest()).files if Path(name).name == RESULT]
+    results = [json.loads((folder / name).read_bytes()) for name in names]
+    material = action == "built" and any(not result["changes"] or result["changes"]["material"] for result in results)
+    suspect = any(finding["code"] == "suspect_update" for result in results for finding in result["findings"])
     variables = {
         "REPORTER_FOLDER": str(folder.resolve()),
         "REPORTER_ACTION": action,
         "REPORTER_MATERIAL": "1" if material else "0",
+        "REPORTER_SUSPECT": "1" if suspect else "0",
     }
     try:
         # Its output goes to standard error, which leaves standard output to `refresh --json`.

@@ -7,13 +7,13 @@ import shlex
 import shutil
 import site
 import sys
-from dataclasses import dataclass
-from importlib import metadata
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import safe_name
 from reporter.runs.refresh.config import load
-from reporter.runs.refresh.freshness import analysis_of, folder_for
+from reporter.runs.refresh.workflow import workflow
 from reporter.settings import Settings
 
 SECRETS = "reporter.env"
@@ -38,11 +38,16 @@ class When:
 
 def instructions(system: str, config: Path, when: When) -> tuple[str, str]:
     """The text to install for the configuration, whose folder is the current one, and advice on installing it."""
-    reports = load(config).reports
+    loaded = load(config)
+    reports = loaded.reports
     sources = " ".join(f"{settings.data} {settings.predict}" for settings in reports)
     secrets = sorted(set(re.findall(r"\$\{(\w+)\}", sources)))
-    text, advice = {"cron": _cron, "systemd": _systemd, "github": _github}[system](config, reports, secrets, when)
-    if secrets and system != "github":
+    if system == "github":
+        # GitHub is busiest on the hour, and may then drop a scheduled job.
+        spread = replace(when, minute=when.minute or 7 + int(digest(config.parts[-2:]), 16) % 20)
+        return workflow(config, loaded, secrets, spread.cron())
+    text, advice = {"cron": _cron, "systemd": _systemd}[system](config, reports, secrets, when)
+    if secrets:
         lines = " and ".join(f"{name}='...'" for name in secrets)
         advice += f"\nPut {lines} in {config.with_name(SECRETS)}, one a line, and let only yourself read that file."
     return text, advice
@@ -84,7 +89,9 @@ def _systemd(config: Path, reports: tuple[Settings, ...], secrets: list[str], wh
     def quoted(word: str) -> str:
         return json.dumps(word.replace("%", "%%"), ensure_ascii=False)
 
-    unit = re.sub(r"[^\w-]", "_", f"reporter-{safe_name(config.parent.name)}", flags=re.ASCII)
+    # The digest tells apart two configurations in one folder, and two folders of one name.
+    name = f"reporter-{safe_name(config.parent.name)}-{digest(config)[:8]}"
+    unit = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
     settings = [f"Environment={quoted(f'{name}={value}')}" for name, value in _environment(reports).items()]
     settings += [f"EnvironmentFile={str(config.with_name(SECRETS)).replace('%', '%%')}"] * bool(secrets)
     lines = [
@@ -107,58 +114,3 @@ def _systemd(config: Path, reports: tuple[Settings, ...], secrets: list[str], wh
     ]
     advice = f"Save the two files, then run: systemctl --user enable --now {unit}.timer && loginctl enable-linger"
     return "\n".join(lines), advice
-
-
-def _github(config: Path, reports: tuple[Settings, ...], secrets: list[str], when: When) -> tuple[str, str]:
-    """The reports are committed, since the next run needs them to say what changed."""
-    root = next((folder for folder in config.parents if (folder / ".git").exists()), config.parent)
-    folders = [folder_for(settings, analysis_of(settings)) for settings in reports]
-    outputs = shlex.join(dict.fromkeys(f"./{(f if f.parent == Path() else f.parent).as_posix()}" for f in folders))
-    requirement = _requirement(reports)
-    variables = "".join(f"\n      {name}: ${{{{ secrets.{name} }}}}" for name in secrets)
-    quarto = "\n      - uses: quarto-dev/quarto-actions/setup@v2" * any("docx" in s.format for s in reports)
-    text = f"""\
-# .github/workflows/reports.yml
-name: Refresh reports
-on:
-  schedule:
-    - cron: "{when.cron()}"
-  workflow_dispatch:
-permissions:
-  contents: write
-concurrency: reports
-jobs:
-  refresh:
-    runs-on: ubuntu-latest{f"{chr(10)}    env:{variables}" if secrets else ""}
-    defaults:
-      run:
-        working-directory: {json.dumps(config.parent.relative_to(root).as_posix())}
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "{sys.version_info.major}.{sys.version_info.minor}"{quarto}
-      - run: sudo apt-get update && sudo apt-get install -y libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
-      - run: {json.dumps(f"pip install {shlex.quote(requirement) if requirement else '-r requirements.txt'}")}
-      - run: {json.dumps(shlex.join(["reporter", "refresh", config.name]))}
-      - name: Commit the reports
-        if: ${{{{ !cancelled() }}}}
-        run: |
-          git add --force {outputs}
-          git config user.name "github-actions[bot]"
-          git config user.email "github-actions[bot]@users.noreply.github.com"
-          git diff --cached --quiet || (git commit -m "Refresh reports" && git push)"""
-    advice = "Save this in your repository. Times are UTC, and all who can read the repository can read the reports."
-    if not requirement:
-        advice += f"\nList where to install reporter from in {config.with_name('requirements.txt')}."
-    return text, advice + (f"\nAdd {' and '.join(secrets)} to the repository's secrets." if secrets else "")
-
-
-def _requirement(reports: tuple[Settings, ...]) -> str | None:
-    """How to install this same reporter, if it came from a public git address."""
-    texts = (found.read_text("direct_url.json") for found in metadata.distributions(name="reporter"))
-    origin = json.loads(next(texts, None) or "{}")
-    if "vcs_info" not in origin or not origin["url"].startswith("https://") or "@" in origin["url"]:
-        return None
-    extra = "[sql]" * any(settings.query or settings.table for settings in reports)
-    return f"reporter{extra} @ git+{origin['url']}@{origin['vcs_info']['commit_id']}"

@@ -22,13 +22,18 @@ _SIDE_BY_SIDE = 8
 
 @dataclass(frozen=True)
 class Report:
-    """`name` is the folder as the configuration has it. `material` is None unless it was rebuilt and compared."""
+    """`name` is the folder as the configuration has it. `material` is None unless it was rebuilt and compared.
+
+    `changes` then says what changed, and `suspect` whether the new data looks like a broken export.
+    """
 
     name: str
     folder: Path
     status: Literal["fresh", "stale", "built", "rendered", "failed"]
     reasons: tuple[str, ...] = ()
     material: bool | None = None
+    changes: tuple[str, ...] = ()
+    suspect: bool = False
     warnings: tuple[str, ...] = ()
     error: str | None = None
     exit_code: int = 0
@@ -101,6 +106,7 @@ def _at(folder: Path) -> Report:
 
 
 def _update(settings: Settings, earlier: Manifest | None, now: Manifest, force: bool, as_one_task: bool) -> Report:
+    from reporter.runs import news
     from reporter.runs.build import claimed, rebuild
     from reporter.runs.store import restyle
 
@@ -121,6 +127,16 @@ def _update(settings: Settings, earlier: Manifest | None, now: Manifest, force: 
             with tasks.workers(settings.jobs):
                 return replace(report, status="rendered", warnings=restyle(folder, settings, record).warnings)
         built = rebuild(settings, folder, now.analysis, as_one_task=as_one_task)
-    results = [built.result] if built.result else built.levels.values()
-    verdicts = [result.changes.material for result in results if result.changes]
-    return replace(report, status="built", material=any(verdicts) if verdicts else None, warnings=built.warnings)
+    results = built.levels or {"": built.result}
+    compared = {place: result for place, result in results.items() if result and result.changes}
+    doubts = news.suspicions(compared.values())
+    return replace(
+        report,
+        status="built",
+        material=any(result.changes and result.changes.material for result in compared.values()) if compared else None,
+        changes=tuple(
+            f"{place}: {line}" if place else line for place, result in compared.items() for line in news.changes(result)
+        ),
+        suspect=bool(doubts),
+        warnings=(*(f"{folder}: {doubt}" for doubt in doubts), *built.warnings),
+    )
