@@ -6,8 +6,8 @@ Rows descend together, one level at a time, so the processor overlaps their memo
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from reporter.models.compiling import compiled
 from reporter.models.trees.cart.kernels import OPTIONS, inner
 
 # A row on its way down. Where a node asks for variable `swapped`, the value comes from row `donor`.
@@ -56,7 +56,7 @@ def _descend(nodes: Any, is_factor: Any, x: Any, walkers: Any, count: int, activ
         moving = still
 
 
-@njit(cache=True, **OPTIONS)
+@compiled(**OPTIONS)
 def add_votes(trees: Trees, x: Any, known_as: Any, walkers: Any, active: Any, sums: Any, voters: Any) -> None:
     """Add each tree's prediction for each row of `x` to `sums`, and count the trees in `voters`.
 
@@ -87,7 +87,7 @@ def _error(value: Any, y: float) -> float:
     return error / 2
 
 
-@njit(cache=True, **OPTIONS)
+@compiled(**OPTIONS)
 def add_shuffled_errors(tree: Any, x: Any, y: Any, rows: Any, shifts: Any, scratch: Any, increases: Any) -> None:
     """Add to `increases[j]` how much one tree's error on `rows` grows when variable j is shuffled among them.
 

@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit
 from numba.cpython.unsafe import numbers
 
+from reporter.models.compiling import compiled
 from reporter.models.trees.cart.encoding import Ranks
 
 # GINI and ENTROPY add up impurity class by class, which makes equally good splits round, and so rank, as in rpart.
@@ -304,7 +305,7 @@ def _open(detail: Any, parent: int, depth: int, start: int, stop: int) -> None:
     detail.parent, detail.depth, detail.start, detail.stop, detail.stage = parent, depth, start, stop, 0
 
 
-@njit(cache=True, **OPTIONS)
+@compiled(**OPTIONS)
 def partition(
     ranks: Ranks, y: Any, weights: Any, rows: Any, rules: Rules, scratch: Scratch, state: int, tree: Any
 ) -> int:
