@@ -1,0 +1,79 @@
+"""Series and panels: the rule of thumb to beat, how forecasts fared from past origins, and the forecast itself."""
+
+from typing import Literal
+
+from reporter.results.base import Number, Part
+
+PeriodUnit = Literal["year", "quarter", "month", "week", "day", "workday", "hour", "step"]
+Rule = Literal["last", "season", "long_season", "average"]
+
+
+class Step(Part):
+    """Mean absolute errors, and the share of 90% intervals that held, so many periods ahead."""
+
+    ahead: int
+    error: Number
+    yardstick_error: Number
+    coverage: Number
+
+
+class Point(Part):
+    """`time` is a number, or days since 1970. A forecast has 90% limits."""
+
+    time: float
+    value: float
+    lower: Number = None
+    upper: Number = None
+
+
+class Projection(Part):
+    """The forecast. Points are sums over the series where `summed`, and else their means.
+
+    `total` is likewise the sum or the mean of all that was forecast, with 90% limits, and `year_before` the same for
+    the periods a year earlier. Each point of `history` averages `run` periods. `ended` counts series that had stopped,
+    and `unplaced` the new rows of unknown series or past periods.
+    """
+
+    source: str | None
+    rows: int
+    series: int
+    summed: bool
+    points: tuple[Point, ...]
+    total: Point
+    year_before: Number = None
+    history: tuple[Point, ...] = ()
+    run: int = 1
+    ended: int = 0
+    unplaced: int = 0
+
+
+class Forecast(Part):
+    """`yardstick` is the rule that serves as the baseline, and `method` the key of the model that forecasts.
+
+    `rules` and `members` have cross-validated mean absolute errors. `error`, `yardstick_error` and `coverage` are
+    measured on the latest `tested` periods, from up to `horizon` periods before; `origins` of them check the coverage.
+    `calibration` says how that coverage compares with 90%. `predictors` are those of the dynamic regression.
+    """
+
+    time: str
+    keys: tuple[str, ...]
+    unit: PeriodUnit
+    is_date: bool
+    season: int
+    series: int
+    periods: int
+    horizon: int
+    logarithmic: bool
+    yardstick: Rule
+    rules: dict[Rule, float]
+    members: dict[str, float] = {}
+    predictors: tuple[str, ...] = ()
+    method: str
+    tested: int
+    error: float
+    yardstick_error: float
+    origins: int
+    coverage: Number
+    calibration: Literal["held", "too_narrow", "unmeasured"]
+    steps: tuple[Step, ...]
+    projection: Projection | None = None

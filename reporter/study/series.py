@@ -1,0 +1,196 @@
+"""Series and panels: rows that fall on a regular calendar, one a period for each series."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from reporter.results.base import Part
+from reporter.results.forecast import PeriodUnit
+from reporter.tables.table import Column, Table
+
+MIN_PERIODS = 12
+MIN_LENGTH = 6
+# Shares: of the calendar's periods that have rows, and of the rows that may repeat a series' period.
+LEAST_OCCUPIED = 0.7
+MOST_REPEATED = 0.02
+MOST_KEY_CANDIDATES = 12
+
+_MONTH_UNITS: dict[int, PeriodUnit] = {1: "month", 3: "quarter", 12: "year"}
+_SECOND_UNITS: dict[int, PeriodUnit] = {3600: "hour", 86400: "day", 604800: "week"}
+_SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "workday": 5, "hour": 24}
+# 364 days hold whole weeks, so a year earlier is the same weekday.
+_LONG_SEASONS = {"day": 364, "hour": 168}
+_PER_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 365.25 / 7, "day": 365.25, "workday": 261, "hour": 8766}
+
+
+class Calendar(Part):
+    """Period 0 is at `start`, and each is `step` later, both counted by `clock`: months, seconds, workdays or number.
+
+    Times are numbers, and for a date days since 1970. `day` is the day of the month, with 31 for the last.
+    """
+
+    unit: PeriodUnit
+    clock: str
+    start: float
+    step: float
+    season: int = 1
+    day: int = 1
+
+    @property
+    def is_date(self) -> bool:
+        return self.clock != "number"
+
+    @property
+    def long_season(self) -> int:
+        return _LONG_SEASONS.get(self.unit, self.season)
+
+    @property
+    def per_year(self) -> float | None:
+        return _PER_YEAR.get(self.unit)
+
+    def locate(self, times: np.ndarray) -> np.ndarray:
+        """The period of each time."""
+        return np.rint((_read(self.clock, times) - self.start) / self.step).astype(np.intp)
+
+    def times(self, periods: np.ndarray) -> np.ndarray:
+        ticks = self.start + self.step * np.asarray(periods)
+        if self.clock == "months":
+            months = ticks.astype(np.int64).astype("datetime64[M]")
+            first, following = (month.astype("datetime64[D]").astype(float) for month in (months, months + 1))
+            return np.minimum(first + self.day, following) - 1
+        if self.clock == "workdays":
+            return np.busday_offset("1970-01-01", ticks.astype(np.int64)).astype(float)
+        return ticks / 86400 if self.clock == "seconds" else ticks
+
+    def phase(self, periods: np.ndarray) -> np.ndarray:
+        """The place in the season, from 0: January, the first quarter, Monday or midnight."""
+        # 1970 began on a Thursday.
+        first = int(self.start // self.step) + 3 * (self.unit in ("day", "workday"))
+        return (np.asarray(periods) + first) % self.season
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Each row's series and period, numbered from 0. `keys` are the columns that name a series; one series has none."""
+
+    time: str
+    keys: tuple[str, ...]
+    calendar: Calendar
+    code: np.ndarray
+    period: np.ndarray
+
+    @property
+    def count(self) -> int:
+        return int(self.code.max()) + 1
+
+    @property
+    def length(self) -> int:
+        return int(self.period.max()) + 1
+
+    def grid(self, values: np.ndarray) -> np.ndarray:
+        """Series by periods, NaN where there is no value. Rows that repeat a period are averaged."""
+        known, size = ~np.isnan(values), self.count * self.length
+        cell = (self.code * self.length + self.period)[known]
+        rows = np.bincount(cell, minlength=size)
+        return (np.bincount(cell, values[known], size) / np.where(rows, rows, np.nan)).reshape(self.count, -1)
+
+
+def find_series(table: Table, time: str, response: str) -> Series | None:
+    """None unless the times are regular and a few columns tell apart the rows of a period. Every row needs a time."""
+    column = table.column(time)
+    calendar = None if column.missing.any() else find_calendar(column)
+    if calendar is None:
+        return None
+    period = calendar.locate(column.numbers())
+    others = [other for other in table.columns if other.name not in (time, response)]
+    found = _find_keys(others, period)
+    return found and Series(time, found[0], calendar, found[1], period)
+
+
+def find_calendar(column: Column) -> Calendar | None:
+    times = np.unique(column.numbers()[~column.missing])
+    if len(times) < MIN_PERIODS:
+        return None
+    calendar = _dated(times) if column.kind == "date" else _numbered(times)
+    position = (_read(calendar.clock, times) - calendar.start) / calendar.step
+    on_grid = np.abs(position - np.rint(position)).max() < 0.2
+    return calendar if on_grid and len(times) >= LEAST_OCCUPIED * (position[-1] + 1) else None
+
+
+def _read(clock: str, times: np.ndarray) -> np.ndarray:
+    if clock in ("number", "seconds"):
+        return times if clock == "number" else np.rint(times * 86400)
+    days = np.floor(times).astype(np.int64).astype("datetime64[D]")
+    return days.astype("datetime64[M]").astype(float) if clock == "months" else np.busday_count("1970-01-01", days)
+
+
+def _usual_step(ticks: np.ndarray) -> float:
+    steps, counts = np.unique(np.diff(ticks), return_counts=True)
+    return float(steps[counts.argmax()])
+
+
+def _dated(times: np.ndarray) -> Calendar:
+    months = _read("months", times)
+    if np.diff(months).min() > 0:
+        step = int(_usual_step(months))
+        days = times - months.astype(np.int64).astype("datetime64[M]").astype("datetime64[D]").astype(float) + 1
+        day = 31 if (_read("months", times + 1) > months).all() else int(np.median(days))
+        unit, season = _MONTH_UNITS.get(step, "step"), 1 if 12 % step else 12 // step
+        return Calendar(unit=unit, clock="months", start=months[0], step=step, season=season, day=day)
+    seconds = _read("seconds", times)
+    step = int(_usual_step(seconds)) or 1
+    if step == 86400 and np.is_busday(np.floor(times).astype(np.int64).astype("datetime64[D]")).all():
+        return Calendar(unit="workday", clock="workdays", start=_read("workdays", times)[0], step=1, season=5)
+    unit = _SECOND_UNITS.get(step, "step")
+    season = _SEASONS.get(unit, 1 if 86400 % step else 86400 // step)
+    return Calendar(unit=unit, clock="seconds", start=seconds[0], step=step, season=season)
+
+
+def _numbered(times: np.ndarray) -> Calendar:
+    """Years may have fractions, as R writes a monthly series: 1949.083."""
+    step, unit = float(np.median(np.diff(times))), "step"
+    if times[0] >= 1500 and times[-1] <= 2200:
+        for months, name in _MONTH_UNITS.items():
+            if abs(12 * step / months - 1) < 0.05:
+                step, unit = months / 12, name
+    return Calendar(unit=unit, clock="number", start=times[0], step=step, season=_SEASONS.get(unit, 1))
+
+
+def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ...], np.ndarray] | None:
+    """The fewest columns, up to three, whose values come once a period; labels before numbers."""
+    rows, length = len(period), int(period.max()) + 1
+
+    def once_each(code: np.ndarray) -> bool:
+        return len(np.unique(code * length + period)) >= (1 - MOST_REPEATED) * rows
+
+    if once_each(single := np.zeros(rows, np.intp)):
+        return (), single
+    candidates = []
+    for column in sorted(columns, key=lambda column: not column.levels):
+        if len(candidates) < MOST_KEY_CANDIDATES and column.kind != "date" and not column.missing.any():
+            code = np.unique(column.values, return_inverse=True)[1]
+            # A column that the period decides, such as the month, tells no rows apart.
+            by_period = np.zeros(length, np.intp)
+            by_period[period] = code
+            if code.max() < rows / MIN_LENGTH and (by_period[period] != code).any():
+                candidates.append((column.name, code))
+    for size in (1, 2, 3):
+        found = []
+        for chosen in combinations(candidates, size):
+            names, codes = zip(*chosen, strict=True)
+            cells = np.ravel_multi_index(codes, [code.max() + 1 for code in codes])
+            code = np.unique(cells, return_inverse=True)[1]
+            # A series fills most of its own span, which values that merely happen not to repeat do not.
+            if code.max() < rows / MIN_LENGTH and once_each(code) and rows >= 0.5 * _spans(code, period).sum():
+                found.append((names, code))
+        if found:
+            return min(found, key=lambda keys: keys[1].max())
+    return None
+
+
+def _spans(code: np.ndarray, period: np.ndarray) -> np.ndarray:
+    first, last = np.full(code.max() + 1, period.max()), np.zeros(code.max() + 1, np.intp)
+    np.minimum.at(first, code, period)
+    np.maximum.at(last, code, period)
+    return last - first + 1
