@@ -11,6 +11,7 @@ from reporter.tables.table import Column, Table
 
 MIN_PERIODS = 12
 MIN_LENGTH = 6
+LONG = 24
 # Shares: of the calendar's periods that have rows, and of the rows that may repeat a series' period.
 LEAST_OCCUPIED = 0.7
 MOST_REPEATED = 0.02
@@ -106,6 +107,12 @@ def find_series(table: Table, time: str, response: str) -> Series | None:
     others = [other for other in table.columns if other.name not in (time, response)]
     found = _find_keys(others, period)
     return found and Series(time, found[0], calendar, found[1], period)
+
+
+def is_long(table: Table, time: str, response: str) -> bool:
+    """Whether the table follows its series for long enough to be about time, and not about repeated measurements."""
+    series = find_series(table, time, response)
+    return series is not None and series.length >= LONG
 
 
 def find_calendar(column: Column) -> Calendar | None:
