@@ -24,7 +24,7 @@ class Traits(Part):
     title: str | None = None
     titles: dict[str, str] = {}
     section: str = "estimator"
-    group: Literal["baseline", "linear", "tree", "rules", "blend", "estimator"] = "estimator"
+    group: Literal["baseline", "linear", "tree", "rules", "blend", "series", "estimator"] = "estimator"
     kinds: tuple[str, ...] = ("quantity", "binary", "multiclass")
     workshop: bool = Field(False, description="Fitted by `--models workshop`.")
     memorises: bool = Field(False, description="Fits its own rows closely by design, however well it predicts.")
