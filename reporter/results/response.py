@@ -4,15 +4,60 @@ from typing import Literal
 
 from reporter.results.base import Note, Number, Part, Transform
 
-KindName = Literal["quantity", "binary", "multiclass"]
-Metric = Literal["rmse", "log_loss"]
+KindName = Literal["quantity", "count", "amount", "proportion", "ordinal", "duration", "binary", "multiclass"]
+Metric = Literal["rmse", "log_loss", "deviance", "rps", "brier"]
+WeightKind = Literal["frequency", "survey"]
+
+
+class Exposure(Part):
+    """The column that the response is divided by, and its total. Rates read best for every `per` units of it."""
+
+    column: str
+    total: float
+    per: float = 1
+
+
+class Censoring(Part):
+    """`rows` rows hold only a bound: a time before the event (right), or a detection limit (below).
+
+    `column` marks them, unless the response's own cells do. `event` is its level for an exact value, and `assumed`
+    says that convention chose it. Predictions of a duration stop at `horizon`. `limit` is the commonest limit.
+    """
+
+    side: Literal["right", "below"]
+    rows: int
+    share: float
+    column: str | None = None
+    event: str | None = None
+    assumed: bool = False
+    horizon: Number = None
+    limit: Number = None
+
+
+class Weights(Part):
+    """`rows` rows of the table stand for `total` cases. If `expanded`, each was repeated that often.
+
+    `strata` and `psus` name the columns of a survey's design.
+    """
+
+    column: str
+    kind: WeightKind
+    rows: int
+    total: float
+    expanded: bool = False
+    strata: str | None = None
+    psus: str | None = None
 
 
 class Response(Part):
     """The response over the rows used. Numbers are in its own units, whatever the transform.
 
-    `classes` is in modelling order: for two classes the event comes second. `notes` records choices made for the
-    user: task_assumed, event_assumed, rare_classes, classes_left_out and transform_suggested.
+    `classes` is in modelling order: for two classes the event comes second, and a scale rises. `counts` are of rows,
+    while `shares`, `mean` and `sd` are weighted. With an exposure the numbers are rates, and a duration's mean is
+    restricted to its horizon. `scale` is a proportion's upper bound.
+
+    `notes` records choices made for the user: task_assumed, kind_recognised, follow_up, event_assumed, rare_classes,
+    classes_left_out, classes_joined and transform_suggested.
     """
 
     name: str
@@ -25,4 +70,9 @@ class Response(Part):
     sd: Number = None
     minimum: Number = None
     maximum: Number = None
+    shares: tuple[float, ...] = ()
+    scale: Number = None
+    exposure: Exposure | None = None
+    censoring: Censoring | None = None
+    weights: Weights | None = None
     notes: tuple[Note, ...] = ()

@@ -25,3 +25,14 @@ def skewness(values: np.ndarray) -> float:
     """The third standardised moment, g₁."""
     standard = (values - values.mean()) / values.std()
     return float(np.mean(standard * standard * standard))
+
+
+def weighted_quantile(values: np.ndarray, share: float, weights: np.ndarray | None = None) -> float:
+    """The least value that has this share of the weight at or below it."""
+    return float(np.quantile(values, share, method="inverted_cdf", weights=weights))
+
+
+def systematic_sample(weights: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """As many positions as weights, each as often as its weight says. Any run of `order` is right to within one."""
+    totals = np.cumsum(weights[order])
+    return order[np.searchsorted(totals, totals[-1] * (np.arange(len(order)) + 0.5) / len(order))]

@@ -7,10 +7,12 @@ from typing import Literal
 import numpy as np
 
 from reporter.results.base import Task
-from reporter.study.kinds import Kind, Quantity
+from reporter.results.response import WeightKind
+from reporter.study.kinds import Kind, Observations, Quantity
 
 Rows = np.ndarray | slice
 ALL = slice(None)
+_BY_ROW = ("x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,11 @@ class Sample:
     `x` is float64 with NaN for missing, and a factor holds positions in its levels. `y` is float64: the response on
     the scale that is modelled, or a position in `classes`, where the event of two classes comes second. Rows with the
     same number in `units` are not independent: duplicates, or one group, period or area.
+
+    The mean of `y`, weighted by `row_weights`, is always what models predict. So with an `exposure` it is a rate; and
+    where `censored` marks `recorded` as a mere bound, it is a duration's pseudo-value, or the value to be expected
+    below a detection limit. `strata` and `psus` number a survey's strata and primary sampling units. Nothing
+    that is stored may describe fewer than `min_count` rows.
     """
 
     x: np.ndarray
@@ -42,6 +49,14 @@ class Sample:
     variables: tuple[Variable, ...]
     units: np.ndarray
     kind: Kind = field(default_factory=Quantity)
+    weights: np.ndarray | None = None
+    weight_kind: WeightKind | None = None
+    strata: np.ndarray | None = None
+    psus: np.ndarray | None = None
+    exposure: np.ndarray | None = None
+    recorded: np.ndarray | None = None
+    censored: np.ndarray | None = None
+    min_count: int = 3
 
     def __len__(self) -> int:
         return len(self.y)
@@ -54,22 +69,40 @@ class Sample:
     def classes(self) -> tuple[str, ...]:
         return self.kind.classes
 
+    @property
+    def row_weights(self) -> np.ndarray | None:
+        """Weights times exposure: what each row counts for in a mean of `y`."""
+        return self.observations().row_weights
+
+    def observations(self, rows: Rows = ALL) -> Observations:
+        held = (self.weights, self.exposure, self.recorded, self.censored)
+        return Observations(self.y[rows], *(None if values is None else values[rows] for values in held))
+
+    def mean(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """The mean of values on the scale of `y`, one for each of these rows."""
+        return np.average(values, axis=0, weights=self.observations(rows).row_weights)
+
+    def weighted(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:
+        """Values for these rows, scaled so that their plain mean is their mean under `weights`."""
+        return values if self.weights is None else values * (self.weights[rows] / self.weights[rows].mean())
+
     def losses(self, predicted: np.ndarray, rows: Rows = ALL) -> np.ndarray:
-        """The loss of the prediction for each of these rows, which may repeat."""
-        return self.kind.loss(self.y[rows], predicted)
+        """The loss of the prediction for each of these rows, which may repeat. Their plain mean is the score."""
+        return self.weighted(self.kind.row_losses(self.observations(rows), predicted), rows)
 
     def error(self, predicted: np.ndarray, rows: Rows = ALL) -> float:
         """The kind's metric."""
         return float(self.losses(predicted, rows).mean() ** self.kind.power)
 
     def scores(self, predicted: np.ndarray, rows: Rows = ALL) -> dict[str, float]:
-        return self.kind.scores(self.y[rows], predicted)
+        return self.kind.row_scores(self.observations(rows), predicted)
 
     def prior(self) -> np.ndarray:
-        return self.kind.prior(self.y)
+        return self.kind.prior(self.y, self.row_weights)
 
     def take(self, rows: np.ndarray) -> "Sample":
-        return replace(self, x=self.x[rows], y=self.y[rows], units=self.units[rows])
+        held = {name: getattr(self, name) for name in _BY_ROW}
+        return replace(self, **{name: values[rows] for name, values in held.items() if values is not None})
 
     def select(self, positions: Sequence[int]) -> "Sample":
         """The same rows with only these variables."""

@@ -8,7 +8,9 @@ import numpy as np
 from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
+from reporter.study.kinds import Duration
 from reporter.study.sample import Sample, Training
+from reporter.study.series import Series, find_series
 from reporter.study.splits.plan import Plan
 from reporter.tables.table import Table
 
@@ -38,5 +40,13 @@ class Study:
 
     @cached_property
     def observed(self) -> np.ndarray:
-        """The response of every row before any transform; for classes, the same as `sample.y`."""
+        """The response of every row before any transform, and a duration as recorded; otherwise `sample.y`."""
+        if isinstance(self.sample.kind, Duration):
+            return self.sample.observations().as_recorded[0]
         return self.table.column(self.response.name).numbers() if self.response.transform else self.sample.y
+
+    @cached_property
+    def series(self) -> Series | None:
+        """Each row's series and period, if the rows are held out in time and fall on a regular calendar."""
+        record = self.plan.record
+        return find_series(self.table, record.columns[0], self.response.name) if record.related_by == "time" else None

@@ -7,6 +7,7 @@ from reporter.analyses.performance.confusion import summarise
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.results.classification import Classification, Confusion, Rows
 from reporter.stats import metrics
+from reporter.stats.descriptive import systematic_sample
 from reporter.study.sample import Sample
 from reporter.study.study import Study
 
@@ -18,8 +19,9 @@ def assess(study: Study, evaluated: Evaluated, detailed: bool) -> Classification
     sample = study.sample
     # Counting a row once for each repeat would narrow every interval and shrink every p-value.
     _, first = np.unique(evaluated.cv.rows, return_index=True)
-    held = Predicted(evaluated.cv.rows[first], evaluated.cv.values[first])
-    parts: dict[Rows, Predicted | None] = {"train": evaluated.train, "cv": held, "test": evaluated.test}
+    held = _as_weighted(sample, Predicted(evaluated.cv.rows[first], evaluated.cv.values[first]))
+    test = evaluated.test and _as_weighted(sample, evaluated.test)
+    parts: dict[Rows, Predicted | None] = {"train": _as_weighted(sample, evaluated.train), "cv": held, "test": test}
     matrices = {}
     for source, predicted in parts.items():
         if predicted is None or not len(predicted.rows):
@@ -29,6 +31,15 @@ def assess(study: Study, evaluated: Evaluated, detailed: bool) -> Classification
         if detailed and source != "train":
             matrices[source] = _with_details(matrices[source], y, predicted.values, sample, held)
     return Classification(train=matrices["train"], cv=matrices["cv"], test=matrices.get("test"))
+
+
+def _as_weighted(sample: Sample, part: Predicted) -> Predicted:
+    """As many rows, each drawn as often as its weight says, so that every cell has its weighted share."""
+    if sample.weights is None:
+        return part
+    order = np.lexsort((part.values[:, -1], part.values.argmax(axis=1), sample.y[part.rows]))
+    drawn = systematic_sample(sample.weights[part.rows], order)
+    return Predicted(part.rows[drawn], part.values[drawn])
 
 
 def _confusion(y: np.ndarray, probabilities: np.ndarray, classes: tuple[str, ...], source: Rows) -> Confusion:

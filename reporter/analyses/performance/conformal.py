@@ -1,67 +1,121 @@
-"""Predictions in the response's own units, with 90% intervals calibrated on held-out residuals."""
+"""Predictions in the response's own units and range, with 90% intervals calibrated on held-out residuals."""
 
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 
-from reporter.results.base import Transform
+from reporter.results.base import Number, Part, Transform
+from reporter.stats.descriptive import systematic_sample
+from reporter.stats.survival import ProportionalHazards
+from reporter.study.kinds import Amount, Bounded, Count, Duration, Proportion
 from reporter.study.study import Study
 from reporter.study.transforms import SCALES
 
 COVERAGE = 0.9
+_TAIL = (1 - COVERAGE) / 2
 _ROWS_PER_BAND = 100
 _MOST_BANDS = 12
 _SMEARING_POINTS = 100
 
 
-@dataclass(frozen=True, eq=False)
-class Conformal:
-    """Normalised conformal intervals: the typical error is read off `spreads` by the size of the prediction."""
+class Conformal(Part):
+    """Normalised conformal intervals: the typical error is read off `spreads` by the size of the prediction.
 
-    centres: np.ndarray
-    spreads: np.ndarray
-    limits: np.ndarray
-    smear: np.ndarray
-    transform: Transform | None
-    floor: float
+    Predictions lie from `low` to `high`, and limits no lower than `floor`. For a bounded kind, errors are first divided
+    by the root of its variance function, at least `margin` from the bounds. `exposure` is the usual one, and `whole`
+    says that totals are whole numbers. A duration's limits are instead the quantiles of its curve, from `hazard`.
+    """
+
+    centres: tuple[float, ...] = ()
+    spreads: tuple[float, ...] = ()
+    limits: tuple[float, ...] = ()
+    smear: tuple[float, ...] = ()
+    transform: Transform | None = None
+    floor: Number = None
+    low: Number = None
+    high: Number = None
+    margin: float = 0
+    variance_power: float = 0
+    exposure: float = 1
+    whole: bool = False
+    hazard: tuple[float, ...] = ()
 
     @classmethod
     def learn(cls, study: Study, held: np.ndarray, predicted: np.ndarray) -> "Conformal":
-        residuals = study.sample.y[held] - predicted
+        sample, kind = study.sample, study.sample.kind
+        if isinstance(kind, Duration):
+            return cls(low=0, high=kind.horizon, hazard=kind.reference.cumulative)
+        bare = cls(
+            transform=study.response.transform,
+            floor=0 if study.observed[study.plan.train].min() >= 0 else None,
+            low=kind.range[0],
+            high=kind.range[1],
+            margin=kind.margin if isinstance(kind, Bounded) else 0,
+            variance_power=kind.variance_power if isinstance(kind, Amount) else int(isinstance(kind, Proportion)),
+            exposure=1 if sample.exposure is None else np.median(sample.exposure),
+            whole=isinstance(kind, Count) or (isinstance(kind, Proportion) and sample.exposure is not None),
+        )
         rows = len(np.unique(held))
-        bands = np.array_split(np.argsort(predicted, kind="stable"), np.clip(rows // _ROWS_PER_BAND, 1, _MOST_BANDS))
-        centres = np.array([predicted[band].mean() for band in bands])
+        if sample.weights is not None:
+            chosen = systematic_sample(sample.weights[held], np.argsort(sample.y[held] - predicted))
+            held, predicted = held[chosen], predicted[chosen]
+        exposure = 1 if sample.exposure is None else sample.exposure[held]
+        predicted = bare._clipped(predicted)
+        residuals, size = (sample.y[held] - predicted) / bare._deviation(predicted, exposure), predicted * exposure
+        bands = np.array_split(np.argsort(size, kind="stable"), np.clip(rows // _ROWS_PER_BAND, 1, _MOST_BANDS))
+        centres = [size[band].mean() for band in bands]
         spreads = np.array([np.abs(residuals[band]).mean() for band in bands])
         spreads = np.maximum(spreads, 0.01 * spreads.mean() + 1e-300)
-        tail = (1 - COVERAGE) / 2
         # Weibull's plotting positions, k / (n + 1), give exact expected coverage for a new residual.
-        limits = np.quantile(residuals / np.interp(predicted, centres, spreads), [tail, 1 - tail], method="weibull")
-        smear = np.empty(0)
-        if study.response.transform:
-            groups = np.array_split(np.sort(residuals), min(_SMEARING_POINTS, len(residuals)))
-            smear = np.array([group.mean() for group in groups])
-        floor = 0.0 if study.observed[study.plan.train].min() >= 0 else -np.inf
-        return cls(centres, spreads, limits, smear, study.response.transform, floor)
+        limits = np.quantile(residuals / np.interp(size, centres, spreads), [_TAIL, 1 - _TAIL], method="weibull")
+        groups = np.array_split(np.sort(residuals), min(_SMEARING_POINTS, len(residuals))) if bare.transform else []
+        learned = {"centres": centres, "spreads": spreads, "limits": limits, "smear": [part.mean() for part in groups]}
+        return bare.model_copy(update={name: tuple(map(float, values)) for name, values in learned.items()})
 
-    def __call__(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The prediction and its lower and upper limits, from predictions on the scale that was modelled."""
-        lower, upper = predicted + np.outer(self.limits, np.interp(predicted, self.centres, self.spreads))
+    def __call__(
+        self, predicted: np.ndarray, exposure: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The prediction and its lower and upper limits, from predictions on the scale that was modelled.
+
+        Given each row's exposure these are totals. Otherwise they are rates, with the limits of the usual exposure.
+        """
+        point, size = self.point(predicted), self.exposure if exposure is None else exposure
+        if self.hazard:
+            lower, upper = (self._curves.quantile(point, share) for share in (_TAIL, 1 - _TAIL))
+            return point, np.minimum(lower, point), np.maximum(upper, point)
+        centre = self._clipped(predicted)
+        spread = np.interp(centre * size, self.centres, self.spreads) * self._deviation(centre, size)
+        limits = centre + np.outer(self.limits, spread)
         if self.transform:
-            lower, upper = SCALES[self.transform].back(lower), SCALES[self.transform].back(upper)
-        point = self.point(predicted)
-        return point, np.minimum(np.maximum(lower, self.floor), point), np.maximum(upper, point)
+            limits = SCALES[self.transform].back(limits)
+        lower, upper = self._clipped(limits) * size
+        lower = np.minimum(lower if self.floor is None else np.maximum(lower, self.floor), point * size)
+        upper = np.maximum(upper, point * size)
+        if self.whole and (exposure is not None or self.exposure == 1):
+            # The whole numbers between the limits, and at least those on either side of the prediction.
+            lower = np.minimum(np.ceil(lower), np.floor(point * size))
+            upper = np.maximum(np.floor(upper), np.ceil(point * size))
+        return (point, lower / size, upper / size) if exposure is None else (point * size, lower, upper)
 
     def point(self, predicted: np.ndarray) -> np.ndarray:
         """Under a transform, Duan's smearing estimate: the mean way back from the prediction plus each residual."""
         if not self.transform:
-            return predicted
+            return self._clipped(predicted)
         back = SCALES[self.transform].back
         total = np.zeros_like(predicted)
         for residual in self.smear:
             total += back(predicted + residual)
         return total / len(self.smear)
 
+    @cached_property
+    def _curves(self) -> ProportionalHazards:
+        return ProportionalHazards(self.hazard, self.high or 0)
 
-def calibrate(study: Study, evaluated: Any) -> Conformal:
-    return Conformal.learn(study, evaluated.cv.rows, evaluated.cv.values)
+    def _clipped(self, values: np.ndarray) -> np.ndarray:
+        return values if self.low is None else np.clip(values, self.low, self.high)
+
+    def _deviation(self, mean: np.ndarray, exposure: np.ndarray | float) -> np.ndarray | float:
+        if not self.variance_power:
+            return 1
+        room = 1 if self.high is None else np.maximum(self.high - mean, self.margin)
+        return np.sqrt(np.maximum(mean, self.margin) ** self.variance_power * room / np.maximum(exposure, 1e-300))

@@ -26,7 +26,7 @@ class Evaluated:
     train: Predicted
     cv: Predicted
     test: Predicted | None
-    study: Study = None  # type: ignore[assignment]
+    study: Study
 
     @cached_property
     def conformal(self) -> Conformal:
@@ -34,5 +34,7 @@ class Evaluated:
         return Conformal.learn(self.study, self.cv.rows, self.cv.values)
 
     def point(self, predicted: np.ndarray) -> np.ndarray:
-        """Predictions in the response's own units."""
-        return self.conformal.point(predicted) if self.study.response.transform else predicted
+        """Predictions in the response's own units and range."""
+        if self.study.response.transform:
+            return self.conformal.point(predicted)
+        return np.clip(predicted, *self.study.sample.kind.range)

@@ -36,7 +36,10 @@ def scored(study: Study, key: str, evaluated: Evaluated, comparison: Comparison,
     }
     if study.response.transform:
         update["original_metrics"] = _scores(
-            evaluated, lambda part: study.sample.kind.scores(study.observed[part.rows], evaluated.point(part.values))
+            evaluated,
+            lambda part: study.sample.kind.scores(
+                study.observed[part.rows], evaluated.point(part.values), study.sample.observations(part.rows).weights
+            ),
         )
     if isinstance(study.sample.kind, Classes):
         update["classification"] = assess(study, evaluated, key == best)

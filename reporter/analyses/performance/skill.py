@@ -32,6 +32,8 @@ def _slope(sample: Sample, model: Predicted, baseline: Predicted) -> Estimate:
     y = sample.y[model.rows]
     observed = sample.kind.target(y)
     departure, surprise = ((values - baseline.values).reshape(len(y), -1) for values in (model.values, observed))
+    if (weights := sample.observations(model.rows).row_weights) is not None:
+        departure, surprise = (values * np.sqrt(weights / weights.mean())[:, None] for values in (departure, surprise))
     spread = np.mean(np.sum(departure**2, axis=1))
     slope = np.mean(np.sum(departure * surprise, axis=1)) / spread
     residual = surprise - slope * departure

@@ -1,20 +1,15 @@
 """One XGBoost model, on one thread."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import xgboost
 
 from reporter.models.boosting.inputs import Inputs
-from reporter.models.trees.cart.growth import usual_value
-from reporter.study.kinds import Classes, Kind
+from reporter.models.boosting.output import Output, log_risks, objective
+from reporter.stats.survival import ProportionalHazards
 from reporter.study.sample import Sample
-
-# Between a Poisson count (1) and a gamma amount (2): the spread grows with the mean, and zeros are allowed.
-TWEEDIE_POWER = 1.4
-# Single precision rounds a very sure probability to 1, and so its complement to 0.
-SMALLEST_PROBABILITY = 1e-6
 
 
 @dataclass(frozen=True)
@@ -37,23 +32,38 @@ class Setup:
     subsets: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class BoostedTrees:
+    """A fitted model, called with rows laid out like `Sample.x`."""
+
+    saved_as: ClassVar[str] = "boosting"
+
+    inputs: Inputs
+    model: xgboost.Booster
+    output: Output
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        margin = self.output.margin(len(x))
+        return self.output(
+            self.model.inplace_predict(self.inputs.apply(x), base_margin=margin, validate_features=False)
+        )
+
+    def gains(self) -> np.ndarray:
+        """The loss that each variable's splits remove: XGBoost's total gain, which R calls Gain."""
+        scores = self.model.get_score(importance_type="total_gain")
+        return np.bincount(self.inputs.owners, [scores.get(f"f{k}", 0.0) for k in range(len(self.inputs.owners))])
+
+
 class Booster:
-    """Starts from the mean or the class shares; `advance` adds trees. A quantity is scaled for single precision."""
+    """A model in the making. It starts from the best constant, and `advance` adds trees."""
 
     def __init__(self, sample: Sample, setup: Setup, seed: int) -> None:
+        self.sample = sample
         self.inputs, matrix = Inputs.learn(sample)
-        self.kind = sample.kind
-        self.centre, self.scale, self.start = 0.0, 1.0, np.zeros(1)
-        if isinstance(self.kind, Classes):
-            logs = np.log(usual_value(sample))
-            self.start = np.diff(logs) if self.kind.task == "binary" else logs
-        elif setup.log_scale:
-            self.scale = float(sample.y.mean()) or 1.0
-        else:
-            self.centre, self.scale = float(sample.y.mean()), float(sample.y.std()) or 1.0
-        label = (sample.y - self.centre) / self.scale
-        self.rows = xgboost.QuantileDMatrix(matrix, label, max_bin=setup.bins, **self._about(matrix))
-        self.model = xgboost.Booster(_parameters(setup, self.kind, seed), [self.rows])
+        aim, label, self.output = objective(sample, setup.log_scale)
+        weights = None if sample.row_weights is None else sample.row_weights / sample.row_weights.mean()
+        self.rows = xgboost.QuantileDMatrix(matrix, label, weight=weights, max_bin=setup.bins, **self._about(matrix))
+        self.model = xgboost.Booster(aim | _parameters(setup, seed), [self.rows])
         self.rounds = 0
 
     def advance(self, rounds: int) -> None:
@@ -61,11 +71,13 @@ class Booster:
             self.model.update(self.rows, self.rounds)
             self.rounds += 1
 
-    def finish(self) -> "Booster":
-        """Let go of the training rows."""
-        del self.rows
+    def finish(self) -> BoostedTrees:
+        output = self._output()
         self.model.reset()
-        return self
+        return BoostedTrees(self.inputs, self.model, output)
+
+    def predict(self, x: np.ndarray) -> np.ndarray:
+        return BoostedTrees(self.inputs, self.model, self._output())(x)
 
     def watch(self, x: np.ndarray) -> xgboost.DMatrix:
         """Rows for `predict_watched`, which then needs only the trees added since its last call."""
@@ -73,41 +85,24 @@ class Booster:
         return xgboost.DMatrix(matrix, **self._about(matrix))
 
     def predict_watched(self, rows: xgboost.DMatrix) -> np.ndarray:
-        return self._in_units(self.model.predict(rows, validate_features=False))
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        matrix = self.inputs.apply(x)
-        return self._in_units(self.model.inplace_predict(matrix, base_margin=self._margin(x), validate_features=False))
-
-    def gains(self) -> np.ndarray:
-        """The loss that each variable's splits remove: XGBoost's total gain, which R calls Gain."""
-        scores = self.model.get_score(importance_type="total_gain")
-        return np.bincount(self.inputs.owners, [scores.get(f"f{k}", 0.0) for k in range(len(self.inputs.owners))])
-
-    def _margin(self, x: np.ndarray) -> np.ndarray:
-        return np.tile(self.start.astype(np.float32), (len(x), 1))
+        return self._output()(self.model.predict(rows, validate_features=False))
 
     def _about(self, matrix: np.ndarray) -> dict[str, Any]:
-        types = self.inputs.types
-        return {"base_margin": self._margin(matrix), "feature_types": types, "enable_categorical": True, "nthread": 1}
+        margin, types = self.output.margin(len(matrix)), self.inputs.types
+        return {"base_margin": margin, "feature_types": types, "enable_categorical": True, "nthread": 1}
 
-    def _in_units(self, predicted: np.ndarray) -> np.ndarray:
-        predicted = predicted.astype(np.float64)
-        if not isinstance(self.kind, Classes):
-            return self.centre + self.scale * predicted.reshape(-1)
-        shares = np.column_stack([1 - predicted, predicted]) if self.kind.task == "binary" else predicted
-        shares = np.maximum(shares.reshape(-1, len(self.kind.classes)), SMALLEST_PROBABILITY)
-        return shares / shares.sum(axis=1, keepdims=True)
+    def _output(self) -> Output:
+        """A baseline hazard depends on the risks so far."""
+        if self.output.form != "hazard":
+            return self.output
+        time, censored = self.sample.observations().as_recorded
+        risks = log_risks(self.model.predict(self.rows, validate_features=False))
+        curves = ProportionalHazards.breslow(time, ~censored, risks, self.sample.weights, self.sample.kind.range[1])
+        return Output(form="hazard", centre=curves.centre, scale=curves.horizon, hazard=curves.cumulative)
 
 
-def _parameters(setup: Setup, kind: Kind, seed: int) -> dict[str, Any]:
-    tweedie = {"objective": "reg:tweedie", "tweedie_variance_power": TWEEDIE_POWER}
-    objectives: dict[str, dict[str, Any]] = {
-        "regression": tweedie if setup.log_scale else {"objective": "reg:squarederror"},
-        "binary": {"objective": "binary:logistic"},
-        "multiclass": {"objective": "multi:softprob", "num_class": len(kind.classes)},
-    }
-    return kind.pick(objectives) | {
+def _parameters(setup: Setup, seed: int) -> dict[str, Any]:
+    return {
         "eta": setup.eta,
         "max_depth": setup.depth,
         "subsample": setup.subsample,

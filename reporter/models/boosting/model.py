@@ -10,7 +10,7 @@ from pydantic import Field
 
 from reporter.models import protocol
 from reporter.models.boosting import search
-from reporter.models.boosting.booster import Booster, Setup
+from reporter.models.boosting.booster import BoostedTrees, Booster, Setup
 from reporter.models.nesting import is_in_time, some_rows
 from reporter.models.protocol import Fit, Request, cross_fit, from_folds
 from reporter.models.shares import ranked_shares
@@ -74,18 +74,20 @@ def _search(
     return search.search(sample.take(rows), setups, in_time, seed)
 
 
-def _refit(sample: Sample, rows: np.ndarray, seed: int, found: search.ParameterSearch, eta: float | None) -> Booster:
+def _refit(
+    sample: Sample, rows: np.ndarray, seed: int, found: search.ParameterSearch, eta: float | None
+) -> BoostedTrees:
     own = sample.take(rows)
     return _learn(search.scaled_up(found, own, eta), own, seed)
 
 
-def _learn(setup: Setup, sample: Sample, seed: int) -> Booster:
+def _learn(setup: Setup, sample: Sample, seed: int) -> BoostedTrees:
     booster = Booster(sample, setup, seed)
     booster.advance(setup.rounds)
     return booster.finish()
 
 
-def _as_fit(request: Request, setup: Setup, final: Booster, by_fold: Sequence[Booster], **tuning: Any) -> Fit:
+def _as_fit(request: Request, setup: Setup, final: BoostedTrees, by_fold: Sequence[BoostedTrees], **tuning: Any) -> Fit:
     importance = ranked_shares(final.gains(), request.training.sample.variables)
     result = BoostingResult(parameters=asdict(setup), importance=importance, **tuning)
-    return from_folds(request.training, final.predict, [booster.predict for booster in by_fold], result)
+    return from_folds(request.training, final, by_fold, result)

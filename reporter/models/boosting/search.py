@@ -66,7 +66,7 @@ def search(sample: Sample, setups: Sequence[Setup], in_time: bool, seed: int) ->
     place = (order if in_time else np.random.default_rng(seed).permutation(order))[unit]
     is_held = place >= max(np.quantile(place, 1 - HELD_SHARE, method="higher"), 1)
     train, held = sample.take(np.flatnonzero(~is_held)), sample.take(np.flatnonzero(is_held))
-    suited = [setup for setup in setups if not setup.log_scale or is_skewed(sample)]
+    suited = [setup for setup in setups if not setup.log_scale or _may_multiply(sample)]
     return ParameterSearch({setup: _curve(train, held, setup, seed) for setup in suited}, len(train), len(held))
 
 
@@ -74,7 +74,7 @@ def pooled(searches: Sequence[ParameterSearch], sample: Sample) -> ParameterSear
     """The mean of the folds' curves. One that stopped early keeps its last value."""
     weights, curves = [own.held for own in searches], {}
     for setup in searches[0].curves:
-        if all(setup in own.curves for own in searches) and (not setup.log_scale or is_skewed(sample)):
+        if all(setup in own.curves for own in searches) and (not setup.log_scale or _may_multiply(sample)):
             each = [own.curves[setup] for own in searches]
             padded = [np.pad(curve, (0, max(map(len, each)) - len(curve)), "edge") for curve in each]
             curves[setup] = np.average(padded, axis=0, weights=weights)
@@ -91,6 +91,11 @@ def scaled_up(found: ParameterSearch, sample: Sample, eta: float | None) -> Setu
     most = most_rounds(sample)
     eta = eta or round(float(np.clip(distance / most, FINAL_ETA, SEARCH_ETA)), 3)
     return replace(setup, eta=eta, rounds=int(np.clip(round(distance / eta), 1, most)))
+
+
+def _may_multiply(sample: Sample) -> bool:
+    """Other kinds have a scale of their own."""
+    return sample.kind.name == "quantity" and is_skewed(sample)
 
 
 def _width(sample: Sample) -> int:

@@ -2,11 +2,27 @@
 
 from collections.abc import Sequence
 
-from reporter.study.kinds.base import Kind
-from reporter.study.kinds.classes import Binary, Classes, Multiclass
+from reporter.study.kinds.base import Kind, Observations
+from reporter.study.kinds.classes import Binary, Classes, Multiclass, Ordinal
+from reporter.study.kinds.duration import Duration
+from reporter.study.kinds.means import Amount, Bounded, Count, Proportion
 from reporter.study.kinds.quantities import Quantity
 
-__all__ = ["Binary", "Classes", "Kind", "Multiclass", "Quantity", "plain_kind"]
+__all__ = [
+    "Amount",
+    "Binary",
+    "Bounded",
+    "Classes",
+    "Count",
+    "Duration",
+    "Kind",
+    "Multiclass",
+    "Observations",
+    "Ordinal",
+    "Proportion",
+    "Quantity",
+    "plain_kind",
+]
 
 
 def plain_kind(classes: Sequence[str] = ()) -> Kind:

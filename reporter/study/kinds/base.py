@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,30 @@ from reporter.results.base import Task
 from reporter.results.response import KindName, Metric
 
 T = TypeVar("T")
+
+
+class Observations(NamedTuple):
+    """The response of some rows, with what `Sample` holds beside it."""
+
+    y: np.ndarray
+    weights: np.ndarray | None = None
+    exposure: np.ndarray | None = None
+    recorded: np.ndarray | None = None
+    censored: np.ndarray | None = None
+
+    @property
+    def row_weights(self) -> np.ndarray | None:
+        """What each row counts for in a mean of `y`."""
+        if self.weights is None or self.exposure is None:
+            return self.exposure if self.weights is None else self.weights
+        return self.weights * self.exposure
+
+    @property
+    def as_recorded(self) -> tuple[np.ndarray, np.ndarray]:
+        """The values in the table, and which of them are only bounds."""
+        if self.recorded is None or self.censored is None:
+            return self.y if self.exposure is None else self.y * self.exposure, np.zeros(len(self.y), bool)
+        return self.recorded, self.censored
 
 
 @dataclass(frozen=True)
@@ -32,14 +56,14 @@ class Kind(ABC):
 
     @abstractmethod
     def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """Each row's loss. `predicted` may have further axes in front."""
+        """Each row's loss against `y` alone. `predicted` may have further axes in front."""
 
     @abstractmethod
-    def scores(self, y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    def scores(self, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
         """Every metric that suits the kind, NaN where it is undefined."""
 
     @abstractmethod
-    def prior(self, y: np.ndarray) -> np.ndarray:
+    def prior(self, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
         """The best constant prediction, shaped like one row's."""
 
     @abstractmethod
@@ -53,6 +77,14 @@ class Kind(ABC):
     @abstractmethod
     def strata(self, y: np.ndarray) -> np.ndarray:
         """Numbers from 0 for the groups of rows that splits spread evenly."""
+
+    def row_losses(self, rows: Observations, predicted: np.ndarray) -> np.ndarray:
+        """The loss that models are ranked on, allowing for exposure and censoring but not yet for weights."""
+        losses = self.loss(rows.y, predicted)
+        return losses if rows.exposure is None else losses * rows.exposure
+
+    def row_scores(self, rows: Observations, predicted: np.ndarray) -> dict[str, float]:
+        return self.scores(rows.y, predicted, rows.weights)
 
     def columns(self, y: np.ndarray) -> np.ndarray:
         """The target as a matrix without a redundant column: one for a quantity or an event, else one a class."""

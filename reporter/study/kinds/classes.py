@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.stats.descriptive import class_prior, one_hot
-from reporter.stats.losses import log_loss
+from reporter.stats.losses import log_loss, ranked_probability
 from reporter.stats.metrics import classification_scores
 from reporter.study.kinds.base import Kind
 
@@ -21,11 +21,11 @@ class Classes(Kind):
     def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return log_loss(y, predicted)
 
-    def scores(self, y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-        return classification_scores(y, predicted)
+    def scores(self, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
+        return classification_scores(y, predicted, weights)
 
-    def prior(self, y: np.ndarray) -> np.ndarray:
-        return class_prior(y, len(self.classes))
+    def prior(self, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return class_prior(y, len(self.classes), weights)
 
     def target(self, y: np.ndarray) -> np.ndarray:
         return one_hot(y, len(self.classes))
@@ -56,3 +56,24 @@ class Multiclass(Classes):
 
     name = "multiclass"
     task = "multiclass"
+
+
+@dataclass(frozen=True)
+class Ordinal(Classes):
+    """Three or more classes from lowest to highest, so that a near miss costs less than a far one."""
+
+    name = "ordinal"
+    task = "multiclass"
+    metric = "rps"
+
+    def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return ranked_probability(y, predicted)
+
+    def scores(self, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
+        near = np.abs(predicted.argmax(axis=1) - y) <= 1
+        own = {"rps": self.loss(y, predicted), "within_one": near}
+        means = {name: float(np.average(values, weights=weights)) for name, values in own.items()}
+        return means | super().scores(y, predicted, weights)
+
+    def columns(self, y: np.ndarray) -> np.ndarray:
+        return y[:, None]

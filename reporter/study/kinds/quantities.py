@@ -23,11 +23,11 @@ class Quantity(Kind):
     def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return squared_error(y, predicted)
 
-    def scores(self, y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-        return regression_scores(y, predicted)
+    def scores(self, y: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> dict[str, float]:
+        return regression_scores(y, predicted, weights)
 
-    def prior(self, y: np.ndarray) -> np.ndarray:
-        return np.asarray(y.mean())
+    def prior(self, y: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return np.asarray(np.average(y, weights=weights))
 
     def target(self, y: np.ndarray) -> np.ndarray:
         return y
