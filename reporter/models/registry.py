@@ -46,6 +46,13 @@ MODELS = {
     "blend": entry("blend.model", "blend", "blend", "blend", "memorises"),
 }
 
+# These need each row's series and period, so analyses/forecasting fits them. The yardstick replaces the baseline.
+SERIES_MODELS = {
+    "forecaster": Traits(title="time-series model", section="forecaster", group="series"),
+    "dynamic": Traits(title="dynamic regression", section="dynamic", group="series"),
+}
+YARDSTICK = Traits(title="rule of thumb", section="yardstick", group="baseline")
+
 
 def family(key: str) -> Family:
     return import_module(MODELS[key].module)
