@@ -138,7 +138,9 @@ class Reading(Options):
     encoding: str | None = option(None, "NAME", "A text file's encoding, such as cp1252.")
     delimiter: str | None = option(None, "CHAR", "What separates a text file's columns.")
     decimal: Literal[".", ","] | None = option(None, "", "The decimal mark.")
-    date_order: Literal["dmy", "mdy"] | None = option(None, "", "Whether 01/02/2024 has the day or the month first.")
+    date_order: Literal["dmy", "mdy", "ymd"] | None = option(
+        None, "", "Whether 01/02/03 has the day, month or year first."
+    )
     na: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
         (), "TEXT", 'A further value that means missing, such as -999; "" keeps words such as NA.', "repeated"
     )
