@@ -18,7 +18,7 @@ from reporter.results.style import Style
 from reporter.runs.folder.history import HISTORY
 from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import RESULT, safe_name
-from reporter.runs.loading import Edition, load_result
+from reporter.runs.loading import Edition, load_previous
 from reporter.settings import Settings, Supplied
 from reporter.study.response import encode_response, in_rare_class, type_response
 from reporter.tables.table import Column, Table
@@ -35,7 +35,7 @@ def make_edition(
     def occasion(place: str) -> Occasion:
         previous = None
         try:
-            previous = load_result(folder / place) if (folder / place / RESULT).exists() else None
+            previous = load_previous(folder, place) if (folder / place / RESULT).exists() else None
         except InputError as error:
             warnings.append(f"This report cannot say what changed since the last. {error}")
         return Occasion(style, settings, previous)

@@ -18,7 +18,7 @@ from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
-from reporter.runs.loading import Edition, load_edition, load_result
+from reporter.runs.loading import Edition, blaming_alteration, load_edition, load_result
 from reporter.settings import Appearance, command, flag_names, non_default, parse
 
 if TYPE_CHECKING:
@@ -112,7 +112,8 @@ def issue(
 ) -> Built:
     """Write an edition aside and switch a locked folder to it. `keep` names files of the folder that stay."""
     warnings = list(edition.warnings)
-    with _RENDERING, writing(folder), tasks.local():
+    stored = edition.results if edition.stored else ()
+    with _RENDERING, writing(folder), tasks.local(), blaming_alteration(folder, stored):
         staged = staging(folder)
         calls = [partial(_stage, edition, place, staged, formats, documents_only) for place in edition.results]
         progress.report("Writing the report")
