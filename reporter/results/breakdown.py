@@ -17,6 +17,9 @@ class Level(Part):
 
 
 class Breakdown(Part):
+    """`unnamed` counts the levels that have too few rows to be listed."""
+
     schema_version: Literal[1] = 1
     column: str
     levels: tuple[Level, ...]
+    unnamed: int = 0

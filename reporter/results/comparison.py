@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reporter.results.base import Interval, Number, Part
+from reporter.results.cells import Cells
 from reporter.results.response import Metric
 
 Grade = Literal[
@@ -65,13 +66,6 @@ class PredictionRange(Part):
     test_coverage: Number
 
 
-class Scatter(Part):
-    """A sample of held-out rows."""
-
-    observed: tuple[float, ...]
-    predicted: tuple[float, ...]
-
-
 class Verdicts(Part):
     """`grade` is page 1's answer. By model, `scores` judges its errors and `calls` its matrix on the headline's rows.
 
@@ -94,5 +88,5 @@ class Comparison(Part):
     simplest: str
     headline: Headline
     prediction_range: PredictionRange | None = None
-    scatter: Scatter | None = None
+    scatter: Cells | None = None
     verdicts: Verdicts = Verdicts()

@@ -4,6 +4,9 @@ from typing import Literal
 
 from reporter.results.base import ColumnKind, Note, Number, Part
 
+# No level, group or cell of fewer rows is named or summarised.
+MIN_COUNT = 3
+
 
 class Source(Part):
     """Where the table came from. `name` never holds a secret or a folder."""
@@ -16,8 +19,9 @@ class Source(Part):
 class ColumnRecord(Part):
     """One column and its role. `reason` is the code for why it was excluded, and the last of `notes` has its values.
 
-    `minimum`, `median` and `maximum` describe a number, or a date in days since 1970. They and `levels` are withheld
-    for identifiers and free text, since reports get forwarded.
+    `minimum`, `median` and `maximum` describe a number, or a date in days since 1970. In a stored result they are
+    rounded, `levels` lacks the rare ones, and an excluded column has none of these. `pooled` says that the models saw
+    the rare levels as one.
     """
 
     name: str
@@ -35,6 +39,7 @@ class ColumnRecord(Part):
     description: str | None = None
     theme: str | None = None
     notes: tuple[Note, ...] = ()
+    pooled: bool = False
 
 
 class Data(Part):
@@ -48,3 +53,4 @@ class Data(Part):
     notes: tuple[Note, ...] = ()
     row_noun: str = "row"
     row_noun_plural: str = "rows"
+    min_count: int = MIN_COUNT

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reporter.results.base import Interval, Number, Part
+from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
 # How a size reads: in the response's units, as a percentage of it (everywhere, or at a typical row), or as a
@@ -163,13 +164,15 @@ class Influence(Part):
 
 
 class Residuals(Part):
-    """A sample of rows that includes the most extreme, and the mean residual in bins of the fitted value."""
+    """Residuals against fitted values, normal quantiles and leverage, and their mean in bins of the fitted value.
 
-    fitted: tuple[float, ...]
-    residual: tuple[float, ...]
-    standardised: tuple[float, ...]
-    normal_quantile: tuple[float, ...]
-    leverage: tuple[float, ...]
+    `far` counts the standardised residuals beyond ±3.
+    """
+
+    spread: Cells = Cells()
+    normal: Cells = Cells()
+    influence: Cells = Cells()
+    far: int = 0
     bin_fitted: tuple[float, ...]
     bin_residual: tuple[float, ...]
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reporter.results.base import Number, Part
+from reporter.results.cells import Cells
 
 Skew = Literal["none", "some", "strong"]
 End = Literal["lowest", "highest"]
@@ -16,10 +17,14 @@ class Preview(Part):
 
 
 class Distribution(Part):
-    """A histogram of the response, with one more edge than counts. `piles` has the ends at which many rows lie."""
+    """A histogram of the response, with one more edge than counts. `piles` has the ends at which many rows lie.
+
+    Bins with too few rows are joined, and `spans` says how many equal bins each count covers.
+    """
 
     edges: tuple[float, ...]
     counts: tuple[int, ...]
+    spans: tuple[int, ...] = ()
     quartiles: tuple[float, float, float]
     skewness: float
     at_minimum: int = 1
@@ -43,14 +48,13 @@ class Relationship(Part):
     shape: Literal["rising", "falling", "curved", "differs"] = "differs"
 
 
-class Points(Part):
-    """One variable's values in a sample of rows; for a factor, positions in `levels`.
+class PairAxis(Part):
+    """A variable of the pairs plot. A factor is plotted at positions in `levels`.
 
-    `logarithmic` marks positive values so skewed that a plain axis would crowd them into its corner.
+    `logarithmic` marks values so skewed that a plain axis would crowd them into its corner: their log10 is plotted.
     """
 
     name: str
-    values: tuple[Number, ...]
     levels: tuple[str, ...] = ()
     is_date: bool = False
     logarithmic: bool = False
@@ -79,16 +83,18 @@ class Missingness(Part):
 class Overview(Part):
     """The response's distribution, its strongest relationships, correlated predictors and missingness.
 
-    `transformed` is the distribution on the modelled scale. `pairs` starts with the response. `sampled_rows` is set
-    when relationships and correlations rest on a sample. `date_parts` gives the calendar parts that each date adds,
-    and `most_levels` how many levels a factor keeps.
+    `transformed` is the distribution on the modelled scale. `pairs` starts with the response, and `panels` is their
+    lower triangle by rows, with the response along the bottom. `sampled_rows` is set when relationships and
+    correlations rest on a sample. `date_parts` gives the calendar parts that each date adds, and `most_levels` how
+    many levels a factor keeps.
     """
 
     preview: Preview | None = None
     distribution: Distribution | None = None
     transformed: Distribution | None = None
     relationships: tuple[Relationship, ...] = ()
-    pairs: tuple[Points, ...] = ()
+    pairs: tuple[PairAxis, ...] = ()
+    panels: tuple[Cells, ...] = ()
     correlated: tuple[CorrelatedPair, ...] = ()
     correlated_count: int = 0
     correlation_limit: float = 0.8

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reporter.results.base import Interval, Number, Part
+from reporter.results.cells import Cells
 from reporter.results.model import Metrics
 
 SetVerdict = Literal["worse", "alike", "better"]
@@ -43,16 +44,6 @@ class SchemeContrast(Part):
     shows_skill: bool = False
 
 
-class Map(Part):
-    """A sample of rows. `fold` counts from 1, with 0 for test rows; `residual` is held out."""
-
-    x: tuple[float, ...]
-    y: tuple[float, ...]
-    response: tuple[float, ...]
-    fold: tuple[int, ...]
-    residual: tuple[Number, ...]
-
-
 class Lag(Part):
     """Moran's I over the pairs of rows in one band of distance, whose median is `distance`."""
 
@@ -65,12 +56,15 @@ class Lag(Part):
 class Space(Part):
     """Distances are in kilometres on a sphere, else in the coordinates' units.
 
+    The cells of `map` have the mean `response` (of several classes, the commonest), the mean held-out `residual`, and
+    the commonest `fold`, which counts from 1 with 0 for test rows.
+
     `reach` is the distance at which residuals stop being alike: 0 if they never are, and None if they always are. The
     gaps are the median distance from a held-out row to the nearest row that its model was fitted on. `outreaches`
     says that the reach is well beyond the gap.
     """
 
-    map: Map
+    map: Cells
     lags: tuple[Lag, ...]
     lag_rows: int
     reach: Number

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from reporter.results.base import Number, Part
+from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
 
@@ -88,14 +89,13 @@ class TreeStudies(Part):
 
 
 class Steps(Part):
-    """A tree and a straight line, each fitted to one predictor alone, and a sample of the rows.
+    """A tree and a straight line, each fitted to one predictor alone, and where the rows lie.
 
     The tree predicts `heights[i]` from `edges[i]` to `edges[i + 1]`; `line` has the line's value at both outer edges.
     """
 
     variable: str
-    x: tuple[float, ...]
-    y: tuple[float, ...]
+    cells: Cells = Cells()
     edges: tuple[float, ...]
     heights: tuple[float, ...]
     line: tuple[float, float]
@@ -112,12 +112,10 @@ class Region(Part):
 
 
 class Regions(Part):
-    """A tree fitted to two predictors alone, and a sample of the rows with their classes."""
+    """A tree fitted to two predictors alone, and where the rows of each class lie."""
 
     variables: tuple[str, str]
-    x: tuple[float, ...]
-    y: tuple[float, ...]
-    classes: tuple[int, ...]
+    cells: Cells = Cells()
     regions: tuple[Region, ...]
     accuracy: float
 

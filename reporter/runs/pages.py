@@ -15,6 +15,7 @@ from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.history import earlier_runs
 from reporter.runs.loading import load_edition
+from reporter.study.disclosure.messages import without_cells
 
 _DOCUMENTS = {"html": "Web page", "pdf": "PDF", "docx": "Word", "xlsx": "Excel", "qmd": "Quarto"}
 _RUNS_LISTED = 12
@@ -73,7 +74,7 @@ def _listed(folder: Path, error: str | None, home: Path) -> Listed:
     try:
         edition = load_edition(folder)
     except InputError:
-        return Listed(folder.name, error)
+        return Listed(folder.name, error and without_cells(error, ()))
     result = next(iter(edition.results.values()))
     stem = "index" if edition.breakdown else "report"
     runs = earlier_runs(folder)[::-1]
@@ -84,7 +85,7 @@ def _listed(folder: Path, error: str | None, home: Path) -> Listed:
         lines += render_text("words/changes.md.j2", result, "on_summary").splitlines()
     return Listed(
         title=result.style.title or folder.resolve().name,
-        error=error,
+        error=error and without_cells(error, [column.name for column in result.data.columns]),
         result=result,
         breakdown=edition.breakdown,
         lines=lines,

@@ -8,6 +8,7 @@ from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.results.data import ColumnRecord
 from reporter.settings import Modelling
+from reporter.study.disclosure.identifiers import holds_remarks, names_people, numbers_people
 from reporter.tables.table import Column, Table
 from reporter.tables.types import naming
 from reporter.tables.types.levels import seldom_repeats
@@ -40,7 +41,9 @@ def assign_roles(table: Table, settings: Modelling, response: str | None) -> dic
         elif chosen and name not in chosen | kept:
             note = Note(code="not_chosen")
         else:
-            note = _uninformative(column) or (None if name in chosen | kept else _unsuitable(column, table))
+            note = _uninformative(column) or (
+                None if name in chosen | kept else _unsuitable(column, table, settings.min_count)
+            )
         if note:
             excluded[name] = note.model_copy(update={"columns": (name,)})
     return excluded
@@ -62,17 +65,31 @@ def _uninformative(column: Column) -> Note | None:
     return Note(code="constant", values={"present": len(seen)}) if (seen == seen[0]).all() else None
 
 
-def _unsuitable(column: Column, table: Table) -> Note | None:
+def _unsuitable(column: Column, table: Table, min_count: int) -> Note | None:
     present = len(_seen(column))
     share = present / len(table)
     if share < 0.02 or (share < 0.05 and present < 100):
         return Note(code="near_empty", values={"present": present})
-    note = _identifying(column)
+    if unread := next((note for note in column.notes if note.code == "unknown_form"), None):
+        return unread
+    note = _identifying(column) or _singling_out(column, min_count)
     # In a table of x and y alone, 1, 2, 3, ... is what was varied.
     if note and note.code == "row_number" and _COUNTERS.isdisjoint(naming.words(column.name)):
         named = [other for other in table.columns if not _UNNAMED.fullmatch(other.name)]
         return None if len(named) == 2 and column in named else note
     return note
+
+
+def _singling_out(column: Column, min_count: int) -> Note | None:
+    """A column whose effect would be that of a row or two: all rows but those agree, or no level has enough."""
+    seen = _seen(column)
+    if column.levels:
+        commonest = column.counts().max()
+    else:
+        # A value that all rows but a few share is one of the first few.
+        commonest = max(np.count_nonzero(seen == value) for value in seen[:min_count])
+    too_few = len(seen) - commonest < min_count or (column.kind == "categorical" and commonest < min_count)
+    return Note(code="too_rare", values={"under": min_count}) if too_few else None
 
 
 def _identifying(column: Column) -> Note | None:
@@ -83,7 +100,11 @@ def _identifying(column: Column) -> Note | None:
     counts = column.counts()
     distinct, present = int(np.count_nonzero(counts)), int(counts.sum())
     if column.kind != "text" and not seldom_repeats(distinct, present):
-        return None
+        if column.kind == "ordered":
+            return None
+        if names_people(column.name, [column.levels[code] for code in np.flatnonzero(counts)]):
+            return Note(code="identifier", values={"distinct": distinct, "repeated": True})
+        return Note(code="free_text") if holds_remarks(column.name, column.levels, counts) else None
     levels = column.levels[:: max(1, len(column.levels) // 200)]
     if levels and np.mean([len(level.split()) for level in levels]) >= 5:
         return Note(code="free_text")
@@ -102,7 +123,7 @@ def _numbering(column: Column) -> Note | None:
     if _UNNAMED.fullmatch(column.name) and distinct > len(seen) / 10 and seen.min() >= 0:
         return Note(code="row_number")
     # Two values under a name such as has_id are an answer, not a label.
-    if naming.names_a_key(column.name) and distinct > 2:
+    if (naming.names_a_key(column.name) and distinct > 2) or numbers_people(column.name, seen):
         return identifier
     is_year = 1800 <= seen.min() < seen.max() <= 2100
     if not unique or column.name == "x" or is_year or naming.QUANTITIES.intersection(words):

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import stdtr
 
 from reporter.analyses.first_look.correlation import STRONG, correlated_pairs, correlations, relationships
-from reporter.analyses.first_look.verdicts import is_substantial, piles, skew
+from reporter.analyses.first_look.pictures import distribution, panels
+from reporter.analyses.first_look.verdicts import is_substantial
 from reporter.parallel.tasks import seed_for
-from reporter.results.overview import Distribution, Missingness, Overview, Points, Preview
+from reporter.results.overview import Missingness, Overview, PairAxis, Preview
 from reporter.settings import Modelling
-from reporter.stats.descriptive import skewness
 from reporter.study.encodings.features import date_parts
 from reporter.study.encodings.filling import MAX_LEVELS, OTHER_LEVEL
 from reporter.study.kinds import Classes
@@ -20,9 +20,8 @@ from reporter.study.study import Study
 from reporter.tables.table import Column
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _PREVIEW_LEVELS, _PREVIEW_CHARACTERS = 5, 7, 30, 96
-_POINTS, _PLOTTED, _PLOTTED_LEVELS = 600, 3, 6
+_POINTS, _PLOTTED, _PLOTTED_LEVELS = 20_000, 3, 6
 _MOST_CELLS, _FEWEST_ROWS = 3_000_000, 2_000
-_BINS = 40
 
 
 def describe(study: Study, settings: Modelling) -> Overview:
@@ -33,12 +32,15 @@ def describe(study: Study, settings: Modelling) -> Overview:
     related = relationships(looked_at, grouped=study.plan.record.scheme == "group")
     correlated, count = correlated_pairs(looked_at)
     missing = np.isnan(sample.x)
+    plotted = _pairs(study, [item.name for item in related], np.sort(shuffled[:_POINTS]))
+    axes = [axis for axis, _ in plotted]
     return Overview(
         preview=_preview(study) if settings.preview else None,
-        distribution=None if isinstance(sample.kind, Classes) else _distribution(study.observed),
-        transformed=_distribution(sample.y) if study.response.transform else None,
+        distribution=None if isinstance(sample.kind, Classes) else distribution(study.observed, sample.min_count),
+        transformed=distribution(sample.y, sample.min_count) if study.response.transform else None,
         relationships=related[:200],
-        pairs=_pairs(study, [item.name for item in related], np.sort(shuffled[:_POINTS])),
+        pairs=axes,
+        panels=panels(axes, [values for _, values in plotted], sample.min_count) if axes else (),
         correlated=correlated,
         correlated_count=count,
         correlation_limit=STRONG,
@@ -74,39 +76,15 @@ def _cells(column: Column) -> list[str | float | None]:
     return [None if np.isnan(x) else column.levels[int(x)] if column.levels else float(x) for x in column.numbers()]
 
 
-def _distribution(values: np.ndarray) -> Distribution:
-    """Whole numbers get bins of whole width, so that no bar looks tall for holding one value more than the next."""
-    low, high = values.min(), values.max()
-    bins = int(np.clip(np.sqrt(len(values)), 8, _BINS))
-    if not (values % 1).any() and high - low < 1e6:
-        width = 1 if high - low < _BINS else np.ceil((high - low + 1) / bins)
-        edges = low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
-    else:
-        edges = np.linspace(low, high, bins + 1)
-    moment = skewness(values)
-    lowest, highest = int(np.count_nonzero(values == low)), int(np.count_nonzero(values == high))
-    return Distribution(
-        edges=tuple(edges.tolist()),
-        counts=tuple(np.histogram(values, edges)[0].tolist()),
-        quartiles=tuple(np.quantile(values, [0.25, 0.5, 0.75]).tolist()),
-        skewness=moment,
-        at_minimum=lowest,
-        at_maximum=highest,
-        skew=skew(moment),
-        piles=piles(lowest, highest, len(values)),
-    )
-
-
-def _pairs(study: Study, ranked: list[str], rows: np.ndarray) -> tuple[Points, ...]:
+def _pairs(study: Study, ranked: list[str], rows: np.ndarray) -> list[tuple[PairAxis, np.ndarray]]:
     sample, name = study.sample.take(rows), study.response.name
     position = {variable.name: j for j, variable in enumerate(sample.variables) if variable.name == variable.column}
     candidates = [position[item] for item in ranked[:20] if item in position]
     candidates = [j for j in candidates if not is_private(study.table.column(sample.variables[j].column))]
     shown = _unlike(sample, candidates)
     response = Variable(name, name, "categorical" if isinstance(sample.kind, Classes) else "numeric", sample.classes)
-    return (
-        (_points(response, sample.y), *(_points(sample.variables[j], sample.x[:, j]) for j in shown)) if shown else ()
-    )
+    y = sample.y if study.response.transform else study.observed[rows]
+    return [_plotted(response, y), *(_plotted(sample.variables[j], sample.x[:, j]) for j in shown)] if shown else []
 
 
 def _unlike(sample: Sample, candidates: list[int]) -> list[int]:
@@ -120,26 +98,21 @@ def _unlike(sample: Sample, candidates: list[int]) -> list[int]:
     return [candidates[i] for i in taken]
 
 
-def _points(variable: Variable, values: np.ndarray) -> Points:
+def _plotted(variable: Variable, values: np.ndarray) -> tuple[PairAxis, np.ndarray]:
     """Only the commonest levels of an unordered factor keep their names."""
     levels = variable.levels
     if variable.kind == "categorical" and len(levels) > _PLOTTED_LEVELS + 1:
         present = ~np.isnan(values)
         codes = values[present].astype(np.intp)
-        kept = np.sort(np.argsort(-np.bincount(codes, minlength=len(levels)), kind="stable")[:_PLOTTED_LEVELS])
+        counts = np.bincount(codes, minlength=len(levels)) * [level != OTHER_LEVEL for level in levels]
+        kept = np.sort(np.argsort(-counts, kind="stable")[:_PLOTTED_LEVELS])
         positions = np.full(len(levels), len(kept))
         positions[kept] = np.arange(len(kept))
         values, levels = values.copy(), (*(levels[code] for code in kept), OTHER_LEVEL)
         values[present] = positions[codes]
     seen = values[~np.isnan(values)]
     logarithmic = not levels and len(seen) > 0 and seen.min() > 0 and seen.max() > 20 * np.median(seen)
-    return Points(
-        name=variable.name,
-        values=tuple(values.tolist()),
-        levels=levels,
-        is_date=variable.is_date,
-        logarithmic=bool(logarithmic),
-    )
+    return PairAxis(name=variable.name, levels=levels, is_date=variable.is_date, logarithmic=bool(logarithmic)), values
 
 
 def _gaps(study: Study, missing: np.ndarray) -> tuple[Missingness, ...]:
@@ -158,7 +131,7 @@ def _gap(sample: Sample, j: int, missing: np.ndarray, y: np.ndarray, tests: int)
     name, count, rows = sample.variables[j].name, int(missing.sum()), len(missing)
     gap = partial(Missingness, name=name, count=count, substantial=is_substantial(count, rows))
     has_mean = sample.kind.pick({"regression": True, "binary": True, "multiclass": False})
-    if not has_mean or min(count, rows - count) < 10:
+    if not has_mean or min(count, rows - count) < max(10, sample.min_count):
         return gap()
     without, present = y[missing].mean(), y[~missing].mean()
     t = abs(without - present) / (y.std() * np.sqrt(1 / count + 1 / (rows - count)))

@@ -7,16 +7,18 @@ import numpy as np
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.performance.skill import NEGLIGIBLE_GAP, beats_baseline
 from reporter.results.base import Interval
-from reporter.results.comparison import Comparison, Headline, PredictionRange, Scatter, Standing
+from reporter.results.cells import Cells
+from reporter.results.comparison import Comparison, Headline, PredictionRange, Standing
 from reporter.results.linear import LinearResult
 from reporter.stats.clustered import log_ratio, positive_mean_interval, share_interval
 from reporter.stats.losses import squared_error
+from reporter.study.disclosure.cells import bin_points
 from reporter.study.study import Study
 
 _HEADLINE_ROWS = 100
 _HEADLINE_UNITS = 8
 _HEADLINE_RAREST = 15
-_SCATTER_POINTS = 1500
+_SCATTER_POINTS = 20_000
 
 
 def compare(study: Study, evaluated: Mapping[str, Evaluated]) -> tuple[str, Comparison]:
@@ -85,7 +87,7 @@ def _skill(loss: np.ndarray, baseline: np.ndarray, rows: np.ndarray, units: np.n
     return Interval(estimate=limits[0], lower=limits[1], upper=limits[2])
 
 
-_Described = tuple[Headline, PredictionRange | None, Scatter | None]
+_Described = tuple[Headline, PredictionRange | None, Cells | None]
 
 
 def _class_headline(study: Study, source: str, best: Evaluated, baseline: Evaluated) -> _Described:
@@ -126,5 +128,5 @@ def _quantity_headline(study: Study, source: str, best: Evaluated, baseline: Eva
             median_width=np.median(upper - lower),
             test_coverage=coverage,
         ),
-        Scatter(observed=observed[shown].tolist(), predicted=point[shown].tolist()),
+        bin_points(point[shown], observed[shown], study.sample.min_count),
     )

@@ -10,8 +10,9 @@ from reporter.analyses.structure.refitting import compare_fits, evaluate, fold_n
 from reporter.analyses.structure.verdicts import outreaches
 from reporter.errors import InputError
 from reporter.parallel import tasks
-from reporter.results.structure import Lag, Map, SetComparison, Space, SpatialForest
+from reporter.results.structure import Lag, SetComparison, Space, SpatialForest
 from reporter.settings import Modelling
+from reporter.study.disclosure.cells import bin_points
 from reporter.study.related import space
 from reporter.study.related.autocorrelation import NOTICEABLE
 from reporter.study.sample import Variable
@@ -50,14 +51,11 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
     )()
     lags = correlogram(points[rows], observed, residuals, spherical)
     reach, gap = _reach(lags), _gap(study, points, spherical)
+    x = _unbroken(east.values[rows]) if spherical else east.values[rows]
+    means, modes = {"residual": shown}, {"fold": fold_numbers(study)[rows]}
+    kind.pick({"regression": means, "binary": means, "multiclass": modes})["response"] = study.observed[rows]
     return Space(
-        map=Map(
-            x=(_unbroken(east.values[rows]) if spherical else east.values[rows]).tolist(),
-            y=north.values[rows].tolist(),
-            response=study.observed[rows].tolist(),
-            fold=fold_numbers(study)[rows].tolist(),
-            residual=shown.tolist(),
-        ),
+        map=bin_points(x, north.values[rows], study.sample.min_count, means, modes),
         lags=lags,
         lag_rows=len(rows),
         reach=reach,

@@ -1,12 +1,14 @@
 """Observed and predicted values over time, and the error in each held-out period."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.refitting import fold_numbers, held_out_once
 from reporter.analyses.structure.verdicts import is_biased
 from reporter.results.structure import Period, Timeline
-from reporter.study.related.autocorrelation import means_by
+from reporter.study.disclosure.cells import cell_means, joined
 from reporter.study.related.periods import shares_before
 from reporter.study.study import Study
 
@@ -25,7 +27,7 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
     predicted, errors = _by_row(study, best, shown)
     baseline_errors = _by_row(study, baseline, shown)[1]
 
-    folds = fold_numbers(study)
+    folds, least = fold_numbers(study), study.sample.min_count
     periods = [
         Period(
             start=times[rows].min(),
@@ -37,14 +39,21 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
             bias=np.mean(predicted[rows] - observed[rows]) if shown is None else None,
         )
         for fold in (*range(1, folds.max() + 1), 0)
-        if len(rows := np.flatnonzero(folds == fold))
+        if len(rows := np.flatnonzero(folds == fold)) >= least
     ]
     points = POINTS if shown is None else min(POINTS, max(len(times) // ROWS_PER_SHARE, 4))
-    runs = np.unique(np.floor(shares_before(times) * points), return_inverse=True)[1]
-    at, seen, expected = means_by(runs, np.column_stack([times, observed, predicted])).T.tolist()
+    at, seen, expected = run_means([times, observed, predicted], least, points)
     name = None if shown is None else classes[shown]
-    moved = is_biased(periods[-1].bias, periods[-1].error)
+    moved = bool(periods) and is_biased(periods[-1].bias, periods[-1].error)
     return Timeline(times=at, observed=seen, predicted=expected, shown=name, periods=tuple(periods), level_moved=moved)
+
+
+def run_means(series: Sequence[np.ndarray], min_count: int, most: int = POINTS) -> list[list[float]]:
+    """Each of `series` averaged over runs of `min_count` rows or more, in the order of the first, which is the time."""
+    count = max(1, min(most, len(series[0]) // min_count))
+    run = np.unique(np.floor(shares_before(series[0]) * count), return_inverse=True)[1]
+    run = joined(np.bincount(run), min_count)[run]
+    return [cell_means(run, values, min_count).tolist() for values in series]
 
 
 def _by_row(study: Study, evaluated: Evaluated, shown: int | None) -> tuple[np.ndarray, np.ndarray]:

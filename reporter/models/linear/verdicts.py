@@ -81,7 +81,7 @@ def _judge_contrast(contrast: Contrast, scale: Scale) -> Contrast:
 
 
 def _judge_diagnostics(found: Diagnostics) -> Diagnostics:
-    far = sum(abs(value) > 3 for value in found.residuals.standardised) if found.residuals else 0
+    far = found.residuals.far if found.residuals else 0
     return found.model_copy(
         update={
             "inflated": tuple(entry.variable for entry in found.inflation if entry.vif > INFLATED_VIF),

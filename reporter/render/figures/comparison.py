@@ -2,9 +2,11 @@
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.figures.cells import dots
 from reporter.render.text.labels import label
 from reporter.render.text.markup import sentence
-from reporter.results.comparison import Comparison, Scatter
+from reporter.results.cells import Cells
+from reporter.results.comparison import Comparison
 from reporter.results.model import BASELINE
 
 
@@ -51,11 +53,10 @@ def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, eve
         ax.set_xlim(0, 3 * guessing)
 
 
-def observed(canvas: Canvas, scatter: Scatter) -> None:
+def observed(canvas: Canvas, scatter: Cells) -> None:
     name = canvas.names.with_unit(canvas.names.result.response.name)
     ax = canvas.axes(height=2.8, width=3.9)
-    size, alpha = (2.2, 0.35) if len(scatter.observed) > 400 else (3.5, 0.6)
-    ax.plot(scatter.predicted, scatter.observed, "o", markersize=size, markeredgewidth=0, alpha=alpha)
-    ends = [min(scatter.predicted), max(scatter.predicted)]
+    dots(ax, scatter, scale=1.4)
+    ends = [min(scatter.x), max(scatter.x)]
     ax.plot(ends, ends, color=theme.INK, linewidth=0.9)
     ax.set(xlabel=label("comparison.predicted"), ylabel=label("comparison.observed", name=name))

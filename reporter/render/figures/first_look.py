@@ -10,12 +10,14 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.figures.cells import dots
 from reporter.render.text import numbers
 from reporter.render.text.labels import label
-from reporter.results.overview import Distribution, Overview, Points
+from reporter.results.cells import Cells
+from reporter.results.overview import Distribution, Overview, PairAxis
 from reporter.results.response import Response
 
-_CLASSES_SHOWN, _COLOURED = 12, 6
+_CLASSES_SHOWN = 12
 _SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
 
 
@@ -28,8 +30,9 @@ def distribution(canvas: Canvas, overview: Overview, response: Response) -> None
 
 
 def _histogram(ax: Axes, item: Distribution, accent: str) -> None:
-    ax.stairs(item.counts, item.edges, fill=True, color=theme.tint(accent, 0.6))
-    ax.vlines(item.edges[1:-1], 0, np.maximum(item.counts[1:], item.counts[:-1]), color="white", linewidth=0.6)
+    heights = np.divide(item.counts, item.spans or 1)
+    ax.stairs(heights, item.edges, fill=True, color=theme.tint(accent, 0.6))
+    ax.vlines(item.edges[1:-1], 0, np.maximum(heights[1:], heights[:-1]), color="white", linewidth=0.6)
     ax.axvline(item.quartiles[1], color=theme.INK, linewidth=1, linestyle="--")
 
 
@@ -66,22 +69,21 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
     response, *predictors = overview.pairs
     size, down = len(predictors), [*predictors[1:], response]
     panels = canvas.grid(size * size, size, height=(2.2, 3.0, 3.8)[size - 1], width=4.5 if size == 1 else theme.WIDTH)
-    spread = {points.name: _spread(points, seed) for seed, points in enumerate(overview.pairs)}
-    coloured = response.levels if len(response.levels) <= _COLOURED else ()
-    groups = [np.array(response.values) == i for i in range(len(coloured))] or [slice(None)]
-    dots = {"linestyle": "", "markersize": 2.4 if len(response.values) > 250 else 3.2, "markeredgewidth": 0}
+    coloured = response.levels if any(cells.groups for cells in overview.panels) else ()
     styles: list[dict[str, Any]] = [
-        {"color": canvas.colours[i], "marker": theme.MARKERS[i], **dots} for i in range(len(groups))
+        {"color": canvas.colours[k], "marker": theme.MARKERS[k]} for k in range(len(coloured))
     ]
+    binned = dict(zip(zip(*np.tril_indices(size), strict=True), overview.panels, strict=True))
+    across = [[x for (_, j), cells in binned.items() if j == column for x in cells.x] for column in range(size)]
+    up = [[y for (i, _), cells in binned.items() if i == row for y in cells.y] for row in range(size)]
     for (i, j), ax in zip(np.ndindex(size, size), panels, strict=True):
         if j > i:
             ax.set_visible(False)
             continue
-        x, y = spread[predictors[j].name], spread[down[i].name]
-        for rows, style in zip(groups, styles, strict=True):
-            ax.plot(x[rows], y[rows], alpha=0.5, rasterized=True, **style)
-        _ticks(ax.xaxis, predictors[j], i == size - 1)
-        _ticks(ax.yaxis, down[i], j == 0)
+        _panel(ax, binned[i, j], styles or [{"color": canvas.accent}], (1.4, 1.1, 0.9)[size - 1])
+        ax.set(xlim=_limits(predictors[j], across[j]), ylim=_limits(down[i], up[i]))
+        _ticks(ax.xaxis, predictors[j], across[j], i == size - 1)
+        _ticks(ax.yaxis, down[i], up[i], j == 0)
         if i == size - 1:
             ax.set(xlabel=_title(canvas, predictors[j], 28), ylabel=_title(canvas, response, 18) if j == 0 else "")
         elif i == j:  # The empty triangle has room for a name that would not fit up the side.
@@ -90,38 +92,38 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
         canvas.legend([Line2D([], [], ls="", c=style["color"], marker=style["marker"]) for style in styles], coloured)
 
 
-def _spread(points: Points, seed: int) -> np.ndarray:
-    """The values, with those of a factor or a short scale spread a little so that they do not hide each other."""
-    values = np.array(points.values, np.float64)
-    values = np.log10(values) if points.logarithmic else values
-    distinct = np.unique(values[~np.isnan(values)])
-    if not points.levels and not 1 < len(distinct) <= 12:
-        return values
-    step = 1 if points.levels else np.diff(distinct).min()
-    return values + np.random.default_rng(seed).uniform(-0.25, 0.25, len(values)) * step
+def _panel(ax: Axes, cells: Cells, styles: list[dict[str, Any]], scale: float) -> None:
+    """Classes share one grid, so each is drawn a little to the side of the last."""
+    for k, style in enumerate(styles):
+        dots(ax, cells, k if cells.groups else None, scale, 1.5 * (k - (len(styles) - 1) / 2), **style)
 
 
-def _title(canvas: Canvas, points: Points, width: int) -> str:
+def _limits(points: PairAxis, values: list[float]) -> tuple[float, float]:
+    low, high = min(values, default=0), max(values, default=0)
+    margin = 0.5 if points.levels else 0.08 * (high - low) or 1
+    return low - margin, high + margin
+
+
+def _title(canvas: Canvas, points: PairAxis, width: int) -> str:
     return (
         theme.wrap(_modelled(canvas, points.name), width) + ("\n" + label("first_look.log_scale")) * points.logarithmic
     )
 
 
-def _ticks(axis: Axis, points: Points, outer: bool) -> None:
-    if not outer:
+def _ticks(axis: Axis, points: PairAxis, values: list[float], outer: bool) -> None:
+    if not outer or not values:
         axis.set_ticks([])
         return
     across = axis.axis_name == "x"  # type: ignore[attr-defined]
     if points.levels:
-        ticks = range(0, len(points.levels), -(-len(points.levels) // 7))
+        ticks = range(int(min(values)), int(max(values)) + 1, -(-len(points.levels) // 7))
         labels = [theme.wrap(points.levels[i], 16, 1) for i in ticks]
         slanted = across and len(labels) * max(map(len, labels)) > 28
         axis.set_ticks(ticks, labels, **(_SLANTED if slanted else {}))
     elif points.logarithmic:
-        powers = np.log10([value for value in points.values if value is not None])
-        whole = np.arange(np.ceil(powers.min()), np.floor(powers.max()) + 1)
-        whole = whole[:: -(-len(whole) // 4)]
-        axis.set_ticks(whole, [numbers.exact(10**power) for power in whole])
-    elif points.is_date and (days := [day for day in points.values if day is not None]):
-        ends = np.linspace(min(days), max(days), 7)[[1, 5]]
+        whole = np.arange(np.ceil(min(values)), np.floor(max(values)) + 1)
+        whole = whole[:: -(-len(whole) // 4)] if len(whole) > 1 else np.array([min(values), max(values)])
+        axis.set_ticks(whole, [numbers.exact(10**power, 2) for power in whole])
+    elif points.is_date:
+        ends = np.linspace(min(values), max(values), 7)[[1, 5]]
         axis.set_ticks(ends, [numbers.as_date(day).isoformat() for day in ends])

@@ -1,10 +1,10 @@
 """Figures of the linear model: the pattern across ordered levels, and the residuals."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.figures.cells import dots
 from reporter.render.text.labels import label
 from reporter.results.linear import Residuals, TermEffect
 
@@ -36,16 +36,14 @@ def level_means(canvas: Canvas, effects: Sequence[TermEffect]) -> None:
 
 def residuals(canvas: Canvas, found: Residuals) -> None:
     spread, normal, influence = canvas.grid(3, 3, height=2.1)
-    dots: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 2.2, "markeredgewidth": 0}
-    dots |= {"color": canvas.accent, "alpha": 0.4 if len(found.fitted) > 200 else 0.75}
     spread.axhline(0, color=theme.GREY, linewidth=0.7)
-    spread.plot(found.fitted, found.residual, **dots)
+    dots(spread, found.spread, color=canvas.accent)
     spread.plot(found.bin_fitted, found.bin_residual, color=theme.CONTRAST)
     spread.set(xlabel=label("linear.fitted_value"), ylabel=label("linear.residual"))
-    ends = [min(found.normal_quantile), max(found.normal_quantile)]
+    ends = [min(found.normal.x, default=0), max(found.normal.x, default=0)]
     normal.plot(ends, ends, color=theme.GREY, linewidth=0.7)
-    normal.plot(found.normal_quantile, found.standardised, **dots)
+    dots(normal, found.normal, color=canvas.accent)
     normal.set(xlabel=label("linear.normal_quantile"), ylabel=label("linear.standardised_residual"))
     influence.axhline(0, color=theme.GREY, linewidth=0.7)
-    influence.plot(found.leverage, found.standardised, **dots)
+    dots(influence, found.influence, color=canvas.accent)
     influence.set(xlabel=label("linear.leverage"), ylabel=label("linear.standardised_residual"))

@@ -1,7 +1,6 @@
 """Maps, likeness by distance, and the sweep over cluster counts."""
 
 import math
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,14 +9,16 @@ from matplotlib.patches import Patch
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.figures.cells import dots
 from reporter.render.text import numbers
 from reporter.render.text.kinds import display
 from reporter.render.text.labels import label, labels
 from reporter.render.text.markup import sentence
-from reporter.results.structure import Map, Space, Sweep
+from reporter.results.cells import Cells
+from reporter.results.structure import Space, Sweep
 
 
-def maps(canvas: Canvas, sample: Map) -> None:
+def maps(canvas: Canvas, sample: Cells) -> None:
     """Three panels to scale, each with its key beneath. Degrees of longitude shrink with the cosine of latitude."""
     result = canvas.names.result
     y = np.array(sample.y)
@@ -25,13 +26,12 @@ def maps(canvas: Canvas, sample: Map) -> None:
     x = np.array(sample.x) * shrink
     shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.3)
     response, folds, errors = canvas.grid(3, 3, height=0.85 + 2 * shape)
-    style: dict[str, Any] = {"s": min(max(8000 / len(x), 6), 18), "linewidths": 0}
 
-    values = np.array(sample.response)
+    values, fold = np.array(sample.values["response"], float), np.array(sample.values["fold"], int)
     colours: Colormap
     predicts, classes = display(result).predicts, result.response.classes
-    if predicts != "number":
-        palette = (theme.LIGHT, canvas.accent) if predicts == "event" else canvas.colours
+    if predicts == "class":
+        palette = canvas.colours
         # Classes beyond the palette share its last colour.
         named = (
             [*classes] if len(classes) <= len(palette) else [*classes[: len(palette) - 1], label("structure.others")]
@@ -43,32 +43,34 @@ def maps(canvas: Canvas, sample: Map) -> None:
             canvas.legend([Patch(color=colour) for colour in palette[: len(named)]], named)
     else:
         colours = ListedColormap(canvas.shades()(np.linspace(0.12, 1, 128)))
-        limits = tuple(np.quantile(values, [0.02, 0.98]))
+        limits = (0, 1) if predicts == "event" else tuple(np.nanquantile(values, [0.02, 0.98]))
         _key(response, colours, limits)
-    response.scatter(x, y, c=values, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
+    dots(response, sample, c=values, cmap=colours, vmin=limits[0], vmax=limits[1])
 
-    first = min(sample.fold)
-    ticks = [label("common.test") if fold == 0 else str(fold) for fold in range(first, max(sample.fold) + 1)]
-    shades = [canvas.colours[(k - 1) % len(canvas.colours)] if k else theme.LIGHT for k in range(max(sample.fold) + 1)]
+    first = fold.min()
+    ticks = [label("common.test") if k == 0 else str(k) for k in range(first, fold.max() + 1)]
+    shades = [canvas.colours[(k - 1) % len(canvas.colours)] if k else theme.LIGHT for k in range(fold.max() + 1)]
     colours = ListedColormap(shades[first:])
     limits = (first - 0.5, first + len(ticks) - 0.5)
-    folds.scatter(x, y, c=sample.fold, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
+    dots(folds, sample, c=fold, cmap=colours, vmin=limits[0], vmax=limits[1])
     _key(folds, colours, limits, ticks if len(ticks) <= 11 else [])
 
-    residuals = np.array(sample.residual, float)
+    residuals = np.array(sample.values["residual"], float)
     reach = float(np.nanquantile(np.abs(residuals), 0.95)) or 1
     limits, colours = ((0, 1), canvas.shades()) if predicts == "class" else ((-reach, reach), canvas.shades(True))
-    errors.scatter(x, y, c=residuals, cmap=colours, vmin=limits[0], vmax=limits[1], **style)
+    dots(errors, sample, c=residuals, cmap=colours, vmin=limits[0], vmax=limits[1])
     _key(errors, colours, limits)
 
+    shown = canvas.names.with_unit(result.response.name)
+    shown = label("structure.share_of", name=result.response.event) if predicts == "event" else shown
     titles = (
-        theme.wrap(canvas.names.with_unit(result.response.name), 28, 1),
+        theme.wrap(shown, 28, 1),
         label("structure.fold"),
         label("structure.held_out_error"),
     )
     for ax, title in zip((response, folds, errors), titles, strict=True):
         ax.set(title=title, xticks=[], yticks=[], xlabel=" \n ")
-        ax.set_aspect("equal", adjustable="datalim")
+        ax.set_aspect(1 / shrink, adjustable="datalim")
         ax.spines[:].set(visible=True, color=theme.LIGHT)
 
 

@@ -28,7 +28,7 @@ def series(canvas: Canvas, timeline: Timeline) -> None:
     )
     starts = placed([period.start for period in timeline.periods])
     ax.vlines(starts, 0, 1, transform=ax.get_xaxis_transform(), color=theme.LIGHT, linewidth=0.7, zorder=0)
-    if (last := timeline.periods[-1]).is_test:
+    if timeline.periods and (last := timeline.periods[-1]).is_test:
         ax.axvspan(*placed([last.start, last.end]), color=theme.FAINT, zorder=0, label=label("structure.test_period"))
     if is_date:
         locator = dates.AutoDateLocator(minticks=3, maxticks=9)

@@ -9,6 +9,7 @@ from matplotlib.collections import PolyCollection
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.figures.cells import dots
 from reporter.render.text import numbers
 from reporter.render.text.kinds import display
 from reporter.render.text.labels import label
@@ -58,7 +59,7 @@ def _mark(ax: Axes, x: float, y: float) -> None:
 
 def steps(canvas: Canvas, fit: Steps) -> None:
     ax, response = canvas.axes(2.3, 5.2), canvas.names.result.response
-    ax.plot(fit.x, fit.y, "o", color=theme.LIGHT, markersize=2.5, markeredgewidth=0)
+    dots(ax, fit.cells, scale=1.3, color=theme.LIGHT, alpha=1)
     ax.plot(
         [fit.edges[0], fit.edges[-1]],
         fit.line,
@@ -82,20 +83,22 @@ def steps(canvas: Canvas, fit: Steps) -> None:
 def regions(canvas: Canvas, fit: Regions) -> None:
     """Beyond the palette, the rarer classes share grey."""
     ax, classes = canvas.axes(2.9, 5.2), canvas.names.result.response.classes
-    x, y, observed = np.array(fit.x), np.array(fit.y), np.array(fit.classes)
-    common = np.argsort(-np.bincount(observed, minlength=len(classes)), kind="stable")[: len(theme.MARKERS) - 1]
+    observed = np.array(fit.cells.groups, int)
+    common = np.argsort(-np.bincount(observed, fit.cells.rows, len(classes)), kind="stable")[: len(theme.MARKERS) - 1]
     colours = dict(zip(np.sort(common), canvas.colours, strict=False))
     corners = [[(r.x[0], r.y[0]), (r.x[1], r.y[0]), (r.x[1], r.y[1]), (r.x[0], r.y[1])] for r in fit.regions]
     fills = [theme.tint(colours.get(r.predicted, theme.GREY), 0.16) for r in fit.regions]
     ax.add_collection(PolyCollection(corners, facecolors=fills, edgecolors=theme.GREY, linewidths=0.5))
-    groups = [(observed == k, colour, classes[k]) for k, colour in colours.items()]
-    groups.append((~np.isin(observed, common), theme.GREY, label("trees.other_classes")))
-    for (own, colour, name), marker in zip(groups, theme.MARKERS, strict=False):
-        if own.any():
-            ax.plot(x[own], y[own], marker, color=colour, markersize=3, markeredgewidth=0, alpha=0.85, label=name)
+    marked = {
+        k: (colour, marker, classes[k]) for (k, colour), marker in zip(colours.items(), theme.MARKERS, strict=False)
+    }
+    for k in np.unique(observed):
+        colour, marker, name = marked.get(k, (theme.GREY, theme.MARKERS[-1], label("trees.other_classes")))
+        dots(ax, fit.cells, k, 1.3, 1.5 * (k % 3 - 1), color=colour, marker=marker, label=name)
     ax.margins(0.01)
-    _name_axis(canvas, ax.xaxis, fit.variables[0], x.min(), x.max())
-    _name_axis(canvas, ax.yaxis, fit.variables[1], y.min(), y.max())
+    (left, bottom), (right, top) = np.min(corners, axis=(0, 1)), np.max(corners, axis=(0, 1))
+    _name_axis(canvas, ax.xaxis, fit.variables[0], left, right)
+    _name_axis(canvas, ax.yaxis, fit.variables[1], bottom, top)
     canvas.legend()
 
 

@@ -44,10 +44,15 @@ def values(column: ColumnRecord) -> str:
     shown, separator = list(column.levels[:12]), " < " if ranked else ", "
     while len(shown) > 2 and len(separator.join(shown)) > _LEVELS_WIDTH:
         shown.pop()
-    if len(shown) == len(column.levels):
+    count = max(len(column.levels), column.distinct)
+    if len(shown) == count:
         return separator.join(shown)
-    ending = [*shown[:-1], "…", column.levels[-1]] if column.kind == "ordered" else [*shown, "…"]
-    return label("data.levels", count=len(column.levels), levels=separator.join(ending))
+    ending = (
+        [*shown[:-1], "…", column.levels[-1]]
+        if column.kind == "ordered" and len(shown) < len(column.levels)
+        else [*shown, "…"]
+    )
+    return label("data.levels", count=count, levels=separator.join(ending))
 
 
 def preview(names: Names, head: Preview) -> ReportTable:

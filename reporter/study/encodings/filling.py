@@ -31,12 +31,12 @@ class Filling:
     def learn(cls, sample: Sample) -> "Filling":
         """A number or ordered level is filled with the median; an unordered factor gets a level for missing."""
         variables, recodings, gaps = list(sample.variables), {}, []
-        fills = np.zeros(len(variables))
+        fills, least = np.zeros(len(variables)), max(_MISSING_LEVEL_ROWS, sample.min_count)
         for j, variable in enumerate(sample.variables):
             values = sample.x[:, j]
             seen = values[~np.isnan(values)]
             if variable.kind == "categorical":
-                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, len(values) - len(seen))
+                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, len(values) - len(seen) >= least)
                 continue
             if variable.kind == "ordered":
                 variables[j], recodings[j] = _learn_ordered(variable, seen)
@@ -57,14 +57,15 @@ class Filling:
         return filled
 
 
-def _learn_factor(variable: Variable, seen: np.ndarray, missing: int) -> tuple[Variable, np.ndarray, int]:
+def _learn_factor(variable: Variable, seen: np.ndarray, often_missing: bool) -> tuple[Variable, np.ndarray, int]:
     """Beyond MAX_LEVELS the rarest levels share "(other)". An unseen level joins it, or else the commonest."""
-    incomplete = missing >= _MISSING_LEVEL_ROWS or not len(seen)
+    incomplete = often_missing or not len(seen)
     counts = np.bincount(seen.astype(np.intp), minlength=max(1, len(variable.levels)))
     kept = np.flatnonzero(counts)
     lumped = len(kept) > MAX_LEVELS
     if lumped:
-        kept = np.sort(np.argsort(-counts, kind="stable")[: MAX_LEVELS - 1])
+        named = counts * [level != OTHER_LEVEL for level in variable.levels]
+        kept = np.sort(np.argsort(-named, kind="stable")[: MAX_LEVELS - 1])
     levels = [variable.levels[code] for code in kept] + [OTHER_LEVEL] * lumped + [MISSING_LEVEL] * incomplete
     commonest = int(np.argmax(counts[kept])) if len(kept) else 0
     recoding = np.full(len(counts), len(kept) if lumped else commonest)

@@ -102,7 +102,9 @@ def test_the_way_back_from_logs_is_unbiased(result_of):
     frame = normals(3000, "ae")
     frame["y"] = np.exp(frame["a"] / 2 + frame.pop("e"))
     result = result_of(frame, models=("linear",), transform="log")
-    assert np.mean(result.comparison.scatter.predicted) == pytest.approx(np.exp((0.25 + 1) / 2), rel=0.08)
+    assert np.average(result.comparison.scatter.x, weights=result.comparison.scatter.rows) == pytest.approx(
+        np.exp((0.25 + 1) / 2), rel=0.08
+    )
     assert result.models["linear"].metrics.cv["rmse"] == pytest.approx(1, rel=0.05)
     assert result.models["linear"].original_metrics.cv["rmse"] > 1.5
 

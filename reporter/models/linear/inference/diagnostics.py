@@ -9,11 +9,12 @@ from reporter.models.linear.inference.basis import EstimationSample
 from reporter.models.linear.inference.estimates import Solution, chi_squared_test, f_test
 from reporter.models.linear.inference.sandwich import leverages
 from reporter.models.linear.shrinkage.problem import is_logistic
+from reporter.results.cells import Cells
 from reporter.results.linear import Diagnostics, Inflation, Influence, Residuals
+from reporter.study.disclosure.cells import bin_points, cell_means, joined, runs
 
 MOST_INFLUENTIAL = 5
-MOST_POINTS = 700
-EXTREMES = 15
+MOST_POINTS = 20_000
 
 
 def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
@@ -44,7 +45,7 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
         inflation=inflation,
         influential=influential,
         far_share=np.mean(np.abs(standardised) > 3),
-        residuals=_residuals(solution.fitted, residuals, standardised, leverage, by_influence),
+        residuals=residual_panels(solution.fitted, residuals, standardised, leverage, sample.min_count),
         **_spread(z, solution, leverage),
         **_curvature(z, solution),
     )
@@ -109,21 +110,25 @@ def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
     return {"curvature_p": f_test(share / count / ((1 - share) / df), count, df).p_value, "curvature_share": share}
 
 
-def _residuals(
-    fitted: np.ndarray, residuals: np.ndarray, standardised: np.ndarray, leverage: np.ndarray, by_influence: np.ndarray
+def residual_panels(
+    fitted: np.ndarray, residuals: np.ndarray, standardised: np.ndarray, leverage: np.ndarray, min_count: int
 ) -> Residuals:
-    """Rows evenly spaced by rank of residual, so that the sample keeps the shape of the whole."""
+    """R's `plot.lm` from binned counts. The normal plot has the means of runs of ranks, shortest in the tails."""
     rows = len(fitted)
-    order = np.argsort(standardised)
-    spaced = order[np.linspace(0, rows - 1, min(rows, MOST_POINTS)).astype(np.intp)]
-    shown = np.unique(np.concatenate([spaced, order[:EXTREMES], order[-EXTREMES:], by_influence[:EXTREMES]]))
-    bins = np.array_split(np.argsort(fitted), int(np.clip(rows // 25, 2, 16)))
+    shown = slice(None, None, -(-rows // MOST_POINTS))
+    quantiles = special.ndtri((np.arange(rows) + 0.5) / rows)
+    step = np.unique(np.round(10 * quantiles), return_inverse=True)[1]
+    run = joined(np.bincount(step), min_count)[step]
+    order, band = np.argsort(fitted), runs(rows, min_count, int(np.clip(rows // 25, 2, 16)))
     return Residuals(
-        fitted=fitted[shown].tolist(),
-        residual=residuals[shown].tolist(),
-        standardised=standardised[shown].tolist(),
-        normal_quantile=special.ndtri((np.argsort(order)[shown] + 0.5) / rows).tolist(),
-        leverage=leverage[shown].tolist(),
-        bin_fitted=[fitted[members].mean() for members in bins],
-        bin_residual=[residuals[members].mean() for members in bins],
+        spread=bin_points(fitted[shown], residuals[shown], min_count),
+        normal=Cells(
+            x=cell_means(run, quantiles).tolist(),
+            y=cell_means(run, np.sort(standardised)).tolist(),
+            rows=np.bincount(run).tolist(),
+        ),
+        influence=bin_points(leverage[shown], standardised[shown], min_count),
+        far=np.count_nonzero(np.abs(standardised) > 3),
+        bin_fitted=cell_means(band, fitted[order]).tolist(),
+        bin_residual=cell_means(band, residuals[order]).tolist(),
     )

@@ -11,6 +11,8 @@ from reporter.models.trees.cart.kernels import Rules
 from reporter.models.trees.cart.single import Tree, root_risk
 from reporter.parallel import tasks
 from reporter.results.trees import ErrorCurve, Region, Regions, SplitSurvival, Steps, TreeStudies
+from reporter.study.disclosure.cells import bin_points
+from reporter.study.disclosure.rounding import outward
 from reporter.study.sample import Fold, Sample, Training
 
 MOST_ROWS = 10_000
@@ -18,7 +20,6 @@ MOST_CELLS = 1_000_000
 DEPTHS = np.arange(13)
 CPS = np.array([0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.003, 0.002, 0.001, 0.0005, 0.0002, 0.0001])
 RESAMPLES = 50
-POINTS = 600
 DRAWN_DEPTH = 8
 
 
@@ -110,16 +111,17 @@ def steps(sample: Sample, leading: Sequence[int], rules: Rules, cp: float, seed:
     if (alone := _measured(sample, leading, 1, seed)) is None:
         return None
     tree, x = _small_tree(alone, rules, cp), alone.x[:, 0]
-    edges = np.unique([x.min(), x.max(), *tree.grown.nodes["cut"][tree.grown.is_split]])
+    ends = np.array(outward(x, sample.min_count))
+    edges = np.unique([*ends, *tree.grown.nodes["cut"][tree.grown.is_split]])
     centred = x - x.mean()
-    line = alone.y.mean() + centred * (centred @ alone.y) / (centred @ centred)
+    slope = (centred @ alone.y) / (centred @ centred)
+    line = alone.y.mean() + slope * centred
     return Steps(
         variable=alone.variables[0].name,
-        x=x[:POINTS].tolist(),
-        y=alone.y[:POINTS].tolist(),
+        cells=bin_points(x[:MOST_ROWS], alone.y[:MOST_ROWS], sample.min_count),
         edges=edges.tolist(),
         heights=tree.predict(edges[:-1, None]).tolist(),
-        line=(line[x.argmin()], line[x.argmax()]),
+        line=tuple(alone.y.mean() + slope * (ends - x.mean())),
         tree_rmse=np.mean((alone.y - tree.predict(alone.x)) ** 2) ** 0.5,
         line_rmse=np.mean((alone.y - line) ** 2) ** 0.5,
     )
@@ -133,16 +135,14 @@ def regions(sample: Sample, leading: Sequence[int], rules: Rules, cp: float, see
     if not tree.grown.is_split[0]:
         return None
     boxes = np.empty((len(tree.grown.nodes), 2, 2))
-    boxes[0] = np.column_stack([pair.x.min(axis=0), pair.x.max(axis=0)])
+    boxes[0] = [outward(values, sample.min_count) for values in pair.x.T]
     for at in np.flatnonzero(tree.grown.is_split):
         j, child, cut = tree.grown.nodes[at].item()
         boxes[child : child + 2] = boxes[at]
         boxes[child, j, 1] = boxes[child + 1, j, 0] = cut
     return Regions(
         variables=(pair.variables[0].name, pair.variables[1].name),
-        x=pair.x[:POINTS, 0].tolist(),
-        y=pair.x[:POINTS, 1].tolist(),
-        classes=pair.y[:POINTS].astype(int).tolist(),
+        cells=bin_points(pair.x[:MOST_ROWS, 0], pair.x[:MOST_ROWS, 1], sample.min_count, groups=pair.y[:MOST_ROWS]),
         regions=tuple(
             Region(x=boxes[at, 0].tolist(), y=boxes[at, 1].tolist(), predicted=int(tree.grown.values[at].argmax()))
             for at in np.flatnonzero(~tree.grown.is_split)
@@ -163,8 +163,8 @@ def _measured(sample: Sample, leading: Sequence[int], count: int, seed: int) -> 
 
 
 def _small_tree(sample: Sample, rules: Rules, cp: float) -> Tree:
-    """With the main tree's settings, but no more leaves than can be drawn."""
-    alpha = cp * root_risk(sample)
+    """With the main tree's settings, but no more leaves than can be drawn, and none too small to be shown."""
+    alpha, rules = cp * root_risk(sample), rules._replace(minbucket=max(rules.minbucket, sample.min_count))
     return Tree.learn(
         sample, rules._replace(alpha=alpha, mtry=len(sample.variables), maxdepth=min(rules.maxdepth, DRAWN_DEPTH))
     )

@@ -1,0 +1,26 @@
+"""Binned counts drawn as dots."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.transforms import offset_copy
+
+from reporter.results.cells import Cells
+
+
+def dots(ax: Axes, cells: Cells, group: int | None = None, scale: float = 1, shift: float = 0, **style: Any) -> None:
+    """A dot for each cell, or each of one `group`, that grows with its rows.
+
+    `scale` suits the dots to a panel that is so many times two inches wide, and `shift` moves them by so many points.
+    """
+    if not cells.rows:
+        return
+    rows = np.array(cells.rows)
+    own = np.array(cells.groups) == group if group is not None else slice(None)
+    widest = scale * np.clip(85 / np.sqrt(len(rows)), 4, 7)
+    sizes = np.maximum(widest**2 * (rows / max(rows.max(), 2 * rows.min())) ** 0.7, 2)
+    style = {"linewidths": 0, "alpha": 1 if "c" in style else 0.7} | style
+    drawn = ax.scatter(np.array(cells.x)[own], np.array(cells.y)[own], s=sizes[own], **style)
+    if shift:
+        drawn.set_offset_transform(offset_copy(ax.transData, ax.figure, x=shift, units="points"))  # type: ignore[arg-type]
