@@ -76,6 +76,9 @@ def _headline_source(study: Study) -> str:
     """The test rows, unless they are too few to say more than cross-validation does."""
     test = study.test
     enough = len(test) >= _HEADLINE_ROWS and len(np.unique(test.units)) >= _HEADLINE_UNITS
+    if study.plan.record.scheme == "time":
+        # Only the test rows reach the latest periods.
+        enough = len(test) >= _HEADLINE_UNITS
     if enough and test.task == "binary":
         enough = min(test.y.sum(), len(test) - test.y.sum()) >= _HEADLINE_RAREST
     return "test" if enough else "cv"
