@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -20,6 +20,27 @@ Predict = Callable[[np.ndarray], np.ndarray]
 # From a fold's position, some of its held-out rows (which may repeat) and values to use for them, to predictions by a
 # model that never saw those rows.
 PredictHeldOut = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Constant:
+    """The same prediction for every row."""
+
+    value: np.ndarray
+    saved_as: ClassVar = "constant"
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.full((len(x), *np.shape(self.value)), self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class WeightedAverage:
+    members: tuple[Predict, ...]
+    weights: tuple[float, ...]
+    saved_as: ClassVar = "blend"
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.sum([w * predict(x) for w, predict in zip(self.weights, self.members, strict=True) if w], axis=0)
 
 
 class Parameters(BaseModel):

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from reporter.models import smoother
 from reporter.models.blend import model as blend
-from reporter.models.blend import smoother
 from reporter.models.nesting import informants
 from reporter.models.protocol import Fit, Skipped
 from reporter.models.suite import refit
@@ -27,9 +27,7 @@ def test_independent_errors_are_weighted_by_their_precision():
     y = training.sample.y
     earlier = {key: knowing(training, y + sd * random.normal(size=1500)) for key, sd in (("a", 0.1), ("b", 0.2))}
     fitted = fit(blend, training, earlier=earlier)
-    assert {own.model: own.weight for own in fitted.result.members} == pytest.approx(
-        {"a": 0.8, "b": 0.2, "smoother": 0}, abs=0.051
-    )
+    assert {own.model: own.weight for own in fitted.result.members} == pytest.approx({"a": 0.8, "b": 0.2}, abs=0.051)
     assert fitted.result.error == pytest.approx(mean_loss(*held_out(training, fitted)) ** 0.5)
     assert fitted.result.error < 0.095
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.models.blend import smoother
 from reporter.models.nesting import informants, some_rows
-from reporter.models.protocol import Fit, Parameters, Request, Skipped, cross_fit, from_folds
-from reporter.results.model import PlainResult, Traits
+from reporter.models.protocol import Fit, Parameters, Request, Skipped, WeightedAverage
 from reporter.results.trees import BlendMember, BlendResult
 from reporter.study.sample import Sample
 
@@ -16,7 +14,6 @@ __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
-SMOOTHER = PlainResult(traits=Traits(stand_in=True))
 
 # Some held-out rows, and each model's predictions for them.
 HeldOut = tuple[np.ndarray, np.ndarray]
@@ -30,9 +27,6 @@ class Blend:
     weights: np.ndarray
     by_fold: np.ndarray
 
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return np.sum([w * fit.predict(x) for w, fit in zip(self.weights, self.fits, strict=True) if w], axis=0)
-
     def predict_held_out(self, fold: int, rows: np.ndarray, x: np.ndarray) -> np.ndarray:
         members = zip(self.by_fold[fold], self.fits, strict=True)
         return np.sum([w * fit.predict_held_out(fold, rows, x) for w, fit in members if w], axis=0)
@@ -42,17 +36,16 @@ class Blend:
 
 
 def fit(request: Request) -> Fit:
-    training, members = request.training, dict(request.earlier)
+    training, members = request.training, request.earlier
     if sum(not fit.traits.baseline for fit in members.values()) < 2:
         raise Skipped("too_few_models")
-    final, smoothers = cross_fit(request, smoother.learn)
-    members["smoother"] = from_folds(training, final.predict, [own.predict for own in smoothers], SMOOTHER)
     fits, sample = list(members.values()), training.sample
     held = [_held_out(request, fits, k) for k in range(len(training.folds))]
     # The first fold in time order has no earlier one to learn from.
-    flexible = np.array([fit.traits.stand_in for fit in fits])
+    untaught = np.array([fit.traits.flexible and not fit.traits.quick for fit in fits])
+    untaught = untaught if untaught.any() else np.array([not fit.traits.baseline for fit in fits])
     lessons = [[held[k] for k in others] for others in informants(training)]
-    by_fold = np.array([_weigh(sample, own) if own else flexible / flexible.sum() for own in lessons])
+    by_fold = np.array([_weigh(sample, own) if own else untaught / untaught.sum() for own in lessons])
     blend = Blend(fits, _weigh(sample, held), by_fold)
     rows, predicted = _joined(held)
     errors = [sample.error(own, rows) for own in predicted]
@@ -67,10 +60,10 @@ def fit(request: Request) -> Fit:
             )
             for j in np.lexsort((errors, -blend.weights))
         ),
-        sampled_rows=smoother.MOST_ROWS if len(training.sample) > smoother.MOST_ROWS else None,
         error=sample.error(blended, rows),
     )
-    return Fit(blend.predict, blend.predict_held_out, tuple(map(blend.held_out, range(len(by_fold)))), result)
+    final = WeightedAverage(tuple(fit.predict for fit in fits), tuple(blend.weights))
+    return Fit(final, blend.predict_held_out, tuple(map(blend.held_out, range(len(by_fold)))), result)
 
 
 def _held_out(request: Request, fits: Sequence[Fit], fold: int) -> HeldOut:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -46,9 +47,6 @@ class Model:
     x: np.ndarray
     y: np.ndarray
 
-    def predict(self, choice: tuple[int, int], x: np.ndarray) -> np.ndarray:
-        return self.predict_many([choice], x)[0]
-
     def predict_many(self, choices: list[tuple[int, int]], x: np.ndarray) -> np.ndarray:
         """For each choice of committees and neighbours: the rules' value plus the neighbours' mean residual.
 
@@ -82,6 +80,17 @@ class Model:
 
         distances, nearest = KDTree(placed(self.x), leafsize=40).query(placed(x), range(1, count + 1), p=1)
         return nearest, distances
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    model: Model
+    committees: int
+    neighbours: int
+    saved_as: ClassVar = "rules"
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return self.model.predict_many([(self.committees, self.neighbours)], x)[0]
 
 
 def fit(request: Request) -> Fit:
@@ -119,8 +128,8 @@ def fit(request: Request) -> Fit:
         **_usage([rule for rules in final.committees[: best[0]] for rule in rules], sample.variables),
     )
     own_choices = [choices[errors[others].sum(axis=0).argmin()] for others in informants(training)]
-    predictors = [partial(model.predict, choice) for model, choice in zip(by_fold, own_choices, strict=True)]
-    return from_folds(training, partial(final.predict, best), predictors, result)
+    predictors = [Tuned(model, *choice) for model, choice in zip(by_fold, own_choices, strict=True)]
+    return from_folds(training, Tuned(final, *best), predictors, result)
 
 
 def _learn(rules: int, committees: int, rows: int, sample: Sample, seed: int) -> Model:

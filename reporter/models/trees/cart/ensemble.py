@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -67,6 +67,7 @@ class Ensemble:
     prior: np.ndarray
     gains: np.ndarray
     increases: np.ndarray
+    saved_as: ClassVar = "ensemble"
 
     def predict(self, x: np.ndarray, known_as: np.ndarray | None = None) -> np.ndarray:
         """With `known_as`, the rows' positions in training, only trees that did not learn from a row predict it."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Tree:
     grown: Grown
     filling: Filling
     surrogate_splits: dict[int, list[surrogates.Surrogate]]
+    saved_as: ClassVar = "tree"
 
     @classmethod
     def learn(

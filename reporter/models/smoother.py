@@ -1,4 +1,4 @@
-"""A kernel smoother, which the blend adds to the other models because it errs differently from trees and lines.
+"""A kernel smoother, which errs differently from trees and lines.
 
 It is Gaussian-process regression with the Matérn 3/2 kernel k = (1 + r)·exp(−r), where r is the distance between two
 rows after each variable is given a weight.
@@ -6,16 +6,21 @@ rows after each variable is given a weight.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from scipy import linalg
 from scipy.special import expit, log_softmax, logit, softmax
 
 from reporter.models.nesting import is_skewed, some_rows
+from reporter.models.protocol import Fit, Parameters, Request, cross_fit, from_folds
+from reporter.results.model import PlainResult
 from reporter.stats.descriptive import one_hot
 from reporter.stats.newton import newton_steps
 from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample
+
+__all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 20_000
 CENTRES = 1000
@@ -73,6 +78,7 @@ class Smoother:
     slope: float
     intercepts: np.ndarray
     rooted: bool = False
+    saved_as: ClassVar = "smoother"
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         scores = np.empty((len(x), len(self.intercepts)))
@@ -85,6 +91,13 @@ class Smoother:
         if len(self.intercepts) > 1:
             return softmax(values, axis=1)
         return np.maximum(values[:, 0], 0) ** 2 if self.rooted else values[:, 0]
+
+
+def fit(request: Request) -> Fit:
+    training = request.training
+    final, by_fold = cross_fit(request, learn)
+    result = PlainResult(parameters={"rows": min(len(training.sample), MOST_ROWS), "centres": len(final.centres)})
+    return from_folds(training, final.predict, [own.predict for own in by_fold], result)
 
 
 def learn(sample: Sample, seed: int) -> Smoother:
