@@ -11,6 +11,7 @@ from reporter.settings import Modelling
 from reporter.study.identity import content_keys
 from reporter.study.related import autocorrelation, detection, periods, space
 from reporter.study.related.grouping import Grouping, find_grouping
+from reporter.study.series import is_long
 from reporter.tables.table import Column, Table, fold
 
 FLAGS: dict[Relation, str] = {"group": "--group", "time": "--time", "spatial": "--coords"}
@@ -53,6 +54,8 @@ def find_structure(table: Table, settings: Modelling, response: str, excluded: d
         for role, name in roles.items()
         if name is not None
     }
+    if settings.horizon and settings.validation == "auto":
+        settings = settings.model_copy(update={"validation": "time"})
     structure = _from_flags(table, settings, response)
     if structure is None and settings.validation == "auto" and (settings.test_column or settings.fold_column):
         structure = Structure()
@@ -115,6 +118,10 @@ def _detect(
             f"--validation {settings.validation}: found no {SOUGHT[settings.validation]} in {table.source.name}. "
             f"Say which to use with {FLAGS[settings.validation]}."
         )
+    # A long panel's next rows are later periods of the same groups.
+    candidates.sort(
+        key=lambda c: c.relation != "spatial" and not (c.relation == "time" and is_long(table, c.columns[0], response))
+    )
     chosen = None
     for candidate in candidates:
         unplaced = sum(int(mask.sum()) for mask in candidate.unusable(table).values())
