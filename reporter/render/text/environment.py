@@ -21,7 +21,7 @@ from pydantic import BaseModel
 
 from reporter.errors import InputError, ReporterError
 from reporter.render.figures import theme
-from reporter.render.text import conditions, markup, numbers
+from reporter.render.text import conditions, groups, markup, numbers
 from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
 
@@ -174,6 +174,8 @@ def _naming(names: Names) -> dict[str, Any]:
         "names": lambda columns, word=markup.AND, limit=None: markup.listing(map(name, columns), word, limit),
         "levels": lambda levels, word=markup.AND, limit=None: markup.listing(map(markup.emphasis, levels), word, limit),
         "amount": names.amount,
+        "association": partial(groups.association, names),
+        "group": partial(groups.group, names),
         "predicate": partial(conditions.predicate, names),
         "rows": names.counted,
         "model": names.model,

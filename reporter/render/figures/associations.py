@@ -1,0 +1,115 @@
+"""Figures of what differs: each group's observed figure beside its like-for-like one."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.figures.cells import dots
+from reporter.render.text import groups
+from reporter.render.text.labels import label
+from reporter.results.associations import Association, Group
+from reporter.results.cells import Cells
+
+_MOST_ON_SUMMARY = 6
+
+
+def leading(canvas: Canvas, associations: Sequence[Association]) -> None:
+    """Page 1's picture: one panel, with the groups of each finding under its name. Long lists keep their ends."""
+    names = canvas.names
+    labels: list[str] = []
+    drawn: list[tuple[int, Group]] = []
+    headings = []
+    for found in associations:
+        headings.append(len(labels))
+        share = f": {found.response_class}" if found.response_class else ""
+        labels.append(names.label(found.name) + share)
+        for group in _shortened(found):
+            drawn.append((len(labels), group))
+            labels.append(groups.counted(names, group, found))
+    ax = canvas.axes(0.75 + 0.145 * len(labels), 5.6)
+    canvas.categories(ax, labels, width=36)
+    for at in headings:
+        ax.get_yticklabels()[at].set_fontweight("bold")
+        if at:
+            ax.axhline(at - 0.5, color=theme.FAINT, linewidth=0.8)
+    text, scale = groups.measure(names, associations[0])
+    _dots(canvas, ax, drawn, scale)
+    ax.set_xlabel(label("associations.of_class") if associations[0].response_class else text)
+    canvas.legend()
+
+
+def profiles(canvas: Canvas, associations: Sequence[Association]) -> None:
+    """A panel for each: a curve with its band over the bands of a number, or dots for categories."""
+    names = canvas.names
+    lines = [associations[at : at + 2] for at in range(0, len(associations), 2)]
+    tallest = max(len(found.profile) for found in associations)
+    height = min(0.3 + len(lines) * (height_for(max(tallest, 4)) - 0.02 * tallest + 0.1), theme.TALLEST)
+    panels = canvas.grid(len(associations), 2, height, theme.WIDTH if len(associations) > 1 else 4.2)
+    for ax, found in zip(panels, associations, strict=True):
+        text, scale = groups.measure(names, found)
+        ax.set_title(theme.wrap(names.label(found.name), 30, 1))
+        if found.form in ("bands", "months") and len(found.profile) > 2:
+            _curve(canvas, ax, found, scale)
+            ax.set_ylabel(text)
+        else:
+            places = canvas.categories(ax, [groups.counted(names, group, found) for group in found.profile], width=22)
+            _dots(canvas, ax, list(zip(places, found.profile, strict=True)), scale)
+            ax.set_xlabel(text)
+    canvas.legend()
+
+
+def location(canvas: Canvas, cells: Cells, found: Association) -> None:
+    names = canvas.names
+    text, scale = groups.measure(names, found)
+    ax, bar = canvas.grid(2, 2, 3.2, 5.0, widths=(24, 1))
+    dots(ax, cells, c=scale * np.array(cells.values["observed"], float), cmap=canvas.shades())
+    east, north = names.result.validation.columns
+    ax.set(xlabel=names.with_unit(east), ylabel=names.with_unit(north))
+    canvas.figure.colorbar(ax.collections[0], cax=bar, label=text)
+
+
+def _shortened(found: Association) -> list[Group]:
+    profile = list(found.profile)
+    if len(profile) <= _MOST_ON_SUMMARY:
+        return profile
+    wanted = [(group.level, group.start) for group in found.groups]
+    step = math.ceil(len(profile) / (_MOST_ON_SUMMARY - 2))
+    ends = {0, 1, len(profile) - 2, len(profile) - 1} if found.form == "levels" else set(range(0, len(profile), step))
+    return [group for at, group in enumerate(profile) if at in ends or (group.level, group.start) in wanted]
+
+
+def _figures(found: Sequence[Group], scale: float) -> np.ndarray:
+    """Observed, like for like, and its two limits, as four rows."""
+    adjusted = [(a.estimate, a.lower, a.upper) if (a := group.adjusted) else (None,) * 3 for group in found]
+    return scale * np.array([(group.observed, *rest) for group, rest in zip(found, adjusted, strict=True)], float).T
+
+
+def _dots(canvas: Canvas, ax: Axes, drawn: Sequence[tuple[int, Group]], scale: float) -> None:
+    places = np.array([place for place, _ in drawn])
+    observed, adjusted, lower, upper = _figures([group for _, group in drawn], scale)
+    if np.isfinite(adjusted).any():
+        ax.hlines(places, lower, upper, color=canvas.accent, linewidth=1.4)
+        ax.plot(adjusted, places, "o", color=canvas.accent, label=label("associations.adjusted"))
+    _observed(ax, observed, places)
+    ax.grid(axis="x")
+
+
+def _curve(canvas: Canvas, ax: Axes, found: Association, scale: float) -> None:
+    places = np.arange(len(found.profile))
+    observed, adjusted, lower, upper = _figures(found.profile, scale)
+    if np.isfinite(adjusted).any():
+        ax.fill_between(places, lower, upper, color=theme.tint(canvas.accent, 0.2), linewidth=0)
+        ax.plot(places, adjusted, "o-", color=canvas.accent, label=label("associations.adjusted"))
+    _observed(ax, places, observed)
+    texts = [groups.brief(group) for group in found.profile]
+    ax.set_xticks(places, texts, fontsize=theme.SMALL - 1, rotation=90 if len(texts) > 7 else 0)
+    ax.margins(x=0.1)
+
+
+def _observed(ax: Axes, x: np.ndarray, y: np.ndarray) -> None:
+    style = {"color": theme.CONTRAST, "markerfacecolor": "none", "markersize": 6, "markeredgewidth": 1.2}
+    ax.plot(x, y, "D", label=label("associations.observed"), **style)  # type: ignore[arg-type]

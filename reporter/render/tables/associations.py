@@ -1,0 +1,108 @@
+"""Tables of what differs between groups."""
+
+from collections.abc import Sequence
+
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
+from reporter.render.text import groups, numbers
+from reporter.results.associations import Association, Focus, Group, Modification
+from reporter.results.base import Interval
+
+
+def gaps(names: Names, associations: Sequence[Association]) -> ReportTable:
+    """The like-for-like size is a difference wherever that has a meaning, and otherwise a ratio."""
+    overall = names.result.explanatory
+    assert overall
+    scale = groups.measure(names)[1]
+    as_ratio = bool(overall.ratio_of) and overall.measure != "share"
+    size = label(f"associations.ratio.{overall.ratio_of}") if as_ratio else _in_points(names, "adjusted_gap")
+    columns = [
+        col("common.column"),
+        col("associations.compared"),
+        ReportColumn(label("associations.observed") + (" (%)" if overall.is_share else "")),
+        ReportColumn(size, "number" if as_ratio else "signed"),
+        col("common.interval", "span"),
+    ]
+    if odds := overall.ratio_of and not as_ratio:
+        columns.append(col("associations.ratio.odds", "number"))
+    rows = []
+    for found in associations:
+        first, second = found.groups
+        size_of = None if found.disputed else found.ratio if as_ratio else _scaled(found.difference, scale)
+        shown = numbers.apart(*(scale * (group.observed or 0) for group in (second, first)))
+        rows.append(
+            (
+                names.label(found.name) + (f" ({found.response_class})" if found.response_class else ""),
+                label("associations.pair", **_pair(names, found)),
+                label("associations.pair", second=shown[0], first=shown[1]),
+                size_of and size_of.estimate,
+                size_of or (label("associations.same_as", name=names.label(found.through)) if found.through else None),
+                *([found.ratio.estimate if found.ratio and size_of else None] if odds else []),
+            )
+        )
+    return ReportTable(columns, rows, limit=20)
+
+
+def profile(names: Names, found: Association) -> ReportTable:
+    text, scale = groups.measure(names, found)
+    columns = [
+        ReportColumn(names.label(found.name)),
+        ReportColumn(names.rows[:1].upper() + names.rows[1:], "count"),
+        ReportColumn(text, "number"),
+        col("associations.like_for_like", "number"),
+        col("common.interval", "span"),
+    ]
+    rows = []
+    for group in found.profile:
+        level = _scaled(group.adjusted, scale)
+        size, observed = group.total or group.rows, scale * (group.observed or 0)
+        rows.append((groups.group(names, group, found), size, observed, level and level.estimate, level))
+    return ReportTable(columns, rows)
+
+
+def side_by_side(names: Names, focus: Focus) -> ReportTable:
+    found = groups.association(names, focus.name)
+    rows = []
+    for entry in focus.balance:
+        if entry.level is None:
+            name = label("associations.average", name=names.label(entry.name))
+            rows.append((name, *(names.amount(value, entry.name) for value in entry.values)))
+        else:
+            name = label("associations.at_level", name=names.label(entry.name), level=entry.level)
+            rows.append((name, *map(numbers.percent, entry.values)))
+    sides = [ReportColumn(groups.counted(names, group, found), "number") for group in found.groups]
+    return ReportTable([col("common.column"), *sides], rows)
+
+
+def cells(names: Names, modification: Modification) -> ReportTable:
+    across, within = (groups.association(names, name) for name in (modification.name, modification.modifier))
+    scale = groups.measure(names, across)[1]
+
+    def text(cell: Group | None) -> str | None:
+        if cell is None:
+            return None
+        size = numbers.count(cell.total or cell.rows)
+        return label("associations.cell", value=numbers.number(scale * (cell.observed or 0)), rows=size)
+
+    headers = [
+        label("associations.at_level", name=names.label(across.name), level=groups.group(names, group, across))
+        for group in modification.groups
+    ]
+    rows = [
+        (groups.group(names, group, within), *map(text, line))
+        for group, line in zip(modification.within, modification.cells, strict=True)
+    ]
+    return ReportTable([ReportColumn(names.label(within.name)), *(ReportColumn(h, "number") for h in headers)], rows)
+
+
+def _pair(names: Names, found: Association) -> dict[str, str]:
+    first, second = (groups.counted(names, group, found) for group in found.groups)
+    return {"first": first, "second": second}
+
+
+def _in_points(names: Names, key: str) -> str:
+    header, overall = label(f"associations.{key}"), names.result.explanatory
+    return label("associations.points", header=header) if overall and overall.is_share else header
+
+
+def _scaled(found: Interval | None, scale: float) -> Interval | None:
+    return found and Interval(**{end: None if value is None else scale * value for end, value in found})
