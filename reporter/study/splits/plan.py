@@ -41,11 +41,15 @@ class Plan:
     record: Validation
 
 
-def make_plan(table: Table, sample: Sample, structure: Structure, settings: Modelling) -> Plan:
-    """Divide the rows used. No unit is on both sides of the split or of a fold, unless the user put it there."""
+def make_plan(table: Table, sample: Sample, structure: Structure, settings: Modelling, copies: bool = True) -> Plan:
+    """Divide the rows used. No unit is on both sides of the split or of a fold, unless the user put it there.
+
+    Without `copies`, equal rows are known to be different cases.
+    """
     _require_rows(len(sample), settings)
     times = periods.moments(table.column(structure.columns[0])) if structure.relation == "time" else None
-    units = _find_units(table, sample, structure, times)
+    alone = structure.relation == "random"
+    units = independent_units(table, sample, copies) if alone else _find_units(table, sample, structure, times)
     is_test, notes = _choose_test(table, units, times, structure, settings)
     train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test)
     _require_rows(len(train), settings)
@@ -85,14 +89,14 @@ def make_plan(table: Table, sample: Sample, structure: Structure, settings: Mode
     return Plan(train, test, folds, labels, folds_by == "random", record)
 
 
-def independent_units(table: Table, sample: Sample) -> Units:
+def independent_units(table: Table, sample: Sample, copies: bool = True) -> Units:
     """The units of a random split: single rows, each with its copies."""
-    return Units.of(duplicate_units(sample), row_keys(table), sample.kind.strata(sample.y))
+    return Units.of(
+        duplicate_units(sample) if copies else np.arange(len(sample)), row_keys(table), sample.kind.strata(sample.y)
+    )
 
 
 def _find_units(table: Table, sample: Sample, structure: Structure, times: np.ndarray | None) -> Units:
-    if structure.relation == "random":
-        return independent_units(table, sample)
     if times is not None:
         keys = group_keys([table.column(structure.columns[0])])
     elif structure.relation == "group":
