@@ -93,6 +93,8 @@ def _fit(
 ) -> Fit:
     if training.sample.kind.name not in model.traits.kinds:
         raise Skipped("unsupported_kind")
+    if model.traits.unweighted and training.sample.row_weights is not None:
+        raise Skipped("unweighted")
     seed = tasks.seed_for(settings.seed, key)
     request = Request(training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier)
     fit = model.family.fit(request)

@@ -25,7 +25,8 @@ class Traits(Part):
     titles: dict[str, str] = {}
     section: str = "estimator"
     group: Literal["baseline", "linear", "tree", "rules", "blend", "series", "estimator"] = "estimator"
-    kinds: tuple[str, ...] = ("quantity", "binary", "multiclass")
+    kinds: tuple[str, ...] = ("quantity", "count", "amount", "proportion", "ordinal", "binary", "multiclass")
+    unweighted: bool = Field(False, description="Counts every row alike, so is skipped given weights or an exposure.")
     workshop: bool = Field(False, description="Fitted by `--models workshop`.")
     memorises: bool = Field(False, description="Fits its own rows closely by design, however well it predicts.")
     stops_early: bool = Field(False, description="Stops fitting when the held-out loss stops falling.")
