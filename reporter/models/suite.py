@@ -44,7 +44,7 @@ def is_workshop(settings: Modelling) -> bool:
 
 def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> dict[str, ChosenModel]:
     """The models that `--models` asks for, always with the baseline, in the registry's order. Checks `--set`."""
-    known = [*registry.MODELS, "workshop"]
+    known = [*registry.MODELS, *registry.SERIES_MODELS, "workshop"]
     for key in settings.models:
         if key not in known:
             raise InputError(f"--models: there is no model {key!r}.{suggestion(key, known)}")
@@ -78,9 +78,9 @@ def fit_all(
     return {key: outcomes[key] for key in entries}
 
 
-def refit(key: str, training: Training, settings: Modelling) -> Fit:
-    """One built-in model on other rows, folds or predictors, for its predictions alone. May raise Skipped."""
-    return _fit(key, _chosen(key, settings), training, settings, False, {})
+def refit(key: str, training: Training, settings: Modelling, model: ChosenModel | None = None) -> Fit:
+    """A built-in model, or `model`, on other rows, folds or predictors, for its predictions. May raise Skipped."""
+    return _fit(key, model or _chosen(key, settings), training, settings, False, {})
 
 
 def stand_in() -> str:

@@ -24,7 +24,7 @@ class Traits(Part):
     title: str | None = None
     titles: dict[str, str] = {}
     section: str = "estimator"
-    group: Literal["baseline", "linear", "tree", "rules", "blend", "series", "estimator"] = "estimator"
+    group: Literal["baseline", "linear", "tree", "rules", "kernel", "blend", "series", "estimator"] = "estimator"
     kinds: tuple[str, ...] = ("quantity", "count", "amount", "proportion", "ordinal", "binary", "multiclass")
     unweighted: bool = Field(False, description="Counts every row alike, so is skipped given weights or an exposure.")
     workshop: bool = Field(False, description="Fitted by `--models workshop`.")
@@ -49,7 +49,7 @@ class Traits(Part):
     @property
     def flexible(self) -> bool:
         """Finds bends and interactions by itself."""
-        return self.group in ("tree", "rules")
+        return self.group in ("tree", "rules", "kernel")
 
     @property
     def refittable(self) -> bool:
