@@ -12,7 +12,7 @@ from typing import Any
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
 from reporter.tables.formats.dialect import as_utf8, encoding_of, find_dialect
-from reporter.tables.formats.layout import filled
+from reporter.tables.formats.header import filled
 from reporter.tables.guarding import guarded, unguarded
 from reporter.tables.sources import fetching, source
 from reporter.tables.table import Column, Table, find_name, fold
@@ -41,7 +41,7 @@ class Dictionary:
 
 def read_dictionary(path: Path) -> Dictionary:
     with source.naming(str(path)):
-        content = fetching.fetch(str(path), 0)
+        content, _ = fetching.fetch(str(path), 0)
         if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
             raise InputError("a dictionary must be CSV or TOML. Save the sheet as CSV.")
         text = as_utf8(content, encoding_of(content))

@@ -28,6 +28,7 @@ class Cells:
     declared: bool = False
     label: str | None = None
     unit: str | None = None
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def of(cls, name: str, texts: Iterable[str | None], declared: bool = False) -> "Cells":
@@ -47,7 +48,7 @@ RawColumn = Column | Cells
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """`decimal` is the mark that the file as a whole uses, where its reader can tell.
+    """`decimal` is the mark that the file as a whole uses, where its reader can tell; else `likely_decimal` may be.
 
     `blank` marks the empty rows among the others, which count only where each row needs its own prediction.
     """
@@ -57,6 +58,7 @@ class RawTable:
     notes: tuple[Note, ...] = ()
     decimal: str | None = None
     blank: np.ndarray | None = None
+    likely_decimal: str = "."
 
     def __len__(self) -> int:
         return len(self.columns[0].values) if self.columns else 0
@@ -95,7 +97,7 @@ def dates(name: str, seconds: np.ndarray) -> Column:
 def integers(name: str, values: np.ndarray, missing: np.ndarray) -> RawColumn:
     """Whole numbers, as text when they are too long for a float to tell apart."""
     numbers = np.where(missing, np.nan, values)
-    if (np.abs(numbers) > 2**53).any():
+    if (np.abs(numbers) >= 2**53).any():
         return Cells.of(
             name, (None if gap else str(value) for value, gap in zip(values.tolist(), missing, strict=True))
         )

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from pydantic import JsonValue
@@ -19,7 +20,8 @@ class Column:
 
     `values` holds float64 with NaN for a numeric column and datetime64[s] with NaT for a date. For the other kinds it
     holds int32 positions in `levels`, with -1 for missing. A logical column is categorical, false before true.
-    `aliases` gives the level that a stored code stands for, so that new rows may hold either.
+    `aliases` gives the level that a stored code stands for, so that new rows may hold either. `below_limit` marks the
+    rows that a laboratory could not measure, whose value is the limit of detection.
     """
 
     name: str
@@ -32,6 +34,7 @@ class Column:
     theme: str | None = None
     notes: tuple[Note, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
+    below_limit: np.ndarray | None = None
 
     @property
     def missing(self) -> np.ndarray:
@@ -46,11 +49,24 @@ class Column:
         return np.where(self.missing, np.nan, numbers)
 
     def take(self, rows: np.ndarray) -> "Column":
-        return replace(self, values=self.values[rows])
+        below = None if self.below_limit is None else self.below_limit[rows]
+        return replace(self, values=self.values[rows], below_limit=below)
 
     def noting(self, code: str, **values: JsonValue) -> "Column":
         """The same column, with one more decision on record."""
         return replace(self, notes=(*self.notes, Note(code=code, values=values)))
+
+    def noted(self, code: str) -> dict[str, Any]:
+        """The values of the decision with this code, if there was one."""
+        return next((note.values for note in self.notes if note.code == code), {})
+
+    def without(self, rows: np.ndarray, code: str, **values: JsonValue) -> "Column":
+        """With the marked rows made missing, and if there are any, their count on record."""
+        if not rows.any():
+            return self
+        gap = np.array(-1 if self.values.dtype.kind == "i" else "nan" if self.kind == "numeric" else "NaT")
+        column = replace(self, values=np.where(rows, gap.astype(self.values.dtype), self.values))
+        return column.noting(code, count=int(rows.sum()), **values)
 
     def counts(self) -> np.ndarray:
         """How many rows have each level."""
@@ -59,16 +75,25 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Columns of equal length. `notes` records the decisions made about the file as a whole."""
+    """Columns of equal length. `notes` records the decisions made about the file as a whole.
+
+    `taken` holds each row's position among the rows that were read, if some were left out.
+    """
 
     columns: tuple[Column, ...]
     source: Source
     notes: tuple[Note, ...] = ()
     row_noun: str = "row"
     row_noun_plural: str = "rows"
+    taken: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    @property
+    def row_numbers(self) -> np.ndarray:
+        """Each row's number among the rows that were read, from 1."""
+        return (np.arange(len(self)) if self.taken is None else self.taken) + 1
 
     @cached_property
     def _by_name(self) -> dict[str, Column]:
@@ -84,7 +109,9 @@ class Table:
         raise InputError(f"{option}: {self.source.name} has no column {name!r}.{hint}")
 
     def take(self, rows: np.ndarray) -> "Table":
-        return replace(self, columns=tuple(column.take(rows) for column in self.columns))
+        return replace(
+            self, columns=tuple(column.take(rows) for column in self.columns), taken=self.row_numbers[rows] - 1
+        )
 
 
 def fold(text: str) -> str:

@@ -36,7 +36,7 @@ def test_other_ways_of_saving_the_reference(case, name):
 
 
 def test_skipped_titles_are_on_record(case):
-    assert noted(case("csv_title_rows.csv")) == {"title_rows": {"count": 2, "first": "Study hours survey"}}
+    assert noted(case("csv_title_rows.csv")) == {"title_rows": {"count": 2}}
 
 
 def test_windows_1252(case):
@@ -155,7 +155,7 @@ def test_a_workbook_with_notes_title_and_footer(case):
     assert (len(table), table.column("2023").kind, table.column("sown").kind) == (120, "numeric", "date")
     assert (table.column("water").kind, table.column("water").missing.sum()) == ("numeric", 2)
     assert "None" in table.column("pest").levels
-    assert noted(table)["total_row"] == {"label": "Average"}
+    assert noted(table)["total_row"] == {"count": 1}
 
 
 def test_spss_labels_and_declared_missing(case):

@@ -141,7 +141,7 @@ def test_an_unclear_decimal_mark_follows_the_file_or_is_stated(read):
     assert cells(read("a;b\n1.234;0,5\n2.345;1,25\n"), "a") == [1234, 2345]
     assert cells(read("a;b\n1.234;0.5\n2.345;1.25\n"), "a") == [1.234, 2.345]
     table = read("a;b\n1,234;1\n2,345;2\n")
-    assert noted(table) == {"decimal_assumed": {"decimal": ",", "example": "1,234", "value": 1.234}}
+    assert noted(table.columns[0]) == {"decimal_assumed": {"decimal": ",", "assumed": True}}
     assert cells(read("a;b\n1,234;1\n2,345;2\n", decimal="."), "a") == [1234, 2345]
 
 

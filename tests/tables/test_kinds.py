@@ -37,11 +37,11 @@ def test_numbers(typed, texts, values, unit):
     assert (cells(table, "v"), table.column("v").unit) == (values, unit)
 
 
-@pytest.mark.parametrize("stray", ["see note", "1.2 M", "12%"])
-def test_a_stray_text_among_numbers_is_missing_and_on_record(typed, stray):
+@pytest.mark.parametrize(("stray", "shape"), [("see note", "aaa aaaa"), ("1.2 M", "9.9 a"), ("12%", "99%")])
+def test_a_stray_text_among_numbers_is_missing_and_on_record(typed, stray, shape):
     column = typed([*MANY[:5], stray, *MANY[5:]]).column("v")
     assert column.missing.tolist().index(True) == 5
-    assert noted(column) == {"unreadable": {"count": 1, "examples": [stray]}}
+    assert noted(column) == {"unreadable": {"count": 1, "shape": shape}}
 
 
 @pytest.mark.parametrize(
@@ -131,11 +131,13 @@ def test_as_overrides_the_kind(typed):
         typed(["a"], kinds={"vv": "text"})
 
 
-def test_a_likely_code_is_pointed_out_and_kept_until_listed(typed):
+def test_a_far_code_is_missing_unless_it_is_kept(typed):
     texts = [*MANY, "-999", "-999.0"]
-    assert noted(typed(texts).column("v")) == {"suspect_code": {"value": "-999", "count": 2}}
-    assert cells(typed(texts), "v")[-1] == -999
-    assert cells(typed(texts, na=("-999",)), "v")[-2:] == [None, None]
+    assert noted(typed(texts).column("v")) == {"missing_code": {"value": "-999", "count": 2, "assumed": False}}
+    assert cells(typed(texts), "v")[-2:] == [None, None]
+    assert cells(typed(texts, na=("",)), "v")[-1] == cells(typed(texts, kinds={"v": "numeric"}), "v")[-1] == -999
+    assert noted(typed([*map(str, range(18, 80)), *["99"] * 9]).column("v"))["suspect_code"]["assumed"]
+    assert noted(typed([str(i) for i in range(-99, 100, 3)]).column("v")) == {}
     assert noted(typed([str(i) for i in range(60, 100)]).column("v")) == {}
 
 
@@ -157,7 +159,7 @@ def test_limits_footnotes_and_scaled_amounts_among_measurements(typed, text, val
 
 
 def test_a_limit_is_on_record(typed):
-    assert noted(typed(["<0.1", "<0.1", *MANY]).column("v")) == {"bounds": {"count": 2, "example": "<0.1"}}
+    assert noted(typed([">90", ">90", *MANY]).column("v")) == {"bounds": {"count": 2}}
 
 
 def test_one_stray_text_leaves_ratings_numeric(typed):

@@ -71,7 +71,7 @@ def test_a_level_named_like_a_total_stays(read, label, every):
 def test_a_summary_table_below_is_skipped(read, gap):
     table = read(PLAIN + gap + "Summary,,\nregion,mean area,mean crop\neast,10.1,51\nnorth,9.8,48\n")
     assert contents(table) == contents(read(PLAIN))
-    assert noted(table)["second_table"] == {"count": 4, "first": "Summary"}
+    assert noted(table)["second_table"] == {"count": 4}
 
 
 def test_two_large_tables_are_refused(read):

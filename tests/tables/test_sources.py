@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import traceback
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import quote
@@ -66,25 +66,33 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         allowed = self.headers["Authorization"] == "Basic " + base64.b64encode(f"al:{SECRET}".encode()).decode()
         self.server.authorised.append(allowed)
-        path = self.path.partition("?")[0]
-        status = {"/t.csv": 200, "/cut.csv": 200, "/moved": 302, "/private.csv": 200 if allowed else 401}.get(path, 404)
-        self.send_response(status, f"about {self.path}")
-        self.send_header("Location", "/t.csv")
-        self.send_header("Content-Length", str(len(BODY) + 100 * (path == "/cut.csv")))
+        path, _, port = self.path.partition("?")
+        statuses = {"/t.csv": 200, "/cut.csv": 200, "/polish.csv": 200, "/moved": 302, "/later": 202}
+        self.send_response((statuses | {"/private.csv": 200 if allowed else 401}).get(path, 404), f"about {self.path}")
+        self.send_header("Location", f"http://127.0.0.1:{port}/t.csv" if port.isdigit() else "/t.csv")
+        body = "y,g\n1,Łódź\n".encode("cp1250") if path == "/polish.csv" else BODY
+        self.send_header("Content-Type", "text/csv" + "; charset=windows-1250" * (body != BODY))
+        self.send_header("Content-Length", str(len(body) + 100 * (path == "/cut.csv")))
         self.end_headers()
-        self.wfile.write(BODY)
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
 
 
-@pytest.fixture(scope="module")
-def server():
+@contextmanager
+def serving():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.authorised, server.address = [], f"127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def server():
+    with serving() as server:
+        yield server
 
 
 @pytest.fixture(autouse=True)
@@ -114,14 +122,27 @@ def test_a_url_reads_like_its_file(server, read):
 
 
 @pytest.mark.parametrize("password", ["${PW}", quote(SECRET, safe="")])
-def test_credentials_reach_the_server_and_not_the_result_or_a_redirect(server, password):
+def test_credentials_follow_a_redirect_only_to_the_same_origin(server, password):
     assert read_table(Reading(data=f"http://al:{password}@{server.address}/private.csv")).source.name == "private.csv"
     read_table(Reading(data=f"http://al:{password}@{server.address}/moved"))
-    assert server.authorised[-2:] == [True, False]
+    assert server.authorised[-2:] == [True, True]
+    with serving() as other:
+        read_table(Reading(data=f"http://al:{password}@{server.address}/moved?{other.server_port}"))
+    assert (server.authorised[-1], other.authorised) == (True, [False])
+
+
+def test_the_charset_is_honoured(server):
+    assert read_table(Reading(data=f"http://{server.address}/polish.csv")).column("g").levels == ("Łódź",)
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [("absent", "404 Not Found"), ("private.csv", "401"), ("cut.csv", "stopped after 16 of 116")]
+    ("path", "cause"),
+    [
+        ("absent", "404 Not Found"),
+        ("later", "202 Accepted"),
+        ("private.csv", "401"),
+        ("cut.csv", "stopped after 16 of 116"),
+    ],
 )
 def test_failed_downloads_give_the_cause_and_no_secret(server, path, cause):
     text = refusal(f"http://{server.address}/{path}?token=hunter2&key=${{PW}}")

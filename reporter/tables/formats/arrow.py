@@ -1,6 +1,7 @@
 """Arrow columns, which Parquet, Feather and data frames all become."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -46,17 +47,36 @@ def column_from(name: str, array: pa.Array) -> RawColumn | None:
         return logical(name, to_numpy(array.cast(pa.int8()), np.int8, 0), missing)
     if types.is_integer(kind):
         return integers(name, to_numpy(array, np.dtype(str(kind)).type, 0), missing)
+    if types.is_decimal(kind) and (np.abs(_floats(array)) >= 2**53).any():
+        return Cells.of(name, (None if v is None else re.sub(r"\.0*$", "", f"{v:f}") for v in array.to_pylist()))
     if types.is_floating(kind) or types.is_decimal(kind) or types.is_null(kind):
         return Column(name, "numeric", _floats(array))
     if types.is_date(kind):
         return dates(name, _floats(array.cast(pa.timestamp("s")).cast(pa.int64())))
     if types.is_timestamp(kind):
-        local = pc.local_timestamp(array) if kind.tz else array
-        return dates(name, _floats(local.cast(pa.int64())) / _PER_SECOND[kind.unit])
+        return dates(name, local_time(_floats(array.cast(pa.int64())) / _PER_SECOND[kind.unit], kind.tz))
     if types.is_duration(kind) or types.is_time(kind):
         ticks = _floats(array.view(pa.int64() if kind.bit_width == 64 else pa.int32()))
         return Column(name, "numeric", ticks / _PER_SECOND[kind.unit] / 3600, unit="hours")
     return None
+
+
+def local_time(seconds: np.ndarray, zone: str | None) -> np.ndarray:
+    """Clock time in a zone. Without one it stays UTC, so that no result depends on the machine.
+
+    +05:30 is ahead of UTC; but after letters, as in POSIX's UTC+2, the sign is the other way round.
+    """
+    if not zone or zone in ("UTC", "GMT"):
+        return seconds
+    if fixed := re.fullmatch(r"([A-Za-z]{3,}|<.*>)?([-+]?)(\d\d?):?(\d\d)?", zone):
+        ahead = (fixed[2] == "-") == bool(fixed[1])
+        return seconds + (1 if ahead else -1) * (int(fixed[3]) * 3600 + int(fixed[4] or 0) * 60)
+    try:
+        return _floats(
+            pc.local_timestamp(pa.array(dates("", seconds).values).cast(pa.timestamp("s", zone))).cast(pa.int64())
+        )
+    except pa.ArrowInvalid:  # R too takes a zone that it does not know for UTC.
+        return seconds
 
 
 def _floats(array: pa.Array) -> np.ndarray:
@@ -74,7 +94,7 @@ def read_arrow(content: bytes) -> RawTable:
     if content.startswith(b"PAR1"):
         from pyarrow.parquet import ParquetFile
 
-        file = ParquetFile(pa.BufferReader(content))
+        file = ParquetFile(pa.BufferReader(content), coerce_int96_timestamp_unit="ms")
         meta = file.metadata
         limits.check_shape(meta.num_rows, meta.num_columns)
         limits.check_bytes(
@@ -91,12 +111,29 @@ def read_arrow(content: bytes) -> RawTable:
 
 
 def _from_table(format: str, table: pa.Table) -> RawTable:
-    columns, notes = [], []
-    index = json.loads((table.schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
+    columns: list[RawColumn] = []
+    notes = []
+    pandas = json.loads((table.schema.metadata or {}).get(b"pandas", "{}"))
+    index, dtypes = (
+        pandas.get("index_columns", []),
+        {c["field_name"]: c["numpy_type"] for c in pandas.get("columns", [])},
+    )
+    for counted in (entry for entry in index if isinstance(entry, dict) and entry["name"] is not None):
+        steps = counted["start"] + counted["step"] * np.arange(len(table), dtype=np.float64)
+        columns.append(Column(str(counted["name"]), "numeric", steps))
     for name, chunks in zip(table.column_names, table.unify_dictionaries().columns, strict=True):
-        if column := column_from(name, chunks.combine_chunks()):
+        array = chunks.combine_chunks()
+        array = array.storage if isinstance(array, pa.ExtensionArray) else array
+        if period := re.fullmatch(r"period\[(.*)\]", str(dtypes.get(name))):
+            import pandas as pd
+
+            ordinals = to_numpy(array, np.int64, pd.NaT.value)
+            array = pa.array(pd.PeriodIndex.from_ordinals(ordinals, freq=period[1]).to_timestamp())
+        if column := column_from(name, array):
             unnamed_index = name in index and name.startswith("__index_level_")
-            columns.append(replace(column, name="") if unnamed_index else column)
+            columns.append(
+                replace(column, name="date" * (getattr(column, "kind", "") == "date")) if unnamed_index else column
+            )
         else:
             notes.append(nested(name))
     return RawTable(format, columns, tuple(notes))

@@ -1,5 +1,6 @@
 """CSV and other delimited text. Python's csv module looks at the head, and Arrow reads the body."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +18,8 @@ from reporter.settings import Reading
 from reporter.tables import limits
 from reporter.tables.formats.arrow import cells_from
 from reporter.tables.formats.dialect import Dialect, Record, find_dialect
-from reporter.tables.formats.layout import HEAD_ROWS, Header, filled, find_header, tidy
+from reporter.tables.formats.header import HEAD_ROWS, Header, filled, find_header
+from reporter.tables.formats.layout import tidy
 from reporter.tables.formats.plain import plain_numbers
 from reporter.tables.raw import RawColumn, RawTable
 from reporter.tables.table import fold
@@ -44,23 +46,24 @@ def read_delimited(text: bytes, settings: Reading) -> RawTable:
     dialect, text = find_dialect(text, settings.delimiter)
     lines = _count_lines(text)
     limits.check_shape(lines - 1, 1)
-    head = list(islice(dialect.records(text), HEAD_ROWS))
+    top = sum(map(len, islice(io.BytesIO(text), dialect.preamble)))
+    head = list(islice(dialect.records(text[top:], dialect.preamble + 1), HEAD_ROWS))
     limits.check_shape(0, max((len(record.fields) for record in head), default=0))
     prose = [i for i, record in enumerate(head) if f"{dialect.delimiter} " in record.text and '"' not in record.text]
-    header = find_header([record.fields for record in head], settings.response, prose)
+    header = find_header([record.fields for record in head], settings.response, prose, dialect.preamble)
     sample = [record for record in head[header.start :] if filled(record.fields)]
     if not sample:
         return RawTable("csv", [])
     header = _matched(header, sample)
     limits.check_shape(lines - 1, len(header.names))
-    decimal, decimal_notes = _decimal(sample, dialect, settings)
+    shown, decimal = _decimal(sample, dialect, settings)
     width = len(header.names)
     declared = _declared_text(sample, dialect, width)
     as_text = {fold(name) for name, kind in settings.kinds.items() if kind != "numeric"}
     free = [not marked and fold(name) not in as_text for name, marked in zip(header.names, declared, strict=True)]
     body = _Body(
         text,
-        sum(len(record.text.encode()) for record in head[: header.start]),
+        top + sum(len(record.text.encode()) for record in head[: header.start]),
         lines,
         width,
         dialect,
@@ -71,7 +74,8 @@ def read_delimited(text: bytes, settings: Reading) -> RawTable:
     columns = []
     for j, (name, chunks) in enumerate(zip(header.names, table.columns, strict=True)):
         columns.append((free[j] and plain_numbers(name, chunks, decimal)) or _cells(name, chunks, declared[j]))
-    return tidy(RawTable("csv", columns, (*notes, *decimal_notes), decimal), header)
+    notes += (Note(code="decimal_comma"),) * (shown == "," and not settings.decimal)
+    return tidy(RawTable("csv", columns, notes, shown, likely_decimal=decimal), header)
 
 
 def _count_lines(text: bytes) -> int:
@@ -96,10 +100,10 @@ def _matched(header: Header, sample: Sequence[Record]) -> Header:
 
 
 def _has_fractions(sample: Sequence[Record], j: int, decimal: str) -> bool:
-    """Whether a column starts with plain numbers that cannot be codes, so that Arrow may convert it as it reads."""
+    """Whether a column starts with plain numbers that cannot be codes or thousands, which Arrow may convert."""
     cells = {record.fields[j] for record in sample[:30] if j < len(record.fields)} - {"", "NA"}
     number = re.compile(rf"-?[0-9]+(?:[{decimal}][0-9]+)?")
-    return any(decimal in cell for cell in cells) and all(map(number.fullmatch, cells))
+    return all(map(number.fullmatch, cells)) and numbers.evident_decimal(map(numbers.written, cells)) == decimal
 
 
 def _read_body(body: _Body, sample: Sequence[Record], fractions: list[int]) -> tuple[pa.Table, tuple[Note, ...]]:
@@ -160,13 +164,13 @@ def _regular(body: bytes, first_line: int, width: int, dialect: Dialect, rewrite
             after_blank = False
         elif fields[0].startswith("#"):
             comments += 1
-        elif len(fields) < width and _is_remark(fields, after_blank or bool(remarks)) and len(remarks) < 20:
+        elif len(fields) < width and _is_remark(fields, after_blank or bool(remarks)) and len(remarks) < 100:
             remarks.append(record)
         else:
             raise _ragged(remarks[0] if remarks else record, width)
     if not kept:
         raise _ragged(remarks[0], width) if remarks else InputError("it has column names but no rows.")
-    notes = [Note(code="footer", values={"first": record.text.strip()[:80]}) for record in remarks[:3]]
+    notes = [Note(code="footer", values={"count": len(remarks)})] * bool(remarks)
     return "".join(kept), (*notes, *[Note(code="comment_lines", values={"count": comments})] * bool(comments))
 
 
@@ -187,20 +191,15 @@ def _ragged(record: Record, width: int) -> InputError:
     )
 
 
-def _decimal(sample: Sequence[Record], dialect: Dialect, settings: Reading) -> tuple[str, tuple[Note, ...]]:
-    """The decimal mark that the first rows show. Where they cannot, a comma is one only between semicolons."""
-    if settings.decimal:
-        return settings.decimal, ()
+def _decimal(sample: Sequence[Record], dialect: Dialect, settings: Reading) -> tuple[str | None, str]:
+    """The decimal mark that the first rows show, if they do, and the likelier one: a comma only between semicolons.
+
+    Between commas it is a point, unless the numbers say otherwise.
+    """
     texts = (text.strip() for record in sample for text in record.fields if "." in text or "," in text)
     found = {text: number for text in islice(texts, _SAMPLED_CELLS) if (number := numbers.written(text))}
-    if decimal := numbers.evident_decimal(found.values()):
-        return decimal, (Note(code="decimal_comma"),) * (decimal == ",")
-    unclear = [text for text, number in found.items() if number.point != number.comma]
-    if not unclear or dialect.delimiter == ",":
-        return ".", ()
-    decimal = "," if dialect.delimiter == ";" and any("," in text for text in unclear) else "."
-    value = float(numbers.values_with([found[unclear[0]]], decimal)[0])
-    return decimal, (Note(code="decimal_assumed", values={"decimal": decimal, "example": unclear[0], "value": value}),)
+    shown = settings.decimal or numbers.evident_decimal(found.values()) or ("." if dialect.delimiter == "," else None)
+    return shown, shown or ("," if dialect.delimiter == ";" and any("," in text for text in found) else ".")
 
 
 def _declared_text(sample: Sequence[Record], dialect: Dialect, width: int) -> list[bool]:

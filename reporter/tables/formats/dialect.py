@@ -12,7 +12,7 @@ from itertools import islice
 from charset_normalizer import from_bytes
 
 from reporter.errors import InputError
-from reporter.tables.formats.layout import HEAD_ROWS, filled
+from reporter.tables.formats.header import HEAD_ROWS, filled
 from reporter.tables.types.numbers import is_number
 
 # As charset_normalizer names it.
@@ -56,8 +56,11 @@ class Record:
 
 @dataclass(frozen=True)
 class Dialect:
+    """`preamble` counts the lines at the top that are not worth parsing."""
+
     delimiter: str
     escape: str | None = None
+    preamble: int = 0
 
     def records(self, text: bytes, first_line: int = 1) -> Iterator[Record]:
         """The rows of `text`. A quote left open would swallow the rows after it, so it is an error."""
@@ -101,14 +104,34 @@ def find_dialect(text: bytes, asked: str | None) -> tuple[Dialect, bytes]:
     declared = re.match(rb'"?sep=([\t -~])"?[,;\t]*\n', text, re.IGNORECASE)
     if declared:
         text = text[declared.end() - 1 :]
-    head = b"".join(islice(io.BytesIO(text), HEAD_ROWS)).decode()
+    preamble = _preamble(text)
+    head = b"".join(islice(io.BytesIO(text), preamble, preamble + HEAD_ROWS)).decode()
     delimiter = _NAMED.get(asked, asked) if asked else declared[1].decode() if declared else _likeliest(head)
     if len(delimiter.encode()) != 1 or delimiter in '"\n':
         raise InputError(f"--delimiter must be one plain character, or one of {', '.join(_NAMED)}.")
     if delimiter == " ":
         text = re.sub(rf"({_QUOTED})|^ +| +$|( ) +".encode(), rb"\1\2", text, flags=re.MULTILINE)
     escaped = re.search(rf'\\"[^"\n{re.escape(delimiter)}]', head)
-    return Dialect(delimiter, "\\" if escaped else None), text
+    return Dialect(delimiter, "\\" if escaped else None, preamble), text
+
+
+def _preamble(text: bytes) -> int:
+    """The lines of a long preamble, up to just above the first that is no comment and is separated as the last are."""
+
+    def separators(line: bytes) -> list[tuple[str, int]]:
+        bare = re.sub(_QUOTED, "", line.decode(errors="ignore"))
+        return [(mark, bare.count(mark)) for mark in "\t;|," if mark in bare]
+
+    usual = Counter(pair for line in text[-200_000:].splitlines()[-40:] for pair in separators(line)).most_common(1)
+    words = 0
+    for number, line in enumerate(io.BytesIO(text)):
+        if line.strip() and not line.startswith((b"#", b'"#', b"%", b"!", b"//", b"/*")):
+            if not usual or usual[0][1] < 5 or usual[0][0] in separators(line):
+                # Many lines that are not comments may be a table, with a smaller one under it.
+                return number - 5 if number > 20 and words < text.count(b"\n") - number else 0
+            if (words := words + 1) > 1000:
+                break
+    return 0
 
 
 def _likeliest(head: str) -> str:

@@ -17,17 +17,17 @@ _REFUSED = {
 }
 
 
-def read_content(content: bytes, settings: Reading) -> RawTable:
-    """The table in a file's bytes. Each reader is imported only when its format turns up."""
+def read_content(content: bytes, settings: Reading, charset: str | None = None) -> RawTable:
+    """The table in a file's bytes, whose `charset` a server may have named. Readers are imported as they are needed."""
     try:
-        return _read(compression.decompress(content), settings)
+        return _read(compression.decompress(content), settings, charset)
     except (InputError, MemoryError, ImportError):
         raise
     except Exception as error:  # The parsers of these formats raise all sorts on a damaged file.
         raise InputError(f"it is damaged or cut short ({type(error).__name__}: {str(error)[:200]}).") from error
 
 
-def _read(content: bytes, settings: Reading, unpack: bool = True) -> RawTable:
+def _read(content: bytes, settings: Reading, charset: str | None = None, unpack: bool = True) -> RawTable:
     for magic, problem in _REFUSED.items():
         if content.startswith(magic):  # type: ignore[arg-type]
             raise InputError(problem)
@@ -55,9 +55,9 @@ def _read(content: bytes, settings: Reading, unpack: bool = True) -> RawTable:
         return read_statistical(content, format, settings)
     from reporter.tables.formats.dialect import as_utf8, encoding_of
 
-    encoding = settings.encoding or encoding_of(content)
+    encoding = settings.encoding or charset or encoding_of(content)
     raw = _read_text(as_utf8(content, encoding), settings)
-    return raw.noting(Note(code="windows_text")) if encoding == "cp1252" and not settings.encoding else raw
+    return raw.noting(Note(code="windows_text")) if encoding == "cp1252" and not (settings.encoding or charset) else raw
 
 
 def _statistical_format(content: bytes) -> str | None:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
 from typing import Any
 
 from reporter.errors import InputError
@@ -10,6 +11,7 @@ from reporter.settings import Reading
 from reporter.tables import limits
 from reporter.tables.formats.objects import table_of
 from reporter.tables.raw import RawTable, choose
+from reporter.tables.types.dates import is_date
 
 Columns = dict[str, list[Any]]
 
@@ -55,16 +57,24 @@ def _tables(value: Any, path: str) -> Iterator[tuple[str, Columns]]:
     elif isinstance(value, dict) and value:
         parts = list(value.values())
         if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-            yield path, _from_rows(value["columns"], value["data"])
+            yield path, _index(value.get("index", ())) | _from_rows(value["columns"], value["data"])
         elif all(isinstance(p, list) and len(p) == len(parts[0]) and _flat(p) for p in parts) and len(parts) > 1:
             yield path, value
         elif all(isinstance(p, dict) and p.keys() == parts[0].keys() and _flat(p.values()) for p in parts):
             by_column = len(parts[0]) > len(parts) or all(map(str.isdigit, parts[0]))
             columns = {name: [part[key] for key in parts[0]] for name, part in value.items()}
-            yield path, columns if by_column else _from_records(parts)
+            yield path, _index(parts[0]) | columns if by_column else _index(value) | _from_records(parts)
         else:
             for name, part in value.items():
                 yield from _tables(part, f"{path}.{name}".removeprefix("."))
+
+
+def _index(keys: Iterable[Any]) -> Columns:
+    """pandas' row labels as a column, if they are dates: as text, or in milliseconds since 1970."""
+    texts = list(map(str, keys))
+    if texts and all(re.fullmatch(r"-?\d{8,11}000|0", text) for text in texts) and texts != ["0"]:
+        return {"date": [datetime(1970, 1, 1) + timedelta(milliseconds=int(text)) for text in texts]}
+    return {"date": texts} if texts and all(map(is_date, texts[:100])) else {}
 
 
 def _flat(values: Any) -> bool:
@@ -83,6 +93,11 @@ def _from_rows(names: list[Any], rows: list[list[Any]]) -> Columns:
 def _from_records(records: list[dict[str, Any]]) -> Columns:
     rows = [record if _flat(record.values()) else dict(_flattened(record, "")) for record in records]
     names = dict.fromkeys(name for row in rows for name in row)
+    if len(rows) * len(names) > max(1_000_000, 200 * sum(map(len, rows))):
+        raise InputError(
+            f"its {len(rows):,} records have {len(names):,} different keys and few in common, so they are no table. "
+            "Give every record the same keys."
+        )
     limits.check_shape(len(rows), len(names))
     return {name: [row.get(name) for row in rows] for name in names}
 

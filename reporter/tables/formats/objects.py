@@ -28,10 +28,13 @@ def cell_text(value: Any) -> str:
         text = number_text(value) if value.is_integer() else repr(float(value))
         # Beside text with decimal commas, 1.234 could pass for thousands.
         return text + "0" if text[-4:-3] == "." and "e" not in text else text
+    if isinstance(value, Decimal):
+        return f"{value.to_integral() if value.is_finite() and value == int(value) else value:f}"
     if isinstance(value, datetime):
         return value.replace(tzinfo=None).isoformat(timespec="seconds")
     if isinstance(value, timedelta):
-        return cell_text(value.total_seconds() / 3600)
+        minutes, seconds = divmod(round(abs(value.total_seconds()), 3), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
@@ -44,7 +47,7 @@ def column_of(name: str, values: Sequence[Any], declared: bool) -> RawColumn | N
         return logical(name, np.array([bool(value) for value in values]), np.array([v is None for v in values]))
     if kinds <= {int, float, Decimal}:
         numbers = np.array(values, np.float64)
-        if kinds != {int} or not (np.abs(numbers) > 2**53).any():
+        if float in kinds or not (np.abs(numbers) >= 2**53).any():
             return Column(name, "numeric", numbers)
     return Cells.of(
         name, (None if value is None else cell_text(value) for value in values), declared and kinds == {str}

@@ -7,8 +7,8 @@ import pyarrow.compute as pc
 from reporter.tables.formats.arrow import to_numpy
 from reporter.tables.table import Column
 from reporter.tables.types import numbers
-from reporter.tables.types.inference import FEW
-from reporter.tables.types.missing_values import is_gap_among_numbers
+from reporter.tables.types.inference import CODE, FEW
+from reporter.tables.types.missing_values import is_gap_among_numbers, is_non_detect
 
 
 def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | None:
@@ -24,13 +24,18 @@ def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | 
     strings = chunks.combine_chunks()
     if decimal == "," and pc.any(pc.match_substring_regex(strings, r"\.[0-9]")).as_py():
         return None
+    marked = pc.match_substring(strings, decimal)
+    if marked.true_count and not numbers.evident_decimal(map(numbers.written, first)):
+        thousands = pc.match_substring_regex(strings, r"^ *-?[1-9][0-9]{0,2}[.,][0-9]{3} *$")
+        if thousands.true_count == marked.true_count:
+            return None
     values, spelled = _cast(strings, decimal), []
     if values is None:
         strings = pc.ascii_trim_whitespace(strings)
         plain = pc.match_substring_regex(strings, rf"^([-+]?[0-9]+([{decimal}][0-9]*)?([eE][-+]?[0-9]+)?)?$")
         others = strings.filter(pc.invert(plain))
         spelled = pc.unique(others).to_pylist()
-        if not all(map(is_gap_among_numbers, spelled)):
+        if not all(map(is_gap_among_numbers, spelled)) or any(map(is_non_detect, spelled)):
             return None
         values = _cast(_where(plain, strings), decimal)
     if values is None or (spelled and len(np.unique(values)) <= FEW + 1):
@@ -45,9 +50,9 @@ def _has_codes(strings: pa.Array) -> bool:
     """Whether any cell has a leading zero, or more digits than a float keeps."""
     lengths = to_numpy(pc.binary_length(strings), np.int32, 0)
     zeros = to_numpy(pc.starts_with(strings, "0").cast(pa.int8()), np.int8, 0)
-    if not ((lengths > 16) | ((lengths > 1) & (zeros > 0))).any():
+    if not ((lengths > 15) | ((lengths > 1) & (zeros > 0))).any():
         return False
-    return bool(pc.any(pc.match_substring_regex(strings, "^(0[0-9]+|[0-9]{17,})$")).as_py())
+    return bool(pc.any(pc.match_substring_regex(strings, f"^({CODE.pattern})$")).as_py())
 
 
 def _where(kept: pa.Array, strings: pa.Array) -> pa.Array:

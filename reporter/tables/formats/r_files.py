@@ -33,13 +33,23 @@ def read_r(content: bytes, settings: Reading) -> RawTable:
     found = dict(_tables(parse_r(content, settings.encoding), ""))
     asked = settings.object if set(found) != {""} else None
     table, notes = choose("object", found, lambda value: (name for name, _ in _vectors("", value)), asked, settings)
-    vectors = list(_vectors("", table))
+    vectors = [*_index(table), *_vectors("", table)]
     columns = [(name, _column(name, value)) for name, value in vectors]
     notes += tuple(nested(name) for name, column in columns if column is None)
     if "na.action" in table.attributes:
         notes += (Note(code="omitted_before", values={"count": len(table.attributes["na.action"].data)}),)
     format = "rdata" if content.startswith(b"RD") else "rds"
     return RawTable(format, [column for _, column in columns if column is not None], notes)
+
+
+def _index(table: RValue) -> Iterator[tuple[str, RValue]]:
+    """The times of an xts, zoo or ts matrix. xts keeps seconds, whatever their class was."""
+    if index := table.attributes.get("index"):
+        posix = {"class": RValue("STR", Cells.of("", ["POSIXct"]))} if "xts" in table.texts("class") else {}
+        yield "index", replace(index, attributes=index.attributes | posix)
+    elif "tsp" in table.attributes:
+        start, _, frequency = table.attributes["tsp"].data
+        yield "time", RValue("REAL", start + np.arange(_dim(table)[0]) / frequency)
 
 
 def _is_matrix(value: RValue) -> bool:
@@ -122,20 +132,11 @@ def _values(name: str, value: RValue) -> RawColumn | None:
     if "Date" in classes:
         return dates(name, np.floor(numbers) * 86400)
     if "POSIXct" in classes:
-        return dates(name, _local_time(numbers, next(iter(value.texts("tzone")), None)))
+        from reporter.tables.formats.arrow import local_time
+
+        return dates(name, local_time(numbers, next(iter(value.texts("tzone")), None)))
     unit = next(iter(value.texts("units")), None)
     return Column(name, "numeric", numbers, unit=_UNITS.get(unit or "", unit))
-
-
-def _local_time(seconds: np.ndarray, zone: str | None) -> np.ndarray:
-    """Clock time in the column's own zone. Without one it stays UTC, so that no result depends on the machine."""
-    if not zone or zone in ("UTC", "GMT"):
-        return seconds
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
-    instants = pa.array(dates("", seconds).values).cast(pa.timestamp("s", zone))
-    return pc.local_timestamp(instants).cast(pa.int64()).to_numpy(zero_copy_only=False).astype(np.float64)
 
 
 def _labelled(column: RawColumn, value: RValue) -> RawColumn:

@@ -10,7 +10,7 @@ from reporter.errors import InputError
 from reporter.tables import limits
 from reporter.tables.raw import Cells, number_text
 
-_STRINGS, _RAW = 16, 24
+_STRINGS, _WEAK, _RAW = 16, 23, 24
 _LATIN1, _UTF8 = 1 << 2, 1 << 3
 # Unbound values, the base namespace, and references to packages and persistent objects, which rdata leaves out.
 _MARKERS, _NAMED_REFERENCES = (250, 252), (247, 248)
@@ -69,19 +69,22 @@ def _xdr_parser(content: bytes, start: int) -> Any:
             references = [] if reference_list is None else reference_list
             kind = content[self.file.tell() + 3]
             in_code = info_int is not None and core.RObjectType(info_int) in core.BYTECODE_SPECIAL_SET
-            if in_code or kind not in (_STRINGS, _RAW, *_MARKERS, *_NAMED_REFERENCES):
+            if not in_code:
+                # As in R's serialize.c, whatever is not itself code is read afresh, even inside bytecode.
+                bytecode_rep_list = info_int = None
+            if in_code or kind not in (_STRINGS, _RAW, _WEAK, *_MARKERS, *_NAMED_REFERENCES):
                 return super().parse_R_object(references, bytecode_rep_list, info_int)
             flags, value = self.parse_int(), None
             if kind == _RAW:
                 self.file.read(self.parse_int())
-            elif kind not in _MARKERS:
+            elif kind not in (*_MARKERS, _WEAK):
                 count = self.parse_int() if kind == _STRINGS else self.parse_int() + self.parse_int()
                 value, end = _scan_strings(content, self.file.tell(), count)
                 self.file.seek(end)
             info = core.parse_r_object_info(flags if kind == _STRINGS else 0)
             attributes = self.parse_R_object(references, bytecode_rep_list) if flags & 1 << 9 else None
             parsed = core.RObject(info=info, value=value, attributes=attributes, tag=None)
-            if kind in _NAMED_REFERENCES:
+            if kind in (_WEAK, *_NAMED_REFERENCES):
                 references.append(parsed)
             return parsed
 

@@ -15,10 +15,11 @@ TOTAL_WORDS = (
 _LABEL = re.compile(rf"\b(?:{TOTAL_WORDS}|overall|all|ergebnis)\b")
 _MOST_TEXTS = 50_000
 _MOST_COLUMNS = 50
+_MOST_PIVOTED = 5_000
 
 
-def summary_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> tuple[np.ndarray, str]:
-    """Those of `rows` that summarise the rows above them, below them or all of them, and the first one's label.
+def summary_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> np.ndarray:
+    """Those of `rows` that summarise the rows above them, below them or all of them.
 
     A column's labelled rows stand or fall together, so a level such as "Average" or "Total Care" stays.
     """
@@ -28,10 +29,28 @@ def summary_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -
             continue
         if values is None:
             values = np.column_stack([_numbers(other.take(rows), decimal) for other in columns[:_MOST_COLUMNS]])
-        label = [*column.texts, ""][column.values[rows[marked.argmax()]]].strip()[:80]
-        if _add_up(values, marked, bool(label)):
-            return rows[marked], label
-    return rows[:0], ""
+        if _add_up(values, marked, bool([*column.texts, ""][column.values[rows[marked.argmax()]]].strip())):
+            return rows[marked]
+    return rows[:0]
+
+
+def group_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> np.ndarray:
+    """Rows with no telling label that head the whole table's groups and hold their sums, as in a pivot table."""
+    if not isinstance(columns[0], Cells) or not 8 <= len(rows) <= _MOST_PIVOTED:
+        return rows[:0]
+    amounts = [
+        c for c in columns[1:_MOST_COLUMNS] if not isinstance(c, Cells) or any(map(numbers.is_number, c.texts[:3]))
+    ]
+    values = np.nan_to_num([_numbers(column.take(rows), decimal) for column in amounts], posinf=0, neginf=0).T
+    heads, at = [], 0
+    while amounts and at < len(rows) - 1:
+        # Averages and shares may stand beside the sums, and a row of zeros at a group's end fits as well.
+        fits = np.isclose(np.cumsum(values[at + 1 :], axis=0), values[at], rtol=1e-4, atol=0) & (values[at] != 0)
+        if (scores := fits.sum(axis=1)).max() < max(1, np.count_nonzero(values[at]) / 2):
+            break
+        heads.append(at)
+        at += len(scores) - int(scores[::-1].argmax()) + 1
+    return rows[heads] if at == len(rows) and 1 < len(heads) < 0.4 * len(rows) else rows[:0]
 
 
 def _labelled(columns: Sequence[RawColumn], rows: np.ndarray) -> Iterator[tuple[Cells, np.ndarray]]:

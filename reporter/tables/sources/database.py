@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from reporter.settings import Reading
 
 _BATCH = 10_000
-_INSTALL = "Install it with: pip install 'reporter[sql]'"
+_INSTALL = "Install it with: pip install sqlalchemy (and for PostgreSQL: pip install 'psycopg[binary]')"
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ A location may hold ${NAME}, which is replaced from the environment only at the 
 shown or stored comes from `display`, and every message from a server or driver passes through `scrub`.
 """
 
+import glob
 import os
 import re
 from collections.abc import Iterator
@@ -125,6 +126,9 @@ def stem(reading: "Reading") -> str:
     """The source's part of the default folder's name."""
     if reading.table or not reading.data:
         return reading.table or "data"
+    if is_pattern(reading.data):
+        fixed = (re.sub(r"[*?]", "", part).strip("-_. ") for part in reversed(Path(reading.data).with_suffix("").parts))
+        return next(filter(None, fixed), "data")
     return Path(re.sub(r"\.(gz|bz2|xz|zst|zip)$", "", name(reading), flags=re.IGNORECASE)).stem or "data"
 
 
@@ -141,6 +145,20 @@ def local_path(data: str) -> Path | None:
     if match := _SQLITE.fullmatch(location):
         return Path(match[2])
     return None if _SCHEME.match(location) else Path(location).expanduser()
+
+
+def is_pattern(data: str) -> bool:
+    """Whether `data` stands for several files, as exports/*.csv does."""
+    return not is_remote(data) and bool(re.search(r"[*?]", data)) and not Path(data).expanduser().exists()
+
+
+def local_paths(data: str) -> list[Path]:
+    """The files on this machine that hold the table, by name. A spreadsheet's lock files are none of them."""
+    if not is_pattern(data):
+        return list(filter(None, [local_path(data)]))
+    pattern = str(Path(data).expanduser()).replace("[", "[[]")
+    found = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207 (Path.glob takes no absolute pattern)
+    return sorted(path for path in found if path.is_file() and not path.name.startswith("~$"))
 
 
 @contextmanager

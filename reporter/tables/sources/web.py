@@ -5,6 +5,7 @@ import http.client
 import time
 import urllib.error
 import urllib.request
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from reporter.errors import InputError
@@ -14,11 +15,14 @@ from reporter.tables.sources import source
 _CHUNK = 1024**2
 
 
-def download(data: str, timeout: float) -> bytes:
-    """The body, complete and within `timeout` seconds, or an InputError that holds no secret."""
+def download(data: str, timeout: float) -> tuple[bytes, str | None]:
+    """The body, complete and within `timeout` seconds, and any charset; or an InputError that holds no secret."""
     deadline = time.monotonic() + timeout
     try:
         with _opener().open(_request(source.expand(data)), timeout=timeout) as response:
+            if response.status != 200:  # Such as 202 while an export is prepared, or 206 for a part of it.
+                raise urllib.error.HTTPError("", response.status, "", response.headers, None)
+            charset = response.headers.get_content_charset()
             expected = int(response.headers.get("Content-Length") or 0)
             limits.check_bytes(expected)
             body = bytearray()
@@ -38,22 +42,42 @@ def download(data: str, timeout: float) -> bytes:
         )
     else:
         if len(body) >= expected:
-            return bytes(body)
+            # As in browsers, Latin-1 stands for its superset.
+            return bytes(body), "cp1252" if charset in (
+                "iso-8859-1",
+                "latin1",
+            ) else charset if charset != "binary" else None
         problem = f"the download stopped after {len(body):,} of {expected:,} bytes"
     raise InputError(f"{problem}.")
+
+
+class _Redirects(urllib.request.HTTPRedirectHandler):
+    """Credentials follow a redirect only to the same scheme, host and port."""
+
+    def redirect_request(self, req: urllib.request.Request, *args: Any) -> urllib.request.Request | None:  # type: ignore[override]
+        moved = super().redirect_request(req, *args)
+        if moved and (credentials := req.get_header("Authorization")) and _origin(moved) == _origin(req):
+            moved.add_unredirected_header("Authorization", credentials)
+        return moved
+
+
+def _origin(request: urllib.request.Request) -> tuple[str, str | None, int]:
+    parts = urlsplit(request.full_url)
+    return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
 
 
 def _opener() -> urllib.request.OpenerDirector:
     """Like urllib's default, without the handlers for ftp: and file: that a redirect could reach."""
     opener = urllib.request.OpenerDirector()
-    for handler in ("Proxy", "Unknown", "HTTP", "HTTPS", "HTTPDefaultError", "HTTPRedirect"):
+    for handler in ("Proxy", "Unknown", "HTTP", "HTTPS", "HTTPDefaultError"):
         opener.add_handler(getattr(urllib.request, f"{handler}Handler")())
+    opener.add_handler(_Redirects())
     opener.add_handler(urllib.request.HTTPErrorProcessor())
     return opener
 
 
 def _request(url: str) -> urllib.request.Request:
-    """Credentials in the URL become basic authentication, which a redirect does not pass on."""
+    """Credentials in the URL become basic authentication."""
     parts = urlsplit(url)
     credentials, _, host = parts.netloc.rpartition("@")
     path, query = (quote(part, safe="%/:=&?~+!$,;'@()*[]") for part in (parts.path, parts.query))

@@ -11,13 +11,13 @@ import numpy as np
 from reporter.errors import InputError, suggestion
 from reporter.results.base import ColumnKind, Note
 from reporter.settings import Reading
-from reporter.tables.raw import Cells, RawColumn, RawTable, dates, number_text, recode
+from reporter.tables.raw import Cells, RawColumn, RawTable, dates, recode
 from reporter.tables.table import Column, find_name
 from reporter.tables.types import naming, numbers
 from reporter.tables.types.inference import FEW, Hints, type_cells
 from reporter.tables.types.labelled import as_factor, reordered
+from reporter.tables.types.missing_values import without_codes
 
-_SUSPECT_CODES = (-99999, -9999, -999.9, -999, -99.9, -99, -9, 99, 999, 999.9, 9999, 99999, 999999)
 # Infinity, and what GIS software and netCDF write for "no data": the largest number that a float holds, or near it.
 _LARGEST = (np.inf, 1.797e308, 3.4e38, 9.969e36)
 _EXCEL_EPOCH = 25569
@@ -53,8 +53,9 @@ def asked_kinds(settings: Reading, names: Sequence[str]) -> dict[str, ColumnKind
 def file_hints(raw: RawTable, settings: Reading) -> Hints:
     listed = frozenset(text.strip() for text in settings.na)
     decimal = settings.decimal or raw.decimal or _decimal_in_cells(raw)
-    day_first = None if settings.date_order is None else settings.date_order == "dmy"
-    return Hints(None, decimal, bool(settings.decimal), day_first, listed - {""}, "" in listed)
+    return Hints(
+        None, decimal, bool(settings.decimal), raw.likely_decimal, settings.date_order, listed - {""}, "" in listed
+    )
 
 
 def _decimal_in_cells(raw: RawTable) -> str | None:
@@ -65,11 +66,11 @@ def _decimal_in_cells(raw: RawTable) -> str | None:
 def settle_all(raw: RawTable, hints: Hints, kinds: Mapping[str, ColumnKind]) -> list[Column]:
     """Every column typed. Dates that fit either order follow the file's other dates."""
     columns = [settle(column, replace(hints, kind=kinds.get(column.name))) for column in raw.columns]
-    orders = [[note.values for note in column.notes if note.code == "date_order"] for column in columns]
-    evident = {bool(order[0]["day_first"]) for order in orders if order and not order[0]["assumed"]}
+    orders = [column.noted("date_order") for column in columns]
+    evident = {order["order"] for order in orders if order and not order["assumed"]}
     for j, order in enumerate(orders):
-        if len(evident) == 1 and order and order[0]["assumed"]:
-            columns[j] = settle(raw.columns[j], replace(hints, kind="date", day_first=next(iter(evident))))
+        if len(evident) == 1 and order.get("assumed"):
+            columns[j] = settle(raw.columns[j], replace(hints, order=next(iter(evident))))
     return columns
 
 
@@ -79,9 +80,10 @@ def settle(raw: RawColumn, hints: Hints) -> Column:
     if column.kind == "numeric":
         column = _finite(_without_listed(column, hints))
         column = column if hints.kind else _as_named(column, hints)
-    if column.kind == "numeric":
-        return _noting_suspect_code(column)
-    return column if column.kind == "date" else _used_levels(column)
+    if column.kind not in ("numeric", "date"):
+        return used_levels(column)
+    known = hints.like.numbers() if hints.like else None
+    return without_codes(column, hints.literal or bool(hints.kind and not hints.like), known)
 
 
 def _typed(cells: Cells, hints: Hints) -> Column:
@@ -92,7 +94,7 @@ def _typed(cells: Cells, hints: Hints) -> Column:
     if column.kind == "text" or not column.levels or not all(map(numbers.is_number, column.levels)):
         return column
     found = [numbers.written(level) for level in column.levels]
-    if len({number.unit for number in found if number}) > 1:
+    if len({(number.unit, number.word) for number in found if number}) > 1:
         return column
     order = np.argsort(numbers.values_with(found, hints.decimal or "."), kind="stable")
     return reordered(column, [column.levels[i] for i in order])
@@ -109,11 +111,8 @@ def _as_named(column: Column, hints: Hints) -> Column:
     if naming.names_a_date(name) and any(low <= seen[0] and seen[-1] <= high for low, high in _DATE_RANGES):
         with suppress(InputError):
             dated = _numbers_as_dates(column, replace(hints, kind="date"))
-            first = int(np.argmin(column.missing))
             if np.array_equal(dated.missing, column.missing):
-                return dated.noting(
-                    "day_numbers", example=number_text(column.values[first]), date=str(dated.values[first])
-                )
+                return dated.noting("day_numbers")
     few = 2 < len(seen) <= min(FEW, len(column.values) / 10)
     codes = naming.names_a_postcode(name) or (naming.names_a_key(name) and few)
     return as_factor(column).noting("digit_codes") if codes and not (seen % 1).any() else column
@@ -129,10 +128,7 @@ def _without_listed(column: Column, hints: Hints) -> Column:
     else:
         names = hints.na | {column.aliases[code] for code in hints.na if code in column.aliases}
         listed = np.isin(column.values, [i for i, level in enumerate(column.levels) if level in names])
-    if not listed.any():
-        return column
-    values = np.where(listed, np.nan if column.kind == "numeric" else -1, column.values)
-    return replace(column, values=values).noting("listed_missing", count=int(listed.sum()))
+    return column.without(listed, "listed_missing")
 
 
 def _converted(column: Column, hints: Hints) -> Column:
@@ -172,32 +168,13 @@ def _finite(column: Column) -> Column:
     if not (np.abs(column.values) > 1e36).any():
         return column
     infinite = np.isclose(np.abs(column.values)[:, None], _LARGEST, rtol=1e-3).any(axis=1)
-    if not infinite.any():
-        return column
-    return replace(column, values=np.where(infinite, np.nan, column.values)).noting(
-        "infinite", count=int(infinite.sum())
-    )
+    return column.without(infinite, "infinite")
 
 
-def _noting_suspect_code(column: Column) -> Column:
-    """Points out a value such as -999 that lies far beyond all the others. It stays: only the user knows."""
-    ends = (extreme.reduce(column.values, initial=np.nan) for extreme in (np.fmin, np.fmax))
-    for code in (end for end in ends if end in _SUSPECT_CODES):
-        seen = column.values[~column.missing]
-        others = seen[seen != code]
-        if len(others) < 5:
-            continue
-        low, high = others.min(), others.max()
-        if max(low - code, code - high) > high - low > 0 or (code < 0 <= low and len(seen) - len(others) > 1):
-            column = column.noting("suspect_code", value=number_text(code), count=len(seen) - len(others))
-    return column
-
-
-def _used_levels(column: Column) -> Column:
+def used_levels(column: Column) -> Column:
     used = column.counts() > 0
     if used.all():
         return column
-    unused = [level for level, kept in zip(column.levels, used, strict=True) if not kept]
     levels = tuple(level for level, kept in zip(column.levels, used, strict=True) if kept)
     column = replace(column, values=recode(column.values, np.cumsum(used) - 1), levels=levels)
-    return column.noting("unused_levels", count=len(unused), levels=[*unused[:5]])
+    return column.noting("unused_levels", count=int((~used).sum()))

@@ -8,6 +8,7 @@ import numpy as np
 from reporter.tables.raw import Cells, RawColumn, number_text, recode
 from reporter.tables.table import Column
 from reporter.tables.types.levels import evident_order
+from reporter.tables.types.missing_values import NON_ANSWER
 
 
 def without_declared(column: Column, ranges: Sequence[tuple[float, float]]) -> Column:
@@ -15,11 +16,8 @@ def without_declared(column: Column, ranges: Sequence[tuple[float, float]]) -> C
     declared = np.zeros(len(column.values), bool)
     for low, high in ranges:
         declared |= (column.values >= low) & (column.values <= high)
-    if not declared.any():
-        return column
     codes = [number_text(code) for code in np.unique(column.values[declared])[:5]]
-    column = replace(column, values=np.where(declared, np.nan, column.values))
-    return column.noting("declared_missing", count=int(declared.sum()), codes=[*codes])
+    return column.without(declared, "declared_missing", codes=[*codes])
 
 
 def as_factor(column: Column) -> Column:
@@ -42,6 +40,19 @@ def reordered(column: Column, levels: list[str]) -> Column:
     return replace(column, values=recode(column.values, map(position.__getitem__, column.levels)), levels=tuple(levels))
 
 
+def _without_non_answers(column: Column, labels: Mapping[str, str]) -> Column:
+    """Codes labelled "Don't know" and the like are missing, unless they simply continue a list of categories. So, in
+    any language, are labelled negative codes beside unlabelled amounts that are never negative."""
+    seen = np.unique(column.values[~column.missing])
+    bare = [code for code in seen if number_text(code) not in labels]
+    said = {code: labels[number_text(code)] for code in seen if number_text(code) in labels}
+    if not bare and len(seen) and seen[0] >= 0 and (np.diff(seen) == 1).all():
+        return column
+    amounts = len(bare) > 3 and bare[0] >= 0
+    codes = [code for code, label in said.items() if NON_ANSWER.fullmatch(label) or (amounts and code < 0)]
+    return column.without(np.isin(column.values, codes), "non_answers", codes=[*map(number_text, codes)])
+
+
 def with_labels(column: RawColumn, labels: Mapping[str, str], ordinal: bool = False) -> RawColumn:
     """A factor in the order of its codes if every value has a label. A scale with labels at its ends stays a number."""
     if not labels:
@@ -50,6 +61,7 @@ def with_labels(column: RawColumn, labels: Mapping[str, str], ordinal: bool = Fa
         return relabel(Column(column.name, "categorical", column.values, tuple(column.texts)), labels)
     if column.kind != "numeric":
         return column
+    column = _without_non_answers(column, labels)
     factor = as_factor(column)
     if not factor.levels or not all(level in labels for level in factor.levels):
         return column

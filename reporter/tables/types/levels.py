@@ -13,15 +13,13 @@ _SCALES = (
     "|intermediate, medium high|upper middle, high|hi, very high|highest, critical|extreme|urgent",
     "none|no|absent, minimal|trace, mild|slight|light|minor|weak, moderate|medium, severe|heavy|major|strong|serious,"
     " very severe|very heavy|very strong, extreme|critical",
-    "never, almost never|very rarely, rarely|seldom, occasionally, sometimes, often|frequently, very often|usually,"
-    " almost always, always",
-    "never, yearly|annually, quarterly, monthly, weekly, daily",
-    "strongly disagree, disagree, somewhat disagree|slightly disagree, neutral|neither|undecided"
-    "|neither agree nor disagree, somewhat agree|slightly agree, agree, strongly agree",
-    "very dissatisfied|very unsatisfied, dissatisfied|unsatisfied, somewhat dissatisfied, neutral"
-    "|neither satisfied nor dissatisfied, somewhat satisfied, satisfied, very satisfied",
-    "very unlikely, unlikely, somewhat unlikely, neutral, somewhat likely, likely, very likely",
-    "not at all, slightly|a little, somewhat, moderately, quite a bit, very|very much|a lot, extremely",
+    "never, almost never|very rarely|hardly ever, rarely|seldom, occasionally|once in a while,"
+    " sometimes|some of the time, about half the time, often|frequently, very often|usually|most of the time,"
+    " almost always, always|all of the time|all the time",
+    "never, yearly|annually|once a year, quarterly|a few times a year, less than once a month, monthly|once a month,"
+    " a few times a month, weekly|once a week, a few times a week|several times a week, daily|every day|once a day",
+    "not at all|none at all, slightly|a little, somewhat, moderately|a moderate amount, quite a bit,"
+    " very|very much|a lot, extremely|a great deal",
     "very poor|very bad|terrible, poor|bad, below average, fair, average|ok|okay, above average, good, very good,"
     " excellent, outstanding",
     "tiny|very small|extra small, small, medium|mid, large|big, very large|extra large|huge",
@@ -32,6 +30,17 @@ _SCALES = (
     "cold, cool, mild, warm, hot",
     "underweight, normal|normal weight, overweight, obese",
 )
+# A rating is one word, or it and its opposite, under these degrees.
+_DEGREES = (
+    "not at all, not|not very|not so|not too, slightly|a little|mildly, somewhat|tend to|probably|partly,"
+    " moderately|fairly|rather, , quite|mostly, very|strongly|much|highly, extremely|completely|totally|definitely"
+)
+_STRENGTHS = {word: i + 1 for i, step in enumerate(_DEGREES.split(", ")) for word in step.split("|")}
+_RATING = re.compile(rf"(?:({'|'.join(sorted(filter(None, _STRENGTHS), key=len, reverse=True))}) )?(\w+)")
+_MIDDLE = re.compile(r"neutral|undecided|unsure|neither.*|(?:about )?the same|might or might not")
+_OPPOSITES = {"bad good", "difficult easy", "worse better", "oppose support", "not yes", "negative positive", "no yes"}
+_NUMBERED = re.compile(r"\(?(\d\d?)(?:(?:\)| ?[-=:.–]| ) *([^\W\d].*))?|(.+?) ?\((\d\d?)\)")
+_YEAR_SPAN = re.compile(r"(?:[A-Z]Y ?)?((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
 _STEPS = [{word: i for i, step in enumerate(scale.split(", ")) for word in step.split("|")} for scale in _SCALES]
 _CALENDARS = [
     {name[:size].lower(): i for i, name in enumerate(names) for size in (3, 4, 9)} for names in (MONTHS, WEEKDAYS)
@@ -70,9 +79,39 @@ def _by_bands(levels: Sequence[str]) -> list[str] | None:
     return [band[2] for band in bands] if banded and ends == sorted(ends) else None
 
 
+def _by_degrees(levels: Sequence[str]) -> list[str] | None:
+    """From "Extremely dissatisfied" to "Extremely satisfied", or from "Not at all useful" to "Very useful"."""
+    rated = {level: _RATING.fullmatch(fold(level)) for level in levels if not _MIDDLE.fullmatch(fold(level))}
+    found = {level: (_STRENGTHS[match[1] or ""], match[2]) for level, match in rated.items() if match}
+    words = {word for _, word in found.values()}
+    low = {a for a in words for b in words if f"{a} {b}" in _OPPOSITES or re.fullmatch(f"(?:dis|un|i[nm]){b}", a)}
+    if len(found) < max(2, len(rated)) or len(words) - len(low) != 1 or len(levels) < 3:
+        return None
+    ranks = {level: -strength if word in low else strength for level, (strength, word) in found.items()}
+    ranks = {level: ranks.get(level, 0 if low else 2.5) for level in levels}  # type: ignore[misc]
+    return sorted(levels, key=ranks.__getitem__) if len(set(ranks.values())) == len(levels) else None
+
+
+def _by_numbers(levels: Sequence[str]) -> list[str] | None:
+    """Steps such as "1 - Poor". Numbered regions are no scale: the words must be one, or name only some steps."""
+    found = {int(m[1] or m[4]): (m[2] or m[3], level) for level in levels if (m := _NUMBERED.fullmatch(level))}
+    words = [word for word, _ in found.values() if word]
+    is_scale = len(found) == len(levels) and len(set(words)) > 1 and (len(words) < len(levels) or evident_order(words))
+    return [found[step][1] for step in sorted(found)] if is_scale else None
+
+
+def year_spans(levels: Sequence[str]) -> list[str] | None:
+    """Seasons or fiscal years in order, if every level is one: 2004-05 is May only beside other months."""
+    spans = [(m[1], m[0]) for m in map(_YEAR_SPAN.fullmatch, levels[:300]) if m and (int(m[1]) + 1) % 100 == int(m[2])]
+    return [level for _, level in sorted(spans)] if len(spans) == len(levels) > 1 else None
+
+
 def evident_order(levels: Sequence[str]) -> list[str] | None:
     """The levels from least to most, if they are steps of one familiar scale or bands of a number."""
-    return _by_steps(levels, _STEPS) or _by_bands(levels) if 2 <= len(levels) <= 30 else None
+    if not 2 <= len(levels) <= 30:
+        return year_spans(levels)
+    steps = _by_steps(levels, _STEPS) or _by_degrees(levels) or _by_numbers(levels)
+    return steps or year_spans(levels) or _by_bands(levels)
 
 
 def seldom_repeats(distinct: int, rows: int) -> bool:

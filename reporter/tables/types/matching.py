@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from reporter.errors import InputError
 from reporter.tables.raw import Cells, RawColumn, recode
 from reporter.tables.table import Column, fold
@@ -17,24 +19,26 @@ def settle_like(raw: RawColumn, model: Column, hints: Hints) -> Column:
 
     A few rows cannot show whether 03/04 is in March, or NA a level, so the training table decides.
     """
-    decided = {note.code: note.values for note in model.notes}
     if model.kind in ("numeric", "date"):
-        if "date_order" in decided and hints.day_first is None:
-            hints = replace(hints, day_first=bool(decided["date_order"]["day_first"]))
-        if "declared_missing" in decided:
-            hints = replace(hints, na=hints.na | frozenset(decided["declared_missing"]["codes"]))  # type: ignore[arg-type]
-        column = settle(raw, replace(hints, kind=model.kind))
+        codes = [*model.noted("declared_missing").get("codes", ()), *model.noted("non_answers").get("codes", ())]
+        column = settle(raw, replace(hints, kind=model.kind, na=hints.na.union(codes), like=model))
         if numbers.is_currency(column.unit) and numbers.is_currency(model.unit) and column.unit != model.unit:
             raise InputError(f"column {model.name!r} is in {column.unit}, but the training table's is in {model.unit}.")
     else:
         literal = hints.literal or "NA" in model.levels
         column = _with_levels_of(settle(raw, replace(hints, kind="text", literal=literal)), model, hints)
-    return replace(model, values=column.values, levels=column.levels, notes=column.notes)
+    return replace(
+        model, values=column.values, levels=column.levels, notes=column.notes, below_limit=column.below_limit
+    )
 
 
 def _number(text: str, decimal: str) -> float | None:
     number = numbers.written(text)
-    return _TRUTHS.get(fold(text)) if not number or number.unit else float(numbers.values_with([number], decimal)[0])
+    return (
+        _TRUTHS.get(fold(text))
+        if not number or number.unit or number.word
+        else float(numbers.values_with([number], decimal)[0])
+    )
 
 
 def _with_levels_of(column: Column, model: Column, hints: Hints) -> Column:
@@ -50,6 +54,11 @@ def _with_levels_of(column: Column, model: Column, hints: Hints) -> Column:
     known = len(model.levels)
     levels = Cells.of(model.name, [*model.levels, *map(match, column.levels)])
     values = recode(column.values, levels.values[known:])
+    if model.noted("missing_spellings"):
+        gaps = [
+            levels.texts.index(text) for text in model.noted("missing_spellings")["spellings"] if text in levels.texts
+        ]
+        values = np.where(np.isin(values, gaps), -1, values)
     if model.levels[:1] == (BLANK_LEVEL,):
         values = values.clip(0)
     return replace(column, values=values, levels=tuple(levels.texts))

@@ -33,6 +33,11 @@ def names_a_postcode(name: str) -> bool:
     return "".join(words(name)).endswith(("zipcode", "postcode", "postalcode")) or words(name)[-1] in ("zip", "plz")
 
 
+def mentions(name: str, stems: str) -> bool:
+    """Whether a word of the name is one of the alternatives in the pattern `stems`."""
+    return any(re.fullmatch(stems, word) for word in words(name))
+
+
 def names_a_date(name: str) -> bool:
     """Not "sales to date", which is an amount."""
     found = words(name)
