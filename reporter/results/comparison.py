@@ -47,8 +47,9 @@ class Standing(Part):
 class Headline(Part):
     """How well the best model predicts rows that it never saw, in the response's own units.
 
-    `error` is the mean absolute error, or the share misclassified; `skill` is the share of the baseline's squared
-    error or log loss that the model removes.
+    `error` is the mean absolute error, the share misclassified, or for a duration the share of pairs put in the wrong
+    order. `skill` is the share of the baseline's loss that the model removes. `smaller_than_error` is the share of
+    values that are smaller than the error, for a response that is never negative.
     """
 
     source: Literal["test", "cv"]
@@ -56,6 +57,7 @@ class Headline(Part):
     error: Interval
     baseline_error: float
     skill: Interval
+    smaller_than_error: Number = None
 
 
 class PredictionRange(Part):

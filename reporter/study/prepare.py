@@ -10,12 +10,14 @@ from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.settings import Settings
+from reporter.study.disclosure.pooling import pool_rare_levels
 from reporter.study.encodings.features import build_features
-from reporter.study.kinds import plain_kind
 from reporter.study.leaks.search import find_leaks
+from reporter.study.observing import observe, repeats
+from reporter.study.recognition.reading import Reading, read_response
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
-from reporter.study.response import encode_response, in_rare_class, type_response
+from reporter.study.response import in_rare_class
 from reporter.study.roles import assign_roles, describe_columns
 from reporter.study.sample import Sample
 from reporter.study.splits.plan import make_plan
@@ -33,6 +35,7 @@ class Screened:
     table: Table
     sample: Sample
     response: Response
+    reading: Reading
     excluded: dict[str, Note]
     structure: Structure
     findings: tuple[Finding, ...]
@@ -42,59 +45,63 @@ class Screened:
 def prepare(table: Table, settings: Settings) -> Study:
     screened = screen(table, settings)
     _require_predictors(screened)
-    table, sample, response = screened.table, screened.sample, screened.response
+    table, sample, response, reading = screened.table, screened.sample, screened.response, screened.reading
     unusable = screened.structure.unusable(table)
     if settings.missing == "drop":
         unusable = {**unusable, "incomplete": np.isnan(sample.x).any(axis=1)}
     rows, left_out = _remaining(len(table), unusable)
-    if len(rows) < len(table):
-        _require_rows(len(rows), len(table), left_out)
-        rare = in_rare_class(table.column(response.name).take(rows))
-        if rare.any():
-            left_out["rare_class"] = screened.data.rows_left_out.get("rare_class", 0) + int(rare.sum())
-        rows = rows[~rare]
+    counts = repeats(table.take(rows), reading) if reading.weights else None
+    if left_out or counts is not None:
+        _require_rows(rows, table, reading, left_out)
         table = table.take(rows)
-        remaining, y = encode_response(table.column(response.name), _with_event(settings, response))
+        kept = np.flatnonzero(~in_rare_class(table.column(response.name), settings, reading.frequencies(table)))
+        if len(kept) < len(table):
+            left_out["rare_class"] = screened.data.rows_left_out.get("rare_class", 0) + len(table) - len(kept)
+        cells, kept = (None, kept) if counts is None else (len(kept), np.repeat(kept, counts[kept]))
+        table = table.take(kept)
+        remaining, observed = observe(table, reading, _with_event(settings, response), cells)
         response = remaining.model_copy(update={"notes": response.notes})
-        sample = Sample(sample.x[rows], y, sample.variables, np.arange(len(rows)), plain_kind(response.classes))
-    plan = make_plan(table, sample, screened.structure, settings)
+        sample = replace(observed, x=sample.x[rows[kept]], variables=sample.variables)
+    plan = make_plan(table, sample, screened.structure, settings, copies=counts is None)
     data = screened.data.model_copy(
         update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}
     )
-    return Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings)
+    study = Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings)
+    return pool_rare_levels(study, settings)
 
 
 def screen(table: Table, settings: Settings) -> Screened:
     """Decide what each column is for. Fits no model, so `reporter inspect` can show it."""
     if not settings.response:
         raise InputError("Name the column to predict with --response.")
-    as_read = table.column(settings.response)
-    column, notes = type_response(as_read, settings)
-    whole = replace(table, columns=tuple(column if other is as_read else other for other in table.columns))
-    rare = in_rare_class(column)
+    reading = read_response(table, settings.response, settings)
+    column = reading.column
+    whole = replace(table, columns=tuple(column if other.name == column.name else other for other in table.columns))
+    unusable = reading.unusable(whole)
+    usable, frequencies = ~np.logical_or.reduce(list(unusable.values())), reading.frequencies(whole)
+    rare = usable & in_rare_class(column, settings, usable if frequencies is None else usable * frequencies)
     if rare.any():
-        names = [column.levels[code] for code in np.unique(column.values[rare])]
-        notes += (Note(code="classes_left_out", values={"classes": list(names)}),)
-    rows, left_out = _remaining(len(whole), {"no_response": column.missing, "rare_class": rare})
-    _require_rows(len(rows), len(whole), left_out)
+        note = Note(code="classes_left_out", values={"count": len(np.unique(column.values[rare]))})
+        reading = replace(reading, notes=(*reading.notes, note))
+    rows, left_out = _remaining(len(whole), unusable | {"rare_class": rare})
+    _require_rows(rows, whole, reading, left_out)
     table = whole.take(rows) if left_out else whole
     _require_scale(table.column(column.name))
-    response, y = encode_response(table.column(column.name), settings)
-    response = response.model_copy(update={"notes": notes + response.notes})
+    response, sample = observe(table, reading, settings)
 
-    excluded = assign_roles(table, settings, response.name)
+    excluded = assign_roles(table, settings, response.name) | reading.excluded
     joined = joined_date(whole, response.name)
     offered = {joined.name: Note(code="joined_date", columns=(joined.name,))} if joined else {}
     dated = replace(table, columns=(*table.columns, joined.take(rows))) if joined else table
     structure = find_structure(dated, settings, response.name, excluded | offered)
     if joined and (joined.name in structure.columns or any(joined.name in note.columns for note in structure.notes)):
         table, whole, excluded = dated, replace(whole, columns=(*whole.columns, joined)), excluded | offered
-    excluded = excluded | structure.excluded
+    excluded = excluded | structure.excluded | reading.excluded
     predictors = [other.name for other in table.columns if other.name not in {response.name, *excluded}]
     for name in predictors:
         _require_scale(table.column(name))
     x, variables = build_features(table, predictors)
-    sample = Sample(x, y, variables, np.arange(len(y)), plain_kind(response.classes))
+    sample = replace(sample, x=x, variables=variables)
     leaks = find_leaks(table, response.name, predictors, sample, settings)
     if leaks.excluded:
         excluded = excluded | leaks.excluded
@@ -110,7 +117,7 @@ def screen(table: Table, settings: Settings) -> Screened:
         row_noun=whole.row_noun,
         row_noun_plural=whole.row_noun_plural,
     )
-    return Screened(table, sample, response, excluded, structure, leaks.findings, data)
+    return Screened(table, sample, response, reading, excluded, structure, leaks.findings, data)
 
 
 def _require_scale(column: Column) -> None:
@@ -139,8 +146,9 @@ def _remaining(count: int, unusable: dict[str, np.ndarray]) -> tuple[np.ndarray,
     return np.flatnonzero(~gone), left_out
 
 
-def _require_rows(remaining: int, before: int, left_out: dict[str, int]) -> None:
-    if remaining >= MIN_ROWS:
+def _require_rows(rows: np.ndarray, table: Table, reading: Reading, left_out: dict[str, int]) -> None:
+    remaining, before, counts = len(rows), len(table), repeats(table, reading)
+    if (remaining if counts is None else counts[rows].sum()) >= MIN_ROWS:
         return
     if "incomplete" in left_out:
         raise InputError(

@@ -32,10 +32,10 @@ def type_response(column: Column, settings: Modelling) -> tuple[Column, tuple[No
     if column.missing.all():
         raise InputError(f"The response {column.name!r} is empty.")
     if column.kind != "numeric":
-        return (_as_numbers(column) if settings.task == "regression" else column), ()
-    distinct, counts = np.unique(column.values[~column.missing], return_counts=True)
+        return (as_numbers(column, settings) if settings.task == "regression" else column), ()
     if settings.task:
-        return (column if settings.task == "regression" else as_factor(column)), ()
+        return (as_factor(column) if settings.task in ("classification", "binary", "multiclass") else column), ()
+    distinct, counts = np.unique(column.values[~column.missing], return_counts=True)
     if settings.transform or len(distinct) > _MOST_CODES or np.any(distinct != np.round(distinct)):
         return column, ()
     if set(distinct) == {0, 1}:
@@ -45,21 +45,42 @@ def type_response(column: Column, settings: Modelling) -> tuple[Column, tuple[No
     return (as_factor(column) if classes else column), (note,)
 
 
-def in_rare_class(column: Column) -> np.ndarray:
-    """The rows whose class is too rare to learn, as long as two classes remain without them."""
+def in_rare_class(column: Column, settings: Modelling, frequencies: np.ndarray | None = None) -> np.ndarray:
+    """The rows whose class is too rare to learn or to show, as long as two classes remain without them."""
     if column.kind != "numeric":
-        counts = np.bincount(column.values[~column.missing], minlength=len(column.levels))
-        if np.count_nonzero(counts >= MIN_CLASS_ROWS) >= 2 and np.count_nonzero(counts) <= MAX_CLASSES:
-            return ~column.missing & (counts[column.values] < MIN_CLASS_ROWS)
+        counts = _counts(column, frequencies)
+        if np.count_nonzero(counts >= _fewest(settings)) >= 2 and np.count_nonzero(counts) <= MAX_CLASSES:
+            return ~column.missing & (counts[column.values] < _fewest(settings))
     return np.zeros(len(column.values), dtype=bool)
 
 
-def encode_response(column: Column, settings: Modelling) -> tuple[Response, np.ndarray]:
+def joined_to_neighbours(column: Column, rare: np.ndarray) -> Column:
+    """Ordered classes, with each rare row moved to the nearest class that is not rare."""
+    common = np.unique(column.values[~rare & ~column.missing])
+    nearest = common[np.abs(column.values[rare, None] - common).argmin(axis=1)]
+    values = column.values.copy()
+    values[rare] = nearest
+    return replace(column, values=values)
+
+
+def _fewest(settings: Modelling) -> int:
+    return max(MIN_CLASS_ROWS, settings.min_count)
+
+
+def _counts(column: Column, frequencies: np.ndarray | None) -> np.ndarray:
+    return np.ceil(np.bincount(column.values + 1, frequencies, len(column.levels) + 1)[1:]).astype(int)
+
+
+def encode_response(
+    column: Column, settings: Modelling, frequencies: np.ndarray | None = None
+) -> tuple[Response, np.ndarray]:
     """The record of a typed response that has no missing values, and the values that models are fitted to."""
     if np.ptp(column.values) == 0:
         value = f"{column.values[0]:g}" if column.kind == "numeric" else repr(column.levels[column.values[0]])
         raise InputError(f"The response {column.name!r} is constant (always {value}), so there is nothing to predict.")
-    return _encode_quantity(column, settings) if column.kind == "numeric" else _encode_classes(column, settings)
+    if column.kind == "numeric":
+        return _encode_quantity(column, settings)
+    return _encode_classes(column, _counts(column, frequencies), settings)
 
 
 def _look_like_codes(name: str, distinct: np.ndarray, counts: np.ndarray) -> bool:
@@ -74,11 +95,13 @@ def _look_like_codes(name: str, distinct: np.ndarray, counts: np.ndarray) -> boo
     return len(distinct) < 5 or bool(np.any(steps < -slack)) or counts.max() < 2 * counts.min()
 
 
-def _as_numbers(column: Column) -> Column:
+def as_numbers(column: Column, settings: Modelling) -> Column:
+    if column.kind == "numeric":
+        return column
     try:
         numbers = np.array([float(level) for level in column.levels])
     except ValueError as error:
-        raise InputError(f"--task regression needs numbers, but {column.name!r} holds text ({error}).") from None
+        raise InputError(f"--task {settings.task} needs numbers, but {column.name!r} holds text ({error}).") from None
     return replace(column, kind="numeric", values=np.where(column.missing, np.nan, numbers[column.values]), levels=())
 
 
@@ -110,8 +133,7 @@ def _encode_quantity(column: Column, settings: Modelling) -> tuple[Response, np.
     return response, y
 
 
-def _encode_classes(column: Column, settings: Modelling) -> tuple[Response, np.ndarray]:
-    counts = np.bincount(column.values, minlength=len(column.levels))
+def _encode_classes(column: Column, counts: np.ndarray, settings: Modelling) -> tuple[Response, np.ndarray]:
     order = np.flatnonzero(counts)
     _check_classes(column, counts, settings)
     notes = []
@@ -144,10 +166,10 @@ def _check_classes(column: Column, counts: np.ndarray, settings: Modelling) -> N
             f"{MAX_CLASSES}. If it is a quantity, give --task regression, and --na for any text that means missing."
         )
     rarest = present[counts[present].argmin()]
-    if counts[rarest] < MIN_CLASS_ROWS:
+    if counts[rarest] < _fewest(settings):
         raise InputError(
             f"Too few rows: class {column.levels[rarest]!r} of {name!r} has {counts[rarest]}, and at least two "
-            f"classes need {MIN_CLASS_ROWS} rows each."
+            f"classes need {_fewest(settings)} rows each."
         )
     if settings.transform:
         raise InputError(f"--transform needs a quantity, but {name!r} holds classes.")

@@ -6,7 +6,14 @@ from reporter.results.result import Result
 
 # The least skill for each grade, by the loss whose reduction the skill measures.
 _GRADES: tuple[Grade, ...] = ("very_well", "well", "moderately", "roughly")
-_STEPS = {"rmse": (0.9, 0.7, 0.35, 0.1), "log_loss": (0.7, 0.4, 0.15, 0.05)}
+_FOR_NUMBERS, _FOR_CHANCES = (0.9, 0.7, 0.35, 0.1), (0.7, 0.4, 0.15, 0.05)
+_STEPS = {
+    "rmse": _FOR_NUMBERS,
+    "deviance": _FOR_NUMBERS,
+    "log_loss": _FOR_CHANCES,
+    "rps": _FOR_CHANCES,
+    "brier": _FOR_CHANCES,
+}
 # Fewer cases than this are counted, since "of 100" would suggest more than were seen.
 _FEW_CASES = 30
 
@@ -39,7 +46,9 @@ def _grade(result: Result) -> Grade:
         return "unconfirmed"
     # Good chances can still leave most of guessing's mistakes in place, or, among many classes, be wrong half the time.
     mistaken = result.task != "regression" and (headline.error.estimate or 0) >= min(0.7 * headline.baseline_error, 0.3)
-    open_grades = list(zip(_GRADES, steps, strict=True))[2 if mistaken else 0 :]
+    # A few large values can hold most of the loss, while the typical error is more than most values are.
+    swamped = (headline.smaller_than_error or 0) > 0.5
+    open_grades = list(zip(_GRADES, steps, strict=True))[3 if swamped else 2 if mistaken else 0 :]
     return next((grade for grade, least in open_grades if skill >= least), "slightly")
 
 

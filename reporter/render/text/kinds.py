@@ -31,8 +31,14 @@ class Display:
 
 
 _BINARY = Display("event", "classes", "percent", ("accuracy", "auc"), ("log_loss", "accuracy", "kappa", "auc"))
+_BOUNDED = Display("number", "quantity", "number", ("d2", "mae"), ("deviance", "mae", "r2"))
 DISPLAYS = {
     "quantity": Display("number", "quantity", "number", ("r2", "r2_corr"), ("rmse", "mae", "r2")),
+    "count": _BOUNDED,
+    "amount": _BOUNDED,
+    "proportion": _BOUNDED,
+    "duration": Display("number", "quantity", "number", ("concordance",), ("brier", "concordance")),
+    "ordinal": Display("class", "classes", "percent", ("accuracy", "within_one"), ("rps", "accuracy", "within_one")),
     "binary": _BINARY,
     "multiclass": replace(_BINARY, predicts="class"),
 }

@@ -1,4 +1,4 @@
-"""Schema 1 stored neither the kind of response nor the verdicts on performance."""
+"""Schema 1 stored neither the kind of response nor the verdicts on performance, and named rare classes."""
 
 from typing import Any
 
@@ -9,3 +9,6 @@ __all__ = ["complete", "reshape"]
 
 def reshape(stored: dict[str, Any]) -> None:
     stored["response"]["kind"] = "quantity" if stored["task"] == "regression" else stored["task"]
+    for note in stored["response"].get("notes", ()):
+        if note["code"] == "classes_left_out":
+            note["values"] = {"count": len(note["values"]["classes"])}

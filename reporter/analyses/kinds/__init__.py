@@ -1,0 +1,1 @@
+"""The response as its kind is usually shown."""

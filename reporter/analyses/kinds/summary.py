@@ -1,0 +1,103 @@
+"""What a count, amount, proportion, rating or duration looks like, overall and by the leading predictors."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from reporter.results.drivers import Driver
+from reporter.results.kinds import KindSummary, Split, Subset
+from reporter.stats.descriptive import weighted_quantile
+from reporter.stats.survival import STEPS, kaplan_meier
+from reporter.study.sample import Sample
+from reporter.study.study import Study
+
+MOST_SPLITS = 2
+_MOST_LEVELS = 6
+_BANDS = 3
+
+
+def summarise_kind(study: Study, focus: str | None, drivers: Sequence[Driver]) -> KindSummary | None:
+    """None for a plain quantity or plain classes. With no leading predictor, the first factor stands in."""
+    sample = study.sample
+    if sample.kind.name not in _FIGURES:
+        return None
+    leading = [study.table.column(focus, "--focus").name] if focus else []
+    leading += [driver.name for driver in drivers]
+    position = {variable.name: j for j, variable in enumerate(sample.variables) if not variable.is_date}
+    factors = [variable.name for variable in sample.variables if 0 < len(variable.levels) <= _MOST_LEVELS]
+    chosen = [position[name] for name in dict.fromkeys(leading) if name in position] or [
+        position[n] for n in factors[:1]
+    ]
+    splits = [split for j in chosen[: 2 * MOST_SPLITS] if len((split := _split(sample.select([j]))).subsets) > 1]
+    overall = _subset(sample.select([]))
+    above = 1 - np.cumsum(overall.shares)[:-1]
+    cut = int(np.abs(above - 0.5).argmin()) + 1 if len(above) else None
+    return KindSummary(overall=overall, splits=tuple(splits[:MOST_SPLITS]), cut=cut)
+
+
+def _split(sample: Sample) -> Split:
+    """The commonest levels, or thirds cut at round values."""
+    x, variable = sample.x[:, 0], sample.variables[0]
+    distinct, counts = np.unique(x[~np.isnan(x)], return_counts=True)
+    parts: list[tuple[dict[str, Any], np.ndarray]]
+    if variable.levels or len(distinct) <= _BANDS + 1:
+        kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
+        parts = [({"level": variable.levels[int(v)] if variable.levels else f"{v:g}"}, x == v) for v in kept]
+    else:
+        low, *thirds, high = np.nanquantile(x, [0.05, *np.arange(1, _BANDS) / _BANDS, 0.95])
+        digits = -int(np.floor(np.log10((high - low or np.ptp(distinct)) / 5)))
+        edges = [-np.inf, *np.unique(np.round(thirds, digits)), np.inf]
+        parts = [({"start": start, "stop": stop}, (x >= start) & (x < stop)) for start, stop in pairwise(edges)]
+    subsets = [_subset(sample.take(rows), **named) for named, rows in parts if rows.sum() >= max(sample.min_count, 3)]
+    return Split(column=variable.name, subsets=tuple(subsets))
+
+
+def _subset(sample: Sample, **named: Any) -> Subset:
+    return Subset(rows=len(sample), **named, **_FIGURES[sample.kind.name](sample))
+
+
+def _rounded(value: float) -> float:
+    """A median is some row's value, so it keeps no more digits than a reader takes in."""
+    return float(f"{value:.3g}")
+
+
+def _numbers(sample: Sample) -> dict[str, Any]:
+    recorded, below = sample.observations().as_recorded
+    figures: dict[str, Any] = {"mean": sample.mean(sample.y)}
+    if sample.exposure is not None:
+        totals = (sample.weighted(values).sum() for values in (recorded, sample.exposure))
+        return figures | dict(zip(("total", "exposure"), totals, strict=True))
+    marked = ~below if sample.censored is not None else np.isin(sample.y, sample.kind.range)
+    # Where half or more lie below a limit, the median is not known.
+    median = weighted_quantile(sample.y, 0.5, sample.weights)
+    known = not below.any() or median > recorded[below].max()
+    return figures | {"share": sample.mean(marked), "median": _rounded(median) if known else None}
+
+
+def _classes(sample: Sample) -> dict[str, Any]:
+    return {"shares": sample.mean(sample.kind.target(sample.y)).tolist()}
+
+
+def _durations(sample: Sample) -> dict[str, Any]:
+    time, censored = sample.observations().as_recorded
+    curve, horizon = kaplan_meier(time, ~censored, sample.weights), sample.kind.range[1]
+    steps = np.linspace(0, horizon, STEPS + 1)
+    steps = steps[steps <= np.sort(time)[-min(sample.min_count, len(time))]]
+    return {
+        "mean": curve.restricted_mean(horizon),
+        "median": _rounded(curve.median),
+        "share": sample.mean(censored),
+        "survival": curve.at(steps).tolist(),
+        "reach": steps[-1],
+    }
+
+
+_FIGURES: dict[str, Callable[[Sample], dict[str, Any]]] = {
+    "count": _numbers,
+    "amount": _numbers,
+    "proportion": _numbers,
+    "ordinal": _classes,
+    "duration": _durations,
+}

@@ -1,0 +1,166 @@
+"""From the response's column and those that belong with it, to its record and to the rows that models see."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from reporter.errors import InputError
+from reporter.results.response import Censoring, Exposure, Response, Weights
+from reporter.settings import Modelling
+from reporter.stats import survival
+from reporter.stats.descriptive import class_prior, weighted_quantile
+from reporter.stats.detection import expected_below
+from reporter.study.identity import group_keys
+from reporter.study.kinds import Amount, Count, Duration, Ordinal, Proportion, plain_kind
+from reporter.study.kinds.means import TWEEDIE_POWER
+from reporter.study.recognition.reading import Reading
+from reporter.study.recognition.values import scale_of
+from reporter.study.response import encode_response
+from reporter.study.sample import Sample
+from reporter.tables.table import Table
+
+# Up to this many cases, a table of counts becomes one row a case, which every model and split can take as it is.
+MOST_EXPANDED = 200_000
+# Beyond the time that this share of the rows reach, a survival curve rests on too few to predict from.
+_FOLLOWED = 0.1
+_FEWEST_EXACT = 5
+
+# The sample as its kind has it, and the fields that the kind adds to the record.
+_Observed = tuple[Sample, dict[str, Any]]
+
+
+def observe(table: Table, reading: Reading, settings: Modelling, cells: int | None = None) -> tuple[Response, Sample]:
+    """The sample has no predictors yet. `cells` is the number of rows before a table of counts was expanded."""
+    column = table.column(reading.column.name)
+    response, y = encode_response(column, settings, None if cells else reading.frequencies(table))
+    sample = Sample(np.empty((len(y), 0)), y, (), np.arange(len(y)), plain_kind(response.classes))
+    sample, record = _weighted(sample, table, reading, cells)
+    if reading.exposure:
+        exposure = table.column(reading.exposure).values
+        sample = replace(sample, y=y / exposure, exposure=exposure)
+        if not np.ptp(sample.y):
+            raise InputError(
+                f"{column.name!r} is a constant multiple of {reading.exposure!r}, so its rate never varies."
+            )
+        zeros = np.ceil(-np.log10(sample.mean(sample.y)))
+        per = 10.0 ** max(zeros, 2) if zeros > 0 else 1
+        record["exposure"] = Exposure(column=reading.exposure, total=exposure.sum(), per=per)
+    if reading.kind:
+        sample, own = _KINDS[reading.kind](sample, table, reading)
+        record |= own
+    notes = [note for note in response.notes if not (reading.kind and note.code == "transform_suggested")]
+    record |= {"kind": sample.kind.name, "notes": (*reading.notes, *notes)}
+    if response.classes:
+        record["shares"] = tuple(class_prior(y, len(response.classes), sample.weights).tolist())
+    elif sample.row_weights is not None or sample.censored is not None:
+        values = column.values if settings.transform else sample.y
+        shown = column.values if sample.censored is not None else values
+        spread = np.sqrt(sample.mean((shown - sample.mean(shown)) ** 2) * len(y) / (len(y) - 1))
+        record |= {"mean": sample.mean(values), "sd": spread, "minimum": shown.min(), "maximum": shown.max()}
+    return Response.model_validate(dict(response) | record), sample
+
+
+def repeats(table: Table, reading: Reading) -> np.ndarray | None:
+    """How often to repeat each row, if the table is one of counts and is to be expanded."""
+    counts = reading.frequencies(table)
+    return None if counts is None or (counts % 1).any() or counts.sum() > MOST_EXPANDED else counts.astype(np.intp)
+
+
+def _weighted(sample: Sample, table: Table, reading: Reading, cells: int | None) -> _Observed:
+    if not (found := reading.weights):
+        return sample, {}
+    weights = table.column(found.column).values
+    record = Weights(
+        column=found.column,
+        kind=found.kind,
+        rows=cells or len(table),
+        total=len(table) if cells else weights.sum(),
+        expanded=bool(cells),
+        strata=found.strata,
+        psus=found.psus,
+    )
+    if not cells:
+        # Sampling units are often numbered afresh in each stratum.
+        strata, psus = _codes(table, found.strata), found.psus and _codes(table, found.strata, found.psus)
+        sample = replace(sample, weights=weights, weight_kind=found.kind, strata=strata, psus=psus)
+    return sample, {"weights": record}
+
+
+def _codes(table: Table, *names: str | None) -> Any:
+    columns = [table.column(name) for name in names if name]
+    return np.unique(group_keys(columns), return_inverse=True)[1] if columns else None
+
+
+def _margin(sample: Sample, distances: np.ndarray) -> float:
+    """Well inside both the mean and the nearest value that is not on the bound."""
+    return float(min(0.01 * sample.mean(distances), distances[distances > 0].min() / 2))
+
+
+def _count(sample: Sample, table: Table, reading: Reading) -> _Observed:
+    return replace(sample, kind=Count(margin=_margin(sample, sample.y))), {}
+
+
+def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
+    record = {}
+    below = (
+        reading.event.censored(table)
+        if reading.event
+        else getattr(table.column(reading.column.name), "below_limit", None)
+    )
+    if below is not None and below.any() and sample.exposure is None and sample.y.min() > 0:
+        _require_exact(sample.y[~below], reading, "are above the detection limit")
+        sample = replace(sample, y=expected_below(sample.y, below), recorded=sample.y, censored=below)
+        limits, counts = np.unique(sample.observations(below).as_recorded[0], return_counts=True)
+        record["censoring"] = _censoring(sample, reading, side="below", limit=limits[counts.argmax()])
+    power = 2 if sample.y.min() > 0 else TWEEDIE_POWER
+    return replace(sample, kind=Amount(margin=_margin(sample, sample.y), variance_power=power)), record
+
+
+def _proportion(sample: Sample, table: Table, reading: Reading) -> _Observed:
+    scale = 1 if reading.exposure else scale_of(reading.column)
+    margin = min(_margin(sample, sample.y), _margin(sample, scale - sample.y))
+    return replace(sample, kind=Proportion(margin=margin, scale=scale)), {"scale": scale}
+
+
+def _ordinal(sample: Sample, table: Table, reading: Reading) -> _Observed:
+    return replace(sample, kind=Ordinal(sample.classes)) if len(sample.classes) > 2 else sample, {}
+
+
+def _duration(sample: Sample, table: Table, reading: Reading) -> _Observed:
+    time, weights = sample.y, sample.weights
+    censored = reading.event.censored(table) if reading.event else np.zeros(len(time), bool)
+    _require_exact(time[~censored], reading, "end in the event")
+    reach = max(weighted_quantile(time, 1 - _FOLLOWED, weights), np.median(time[~censored & (time > 0)]))
+    step = 10 ** (np.floor(np.log10(reach)) - 1)
+    horizon = float(f"{np.floor(reach / step + 1e-9) * step:.2g}")
+    y = survival.pseudo_values(time, ~censored, horizon, weights)
+    sample = replace(
+        sample, y=y, kind=Duration.learn(time, censored, weights, horizon), recorded=time, censored=censored
+    )
+    return sample, {"censoring": _censoring(sample, reading, side="right", horizon=horizon)}
+
+
+def _censoring(sample: Sample, reading: Reading, **fields: Any) -> Censoring:
+    censored = sample.observations().as_recorded[1]
+    if event := reading.event:
+        fields |= {"column": event.column, "event": event.level, "assumed": event.assumed}
+    return Censoring(rows=int(censored.sum()), share=sample.mean(censored), **fields)
+
+
+def _require_exact(values: np.ndarray, reading: Reading, what: str) -> None:
+    if len(values) < _FEWEST_EXACT or not np.ptp(values):
+        raise InputError(
+            f"Too few rows: {len(values)} values of {reading.column.name!r} {what}, and a report needs at least "
+            f"{_FEWEST_EXACT} that are not all equal."
+        )
+
+
+_KINDS: dict[str, Callable[[Sample, Table, Reading], _Observed]] = {
+    "count": _count,
+    "amount": _amount,
+    "proportion": _proportion,
+    "ordinal": _ordinal,
+    "duration": _duration,
+}
