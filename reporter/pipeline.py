@@ -8,6 +8,7 @@ from platform import python_version
 from typing import TYPE_CHECKING
 
 from reporter.analyses.checks.catalogue import run_checks
+from reporter.analyses.disclosure.withholding import withhold
 from reporter.analyses.drift.changes import compare_runs
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
@@ -92,6 +93,7 @@ def analyse(
     checks, findings = run_checks(study, evaluated, result)
     summary, predictions = predict_new(study, evaluated, best, result, new_rows) if new_rows else (None, None)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings, "predictions": summary}))
+    result = withhold(result, table, study)
     changes = occasion.previous and compare_runs(occasion.previous, result, table)
     return Outcome(result.model_copy(update={"changes": changes}), predictions)
 
