@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
+from reporter.results.associations import Association, Overall
 from reporter.results.base import Part, Task
 from reporter.results.changes import Changes, Profile
 from reporter.results.comparison import Comparison
@@ -48,6 +49,8 @@ class Result(Part):
     best_model: str
     comparison: Comparison
     drivers: tuple[Driver, ...]
+    associations: tuple[Association, ...] = ()
+    explanatory: Overall | None = None
     explanation: Explanation | None = None
     structure: StructureResults | None = None
     findings: tuple[Finding, ...] = ()
