@@ -13,6 +13,7 @@ from reporter.analyses.drift.changes import compare_runs
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
 from reporter.analyses.first_look.overview import describe
+from reporter.analyses.kinds.summary import summarise_kind
 from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
@@ -84,6 +85,7 @@ def analyse(
         comparison=comparison,
         drivers=drivers,
         explanation=explanation,
+        kind_summary=summarise_kind(study, settings.focus, drivers),
         structure=add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
         findings=score_without_suspects(study, evaluated, best, settings),
         profile=profile(table, study),

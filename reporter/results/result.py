@@ -12,6 +12,7 @@ from reporter.results.comparison import Comparison
 from reporter.results.data import Data
 from reporter.results.drivers import Driver, Explanation
 from reporter.results.findings import Check, Finding
+from reporter.results.kinds import KindSummary
 from reporter.results.linear import LinearFamilies
 from reporter.results.model import PlainResult
 from reporter.results.overview import Overview
@@ -52,6 +53,7 @@ class Result(Part):
     associations: tuple[Association, ...] = ()
     explanatory: Overall | None = None
     explanation: Explanation | None = None
+    kind_summary: KindSummary | None = None
     structure: StructureResults | None = None
     findings: tuple[Finding, ...] = ()
     checks: tuple[Check, ...] = ()
