@@ -142,7 +142,7 @@ class Reading(Options):
         None, "", "Whether 01/02/03 has the day, month or year first."
     )
     na: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
-        (), "TEXT", 'A further value that means missing, such as -999; "" keeps words such as NA.', "repeated"
+        (), "TEXT", 'A further value that means missing, such as 99; "" keeps NA and -999 as they are.', "repeated"
     )
     kinds: Annotated[dict[str, ColumnKind], BeforeValidator(_kinds)] = option(
         {}, "COL=KIND", "Read a column as numeric, categorical, ordered, date or text.", "repeated", alias="as"

@@ -107,11 +107,13 @@ def _refuse_suspect(edition: Edition, folder: Path) -> None:
         )
 
 
-def _stamp(data: str | None) -> tuple[int, int] | None:
-    """The size and time of a plain data file. A database keeps its own readers consistent."""
+def _stamp(data: str | None) -> list[tuple[int, int]] | None:
+    """The size and time of each plain data file. A database keeps its own readers consistent."""
     with suppress(OSError):
-        if data and not source.is_remote(data) and (path := Path(data).expanduser()).is_file():
-            return path.stat().st_size, path.stat().st_mtime_ns
+        if data and not source.is_remote(data):
+            return [
+                (path.stat().st_size, path.stat().st_mtime_ns) for path in source.local_paths(data) if path.is_file()
+            ]
     return None
 
 

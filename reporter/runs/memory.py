@@ -15,10 +15,12 @@ AMPLE_BYTES = 200
 FILE_COPIES = 3
 
 
-def check_file(path: Path) -> None:
+def check_files(data: str, paths: list[Path]) -> None:
     # The reader says what is wrong with a file that cannot be found.
     with suppress(OSError):
-        _require(FILE_COPIES * path.stat().st_size, f"Reading {path}", "a random sample of its rows")
+        _require(
+            FILE_COPIES * sum(path.stat().st_size for path in paths), f"Reading {data}", "a random sample of its rows"
+        )
 
 
 def check_table(rows: int, columns: int, modelled: int) -> None:

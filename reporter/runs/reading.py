@@ -1,7 +1,6 @@
 """Reading a report's table, and matching the settings' lists of columns to it."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reporter.errors import InputError
@@ -9,7 +8,7 @@ from reporter.parallel import progress
 from reporter.runs import memory
 from reporter.settings import Settings, split_names
 from reporter.tables.read import read_table
-from reporter.tables.sources.source import is_remote
+from reporter.tables.sources.source import is_remote, local_paths
 from reporter.tables.table import Table
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def read(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Table
     """The table, and the settings with their lists of columns matched to it."""
     progress.report("Reading the data")
     if frame is None and settings.data and not is_remote(settings.data):
-        memory.check_file(Path(settings.data).expanduser())
+        memory.check_files(settings.data, local_paths(settings.data))
     table = read_table(settings, frame)
     modelled = len(settings.predictors) + 1 if settings.predictors else len(table.columns) - len(settings.drop)
     memory.check_table(len(table), len(table.columns), modelled)

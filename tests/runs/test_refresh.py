@@ -259,3 +259,13 @@ def test_two_configurations_in_one_folder_get_two_timers(project):
         project.run("schedule", name, "--for", "systemd")
         units.add(project.out.splitlines()[0])
     assert len(units) == 2
+
+
+def test_a_new_file_that_matches_the_pattern_rebuilds_the_report(project):
+    project.data("exports/1.csv")
+    project.configure('data = "exports/*.csv"\nout = "out"')
+    assert project.refresh() == ["built"] and project.refresh() == ["fresh"]
+    project.data("exports/2.csv", seed=1)
+    assert project.run("refresh") == 0
+    assert project.result("out")["data"]["rows_read"] == 240
+    assert "240" in project.out or "120" in project.out

@@ -29,11 +29,11 @@ def changes(config: Path, settle: float, every: float) -> Iterator[None]:
         with suppress(InputError):
             reports = load(config).reports
         due = time.monotonic() + settle
-        data = [Path(data).expanduser() for data in _sources(reports) if not source.is_remote(data)]
-        for changed in _ticks({config, *_files(reports)}):
+        data = _data_files(reports)
+        for changed in _ticks({config, *data, *_other_files(reports)}):
             now = time.monotonic()
-            if changed:
-                # The change may have been to what must be watched: the configuration, a link or a folder.
+            if changed or _data_files(reports) != data:
+                # The change may have been to what must be watched: the configuration, a link or a pattern's files.
                 break
             if now >= due and (now >= due + PATIENCE_SECONDS or not being_written(data)):
                 yield
@@ -66,13 +66,14 @@ def _ticks(paths: set[Path]) -> Iterator[bool]:
     return (any(matters(*event) for event in batch) for batch in events)
 
 
-def _sources(reports: Iterable[Settings]) -> list[str]:
-    return [data for settings in reports for data in (settings.data, settings.predict) if data]
-
-
-def _files(reports: tuple[Settings, ...]) -> Iterator[Path]:
-    for data in _sources(reports):
+def _data_files(reports: Iterable[Settings]) -> list[Path]:
+    paths = []
+    for data in (data for settings in reports for data in (settings.data, settings.predict) if data):
         with suppress(InputError):
-            yield from filter(None, [source.local_path(data)])
+            paths += source.local_paths(data)
+    return paths
+
+
+def _other_files(reports: Iterable[Settings]) -> Iterator[Path]:
     for settings in reports:
         yield from filter(None, (settings.dictionary, settings.logo, settings.template))
