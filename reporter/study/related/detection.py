@@ -66,7 +66,7 @@ def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y:
 def find_time(columns: Sequence[Column], y: np.ndarray) -> Candidate | None:
     """A date that orders the rows, or along which the response moves in runs even though the rows are shuffled."""
     found = []
-    for column in filter(_could_be_time, columns):
+    for column in filter(could_be_time, columns):
         rows, moment = _distinct((column,), ~column.missing)
         if len(rows) < MIN_MOMENTS:
             continue
@@ -84,7 +84,7 @@ def find_time(columns: Sequence[Column], y: np.ndarray) -> Candidate | None:
 
 def joined_date(table: Table, response: str) -> Column | None:
     """The date that a table with none holds in parts: a year with a quarter or a month, and perhaps a day."""
-    if any(column.kind == "date" and _could_be_time(column) for column in table.columns):
+    if any(column.kind == "date" and could_be_time(column) for column in table.columns):
         return None
     named = {" ".join(tokens(column.name)): column for column in table.columns if column.name != response}
     year, month, day, quarter = (next((named[name] for name in names if name in named), None) for names in DATE_PARTS)
@@ -110,7 +110,7 @@ def _part(column: Column) -> np.ndarray:
     return np.array([*numbers, np.nan])[column.values]
 
 
-def _could_be_time(column: Column) -> bool:
+def could_be_time(column: Column) -> bool:
     parts = tokens(column.name)
     if column.kind == "numeric":
         return parts == ["year"] and not ((column.values < 1500) | (column.values > 2200)).any()

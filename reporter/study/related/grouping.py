@@ -74,7 +74,7 @@ def find_grouping(columns: Sequence[Column], y: np.ndarray, insist: bool) -> Gro
     found = found or list(_followed_over_time(columns, y))
     if not any(grouping.has_site_values for grouping in found):
         for shared in _shared_values(numbers):
-            labels = _labels(shared)
+            labels = group_labels(shared)
             icc = intraclass_correlation(y, labels)
             if _looks_grouped(labels, MIN_GROUPS) and (insist or icc.evident):
                 found.append(Grouping(tuple(column.name for column in shared), labels, icc, False, True))
@@ -91,7 +91,7 @@ def _by_identifier(column: Column, numbers: Sequence[Column], y: np.ndarray, ins
     is_label = column.kind in ("categorical", "text") and len(column.levels) >= MIN_UNNAMED_GROUPS
     if needed is None and (not is_label or CATEGORIES.intersection(words(column.name))):
         return None
-    labels = _labels([column])
+    labels = group_labels([column])
     sizes = np.bincount(labels)
     if len(np.unique(labels[~column.missing])) < (needed or MIN_UNNAMED_GROUPS) or np.mean(sizes[labels] > 1) < 0.1:
         return None
@@ -109,7 +109,7 @@ def _followed_over_time(columns: Sequence[Column], y: np.ndarray) -> Iterator[Gr
         is_whole = column.kind != "date" and not (column.values[:1000] % 1 > 0).any()
         if not is_whole or (CATEGORIES | QUANTITIES | OCCASIONS).intersection(words(column.name)):
             continue
-        labels = _labels([column])
+        labels = group_labels([column])
         if not _looks_grouped(labels, MIN_UNNAMED_GROUPS):
             continue
         # A setting that was varied moves the response smoothly, and an individual's number does not.
@@ -119,7 +119,7 @@ def _followed_over_time(columns: Sequence[Column], y: np.ndarray) -> Iterator[Gr
         ):
             continue
         for visit in visits[:3]:
-            occasions, cells = (int(_labels(keys).max()) + 1 for keys in ([visit], [column, visit]))
+            occasions, cells = (int(group_labels(keys).max()) + 1 for keys in ([visit], [column, visit]))
             if cells == len(y) >= FULL_PANEL * occasions * (labels.max() + 1):
                 yield Grouping((column.name,), labels, intraclass_correlation(y, labels), True, False)
                 break
@@ -139,7 +139,7 @@ def _groups_needed(column: Column) -> int | None:
     return MIN_UNNAMED_GROUPS if is_id and not CATEGORIES.intersection(stem) else None
 
 
-def _labels(columns: Sequence[Column]) -> np.ndarray:
+def group_labels(columns: Sequence[Column]) -> np.ndarray:
     """Group numbers from 0. A row with no value in any of the columns is a group of its own."""
     keys = group_keys(columns)
     alone = np.flatnonzero(np.logical_and.reduce([column.missing for column in columns]))
@@ -203,7 +203,7 @@ def _shared_values(numbers: Sequence[Column]) -> Iterator[list[Column]]:
     seeds.sort(key=lambda seed: -seed[0])
     rough = (seed for seed in seeds[:SCANNED_COLUMNS] if _roughness(*seed[1:]) > (SMOOTH if seed[0] > 0.9 else 0.3))
     for _, (agreement, column, other) in zip(range(4), rough, strict=False):
-        labels = _labels([column, other])
+        labels = group_labels([column, other])
         fixed = [(c, _agreement(labels, c.values)) for c, _ in varied if c not in (column, other)]
         if agreement > 0.9:
             further = [c for c, share in fixed if share > 0.9]

@@ -11,6 +11,7 @@ from reporter.settings import Modelling
 from reporter.study.identity import content_keys
 from reporter.study.related import autocorrelation, detection, periods, space
 from reporter.study.related.grouping import Grouping, find_grouping
+from reporter.study.related.units import find_units
 from reporter.study.series import is_long
 from reporter.tables.table import Column, Table, fold
 
@@ -157,7 +158,7 @@ def _candidates(
     if grouping and time and time.related and not insist and grouping.follows(time.columns[0].numbers()[originals]):
         grouping = None
 
-    groups = [_grouped(grouping, settings)] if grouping else []
+    groups = [_grouped(grouping, settings)] if grouping else _clusters(columns, predictors, settings)
     found: dict[Relation, list[Structure]] = {"spatial": [], "time": []}
     notes = []
     looked_at: dict[Relation, detection.Candidate | None] = {"spatial": place, "time": time}
@@ -179,6 +180,15 @@ def _candidates(
 def _grouped(grouping: Grouping, settings: Modelling) -> Structure:
     excluded = _identifier(grouping.columns[0], settings) if grouping.by_identifier else {}
     return Structure("group", grouping.columns, detected=True, excluded=excluded)
+
+
+def _clusters(columns: list[Column], predictors: list[Column], settings: Modelling) -> list[Structure]:
+    """Units that were treated as wholes. However few they are, a model that has seen one would recognise it."""
+    found = [] if "workshop" in settings.models else find_units(columns, predictors)
+    widest = min((units for units in found if units.nested and units.sampled), key=lambda u: u.count, default=None)
+    if widest is None:
+        return []
+    return [Structure("group", (widest.name,), detected=True, excluded=_identifier(widest.name, settings))]
 
 
 def _identifier(name: str, settings: Modelling) -> dict[str, Note]:
