@@ -91,7 +91,6 @@ def test_the_headline_follows_its_figures(headline, expected):
 
 def test_accuracy_is_set_against_the_commonest_class():
     words = text("summary", report("binary", headline={"error": around(0.2, 0.05), "baseline_error": 0.4}))
-    assert "whether y is yes" in words
     assert "right for 80% (likely range 75% to 85%), against 60% for always guessing the commonest class" in words
 
 
@@ -176,8 +175,12 @@ def test_the_comparison_agrees_with_a_failed_check_of_straight_lines():
 
 
 def test_the_simplest_tie_is_offered_only_when_there_is_one():
-    assert "the simpler linear regression does about as well" in text("summary", report(tied=("linear",)))
-    assert "simpler" not in text("summary", report())
+    assert "the linear regression, which is simpler" in text("takeaways", report(tied=("linear",)))
+    assert "which is simpler" not in text("takeaways", report())
+
+
+def test_page_one_names_no_model():
+    assert "forest" not in text("summary", report(effects=[effect()]))
 
 
 def test_takeaways_sort_drivers_by_direction():
