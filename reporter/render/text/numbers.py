@@ -132,10 +132,14 @@ def span(limits: object, style: str = "number") -> str:
 
 
 def as_date(value: dt.date | str | float) -> dt.date:
-    """From a date, ISO text, or days since 1970."""
+    """From a date, ISO text, or days since 1970. Rounding can carry those past the calendar's ends, where they stop."""
     if isinstance(value, str):
         return dt.datetime.fromisoformat(value)
-    return value if isinstance(value, dt.date) else dt.date(1970, 1, 1) + dt.timedelta(days=math.floor(value))
+    if isinstance(value, dt.date):
+        return value
+    return dt.date.fromordinal(
+        min(max(dt.date(1970, 1, 1).toordinal() + math.floor(value), 1), dt.date.max.toordinal())
+    )
 
 
 def date(value: dt.date | str | float | None) -> str:

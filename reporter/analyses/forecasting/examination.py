@@ -1,0 +1,142 @@
+"""Which method forecasts, how it fared on the latest periods, and the forecast itself."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from reporter.analyses.forecasting import intervals
+from reporter.analyses.forecasting.outlook import Outlook
+from reporter.analyses.forecasting.projection import project
+from reporter.analyses.forecasting.request import Future, placing, predictor_positions
+from reporter.analyses.forecasting.rolling import DYNAMIC, FORECASTER, Rolling
+from reporter.analyses.performance.predictions import Evaluated
+from reporter.models.series import grids
+from reporter.models.series.combination import MEMBERS
+from reporter.results.comparison import Comparison
+from reporter.results.forecast import Forecast, Step
+from reporter.results.model import BASELINE
+from reporter.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_CHECKS = 24
+LEAST_CHECKED = 8
+# A model takes over from the rule of thumb only with an error lower by this share.
+LEAST_GAIN = 0.02
+LEAST_COVERAGE = 0.8
+
+
+class Forecasting(NamedTuple):
+    """`outlook` is None where a model of the predictors serves new rows, and `frame` where none were forecast."""
+
+    forecast: Forecast | None = None
+    outlook: Outlook | None = None
+    frame: "pd.DataFrame | None" = None
+
+
+def of_predictors(evaluated: Mapping[str, Evaluated], best: str, comparison: Comparison) -> tuple[str, Comparison]:
+    """The best of `evaluated`, the models that see predictors alone, and the comparison without any other."""
+    ranking = tuple(standing for standing in comparison.ranking if standing.model in evaluated)
+    skilled = next((standing.model for standing in ranking if standing.beats_baseline), BASELINE)
+    return best if best in evaluated else skilled, comparison.model_copy(update={"ranking": ranking})
+
+
+def examine_series(rolling: Rolling | None, best: str, future: Future | None, settings: Settings) -> Forecasting:
+    if rolling is None:
+        return Forecasting()
+    study, series, schedule = rolling.study, rolling.series, rolling.schedule
+    knows_predictors = future is None or future.has_predictors
+    method = best if best == DYNAMIC and knows_predictors else _from_history(rolling, best)
+    found = rolling.backtests[method]
+    errors = grids.at(rolling.values, schedule.targets) - found.past
+    start = schedule.split if len(study.plan.test) >= LEAST_CHECKED else schedule.first
+    checked, held = _check_intervals(rolling, errors, start)
+    coverage = float(grids.mean(held)) if np.sum(~np.isnan(held)) >= LEAST_CHECKED else None
+
+    outlook, projection, frame = None, None, None
+    if best in rolling.backtests or not knows_predictors or not predictor_positions(study):
+        outlook = Outlook(
+            placing=placing(study, series),
+            scale=rolling.scale,
+            centres=found.future.tolist(),
+            margins=intervals.margins(errors, schedule.origins, rolling.values, schedule.reach).tolist(),
+            terms=rolling.terms if found.coefficients is not None else (),
+            coefficients=() if found.coefficients is None else found.coefficients.tolist(),
+        )
+    if outlook and future:
+        projection, frame = project(rolling, found, outlook, future, settings.min_count)
+
+    cv = rolling.like.cv.rows
+    latest = np.flatnonzero(series.period >= start)
+    members = rolling.models[FORECASTER].members if FORECASTER in rolling.models else None
+    forecast = Forecast(
+        time=series.time,
+        keys=series.keys,
+        unit=series.calendar.unit,
+        is_date=series.calendar.is_date,
+        season=series.calendar.season,
+        series=series.count,
+        periods=series.length,
+        horizon=schedule.horizon,
+        logarithmic=rolling.scale.logarithmic,
+        yardstick=rolling.yardstick,
+        rules={rule: _error(rolling, BASELINE, own.past, cv) for rule, own in rolling.rules.items()},
+        members={}
+        if members is None
+        else {name: _error(rolling, FORECASTER, own, cv) for name, own in zip(MEMBERS, members, strict=True)},
+        predictors=tuple(dict.fromkeys(term.column for term in rolling.terms)),
+        method=method,
+        tested=series.length - start,
+        error=_error(rolling, method, found.past, latest),
+        yardstick_error=_error(rolling, BASELINE, rolling.backtests[BASELINE].past, latest),
+        origins=len(checked),
+        coverage=coverage,
+        calibration="unmeasured" if coverage is None else "held" if coverage >= LEAST_COVERAGE else "too_narrow",
+        steps=_steps(rolling, found.past, start, held),
+        projection=projection,
+    )
+    return Forecasting(forecast, outlook, frame)
+
+
+def _from_history(rolling: Rolling, best: str) -> str:
+    """The time-series model if it is the best model, or if it led the rule of thumb over all the held-out periods."""
+    if FORECASTER not in rolling.models:
+        return BASELINE
+    rows = np.flatnonzero(rolling.series.period >= rolling.schedule.first)
+    own, rule = (_error(rolling, key, rolling.backtests[key].past, rows) for key in (FORECASTER, BASELINE))
+    return FORECASTER if best == FORECASTER or own < (1 - LEAST_GAIN) * rule else BASELINE
+
+
+def _error(rolling: Rolling, key: str, forecasts: np.ndarray, rows: np.ndarray) -> float:
+    """The mean absolute error, as on page 1."""
+    point = rolling.evaluated[key].point(rolling.pick(forecasts, rows))
+    return float(np.abs(rolling.study.observed[rows] - point).mean())
+
+
+def _check_intervals(rolling: Rolling, errors: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
+    """Some origins from `start` on, and whether each interval that would have been given there held (NaN: unknown)."""
+    origins, horizon = rolling.schedule.origins, rolling.schedule.horizon
+    open_to_check = np.flatnonzero((origins >= start) & (np.arange(len(origins)) >= intervals.LEAST_ORIGINS))
+    checked = np.array([part[-1] for part in np.array_split(open_to_check, MOST_CHECKS) if len(part)], np.intp)
+    held = np.full((len(checked), *errors.shape[1:]), np.nan)
+    for k, at in enumerate(checked):
+        margins = intervals.margins(errors, origins, rolling.values[:, : origins[at]], horizon)
+        held[k] = np.where(np.isnan(errors[at]), np.nan, np.abs(errors[at]) <= margins)
+    return checked, held
+
+
+def _steps(rolling: Rolling, forecasts: np.ndarray, start: int, held: np.ndarray) -> tuple[Step, ...]:
+    schedule, units = rolling.schedule, rolling.scale.units
+    latest = schedule.origins >= start
+    actual = units(grids.at(rolling.values, schedule.targets[latest]))
+    own, rule = (
+        grids.mean(np.abs(actual - units(past[latest])), (0, 1))
+        for past in (forecasts, rolling.backtests[BASELINE].past)
+    )
+    coverage = grids.mean(held, (0, 1))
+    seen = np.sum(~np.isnan(actual), (0, 1)) >= rolling.study.sample.min_count
+    return tuple(
+        Step(ahead=k + 1, error=own[k], yardstick_error=rule[k], coverage=coverage[k]) for k in np.flatnonzero(seen)
+    )

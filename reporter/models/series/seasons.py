@@ -1,0 +1,63 @@
+"""Seasonal indices: classical decomposition, with recent cycles counting more and noise shrunk away."""
+
+import numpy as np
+
+from reporter.models.series import grids
+
+MOST_CYCLES = 20
+DECAYS = (1.0, 0.85, 0.7, 0.5)
+# From this many series on, each is shrunk towards the pattern that they share instead of towards none.
+LEAST_FOR_COMMON = 4
+
+
+def indices(values: np.ndarray, season: int) -> np.ndarray:
+    """Additive indices, series by `period % season`. All are 0 until half as much again as one cycle has been seen."""
+    count, length = values.shape
+    if season == 1 or length < 1.5 * season + 1:
+        return np.zeros((count, season))
+    recent = values[:, -MOST_CYCLES * season :]
+    detrended = np.pad(
+        recent - _trend(recent, season), ((0, 0), (-recent.shape[1] % season, 0)), constant_values=np.nan
+    )
+    unit = grids.volatility(recent)[:, None]
+    cycles = (detrended / unit).reshape(count, -1, season)
+    decay = min(DECAYS, key=lambda decay: _error(cycles, decay))
+    weights = _weights(cycles, decay) * ~np.isnan(cycles)
+    own = np.nan_to_num(grids.mean(cycles, 1, weights))
+    own -= own.mean(1, keepdims=True)
+    # Half the squared change from one cycle to the next estimates the noise, even if the pattern drifts.
+    noise = np.nan_to_num(grids.mean(np.diff(cycles, axis=1) ** 2, (1, 2)) / 2, nan=1)
+    noise *= np.mean(np.sum(weights**2, 1) / np.maximum(np.sum(weights, 1), 1e-9) ** 2, 1)
+    prior = np.zeros_like(own)
+    if count >= LEAST_FOR_COMMON:
+        common = _shrunk(own.mean(0, keepdims=True), noise.mean(keepdims=True) / count)[0]
+        prior = np.outer(own @ common / max(common @ common, 1e-12), common)
+    return np.roll((prior + _shrunk(own - prior, noise)) * unit, length, axis=1)
+
+
+def _shrunk(pattern: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """The positive-part James-Stein estimate of each row."""
+    return pattern * np.clip(1 - noise / np.maximum(np.mean(pattern**2, 1), 1e-12), 0, 1)[:, None]
+
+
+def _trend(values: np.ndarray, season: int) -> np.ndarray:
+    """The centred moving average over one cycle, continued in a straight line to both ends."""
+    filled, half = grids.carried(values), season // 2
+    means = grids.trailing(filled, season)[:, season - 1 :]
+    middle = means if season % 2 else (means[:, 1:] + means[:, :-1]) / 2
+    steps = np.arange(1, half + 1)
+    before = middle[:, :1] - np.outer(grids.slopes(middle[:, :season]), steps[::-1])
+    after = middle[:, -1:] + np.outer(grids.slopes(middle[:, -season:]), steps)
+    return np.hstack([before, middle, after])
+
+
+def _weights(cycles: np.ndarray, decay: float) -> np.ndarray:
+    return decay ** np.arange(cycles.shape[1])[::-1, None]
+
+
+def _error(cycles: np.ndarray, decay: float) -> float:
+    """How well the earlier cycles foretell each later one."""
+    weights = _weights(cycles, decay)
+    sums, totals = np.nancumsum(weights * cycles, 1), np.cumsum(weights * ~np.isnan(cycles), 1)
+    misses = cycles[:, 1:] - (sums / np.where(totals > 0, totals, np.nan))[:, :-1]
+    return float(np.nansum(np.abs(misses) * _weights(misses, 0.85)))

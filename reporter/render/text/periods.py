@@ -1,0 +1,38 @@
+"""The periods of a series and its rules of thumb, in words. All of it is plain text."""
+
+import datetime as dt
+import math
+
+from reporter.render.text import numbers
+from reporter.render.text.labels import label
+from reporter.results.forecast import Forecast, Rule
+
+
+def unit(forecast: Forecast) -> str:
+    return label(f"forecast.units.{forecast.unit}")
+
+
+def period(time: float, forecast: Forecast) -> str:
+    """ "March 2026", "Q1 2026", "4 March 2026", or the number as the table has it."""
+    if forecast.is_date:
+        moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=round(time * 86400))
+    elif forecast.unit in ("month", "quarter"):
+        year, month = divmod(math.floor(12 * time + 0.5), 12)
+        moment = dt.datetime(year, month + 1, 1)
+    else:
+        return numbers.exact(time)
+    day = numbers.date(moment)
+    named = {
+        "year": str(moment.year),
+        "quarter": label("forecast.quarter", quarter=(moment.month + 2) // 3, year=moment.year),
+        "month": f"{moment:%B} {moment.year}",
+        "week": label("forecast.week", date=day),
+    }
+    return named.get(forecast.unit) or (f"{day}, {moment:%H:%M}" if forecast.unit == "hour" or time % 1 else day)
+
+
+def rule(code: Rule, forecast: Forecast) -> str:
+    """What the rule repeats: "the same month of last year"."""
+    if code in ("season", "long_season"):
+        return label(f"forecast.rules.{code}.{forecast.unit}")
+    return label(f"forecast.rules.{'own_average' if code == 'average' and forecast.keys else code}")
