@@ -14,6 +14,9 @@ from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
 from reporter.analyses.first_look.overview import describe
 from reporter.analyses.kinds.summary import summarise_kind
+from reporter.analyses.forecasting.examination import examine_series, of_predictors
+from reporter.analyses.forecasting.request import read_future
+from reporter.analyses.forecasting.rolling import roll_origin
 from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
@@ -67,12 +70,18 @@ def analyse(
     study = prepare(table, settings)
     check_structure(study, settings)
     check_selection(study, settings)
-    new_rows = read_new(study, table, settings, supplied.new_rows) if settings.predict else None
+    future = read_future(study, table, settings, supplied.new_rows)
+    wants_rows = settings.predict and (future is None or future.has_predictors)
+    new_rows = read_new(study, table, settings, supplied.new_rows) if wants_rows else None
 
     outcomes = suite.fit_all(entries, study.training, settings)
-    evaluated = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
+    plain = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
+    rolling = roll_origin(study, plain, settings, future)
+    evaluated = plain | (rolling.evaluated if rolling else {})
     best, comparison = compare(study, evaluated)
-    drivers, explanation = explain(study, evaluated, best, comparison, settings.seed)
+    best_plain, plain_comparison = of_predictors(plain, best, comparison)
+    drivers, explanation = explain(study, plain, best_plain, plain_comparison, settings.seed)
+    forecasting = examine_series(rolling, best, future, settings)
     scores = {key: scored(study, key, model, comparison, best) for key, model in evaluated.items()}
     result = Result(
         task=study.sample.task,
@@ -88,12 +97,15 @@ def analyse(
         kind_summary=summarise_kind(study, settings.focus, drivers),
         structure=add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
         findings=score_without_suspects(study, evaluated, best, settings),
+        forecast=forecasting.forecast,
         profile=profile(table, study),
         style=occasion.style,
         provenance=_provenance(occasion.settings),
     )
     checks, findings = run_checks(study, evaluated, result)
-    summary, predictions = predict_new(study, evaluated, best, result, new_rows) if new_rows else (None, None)
+    summary, predictions = (None, forecasting.frame)
+    if new_rows and predictions is None:
+        summary, predictions = predict_new(study, plain, best_plain, result, new_rows)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings, "predictions": summary}))
     result = withhold(result, table, study)
     changes = occasion.previous and compare_runs(occasion.previous, result, table)

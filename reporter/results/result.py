@@ -13,6 +13,7 @@ from reporter.results.data import Data
 from reporter.results.drivers import Driver, Explanation
 from reporter.results.findings import Check, Finding
 from reporter.results.kinds import KindSummary
+from reporter.results.forecast import Forecast
 from reporter.results.linear import LinearFamilies
 from reporter.results.model import PlainResult
 from reporter.results.overview import Overview
@@ -55,6 +56,7 @@ class Result(Part):
     explanation: Explanation | None = None
     kind_summary: KindSummary | None = None
     structure: StructureResults | None = None
+    forecast: Forecast | None = None
     findings: tuple[Finding, ...] = ()
     checks: tuple[Check, ...] = ()
     predictions: PredictionSummary | None = None

@@ -75,7 +75,10 @@ def rebuild(
     on_change.check(settings)
     documents = [RESULT, *(f"report.{suffix}" for suffix in settings.format if suffix != "qmd")]
     refuse_foreign(
-        folder, [OVERVIEW, "index.html"] if settings.by else documents + [PREDICTIONS] * bool(settings.predict)
+        folder,
+        [OVERVIEW, "index.html"]
+        if settings.by
+        else documents + [PREDICTIONS] * bool(settings.predict or settings.horizon),
     )
     # Surveyed before reading, so that a file which changes in between leaves the report marked as stale.
     on_disk = settings if supplied.new_rows is None else settings.model_copy(update={"predict": None})
