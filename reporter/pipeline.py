@@ -13,10 +13,10 @@ from reporter.analyses.drift.changes import compare_runs
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
 from reporter.analyses.first_look.overview import describe
-from reporter.analyses.kinds.summary import summarise_kind
 from reporter.analyses.forecasting.examination import examine_series, of_predictors
 from reporter.analyses.forecasting.request import read_future
 from reporter.analyses.forecasting.rolling import roll_origin
+from reporter.analyses.kinds.summary import summarise_kind
 from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
