@@ -9,6 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from reporter.analyses.disclosure.breakdown import without_small_levels
+from reporter.analyses.disclosure.provenance import shareable
 from reporter.errors import InputError
 from reporter.parallel import progress, tasks
 from reporter.render.style import restyled, style_from
@@ -19,7 +21,7 @@ from reporter.results.style import Style
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
 from reporter.runs.loading import Edition, blaming_alteration, load_edition, load_result
-from reporter.settings import Appearance, command, flag_names, non_default, parse
+from reporter.settings import Appearance, flag_names, non_default, parse
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,7 +91,7 @@ def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style
     results = {}
     for place, result in edition.results.items():
         values = {flag: value for flag, value in result.provenance.settings.items() if flag not in flags} | chosen
-        provenance = result.provenance.model_copy(update={"settings": values, "command": command(values)})
+        provenance = shareable(result.provenance.model_copy(update={"settings": values}))
         results[place] = result.model_copy(update={"style": style, "provenance": provenance})
     keep = [Path(place, PREDICTIONS).as_posix() for place, result in results.items() if result.predictions]
     return issue(replace(edition, results=results), folder, appearance.format, record, keep)
@@ -112,6 +114,9 @@ def issue(
 ) -> Built:
     """Write an edition aside and switch a locked folder to it. `keep` names files of the folder that stay."""
     warnings = list(edition.warnings)
+    if edition.breakdown:
+        data = next(iter(edition.results.values())).data
+        edition = replace(edition, breakdown=without_small_levels(edition.breakdown, data))
     stored = edition.results if edition.stored else ()
     with _RENDERING, writing(folder), tasks.local(), blaming_alteration(folder, stored):
         staged = staging(folder)
