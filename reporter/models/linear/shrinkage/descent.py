@@ -4,13 +4,14 @@ Term 0 is the intercept, which is never penalised. The penalty is Σ l1ⱼ|bⱼ|
 """
 
 import numpy as np
-from numba import njit
+
+from reporter.models.compiling import compiled
 
 # glmnet's rules for ending a path: not before this many steps, then on saturation or on too small a gain.
 FEWEST_STEPS = 5
 SATURATED = 0.999
 
-kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+kernel = compiled(nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
 
 
 @kernel
