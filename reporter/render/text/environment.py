@@ -21,7 +21,7 @@ from pydantic import BaseModel
 
 from reporter.errors import InputError, ReporterError
 from reporter.render.figures import theme
-from reporter.render.text import conditions, groups, markup, numbers
+from reporter.render.text import conditions, groups, markup, numbers, periods
 from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
 
@@ -156,6 +156,9 @@ _WORDING: dict[str, Any] = {
     "code": markup.code,
     "code_block": markup.code_block,
     "plain": markup.unescape,
+    "period": periods.period,
+    "period_unit": periods.unit,
+    "rule": periods.rule,
 }
 
 
