@@ -96,15 +96,18 @@ def test_every_reading_decision_has_words():
     sources = "".join(
         path.read_text(encoding="utf-8") for path in (Path(reporter.__file__).parent / "tables").rglob("*.py")
     )
-    codes = set(re.findall(r'(?:code=|noting\(\s*)"(\w+)"', sources))
-    assert len(codes) > 20
-    values = dict.fromkeys(("count", "value", "labelled", "distinct"), 2) | {
-        "date": "2024-01-02",
-        "day_first": True,
-        "assumed": True,
+    codes = set(re.findall(r'(?:code=|noting\(\s*|\.without\([^"\n]*)"(\w+)"', sources))
+    # These are reasons for leaving a column out, or say where it came from.
+    codes = codes - {"unknown_form", "split_choices", "choice"} | {"below_limit", "dash_zero", "flags", "thousands"}
+    assert len(codes) > 40
+    values = dict.fromkeys(("count", "labelled", "distinct", "kept", "of", "latest"), 2)
+    values |= dict.fromkeys(("assumed", "bare", "minutes"), True) | {
+        "order": "dmy",
+        "sign": "=",
+        "meanings": {"DR": ["sign", -1]},
     }
-    values |= dict.fromkeys(("first", "label", "example", "decimal", "what", "name", "unit", "level"), "x")
-    values |= {key: ["x"] for key in ("others", "spellings", "codes", "examples", "levels")}
+    values |= dict.fromkeys(("value", "shape", "separator", "decimal", "what", "name", "unit"), "x")
+    values |= {key: ["x"] for key in ("others", "spellings", "codes")}
     for code in codes:
         note = Note(code=code, columns=("a",), values=values)
         assert render_text("words/notes.md.j2", result(), "note", note).endswith("."), code
