@@ -22,6 +22,7 @@ from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
 from reporter.analyses.performance.verdicts import judge
 from reporter.analyses.prediction.new_rows import predict_new, read_new
+from reporter.analyses.readings import assumed_readings
 from reporter.analyses.selection.examination import add_selection, check_selection
 from reporter.analyses.structure.examination import check_structure, examine_structure
 from reporter.models import suite
@@ -103,6 +104,7 @@ def analyse(
         provenance=_provenance(occasion.settings),
     )
     checks, findings = run_checks(study, evaluated, result)
+    findings = (*assumed_readings(result, settings.focus), *findings)
     summary, predictions = (None, forecasting.frame)
     if new_rows and predictions is None:
         summary, predictions = predict_new(study, plain, best_plain, result, new_rows)
