@@ -1,10 +1,10 @@
 """Observed and predicted values over time."""
 
 import numpy as np
-from matplotlib import dates
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
+from reporter.render.figures.dates import date_axis
 from reporter.render.text.labels import label
 from reporter.results.structure import Timeline
 
@@ -13,11 +13,7 @@ def series(canvas: Canvas, timeline: Timeline) -> None:
     names = canvas.names
     ax, time = canvas.axes(height=2.5), names.result.validation.columns[0]
     is_date = names.columns[time].kind == "date"
-
-    def placed(values: list[float] | tuple[float, ...]) -> np.ndarray:
-        return (np.array(values) * 86400).astype("datetime64[s]") if is_date else np.array(values)
-
-    x, marker = placed(timeline.times), "o" if len(timeline.times) < 30 else None
+    x, marker = timeline.times, "o" if len(timeline.times) < 30 else None
     ax.plot(x, timeline.observed, color=theme.GREY, linewidth=0.9, marker=marker, label=label("structure.observed"))
     ax.plot(
         x,
@@ -26,13 +22,12 @@ def series(canvas: Canvas, timeline: Timeline) -> None:
         marker=marker,
         label=label("structure.predicted_held_out"),
     )
-    starts = placed([period.start for period in timeline.periods])
+    starts = [period.start for period in timeline.periods]
     ax.vlines(starts, 0, 1, transform=ax.get_xaxis_transform(), color=theme.LIGHT, linewidth=0.7, zorder=0)
     if timeline.periods and (last := timeline.periods[-1]).is_test:
-        ax.axvspan(*placed([last.start, last.end]), color=theme.FAINT, zorder=0, label=label("structure.test_period"))
+        ax.axvspan(last.start, last.end, color=theme.FAINT, zorder=0, label=label("structure.test_period"))
     if is_date:
-        locator = dates.AutoDateLocator(minticks=3, maxticks=9)
-        ax.xaxis.set(major_locator=locator, major_formatter=dates.ConciseDateFormatter(locator))
+        date_axis(ax)
     ylabel = (
         label("structure.share_of", name=timeline.shown)
         if timeline.shown
