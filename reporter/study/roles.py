@@ -70,7 +70,7 @@ def _unsuitable(column: Column, table: Table, min_count: int) -> Note | None:
     share = present / len(table)
     if share < 0.02 or (share < 0.05 and present < 100):
         return Note(code="near_empty", values={"present": present})
-    if unread := next((note for note in column.notes if note.code == "unknown_form"), None):
+    if unread := next((note for note in column.notes if note.code in ("unknown_form", "split_choices")), None):
         return unread
     note = _identifying(column) or _singling_out(column, min_count)
     # In a table of x and y alone, 1, 2, 3, ... is what was varied.
