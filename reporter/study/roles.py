@@ -88,6 +88,8 @@ def _singling_out(column: Column, min_count: int) -> Note | None:
     else:
         # A value that all rows but a few share is one of the first few.
         commonest = max(np.count_nonzero(seen == value) for value in seen[:min_count])
+    if column.kind == "categorical" and commonest == 2 < min_count:
+        return Note(code="mostly_unique", values={"distinct": int(np.count_nonzero(column.counts())), "repeated": True})
     too_few = len(seen) - commonest < min_count or (column.kind == "categorical" and commonest < min_count)
     return Note(code="too_rare", values={"under": min_count}) if too_few else None
 

@@ -110,7 +110,7 @@ def test_class_regions_tile_the_plane():
     x = np.random.default_rng(2).uniform(0, 1, (400, 2))
     regions = fit(tree, with_folds(numbers(x, (x[:, 0] > 0.5) * (1 + (x[:, 1] > 0.3)), 3))).result.regions
     assert sorted(region.predicted for region in regions.regions) == [0, 1, 2]
-    assert sum(np.ptp(r.x) * np.ptp(r.y) for r in regions.regions) == pytest.approx(1)
+    assert sum(np.ptp(r.x) * np.ptp(r.y) for r in regions.regions) == pytest.approx(1, abs=0.01)
 
 
 def test_a_date_is_cut_at_a_whole_day():

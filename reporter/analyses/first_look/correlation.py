@@ -16,11 +16,12 @@ _FEWEST_ROWS = 10
 def relationships(sample: Sample, grouped: bool = False) -> tuple[Relationship, ...]:
     """Every predictor that varies, the strongest first. With `grouped`, chance is judged on the number of groups."""
     independent = len(np.unique(sample.units)) if grouped else len(sample)
-    found = [_relationship(sample, j, independent) for j in range(len(sample.variables))]
+    weights = sample.row_weights
+    found = [_relationship(sample, j, independent, weights) for j in range(len(sample.variables))]
     return tuple(sorted((item for item in found if item), key=lambda item: -item.share))
 
 
-def _relationship(sample: Sample, j: int, independent: int) -> Relationship | None:
+def _relationship(sample: Sample, j: int, independent: int, weights: np.ndarray | None) -> Relationship | None:
     """The larger adjusted R² of a straight line and of one mean for each level or band of values.
 
     For classes the response is a set of indicators, so that the banded R² is Goodman and Kruskal's tau.
@@ -29,17 +30,21 @@ def _relationship(sample: Sample, j: int, independent: int) -> Relationship | No
     x, y = sample.x[seen, j], sample.y[seen]
     if len(x) < _FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
-    classes, rows = len(sample.classes), min(len(x), independent)
+    w = np.ones(len(x)) if weights is None else weights[seen]
+    # Unequal weights are worth Kish's effective number of rows.
+    size = w.sum() ** 2 / (w @ w) if weights is not None else len(x)
+    classes, rows = len(sample.classes), int(min(size, independent))
     by_class = (_tau, partial(_light_margolin, classes))
     banded, test = sample.kind.pick({"regression": (_eta_squared, _f_test), "binary": by_class, "multiclass": by_class})
     bands = _bands(variable, x)
     bands = (np.cumsum(np.bincount(bands) > 0) - 1)[bands]
-    fits = [(float(np.clip(banded(bands, y), 0, 1)), int(bands.max()))]
+    fits = [(float(np.clip(banded(bands, y, w), 0, 1)), int(bands.max()))]
     correlation = None
     if variable.kind != "categorical" and sample.task != "multiclass":
-        correlation = float(np.corrcoef(x, y)[0, 1])
+        moments = np.cov(x, y, aweights=w)
+        correlation = float(np.clip(moments[0, 1] / np.sqrt(moments[0, 0]) / np.sqrt(moments[1, 1]), -1, 1))
         fits.append((correlation**2, 1))
-    shares = [max(0.0, 1 - (1 - r2) * (len(x) - 1) / (len(x) - 1 - df)) if df < len(x) - 1 else 0.0 for r2, df in fits]
+    shares = [max(0.0, 1 - (1 - r2) * (size - 1) / (size - 1 - df)) if df < size - 1 else 0.0 for r2, df in fits]
     level = 0.01 / (len(sample.variables) * len(fits))
     p_values = [test(r2, df, rows) if 0 < df < rows - 1 else 1.0 for r2, df in fits]
     curved = len(fits) == 2 and shares[0] > 2 * shares[1] and p_values[0] < level
@@ -64,18 +69,16 @@ def _bands(variable: Variable, x: np.ndarray) -> np.ndarray:
     )
 
 
-def _eta_squared(bands: np.ndarray, y: np.ndarray) -> float:
-    centred = y - y.mean()
-    return (np.bincount(bands, centred) ** 2 / np.bincount(bands)).sum() / (centred @ centred)
+def _eta_squared(bands: np.ndarray, y: np.ndarray, w: np.ndarray) -> float:
+    centred = y - np.average(y, weights=w)
+    return (np.bincount(bands, w * centred) ** 2 / np.bincount(bands, w)).sum() / (w @ centred**2)
 
 
-def _tau(bands: np.ndarray, y: np.ndarray) -> float:
+def _tau(bands: np.ndarray, y: np.ndarray, w: np.ndarray) -> float:
     classes = int(y.max()) + 1
-    counts = np.bincount(bands * classes + y.astype(np.intp), minlength=(bands.max() + 1) * classes).reshape(
-        -1, classes
-    )
-    by_chance = (counts.sum(axis=0) ** 2).sum() / len(y)
-    return (((counts**2).sum(axis=1) / counts.sum(axis=1)).sum() - by_chance) / (len(y) - by_chance)
+    counts = np.bincount(bands * classes + y.astype(np.intp), w, (bands.max() + 1) * classes).reshape(-1, classes)
+    by_chance = (counts.sum(axis=0) ** 2).sum() / w.sum()
+    return (((counts**2).sum(axis=1) / counts.sum(axis=1)).sum() - by_chance) / (w.sum() - by_chance)
 
 
 def _f_test(r2: float, df: int, rows: int) -> float:

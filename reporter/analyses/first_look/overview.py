@@ -36,8 +36,10 @@ def describe(study: Study, settings: Modelling) -> Overview:
     axes = [axis for axis, _ in plotted]
     return Overview(
         preview=_preview(study) if settings.preview else None,
-        distribution=None if isinstance(sample.kind, Classes) else distribution(study.observed, sample.min_count),
-        transformed=distribution(sample.y, sample.min_count) if study.response.transform else None,
+        distribution=None
+        if isinstance(sample.kind, Classes)
+        else distribution(study.observed, sample.min_count, sample.weights),
+        transformed=distribution(sample.y, sample.min_count, sample.weights) if study.response.transform else None,
         relationships=related[:200],
         pairs=axes,
         panels=panels(axes, [values for _, values in plotted], sample.min_count) if axes else (),
@@ -123,7 +125,8 @@ def _gaps(study: Study, missing: np.ndarray) -> tuple[Missingness, ...]:
         for j in np.argsort(-counts, kind="stable")
         if counts[j] and sample.variables[j].name == sample.variables[j].column
     ]
-    return tuple(_gap(sample, j, missing[:, j], study.observed, len(incomplete)) for j in incomplete)
+    y = study.observed if study.response.transform else sample.y
+    return tuple(_gap(sample, j, missing[:, j], y, len(incomplete)) for j in incomplete)
 
 
 def _gap(sample: Sample, j: int, missing: np.ndarray, y: np.ndarray, tests: int) -> Missingness:
@@ -133,7 +136,7 @@ def _gap(sample: Sample, j: int, missing: np.ndarray, y: np.ndarray, tests: int)
     has_mean = sample.kind.pick({"regression": True, "binary": True, "multiclass": False})
     if not has_mean or min(count, rows - count) < max(10, sample.min_count):
         return gap()
-    without, present = y[missing].mean(), y[~missing].mean()
+    without, present = sample.mean(y[missing], missing), sample.mean(y[~missing], ~missing)
     t = abs(without - present) / (y.std() * np.sqrt(1 / count + 1 / (rows - count)))
     informative = bool(2 * stdtr(rows - 2, -t) < 0.01 / tests)
     return gap(mean_missing=without, mean_present=present, informative=informative)

@@ -7,7 +7,7 @@ import numpy as np
 from reporter.analyses.first_look.verdicts import piles, skew
 from reporter.results.cells import Cells
 from reporter.results.overview import Distribution, PairAxis
-from reporter.stats.descriptive import skewness
+from reporter.stats.descriptive import skewness, weighted_quantile
 from reporter.study.disclosure.cells import bin_points, joined
 from reporter.study.disclosure.rounding import blurred, multiples, outward, round_step
 
@@ -15,8 +15,11 @@ _BINS = 40
 _COLOURED_CLASSES = 6
 
 
-def distribution(values: np.ndarray, min_count: int) -> Distribution:
-    """Whole numbers get bins of whole width, so that no bar looks tall for holding one value more than the next."""
+def distribution(values: np.ndarray, min_count: int, weights: np.ndarray | None) -> Distribution:
+    """The bars count rows, and the quartiles allow for `weights`.
+
+    Whole numbers get bins of whole width, so that no bar looks tall for holding one value more than the next.
+    """
     low, high = values.min(), values.max()
     whole = not (values % 1).any()
     bins = np.clip(1.4 * np.sqrt(len(values)), 10, 1.4 * _BINS)
@@ -25,11 +28,15 @@ def distribution(values: np.ndarray, min_count: int) -> Distribution:
     first, last = np.floor(low / width), np.floor(high / width) + 1
     edges = multiples(np.arange(first, last + 1), width) - offset
     counts = np.bincount(np.searchsorted(edges[1:-1], values, "right"), minlength=len(edges) - 1)
+    shares = (0.25, 0.5, 0.75)
+    quartiles = (
+        np.quantile(values, shares) if weights is None else [weighted_quantile(values, q, weights) for q in shares]
+    )
     moment = skewness(values)
     lowest, highest = int(np.count_nonzero(values == low)), int(np.count_nonzero(values == high))
     return Distribution(
         **bars(edges, counts, outward(values, min_count), min_count),
-        quartiles=blurred(np.quantile(values, [0.25, 0.5, 0.75]), values, min_count).tolist(),
+        quartiles=blurred(quartiles, values, min_count).tolist(),
         skewness=moment,
         at_minimum=lowest,
         at_maximum=highest,

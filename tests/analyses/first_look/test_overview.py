@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -40,12 +42,12 @@ def test_planted_relationships(study_of, frame):
     assert sum(found.distribution.counts) == len(frame)
 
 
-def test_the_preview_has_no_identifier_even_when_kept_and_can_be_switched_off(study_of, frame):
+def test_the_preview_has_no_identifier_even_when_kept_and_must_be_asked_for(study_of, frame):
     study = study_of(frame, "y", keep=("name",))
-    found = overview.describe(study, Settings())
+    found = overview.describe(study, Settings(preview=True))
     assert found.preview.rows[0][:2] == (frame.y[0], frame.down[0])
     assert "Person" not in found.model_dump_json()
-    assert overview.describe(study, Settings(preview=False)).preview is None
+    assert overview.describe(study, Settings()).preview is None
 
 
 def test_a_large_table_is_sampled_and_says_so(study_of, frame, monkeypatch):
@@ -53,6 +55,16 @@ def test_a_large_table_is_sampled_and_says_so(study_of, frame, monkeypatch):
     monkeypatch.setattr(overview, "_FEWEST_ROWS", 500)
     found = overview.describe(study_of(frame, "y"), Settings())
     assert (found.sampled_rows, found.relationships[0].rows) == (500, 500)
+
+
+def test_a_weight_counts_like_repeating_the_row():
+    rng = np.random.default_rng(0)
+    x, times = rng.normal(size=(2000, 1)), rng.integers(1, 6, 2000)
+    sample = Sample(x, x[:, 0] * (times - 2) + rng.normal(size=2000), (Variable("x", "x", "numeric"),), np.arange(2000))
+    (weighted,) = relationships(replace(sample, weights=times.astype(float)))
+    (repeated,) = relationships(sample.take(np.repeat(np.arange(2000), times)))
+    assert weighted.correlation == pytest.approx(repeated.correlation)
+    assert weighted.correlation > relationships(sample)[0].correlation + 0.1
 
 
 def test_correlations_are_pairwise_complete(frame):
