@@ -12,6 +12,8 @@ GENERIC = re.compile(
 )
 # Words that mark a value as known before the response, which is what an honest predictor is.
 EARLIER = re.compile("lag|lagged|prev|previous|prior|last|past|baseline|before|pre|initial|history|yesterday")
+# Words that mark a value as one quantity over another.
+RATES = re.compile("per|rate|ratio|share|avg|average|mean|median|unit|pct|percent|density|intensity|margin")
 MANY = 10
 
 
@@ -25,6 +27,10 @@ def named_like(name: str, response: str) -> bool:
 def is_earlier(name: str, response: str) -> bool:
     """Whether `name` has a word such as "previous" that `response` lacks."""
     return any(map(EARLIER.fullmatch, set(tokens(name)) - set(tokens(response))))
+
+
+def names_a_rate(name: str) -> bool:
+    return "/" in name or any(map(RATES.fullmatch, tokens(name)))
 
 
 def siblings(response: str, names: Sequence[str]) -> list[str]:

@@ -15,6 +15,7 @@ from reporter.study.leaks import names, single
 from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.formulas import find_cut_score, find_formula
 from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
+from reporter.study.leaks.products import find_near_product
 from reporter.study.sample import ALL, Rows, Sample
 from reporter.tables.table import Column, Table
 
@@ -69,6 +70,8 @@ def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: S
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
     found += _formulas(countable, by_name[response], target)
+    leaking = {name for members, verdict in found if verdict.certain for name in members}
+    found += _near_products([c for c in countable if c.kind == "numeric" and c.name not in leaking], target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
     found += [((name,), LeakEvidence("sibling", False)) for name in names.siblings(response, predictors)]
     keep = {table.column(name, "--keep").name for name in settings.keep}
@@ -180,6 +183,17 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
         if repeats:
             yield tuple(repeats), LeakEvidence("repeat", values={"with": list(members)})
         columns = [column for column in columns if column.name not in members + repeats]
+
+
+def _near_products(columns: list[Column], target: _Target) -> Iterator[_Flagged]:
+    rows = target.rows[:SEARCH_ROWS]
+    for _ in range(MOST_FORMULAS if target.rules is _NUMBER else 0):
+        offered = [column.name for column in columns]
+        x = np.array([column.values[rows] for column in columns]).reshape(-1, len(rows)).T
+        if (product := find_near_product(x, target.y[rows], offered, target.name)) is None:
+            return
+        yield tuple(offered[j] for j in product[0]), product[1]
+        columns = [column for j, column in enumerate(columns) if j not in product[0]]
 
 
 def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.ndarray) -> bool:

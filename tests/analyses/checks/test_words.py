@@ -4,12 +4,15 @@ import pytest
 
 from reporter.render.text.plain import render_text
 from reporter.results.findings import Finding
+from reporter.results.model import PlainResult
 from tests.render.factory import result
 
 
 def caveat(code, columns=(), task="regression", **values):
     finding = Finding(code=code, severity="critical", columns=columns, values=values)
-    return render_text("words/findings.md.j2", result(task, best_model="linear"), "caveat", finding)
+    return render_text(
+        "words/findings.md.j2", result(task, best_model="linear", models={"linear": PlainResult()}), "caveat", finding
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +52,21 @@ def caveat(code, columns=(), task="regression", **values):
         ("capped", "", {"end": "bottom", "value": 2.0, "share": 0.4}, "predictions near it are too high"),
         ("test_gap", "", {"ratio": 1.4}, "40% larger"),
         ("test_gap", "", {"ratio": 0.7}, "30% smaller"),
-        ("outliers", "", {"rows": 2, "observed": [900.0, 75.5]}, "(y of 900 and 75.5)"),
+        ("outliers", "", {"rows": 2, "row_numbers": [7, 1200]}, "(rows 7 and 1,200 of the data)"),
+        ("leak", "a", {"kind": "times", "kept": [], "with": ["b"]}, "a is very nearly y times b, so it was left out."),
+        ("rests_on_one", "a", {}, "rests on a. Is it known before y is?"),
+        (
+            "extreme_value",
+            "y",
+            {"role": "response", "count": 1, "each": [{"column": "y", "rows": [41], "high": True, "power": 2}]},
+            "In row 41 of the data, y is roughly 100 times the usual size, and may be a mistake. That row was left out",
+        ),
+        (
+            "extreme_value",
+            "ab",
+            {"role": "predictor", "count": 2, "rows": [3, 9], "each": [{}, {}]},
+            "In rows 3 and 9 of the data, values of a or b lie far from all others",
+        ),
         (
             "subgroup",
             "a",
