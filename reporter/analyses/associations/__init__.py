@@ -1,0 +1,1 @@
+"""What differs between real groups of rows: as observed, and like for like."""
