@@ -9,6 +9,10 @@ from reporter.results.model import ModelResult
 # How a size reads: in the response's units, as a percentage of it (everywhere, or at a typical row), or as a
 # multiplier of the odds.
 Scale = Literal["difference", "percent", "percent_at_typical", "odds_ratio"]
+FamilyName = Literal[
+    "gaussian", "binomial", "multinomial", "poisson", "quasipoisson", "negative_binomial", "gamma", "tweedie",
+    "quasibinomial", "proportional_odds", "cox", "censored_lognormal",
+]  # fmt: skip
 Shape = Literal["unclear", "rising", "falling", "hump", "dip", "irregular"]
 # The residuals' spread as the fitted value rises. `uneven` varies with the predictors in some other way.
 Spread = Literal["even", "widening", "narrowing", "uneven"]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reporter.models.linear.families.choice import response_terms
 from reporter.models.linear.inference.imputation import MissingBlock, impute, work_per_sweep
 from reporter.models.linear.shrinkage.problem import independent_terms, is_logistic, standardise
 from reporter.models.nesting import some_rows
@@ -114,7 +115,9 @@ def _encode(basis: Basis, sample: Sample, positions: np.ndarray, seed: int) -> E
         if not count:
             return None
         is_level = np.isin(design.owners[kept], list(design.contrasts))
-        matrices = impute(z, sample, gaps, np.where(is_level, 0.25 / scale[kept] ** 2, 0.05), count, seed)
+        matrices = impute(
+            z, response_terms(sample), gaps, np.where(is_level, 0.25 / scale[kept] ** 2, 0.05), count, seed
+        )
         basis = basis.model_copy(update={"imputations": count})
     elif basis.method == "imputed":
         basis = basis.model_copy(update={"method": "all"})

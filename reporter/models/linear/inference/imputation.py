@@ -9,9 +9,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reporter.models.linear.shrinkage.problem import is_logistic
-from reporter.study.sample import Sample
-
 BURN_IN = 8
 SWEEPS_BETWEEN = 2
 
@@ -29,14 +26,13 @@ def work_per_sweep(terms: int, gaps: list[MissingBlock]) -> float:
 
 
 def impute(
-    z: np.ndarray, sample: Sample, gaps: list[MissingBlock], ridge: np.ndarray, count: int, seed: int
+    z: np.ndarray, response: np.ndarray, gaps: list[MissingBlock], ridge: np.ndarray, count: int, seed: int
 ) -> list[np.ndarray]:
-    """`count` completed copies of standardised terms × rows. `ridge` is a weak prior precision for each term."""
+    """`count` completed copies of standardised terms × rows. `response` has rows that stand for the response.
+
+    `ridge` is a weak prior precision for each term.
+    """
     generator = np.random.default_rng(seed)
-    if is_logistic(sample.kind):
-        response = sample.kind.target(sample.y).T[1:]
-    else:
-        response = (sample.y[None] - sample.y.mean()) / (sample.y.std() or 1)
     table = np.vstack([z, response]).T.copy()
     ridge = np.concatenate([ridge, np.full(len(response), 0.05)])
     # A term that the observed rows cannot pin down must not be drawn so wildly that it swamps the others.

@@ -49,3 +49,20 @@ def _leave_cluster_out(z: np.ndarray, solution: Solution, clusters: list[np.ndar
         else:
             residuals[rows] = e + q @ np.linalg.solve((1 + 1e-6) * np.eye(len(z)) - q.T @ q, q.T @ e)
     return residuals.T
+
+
+def survey_covariance(
+    influence: np.ndarray, strata: np.ndarray | None, psus: np.ndarray | None
+) -> tuple[np.ndarray, int]:
+    """R's `survey::svyrecvar` of the rows' influences, and the design's degrees of freedom.
+
+    A stratum with a single sampling unit is measured from zero, as with `survey.lonely.psu = "adjust"`.
+    """
+    strata = np.zeros(influence.shape[1], np.intp) if strata is None else strata
+    if psus is not None:
+        _, first, units = np.unique(psus, return_index=True, return_inverse=True)
+        influence, strata = np.array([np.bincount(units, row) for row in influence]), strata[first]
+    _, strata, counts = np.unique(strata, return_inverse=True, return_counts=True)
+    means = np.array([np.bincount(strata, row) for row in influence]) / counts * (counts > 1)
+    deviations = (influence - means[:, strata]) * np.sqrt(counts / np.maximum(counts - 1, 1))[strata]
+    return deviations @ deviations.T, len(strata) - len(counts)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter.models.linear.inference.estimates import Solution, chi_squared_test
-from reporter.models.linear.shrinkage.problem import probabilities
+from reporter.models.linear.predictor import probabilities
 from reporter.results.linear import Summary, TermTest
 from reporter.stats.descriptive import one_hot, skewness
 from reporter.stats.losses import log_loss

@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.special import expit
 
-from reporter.models.linear.shrinkage.problem import Problem, is_logistic, probabilities
+from reporter.models.linear.predictor import probabilities
+from reporter.models.linear.shrinkage.problem import Problem, is_logistic
 from reporter.parallel import tasks
 from reporter.stats.losses import SMALLEST_PROBABILITY, squared_error, surprisal
 from reporter.study.encodings.design import most_terms

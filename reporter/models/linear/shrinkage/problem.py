@@ -5,9 +5,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from reporter.models.linear.predictor import LinearPredictor, Link, probabilities
 from reporter.models.linear.shrinkage.descent import gaussian_path
 from reporter.models.linear.shrinkage.newton import logistic_path
-from reporter.models.protocol import Predict
 from reporter.stats.losses import surprisal
 from reporter.study.encodings.design import Design
 from reporter.study.kinds import Kind
@@ -149,8 +149,9 @@ class Problem:
         coefficients[..., 0] += self.y_centre - coefficients @ self.centre
         return coefficients
 
-    def predictor(self, standardised: np.ndarray) -> Predict:
-        return partial(_predict, self.design, self.in_units(standardised), self.logistic)
+    def predictor(self, standardised: np.ndarray) -> LinearPredictor:
+        link = Link(name="softmax" if self.logistic else "identity")
+        return LinearPredictor(self.design, self.in_units(standardised), link)
 
 
 def is_logistic(kind: Kind) -> bool:
@@ -184,19 +185,6 @@ def independent_terms(gram: np.ndarray, tolerance: float = 1e-11) -> np.ndarray:
             factor[len(kept), j:] = remainder / np.sqrt(remainder[0])
             kept.append(j)
     return np.array(kept)
-
-
-def probabilities(scores: np.ndarray) -> np.ndarray:
-    """From outputs × rows, with any leading axes, to classes × rows. A single output is the event's log odds."""
-    if scores.shape[-2] == 1:
-        scores = np.concatenate([np.zeros_like(scores), scores], axis=-2)
-    shares = np.exp(np.maximum(scores - scores.max(axis=-2, keepdims=True), -700))
-    return shares / shares.sum(axis=-2, keepdims=True)
-
-
-def _predict(design: Design, coefficients: np.ndarray, logistic: bool, x: np.ndarray) -> np.ndarray:
-    scores = design.combine(coefficients, x)
-    return probabilities(scores).T if logistic else scores[0]
 
 
 def _standard_scores(sample: Sample, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]:

@@ -1,0 +1,212 @@
+"""From a study to its explanatory regression: which variables and rows, and how many terms for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.models.explanatory import screening
+from reporter.models.explanatory.frame import Block, Frame, complete
+from reporter.models.explanatory.layout import Layout, Units, find_layout
+from reporter.models.explanatory.model import Explanatory
+from reporter.models.explanatory.stages import fit_stages
+from reporter.models.explanatory.terms import (
+    MOST_LEVELS,
+    MOST_SATURATED,
+    MOST_TERMS,
+    Indicators,
+    Key,
+    Spline,
+    spline_terms,
+)
+from reporter.models.linear.families.choice import family_of
+from reporter.models.nesting import some_rows
+from reporter.study.sample import Sample
+from reporter.study.study import Study
+
+# The size of the design, in cells and in rows × coefficients². A likelihood passes over it several times.
+MOST_CELLS = 2e7
+MOST_WORK = 4e9
+LIKELIHOOD_PASSES = 4
+MOST_SCREENED_TERMS = 100
+MOST_COEFFICIENTS = 1_200
+# Under a likelihood, an indicator for each unit biases the other estimates by about one over the units' size.
+LABELLED_SIZE = 10
+ADDED_LABEL_SIZE = 20
+MOST_ADDED_LABELS = 100
+WEEKS_PER_SEASON_TERM = 4
+
+
+@dataclass(frozen=True, eq=False)
+class _Column:
+    """A candidate for a block, with its values in all the study's rows."""
+
+    key: Key
+    values: np.ndarray
+    kind: str
+    straight: bool = False
+
+    def width(self) -> int:
+        """The fewest terms that it can have."""
+        if self.kind != "categorical":
+            return 1
+        return min(np.count_nonzero(np.bincount(self.values[self.values >= 0].astype(np.intp))), MOST_LEVELS) - 1
+
+
+def fit_explanatory(
+    study: Study, seed: int, focus: Sequence[int] | None = (), only: Sequence[int] | None = None
+) -> Explanatory | None:
+    """The regression on all variables, or `only` these. Those in `focus` are never screened out or aliased by others.
+
+    None if nothing can be estimated.
+    """
+    sample, first = study.sample, list(focus or ())
+    family = family_of(sample)
+    layout = find_layout(study, pooled=sample.weights is not None or family == "multinomial")
+    wanted = dict.fromkeys([*first, *(range(len(sample.variables)) if only is None else only)])
+    columns = [_Column(j, sample.x[:, j], sample.variables[j].kind) for j in wanted]
+    columns, trend, season = _with_time(study, layout, columns)
+
+    rows = np.arange(len(sample))
+    labels = {c.key for c in columns if c.kind == "categorical" and any(u.is_named_by(c.values) for u in layout.strata)}
+    widths = {
+        c.key: c.width() for c in columns if isinstance(c.key, int) and c.key not in {*labels, *first, trend, season}
+    }
+    screened = sum(widths.values()) > _most_terms(sample)
+    if screened:
+        others, rows = screening.divide(layout, seed)
+        budget = np.clip(_information(sample.take(rows)) / 8, 3, min(MOST_SCREENED_TERMS, _most_terms(sample)))
+        chosen = screening.screen(sample.take(others), widths, budget)
+        columns = [column for column in columns if column.key not in widths or column.key in chosen]
+
+    most = _most_rows(sample, columns)
+    rows = rows[some_rows(len(rows), most, seed)]
+    if len(rows) < len(sample):
+        sample, layout = sample.take(rows), layout.take(rows)
+    if not _information(sample):
+        return None
+    frame, missing = _frame(sample, layout, [replace(c, values=c.values[rows]) for c in columns], columns)
+    if not frame.blocks:
+        return None
+    frame = complete(frame, missing, seed)
+    values = {column.key: column.values for column in columns}
+    fit = Explanatory(frame, fit_stages(frame), rows, values, screened)
+    known = {*fit.included, *fit.added}
+    trend, season = (key if key in known else None for key in (trend, season))
+    return replace(fit, trend=trend, season=season) if fit.included or fit.trend or fit.season else None
+
+
+def _with_time(study: Study, layout: Layout, columns: list[_Column]) -> tuple[list[_Column], Key | None, Key | None]:
+    """Puts the trend and season first: the sample's own variables for them, or new ones.
+
+    The trend is straight, since the errors' process takes up any drift around it.
+    """
+    if layout.periods is None or layout.periods.count < 3:
+        return columns, None, None
+    (name,), variables = layout.periods.columns, study.sample.variables
+    own = (c for c in columns if isinstance(c.key, int) and variables[c.key].name == name)
+    timed = [replace(next(own, _Column("trend", study.table.column(name).numbers(), "numeric")), straight=True)]
+    series = study.series
+    if series is not None and series.calendar.season > 1 and series.length >= 1.5 * series.calendar.season:
+        phase = series.calendar.phase(series.period).astype(float)
+        if series.calendar.unit == "week":
+            months = (c for c in columns if isinstance(c.key, int) and variables[c.key].name == f"{name} (month)")
+            timed.append(next(months, _Column("season", phase // WEEKS_PER_SEASON_TERM, "categorical")))
+        else:
+            phases = Units.of((), phase)
+            named = (c for c in columns if c.kind != "numeric" and phases.is_named_by(c.values))
+            timed.append(replace(next(named, _Column("season", phase, "categorical")), kind="categorical"))
+    keys = [column.key for column in timed]
+    return timed + [column for column in columns if column.key not in keys], keys[0], (*keys, None)[1]
+
+
+def _information(sample: Sample) -> float:
+    """How many rows of a plain quantity these are worth to each coefficient. Rare events are what limits it."""
+    censored, weights = sample.censored, sample.weights if sample.weight_kind == "frequency" else None
+    if sample.classes:
+        counts = np.bincount(sample.y.astype(np.intp), weights)
+        informative = counts.sum() - counts.max()
+    elif censored is not None:
+        informative = np.count_nonzero(~censored)
+    else:
+        informative = np.count_nonzero(sample.y != sample.y.min())
+        if sample.kind.link == "identity" and informative:
+            return len(sample)
+    return float(min(len(sample) if weights is None else weights.sum(), 2 * informative) / _outputs(sample))
+
+
+def _outputs(sample: Sample) -> int:
+    return len(sample.classes) - 1 if family_of(sample) == "multinomial" else 1
+
+
+def _most_terms(sample: Sample) -> float:
+    share = 0.75 if family_of(sample) == "gaussian" else 0.4
+    return min(max(share * _information(sample), 3), MOST_TERMS + MOST_LEVELS, MOST_COEFFICIENTS / _outputs(sample))
+
+
+def _most_rows(sample: Sample, columns: list[_Column]) -> int:
+    fewest = sum(column.width() for column in columns)
+    terms = 1 + max(fewest, min(fewest + 5 * sum(column.kind != "categorical" for column in columns), MOST_TERMS))
+    passes = (1 if family_of(sample) == "gaussian" else LIKELIHOOD_PASSES) * _outputs(sample) ** 2
+    copies = 5 if any(np.isnan(column.values).any() for column in columns) else 1
+    return int(max(30 * terms, min(MOST_CELLS / terms, MOST_WORK / passes / terms**2) / copies))
+
+
+def _frame(
+    sample: Sample, layout: Layout, columns: list[_Column], whole: list[_Column]
+) -> tuple[Frame, dict[Key, np.ndarray]]:
+    """The frame with every gap at its variable's average, and where the gaps are. `whole` has all the rows."""
+    levels = {c.key: int(np.nanmax(c.values, initial=0)) + 1 for c in whole if c.kind == "categorical"}
+    columns = [
+        column
+        for column in columns
+        if np.nanmax(column.values, initial=-np.inf) > np.nanmin(column.values, initial=np.inf)
+    ]
+    placed = _place(sample, layout, columns)
+    distinct = {column.key: len(np.unique(column.values[~np.isnan(column.values)])) for column, *_ in placed}
+    bends = {}
+    for level in (None, *layout.fixed):
+        own = [column for column, at, _ in placed if at is level]
+        holding = [u.count for u in layout.fixed if u is not level and (not level or level.within(u))]
+        size = (min(level.count, _information(sample)) if level else _information(sample)) - max(holding, default=0)
+        plain = sum(c.width() for c, at, names in placed if at is level and not names and c.kind == "categorical")
+        bends[level] = spline_terms(size, [distinct[c.key] for c in own if c.kind != "categorical"], plain)
+
+    blocks, parts, missing = [], [np.ones((1, len(sample)))], {}
+    for column, level, names in placed:
+        gone, count = np.isnan(column.values), distinct[column.key]
+        if column.kind == "categorical":
+            coding: Spline | Indicators = Indicators.learn(column.values[~gone], levels.get(column.key, count))
+        else:
+            saturated = column.kind == "ordered" and count <= MOST_SATURATED and bends[level] > 1
+            coding = Spline.learn(
+                column.values[~gone], 1 if column.straight else count - 1 if saturated else bends[level]
+            )
+        blocks.append(Block(column.key, sum(map(len, parts)) + np.arange(len(coding)), level, names, coding))
+        parts.append(coding(column.values).T)
+        if gone.any():
+            missing[column.key] = gone
+    return Frame(sample, layout, tuple(blocks), [np.vstack(parts)]), missing
+
+
+def _place(sample: Sample, layout: Layout, columns: list[_Column]) -> list[tuple[_Column, Units | None, Units | None]]:
+    """Each column with the level at which it is compared and the units that it labels. Labels come first."""
+    linear = family_of(sample) == "gaussian"
+    labels: dict[Units, _Column] = {}
+    others = []
+    for column in columns:
+        divisions = (*layout.strata, *layout.fixed) if column.kind == "categorical" else ()
+        named = next((units for units in divisions if units.is_named_by(column.values)), None)
+        if named is None:
+            others.append(column)
+        elif named.count <= MOST_LEVELS and (linear or named.size >= LABELLED_SIZE):
+            # Unless its units get a stage of their own, a label would swallow whatever is constant within them.
+            swallows = (other is not column and named.holds(other.values[None]) for other in columns)
+            if named in layout.fixed or not any(swallows):
+                labels.setdefault(named, column)
+    for units in () if linear else layout.fixed:
+        large = units.size >= ADDED_LABEL_SIZE and units.count <= MOST_ADDED_LABELS and units.times is None
+        if large and not any(other.within(units) for other in labels):
+            labels[units] = _Column(units.key, units.labels.astype(float), "categorical")
+    placed = [(column, layout.level(column.values[None], units), units) for units, column in labels.items()]
+    return [*placed, *((column, layout.level(column.values[None]), None) for column in others)]

@@ -1,0 +1,170 @@
+"""How the fitted rows are related: the units that they fall into, and their order in time."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from reporter.study.related.periods import moments
+from reporter.study.study import Study
+
+# Units are held fixed if they average this many rows; or two, if they are few, as the pairs of an experiment are.
+FIXED_SIZE = 4
+MOST_FIXED_PAIRS = 100
+FIXED_PERIOD_SIZE = 10
+# A variable is compared between units if its variation within them is worth less than this share of that between.
+LEAST_WITHIN = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """A division of the rows, numbered from 0. Periods also have their `times`, in steps of the usual gap."""
+
+    columns: tuple[str, ...]
+    labels: np.ndarray
+    times: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, columns: tuple[str, ...], values: np.ndarray) -> "Units":
+        return cls(columns, np.unique(values, return_inverse=True)[1])
+
+    @classmethod
+    def periods(cls, column: str, times: np.ndarray) -> "Units":
+        distinct, labels = np.unique(times, return_inverse=True)
+        return cls((column,), labels, distinct / (np.median(np.diff(distinct)) if len(distinct) > 1 else 1))
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.labels.max()) + 1
+
+    @property
+    def size(self) -> float:
+        return len(self.labels) / self.count
+
+    @property
+    def key(self) -> str:
+        return "units:" + ",".join(self.columns)
+
+    @cached_property
+    def _members(self) -> sparse.csr_array:
+        return sparse.csr_array((np.ones(len(self.labels)), (self.labels, np.arange(len(self.labels)))))
+
+    def totals(self, table: np.ndarray) -> np.ndarray:
+        """Sums by unit along the last axis."""
+        return (self._members @ table.T).T
+
+    def means(self, table: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return self.totals(table * weights) / np.maximum(self.totals(weights), 1e-300)
+
+    def take(self, rows: np.ndarray) -> "Units":
+        kept, labels = np.unique(self.labels[rows], return_inverse=True)
+        return Units(self.columns, labels, None if self.times is None else self.times[kept])
+
+    def of_units(self, values: np.ndarray) -> np.ndarray:
+        """Each unit's value of something that is constant within it."""
+        held = np.empty(self.count, values.dtype)
+        held[self.labels] = values
+        return held
+
+    def within(self, other: "Units") -> bool:
+        """Whether each of these units lies in one of the other's."""
+        return bool((self.of_units(other.labels)[self.labels] == other.labels).all())
+
+    def holds(self, table: np.ndarray) -> bool:
+        """Whether these variables (variables × rows, with gaps) are constant within units, or as good as."""
+        seen = ~np.isnan(table).any(axis=0)
+        centred = np.where(seen, table - table[:, seen].mean(axis=1, keepdims=True), 0)
+        inside = np.sum(seen * (centred - self.means(centred, seen.astype(float))[:, self.labels]) ** 2)
+        return bool(inside * max(self.size, FIXED_SIZE) <= LEAST_WITHIN * np.sum(centred**2))
+
+    def is_named_by(self, codes: np.ndarray) -> bool:
+        other = Units.of((), np.nan_to_num(codes, nan=-1))
+        return other.count == self.count and self.within(other)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """`strata` run from the coarsest. `series` is among them in a panel. `loose` are the splits' units.
+
+    With `pooled`, no units are held fixed, and only the covariance allows for them.
+    """
+
+    strata: tuple[Units, ...]
+    periods: Units | None
+    series: Units | None
+    loose: Units
+    pooled: bool
+
+    def take(self, rows: np.ndarray) -> "Layout":
+        strata = {units: units.take(rows) for units in self.strata}
+        return replace(
+            self,
+            strata=tuple(strata.values()),
+            periods=self.periods and self.periods.take(rows),
+            series=self.series and strata[self.series],
+            loose=self.loose.take(rows),
+        )
+
+    @cached_property
+    def fixed(self) -> tuple[Units, ...]:
+        """The units that rows are compared within, and that are compared with each other. The finest come first."""
+        if self.pooled:
+            return ()
+        strata = [
+            s for s in self.strata if s.count > 1 and s.size >= (2 if s.count <= MOST_FIXED_PAIRS else FIXED_SIZE)
+        ]
+        if self.periods and self.periods.count > 2 and self.periods.size >= (2 if self.series else FIXED_PERIOD_SIZE):
+            strata.append(self.periods)
+        return tuple(sorted(strata, key=lambda units: -units.count))
+
+    @property
+    def rows_in_order(self) -> bool:
+        """Whether rows follow each other in time, and are not merely members of a period."""
+        return (
+            not self.pooled and self.periods is not None and (self.series is not None or self.periods not in self.fixed)
+        )
+
+    def level(self, table: np.ndarray, names: Units | None = None) -> Units | None:
+        """The coarsest fixed units that hold these variables, other than those that they name. None is the rows."""
+        return next((units for units in self.fixed[::-1] if units is not names and units.holds(table)), None)
+
+
+def find_layout(study: Study, pooled: bool) -> Layout:
+    """Of all the study's rows."""
+    strata = [Units.of(stratum.columns, stratum.labels) for stratum in study.design.strata]
+    record, periods, series = study.plan.record, None, None
+    if study.series is not None:
+        periods = Units.periods(study.series.time, study.series.period)
+        if study.series.count > 1:
+            series = next((units for units in strata if units.is_named_by(study.series.code)), None)
+            series = series or Units.of(study.series.keys, study.series.code)
+            strata += [series] * (series not in strata)
+    else:
+        noted = [
+            note.columns for note in record.notes if note.code == "also_related" and note.values["relation"] == "time"
+        ]
+        for (name,) in [record.columns] if record.related_by == "time" else noted[:1]:
+            times = moments(study.table.column(name))
+            periods = Units.periods(name, np.nan_to_num(times, nan=np.nanmedian(times)))
+            series = next((units for units in strata[::-1] if _is_series(units, periods)), None)
+    loose = Units.of(record.columns, study.sample.units)
+    return Layout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose, pooled)
+
+
+def _is_series(units: Units, periods: Units) -> bool:
+    return units.count > 1 and len(np.unique(units.labels * periods.count + periods.labels)) > 0.9 * len(units.labels)
+
+
+def sweep(table: np.ndarray, weights: np.ndarray, divisions: list[Units]) -> list[np.ndarray]:
+    """Takes each division's effects out of `table` in place, and returns them. Crossed ones take turns."""
+    effects = [np.zeros((len(table), units.count)) for units in divisions]
+    tolerance = 1e-8 * np.abs(table).max(axis=1, keepdims=True)
+    for _ in range(50 if len(divisions) > 1 else 1):
+        for units, effect in zip(divisions, effects, strict=True):
+            means = units.means(table, weights)
+            table -= means[:, units.labels]
+            effect += means
+        if not divisions or (np.abs(means) <= tolerance).all():
+            break
+    return effects

@@ -1,0 +1,114 @@
+"""A sandwich covariance beside the model's own, and the rule for which of them an interval or test uses."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from reporter.models.explanatory.layout import Units
+from reporter.models.linear.inference.estimates import Estimates, Wald, variances
+from reporter.models.linear.inference.sandwich import leverages, survey_covariance
+from reporter.study.sample import Sample
+
+# The sandwich is used always; if it is wider; if it is wider by more than its own noise; or if it differs by that much.
+Rule = Literal["always", "wider", "clearly_wider", "clearly_differs"]
+
+NOISE_QUANTILE = 1.28
+# A narrower sandwich is believed only when it rests on many rows and is much narrower.
+NARROWER_DF = 200
+NARROWER_RATIO = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Sandwich:
+    """`df` is each coefficient's effective degrees of freedom: few, if few rows or clusters decide it."""
+
+    covariance: np.ndarray
+    df: np.ndarray
+    rule: Rule
+
+
+def sandwich(
+    influence: np.ndarray, root: np.ndarray, clusters: Units | None, rule: Rule, sample: Sample | None = None
+) -> Sandwich:
+    """HC2, or by clusters its like, with degrees of freedom after Bell and McCaffrey (2002).
+
+    `influence` is each row's pull on each coefficient, and `root` the terms times the root of the rows' weights. Under
+    the rule `always`, `sample` has the survey's design; under `wider`, the clusters' own means are left in the errors.
+    """
+    inverse, outputs = np.linalg.pinv(root @ root.T, hermitian=True), len(influence) // len(root)
+    leverage = np.clip(leverages(root, inverse), 0, 0.99)
+    shares = (inverse @ root) ** 2
+    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
+    if clusters:
+        influence, shares = clusters.totals(influence), clusters.totals(shares)
+        if rule == "clearly_wider":
+            leverage = np.full(clusters.count, 1 / clusters.count)
+        else:
+            of_means = leverages(clusters.totals(root * root[0]), inverse) / clusters.totals(root[0] ** 2 + 1e-300)
+            leverage = np.maximum(of_means, clusters.means(leverage, np.ones(len(leverage))))
+        lost = np.tile(np.minimum(np.maximum(leverage, shares), 0.9), (outputs, 1))
+    else:
+        lost = leverage
+    influence = influence / np.sqrt(1 - lost)
+    df = np.tile(np.maximum((1 - leverage.mean()) / np.maximum((shares**2).sum(axis=1), 1e-12), 1), outputs)
+    if sample is None or sample.strata is None:
+        return Sandwich(influence @ influence.T, df, rule)
+    strata = clusters.of_units(sample.strata) if clusters else sample.strata
+    # The design's own factor for small strata stands in for the part of the leverage that is the mean's.
+    covariance, most = survey_covariance(influence * np.sqrt(1 - 1 / len(strata)), strata, None)
+    return Sandwich(covariance, np.minimum(df, max(most, 1)), rule)
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """Estimates pooled over imputations, with the model's covariance and perhaps a sandwich."""
+
+    classical: Estimates
+    robust: Sandwich | None
+
+    def combine(self, index: np.ndarray, weights: np.ndarray) -> Wald:
+        """Each row of `weights` applied to the coefficients at `index`."""
+        own = self.classical.combine(index, weights)
+        if self.robust is None:
+            return own
+        robust = replace(self.classical, within=self.robust.covariance).combine(index, weights)
+        parts = weights**2 * self.classical.within.diagonal()[index] + 1e-300
+        df = np.minimum(parts.sum(axis=1) / (parts / self.robust.df[index]).sum(axis=1), robust.df)
+        wide, narrow = (variances(v, index, weights) for v in (self.robust.covariance, self.classical.within))
+        chosen = self._prefers_sandwich(wide / np.maximum(narrow, 1e-300), df, 1)
+        return Wald(own.estimate, np.where(chosen, robust.std_error, own.std_error), np.where(chosen, df, own.df))
+
+    def p_value(self, index: np.ndarray) -> float:
+        """That these coefficients are all zero. A sandwich enters by Rao and Scott's second-order correction.
+
+        Unlike a Wald test, that needs no inverse of the sandwich, which is singular with more terms than clusters.
+        """
+        if len(index) == 1:
+            return float(self.combine(index, np.ones((1, 1))).p_value[0])
+        test, block = self.classical.test(index), np.ix_(index, index)
+        if test.p_value is None or test.statistic is None:
+            return np.nan
+        if self.robust is None:
+            return test.p_value
+        between = 0 if self.classical.between is None else self.classical.between[block]
+        effects = np.linalg.solve(self.classical.within[block] + between, self.robust.covariance[block] + between)
+        mean, df = np.trace(effects) / len(index), 1 / np.mean(1 / self.robust.df[index])
+        if not self._prefers_sandwich(mean, df, len(index)):
+            return test.p_value
+        terms = np.trace(effects) ** 2 / np.sum(effects * effects.T)
+        statistic = test.statistic / (len(index) if test.df_residual is None else 1)
+        return float(special.fdtrc(terms, min(df * terms, test.df_residual or np.inf), statistic / mean))
+
+    def _prefers_sandwich(self, ratio: np.ndarray, df: np.ndarray | float, terms: int) -> np.ndarray:
+        assert self.robust is not None
+        # Both variances come from the same residuals, so their ratio is only as noisy as the sandwich's extra noise.
+        noise = np.sqrt(2 * np.maximum(1 / df - 1 / self.classical.df, 0) / terms)
+        clearly = ratio > 1.001 + NOISE_QUANTILE * noise
+        return {
+            "always": ratio >= 0,
+            "wider": ratio > 1,
+            "clearly_wider": clearly,
+            "clearly_differs": clearly | ((ratio < NARROWER_RATIO) & (df >= NARROWER_DF)),
+        }[self.robust.rule]

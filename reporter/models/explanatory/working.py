@@ -1,0 +1,112 @@
+"""Weighted least squares within fixed units and in time order, of a quantity or a working response."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reporter.models.explanatory.autoregression import LOG_PRIOR, PROCESSES, Order
+from reporter.models.explanatory.layout import Units, sweep
+from reporter.models.linear.shrinkage.problem import independent_terms
+
+# Beyond this many rows × terms², the process of the errors is chosen from the residuals alone.
+MOST_AVERAGED_WORK = 2e7
+
+
+@dataclass(frozen=True, eq=False)
+class WorkingFit:
+    """`coefficients` are responses × `kept` terms. `root` and `residuals` are weighted and whitened."""
+
+    kept: np.ndarray
+    coefficients: np.ndarray
+    covariance: np.ndarray
+    bread: np.ndarray
+    root: np.ndarray
+    residuals: np.ndarray
+    df: int
+    log_likelihood: float
+
+    @property
+    def influence(self) -> np.ndarray:
+        return self.bread @ (self.root * self.residuals)
+
+
+def regress(
+    terms: np.ndarray,
+    responses: np.ndarray,
+    weights: np.ndarray,
+    absorbed: list[Units],
+    prior: np.ndarray,
+    order: Order | None = None,
+    series: Units | None = None,
+) -> WorkingFit:
+    """The first of `responses` decides the errors; the others are only projected. The intercept is absorbed too.
+
+    Aliased terms are dropped, as are the last ones if they would leave too few degrees of freedom. In `order`, the
+    estimate is averaged over PROCESSES by their restricted likelihood, so its covariance allows for not knowing which.
+    """
+    rows, everyone = len(weights), Units((), np.zeros(len(weights), np.intp))
+    table = np.vstack([terms, responses])
+    sweep(table, weights, [everyone])
+    spread = np.sqrt(table[: len(terms)] ** 2 @ weights) + 1e-150
+    sweep(table, weights, absorbed)
+    free = rows - 1 - sum(units.count - 1 for units in absorbed)
+    unit = table[: len(terms)] * np.sqrt(weights) / spread[:, None]
+    kept = independent_terms(unit @ unit.T, 1e-9)[: max(free - max(1, free // 10), 0)].astype(np.intp)
+    table = np.delete(table, np.setdiff1d(np.arange(len(terms)), kept), axis=0)
+    solve = partial(_least_squares, kept=kept, prior=prior[kept], df=free - len(kept))
+    plain = solve(table * np.sqrt(weights), weights=weights)
+    if order is None or not plain.residuals.any():
+        return plain
+
+    levels = series if series in absorbed else everyone
+    if rows * len(table) ** 2 > MOST_AVERAGED_WORK:
+        alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
+        residuals = (plain.residuals / np.sqrt(weights))[None]
+        tried = [_whitened(alone, residuals, weights, order, series or everyone, process) for process in PROCESSES]
+        best = PROCESSES[np.argmax(LOG_PRIOR + [fit.log_likelihood for fit in tried])]
+        return _whitened(solve, table, weights, order, levels, best)
+    return _averaged([_whitened(solve, table, weights, order, levels, process) for process in PROCESSES])
+
+
+def _least_squares(
+    table: np.ndarray, kept: np.ndarray, prior: np.ndarray, df: int, weights: np.ndarray | float = 1, volume: float = 0
+) -> WorkingFit:
+    """Of a table that is already weighted. `volume` is the rest of the restricted likelihood's log determinants."""
+    root, responses = table[: len(kept)], table[len(kept) :]
+    information = root @ root.T + np.diag(prior)
+    bread = np.linalg.inv(information)
+    coefficients = responses @ root.T @ bread
+    residuals = responses[0] - coefficients[0] @ root
+    # Pearson's statistic is ruled by a few rows of tiny weight, so squares count in proportion to their weights.
+    variance = np.mean(weights * residuals**2) / np.mean(weights) * len(residuals) / max(df, 1)
+    log_likelihood = -(volume + np.linalg.slogdet(information)[1] + df * np.log(variance + 1e-300)) / 2
+    return WorkingFit(kept, coefficients, variance * bread, bread, root, residuals, df, log_likelihood)
+
+
+def _whitened(
+    solve: partial[WorkingFit],
+    table: np.ndarray,
+    weights: np.ndarray,
+    order: Order,
+    levels: Units,
+    process: tuple[float, float],
+) -> WorkingFit:
+    """Generalised least squares, with a free level for each of `levels`."""
+    whitened, volume = order.whiten(np.vstack([table, np.ones(len(weights))]), weights, process)
+    table, constant = whitened[:-1], whitened[-1]
+    sizes = levels.totals(constant**2)
+    table -= constant * (levels.totals(table * constant) / sizes)[:, levels.labels]
+    return solve(table, volume=volume + np.log(sizes).sum())
+
+
+def _averaged(fits: list[WorkingFit]) -> WorkingFit:
+    """The mean and variance of the mixture, with the likeliest fit's residuals."""
+    logs = LOG_PRIOR + [fit.log_likelihood for fit in fits]
+    posterior = np.exp(logs - logs.max())
+    posterior /= posterior.sum()
+    means = np.array([fit.coefficients for fit in fits])
+    mean = np.tensordot(posterior, means, 1)
+    apart = means[:, 0] - mean[0]
+    covariance = np.tensordot(posterior, [fit.covariance for fit in fits], 1) + (apart.T * posterior) @ apart
+    return WorkingFit(**vars(fits[np.argmax(logs)]) | {"coefficients": mean, "covariance": covariance})

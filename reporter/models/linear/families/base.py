@@ -1,0 +1,173 @@
+"""What the regression of every kind of response has in common."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import ClassVar
+
+import numpy as np
+from statsmodels.base.model import LikelihoodModel
+
+from reporter.models.linear.predictor import Link
+from reporter.results.linear import FamilyName
+from reporter.study.sample import Sample
+
+MOST_ITERATIONS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood(ABC):
+    """A model of the sample's response, in complete and independent terms `z` (terms × rows, the intercept first).
+
+    Parameters are the coefficients, output by output, and then any others of the family. `offset` is added to the
+    linear predictor. A family is `separable` if the rows' working responses and weights hold all that it knows.
+    """
+
+    separable: ClassVar[bool] = True
+
+    z: np.ndarray
+    sample: Sample
+    offset: np.ndarray | float = 0
+
+    @property
+    @abstractmethod
+    def name(self) -> FamilyName: ...
+
+    @abstractmethod
+    def start(self) -> np.ndarray:
+        """The parameters of the model with only an intercept, or nearly."""
+
+    @abstractmethod
+    def loss(self, parameters: np.ndarray) -> float:
+        """Minus the log likelihood; for a generalised linear model, half the deviance."""
+
+    @abstractmethod
+    def derivatives(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The gradient and Hessian of the loss."""
+
+    @abstractmethod
+    def working(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's slope of the log likelihood in the linear predictor (outputs × rows), and its working weight."""
+
+    @abstractmethod
+    def link(self, parameters: np.ndarray) -> Link: ...
+
+    @property
+    def outputs(self) -> int:
+        return 1
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Survey weights are scaled to average 1, so that the information is about that of the rows."""
+        weights = self.sample.weights
+        if weights is None:
+            return np.ones(len(self.sample))
+        return weights / weights.mean() if self.sample.weight_kind == "survey" else weights
+
+    @property
+    def sample_size(self) -> float:
+        return float(self.weights.sum())
+
+    def coefficients(self, parameters: np.ndarray) -> np.ndarray:
+        return parameters[: self.outputs * len(self.z)].reshape(self.outputs, -1)
+
+    def eta(self, parameters: np.ndarray) -> np.ndarray:
+        return self.coefficients(parameters) @ self.z + self.offset
+
+    def scores(self, parameters: np.ndarray) -> np.ndarray:
+        """Each row's part in the gradient of the log likelihood, parameters × rows."""
+        return (self.working(parameters)[0][:, None] * self.z).reshape(-1, len(self.sample))
+
+    def information(self, parameters: np.ndarray) -> np.ndarray:
+        return self.derivatives(parameters)[1]
+
+    def dispersion(self, parameters: np.ndarray) -> float | None:
+        """None where the likelihood itself fixes the variance."""
+        return None
+
+    def _with_intercept(self, intercept: float, *others: float) -> np.ndarray:
+        return np.r_[intercept - np.mean(self.offset), np.zeros(len(self.z) - 1), others]
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    """`precision` is that of a normal prior on each parameter: all zero for plain maximum likelihood."""
+
+    likelihood: Likelihood
+    parameters: np.ndarray
+    precision: np.ndarray
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        return self.likelihood.coefficients(self.parameters)
+
+    @property
+    def loss(self) -> float:
+        return self.likelihood.loss(self.parameters)
+
+    @property
+    def link(self) -> Link:
+        return self.likelihood.link(self.parameters)
+
+    @cached_property
+    def bread(self) -> np.ndarray:
+        """The inverse of the information."""
+        with np.errstate(all="ignore"):
+            return np.linalg.inv(_regular(self.likelihood.information(self.parameters), self.precision))
+
+
+def maximise(likelihood: Likelihood, prior: np.ndarray | float = 0, start: np.ndarray | None = None) -> Maximum:
+    """`prior` is the precision of a normal prior on each coefficient but the intercepts.
+
+    statsmodels' default iterations fail or warn under separation. Its trust region runs until the likelihood stops
+    rising, which leaves a separated coefficient with an enormous variance.
+    """
+    parameters = likelihood.start() if start is None else start
+    precision = np.zeros(len(parameters))
+    on_coefficients = likelihood.coefficients(precision)
+    on_coefficients[:] = prior
+    on_coefficients[:, 0] = 0
+    with np.errstate(all="ignore"):
+        fit = _Posterior(likelihood, precision).fit(
+            parameters,
+            method="minimize",
+            min_method="trust-exact",
+            maxiter=MOST_ITERATIONS,
+            # A gradient this small is needed to expose separation, which a prior rules out.
+            gtol=1e-7 if precision.any() else 1e-10,
+            initial_trust_radius=8,
+            disp=False,
+            skip_hessian=True,
+            warn_convergence=False,
+        )
+    return Maximum(likelihood, fit.params, precision)
+
+
+class _Posterior(LikelihoodModel):
+    """A likelihood and its prior as statsmodels' optimiser wants them."""
+
+    def __init__(self, likelihood: Likelihood, precision: np.ndarray) -> None:
+        super().__init__(np.zeros(len(likelihood.sample)))
+        self.likelihood, self.precision = likelihood, precision
+        # The optimiser divides by the number of rows, and its tolerance is meant for the mean over people.
+        self.per_person = len(likelihood.sample) / likelihood.sample_size
+        self._derivatives = lru_cache(1)(lambda key: likelihood.derivatives(np.frombuffer(key)))
+
+    def loglike(self, params: np.ndarray) -> float:
+        loss = self.likelihood.loss(params) + self.precision @ params**2 / 2
+        return -self.per_person * loss if np.isfinite(loss) else -np.inf
+
+    def score(self, params: np.ndarray) -> np.ndarray:
+        return -self.per_person * _finite(self._derivatives(params.tobytes())[0] + self.precision * params)
+
+    def hessian(self, params: np.ndarray) -> np.ndarray:
+        return -self.per_person * _regular(_finite(self._derivatives(params.tobytes())[1]), self.precision)
+
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    """The optimiser asks for derivatives even at a trial point whose loss overflows, before it rejects the point."""
+    return np.clip(np.nan_to_num(values), -1e100, 1e100)
+
+
+def _regular(hessian: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    return hessian + np.diag(precision + 1e-14 * np.abs(hessian.diagonal()).max() + 1e-100)

@@ -1,0 +1,142 @@
+"""Likelihoods of three or more classes. statsmodels' MNLogit and OrderedModel take no weights."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, logit
+
+from reporter.models.linear.families.base import Likelihood
+from reporter.models.linear.predictor import Link, probabilities
+from reporter.results.linear import FamilyName
+from reporter.stats.descriptive import class_prior, one_hot
+from reporter.stats.losses import log_loss, surprisal
+
+# A threshold this far out leaves no probability beyond it.
+_BEYOND = 40.0
+
+
+@dataclass(frozen=True, eq=False)
+class Multinomial(Likelihood):
+    """The log odds of each class against the first: R's `nnet::multinom`."""
+
+    separable = False
+
+    @property
+    def name(self) -> FamilyName:
+        return "multinomial"
+
+    @property
+    def outputs(self) -> int:
+        return len(self.sample.classes) - 1
+
+    def start(self) -> np.ndarray:
+        shares = class_prior(self.sample.y, self.outputs + 1, self.weights)
+        return np.concatenate([self._with_intercept(odds) for odds in np.log(shares[1:] / shares[0])])
+
+    def loss(self, parameters: np.ndarray) -> float:
+        return float(self.weights @ log_loss(self.sample.y, self._fitted(parameters).T, floor=0))
+
+    def derivatives(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        fitted, terms = self._fitted(parameters)[1:], len(self.z)
+        spread = (fitted[:, None] * (self.z * np.sqrt(self.weights))).reshape(-1, len(self.sample))
+        hessian = -spread @ spread.T
+        for k, share in enumerate(fitted):
+            own = slice(k * terms, (k + 1) * terms)
+            hessian[own, own] = (self.z * (self.weights * share * (1 - share))) @ self.z.T
+        return -(self.working(parameters)[0] @ self.z.T).ravel(), hessian
+
+    def working(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        fitted = self._fitted(parameters)
+        residuals = one_hot(self.sample.y, len(fitted)).T - fitted
+        return self.weights * residuals[1:], self.weights * (fitted * (1 - fitted)).mean(axis=0)
+
+    def link(self, parameters: np.ndarray) -> Link:
+        """It expects a score for the first class too, which is zero."""
+        return Link(name="softmax")
+
+    def _fitted(self, parameters: np.ndarray) -> np.ndarray:
+        return probabilities(np.vstack([np.zeros(len(self.sample)), self.eta(parameters)]))
+
+
+@dataclass(frozen=True, eq=False)
+class ProportionalOdds(Likelihood):
+    """P(y ≤ k) = expit(θₖ − η): R's `MASS::polr`. The threshold nearest the median is 0, and η has an intercept."""
+
+    @property
+    def name(self) -> FamilyName:
+        return "proportional_odds"
+
+    @cached_property
+    def present(self) -> np.ndarray:
+        return np.unique(self.sample.y)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return np.searchsorted(self.present, self.sample.y)
+
+    @cached_property
+    def _marginal(self) -> np.ndarray:
+        return logit(np.cumsum(class_prior(self.codes, len(self.present), self.weights))[:-1])
+
+    @cached_property
+    def anchor(self) -> int:
+        return int(np.argmin(np.abs(self._marginal)))
+
+    def start(self) -> np.ndarray:
+        middle = self._marginal[self.anchor]
+        return self._with_intercept(-middle, *np.delete(self._marginal, self.anchor) - middle)
+
+    def thresholds(self, parameters: np.ndarray) -> np.ndarray:
+        """Between the classes that are present."""
+        return np.insert(parameters[len(self.z) :], self.anchor, 0)
+
+    def loss(self, parameters: np.ndarray) -> float:
+        upper, lower = self._limits(parameters)
+        return float(self.weights @ surprisal(_between(lower, upper), floor=0))
+
+    def derivatives(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        up, down, (both_up, mixed, both_down) = self._in_limits(parameters)
+        above, below = self._thresholds_of_rows
+        with_eta = above * (both_up + mixed) + below * (both_down + mixed)
+        among = (above * both_up + below * mixed) @ above.T + (above * mixed + below * both_down) @ below.T
+        cross = -self.z @ with_eta.T
+        hessian = np.block([[(self.z * (both_up + 2 * mixed + both_down)) @ self.z.T, cross], [cross.T, among]])
+        return np.r_[self.z @ (up + down), -above @ up - below @ down], hessian
+
+    def working(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        up, down, (both_up, mixed, both_down) = self._in_limits(parameters)
+        return -(up + down)[None], both_up + 2 * mixed + both_down
+
+    def scores(self, parameters: np.ndarray) -> np.ndarray:
+        up, down, _ = self._in_limits(parameters)
+        above, below = self._thresholds_of_rows
+        return np.vstack([-self.z * (up + down), above * up + below * down])
+
+    def link(self, parameters: np.ndarray) -> Link:
+        limits = np.r_[-_BEYOND, self.thresholds(parameters), _BEYOND]
+        passed = np.searchsorted(self.present, np.arange(len(self.sample.classes) - 1), "right")
+        return Link(name="cumulative_logit", cuts=np.maximum.accumulate(limits[passed]).tolist())
+
+    @cached_property
+    def _thresholds_of_rows(self) -> tuple[np.ndarray, np.ndarray]:
+        """Which free threshold is above each row, and which below: thresholds × rows."""
+        classes = one_hot(self.codes, len(self.present)).T
+        return np.delete(classes[:-1], self.anchor, axis=0), np.delete(classes[1:], self.anchor, axis=0)
+
+    def _limits(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        limits, eta = np.r_[-np.inf, self.thresholds(parameters), np.inf], self.eta(parameters)[0]
+        return limits[self.codes + 1] - eta, limits[self.codes] - eta
+
+    def _in_limits(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's slopes of the log likelihood in its upper and lower limit, and the loss's curvatures."""
+        upper, lower = self._limits(parameters)
+        inside = np.maximum(_between(lower, upper), 1e-300)
+        up, down = expit(upper) * expit(-upper) / inside, -expit(lower) * expit(-lower) / inside
+        curvatures = np.array([up * (up + np.tanh(upper / 2)), up * down, down * (down + np.tanh(lower / 2))])
+        return self.weights * up, self.weights * down, self.weights * curvatures
+
+
+def _between(lower: np.ndarray, upper: np.ndarray) -> np.ndarray:
+    """expit(upper) − expit(lower), without cancellation in the tails."""
+    return expit(upper) * expit(-lower) * -np.expm1(lower - upper)
