@@ -104,11 +104,7 @@ def _count(sample: Sample, table: Table, reading: Reading) -> _Observed:
 
 def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
     record = {}
-    below = (
-        reading.event.censored(table)
-        if reading.event
-        else getattr(table.column(reading.column.name), "below_limit", None)
-    )
+    below = reading.event.censored(table) if reading.event else table.column(reading.column.name).below_limit
     if below is not None and below.any() and sample.exposure is None and sample.y.min() > 0:
         _require_exact(sample.y[~below], reading, "are above the detection limit")
         sample = replace(sample, y=expected_below(sample.y, below), recorded=sample.y, censored=below)

@@ -65,7 +65,7 @@ def test_dropping_incomplete_rows_is_counted_and_keeps_the_event(study_of):
 
 def test_a_transform_is_applied_and_a_skewed_response_gets_a_suggestion(study_of):
     frame = table(np.exp(np.random.default_rng(1).normal(size=300)))
-    assert study_of(frame).response.notes[0].values == {"transform": "log"}
+    assert study_of(frame, task="regression").response.notes[0].values == {"transform": "log"}
     study = study_of(frame, transform="log10")
     np.testing.assert_allclose(10**study.sample.y, frame["y"])
     np.testing.assert_allclose(study.observed, frame["y"])

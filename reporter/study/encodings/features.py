@@ -48,6 +48,9 @@ def replay_features(new: Table, variables: tuple[Variable, ...]) -> tuple[np.nda
         column = new.column(variable.column, "--predict")
         if variable.kind == "numeric":
             x[:, j] = column.numbers()
+            if column.below_limit is not None:
+                # Half the limit, by convention, which sets these rows apart from those measured at the limit.
+                x[column.below_limit, j] -= np.abs(x[column.below_limit, j]) / 2
             continue
         levels, values = column.levels, column.values
         if column.kind == "date":
