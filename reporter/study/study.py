@@ -8,7 +8,9 @@ import numpy as np
 from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
+from reporter.study.encodings.features import columns_of
 from reporter.study.kinds import Duration
+from reporter.study.related.design import Design, find_design
 from reporter.study.sample import Sample, Training
 from reporter.study.series import Series, find_series
 from reporter.study.splits.plan import Plan
@@ -44,6 +46,11 @@ class Study:
         if isinstance(self.sample.kind, Duration):
             return self.sample.observations().as_recorded[0]
         return self.table.column(self.response.name).numbers() if self.response.transform else self.sample.y
+
+    @cached_property
+    def design(self) -> Design:
+        """The clusters, blocks and whole plots, and the level at which each predictor varies."""
+        return find_design(self.table, self.response.name, columns_of(self.sample), self.plan.record)
 
     @cached_property
     def series(self) -> Series | None:
