@@ -12,6 +12,8 @@ from reporter.results.response import Response
 from reporter.settings import Settings
 from reporter.study.disclosure.pooling import pool_rare_levels
 from reporter.study.encodings.features import build_features
+from reporter.study.extremes import without_wild
+from reporter.study.related.units import with_unit_factors
 from reporter.study.leaks.search import find_leaks
 from reporter.study.observing import observe, repeats
 from reporter.study.recognition.reading import Reading, read_response
@@ -74,10 +76,12 @@ def screen(table: Table, settings: Settings) -> Screened:
     """Decide what each column is for. Fits no model, so `reporter inspect` can show it."""
     if not settings.response:
         raise InputError("Name the column to predict with --response.")
+    as_read = table.column(settings.response)
+    table, wild = without_wild(table, [as_read.name], settings, "response")
     reading = read_response(table, settings.response, settings)
     column = reading.column
     whole = replace(table, columns=tuple(column if other.name == column.name else other for other in table.columns))
-    unusable = reading.unusable(whole)
+    unusable = {"extreme_value": table.column(as_read.name).missing & ~as_read.missing} | reading.unusable(whole)
     usable, frequencies = ~np.logical_or.reduce(list(unusable.values())), reading.frequencies(whole)
     rare = usable & in_rare_class(column, settings, usable if frequencies is None else usable * frequencies)
     if rare.any():
@@ -100,6 +104,9 @@ def screen(table: Table, settings: Settings) -> Screened:
     predictors = [other.name for other in table.columns if other.name not in {response.name, *excluded}]
     for name in predictors:
         _require_scale(table.column(name))
+    free = [name for name in predictors if structure.relation == "group" or name not in structure.columns]
+    whole, wild_cells = without_wild(with_unit_factors(whole, free, settings), free, settings, "predictor")
+    table = whole.take(rows) if left_out else whole
     x, variables = build_features(table, predictors)
     sample = replace(sample, x=x, variables=variables)
     leaks = find_leaks(table, response.name, predictors, sample, settings)
@@ -117,7 +124,7 @@ def screen(table: Table, settings: Settings) -> Screened:
         row_noun=whole.row_noun,
         row_noun_plural=whole.row_noun_plural,
     )
-    return Screened(table, sample, response, reading, excluded, structure, leaks.findings, data)
+    return Screened(table, sample, response, reading, excluded, structure, wild + wild_cells + leaks.findings, data)
 
 
 def _require_scale(column: Column) -> None:
