@@ -86,7 +86,7 @@ class Overview(Part):
     `transformed` is the distribution on the modelled scale. `pairs` starts with the response, and `panels` is their
     lower triangle by rows, with the response along the bottom. `sampled_rows` is set when relationships and
     correlations rest on a sample. `date_parts` gives the calendar parts that each date adds, and `most_levels` how
-    many levels a factor keeps.
+    many levels a factor keeps. In the distribution and the panels, a rate is for the exposure's `per` units.
     """
 
     preview: Preview | None = None

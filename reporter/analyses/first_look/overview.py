@@ -38,7 +38,7 @@ def describe(study: Study, settings: Modelling) -> Overview:
         preview=_preview(study) if settings.preview else None,
         distribution=None
         if isinstance(sample.kind, Classes)
-        else distribution(study.observed, sample.min_count, sample.weights),
+        else distribution(_shown(study), sample.min_count, sample.weights),
         transformed=distribution(sample.y, sample.min_count, sample.weights) if study.response.transform else None,
         relationships=related[:200],
         pairs=axes,
@@ -53,6 +53,10 @@ def describe(study: Study, settings: Modelling) -> Overview:
         most_levels=MAX_LEVELS,
         sampled_rows=most if len(sample) > most else None,
     )
+
+
+def _shown(study: Study) -> np.ndarray:
+    return study.observed * (study.response.exposure.per if study.response.exposure else 1)
 
 
 def _preview(study: Study) -> Preview:
@@ -85,7 +89,7 @@ def _pairs(study: Study, ranked: list[str], rows: np.ndarray) -> list[tuple[Pair
     candidates = [j for j in candidates if not is_private(study.table.column(sample.variables[j].column))]
     shown = _unlike(sample, candidates)
     response = Variable(name, name, "categorical" if isinstance(sample.kind, Classes) else "numeric", sample.classes)
-    y = sample.y if study.response.transform else study.observed[rows]
+    y = sample.y if study.response.transform else _shown(study)[rows]
     return [_plotted(response, y), *(_plotted(sample.variables[j], sample.x[:, j]) for j in shown)] if shown else []
 
 
