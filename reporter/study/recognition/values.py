@@ -58,11 +58,10 @@ def kind_of_numbers(column: Column) -> KindName | None:
         return None
     if _is_share(column, values):
         return "proportion"
-    few = len(distinct) <= _MOST_STEPS and distinct[0] > 0
     spell = words(column) <= {"days", "nights"} and is_whole(column)
-    if (spell or could_count(column)) and (
-        (names_a_count(column) and not (few and words(column) == {"species"})) or _tails_off(distinct, counts)
-    ):
+    # A few values of "species" name them, and many count them.
+    named = names_a_count(column) and (len(distinct) > _MOST_STEPS or words(column) != {"species"})
+    if (spell or could_count(column)) and (named or _tails_off(distinct, counts)):
         return "count"
     return "amount" if len(distinct) > _MOST_STEPS and _is_skewed(values) else None
 
