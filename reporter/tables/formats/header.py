@@ -78,6 +78,10 @@ def find_header(
     wide = [i for i in used if filled(rows[i]) > width / 2]
     wide = [i for i in wide if not rows[i][0].startswith("#") or len(rows[i]) == length] or wide
     at = wide[0]
+    # The site's particulars may come first, as a table of one row.
+    if len(wide) > 5 and len(values) > 1 and rows[wide[2]] != rows[at] and any(map(is_value, rows[wide[1]])):
+        words = {rows[wide[2]][j] for j in values if words_in(rows[wide[2]], [j])}
+        wide, at = (wide[2:], wide[2]) if len(words) == len(values) else (wide, at)
     for i in wide[1:30] if values else ():
         if words_in(rows[i], values) > len(values) / 2:
             apart = any(not filled(row) for row in rows[at:i]) or (at in prose and i not in prose)
@@ -97,7 +101,9 @@ def find_header(
     notes = (Note(code="title_rows", values={"count": skipped + len(above)}),) * bool(skipped or above)
     if headless:
         return Header([f"V{j + 1}" for j in range(len(rows[at]))], at, notes=(*notes, Note(code="no_header")))
-    return _with_further_rows(Header(list(rows[at]), at + 1, notes=notes), rows, values)
+    commented = at > 0 and "".join(rows[at - 1]).startswith("#")
+    first = rows[at][0].removeprefix("#").strip() if commented else rows[at][0]
+    return _with_further_rows(Header([first or rows[at][0], *rows[at][1:]], at + 1, notes=notes), rows, values)
 
 
 def is_heading(row: Row) -> bool:
@@ -123,7 +129,7 @@ def _is_data(row: Row, body: Sequence[Row], values: Sequence[int]) -> bool:
 def _joined(top: Row, below: Row) -> list[str]:
     """Names in two halves, where a heading spans several columns: by blanks after it, or by being repeated."""
     top, below = [cell.strip() for cell in top], [*(cell.strip() for cell in below), *[""] * len(top)]
-    spread = list(accumulate(top, lambda left, cell: cell or left))
+    spread: list[str] = list(accumulate(top, lambda left, cell: cell or left))
     uses = Counter(name for name, cell, under in zip(spread, top, below, strict=False) if cell or under)
     return [
         f"{name} {under}".strip() if under not in ("", name) and (uses[name] > 1 or not cell) else cell

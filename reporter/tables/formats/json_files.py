@@ -61,7 +61,7 @@ def _tables(value: Any, path: str) -> Iterator[tuple[str, Columns]]:
         elif all(isinstance(p, list) and len(p) == len(parts[0]) and _flat(p) for p in parts) and len(parts) > 1:
             yield path, value
         elif all(isinstance(p, dict) and p.keys() == parts[0].keys() and _flat(p.values()) for p in parts):
-            by_column = len(parts[0]) > len(parts) or all(map(str.isdigit, parts[0]))
+            by_column = (len(parts[0]) > len(parts) or all(map(str.isdigit, parts[0]))) and not _index(value)
             columns = {name: [part[key] for key in parts[0]] for name, part in value.items()}
             yield path, _index(parts[0]) | columns if by_column else _index(value) | _from_records(parts)
         else:

@@ -7,7 +7,8 @@ import pyarrow.compute as pc
 from reporter.tables.formats.arrow import to_numpy
 from reporter.tables.table import Column
 from reporter.tables.types import numbers
-from reporter.tables.types.inference import CODE, FEW
+from reporter.tables.types.amounts import CODE
+from reporter.tables.types.cells import FEW
 from reporter.tables.types.missing_values import is_gap_among_numbers, is_non_detect
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -24,7 +25,7 @@ _SAS_TIMES = {
 }
 _SAS_TIMES = {rf"(?:{names})[\d.]*$": meaning for names, meaning in _SAS_TIMES.items()}
 # By how a display format starts: the epoch, and the unit and size of the step that is counted; or None for a duration.
-_TIMES: dict[str, dict[str, tuple[str, str, float] | None]] = {
+_TIMES: dict[str, Mapping[str, tuple[str, str, float] | None]] = {
     "sav": {"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS": ("1582-10-14", "s", 1), "[DM]?TIME": None},
     "dta": {
         "%-?t[cC]": ("1960", "ms", 1), "%-?t?d": ("1960", "D", 1), "%-?tw": ("1960", "D", 365.2425 / 52),

@@ -14,7 +14,8 @@ from reporter.settings import Reading
 from reporter.tables.raw import Cells, RawColumn, RawTable, dates, recode
 from reporter.tables.table import Column, find_name
 from reporter.tables.types import naming, numbers
-from reporter.tables.types.inference import FEW, Hints, type_cells
+from reporter.tables.types.cells import FEW, Hints
+from reporter.tables.types.inference import type_cells
 from reporter.tables.types.labelled import as_factor, reordered
 from reporter.tables.types.missing_values import without_codes
 
@@ -168,7 +169,7 @@ def _finite(column: Column) -> Column:
     if not (np.abs(column.values) > 1e36).any():
         return column
     infinite = np.isclose(np.abs(column.values)[:, None], _LARGEST, rtol=1e-3).any(axis=1)
-    return column.without(infinite, "infinite")
+    return column.without(np.asarray(infinite), "infinite")
 
 
 def used_levels(column: Column) -> Column:

@@ -20,7 +20,8 @@ _GAP = r"(?:[-/. 年月]|[.,] )"
 _HALF = r"\s?(?P<half>[ap])\.?m\.?"
 _CLOCK = rf"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:[.,:]\d+)?)?(?:{_HALF})?"
 _ZONE = r" ?(?:z|utc|[a-z]{1,3}t)? ?(?:[-+]\d\d?(?::?\d\d)?)?(?: utc| \(.*\))?"
-_TIME = rf"(?:(?:[-t:_]|,? +| at | - ){_CLOCK}{_ZONE})?"
+# Of an interval, the start is taken.
+_TIME = rf"(?:(?:[-t:_]|,? +| at | - ){_CLOCK}{_ZONE}(?:/\d{{4}}-.*)?)?"
 _DATE_FORMS = [
     re.compile(rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?{form}", re.IGNORECASE)
     for form in (
@@ -29,7 +30,7 @@ _DATE_FORMS = [
         rf"{_DAY}{_GAP}?{_NAME}{_GAP}?{_EITHER_YEAR}{_TIME}",
         rf"{_NAME}{_GAP} ?{_DAY}{_GAP}{_EITHER_YEAR}{_TIME}",
         rf"{_NAME} +{_DAY} {_CLOCK}{_ZONE} {_YEAR}",
-        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)[t _](?P<hour>\d\d):?(?P<minute>\d\d)(?::?(?P<second>\d\d))?{_ZONE}",
+        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)[t _:](?P<hour>\d\d):?(?P<minute>\d\d)(?::?(?P<second>\d\d))?{_ZONE}",
         rf"{_YEAR}(?:[-/m年](?P<month>\d\d)月?|[- ]{_NAME})",
         rf"(?P<month>\d\d)[-/]{_YEAR}",
         rf"{_NAME}{_GAP}{_EITHER_YEAR}",
@@ -203,4 +204,10 @@ def _order(readings: dict[str, np.ndarray], given: str | None, dotted: bool) -> 
     uneven = sorted((gaps[name].max() / np.median(gaps[name]), name) for name in fitting) if enough else []
     if uneven and 3 * uneven[0][0] < uneven[1][0]:
         return uneven[0][1], False
+    # Read the wrong way, the days of a few years are scattered over thirty.
+    if "ymd" in fitting and uneven and 3 * gaps["ymd"].sum() < gaps[fitting[0]].sum():
+        if all(unevenness > 3 for unevenness, name in uneven if name != "ymd"):
+            return "ymd", False
+        if len(gaps["ymd"]) < len(steps["ymd"]) / 1.2:  # Several times a day, on one day a year, is unlikely.
+            return "ymd", True
     return fitting[0] if dotted else min(fitting, key=lambda name: (name == "ymd", gaps[name].max(initial=0))), True

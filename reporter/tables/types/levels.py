@@ -87,8 +87,8 @@ def _by_degrees(levels: Sequence[str]) -> list[str] | None:
     low = {a for a in words for b in words if f"{a} {b}" in _OPPOSITES or re.fullmatch(f"(?:dis|un|i[nm]){b}", a)}
     if len(found) < max(2, len(rated)) or len(words) - len(low) != 1 or len(levels) < 3:
         return None
-    ranks = {level: -strength if word in low else strength for level, (strength, word) in found.items()}
-    ranks = {level: ranks.get(level, 0 if low else 2.5) for level in levels}  # type: ignore[misc]
+    ranks = dict.fromkeys(levels, 0 if low else 2.5)
+    ranks |= {level: -strength if word in low else strength for level, (strength, word) in found.items()}
     return sorted(levels, key=ranks.__getitem__) if len(set(ranks.values())) == len(levels) else None
 
 

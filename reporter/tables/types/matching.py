@@ -8,8 +8,9 @@ from reporter.errors import InputError
 from reporter.tables.raw import Cells, RawColumn, recode
 from reporter.tables.table import Column, fold
 from reporter.tables.types import numbers
+from reporter.tables.types.cells import Hints
 from reporter.tables.types.coercion import settle
-from reporter.tables.types.inference import BLANK_LEVEL, Hints
+from reporter.tables.types.inference import BLANK_LEVEL
 
 _TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 

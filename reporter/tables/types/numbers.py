@@ -15,7 +15,7 @@ _DRESSED = re.compile(
     rf"(?: ?(?P<after>{_CURRENCY}|[%‰]|°[CF]?|[mck]m|[mk]g|ml))?"
     # A word may touch a fraction, as in 7.5p, but 7b is a name.
     r"(?:(?: |(?<=[.,][0-9])|(?<=[.,][0-9]{2})|(?=[kKM]$|CR|DR))(?P<word>[^\W\d][\w/²³]{0,7}))?(?P<end>[-)]?)"
-    r"(?P<mark>[*†‡]{1,3}| ?\[\w{1,8}\]| ?\([a-z]\))?"
+    r"(?P<mark>[*†‡#]{1,3}| ?\[\w{1,8}\]| ?\([a-z]\))?"
 )
 _DASH = re.compile(rf"({_CURRENCY}) *-+|-+ *({_CURRENCY})")
 _ANGLE = re.compile(r"(\d{1,3}(?:\.\d+)?) ?[°º] ?(?:([\d.]+) ?['′] ?(?:([\d.]+) ?(?:[\"″]|''))?)? ?([NSEW])")
@@ -81,7 +81,8 @@ def written(text: str) -> Written | None:
     text = text.translate(_PLAIN_SIGNS)
     if angle := _ANGLE.fullmatch(text):
         degrees = sum((_value(part or "", ".", 1) or 0) / 60**k for k, part in enumerate(angle.groups()[:3]))
-        return Written(*[-degrees if angle[4] in "SW" else degrees] * 2, "°")  # type: ignore[arg-type]
+        degrees *= -1 if angle[4] in "SW" else 1
+        return Written(degrees, degrees, "°")
     if dash := _DASH.fullmatch(text):
         return Written(0.0, 0.0, dash[1] or dash[2])
     match = _DRESSED.fullmatch(text)
