@@ -105,9 +105,11 @@ def _count(sample: Sample, table: Table, reading: Reading) -> _Observed:
 def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
     record = {}
     below = reading.event.censored(table) if reading.event else table.column(reading.column.name).below_limit
-    if below is not None and below.any() and sample.exposure is None and sample.y.min() > 0:
-        _require_exact(sample.y[~below], reading, "are above the detection limit")
-        sample = replace(sample, y=expected_below(sample.y, below), recorded=sample.y, censored=below)
+    if below is not None and (sample.y[below] > 0).any() and sample.exposure is None:
+        # Beside a detection limit, a 0 is one more way to write that nothing was found.
+        below, recorded = below | (sample.y == 0), np.where(sample.y, sample.y, sample.y[below & (sample.y > 0)].min())
+        _require_exact(recorded[~below], reading, "are above the detection limit")
+        sample = replace(sample, y=expected_below(recorded, below), recorded=recorded, censored=below)
         limits, counts = np.unique(sample.observations(below).as_recorded[0], return_counts=True)
         record["censoring"] = _censoring(sample, reading, side="below", limit=limits[counts.argmax()])
     power = 2 if sample.y.min() > 0 else TWEEDIE_POWER

@@ -105,7 +105,7 @@ def _read_numbers(table: Table, reading: Reading, settings: Modelling, guess: bo
         event = find_event(table, column, settings, guess)
         if event or task:
             return _checked(table, replace(reading, kind="duration", event=event))
-    if guess and task in (None, "amount") and not settings.exposure and seen(column).min() > 0:
+    if guess and task in (None, "amount") and not settings.exposure and seen(column).min() >= 0:
         flag = detection_flag(table, column, settings) if settings.event is None else None
         if flag or (column.below_limit is not None and not settings.transform):
             return replace(reading, kind="amount", event=flag)
