@@ -1,0 +1,36 @@
+"""The two groups of the focus, side by side in the other columns."""
+
+import numpy as np
+
+from reporter.analyses.associations.comparison import Compared
+from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.subjects import Subject
+from reporter.results.associations import Balance
+
+_MOST_LISTED = 12
+
+
+def balance(focus: Compared, others: list[Subject], observed: Observed) -> list[Balance]:
+    """Each column's mean, or the share at the level where the groups differ most; from the least balanced column."""
+    sides = [focus.subject.partition.codes == at for at in focus.pair]
+    weights = observed.study.sample.weights
+    weights = np.ones(len(sides[0])) if weights is None else weights
+    found = []
+    for other in others:
+        known = [side & ~np.isnan(other.values) for side in sides] if other.form not in ("location", "months") else []
+        if not known or min(side.sum() for side in known) < other.fewest:
+            continue
+        if not other.levels:
+            means = [np.average(other.values[side], weights=weights[side]) for side in known]
+            distance = abs(means[1] - means[0]) / (np.nanstd(other.values) or 1)
+            found.append((distance, Balance(name=other.name, values=means)))
+            continue
+        partition = other.partition
+        counts = np.array([partition.sums(side) for side in known])
+        shares = np.array([partition.sums(weights * side) / weights[side].sum() for side in known])
+        gaps = np.where(((counts == 0) | (counts >= other.fewest)).all(axis=0), np.abs(shares[1] - shares[0]), -1)
+        if len(gaps) and gaps.max() >= 0:
+            at = int(gaps.argmax())
+            level = partition.bounds[at]["level"]
+            found.append((2 * gaps[at], Balance(name=other.name, level=level, values=shares[:, at].tolist())))
+    return [entry for _, entry in sorted(found, key=lambda pair: -pair[0])[:_MOST_LISTED]]

@@ -1,0 +1,38 @@
+"""What names say about a column's part in a study. They order and qualify findings, and never change a number."""
+
+from reporter.tables.types.naming import tokens, words
+
+_TREATMENTS = frozenset("arm treatment treat trt treated intervention variant condition therapy drug regimen".split())  # noqa: SIM905
+_REFERENCES = frozenset("placebo control ctrl ctl standard usual none sham baseline untreated".split())  # noqa: SIM905
+_LATER = frozenset("post after followup follow final end outcome discharge during".split())  # noqa: SIM905
+_VISITS = frozenset("week wk month day visit".split())  # noqa: SIM905
+_EARLIER = frozenset("age sex gender birth born race ethnicity baseline pre prior before initial".split())  # noqa: SIM905
+_CODES = frozenset("sex gender group arm type class code".split())  # noqa: SIM905
+
+
+def is_treatment(name: str) -> bool:
+    return not _TREATMENTS.isdisjoint(words(name)[-1:]) or words(name) in (["treatment", "group"], ["study", "group"])
+
+
+def is_reference(level: str) -> bool:
+    return words(level)[0] in _REFERENCES
+
+
+def is_measured_later(name: str) -> bool:
+    """As in bp_week12 or score_post."""
+    found = tokens(name)
+    at_a_visit = len(found) > 2 and not _VISITS.isdisjoint(found[1:]) and any(t.isdigit() and int(t) for t in found)
+    return at_a_visit or not _LATER.isdisjoint(found)
+
+
+def is_fixed_beforehand(name: str) -> bool:
+    return not _EARLIER.isdisjoint(words(name))
+
+
+def is_month(name: str) -> bool:
+    return words(name)[-1] in ("month", "mnth", "mon", "mo") or words(name) == ["month", "of", "year"]
+
+
+def is_code(name: str) -> bool:
+    """Whether 0 and 1 would stand for something other than no and yes."""
+    return words(name)[-1] in _CODES

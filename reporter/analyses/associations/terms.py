@@ -1,0 +1,138 @@
+"""The regression's terms averaged over real groups, and their differences on the response's own scale."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import softmax
+
+from reporter.analyses.associations.groups import Partition
+from reporter.analyses.associations.observed import Observed
+from reporter.models.explanatory.model import Explanatory
+from reporter.models.explanatory.terms import Key
+from reporter.models.linear.inference.estimates import Wald
+from reporter.results.base import Interval
+from reporter.study.transforms import SCALES
+
+_MOST_POINTS = 1000
+_SMEARED_ROWS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class GroupTerms:
+    """For the terms under each of `keys`, their mean in each group of `partition`."""
+
+    fit: Explanatory
+    observed: Observed
+    keys: tuple[Key, ...]
+    partition: Partition
+
+    @cached_property
+    def bases(self) -> list[np.ndarray]:
+        return [self._mean_basis(key) for key in self.keys]
+
+    @cached_property
+    def parts(self) -> np.ndarray:
+        """Each group's part in the linear predictor: groups × outputs."""
+        return np.sum([b @ self.fit.coefficients(key).T for key, b in zip(self.keys, self.bases, strict=True)], axis=0)
+
+    @cached_property
+    def effects(self) -> np.ndarray:
+        """A column for each of the observed figures, which rises and falls with its like-for-like version."""
+        if self.fit.outputs == 1:
+            return self.parts
+        logits = np.column_stack([np.zeros(len(self.parts)), self.parts - self.parts.mean(axis=0)])
+        return softmax(logits + np.log(np.maximum(self.observed.overall, 1e-9)), axis=1)
+
+    def outputs(self, output: int) -> np.ndarray:
+        """Weights on the regression's outputs. One class of many is held against the rest, by their shares."""
+        if self.fit.outputs == 1:
+            return np.ones(1)
+        shares = self.observed.overall
+        return np.where(np.arange(len(shares)) == output, 1, -shares / (1 - shares[output]))[1:]
+
+    def contrast(self, a: int, b: int, output: int) -> Wald:
+        """B less A on the scale of the link."""
+        pairs = zip(self.keys, self.bases, strict=True)
+        return _total(
+            [self.fit.contrast(key, (basis[b] - basis[a])[None], self.outputs(output)) for key, basis in pairs]
+        )
+
+    def difference(self, a: int, b: int, output: int) -> Interval | None:
+        """B less A on the scale of the observed figures, over all rows as they are in the other columns."""
+        if self.observed.measure in ("event_rate", "detected"):
+            return None
+        if self.observed.study.response.transform:
+            start, found = self.parts[a, 0], self.contrast(a, b, output)
+            return interval(self._untransformed(start + limits(found)) - self._untransformed(np.array([start])))
+        pairs = zip(self.keys, self.bases, strict=True)
+        classes = self._classes(output)
+        return interval(limits(_total([self.fit.difference(key, basis[a], basis[b], classes) for key, basis in pairs])))
+
+    def levels(self, groups: list[int], output: int) -> list[Interval | None]:
+        """What each group's figure would be, were it like all rows in the other columns."""
+        if len(self.keys) > 1 or self.observed.measure == "detected":
+            return [None] * len(groups)
+        key, basis = self.keys[0], self.bases[0]
+        centre = np.average(basis, axis=0, weights=self.partition.sums(self.observed.sizes))
+        if self.observed.measure == "event_rate":
+            found = self.observed.overall[0] * _exp(limits(self.fit.contrast(key, basis[groups] - centre)))
+        elif self.observed.study.response.transform:
+            middle = self.fit.coefficients(key)[0] @ centre
+            found = self._untransformed(middle + limits(self.fit.contrast(key, basis[groups] - centre)))
+        else:
+            found = limits(self.fit.curve(key, basis[groups], self._classes(output)))
+            found = np.clip(found, *self.observed.study.sample.kind.range)
+        return [interval(column) for column in found.T]
+
+    def _classes(self, output: int) -> list[int] | None:
+        if self.observed.classes:
+            return list(self.observed.classes)
+        return [output] if self.fit.outputs > 1 else None
+
+    def _untransformed(self, parts: np.ndarray) -> np.ndarray:
+        """The mean response if every row had this part in place of its own: Duan's smearing."""
+        study = self.observed.study
+        rows = slice(None, None, len(study.sample) // _SMEARED_ROWS + 1)
+        own = sum(self.fit.basis(k, self.fit.values(k)[rows]) @ self.fit.coefficients(k)[0] for k in self.keys)
+        rest = SCALES[study.response.transform or "log"].back(parts[..., None] + study.sample.y[rows] - own)
+        return np.average(rest, axis=-1, weights=self.observed.sizes[rows])
+
+    def _mean_basis(self, key: Key) -> np.ndarray:
+        """From each distinct value once, or from fine steps where there are very many."""
+        inside = self.partition.codes >= 0
+        points, members = np.unique(self.fit.values(key)[inside], return_inverse=True)
+        if len(points) > _MOST_POINTS:
+            known = np.count_nonzero(~np.isnan(points))
+            steps = np.where(np.isnan(points), _MOST_POINTS, np.arange(len(points)) * _MOST_POINTS // known)
+            steps = np.unique(steps, return_inverse=True)[1]
+            points, members = np.bincount(steps, points) / np.bincount(steps), steps[members]
+        cells = self.partition.codes[inside].astype(np.intp) * len(points) + members
+        weights = np.bincount(cells, self.observed.sizes[inside], len(self.partition) * len(points))
+        weights = weights.reshape(-1, len(points))
+        return weights @ self.fit.basis(key, points) / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+
+
+def limits(wald: Wald) -> np.ndarray:
+    """The estimates, the lower limits and the upper limits, as three rows."""
+    return wald.estimate + np.array([[0], [-1], [1]]) * wald.margin
+
+
+def interval(found: np.ndarray) -> Interval | None:
+    estimate, lower, upper = found.ravel()
+    return Interval(estimate=estimate, lower=lower, upper=upper) if np.isfinite(found).all() else None
+
+
+def ratio(contrast: Wald) -> Interval | None:
+    return interval(_exp(limits(contrast)))
+
+
+def _exp(values: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.exp(values)
+
+
+def _total(parts: list[Wald]) -> Wald:
+    """The sum of standard errors bounds that of the sum, however the parts are correlated."""
+    estimates, errors, df = (np.array([getattr(p, name) for p in parts]) for name in ("estimate", "std_error", "df"))
+    return Wald(estimates.sum(axis=0), errors.sum(axis=0), df.min(axis=0))
