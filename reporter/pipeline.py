@@ -7,6 +7,8 @@ from importlib import metadata
 from platform import python_version
 from typing import TYPE_CHECKING
 
+from reporter.analyses.associations.analysis import associate
+from reporter.analyses.associations.drivers import with_associations
 from reporter.analyses.checks.catalogue import run_checks
 from reporter.analyses.disclosure.withholding import withhold
 from reporter.analyses.drift.changes import compare_runs
@@ -75,6 +77,7 @@ def analyse(
     wants_rows = settings.predict and (future is None or future.has_predictors)
     new_rows = read_new(study, table, settings, supplied.new_rows) if wants_rows else None
 
+    associations = associate(study, settings)
     outcomes = suite.fit_all(entries, study.training, settings)
     plain = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
     rolling = roll_origin(study, plain, settings, future)
@@ -95,7 +98,6 @@ def analyse(
         comparison=comparison,
         drivers=drivers,
         explanation=explanation,
-        kind_summary=summarise_kind(study, settings.focus, drivers),
         structure=add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
         findings=score_without_suspects(study, evaluated, best, settings),
         forecast=forecasting.forecast,
@@ -103,6 +105,8 @@ def analyse(
         style=occasion.style,
         provenance=_provenance(occasion.settings),
     )
+    result = with_associations(result, associations)
+    result = result.model_copy(update={"kind_summary": summarise_kind(study, settings.focus, result.drivers)})
     checks, findings = run_checks(study, evaluated, result)
     findings = (*assumed_readings(result, settings.focus), *findings)
     summary, predictions = (None, forecasting.frame)
