@@ -44,6 +44,7 @@ class Analysis:
         self.best_model = result.best_model
         self.comparison = result.comparison
         self.drivers = result.drivers
+        self.associations = result.associations
         self.explanation = result.explanation
         self.structure = result.structure
         self.findings = result.findings
