@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated
-from reporter.analyses.prediction.applicability import applicability
+from reporter.analyses.prediction.applicability import Applicability
 from reporter.errors import InputError
 from reporter.results.predictions import NewRow, PredictionSummary, RowWarning
 from reporter.results.result import Result
@@ -88,7 +88,9 @@ def predict_new(
     predicted = evaluated[best].fit.predict(new.x)
     cells = _flagged_cells(study, new)
     flags = {name: np.count_nonzero(marks, axis=1) > 0 for name, marks in cells.items()}
-    flags["unlike_training"] = applicability(study, new.x, _importance(result)).outside
+    flags["unlike_training"] = Applicability.learn(
+        study.training, np.array([max(_importance(result).get(v.column, 0), 0) for v in study.sample.variables])
+    ).outside(new.x)
     flagged = flags["outside_range"] | flags["unseen_level"] | flags["unlike_training"]
 
     classes, count = study.sample.classes, len(new.x)

@@ -1,8 +1,8 @@
-"""Predictions for the first few new rows."""
+"""Predictions for new rows, and the gains of a ranked list."""
 
 from reporter.render.tables import Names, ReportTable, col, label
 from reporter.render.text.kinds import display
-from reporter.results.predictions import PredictionSummary
+from reporter.results.predictions import Gains, PredictionSummary
 
 
 def first_rows(names: Names, summary: PredictionSummary) -> ReportTable:
@@ -34,3 +34,34 @@ def by_model(names: Names, summary: PredictionSummary) -> ReportTable:
     ]
     rows = [(names.model_title(key), *values) for key, values in summary.by_model.items()]
     return ReportTable([col("common.model"), *columns], rows, strong=[list(summary.by_model).index(summary.model)])
+
+
+def expected_classes(names: Names, summary: PredictionSummary) -> ReportTable:
+    counts = dict(zip(names.result.response.classes, summary.class_counts, strict=True))
+    columns = [
+        col("common.class"),
+        col("predictions.expected", "count"),
+        col("predictions.interval", "span", 0),
+        col("predictions.predicted_as", "count"),
+    ]
+    rows = [
+        (t.level, round(t.expected), (round(t.lower), round(t.upper)), counts[t.level or ""]) for t in summary.totals
+    ]
+    return ReportTable(columns, rows)
+
+
+def gains(names: Names, found: Gains) -> ReportTable:
+    whole = found.points[-1]
+    columns = [
+        col("predictions.gains.top", "count"),
+        col("predictions.gains.share_listed", "percent", 0),
+        col("predictions.gains.found", "count", sought=found.sought),
+        col("predictions.gains.at_random", "count"),
+        col("predictions.gains.share_found", "percent", 0),
+        col("predictions.gains.lift", "number", 1),
+    ]
+    rows = [
+        (p.rows, p.rows / whole.rows, round(p.found), round(p.at_random), p.found / whole.found, p.found / p.at_random)
+        for p in found.points
+    ]
+    return ReportTable(columns, rows, strong=[found.quoted])

@@ -3,15 +3,47 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reporter.tables.guarding import guarded
+from reporter.parallel import progress
+from reporter.tables.guarding import guarded, unguarded
 
 if TYPE_CHECKING:
     import pandas as pd
 
+CHUNK_ROWS = 50_000
+
 
 def write_csv(frame: "pd.DataFrame", path: Path) -> None:
     """UTF-8, without the index, and with RFC 4180's line endings, so that a carriage return in a cell is quoted."""
-    safe = frame.copy(deep=False)
-    for name in safe.select_dtypes(exclude=["number", "bool", "datetime"]):
-        safe[name] = safe[name].map(guarded, na_action="ignore")
-    safe.rename(columns=guarded).to_csv(path, index=False, encoding="utf-8", lineterminator="\r\n")
+    texts = frame.select_dtypes(exclude=["number", "bool", "datetime"]).columns
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for start in range(0, max(len(frame), 1), CHUNK_ROWS):
+            progress.report("Writing the predictions", start, len(frame))
+            safe = frame.iloc[start : start + CHUNK_ROWS].copy()
+            for name in texts:
+                changed = {
+                    text: own
+                    for text in safe[name].dropna().unique().tolist()
+                    if isinstance(text, str) and (own := guarded(text)) != text
+                }
+                if changed:
+                    safe[name] = safe[name].map(changed).fillna(safe[name])
+            safe.rename(columns=guarded).to_csv(file, index=False, header=not start, lineterminator="\r\n")
+
+
+def read_predictions(path: Path) -> "pd.DataFrame":
+    """The identifiers before the prediction stay text, so that a code such as 007 keeps its zeros."""
+    import pandas as pd
+
+    header = list(pd.read_csv(path, nrows=0))
+    first = header.index("prediction")
+    of_classes = any(name.startswith("probability_") for name in header[first:])
+    texts = [name for name in header[: first + of_classes] if name != "row"]
+    texts += [
+        name for name in header[first:] if name.startswith("reason_") or name in ("flag_columns", "no_prediction")
+    ]
+    blanks = {name: [""] for name in header if name not in texts}
+    frame = pd.read_csv(
+        path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=blanks, float_precision="round_trip"
+    )
+    frame[texts] = frame[texts].map(unguarded)
+    return frame.rename(columns=unguarded)

@@ -3,32 +3,53 @@
 import datetime as dt
 import io
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import xlsxwriter
 
 from reporter.render.figures import theme
 from reporter.render.tables import ReportColumn
 from reporter.render.text import numbers
-from reporter.render.text.document import Document
+from reporter.render.text.document import Document, compose_report
+from reporter.render.text.labels import label
 from reporter.render.text.plain import captions
+from reporter.results.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 HEADER_ROW = 2
+SHEET_ROWS = 1_048_576 - HEADER_ROW - 1
 _FORMATS = {"count": "#,##0", "percent": "0.0%", "p": "[<0.001]0.0E+00;0.000"}
 
 
-def write(document: Document) -> bytes:
+def write_with_rows(result: Result, predictions: "pd.DataFrame", path: Path) -> str:
+    """The workbook with every new row in it. Returns the warning that it then holds rows."""
+    path.write_bytes(write(compose_report(result, whole=True), predictions))
+    return label("predictions.holds_rows")
+
+
+def write(document: Document, predictions: "pd.DataFrame | None" = None) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"title": document.title, "author": document.style.author or ""})
         writer = _Sheets(book, theme.legible(document.style.accent))
         described = captions(document)
-        names = _sheet_names(list(document.tables))
+        tables = {key: table.raw() for key, table in document.tables.items()}
+        if predictions is not None:
+            # Every row takes the place of the report's first few, on as many sheets as it needs.
+            columns = [ReportColumn(str(name)) for name in predictions]
+            rows = predictions.astype(object).where(predictions.notna(), None).to_numpy().tolist()
+            for sheet, start in enumerate(range(0, len(rows), SHEET_ROWS), 1):
+                key = "predictions" if sheet == 1 else f"predictions-{sheet}"
+                tables[key], described[key] = (columns, rows[start : start + SHEET_ROWS]), label("predictions.sheet")
+        names = _sheet_names(list(tables))
         listed = [(name, described[key]) for key, name in names.items()]
         contents = writer.add("contents", document.title, [ReportColumn("Sheet"), ReportColumn("Table")], listed)
         for position, (key, name) in enumerate(names.items(), HEADER_ROW + 1):
             contents.write_url(position, 0, f"internal:'{name}'!A1", string=name)
-            writer.add(name, described[key], *document.tables[key].raw())
+            writer.add(name, described[key], *tables[key])
     return file.getvalue()
 
 
