@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from reporter.errors import InputError
 from reporter.render.style import restyled
 from reporter.render.write import warmed_up
+from reporter.render.writers.csv import read_predictions
 from reporter.results.result import Result
 from reporter.runs import build as building
 from reporter.runs import store
-from reporter.runs.folder.publishing import PREDICTIONS
+from reporter.runs.folder.publishing import MODEL_FILE, PREDICTIONS
 from reporter.runs.loading import load_result
 from reporter.runs.store import Built
 from reporter.settings import Appearance, Settings, Supplied, parse
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+    from reporter.analyses.prediction.scorer import Scorer
     from reporter.render.text.document import Document
 
     Data: TypeAlias = pd.DataFrame | str | os.PathLike[str]
@@ -33,7 +35,10 @@ __all__ = ["Analysis", "Built", "analyze", "build", "load"]
 class Analysis:
     """Everything that a report says: result.json's main fields, its tables and figures, and any new predictions."""
 
-    def __init__(self, result: Result, predictions: "pd.DataFrame | None" = None) -> None:
+    def __init__(
+        self, result: Result, predictions: "pd.DataFrame | None" = None, model: "Scorer | Path | None" = None
+    ) -> None:
+        self._model = model
         self.result = result
         self.predictions = predictions
         self.task = result.task
@@ -68,16 +73,34 @@ class Analysis:
 
         return render_text("words/headline.md.j2", self.result)
 
+    def predict(self, data: "Data", threshold: float | None = None) -> "pd.DataFrame":
+        """What predictions.csv would hold for these rows. The analysis must have been made with `save_model`."""
+        from reporter.analyses.prediction.saved import load_scorer
+        from reporter.parallel import tasks
+        from reporter.runs.predicting import predict
+
+        if self._model is None:
+            raise InputError("This analysis has no model to predict with. Make it with save_model=True.")
+        if isinstance(self._model, Path):
+            self._model = load_scorer(self._model)
+        frame, threshold = _frame(data, "The new rows"), parse({"threshold": threshold}).threshold
+        with tasks.workers(None):
+            source = os.fspath(data) if frame is None else "data frame"
+            found = predict({"": self._model}, {"": self.result}, source, frame, threshold)
+        for warning in found.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return found.frame
+
     def save(self, folder: str | os.PathLike[str]) -> Built:
-        """Write result.json and any predictions, for `load`."""
-        return store.save(self.result, self.predictions, Path(folder), ())
+        """Write result.json and any predictions and model, for `load`."""
+        return store.save(self.result, self.predictions, Path(folder), (), self._model)
 
     def render(self, folder: str | os.PathLike[str], format: str | Sequence[str] | None = None, **looks: Any) -> Built:
         """Save, and write the documents. `looks` (title, logo, audience and so on) replace the analysis's own."""
         appearance = parse(looks | ({"format": format} if format else {}), Appearance)
         result = self.result.model_copy(update={"style": restyled(self.result.style, appearance)})
         with warmed_up(appearance.format):
-            return _warned(store.save(result, self.predictions, Path(folder), appearance.format))
+            return _warned(store.save(result, self.predictions, Path(folder), appearance.format, self._model))
 
     def __repr__(self) -> str:
         drivers = [driver.name for driver in self.drivers]
@@ -122,7 +145,7 @@ class _Figures(Mapping[str, "Figure"]):
 def analyze(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Analysis:
     """Fit and compare the models, and write nothing. `estimators` are scikit-learn models to compare too, by name."""
     outcome = building.analyse_table(*_settings(data, response, estimators, options))
-    return Analysis(outcome.result, outcome.predictions)
+    return Analysis(outcome.result, outcome.predictions, outcome.scorer)
 
 
 def build(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Built:
@@ -136,17 +159,10 @@ def load(folder: str | os.PathLike[str]) -> Analysis:
     """The analysis that `build` or `save` left in a folder."""
     path = Path(folder)
     result = load_result(path)
-    predictions = (path.parent if path.is_file() else path) / PREDICTIONS
-    return Analysis(result, _read_predictions(predictions) if result.predictions and predictions.exists() else None)
-
-
-def _read_predictions(path: Path) -> "pd.DataFrame":
-    """The identifiers before the prediction stay text, so that a code such as 007 keeps its zeros."""
-    import pandas as pd
-
-    header = list(pd.read_csv(path, nrows=0))
-    text = {name: str for name in header[: header.index("prediction")] if name != "row"}
-    return pd.read_csv(path, dtype=text, keep_default_na=False)
+    home = (path.parent if path.is_file() else path).resolve()
+    asked = result.predictions or (result.forecast and result.forecast.projection)
+    predictions = read_predictions(home / PREDICTIONS) if asked and (home / PREDICTIONS).exists() else None
+    return Analysis(result, predictions, home / MODEL_FILE if (home / MODEL_FILE).exists() else None)
 
 
 def _settings(

@@ -23,7 +23,10 @@ from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
 from reporter.analyses.performance.verdicts import judge
-from reporter.analyses.prediction.new_rows import predict_new, read_new
+from reporter.analyses.prediction.gains import gains
+from reporter.analyses.prediction.layout import Layout
+from reporter.analyses.prediction.request import apply_model, read_request
+from reporter.analyses.prediction.scorer import Scorer
 from reporter.analyses.readings import assumed_readings
 from reporter.analyses.selection.examination import add_selection, check_selection
 from reporter.analyses.structure.examination import check_structure, examine_structure
@@ -32,6 +35,7 @@ from reporter.models.protocol import Fit
 from reporter.models.verdicts import with_verdicts
 from reporter.parallel import progress
 from reporter.render.style import style_from
+from reporter.render.text.cells import CellWords
 from reporter.results.result import Provenance, Result
 from reporter.results.style import Style
 from reporter.settings import NOTHING_SUPPLIED, Settings, Supplied, command, non_default
@@ -48,10 +52,12 @@ _LIBRARIES = ("numpy", "scipy", "numba", "statsmodels", "matplotlib", "weasyprin
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """`predictions` is the content of predictions.csv, when new rows were given."""
+    """`predictions` is the content of predictions.csv, and `layout` how its rows were read. `scorer` is to be saved."""
 
     result: Result
     predictions: "pd.DataFrame | None" = None
+    scorer: Scorer | None = None
+    layout: Layout | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +80,7 @@ def analyse(
     check_structure(study, settings)
     check_selection(study, settings)
     future = read_future(study, table, settings, supplied.new_rows)
-    wants_rows = settings.predict and (future is None or future.has_predictors)
-    new_rows = read_new(study, table, settings, supplied.new_rows) if wants_rows else None
+    request = read_request(study, table, settings, supplied, future)
 
     associations = associate(study, settings)
     outcomes = suite.fit_all(entries, study.training, settings)
@@ -101,6 +106,7 @@ def analyse(
         structure=add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
         findings=score_without_suspects(study, evaluated, best, settings),
         forecast=forecasting.forecast,
+        gains=gains(study, evaluated[best]),
         profile=profile(table, study),
         style=occasion.style,
         provenance=_provenance(occasion.settings),
@@ -109,13 +115,11 @@ def analyse(
     result = result.model_copy(update={"kind_summary": summarise_kind(study, settings.focus, result.drivers)})
     checks, findings = run_checks(study, evaluated, result)
     findings = (*assumed_readings(result, settings.focus), *findings)
-    summary, predictions = (None, forecasting.frame)
-    if new_rows and predictions is None:
-        summary, predictions = predict_new(study, plain, best_plain, result, new_rows)
-    result = judge(result.model_copy(update={"checks": checks, "findings": findings, "predictions": summary}))
-    result = withhold(result, table, study)
+    result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
+    applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
+    result = withhold(applied.result, table, study)
     changes = occasion.previous and compare_runs(occasion.previous, result, table)
-    return Outcome(result.model_copy(update={"changes": changes}), predictions)
+    return Outcome(result.model_copy(update={"changes": changes}), applied.predictions, applied.scorer, applied.layout)
 
 
 def _provenance(settings: Settings) -> Provenance:

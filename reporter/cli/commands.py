@@ -82,6 +82,28 @@ def render(folder: str, **values: Any) -> None:
     show(built)
 
 
+@flags(["threshold", "jobs"])
+@reporter.command(cls=Command)
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.argument("data", metavar="NEW_DATA", type=PATH)
+@click.option("--out", default="predictions.csv", type=PATH, metavar="FILE", show_default=True, help="Where to write.")
+def predict(folder: str, data: str, out: str, **values: Any) -> None:
+    """Score new rows with a saved model, without fitting.
+
+    DIR is a report that was built with --save-model. The training table is not needed.
+
+    \b
+      reporter predict reports/customers-churned next_week.csv --out calls.csv
+    """
+    settings = parse(given(values), prefix="--")
+    with showing_progress():
+        from reporter.runs.predicting import predict_file
+
+        found = predict_file(Path(folder), data, Path(out), settings.threshold, settings.jobs)
+    warn(found.warnings)
+    say("\n".join([*found.headlines, "", f"  {out}"]))
+
+
 @flags([*Reading.model_fields, *Modelling.model_fields])
 @reporter.command(cls=Command)
 @click.argument("data", type=PATH)

@@ -12,12 +12,12 @@ from reporter.results.comparison import Comparison
 from reporter.results.data import Data
 from reporter.results.drivers import Driver, Explanation
 from reporter.results.findings import Check, Finding
-from reporter.results.kinds import KindSummary
 from reporter.results.forecast import Forecast
+from reporter.results.kinds import KindSummary
 from reporter.results.linear import LinearFamilies
 from reporter.results.model import PlainResult
 from reporter.results.overview import Overview
-from reporter.results.predictions import PredictionSummary
+from reporter.results.predictions import Gains, PredictionSummary
 from reporter.results.response import Response
 from reporter.results.structure import StructureResults
 from reporter.results.style import Style
@@ -59,6 +59,7 @@ class Result(Part):
     forecast: Forecast | None = None
     findings: tuple[Finding, ...] = ()
     checks: tuple[Check, ...] = ()
+    gains: Gains | None = None
     predictions: PredictionSummary | None = None
     profile: Profile | None = None
     changes: Changes | None = None

@@ -21,6 +21,8 @@ from reporter.version import __version__
 if TYPE_CHECKING:
     import pandas as pd
 
+    from reporter.analyses.prediction.scorer import Scorer
+
 Stored = TypeVar("Stored")
 
 
@@ -36,6 +38,7 @@ class Edition:
     breakdown: Breakdown | None = None
     warnings: Sequence[str] = ()
     stored: bool = False
+    scorers: Mapping[str, "Scorer | None"] = field(default_factory=dict)
 
 
 def load_result(folder: Path | str) -> Result:

@@ -21,8 +21,9 @@ RESULT = "result.json"
 PREDICTIONS = "predictions.csv"
 OVERVIEW = "overview.json"
 MODEL = "model"
+MODEL_FILE = f"{MODEL}/model.zip"
 # Files that are finished when written. All others belong to the Quarto project, which is there to be edited.
-FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "index.html", "index.pdf"} | {
+FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "model.zip", "index.html", "index.pdf"} | {
     f"report.{suffix}" for suffix in ("html", "pdf", "docx", "xlsx")
 }
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
