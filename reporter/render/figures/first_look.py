@@ -48,8 +48,7 @@ def _observed(canvas: Canvas) -> str:
     if not (exposure := response.exposure):
         return names.with_unit(response.name)
     per = label("first_look.one_unit") if exposure.per == 1 else numbers.count(exposure.per)
-    words = "first_look.share" if response.kind == "proportion" else "first_look.rate"
-    return label(words, name=names.label(response.name), per=per, exposure=names.label(exposure.column))
+    return label("first_look.rate", name=names.label(response.name), per=per, exposure=names.label(exposure.column))
 
 
 def classes(canvas: Canvas, response: Response) -> None:
