@@ -6,8 +6,8 @@ from reporter.results.base import Interval, Number, Part
 from reporter.results.cells import Cells
 from reporter.results.drivers import Direction, Shape
 
-# What `observed` is: a mean; the share of an event, of the upper categories or of detected values; or a rate.
-Measure = Literal["mean", "share", "upper_share", "detected", "rate", "event_rate"]
+# What `observed` is: a mean; the share of an event, the upper categories, detected values or trials; or a rate.
+Measure = Literal["mean", "share", "upper_share", "detected", "trials", "rate", "event_rate"]
 RatioOf = Literal["odds", "rates", "means", "hazards"]
 # The like-for-like gap against the observed one.
 Gap = Literal["same", "smaller", "larger", "gone", "reversed"]
@@ -148,4 +148,4 @@ class Overall(Part):
 
     @property
     def is_share(self) -> bool:
-        return self.measure in ("share", "upper_share", "detected")
+        return self.measure in ("share", "upper_share", "detected", "trials")

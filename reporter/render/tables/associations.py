@@ -13,7 +13,7 @@ def gaps(names: Names, associations: Sequence[Association]) -> ReportTable:
     overall = names.result.explanatory
     assert overall
     scale = groups.measure(names)[1]
-    as_ratio = bool(overall.ratio_of) and overall.measure != "share"
+    as_ratio = overall.ratio_of not in (None, "odds") or overall.measure == "upper_share"
     size = label(f"associations.ratio.{overall.ratio_of}") if as_ratio else _in_points(names, "adjusted_gap")
     columns = [
         col("common.column"),
