@@ -9,6 +9,7 @@ from reporter.analyses.structure.refitting import fold_numbers, held_out_once
 from reporter.analyses.structure.verdicts import is_biased
 from reporter.results.structure import Period, Timeline
 from reporter.study.disclosure.cells import cell_means, joined
+from reporter.study.disclosure.rounding import blurred
 from reporter.study.related.periods import shares_before
 from reporter.study.study import Study
 
@@ -19,7 +20,8 @@ ROWS_PER_SHARE = 25
 
 def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
     """For classes the line follows the event, or else the commonest class."""
-    times = study.table.column(study.plan.record.columns[0]).numbers()
+    clock = study.table.column(study.plan.record.columns[0])
+    times = clock.numbers()
     classes = study.sample.classes
     commonest = int(np.argmax(study.response.counts or 0))
     shown = study.sample.kind.pick({"regression": None, "binary": 1, "multiclass": commonest})
@@ -30,8 +32,8 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
     folds, least = fold_numbers(study), study.sample.min_count
     periods = [
         Period(
-            start=times[rows].min(),
-            end=times[rows].max(),
+            start=ends[0],
+            end=ends[1],
             rows=len(rows),
             is_test=fold == 0,
             error=errors[rows].mean(),
@@ -40,12 +42,19 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
         )
         for fold in (*range(1, folds.max() + 1), 0)
         if len(rows := np.flatnonzero(folds == fold)) >= least
+        for ends in [_ends(times[rows], clock.kind == "date", least)]
     ]
     points = POINTS if shown is None else min(POINTS, max(len(times) // ROWS_PER_SHARE, 4))
     at, seen, expected = run_means([times, observed, predicted], least, points)
     name = None if shown is None else classes[shown]
     moved = bool(periods) and is_biased(periods[-1].bias, periods[-1].error)
     return Timeline(times=at, observed=seen, predicted=expected, shown=name, periods=tuple(periods), level_moved=moved)
+
+
+def _ends(times: np.ndarray, is_date: bool, min_count: int) -> np.ndarray:
+    """A period's first and last day, or its first and last value rounded, and so not one row's own moment."""
+    ends = np.array([times.min(), times.max()])
+    return np.floor(ends) if is_date else blurred(ends, times, min_count)
 
 
 def run_means(series: Sequence[np.ndarray], min_count: int, most: int = POINTS) -> list[list[float]]:

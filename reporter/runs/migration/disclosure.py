@@ -19,6 +19,7 @@ from reporter.study.disclosure.rounding import blurred, outward
 
 Stored = dict[str, Any]
 
+_PROFILE_CUTS = 19
 # The keys under which reading notes quoted the file.
 _QUOTES = ("example", "examples", "first", "label", "levels", "level", "date")
 
@@ -26,6 +27,7 @@ _QUOTES = ("example", "examples", "first", "label", "levels", "level", "date")
 def reshape(stored: Stored) -> None:
     _ranges(stored)
     _first_look(stored["overview"])
+    _quoted_values(stored)
     if scatter := stored["comparison"].get("scatter"):
         stored["comparison"]["scatter"] = bin_points(*_take(scatter, "predicted", "observed"), min_count=MIN_COUNT)
     for model in stored["models"].values():
@@ -68,6 +70,22 @@ def _ranges(stored: Stored) -> None:
     for curve in (stored.get("explanation") or {}).get("effects", ()):
         if not curve["levels"]:
             curve["grid"] = blurred(curve["grid"], np.array(curve["grid"], float), MIN_COUNT).tolist()
+
+
+def _quoted_values(stored: Stored) -> None:
+    """The checks and the comparison of runs quoted quantiles, and levels however rare. New rows were listed."""
+    for note in (*stored.get("checks", ()), *stored.get("findings", ())):
+        values = note["values"]
+        for key in ("above", "high") if "above" in values else ():
+            values[key] = values[key] and float(f"{values[key]:.3g}")
+    for column in (stored.get("profile") or {}).get("columns", ()):
+        # Quantiles that never coincide come from a measurement, whose values rows seldom share.
+        if len(cuts := np.array(column.get("cuts", ()))) == _PROFILE_CUTS:
+            column["cuts"] = blurred(cuts, cuts, MIN_COUNT).tolist()
+    if predictions := stored.get("predictions"):
+        predictions |= {"first": [], "by_model": {}}
+    if changes := stored.get("changes"):
+        changes["levels"] = [change for change in changes["levels"] if change["rows"] >= MIN_COUNT * change["count"]]
 
 
 def _first_look(overview: Stored) -> None:
