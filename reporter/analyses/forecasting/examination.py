@@ -101,10 +101,13 @@ def examine_series(rolling: Rolling | None, best: str, future: Future | None, se
 
 
 def _from_history(rolling: Rolling, best: str) -> str:
-    """The time-series model if it is the best model, or if it led the rule of thumb over all the held-out periods."""
+    """The time-series model if it is the best model, or if it led the rule of thumb over the later held-out periods.
+
+    The earlier ones show a model that had seen too few seasons to be the one that now forecasts.
+    """
     if FORECASTER not in rolling.models:
         return BASELINE
-    rows = np.flatnonzero(rolling.series.period >= rolling.schedule.first)
+    rows = np.flatnonzero(rolling.series.period >= (rolling.schedule.first + rolling.schedule.length) // 2)
     own, rule = (_error(rolling, key, rolling.backtests[key].past, rows) for key in (FORECASTER, BASELINE))
     return FORECASTER if best == FORECASTER or own < (1 - LEAST_GAIN) * rule else BASELINE
 

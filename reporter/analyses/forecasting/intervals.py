@@ -46,7 +46,7 @@ def margin_of_sum(errors: np.ndarray, origins: np.ndarray, known: int, horizon: 
 
 
 def recency(origins: np.ndarray, known: int, horizon: int) -> np.ndarray:
-    return 0.5 ** ((known - origins) / max(24, 4 * horizon, known / 6))
+    return 0.5 ** ((known - origins) / max(8, 2 * horizon, known / 6))
 
 
 def growth(errors: np.ndarray, weights: np.ndarray) -> float:

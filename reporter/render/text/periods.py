@@ -20,7 +20,7 @@ def period(time: float, forecast: Forecast) -> str:
         year, month = divmod(math.floor(12 * time + 0.5), 12)
         moment = dt.datetime(year, month + 1, 1)
     else:
-        return numbers.exact(time)
+        return numbers.exact(time) if forecast.unit == "year" else label("forecast.step", number=numbers.exact(time))
     day = numbers.date(moment)
     named = {
         "year": str(moment.year),

@@ -19,6 +19,8 @@ from reporter.tables.table import Table
 
 MIN_TRAINING_ROWS = 8
 MIN_UNITS = 3
+# A fold in time needs this many earlier rows to learn from.
+MIN_FOLD_ROWS = 4
 # With fewer groups or areas than this, a test split would rest on one or two of them, so all are cross-validated.
 MIN_UNITS_FOR_TEST = 10
 SMALL_TABLE = 500
@@ -160,7 +162,13 @@ def _choose_folds(
     if len(units) < 2:
         raise InputError("The training rows are all copies of one row, or share one group, time or place.")
     if times is not None:
-        return periods.forward_folds(times[train], settings.folds)
+        folds = periods.forward_folds(times[train], settings.folds)
+        if len(folds[-1].train) < MIN_FOLD_ROWS:
+            raise InputError(
+                "Nearly all the training rows are in one period, so earlier ones cannot be tried on later ones. "
+                "Use --validation random to split single rows."
+            )
+        return tuple(fold for fold in folds if len(fold.train) >= MIN_FOLD_ROWS)
     if len(units) <= settings.folds:
         return folds_from(units.of_row)
     small = len(table) < SMALL_TABLE and "workshop" not in settings.models

@@ -1,0 +1,141 @@
+"""Series and panels from the table to the forecast, on simulations whose future is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import reporter
+from reporter.analyses.forecasting import backtest, intervals
+from reporter.errors import InputError
+from reporter.models.series import grids
+from reporter.render.text.document import compose_report
+from reporter.render.text.plain import render_text
+from reporter.study.series import Calendar
+
+
+def shops(months=66, count=10, seed=0):
+    """Growing, seasonal sales of very different sizes."""
+    random, time = np.random.default_rng(seed), np.arange(months)
+    logs = random.uniform(3, 7, (count, 1)) + 0.01 * time + 0.3 * np.sin(time * np.pi / 6)
+    logs += np.cumsum(random.normal(0, 0.02, logs.shape), 1) + random.normal(0, 0.04, logs.shape)
+    dates = pd.date_range("2019", periods=months, freq="MS")
+    names = np.repeat([f"shop {k}" for k in range(count)], months)
+    return pd.DataFrame({"shop": names, "date": np.tile(dates, count), "sales": np.exp(logs).ravel().round(2)})
+
+
+def walks(effect=0.0, seed=1):
+    x, z, noise = 100 + np.cumsum(np.random.default_rng(seed).normal(size=(3, 200)), 1)
+    return pd.DataFrame({"date": pd.date_range("2022", periods=200), "x": x, "z": z, "level": noise + effect * x})
+
+
+def analyze(frame, response="sales", models="forecaster", **options):
+    return reporter.analyze(frame, response=response, models=models, jobs=1, **options)
+
+
+@pytest.fixture(scope="module")
+def panel():
+    frame = shops()
+    return frame[frame.date < "2024"], frame[frame.date >= "2024"].reset_index(drop=True)
+
+
+@pytest.fixture(scope="module")
+def forecast(panel):
+    return analyze(panel[0], horizon=6)
+
+
+def test_a_panel_is_forecast_better_than_by_last_year_s_figure(panel, forecast):
+    past, truth = panel
+    found, result = forecast.predictions, forecast.result
+    assert found[["shop", "date"]].astype(str).equals(truth[["shop", "date"]].astype(str))
+    assert (result.best_model, result.forecast.yardstick) == ("forecaster", "season")
+    last_year = past.sales[past.date.between("2023-01", "2023-06")].to_numpy()
+    assert np.abs(found.prediction / truth.sales - 1).mean() < 0.7 * np.abs(last_year / truth.sales - 1).mean()
+    assert truth.sales.between(found.lower, found.upper).mean() > 0.8
+    assert (np.diff((found.upper / found.lower).to_numpy().reshape(-1, 6)) > 0).all()
+    projection = result.forecast.projection
+    assert projection.total.value == pytest.approx(found.prediction.sum())
+    assert found.lower.sum() < projection.total.lower < truth.sales.sum() < projection.total.upper < found.upper.sum()
+    assert projection.year_before == pytest.approx(last_year.sum())
+
+
+def test_page_1_s_yardstick_is_last_year_s_figure_in_the_latest_months(panel, forecast):
+    by_month = panel[0].pivot(index="date", columns="shop", values="sales")
+    headline = forecast.result.comparison.headline
+    assert headline.baseline_error == pytest.approx(by_month.diff(12).abs().iloc[-12:].to_numpy().mean())
+    assert headline.error.estimate == pytest.approx(forecast.result.forecast.error)
+
+
+def test_page_1_gives_the_total_the_chart_and_the_measured_coverage(forecast):
+    text = render_text("sections/summary.md.j2", forecast.result)
+    assert "repeating the same month of last year" in text and "For January 2024 to June 2024" in text
+    assert f"held {forecast.result.forecast.coverage:.0%}" in text
+    document = compose_report(forecast.result)
+    assert "forecast-path" in document.figures and not document.unresolved
+
+
+def test_a_file_of_later_periods_gets_the_same_forecasts_in_its_own_order(panel, forecast):
+    new = panel[1].drop(columns="sales").iloc[::-1]
+    odd = pd.DataFrame({"shop": ["new shop", "shop 1"], "date": pd.to_datetime(["2024-01-01", "2020-01-01"])})
+    found = analyze(panel[0], predict=pd.concat([new, odd], ignore_index=True)).predictions
+    assert found.prediction[:60].to_numpy() == pytest.approx(forecast.predictions.prediction.to_numpy()[::-1])
+    assert found.flagged.tolist() == [False] * 60 + [True, True]
+    assert found.upper[60] > 5 * found.lower[60] and np.isnan(found.prediction[61])
+
+
+def test_unrelated_walks_leave_the_last_value_as_the_best_model():
+    frame = walks()
+    found = analyze(frame, "level", "linear,forecaster,dynamic", horizon=3)
+    assert (found.result.best_model, found.result.forecast.yardstick) == ("baseline", "last")
+    assert "dynamic" not in found.result.models and not found.result.forecast.projection.summed
+    assert found.predictions.prediction.tolist() == pytest.approx([frame.level.iloc[-1]] * 3, abs=0.3)
+    assert all(point.value not in set(frame.level) for point in found.result.forecast.projection.history)
+
+
+def test_a_true_predictor_joins_the_series_own_past():
+    frame = walks(effect=3)
+    new = frame[195:].drop(columns="level").assign(x=lambda rows: rows.x + 20)
+    found = analyze(frame[:195], "level", "linear,forecaster,dynamic", predict=new)
+    assert (found.result.best_model, found.result.forecast.predictors) == ("dynamic", ("x",))
+    assert found.predictions.prediction.to_numpy() == pytest.approx(frame.level[195:].to_numpy() + 60, abs=8)
+
+
+def test_no_forecast_or_interval_knows_anything_after_its_origin():
+    values = np.log(shops(60, 5).sales.to_numpy().reshape(5, 60))
+    changed = np.where(np.arange(60) >= 41, values + np.random.default_rng(0).normal(size=values.shape), values)
+    schedule = backtest.Schedule(first=16, split=48, length=60, horizon=3, reach=3, count=5)
+    calendar, early = Calendar(unit="month", clock="months", start=0, step=1, season=12), schedule.origins <= 41
+    one, other = (backtest.of_combination(grid, schedule, calendar).past for grid in (values, changed))
+    assert one[early] == pytest.approx(other[early]) and not np.allclose(one[~early], other[~early])
+    margins = [
+        intervals.margins(grids.at(grid, schedule.targets) - past, schedule.origins, grid[:, :41], 3)
+        for grid, past in ((values, one), (changed, other))
+    ]
+    assert margins[0] == pytest.approx(margins[1])
+
+
+def test_a_random_walk_s_intervals_grow_with_the_root_of_the_step():
+    values = np.cumsum(np.random.default_rng(0).normal(size=(60, 200)), 1)
+    origins = np.arange(100, 200)
+    errors = grids.at(values, grids.targets(origins, 9)) - values[:, origins - 1].T[..., None]
+    margins = intervals.margins(errors, origins, values, 9)
+    assert margins.mean(0) == pytest.approx(1.645 * np.sqrt(np.arange(1, 10)), rel=0.08)
+
+
+def test_the_workshop_keeps_its_baseline():
+    result = analyze(walks()[:60], "level", "workshop").result
+    assert result.forecast is None and result.models["baseline"].traits.title == "baseline"
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (shops(30, 3), {"horizon": 31}, "at most 30 ahead"),
+        (shops(30, 3), {"horizon": 2, "validation": "random"}, "latest periods held out"),
+        (shops(30, 3), {"horizon": 2, "predict": shops(31, 3)}, "Use one of them"),
+        (shops(30, 3).drop(columns="shop"), {"horizon": 2}, "one row a period"),
+        (shops(30, 3).assign(sales=["low", "high", "high"] * 30), {"horizon": 2}, "forecasts numbers"),
+    ],
+)
+def test_what_cannot_be_forecast_is_refused(frame, options, message):
+    with pytest.raises(InputError, match=message):
+        analyze(frame, **options)
