@@ -1,6 +1,6 @@
 """Taking named levels, and every figure about one of them, out of all parts of a result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reporter.results.result import Result
@@ -19,6 +19,15 @@ def without_levels(result: Result, hidden: Mapping[str, set[str]]) -> Result:
     return Result.model_validate(_Eraser(hidden).clean(result.model_dump(), set()))
 
 
+def _named(value: Any, levels: set[str]) -> bool:
+    return isinstance(value, str) and value in levels
+
+
+def _listed(part: dict[str, Any], key: str) -> Sequence[Any]:
+    """The same key may hold a count in another kind of part."""
+    return part[key] if isinstance(part.get(key), tuple | list) else ()
+
+
 class _Eraser:
     def __init__(self, hidden: Mapping[str, set[str]]) -> None:
         self.hidden = hidden
@@ -33,7 +42,7 @@ class _Eraser:
         return value
 
     def _about(self, part: dict[str, Any], inherited: set[str]) -> set[str]:
-        names = [part.get(key) for key in _SUBJECTS] + [*(part.get("columns") or ())][:1]
+        names = [*(part.get(key) for key in _SUBJECTS), *_listed(part, "columns")[:1]]
         name = next((name for name in names if isinstance(name, str)), None)
         return inherited if name is None else self.hidden.get(name, set())
 
@@ -41,8 +50,8 @@ class _Eraser:
         """A coefficient, a contrast or a check of a hidden level, or a comparison that has one as a side."""
         if not isinstance(item, dict) or not (levels := self._about(item, inherited)):
             return False
-        inner = [item, item.get("values"), *(item.get("groups") or ())]
-        return any(isinstance(part, dict) and part.get("level") in levels for part in inner)
+        inner = [item, item.get("values"), *_listed(item, "groups")]
+        return any(isinstance(part, dict) and _named(part.get("level"), levels) for part in inner)
 
     def _part(self, part: dict[str, Any], levels: set[str]) -> dict[str, Any]:
         part = {key: self.clean(value, levels) for key, value in part.items()}
@@ -51,7 +60,7 @@ class _Eraser:
                 part[key] = tuple(term for term in part[key] if term not in self.terms)
         if not levels:
             return part
-        if part.get("reference") in levels:
+        if _named(part.get("reference"), levels):
             part["reference"] = OTHER_LEVEL
             if "contrasts" in part:
                 part |= {"contrasts": (), "reference_rows": None}
@@ -63,8 +72,8 @@ class _Eraser:
         # Elsewhere levels are referred to by position, so they must keep their places.
         is_set = "other_levels" in part or "role" in part or ("change" in part and "count" in part)
         for key in _LISTS:
-            if named := part.get(key):
-                rest = [level for level in named if not (isinstance(level, str) and level in levels)]
-                in_place = [OTHER_LEVEL if isinstance(level, str) and level in levels else level for level in named]
+            if named := _listed(part, key):
+                rest = [level for level in named if not _named(level, levels)]
+                in_place = [OTHER_LEVEL if _named(level, levels) else level for level in named]
                 part[key] = (rest or [OTHER_LEVEL] * ("role" not in part)) if is_set else in_place
         return part

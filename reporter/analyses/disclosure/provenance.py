@@ -2,55 +2,62 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
+from reporter.results.base import Note
 from reporter.results.result import Provenance
 from reporter.settings import command
+from reporter.study.disclosure.identifiers import names_people
 from reporter.study.disclosure.messages import location
 from reporter.study.roles import is_private
 from reporter.tables.table import Table, find_name
 
 _SOURCES = ("data", "predict")
 _FILES = ("dictionary", "logo", "template")
-_CONDITION = re.compile(r"(.*?)\s*(!=|<=|>=|==?|<|>)\s*(.*)", re.DOTALL)
-_STAND_IN = re.compile(r"(?:SQL|VALUE)-[0-9a-f]{4}")
+_STAND_IN = re.compile(r"SQL-[0-9a-f]{4}")
 
 
-def shareable(provenance: Provenance, table: Table | None = None, min_count: int = 0) -> Provenance:
-    """Conditions on rows are judged by `table`, and left as they are without one."""
-    values = _shareable(provenance.settings)
-    if table and "where" in values:
-        values["where"] = [_condition(text, table, min_count) for text in values["where"]]
+def shareable(provenance: Provenance, notes: Sequence[Note] = ()) -> Provenance:
+    """A condition on the rows shows its value only if its note, from `without_values`, does."""
+    values: dict[str, Any] = dict(provenance.settings)
+    values |= {flag: location(values[flag]) for flag in _SOURCES if values.get(flag)}
+    values |= {flag: PureWindowsPath(values[flag]).name or "." for flag in _FILES if values.get(flag)}
+    if values.get("query") and not _STAND_IN.fullmatch(values["query"]):
+        values["query"] = _stand_in("SQL", values["query"])
+    if (conditions := [note for note in notes if note.code == "where"]) and "where" in values:
+        values["where"] = [
+            text if note.values["value"] else f"{note.columns[0]}{note.values['sign']}{_stand_in('VALUE', text)}"
+            for text, note in zip(values["where"], conditions, strict=True)
+        ]
     return provenance.model_copy(update={"settings": values, "command": command(values)})
 
 
-def _shareable(settings: Mapping[str, Any]) -> dict[str, Any]:
-    values = dict(settings)
-    values |= {flag: location(values[flag]) for flag in _SOURCES if values.get(flag)}
-    values |= {flag: PureWindowsPath(values[flag]).name or "." for flag in _FILES if values.get(flag)}
-    return values | ({"query": _stand_in("SQL", values["query"])} if values.get("query") else {})
-
-
 def _stand_in(kind: str, text: str) -> str:
-    """Enough of a digest to show that the text has changed, and too little to confirm a guess at it."""
-    return text if _STAND_IN.fullmatch(text) else f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:4]}"
+    """A short digest, which shows that the text has changed."""
+    return f"{kind}-{hashlib.sha256(text.encode()).hexdigest()[:4]}"
 
 
-def _condition(text: str, table: Table, min_count: int) -> str:
-    """A value is shown if it is a limit, or if enough of the chosen rows have it and it names no one."""
-    match = _CONDITION.fullmatch(text)
-    name = match and find_name(match[1], [column.name for column in table.columns])
-    if not match or not name:
-        return _stand_in("VALUE", text)
-    column, sign, value = table.column(name), match[2], match[3]
-    if column.levels:
-        common = [level for level, rows in zip(column.levels, column.counts(), strict=True) if rows >= min_count]
-        shown = all(
-            find_name(each, common) for each in ([value] if find_name(value, common) else re.split("[,|]", value))
-        )
-        shown = shown or (column.kind == "ordered" and sign[0] in "<>")
-    else:
-        shown = sign != "!="
-    return text if not value or (shown and not is_private(column)) else f"{match[1]}{sign}{_stand_in('VALUE', value)}"
+def without_values(notes: Sequence[Note], table: Table, min_count: int) -> tuple[Note, ...]:
+    """The table's notes, without the value of any condition that names someone or picks out too few rows."""
+    return tuple(
+        note.model_copy(update={"values": note.values | {"value": None}})
+        if note.code == "where" and not _is_general(note, table, min_count)
+        else note
+        for note in notes
+    )
+
+
+def _is_general(note: Note, table: Table, min_count: int) -> bool:
+    """`table` holds only the rows that were kept, so the rows of several values ruled out at once cannot be counted."""
+    values: dict[str, Any] = note.values
+    column, value = table.column(note.columns[0]), values["value"]
+    if value is None or values["sign"] not in ("=", "!="):
+        return value is not None
+    parts = [value] if find_name(value, column.levels) else [part.strip() for part in value.split(",")]
+    if is_private(column) or names_people(column.name, parts):
+        return False
+    if values["sign"] == "!=":
+        return len(parts) == 1 and values["of"] - values["kept"] >= min_count
+    return not column.levels or column.counts().min() >= min_count

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter.analyses.disclosure.levels import without_levels
-from reporter.analyses.disclosure.provenance import shareable
+from reporter.analyses.disclosure.provenance import shareable, without_values
 from reporter.results.data import ColumnRecord
 from reporter.results.model import ModelResult
 from reporter.results.result import Result
@@ -19,9 +19,10 @@ def withhold(result: Result, table: Table, study: Study) -> Result:
     """`table` is as read. The analyses have used exact figures until now, and `reporter inspect` shows them."""
     least = study.sample.min_count
     columns = tuple(_described(record, table, study) for record in result.data.columns)
+    notes = without_values(result.data.notes, table, least)
     update = {
-        "data": result.data.model_copy(update={"columns": columns, "min_count": least}),
-        "provenance": shareable(result.provenance, table, least),
+        "data": result.data.model_copy(update={"columns": columns, "notes": notes, "min_count": least}),
+        "provenance": shareable(result.provenance, notes),
     }
     result = result.model_copy(update=update)
     if result.response.minimum is not None:
