@@ -7,6 +7,7 @@ import numpy as np
 
 from reporter.analyses.drivers.shapes import CurveShape, read_curve, read_levels
 from reporter.models.protocol import Predict
+from reporter.study.disclosure.rounding import blurred
 from reporter.study.sample import Sample
 
 _QUANTILES = np.linspace(0.05, 0.95, 19)
@@ -121,19 +122,19 @@ def trace(
 
 
 def _grid(perturbation: Perturbation) -> np.ndarray:
-    """Values that occur in the data: the middle 90% of a measurement, or every level or value that is not rare."""
+    """The middle 90% of a measurement, rounded so that no point is one row's own, or every level or value that is not rare."""
     values = perturbation.sample.x[:, perturbation.variable]
-    values = values[~np.isnan(values)]
+    values, least = values[~np.isnan(values)], perturbation.sample.min_count
     distinct, counts = np.unique(values, return_counts=True)
     if perturbation.sample.variables[perturbation.variable].kind == "categorical" or len(distinct) <= _MOST_VALUES:
-        common = max(2, np.count_nonzero(counts >= max(5, 0.01 * len(values))))
+        common = max(2, np.count_nonzero(counts >= max(5, least, 0.01 * len(values))))
         return np.sort(distinct[np.argsort(-counts, kind="stable")[: min(common, _MOST_LEVELS)]])
     grid = np.unique(np.quantile(values, _QUANTILES, method="nearest"))
     if len(grid) < 5:
         # One value fills most rows, so the others have quantiles of their own.
         commonest = distinct[counts.argmax()]
         grid = np.union1d([commonest], np.quantile(values[values != commonest], _QUANTILES[::2], method="nearest"))
-    return grid
+    return np.unique(blurred(grid, values, least))
 
 
 def _sharpened(
