@@ -1,10 +1,12 @@
 """Taking named levels, and every figure about one of them, out of all parts of a result."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from reporter.results.result import Result
+from reporter.results.base import Part
 from reporter.study.encodings.filling import OTHER_LEVEL
+
+P = TypeVar("P", bound=Part)
 
 # Parts say which variable they are about under one of these keys, and so do the parts inside them.
 _SUBJECTS = ("variable", "name", "column")
@@ -12,11 +14,11 @@ _LISTS = ("levels", "other_levels", "landmarks")
 _TERMS = ("aliased", "separated")
 
 
-def without_levels(result: Result, hidden: Mapping[str, set[str]]) -> Result:
+def without_levels(result: P, hidden: Mapping[str, set[str]]) -> P:
     """`hidden` has the levels by variable. An entry that is about one goes, and a mention of one reads "(other)"."""
     if not hidden:
         return result
-    return Result.model_validate(_Eraser(hidden).clean(result.model_dump(), set()))
+    return type(result).model_validate(_Eraser(hidden).clean(result.model_dump(), set()))
 
 
 def _named(value: Any, levels: set[str]) -> bool:

@@ -5,12 +5,15 @@ import numpy as np
 from reporter.analyses.disclosure.levels import without_levels
 from reporter.analyses.disclosure.provenance import shareable, without_values
 from reporter.results.data import ColumnRecord
+from reporter.results.linear import LinearResult, PenalisedResult
 from reporter.results.model import ModelResult
 from reporter.results.result import Result
 from reporter.results.trees import CubistResult, TreeNode, TreeResult
 from reporter.study.disclosure.messages import without_cells
+from reporter.study.disclosure.pooling import follows_r
 from reporter.study.disclosure.rounding import blurred, outward
 from reporter.study.encodings.filling import OTHER_LEVEL
+from reporter.study.sample import Sample
 from reporter.study.study import Study
 from reporter.tables.table import Table
 
@@ -28,7 +31,11 @@ def withhold(result: Result, table: Table, study: Study) -> Result:
     if result.response.minimum is not None:
         ends = dict(zip(("minimum", "maximum"), outward(study.observed, least), strict=True))
         result = result.model_copy(update={"response": result.response.model_copy(update=ends)})
-    return without_levels(without_small_leaves(result, least), _thin_levels(study))
+    if not follows_r(result.provenance.settings.get("models") or (), study.plan.record.test_column):
+        trained = _thin_levels(study.training.sample)
+        models = {key: _without_thin_terms(model, trained, least) for key, model in result.models.items()}
+        result = result.model_copy(update={"models": models})
+    return without_levels(without_small_leaves(result, least), _thin_levels(study.sample))
 
 
 def left_out(record: ColumnRecord) -> ColumnRecord:
@@ -55,15 +62,27 @@ def _described(record: ColumnRecord, table: Table, study: Study) -> ColumnRecord
     return record.model_copy(update={"minimum": low, "median": median, "maximum": high})
 
 
-def _thin_levels(study: Study) -> dict[str, set[str]]:
+def _thin_levels(sample: Sample) -> dict[str, set[str]]:
     """By variable, the levels with too few rows that are left after pooling: ordered ones, and a small pool."""
-    sample, thin = study.sample, {}
+    thin = {}
     for j, variable in enumerate(sample.variables):
         if variable.levels:
             codes = sample.x[:, j]
             counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=len(variable.levels))
             thin[variable.name] = {variable.levels[code] for code in np.flatnonzero(counts < sample.min_count)}
     return {name: levels for name, levels in thin.items() if levels}
+
+
+def _without_thin_terms(model: ModelResult, trained: dict[str, set[str]], min_count: int) -> ModelResult:
+    """A level with enough rows in the table may have too few among those that a coefficient rests on."""
+    if isinstance(model, PenalisedResult):
+        return without_levels(model, trained)
+    thin: dict[str, set[str]] = {}
+    for effect in model.effects if isinstance(model, LinearResult) else ():
+        for contrast in effect.contrasts:
+            if contrast.level and 0 < (contrast.rows or 0) < min_count:
+                thin.setdefault(effect.variable, set()).add(contrast.level)
+    return without_levels(model, thin)
 
 
 def without_small_leaves(result: Result, min_count: int) -> Result:

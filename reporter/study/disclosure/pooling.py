@@ -1,6 +1,7 @@
 """Pooling rare levels before any model sees them, so that nothing can name them or describe their rows."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,11 @@ from reporter.study.study import Study
 from reporter.tables.table import Column
 
 
+def follows_r(models: Any, test_column: str | None) -> bool:
+    """Whether coefficient tables must be those that R gives for the same training rows."""
+    return "workshop" in models or bool(test_column)
+
+
 def pool_rare_levels(study: Study, settings: Modelling) -> Study:
     """The study with its unordered predictors' rare levels pooled, in the table and in the sample.
 
@@ -21,7 +27,7 @@ def pool_rare_levels(study: Study, settings: Modelling) -> Study:
     reference that all others are measured from. That holds for every ordered factor, whose contrasts count its levels.
     Columns that say which rows belong together stay as they are.
     """
-    min_count, as_r = settings.min_count, "workshop" in settings.models or bool(settings.test_column)
+    min_count, as_r = settings.min_count, follows_r(settings.models, settings.test_column)
     sample, record = study.sample, study.plan.record
     if len(sample) < min_count:
         raise InputError(f"Too few rows: --min-count is {min_count}, and only {len(sample)} can be used.")
