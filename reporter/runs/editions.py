@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from reporter.analyses.prediction.frame import of_levels
+from reporter.analyses.prediction.layout import level_name
 from reporter.errors import InputError
 from reporter.models import suite
 from reporter.parallel import tasks
@@ -19,8 +20,10 @@ from reporter.runs.folder.history import HISTORY
 from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import RESULT, safe_name
 from reporter.runs.loading import Edition, load_previous
+from reporter.runs.predicting import all_levels, unpredicted
 from reporter.settings import Settings, Supplied
-from reporter.study.response import encode_response, in_rare_class, type_response
+from reporter.study.prepare import screen
+from reporter.study.recognition.reading import as_settings
 from reporter.tables.table import Column, Table
 
 MOST_LEVELS = 50
@@ -45,7 +48,7 @@ def make_edition(
         return replace(edition, warnings=[*edition.warnings, *warnings])
     call = partial(analyse, table, settings, supplied, occasion(""))
     outcome = tasks.run([call], here=bool(settings.predict))[0] if as_one_task else call()
-    return Edition({"": outcome.result}, {"": outcome.predictions}, warnings=warnings)
+    return Edition({"": outcome.result}, {"": outcome.predictions}, warnings=warnings, scorers={"": outcome.scorer})
 
 
 def level_folders(levels: Collection[str | None]) -> dict[str | None, str]:
@@ -78,19 +81,28 @@ def _by_level(
     if not any(isinstance(outcome, Outcome) for outcome in outcomes.values()):
         largest = max(parts, key=lambda name: len(parts[name]))
         raise InputError(f"--by: no level of {column.name!r} can be analysed. For {largest!r}: {outcomes[largest]}")
-    levels, results, predictions = [], {}, {}
+    levels, analysed = [], {}
     for name, outcome in outcomes.items():
         if isinstance(outcome, str):
             levels.append(Level(name=name, rows=len(parts[name]), refusal=outcome))
             continue
         place = places[name]
         levels.append(Level(name=name, rows=len(parts[name]), folder=place))
-        results[place] = outcome.result
-        predictions[place] = outcome.predictions
+        analysed[place] = outcome
     refusals = [
         f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
     ]
-    return Edition(results, predictions, Breakdown(column=column.name, levels=levels), refusals)
+    results = {place: outcome.result for place, outcome in analysed.items()}
+    predictions = {place: outcome.predictions for place, outcome in analysed.items()}
+    frames = {name: own for name in parts if (own := predictions.get(places[name])) is not None}
+    if settings.predict and (layout := next(iter(analysed.values())).layout):
+        new = layout.read(settings.predict, supplied.new_rows)
+        predictions[""] = whole = all_levels(list(frames.values()), layout, new, list(results.values()))
+        refusals += unpredicted(whole)
+    elif frames:
+        predictions[""] = of_levels(frames, column.name)
+    scorers = {place: outcome.scorer for place, outcome in analysed.items()}
+    return Edition(results, predictions, Breakdown(column=column.name, levels=levels), refusals, scorers=scorers)
 
 
 def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:
@@ -103,27 +115,14 @@ def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:
             "at once. Group its values, or use --group to test on unseen ones."
         )
     rows: dict[str | None, np.ndarray] = {
-        _label(column, value): np.flatnonzero(column.values == value) for value in values
+        level_name(column, value): np.flatnonzero(column.values == value) for value in values
     }
     return rows | {None: np.flatnonzero(missing)} if missing.any() else rows
 
 
-def _label(column: Column, value: Any) -> str:
-    if column.kind == "numeric":
-        return np.format_float_positional(value, trim="-")
-    return str(np.datetime_as_string(value, "auto")) if column.kind == "date" else column.levels[value]
-
-
 def _for_every_level(table: Table, settings: Settings) -> Settings:
     """Settle on the whole table what levels might settle differently, so that their reports can be compared."""
-    response = type_response(table.column(settings.response or ""), settings)[0]
-    usable = np.flatnonzero(~response.missing & ~in_rare_class(response))
-    if not len(usable):
-        return settings
-    whole = encode_response(response.take(usable), settings)[0]
-    return settings.model_copy(
-        update={"task": "classification" if whole.classes else "regression", "positive": whole.event}
-    )
+    return settings.model_copy(update=as_settings(screen(table, settings).response))
 
 
 def _attempt(table: Table, settings: Settings, supplied: Supplied, occasion: Occasion) -> Outcome | str:

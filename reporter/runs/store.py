@@ -15,16 +15,19 @@ from reporter.errors import InputError
 from reporter.parallel import progress, tasks
 from reporter.render.style import restyled, style_from
 from reporter.render.write import check_formats, warmed_up, write_documents
+from reporter.render.writers.csv import read_predictions, write_csv
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.manifest import Manifest, read_manifest
-from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
+from reporter.runs.folder.publishing import MODEL_FILE, OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
 from reporter.runs.loading import Edition, blaming_alteration, load_edition, load_result
 from reporter.settings import Appearance, flag_names, non_default, parse
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from reporter.analyses.prediction.scorer import Scorer
 
 # Reports that are refreshed side by side take turns here: the drawing libraries keep state of their own.
 _RENDERING = threading.Lock()
@@ -44,17 +47,27 @@ class Built:
     levels: Mapping[str, Result] = field(default_factory=dict)
 
 
-def save(result: Result, predictions: "pd.DataFrame | None", folder: Path | str, formats: Sequence[str]) -> Built:
-    """Write a result and its documents to `folder`, as one set."""
+def save(
+    result: Result,
+    predictions: "pd.DataFrame | None",
+    folder: Path | str,
+    formats: Sequence[str],
+    model: "Scorer | Path | None" = None,
+) -> Built:
+    """Write a result and its documents to `folder`, as one set. `model` may be the file that holds one."""
     folder = Path(folder)
     check_formats(formats)
+    if isinstance(model, Path):
+        from reporter.analyses.prediction.saved import load_scorer
+
+        model = load_scorer(model)
     with locked(folder), tasks.workers(None):
         record = Manifest(created=result.provenance.created.isoformat())
         # A result saved back where it came from is still that run, of that analysis.
         with suppress(InputError):
             if (earlier := read_manifest(folder)) and load_result(folder).provenance == result.provenance:
                 record = replace(earlier, looks={})
-        return issue(Edition({"": result}, {"": predictions}), folder, formats, record)
+        return issue(Edition({"": result}, {"": predictions}, scorers={"": model}), folder, formats, record)
 
 
 def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) -> Built:
@@ -93,7 +106,8 @@ def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style
         values = {flag: value for flag, value in result.provenance.settings.items() if flag not in flags} | chosen
         provenance = shareable(result.provenance.model_copy(update={"settings": values}))
         results[place] = result.model_copy(update={"style": style, "provenance": provenance})
-    keep = [Path(place, PREDICTIONS).as_posix() for place, result in results.items() if result.predictions]
+    scored = [Path(place, name).as_posix() for place in {"", *results} for name in (PREDICTIONS, MODEL_FILE)]
+    keep = [name for name in scored if name in record.files or not record.files]
     return issue(replace(edition, results=results), folder, appearance.format, record, keep)
 
 
@@ -120,7 +134,7 @@ def issue(
     stored = edition.results if edition.stored else ()
     with _RENDERING, writing(folder), tasks.local(), blaming_alteration(folder, stored):
         staged = staging(folder)
-        calls = [partial(_stage, edition, place, staged, formats, documents_only) for place in edition.results]
+        calls = [partial(_stage, edition, place, folder, staged, formats, documents_only) for place in edition.results]
         progress.report("Writing the report")
         for start in range(0, len(calls), _PRINTERS):
             warnings += chain.from_iterable(tasks.run(calls[start : start + _PRINTERS]))
@@ -131,6 +145,8 @@ def issue(
             warnings += write_overview(edition.breakdown, edition.results, staged, formats)
             if not documents_only:
                 (staged / OVERVIEW).write_bytes(edition.breakdown.model_dump_json().encode())
+            if (whole := edition.predictions.get("")) is not None:
+                write_csv(whole, staged / PREDICTIONS)
         unwritten = [name for name in (f"report.{suffix}" for suffix in formats) if not any(staged.rglob(name))]
         if documents_only:
             keep = [*keep, OVERVIEW, *(Path(place, RESULT).as_posix() for place in edition.results)]
@@ -145,18 +161,31 @@ def issue(
     )
 
 
-def _stage(edition: Edition, place: str, staged: Path, formats: Sequence[str], documents_only: bool) -> Sequence[str]:
-    """Write one result's files, and return any warnings."""
+def _stage(
+    edition: Edition, place: str, home: Path, staged: Path, formats: Sequence[str], documents_only: bool
+) -> Sequence[str]:
+    """Write one result's files, and return any warnings. `home` is the folder that they are for."""
     result, predictions, folder = edition.results[place], edition.predictions.get(place), staged / place
     folder.mkdir(exist_ok=True)
     if not documents_only:
         (folder / RESULT).write_bytes(result.model_dump_json().encode())
     if predictions is not None:
-        from reporter.render.writers.csv import write_csv
-
         write_csv(predictions, folder / PREDICTIONS)
+    if scorer := edition.scorers.get(place):
+        from reporter.analyses.prediction.saved import save_scorer
+
+        (folder / MODEL_FILE).parent.mkdir()
+        save_scorer(scorer, folder / MODEL_FILE)
     if edition.breakdown:
         from reporter.runs.pages import titled
 
         result = titled(result, edition.breakdown, place)
-    return write_documents(result, folder, formats).warnings
+    stored, asked = home / place / PREDICTIONS, result.predictions or (result.forecast and result.forecast.projection)
+    if "xlsx" in formats and edition.stored and asked and stored.is_file():
+        predictions = read_predictions(stored)
+    if "xlsx" not in formats or predictions is None:
+        return write_documents(result, folder, formats).warnings
+    from reporter.render.writers.spreadsheet import write_with_rows
+
+    holds_rows = write_with_rows(result, predictions, folder / "report.xlsx")
+    return [*write_documents(result, folder, [name for name in formats if name != "xlsx"]).warnings, holds_rows]
