@@ -69,10 +69,11 @@ class Fit:
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """What a family is asked to fit. It never holds the test rows.
+    """What a family is asked to fit. Nothing that predicts may use `all_rows`, the only part with test rows.
 
     `workshop` asks for the workshop's fixed settings and none of the further studies. Without `explain`, only
     predictions are wanted. `earlier` has the other models' fits, and is filled only for a model that combines them.
+    `all_rows` is for coefficient tables, and is None where they are to be R's, of the training rows.
     """
 
     training: Training
@@ -82,6 +83,7 @@ class Request:
     explain: bool = True
     transform: Transform | None = None
     earlier: Mapping[str, Fit] = field(default_factory=dict)
+    all_rows: Sample | None = None
 
 
 class Family(Protocol):
