@@ -1,5 +1,6 @@
 """How closely single predictors go with the response, and with each other."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -34,8 +35,10 @@ def _relationship(sample: Sample, j: int, independent: int, weights: np.ndarray 
     # Unequal weights are worth Kish's effective number of rows.
     size = w.sum() ** 2 / (w @ w) if weights is not None else len(x)
     classes, rows = len(sample.classes), int(min(size, independent))
-    by_class = (_tau, partial(_light_margolin, classes))
-    banded, test = sample.kind.pick({"regression": (_eta_squared, _f_test), "binary": by_class, "multiclass": by_class})
+    by_class: tuple[Callable[..., float], Callable[..., float]] = (_tau, partial(_light_margolin, classes))
+    methods = {"binary": by_class, "multiclass": by_class}
+    methods["regression"] = (_eta_squared, _f_test)
+    banded, test = sample.kind.pick(methods)
     bands = _bands(variable, x)
     bands = (np.cumsum(np.bincount(bands) > 0) - 1)[bands]
     fits = [(float(np.clip(banded(bands, y, w), 0, 1)), int(bands.max()))]

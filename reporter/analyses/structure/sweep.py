@@ -1,6 +1,6 @@
 """Performance against the number of spatial clusters that the folds are made from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -89,6 +89,7 @@ def level_range(points: Sequence[SweepPoint], metric: str) -> tuple[int, int] | 
 def sweep_metrics(sample: Sample, predicted: np.ndarray, rows: np.ndarray) -> dict[str, float]:
     """R² is against the variance of all rows, since one area's own can be tiny. Two classes add Youden's J."""
     scores, accuracy = sample.scores(predicted, rows), ("accuracy", "kappa")
+    more: Callable[[], dict[str, float]]
     shown, more = sample.kind.pick(
         {
             "regression": (("mae",), lambda: {"r2": 1 - scores["mse"] / (sample.y.var() or np.nan)}),

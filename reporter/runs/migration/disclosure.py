@@ -29,7 +29,8 @@ def reshape(stored: Stored) -> None:
     _first_look(stored["overview"])
     _quoted_values(stored)
     if scatter := stored["comparison"].get("scatter"):
-        stored["comparison"]["scatter"] = bin_points(*_take(scatter, "predicted", "observed"), min_count=MIN_COUNT)
+        x, y = _take(scatter, "predicted", "observed")
+        stored["comparison"]["scatter"] = bin_points(x, y, MIN_COUNT)
     for model in stored["models"].values():
         _model(model)
     structure = stored.get("structure") or {}
@@ -101,10 +102,14 @@ def _first_look(overview: Stored) -> None:
 
 def _model(model: Stored) -> None:
     if found := (model.get("diagnostics") or {}).get("residuals"):
-        rows = _take(found, "fitted", "residual", "standardised", "leverage", "normal_quantile")
-        found |= residual_panels(*rows[:4], min_count=MIN_COUNT).model_dump(exclude={"bin_fitted", "bin_residual"})
+        fitted, raw, scaled, leverage, _ = _take(
+            found, "fitted", "residual", "standardised", "leverage", "normal_quantile"
+        )
+        binned = residual_panels(fitted, raw, scaled, leverage, MIN_COUNT)
+        found |= binned.model_dump(exclude={"bin_fitted", "bin_residual"})
     if steps := model.get("steps"):
-        steps["cells"] = bin_points(*_take(steps, "x", "y"), min_count=MIN_COUNT)
+        x, y = _take(steps, "x", "y")
+        steps["cells"] = bin_points(x, y, MIN_COUNT)
         edges = np.array(steps["edges"])
         ends = outward(edges, MIN_COUNT)
         slope = np.diff(steps["line"])[0] / np.ptp(edges)
