@@ -15,7 +15,7 @@ from reporter.models.protocol import Family, Fit, Parameters, Request, Skipped
 from reporter.parallel import progress, tasks
 from reporter.results.model import BASELINE, PlainResult, Traits
 from reporter.settings import Modelling
-from reporter.study.sample import Training
+from reporter.study.sample import Sample, Training
 
 
 @dataclass(frozen=True)
@@ -63,12 +63,16 @@ def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> 
 
 
 def fit_all(
-    entries: Mapping[str, ChosenModel], training: Training, settings: Modelling
+    entries: Mapping[str, ChosenModel], training: Training, settings: Modelling, all_rows: Sample | None = None
 ) -> dict[str, Fit | PlainResult]:
-    """Each model's fit, or the record of why there is none. One that is made from the others waits for them."""
+    """Each model's fit, or the record of why there is none. One that is made from the others waits for them.
+
+    Inference uses `all_rows`, unless the workshop preset or the user's own split asks for the training rows.
+    """
+    all_rows = None if is_workshop(settings) or settings.test_column else all_rows
     # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps.
     keys = [key for key, model in entries.items() if not model.traits.combines][::-1]
-    calls = [partial(_attempt, key, entries[key], training, settings, {}) for key in keys]
+    calls = [partial(_attempt, key, entries[key], training, settings, {}, all_rows) for key in keys]
     outcomes = dict(zip(reversed(keys), reversed(tasks.run(calls, "Fitting models", here=True)), strict=True))
     fits = {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}
     for key, model in entries.items():
@@ -89,24 +93,37 @@ def stand_in() -> str:
 
 
 def _fit(
-    key: str, model: ChosenModel, training: Training, settings: Modelling, explain: bool, earlier: Mapping[str, Fit]
+    key: str,
+    model: ChosenModel,
+    training: Training,
+    settings: Modelling,
+    explain: bool,
+    earlier: Mapping[str, Fit],
+    all_rows: Sample | None = None,
 ) -> Fit:
     if training.sample.kind.name not in model.traits.kinds:
         raise Skipped("unsupported_kind")
     if model.traits.unweighted and training.sample.row_weights is not None:
         raise Skipped("unweighted")
     seed = tasks.seed_for(settings.seed, key)
-    request = Request(training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier)
+    request = Request(
+        training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows
+    )
     fit = model.family.fit(request)
     return replace(fit, result=fit.result.model_copy(update={"traits": model.traits}))
 
 
 def _attempt(
-    key: str, model: ChosenModel, training: Training, settings: Modelling, earlier: Mapping[str, Fit]
+    key: str,
+    model: ChosenModel,
+    training: Training,
+    settings: Modelling,
+    earlier: Mapping[str, Fit],
+    all_rows: Sample | None = None,
 ) -> Fit | PlainResult:
     unfitted = partial(PlainResult, traits=model.traits)
     try:
-        fit = _fit(key, model, training, settings, True, earlier)
+        fit = _fit(key, model, training, settings, True, earlier, all_rows)
     except Skipped as skipped:
         return unfitted(status="skipped", reason=str(skipped))
     except (ReporterError, MemoryError):

@@ -7,8 +7,9 @@ from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
 # How a size reads: in the response's units, as a percentage of it (everywhere, or at a typical row), or as a
-# multiplier of the odds.
-Scale = Literal["difference", "percent", "percent_at_typical", "odds_ratio"]
+# multiplier of the odds, the mean, the rate or the hazard.
+Scale = Literal["difference", "percent", "percent_at_typical", "odds_ratio", "mean_ratio", "rate_ratio", "hazard_ratio"]
+Intervals = Literal["classical", "hc3", "cluster", "survey"]
 FamilyName = Literal[
     "gaussian", "binomial", "multinomial", "poisson", "quasipoisson", "negative_binomial", "gamma", "tweedie",
     "quasibinomial", "proportional_odds", "cox", "censored_lognormal",
@@ -22,7 +23,7 @@ class Term(Part):
     """A column of the design matrix. `term` is spelled as R spells it; the other fields say what it stands for."""
 
     term: str
-    kind: Literal["intercept", "numeric", "treatment", "polynomial", "missing"]
+    kind: Literal["intercept", "numeric", "treatment", "polynomial", "missing", "threshold", "scale"]
     variable: str | None = None
     level: str | None = None
     reference: str | None = None
@@ -116,7 +117,7 @@ class TermEffect(Part):
 
 
 class Basis(Part):
-    """The rows that the coefficient table rests on, out of `training_rows`.
+    """The rows that the coefficient table rests on, out of `training_rows`. With `all_rows`, test rows too.
 
     `method` is all rows, complete rows, or multiple imputation; `untested` is the prediction model's coefficients
     with no tests, where none would be valid. `left_out` has the variables too rarely observed to impute.
@@ -128,10 +129,14 @@ class Basis(Part):
     sampled: bool = False
     imputations: int = 0
     left_out: tuple[str, ...] = ()
+    all_rows: bool = False
 
 
 class Summary(Part):
-    """The foot of R's `summary`. Least squares fills the first group of fields, and logistic regression the second."""
+    """The foot of R's `summary`. Least squares fills the first group of fields, and other families the second.
+
+    `theta` is a negative binomial's: its variance is μ + μ²/θ.
+    """
 
     df_residual: int
     overall: TermTest | None = None
@@ -150,6 +155,8 @@ class Summary(Part):
     deviance: Number = None
     null_deviance: Number = None
     pseudo_r2: Number = None
+    dispersion: Number = None
+    theta: Number = None
 
 
 class Inflation(Part):
@@ -160,11 +167,18 @@ class Inflation(Part):
 
 
 class Influence(Part):
-    """`row` is a position in the training sample."""
+    """`row` is a position among the rows that the table is drawn from."""
 
     row: int
     cooks_distance: float
     leverage: float
+
+
+class Proportionality(Part):
+    """The test that a variable's hazard ratio changes over time, or its odds ratio from threshold to threshold."""
+
+    variable: str
+    test: TermTest
 
 
 class Residuals(Part):
@@ -199,12 +213,14 @@ class Diagnostics(Part):
     curvature_share: Number = None
     far_share: Number = None
     residuals: Residuals | None = None
+    proportionality: tuple[Proportionality, ...] = ()
 
     inflated: tuple[str, ...] = ()
     influential_rows: int = 0
     spread: Spread = "even"
     curved: bool = False
     heavy_tails: bool = False
+    disproportionate: tuple[str, ...] = ()
 
     @property
     def spread_p(self) -> float | None:
@@ -233,22 +249,23 @@ class Ladder(Part):
 
 
 class LinearResult(ModelResult):
-    """Least squares, or logistic regression against `reference_class`. `effects` run from the strongest.
+    """The regression of the response's `distribution`, against any `reference_class`. Strong `effects` come first.
 
-    `intervals` names the covariance behind `effects`; `coefficients` are always classical. `sampled_rows` is set when
-    the prediction model was fitted to a sample. `unseen` has the factors with a level that no training row has, and
-    `lumped` those whose rarest levels were merged. An `exact` fit leaves only rounding error, so it has no tests.
-    `beats_chance` is the verdict of the overall test.
+    `intervals` names the covariance behind `effects`; `coefficients` are classical, or a survey's.
+    `sampled_rows` is set when the prediction model was fitted to a sample. `unseen` has the factors with a level that
+    no training row has, and `lumped` those whose rarest levels were merged. An `exact` fit leaves only rounding error,
+    so it has no tests. `beats_chance` is the verdict of the overall test.
     """
 
     family: Literal["linear"] = "linear"
+    distribution: FamilyName | None = None
     coefficients: tuple[Coefficient, ...] = ()
     basis: Basis | None = None
     summary: Summary | None = None
     beats_chance: bool = False
     scale: Scale = "difference"
     reference_class: str | None = None
-    intervals: Literal["classical", "hc3", "cluster"] = "classical"
+    intervals: Intervals = "classical"
     clusters: int | None = None
     effects: tuple[TermEffect, ...] = ()
     aliased: tuple[str, ...] = ()

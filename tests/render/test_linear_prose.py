@@ -109,10 +109,10 @@ def test_a_stronger_penalty_is_never_said_to_keep_more_terms():
     assert "and keeps" not in say(penalised(terms_kept_1se=4, **given), "lasso")
 
 
-def test_a_clear_effect_is_tentative_when_nothing_beats_the_baseline():
+def test_a_clear_effect_promises_no_prediction_when_nothing_beats_the_baseline():
     model = linear(effects=[slope((2, 1, 3), "up")])
-    assert "tentative" in say(model, best_model="baseline")
-    assert "tentative" not in say(model)
+    assert "about groups of rows" in say(model, best_model="baseline")
+    assert "about groups of rows" not in say(model)
 
 
 def test_levels_are_compared_with_the_named_reference():
@@ -166,7 +166,7 @@ def test_it_says_which_rows_the_table_rests_on(basis, words):
         ({"intervals": "cluster", "clusters": 12}, "12 related sets"),
         ({"exact": True}, "reproduces y to rounding error"),
         ({"aliased": ("b",)}, "b is aliased"),
-        ({"separated": ("b",)}, "Some values of b rule out a class"),
+        ({"separated": ("b",)}, "Some values of b rule out"),
         ({"separated": ("b",), "completely_separated": True}, "without a single error"),
         ({"unseen": ("b",)}, "b has a level that training never saw"),
     ],

@@ -19,7 +19,7 @@ from reporter.models.explanatory.terms import (
     Spline,
     spline_terms,
 )
-from reporter.models.linear.families.choice import family_of
+from reporter.models.linear.families.choice import family_of, outputs_of
 from reporter.models.nesting import some_rows
 from reporter.study.sample import Sample
 from reporter.study.study import Study
@@ -132,22 +132,18 @@ def _information(sample: Sample) -> float:
         informative = np.count_nonzero(sample.y != sample.y.min())
         if sample.kind.link == "identity" and informative:
             return len(sample)
-    return float(min(len(sample) if weights is None else weights.sum(), 2 * informative) / _outputs(sample))
-
-
-def _outputs(sample: Sample) -> int:
-    return len(sample.classes) - 1 if family_of(sample) == "multinomial" else 1
+    return float(min(len(sample) if weights is None else weights.sum(), 2 * informative) / outputs_of(sample))
 
 
 def _most_terms(sample: Sample) -> float:
     share = 0.75 if family_of(sample) == "gaussian" else 0.4
-    return min(max(share * _information(sample), 3), MOST_TERMS + MOST_LEVELS, MOST_COEFFICIENTS / _outputs(sample))
+    return min(max(share * _information(sample), 3), MOST_TERMS + MOST_LEVELS, MOST_COEFFICIENTS / outputs_of(sample))
 
 
 def _most_rows(sample: Sample, columns: list[_Column]) -> int:
     fewest = sum(column.width() for column in columns)
     terms = 1 + max(fewest, min(fewest + 5 * sum(column.kind != "categorical" for column in columns), MOST_TERMS))
-    passes = (1 if family_of(sample) == "gaussian" else LIKELIHOOD_PASSES) * _outputs(sample) ** 2
+    passes = (1 if family_of(sample) == "gaussian" else LIKELIHOOD_PASSES) * outputs_of(sample) ** 2
     copies = 5 if any(np.isnan(column.values).any() for column in columns) else 1
     return int(max(30 * terms, min(MOST_CELLS / terms, MOST_WORK / passes / terms**2) / copies))
 

@@ -1,5 +1,10 @@
 """What a linear model's numbers amount to. Each verdict is a function of the stored numbers alone."""
 
+from itertools import compress
+
+import numpy as np
+
+from reporter.models.linear.inference.estimates import holm
 from reporter.results.linear import (
     Contrast,
     Diagnostics,
@@ -57,7 +62,7 @@ def _thin(rows: int | None) -> bool:
 
 
 def _extreme(size: float | None, scale: Scale) -> bool:
-    return scale == "odds_ratio" and size is not None and not 1 / LARGEST_QUOTED_RATIO <= size <= LARGEST_QUOTED_RATIO
+    return scale.endswith("ratio") and size is not None and not 1 / LARGEST_QUOTED_RATIO <= size <= LARGEST_QUOTED_RATIO
 
 
 def _judge_effect(effect: TermEffect, scale: Scale) -> TermEffect:
@@ -81,12 +86,14 @@ def _judge_contrast(contrast: Contrast, scale: Scale) -> Contrast:
 
 
 def _judge_diagnostics(found: Diagnostics) -> Diagnostics:
+    p_values = np.array([entry.test.p_value for entry in found.proportionality], float)
     far = found.residuals.far if found.residuals else 0
     return found.model_copy(
         update={
             "inflated": tuple(entry.variable for entry in found.inflation if entry.vif > INFLATED_VIF),
             "influential_rows": sum(entry.cooks_distance > INFLUENTIAL_COOKS for entry in found.influential),
             "spread": spread(found),
+            "disproportionate": tuple(entry.variable for entry in compress(found.proportionality, holm(p_values))),
             "curved": found.curvature_p is not None
             and found.curvature_p < 0.01
             and (found.curvature_share or 0) > 0.005,

@@ -43,9 +43,9 @@ def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect]) -> 
 
 
 def _size_columns(model: LinearResult, effects: Sequence[TermEffect]) -> list[ReportColumn]:
-    """Differences share their decimal places, since all are in one unit. Odds ratios can span many powers of ten."""
+    """Differences share their decimal places, since all are in one unit. Ratios can span many powers of ten."""
     sizes = sorted(abs(c.size.estimate) for effect in effects for c in effect.contrasts if c.size and c.size.estimate)
-    odds = model.scale == "odds_ratio"
+    odds = model.scale.endswith("ratio")
     decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes and not odds else None
     return [
         col(f"linear.size.{model.scale}", "number" if odds else "signed", decimals),
@@ -98,7 +98,7 @@ def coefficients(names: Names, model: LinearResult) -> ReportTable:
         col("linear.term"),
         col("linear.estimate", "number"),
         col("linear.std_error", "number"),
-        col("linear.z" if model.scale == "odds_ratio" else "linear.t", "number", 2),
+        col("linear.z" if _is_normal(model) else "linear.t", "number", 2),
         col("common.p", "p"),
         col("linear.signif"),
         col("common.interval", "span"),
@@ -108,6 +108,26 @@ def coefficients(names: Names, model: LinearResult) -> ReportTable:
         for c in model.coefficients
     ]
     return _without_empty(columns, rows, limit=100)
+
+
+def _is_normal(model: LinearResult) -> bool:
+    """Whether the statistics are z's: they are t's where a dispersion is estimated, or from a survey."""
+    estimated = model.summary is not None and model.summary.dispersion is not None
+    return model.scale.endswith("ratio") and not estimated and model.intervals != "survey"
+
+
+def proportionality(names: Names, model: LinearResult) -> ReportTable:
+    assert model.diagnostics is not None
+    found = sorted(model.diagnostics.proportionality, key=lambda entry: entry.test.p_value or 0)
+    columns = [
+        col("common.predictor"),
+        col("linear.terms", "count"),
+        col("linear.chi_squared", "number", 2),
+        col("common.p", "p"),
+    ]
+    rows = [(names.label(entry.variable), entry.test.df, entry.test.statistic, entry.test.p_value) for entry in found]
+    strong = [i for i, entry in enumerate(found) if entry.variable in model.diagnostics.disproportionate]
+    return ReportTable(columns, rows, strong, limit=12)
 
 
 def _estimate(coefficient: Coefficient) -> float | str | None:
@@ -145,7 +165,7 @@ def tests(names: Names, model: LinearResult) -> ReportTable:
             effect.test.statistic,
             effect.test.p_value,
             numbers.stars(effect.test.p_value),
-            None if model.intervals == "classical" else effect.p_value,
+            None if model.intervals in ("classical", "survey") else effect.p_value,
             label("linear.likelihood_ratio") if effect.test.likelihood_ratio else None,
             inflation.get(effect.variable),
         ]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from statsmodels.base.model import LikelihoodModel
@@ -13,6 +13,14 @@ from reporter.results.linear import FamilyName
 from reporter.study.sample import Sample
 
 MOST_ITERATIONS = 60
+
+
+class TrendScore(NamedTuple):
+    """The score of each term's trend over times or thresholds, its information, and that shared with the parameters."""
+
+    score: np.ndarray
+    information: np.ndarray
+    shared: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +93,16 @@ class Likelihood(ABC):
         """None where the likelihood itself fixes the variance."""
         return None
 
+    def separates(self, parameters: np.ndarray) -> bool:
+        """Whether these parameters put every row in its own class, which proves that there is no maximum."""
+        if not self.sample.classes:
+            return False
+        return bool(self.loss(parameters) < np.log(2) * self.weights.min())
+
+    def trend_test(self, parameters: np.ndarray) -> TrendScore | None:
+        """For a family that takes each effect to be the same at every time or threshold."""
+        return None
+
     def _with_intercept(self, intercept: float, *others: float) -> np.ndarray:
         return np.r_[intercept - np.mean(self.offset), np.zeros(len(self.z) - 1), others]
 
@@ -127,6 +145,11 @@ def maximise(likelihood: Likelihood, prior: np.ndarray | float = 0, start: np.nd
     on_coefficients = likelihood.coefficients(precision)
     on_coefficients[:] = prior
     on_coefficients[:, 0] = 0
+
+    def stop_if_separated(reached: np.ndarray) -> None:
+        if not precision.any() and likelihood.separates(reached):
+            raise StopIteration
+
     with np.errstate(all="ignore"):
         fit = _Posterior(likelihood, precision).fit(
             parameters,
@@ -136,6 +159,7 @@ def maximise(likelihood: Likelihood, prior: np.ndarray | float = 0, start: np.nd
             # A gradient this small is needed to expose separation, which a prior rules out.
             gtol=1e-7 if precision.any() else 1e-10,
             initial_trust_radius=8,
+            callback=stop_if_separated,
             disp=False,
             skip_hessian=True,
             warn_convergence=False,

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_ndtr
 
-from reporter.models.linear.families.base import Likelihood
+from reporter.models.linear.families.base import Likelihood, TrendScore
 from reporter.models.linear.families.glm import FURTHEST_MEAN
 from reporter.models.linear.predictor import Link
 from reporter.results.linear import FamilyName
-from reporter.stats.survival import ProportionalHazards
+from reporter.stats.survival import ProportionalHazards, kaplan_meier
 from reporter.study.kinds import Duration
 
 
@@ -131,9 +131,7 @@ class Cox(Likelihood):
 
     def derivatives(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         (residuals,), expected = self.working(parameters)
-        means = self._means(parameters)
-        gradient = -self.z @ residuals
-        hessian = (self.z * expected) @ self.z.T - (means * self._event_weights) @ means.T
+        gradient, hessian = -self.z @ residuals, self._spread(parameters, 1)
         gradient[0] = hessian[0] = hessian[:, 0] = 0
         hessian[0, 0] = max(expected.sum(), 1)
         return gradient, hessian
@@ -153,10 +151,12 @@ class Cox(Likelihood):
         scores[:, rows] -= self.weights[rows] * self._tied_mean(means)
         return scores
 
-    def schoenfeld(self, parameters: np.ndarray) -> np.ndarray:
-        """Terms × events, weighted."""
-        rows = self.events.rows
-        return self.weights[rows] * (self.z[:, rows] - self._tied_mean(self._means(parameters)))
+    def trend_test(self, parameters: np.ndarray) -> TrendScore | None:
+        """Of effects that change over time, on the Kaplan–Meier scale: R's `cox.zph`."""
+        rows, times, *_ = self.events
+        at = 1 - kaplan_meier(self._times, self.ended, self.weights).at(times, before=True)
+        schoenfeld = self.weights[rows] * (self.z[:, rows] - self._tied_mean(self._means(parameters)))
+        return TrendScore(schoenfeld @ at, self._spread(parameters, at**2), self._spread(parameters, at))
 
     def link(self, parameters: np.ndarray) -> Link:
         kind, eta = self.sample.kind, self.eta(parameters)[0]
@@ -168,6 +168,13 @@ class Cox(Likelihood):
     def _centred(self, parameters: np.ndarray) -> np.ndarray:
         eta = self.eta(parameters)[0]
         return np.maximum(eta - eta.max(), -300)
+
+    def _spread(self, parameters: np.ndarray, by_event: np.ndarray | float) -> np.ndarray:
+        """The sum over events of the terms' covariance among the rows at risk, each times `by_event`."""
+        risk, means = self.weights * np.exp(self._centred(parameters)), self._means(parameters)
+        counts = self._event_weights * by_event
+        expected = risk * self._lived_through(counts / self._at_risk(risk))
+        return (self.z * expected) @ self.z.T - (means * counts) @ means.T
 
     def _means(self, parameters: np.ndarray) -> np.ndarray:
         risk = self.weights * np.exp(self._centred(parameters))

@@ -38,6 +38,11 @@ def family_of(sample: Sample) -> FamilyName:
     return families[kind.name]
 
 
+def outputs_of(sample: Sample) -> int:
+    """How many coefficients each term has."""
+    return len(sample.classes) - 1 if family_of(sample) == "multinomial" else 1
+
+
 def likelihood_of(z: np.ndarray, sample: Sample, offset: np.ndarray | float = 0) -> Likelihood:
     family = family_of(sample)
     return _OWN_LIKELIHOODS.get(family, partial(Generalised, family=family))(z, sample, offset)

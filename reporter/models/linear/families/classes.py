@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from reporter.models.linear.families.base import Likelihood
+from reporter.models.linear.families.base import Likelihood, TrendScore
 from reporter.models.linear.predictor import Link, probabilities
 from reporter.results.linear import FamilyName
 from reporter.stats.descriptive import class_prior, one_hot
@@ -112,6 +112,19 @@ class ProportionalOdds(Likelihood):
         up, down, _ = self._in_limits(parameters)
         above, below = self._thresholds_of_rows
         return np.vstack([-self.z * (up + down), above * up + below * down])
+
+    def trend_test(self, parameters: np.ndarray) -> TrendScore | None:
+        """Of effects that grow or shrink from the lowest threshold to the highest, as they do if spreads differ."""
+        if len(self.present) < 3:
+            return None
+        up, down, (both_up, mixed, both_down) = self._in_limits(parameters)
+        at = np.pad(self.thresholds(parameters), 1)
+        high, low = at[self.codes + 1], at[self.codes]
+        with_upper, with_lower = high * both_up + low * mixed, high * mixed + low * both_down
+        above, below = self._thresholds_of_rows
+        shared = np.vstack([-self.z * (with_upper + with_lower), above * with_upper + below * with_lower])
+        information = (self.z * (high * with_upper + low * with_lower)) @ self.z.T
+        return TrendScore(self.z @ (high * up + low * down), information, self.z @ shared.T)
 
     def link(self, parameters: np.ndarray) -> Link:
         limits = np.r_[-_BEYOND, self.thresholds(parameters), _BEYOND]

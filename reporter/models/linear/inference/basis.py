@@ -1,14 +1,14 @@
 """The rows that a coefficient table can rest on when values are missing.
 
 Filling with the median serves prediction but not inference: a correlated bystander picks up the filled variable's
-effect. So tables use the complete rows when enough remain, and multiple imputation otherwise.
+effect. So tables use multiple imputation or, where they are to be R's, the complete rows when enough remain.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.models.linear.families.choice import response_terms
+from reporter.models.linear.families.choice import outputs_of, response_terms
 from reporter.models.linear.inference.imputation import MissingBlock, impute, work_per_sweep
 from reporter.models.linear.shrinkage.problem import independent_terms, is_logistic, standardise
 from reporter.models.nesting import some_rows
@@ -17,13 +17,14 @@ from reporter.study.encodings.design import Design, most_terms
 from reporter.study.sample import Sample
 
 MOST_COEFFICIENTS = 2_500
+NEARLY_COMPLETE = 0.98
 # How many imputations a table gets, by the arithmetic that one pass over its incomplete variables may take.
 IMPUTATIONS = {3e8: 20, 1.5e9: 10, 2e10: 5}
 
 
 @dataclass(frozen=True, eq=False)
 class EstimationSample:
-    """What the table rests on. `sample` has the rows at `positions` in the training sample, with their gaps.
+    """What the table rests on. `sample` has the rows at `positions` in the sample that was offered, with their gaps.
 
     Each of `matrices` holds the design's `kept` terms, those not aliased, standardised by `centre` and `scale`.
     """
@@ -38,21 +39,30 @@ class EstimationSample:
     matrices: list[np.ndarray]
 
 
-def estimation_sample(training: Sample, seed: int) -> EstimationSample | None:
-    """None where no valid table is within reach."""
-    missing = np.isnan(training.x)
-    sample = training
+def estimation_sample(offered: Sample, seed: int, all_rows: bool = False) -> EstimationSample | None:
+    """None where no valid table is within reach.
+
+    The training rows give R's table, of the complete ones. With `all_rows`, incomplete rows are kept if they can be.
+    """
+    complete = np.mean(~np.isnan(offered.x).any(axis=1))
+    imputed = _choose(offered, seed, all_rows, True) if all_rows and complete < NEARLY_COMPLETE else None
+    return imputed or _choose(offered, seed, all_rows, False)
+
+
+def _choose(offered: Sample, seed: int, all_rows: bool, must_impute: bool) -> EstimationSample | None:
+    missing = np.isnan(offered.x)
+    sample = offered
     left_out: tuple[str, ...] = ()
-    if missing.any() and not _enough_complete(training, missing):
-        usable = _imputable(training, missing)
-        sample, missing = training.select(np.flatnonzero(usable).tolist()), missing[:, usable]
-        left_out = tuple(variable.name for variable, ok in zip(training.variables, usable, strict=True) if not ok)
-    coefficients = most_terms(sample.variables) * max(1, len(sample.classes) - 1)
+    if missing.any() and (must_impute or not _enough_complete(offered, missing)):
+        usable = _imputable(offered, missing)
+        sample, missing = offered.select(np.flatnonzero(usable).tolist()), missing[:, usable]
+        left_out = tuple(variable.name for variable, ok in zip(offered.variables, usable, strict=True) if not ok)
+    coefficients = most_terms(sample.variables) * outputs_of(sample)
     if not sample.variables or coefficients > MOST_COEFFICIENTS:
         return None
 
     most = max(20 * coefficients, int(min(2.5e7 / coefficients, 5e9 / coefficients**2)))
-    if not missing.any() or _enough_complete(sample, missing):
+    if not missing.any() or (not must_impute and _enough_complete(sample, missing)):
         method = "complete" if missing.any() else "all"
         usable_rows = np.flatnonzero(~missing.any(axis=1))
     else:
@@ -63,7 +73,14 @@ def estimation_sample(training: Sample, seed: int) -> EstimationSample | None:
     if _lacks_a_class(sample, positions):
         return None
     sampled = len(positions) < len(usable_rows)
-    basis = Basis(method=method, rows=len(positions), training_rows=len(training), sampled=sampled, left_out=left_out)
+    basis = Basis(
+        method=method,
+        rows=len(positions),
+        training_rows=len(offered),
+        sampled=sampled,
+        left_out=left_out,
+        all_rows=all_rows,
+    )
     return _encode(basis, sample.take(positions), positions, seed)
 
 

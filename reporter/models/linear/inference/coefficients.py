@@ -1,9 +1,14 @@
 """R's coefficient table."""
 
+from itertools import pairwise
+
 import numpy as np
 
+from reporter.models.linear.families.censored import CensoredLogNormal, Cox
+from reporter.models.linear.families.classes import ProportionalOdds
+from reporter.models.linear.inference.estimates import Wald
 from reporter.models.linear.inference.fitted import Inference
-from reporter.results.linear import Coefficient
+from reporter.results.linear import Coefficient, Term
 
 
 def coefficient_table(inference: Inference) -> tuple[Coefficient, ...]:
@@ -17,15 +22,8 @@ def coefficient_table(inference: Inference) -> tuple[Coefficient, ...]:
     rows = []
     for output, outcome in enumerate(inference.outcomes):
         wald, separated = inference.combine(np.arange(count), weights, output, cautious=False)
-        columns = {
-            "estimate": wald.estimate,
-            "standardised": wald.estimate * np.r_[np.nan, estimation.scale[estimation.kept[1:]]],
-            "std_error": wald.std_error,
-            "statistic": wald.statistic,
-            "p_value": wald.p_value,
-            "lower": wald.estimate - wald.margin,
-            "upper": wald.estimate + wald.margin,
-        }
+        columns = _columns(wald)
+        columns["standardised"] = wald.estimate * np.r_[np.nan, estimation.scale[estimation.kept[1:]]]
         if inference.first.exact:
             columns = {name: columns[name] for name in ("estimate", "standardised")}
             wald.estimate[0] *= abs(wald.estimate[0]) > 1e-10 * estimation.sample.y.std()
@@ -34,4 +32,36 @@ def coefficient_table(inference: Inference) -> tuple[Coefficient, ...]:
             infinite = i is not None and bool(separated[i])
             numbers = {} if i is None or infinite else {name: values[i] for name, values in columns.items()}
             rows.append(Coefficient(**vars(term), **numbers, outcome=outcome, aliased=i is None, separated=infinite))
-    return tuple(rows)
+    return _for_family(inference, rows)
+
+
+def _columns(wald: Wald) -> dict[str, np.ndarray]:
+    return {
+        "estimate": wald.estimate,
+        "std_error": wald.std_error,
+        "statistic": wald.statistic,
+        "p_value": wald.p_value,
+        "lower": wald.estimate - wald.margin,
+        "upper": wald.estimate + wald.margin,
+    }
+
+
+def _for_family(inference: Inference, rows: list[Coefficient]) -> tuple[Coefficient, ...]:
+    """As R prints them: `coxph` has no intercept, `polr` thresholds in its place, and `survreg` its log scale too."""
+    estimation, maximum = inference.estimation, inference.first.maximum
+    likelihood, count = maximum and maximum.likelihood, len(estimation.kept)
+    others = np.eye(len(inference.classical.values))[count:]
+    if isinstance(likelihood, ProportionalOdds):
+        classes = [estimation.sample.classes[int(code)] for code in likelihood.present]
+        terms, rows = [Term(term=f"{a}|{b}", kind="threshold") for a, b in pairwise(classes)], rows[1:]
+        weights = np.insert(others, likelihood.anchor, 0, axis=0)
+        weights[:, :count] = np.r_[-1, (estimation.centre / estimation.scale)[estimation.kept[1:]]]
+    elif isinstance(likelihood, CensoredLogNormal):
+        terms, weights = [Term(term="Log(scale)", kind="scale")], others
+    else:
+        return tuple(rows[1:] if isinstance(likelihood, Cox) else rows)
+    if inference.completely_separated:
+        return tuple(rows)
+    columns = _columns(inference.classical.combine(np.arange(weights.shape[1]), weights))
+    further = (Coefficient(**vars(t), **{k: v[i] for k, v in columns.items()}) for i, t in enumerate(terms))
+    return (*rows, *further)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from reporter.models.linear.families.base import Maximum
 from reporter.models.linear.inference.basis import EstimationSample
 from reporter.models.linear.inference.estimates import Solution, chi_squared_test, f_test
 from reporter.models.linear.inference.sandwich import leverages
-from reporter.models.linear.shrinkage.problem import is_logistic
 from reporter.results.cells import Cells
-from reporter.results.linear import Diagnostics, Inflation, Influence, Residuals
+from reporter.results.linear import Diagnostics, Inflation, Influence, Proportionality, Residuals
 from reporter.study.disclosure.cells import bin_points, cell_means, joined, runs
 
 MOST_INFLUENTIAL = 5
@@ -21,12 +21,14 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
     """Under imputation, of the first completed table."""
     z, sample = estimation.matrices[0], estimation.sample
     inflation = _inflation(estimation, solution.inverse)
-    if len(solution.residuals) > 1 or solution.completely_separated or solution.exact:
+    if solution.completely_separated or solution.exact:
         return Diagnostics(inflation=inflation)
+    if solution.maximum and solution.weights is None:
+        return Diagnostics(inflation=inflation, proportionality=_proportionality(estimation, solution.maximum))
     residuals = solution.residuals[0]
-    if is_logistic(sample.kind):
-        variance = np.maximum(solution.fitted * (1 - solution.fitted), 1e-12)
-        leverage = np.clip(variance * leverages(z, solution.covariance), 0, 1)
+    if solution.weights is not None:
+        variance = np.maximum(solution.weights, 1e-12) * solution.covariance[0, 0] / solution.bread[0, 0]
+        leverage = np.clip(solution.weights * leverages(z, solution.bread), 0, 1)
     else:
         variance = residuals @ residuals / solution.summary.df_residual
         leverage = np.clip(leverages(z, solution.inverse), 0, 1)
@@ -39,7 +41,7 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
         Influence(row=estimation.positions[i], cooks_distance=cooks[i], leverage=leverage[i])
         for i in by_influence[:MOST_INFLUENTIAL]
     )
-    if is_logistic(sample.kind):
+    if solution.maximum:
         return Diagnostics(inflation=inflation, influential=influential)
     return Diagnostics(
         inflation=inflation,
@@ -61,6 +63,21 @@ def _inflation(estimation: EstimationSample, inverse: np.ndarray) -> tuple[Infla
         logs = np.linalg.slogdet(block @ block.T @ inverse[np.ix_(terms, terms)])[1]
         found.append(Inflation(variable=estimation.sample.variables[j].name, vif=np.exp(logs / len(terms))))
     return tuple(sorted(found, key=lambda entry: -entry.vif))
+
+
+def _proportionality(estimation: EstimationSample, fit: Maximum) -> tuple[Proportionality, ...]:
+    """For each variable, the score test that its effect changes over time or from threshold to threshold."""
+    trend, owners = fit.likelihood.trend_test(fit.parameters), estimation.design.owners[estimation.kept]
+    if trend is None:
+        return ()
+    variance, found = trend.information - trend.shared @ fit.bread @ trend.shared.T, []
+    for j in np.unique(owners[1:]):
+        terms = np.flatnonzero(owners == j)
+        score = trend.score[terms]
+        statistic = score @ np.linalg.pinv(variance[np.ix_(terms, terms)], 1e-8, hermitian=True) @ score
+        test = chi_squared_test(max(statistic, 0), len(terms))
+        found.append(Proportionality(variable=estimation.sample.variables[j].name, test=test))
+    return tuple(found)
 
 
 def _spread(z: np.ndarray, solution: Solution, leverage: np.ndarray) -> dict[str, Any]:

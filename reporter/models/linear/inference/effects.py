@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from reporter.models.linear.families.choice import family_of
 from reporter.models.linear.inference.estimates import Wald, holm
 from reporter.models.linear.inference.fitted import Inference
 from reporter.models.linear.inference.sizes import EffectScale, realistic_step
@@ -78,7 +79,9 @@ def _turns_at(level: int, before: Pairs, after: Pairs) -> bool:
 
 
 def _strength(inference: Inference, terms: np.ndarray) -> float:
-    coefficients = inference.classical.values.reshape(inference.outputs, -1)[:, terms]
+    coefficients = inference.classical.values[: inference.first.coefficients.size].reshape(inference.outputs, -1)[
+        :, terms
+    ]
     return float((coefficients @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
 
 
@@ -143,7 +146,7 @@ def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.n
     if variable.kind == "ordered":
         shape, landmarks = _shape(inference, terms, coding, output, wald) if clear else ("unclear", ())
         details |= {"shape": shape, "landmarks": [variable.levels[i] for i in landmarks]}
-        if inference.outputs == 1:
+        if family_of(estimation.sample) in ("gaussian", "binomial"):
             at_level = np.column_stack([np.ones(len(coding)), coding - estimation.centre[estimation.kept[terms]]])
             means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
             details["means"] = [

@@ -1,12 +1,16 @@
 """Wald tests and intervals from one fit, or from several imputations pooled by Rubin's rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from reporter.results.linear import Summary, TermTest
+
+if TYPE_CHECKING:
+    from reporter.models.linear.families.base import Maximum
 
 # Under separation the information along a coefficient vanishes. No finite estimate is this much less precise than
 # least squares would make it.
@@ -19,8 +23,9 @@ NORMAL_DF = 1e15
 class Solution:
     """One maximum-likelihood fit to standardised terms. Coefficients and residuals have one row for each output.
 
-    `fitted` is the fitted response, or the probability of the second class.
-    `covariance` is `bread` times the residual variance, and runs output by output. `inverse` is (Z′Z)⁻¹.
+    `covariance` is usually `bread` times the dispersion. It runs output by output, and then over the family's `others`
+    parameters. `inverse` is (Z′Z)⁻¹ and `fitted` the linear predictor. `maximum` is None for least squares. `weights`
+    are a generalised linear model's working weights. `influence` is there if residuals times terms do not give it.
     """
 
     coefficients: np.ndarray
@@ -30,8 +35,22 @@ class Solution:
     fitted: np.ndarray
     residuals: np.ndarray
     summary: Summary
+    df: float
     completely_separated: bool = False
     exact: bool = False
+    maximum: "Maximum | None" = None
+    others: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    weights: np.ndarray | None = None
+    influence: np.ndarray | None = None
+
+    @property
+    def parameters(self) -> np.ndarray:
+        return np.r_[self.coefficients.ravel(), self.others]
+
+    @property
+    def slopes(self) -> np.ndarray:
+        """The positions of the coefficients other than intercepts."""
+        return np.flatnonzero(np.arange(self.coefficients.size) % self.coefficients.shape[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,14 +1,12 @@
 """A fitted linear model that can be asked about any combination of its terms, in the terms' own units."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from reporter.models.linear.inference.basis import EstimationSample
 from reporter.models.linear.inference.diagnostics import diagnose
 from reporter.models.linear.inference.estimates import (
-    NORMAL_DF,
     SEPARATED_VARIANCE_RATIO,
     Estimates,
     Solution,
@@ -17,12 +15,9 @@ from reporter.models.linear.inference.estimates import (
     variances,
 )
 from reporter.models.linear.inference.sandwich import sandwich
-from reporter.models.linear.inference.solutions import least_squares, logistic
-from reporter.models.linear.shrinkage.problem import is_logistic
+from reporter.models.linear.inference.solutions import solve
 from reporter.models.linear.verdicts import spread
-from reporter.results.linear import Diagnostics, Summary, TermTest
-
-Intervals = Literal["classical", "hc3", "cluster"]
+from reporter.results.linear import Diagnostics, Intervals, Summary, TermTest
 
 # A robust covariance is only worth explaining if it widens some interval by this much.
 MATERIAL_WIDENING = 1.1
@@ -46,14 +41,9 @@ class Inference:
     @classmethod
     def fit(cls, estimation: EstimationSample) -> "Inference":
         sample = estimation.sample
-        if is_logistic(sample.kind):
-            solutions, df = [logistic(z, sample.y, len(sample.classes)) for z in estimation.matrices], NORMAL_DF
-        else:
-            solutions, df = (
-                [least_squares(z, sample.y) for z in estimation.matrices],
-                len(sample) - len(estimation.kept),
-            )
-        classical = Estimates.pool([s.coefficients for s in solutions], [s.covariance for s in solutions], df)
+        solutions = [solve(z, sample) for z in estimation.matrices]
+        parameters, covariances = [s.parameters for s in solutions], [s.covariance for s in solutions]
+        classical = Estimates.pool(parameters, covariances, solutions[0].df, clustered=sample.psus is not None)
         diagnostics = diagnose(estimation, solutions[0])
         separated = any(solution.completely_separated for solution in solutions)
         robust, intervals = (None, "classical") if separated else _robust(estimation, solutions, classical, diagnostics)
@@ -78,8 +68,11 @@ class Inference:
         index = output * len(self.estimation.kept) + terms
         wald = self.classical.combine(index, weights)
         separated = np.full(len(weights), self.completely_separated)
-        if is_logistic(self.estimation.sample.kind):
-            separated |= wald.std_error**2 > SEPARATED_VARIANCE_RATIO * variances(self.first.inverse, terms, weights)
+        if self.first.maximum:
+            # A sandwich stays small under separation, and a dispersion has units, so the model's own variance decides.
+            own = wald.std_error**2 if self.first.maximum.likelihood.name in ("binomial", "multinomial") else 0
+            own = np.maximum(own, variances(self.first.bread, index, weights))
+            separated |= own > SEPARATED_VARIANCE_RATIO * variances(self.first.inverse, terms, weights)
         if cautious and self.robust:
             wald = wald.or_wider(self.robust.combine(index, weights))
         return wald, separated
@@ -99,10 +92,10 @@ class Inference:
         sample, (z, *others) = self.estimation.sample, self.estimation.matrices
         df = len(terms) * self.outputs
         work = refits * len(sample) * len(self.classical.values) ** 2
-        if others or self.completely_separated or work > MOST_REFIT_WORK or self.summary.deviance is None:
+        if others or self.completely_separated or work > MOST_REFIT_WORK or self.summary.log_likelihood is None:
             return TermTest(statistic=None, df=df, p_value=None), np.nan
-        without = logistic(np.delete(z, terms, axis=0), sample.y, len(sample.classes)).summary.deviance or 0.0
-        test = chi_squared_test(max(without - self.summary.deviance, 0), df)
+        without = solve(np.delete(z, terms, axis=0), sample).summary.log_likelihood or 0.0
+        test = chi_squared_test(2 * max(self.summary.log_likelihood - without, 0), df)
         p_value = np.nan if self.robust or test.p_value is None else test.p_value
         return test.model_copy(update={"likelihood_ratio": True}), p_value
 
@@ -110,6 +103,8 @@ class Inference:
 def _robust(
     estimation: EstimationSample, solutions: list[Solution], classical: Estimates, diagnostics: Diagnostics
 ) -> tuple[Estimates | None, Intervals]:
+    if estimation.sample.weight_kind == "survey":
+        return None, "survey"
     units = estimation.sample.units
     clusters = len(np.unique(units))
     related = FEWEST_CLUSTERS <= clusters <= 0.9 * len(units)
@@ -118,9 +113,8 @@ def _robust(
     pairs = zip(estimation.matrices, solutions, strict=True)
     covariances = [sandwich(z, solution, units if related else None) for z, solution in pairs]
     df = min(classical.df, clusters - 1) if related else classical.df
-    robust = Estimates.pool([solution.coefficients for solution in solutions], covariances, df, related)
-    slopes = np.arange(len(robust.values)) % len(estimation.kept) > 0
-    if not (robust.within.diagonal() > MATERIAL_WIDENING**2 * classical.within.diagonal())[slopes].any():
+    robust = Estimates.pool([solution.parameters for solution in solutions], covariances, df, related)
+    if not (robust.within.diagonal() > MATERIAL_WIDENING**2 * classical.within.diagonal())[solutions[0].slopes].any():
         return None, "classical"
     return robust, "cluster" if related else "hc3"
 
@@ -132,6 +126,6 @@ def _pooled_summary(solutions: list[Solution], classical: Estimates, separated: 
         name: float(np.mean(np.array([getattr(solution.summary, name) for solution in solutions], float)))
         for name in ("sigma", "r2", "adjusted_r2", "deviance", "pseudo_r2")
     }
-    slopes = np.flatnonzero(np.arange(len(classical.values)) % solutions[0].coefficients.shape[1])
+    slopes = solutions[0].slopes
     overall = classical.test(slopes) if len(slopes) and not separated else None
     return Summary(**vars(first) | averaged | {"overall": overall, "log_likelihood": None, "aic": None, "bic": None})

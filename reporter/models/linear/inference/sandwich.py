@@ -15,8 +15,11 @@ def leverages(z: np.ndarray, inverse: np.ndarray) -> np.ndarray:
 def sandwich(z: np.ndarray, solution: Solution, units: np.ndarray | None) -> np.ndarray:
     """Each residual is first replaced by what it would be if its row, or its whole cluster, were left out.
 
-    That is exact for least squares. Logistic regression borrows the same correction, from the unweighted terms.
+    That is exact for least squares. A generalised linear model borrows the same correction, from the unweighted terms.
+    A family that has only its rows' influences gets the plain cluster sandwich.
     """
+    if solution.influence is not None:
+        return survey_covariance(solution.influence, None, units)[0]
     if units is None:
         scores = _scores(z, _leave_row_out(z, solution))
     else:

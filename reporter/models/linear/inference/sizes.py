@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.models.linear.shrinkage.problem import is_logistic
 from reporter.results.base import Transform
 from reporter.results.linear import Scale
 from reporter.study.sample import Sample
@@ -21,8 +20,11 @@ class EffectScale:
 
     @classmethod
     def of(cls, sample: Sample, transform: Transform | None) -> "EffectScale":
-        if is_logistic(sample.kind):
+        if sample.kind.link == "logit":
             return cls("odds_ratio", "logit")
+        if sample.kind.link == "log":
+            per: Scale = "mean_ratio" if sample.exposure is None else "rate_ratio"
+            return cls(sample.kind.pick({"duration": "hazard_ratio", "count": per, "amount": per}))
         if transform is None:
             return cls("difference")
         if transform in ("log", "log10"):
@@ -36,7 +38,7 @@ class EffectScale:
     def size(self, change: float) -> float:
         if self.scale == "difference":
             return change
-        if self.scale == "odds_ratio":
+        if self.scale.endswith("ratio"):
             return float(np.exp(min(change, 700)))
         return 100 * (self.response(self.typical + change) / self.response(self.typical) - 1)
 

@@ -1,22 +1,32 @@
 """The reported fits, by statsmodels, to complete and linearly independent terms (terms × rows, the intercept first)."""
 
-import numpy as np
+from dataclasses import replace
+from typing import Any
 
-from reporter.models.linear.inference.estimates import Solution, chi_squared_test
-from reporter.models.linear.predictor import probabilities
+import numpy as np
+from statsmodels.regression.linear_model import OLS
+
+from reporter.models.linear.families.base import Maximum, maximise
+from reporter.models.linear.families.censored import Cox
+from reporter.models.linear.families.choice import family_of, fit_family
+from reporter.models.linear.families.classes import Multinomial
+from reporter.models.linear.families.glm import Generalised
+from reporter.models.linear.inference.estimates import NORMAL_DF, Solution, chi_squared_test, f_test
+from reporter.models.linear.inference.sandwich import survey_covariance
 from reporter.results.linear import Summary, TermTest
-from reporter.stats.descriptive import one_hot, skewness
-from reporter.stats.losses import log_loss
-from reporter.stats.newton import newton_steps
+from reporter.stats.descriptive import skewness
+from reporter.study.sample import Sample
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
-MOST_ITERATIONS = 60
+
+
+def solve(z: np.ndarray, sample: Sample) -> Solution:
+    plain = family_of(sample) == "gaussian" and sample.row_weights is None
+    return least_squares(z, sample.y) if plain else maximum_likelihood(z, sample)
 
 
 def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     """R's `summary(lm(...))`. AIC and BIC count the residual variance as a parameter, as R does."""
-    from statsmodels.regression.linear_model import OLS
-
     terms, rows = z.shape
     model = OLS(y, z.T, hasconst=True)
     # Left to itself, statsmodels would find the known rank again by decomposing the whole matrix.
@@ -46,66 +56,75 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     if exact:
         b = np.where(np.abs(b) <= rounding, 0, b)
         summary = Summary(df_residual=rows - terms, sigma=0, r2=1, adjusted_r2=1)
-    return Solution(b, fit.scale * inverse, inverse, inverse, y - residuals, residuals[None], summary, exact=exact)
-
-
-def logistic(z: np.ndarray, y: np.ndarray, classes: int) -> Solution:
-    """R's `glm(family = binomial)`, or `nnet::multinom` against the first class. Every class must occur.
-
-    statsmodels' own iteration fails or warns under separation, so its score and Hessian drive a damped one here. It
-    runs until the likelihood stops rising, which leaves a separated coefficient with an enormous variance.
-    """
-    from statsmodels.discrete.discrete_model import MNLogit
-
-    codes = y.astype(np.intp)
-    model = MNLogit(codes, z.T, hasconst=True, check_rank=False)
-    counts = np.bincount(codes)
-    start = np.zeros((classes - 1, len(z)))
-    start[:, 0] = np.log(counts[1:] / counts[0])
-    jitter = 1e-14 * len(y) * np.eye(start.size)
-
-    def losses(b: np.ndarray) -> np.ndarray:
-        return log_loss(y, _probabilities(b, z).T, floor=0)
-
-    def loss(b: np.ndarray) -> float:
-        return float(losses(b).sum())
-
-    def derivatives(b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        with np.errstate(all="ignore"):
-            return -model.score(b), jitter - model.hessian(b)
-
-    null = before = loss(start)
-    for last in newton_steps(loss, derivatives, start.ravel(), MOST_ITERATIONS):
-        # A boundary that gets every row right proves that the likelihood has no maximum.
-        separated = bool(losses(last.parameters).max() < np.log(2))
-        if separated or (before - last.loss < 5e-11 and np.abs(last.step).max() > 1e-4):
-            break
-        before = last.loss
-    b = last.parameters.reshape(start.shape)
-    fitted = _probabilities(b, z)
-    residuals = (one_hot(codes, classes).T - fitted)[1:]
-    covariance = np.linalg.inv(last.hessian)
-    summary = _logistic_summary(0.0 if separated else 2 * last.loss, 2 * null, b, fitted, codes, separated)
-    return Solution(b, covariance, covariance, np.linalg.inv(z @ z.T), fitted[1], residuals, summary, separated)
-
-
-def _probabilities(b: np.ndarray, z: np.ndarray) -> np.ndarray:
-    return probabilities(np.vstack([np.zeros(z.shape[1]), b.reshape(-1, len(z)) @ z]))
-
-
-def _logistic_summary(
-    deviance: float, null: float, b: np.ndarray, fitted: np.ndarray, codes: np.ndarray, separated: bool
-) -> Summary:
-    rows, slopes = len(codes), b.size - len(b)
-    residuals = np.sqrt(2 * log_loss(codes, fitted.T, floor=0)) * np.where(codes, 1, -1)
-    return Summary(
-        df_residual=rows * len(b) - b.size,
-        overall=chi_squared_test(max(null - deviance, 0), slopes) if slopes and not separated else None,
-        log_likelihood=-deviance / 2,
-        aic=deviance + 2 * b.size,
-        bic=deviance + np.log(rows) * b.size,
-        residual_quantiles=np.quantile(residuals, QUARTILES).tolist() if len(b) == 1 and not separated else (),
-        deviance=deviance,
-        null_deviance=null,
-        pseudo_r2=1 - deviance / null,
+    return Solution(
+        b, fit.scale * inverse, inverse, inverse, y - residuals, residuals[None], summary, rows - terms, exact=exact
     )
+
+
+def maximum_likelihood(z: np.ndarray, sample: Sample) -> Solution:
+    """Any other family, or weighted rows. A survey's covariance is design-based, as in R's `survey::svyglm`."""
+    fit = fit_family(z, sample)
+    likelihood, parameters = fit.likelihood, fit.parameters.copy()
+    dispersion, separated = likelihood.dispersion(parameters), likelihood.separates(parameters)
+    residuals, weights = likelihood.working(parameters)
+    covariance = fit.bread * (1 if dispersion is None else dispersion)
+    df = NORMAL_DF if dispersion is None else likelihood.sample_size - len(z)
+    survey, by_residuals = sample.weight_kind == "survey", isinstance(likelihood, Generalised | Multinomial)
+    influence = fit.bread @ likelihood.scores(parameters) if survey or not by_residuals else None
+    if influence is not None and survey:
+        covariance, free = survey_covariance(influence, sample.strata, sample.psus)
+        # R has no test when the terms outnumber the design's degrees of freedom. One term at a time still has them.
+        df = free + 1 - len(z) if free >= len(z) else max(free, 1)
+    if isinstance(likelihood, Generalised) and sample.kind.link == "log":
+        parameters[0] += np.log(likelihood.unit)
+    return Solution(
+        coefficients=likelihood.coefficients(parameters),
+        covariance=covariance,
+        bread=fit.bread,
+        inverse=np.linalg.inv(z @ z.T),
+        fitted=likelihood.eta(parameters)[0],
+        residuals=residuals,
+        summary=_summary(fit, dispersion, separated),
+        df=df,
+        completely_separated=separated,
+        maximum=fit,
+        others=parameters[fit.coefficients.size :],
+        weights=weights if isinstance(likelihood, Generalised) and not survey else None,
+        influence=influence,
+    )
+
+
+def _summary(fit: Maximum, dispersion: float | None, separated: bool) -> Summary:
+    """The null model keeps a negative binomial's α, as in R. A survey's likelihood is no basis for tests or AIC."""
+    likelihood, sample = fit.likelihood, fit.likelihood.sample
+    loss, null = 0.0 if separated else fit.loss, maximise(replace(likelihood, z=likelihood.z[:1])).loss
+    slopes, size = fit.coefficients[:, 1:].size, likelihood.sample_size
+    count = len(fit.parameters) - (likelihood.name == "cox")
+    found: dict[str, Any] = {"df_residual": round(size * likelihood.outputs - count)}
+    if isinstance(likelihood, Generalised):
+        units = likelihood.unit ** (2 - likelihood.model.family.var_power) if likelihood.name == "tweedie" else 1
+        found |= {"deviance": 2 * loss * units, "null_deviance": 2 * null * units, "pseudo_r2": 1 - loss / null}
+        found |= {
+            "dispersion": dispersion and dispersion * units,
+            "theta": 1 / likelihood.alpha if likelihood.alpha else None,
+        }
+        if likelihood.name in ("binomial", "poisson", "negative_binomial") and not separated:
+            model = likelihood.model
+            residuals = model.family.resid_dev(model.endog, model.predict(fit.parameters))
+            found["residual_quantiles"] = np.quantile(residuals, QUARTILES).tolist()
+    elif sample.classes:
+        found |= {"deviance": 2 * loss, "null_deviance": 2 * null, "pseudo_r2": 1 - loss / null}
+    if sample.weight_kind == "survey":
+        return Summary(**found)
+    gain = max(2 * (null - loss), 0)
+    if slopes and not separated:
+        by_f = dispersion and f_test(gain / dispersion / slopes, slopes, found["df_residual"])
+        found["overall"] = by_f or chi_squared_test(gain, slopes)
+    if dispersion is None:
+        highest = -loss
+        if isinstance(likelihood, Generalised) and not sample.classes:
+            highest = likelihood.log_likelihood(fit.parameters)
+        count += likelihood.name == "negative_binomial"
+        size = likelihood.weights @ likelihood.ended if isinstance(likelihood, Cox) else size
+        found |= {"log_likelihood": highest, "aic": 2 * (count - highest), "bic": np.log(size) * count - 2 * highest}
+    return Summary(**found)
