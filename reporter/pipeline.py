@@ -83,7 +83,7 @@ def analyse(
     request = read_request(study, table, settings, supplied, future)
 
     associations = associate(study, settings)
-    outcomes = suite.fit_all(entries, study.training, settings)
+    outcomes = suite.fit_all(entries, study.training, settings, study.sample)
     plain = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
     rolling = roll_origin(study, plain, settings, future)
     evaluated = plain | (rolling.evaluated if rolling else {})
