@@ -80,7 +80,11 @@ def _numbers(variable: Variable, marginal: Marginal, values: np.ndarray, least: 
     if (usual > 0).all() and (new > 0).all():
         logs = np.log(new / usual)
         if abs(logs.mean()) > max(np.log(LEAST_FACTOR), 3 * np.ptp(logs)):
-            return {"way": "larger" if logs.mean() > 0 else "smaller", "factor": np.exp(abs(logs.mean()))}
+            # Means are least disturbed by rounding to the coarser unit. The outermost percentiles are left out.
+            ends = marginal.values[np.searchsorted(upto, [0.02, 0.98])], np.quantile(values, [0.02, 0.98])
+            ratio = np.clip(values, *ends[1]).mean() / (np.clip(marginal.values, *ends[0]) @ marginal.shares)
+            ratio = ratio if ratio > 0 else np.exp(logs.mean())
+            return {"way": "larger" if ratio > 1 else "smaller", "factor": max(ratio, 1 / ratio)}
     return {"way": "spread" if min(lower, higher) > least / 2 else "lower" if lower > higher else "higher"}
 
 

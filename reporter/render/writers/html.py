@@ -11,12 +11,17 @@ from markupsafe import Markup
 
 from reporter.render import fonts
 from reporter.render.figures import theme
+from reporter.render.text.calculator import answer_names
 from reporter.render.text.document import Document
 from reporter.render.text.environment import markup_environment
+from reporter.render.text.labels import label, labels
 from reporter.render.text.parsing import parser
 from reporter.render.writers import formulas, html_tables
 from reporter.render.writers.pictures import Pictures, inches
 from reporter.results.style import Style
+
+# On screen, the calculator stands above this table.
+WORKED_CASES = "worked-cases"
 
 
 def page(document: Document, pictures: Pictures, printed: bool = False) -> str:
@@ -111,7 +116,8 @@ class _Body:
             length = "short" if html_tables.is_short(table) else "long"
             length += "" if f"::: table {title}\n\n**" in self.document.markdown else " bare"
             closing = f"</div>{html_tables.write(table, title, self.printed)}</div>\n"
-            return f'<div class="table {length}" id="table-{title}"><div class="caption">', closing
+            form = self._calculator() if title == WORKED_CASES and not self.printed else ""
+            return f'{form}<div class="table {length}" id="table-{title}"><div class="caption">', closing
         if kind == "contents":
             listed = f"<h2>Contents</h2>{self.contents()}" if self.printed else ""
             return f'<div class="contents">{listed}', "</div>\n"
@@ -123,6 +129,23 @@ class _Body:
         if kind == "detail":
             return f"<details><summary>{title}</summary>", "</details>\n"
         return f'<div class="box {escape(kind)}"><p class="title">{title}</p>', "</div>\n"
+
+    def _calculator(self) -> str:
+        names, style = self.document.names, self.document.style
+        if (calculator := names.result.calculator) is None:
+            return ""
+        words = labels("calculator.form") | {"answer": labels("calculator")["answer"]}
+        return (
+            markup_environment(style.templates)
+            .get_template("calculator.html.j2")
+            .render(
+                calculator=calculator,
+                names=[names.with_unit(own.name) for own in calculator.inputs],
+                answers=answer_names(names),
+                words=words | {key: label(f"text.{key}") for key in ("under_one", "over_99")},
+                style=style,
+            )
+        )
 
     def _image(self, key: str) -> str:
         width, height = inches(self.pictures[key])
