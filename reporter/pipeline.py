@@ -23,6 +23,7 @@ from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
 from reporter.analyses.performance.verdicts import judge
+from reporter.analyses.prediction.calculator import make_calculator
 from reporter.analyses.prediction.gains import gains
 from reporter.analyses.prediction.layout import Layout
 from reporter.analyses.prediction.request import apply_model, read_request
@@ -116,6 +117,7 @@ def analyse(
     checks, findings = run_checks(study, evaluated, result)
     findings = (*assumed_readings(result, settings.focus), *findings)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
+    result = result.model_copy(update={"calculator": make_calculator(study, evaluated, result, settings.seed)})
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study)
     changes = occasion.previous and compare_runs(occasion.previous, result, table)

@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue, model_validator
 
 from reporter.results.associations import Association, Overall
 from reporter.results.base import Part, Task
+from reporter.results.calculator import Calculator
 from reporter.results.changes import Changes, Profile
 from reporter.results.comparison import Comparison
 from reporter.results.data import Data
@@ -59,6 +60,7 @@ class Result(Part):
     forecast: Forecast | None = None
     findings: tuple[Finding, ...] = ()
     checks: tuple[Check, ...] = ()
+    calculator: Calculator | None = None
     gains: Gains | None = None
     predictions: PredictionSummary | None = None
     profile: Profile | None = None
