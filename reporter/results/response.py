@@ -21,7 +21,8 @@ class Censoring(Part):
     """`rows` rows hold only a bound: a time before the event (right), or a detection limit (below).
 
     `column` marks them, unless the response's own cells do. `event` is its level for an exact value, and `assumed`
-    says that convention chose it. Predictions of a duration stop at `horizon`. `limit` is the commonest limit.
+    says that convention chose it, or that no limit was stated.
+    Predictions of a duration stop at `horizon`. `limit` is the commonest limit.
     """
 
     side: Literal["right", "below"]

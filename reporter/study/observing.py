@@ -94,8 +94,14 @@ def _codes(table: Table, *names: str | None) -> Any:
 
 
 def _margin(sample: Sample, distances: np.ndarray) -> float:
-    """Well inside both the mean and the nearest value that is not on the bound."""
-    return float(min(0.01 * sample.mean(distances), distances[distances > 0].min() / 2))
+    """The nearest that any value comes to the bound or, if some are on it, well inside the mean and all others."""
+    return float(distances.min() or min(0.01 * sample.mean(distances), distances[distances > 0].min() / 2))
+
+
+def _rounded_down(value: float) -> float:
+    """To two significant digits."""
+    step = 10 ** (np.floor(np.log10(value)) - 1)
+    return float(f"{np.floor(value / step + 1e-9) * step:.2g}")
 
 
 def _count(sample: Sample, table: Table, reading: Reading) -> _Observed:
@@ -109,9 +115,15 @@ def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
         # Beside a detection limit, a 0 is one more way to write that nothing was found.
         below, recorded = below | (sample.y == 0), np.where(sample.y, sample.y, sample.y[below & (sample.y > 0)].min())
         _require_exact(recorded[~below], reading, "are above the detection limit")
+        # A bare ND was given the smallest value detected, and the true limit lies a little under that.
+        least = recorded[~below].min()
+        unstated = below & (recorded == least) & bool(reading.column.noted("below_limit").get("bare"))
+        recorded[unstated] = _rounded_down(least)
         sample = replace(sample, y=expected_below(recorded, below), recorded=recorded, censored=below)
         limits, counts = np.unique(sample.observations(below).as_recorded[0], return_counts=True)
-        record["censoring"] = _censoring(sample, reading, side="below", limit=limits[counts.argmax()])
+        record["censoring"] = _censoring(
+            sample, reading, side="below", limit=limits[counts.argmax()], assumed=unstated.any()
+        )
     power = 2 if sample.y.min() > 0 else TWEEDIE_POWER
     return replace(sample, kind=Amount(margin=_margin(sample, sample.y), variance_power=power)), record
 
@@ -131,8 +143,7 @@ def _duration(sample: Sample, table: Table, reading: Reading) -> _Observed:
     censored = reading.event.censored(table) if reading.event else np.zeros(len(time), bool)
     _require_exact(time[~censored], reading, "end in the event")
     reach = max(weighted_quantile(time, 1 - _FOLLOWED, weights), np.median(time[~censored & (time > 0)]))
-    step = 10 ** (np.floor(np.log10(reach)) - 1)
-    horizon = float(f"{np.floor(reach / step + 1e-9) * step:.2g}")
+    horizon = _rounded_down(reach)
     y = survival.pseudo_values(time, ~censored, horizon, weights)
     sample = replace(
         sample, y=y, kind=Duration.learn(time, censored, weights, horizon), recorded=time, censored=censored

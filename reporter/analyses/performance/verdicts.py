@@ -6,14 +6,8 @@ from reporter.results.result import Result
 
 # The least skill for each grade, by the loss whose reduction the skill measures.
 _GRADES: tuple[Grade, ...] = ("very_well", "well", "moderately", "roughly")
-_FOR_NUMBERS, _FOR_CHANCES = (0.9, 0.7, 0.35, 0.1), (0.7, 0.4, 0.15, 0.05)
-_STEPS = {
-    "rmse": _FOR_NUMBERS,
-    "deviance": _FOR_NUMBERS,
-    "log_loss": _FOR_CHANCES,
-    "rps": _FOR_CHANCES,
-    "brier": _FOR_CHANCES,
-}
+_NUMBERS, _CHANCES, _CURVES = (0.9, 0.7, 0.35, 0.1), (0.7, 0.4, 0.15, 0.05), (0.75, 0.5, 0.25, 0.05)
+_STEPS = {"rmse": _NUMBERS, "deviance": _NUMBERS, "log_loss": _CHANCES, "rps": _CURVES, "brier": _CURVES}
 # Fewer cases than this are counted, since "of 100" would suggest more than were seen.
 _FEW_CASES = 30
 
