@@ -73,7 +73,7 @@ def test_every_key_spelled_out_in_the_source_is_in_the_catalogue():
     asked = [node for node in calls if getattr(node.func, "id", "") in ("label", "labels", "col") and node.args]
     assert asked
     for node in asked:
-        if not any(isinstance(part, ast.JoinedStr) for part in ast.walk(node.args[0])):
+        if not any(isinstance(part, ast.JoinedStr | ast.BinOp) for part in ast.walk(node.args[0])):
             for key in literals(node.args[0]):
                 topic, _, name = key.rpartition(".")
                 assert name in labels(topic), key

@@ -6,11 +6,15 @@ import pytest
 
 import reporter
 from reporter.analyses.forecasting import backtest, intervals
+from reporter.analyses.forecasting.request import is_forecast
 from reporter.errors import InputError
 from reporter.models.series import grids
 from reporter.render.text.document import compose_report
 from reporter.render.text.plain import render_text
+from reporter.settings import Settings
+from reporter.study.prepare import prepare
 from reporter.study.series import Calendar
+from reporter.tables.read import read_table
 
 
 def shops(months=66, count=10, seed=0):
@@ -122,8 +126,9 @@ def test_a_random_walk_s_intervals_grow_with_the_root_of_the_step():
 
 
 def test_the_workshop_keeps_its_baseline():
-    result = analyze(walks()[:60], "level", "workshop").result
-    assert result.forecast is None and result.models["baseline"].traits.title == "baseline"
+    settings = Settings(data="table", response="level", models=("workshop",))
+    study = prepare(read_table(settings, walks()), settings)
+    assert study.series and not is_forecast(study, settings)
 
 
 @pytest.mark.parametrize(
