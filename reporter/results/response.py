@@ -22,7 +22,8 @@ class Censoring(Part):
 
     `column` marks them, unless the response's own cells do. `event` is its level for an exact value, and `assumed`
     says that convention chose it, or that no limit was stated.
-    Predictions of a duration stop at `horizon`. `limit` is the commonest limit.
+    Predictions of a duration stop at `horizon`, and `varies_with` is a predictor on which follow-up depends. `limit`
+    is the commonest limit.
     """
 
     side: Literal["right", "below"]
@@ -33,6 +34,7 @@ class Censoring(Part):
     assumed: bool = False
     horizon: Number = None
     limit: Number = None
+    varies_with: str | None = None
 
 
 class Weights(Part):

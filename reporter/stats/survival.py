@@ -46,6 +46,12 @@ def kaplan_meier(time: np.ndarray, event: np.ndarray, weights: np.ndarray | None
     return Curve(times, np.cumprod(np.maximum(1 - events / at_risk, 0)), at_risk, events)
 
 
+def cumulative_hazard(time: np.ndarray, event: np.ndarray) -> np.ndarray:
+    """Nelson and Aalen's estimate at each row's own time: the events that it was expected to have."""
+    curve = kaplan_meier(time, event)
+    return np.cumsum(curve.events / curve.at_risk)[np.searchsorted(curve.times, time)]
+
+
 def pseudo_values(time: np.ndarray, event: np.ndarray, horizon: float, weights: np.ndarray | None = None) -> np.ndarray:
     """Each row's part in the restricted mean, by the infinitesimal jackknife, as R's survival::pseudo.
 

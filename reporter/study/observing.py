@@ -9,11 +9,11 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.results.response import Censoring, Exposure, Response, Weights
 from reporter.settings import Modelling
-from reporter.stats import survival
-from reporter.stats.descriptive import class_prior, weighted_quantile
+from reporter.stats.descriptive import class_prior, rounded_down
 from reporter.stats.detection import expected_below
+from reporter.study.follow_up import as_duration
 from reporter.study.identity import group_keys
-from reporter.study.kinds import Amount, Count, Duration, Ordinal, Proportion, plain_kind
+from reporter.study.kinds import Amount, Count, Ordinal, Proportion, plain_kind
 from reporter.study.kinds.means import TWEEDIE_POWER
 from reporter.study.recognition.reading import Reading
 from reporter.study.recognition.values import scale_of
@@ -23,8 +23,6 @@ from reporter.tables.table import Table
 
 # Up to this many cases, a table of counts becomes one row a case, which every model and split can take as it is.
 MOST_EXPANDED = 200_000
-# Beyond the time that this share of the rows reach, a survival curve rests on too few to predict from.
-_FOLLOWED = 0.1
 _FEWEST_EXACT = 5
 
 # The sample as its kind has it, and the fields that the kind adds to the record.
@@ -98,12 +96,6 @@ def _margin(sample: Sample, distances: np.ndarray) -> float:
     return float(distances.min() or min(0.01 * sample.mean(distances), distances[distances > 0].min() / 2))
 
 
-def _rounded_down(value: float) -> float:
-    """To two significant digits."""
-    step = 10 ** (np.floor(np.log10(value)) - 1)
-    return float(f"{np.floor(value / step + 1e-9) * step:.2g}")
-
-
 def _count(sample: Sample, table: Table, reading: Reading) -> _Observed:
     return replace(sample, kind=Count(margin=_margin(sample, sample.y))), {}
 
@@ -118,7 +110,7 @@ def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
         # A bare ND was given the smallest value detected, and the true limit lies a little under that.
         least = recorded[~below].min()
         unstated = below & (recorded == least) & bool(reading.column.noted("below_limit").get("bare"))
-        recorded[unstated] = _rounded_down(least)
+        recorded[unstated] = rounded_down(least)
         sample = replace(sample, y=expected_below(recorded, below), recorded=recorded, censored=below)
         limits, counts = np.unique(sample.observations(below).as_recorded[0], return_counts=True)
         record["censoring"] = _censoring(
@@ -139,16 +131,10 @@ def _ordinal(sample: Sample, table: Table, reading: Reading) -> _Observed:
 
 
 def _duration(sample: Sample, table: Table, reading: Reading) -> _Observed:
-    time, weights = sample.y, sample.weights
-    censored = reading.event.censored(table) if reading.event else np.zeros(len(time), bool)
-    _require_exact(time[~censored], reading, "end in the event")
-    reach = max(weighted_quantile(time, 1 - _FOLLOWED, weights), np.median(time[~censored & (time > 0)]))
-    horizon = _rounded_down(reach)
-    y = survival.pseudo_values(time, ~censored, horizon, weights)
-    sample = replace(
-        sample, y=y, kind=Duration.learn(time, censored, weights, horizon), recorded=time, censored=censored
-    )
-    return sample, {"censoring": _censoring(sample, reading, side="right", horizon=horizon)}
+    censored = reading.event.censored(table) if reading.event else np.zeros(len(sample), bool)
+    _require_exact(sample.y[~censored], reading, "end in the event")
+    sample = as_duration(replace(sample, recorded=sample.y, censored=censored), np.zeros(len(sample), np.intp))
+    return sample, {"censoring": _censoring(sample, reading, side="right", horizon=sample.kind.range[1])}
 
 
 def _censoring(sample: Sample, reading: Reading, **fields: Any) -> Censoring:

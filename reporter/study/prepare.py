@@ -13,12 +13,13 @@ from reporter.settings import Settings
 from reporter.study.disclosure.pooling import pool_rare_levels
 from reporter.study.encodings.features import build_features
 from reporter.study.extremes import without_wild
-from reporter.study.related.units import with_unit_factors
+from reporter.study.follow_up import with_cohorts
 from reporter.study.leaks.search import find_leaks
 from reporter.study.observing import observe, repeats
 from reporter.study.recognition.reading import Reading, read_response
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
+from reporter.study.related.units import with_unit_factors
 from reporter.study.response import in_rare_class
 from reporter.study.roles import assign_roles, describe_columns
 from reporter.study.sample import Sample
@@ -64,6 +65,7 @@ def prepare(table: Table, settings: Settings) -> Study:
         remaining, observed = observe(table, reading, _with_event(settings, response), cells)
         response = remaining.model_copy(update={"notes": response.notes})
         sample = replace(observed, x=sample.x[rows[kept]], variables=sample.variables)
+    response, sample = with_cohorts(response, sample)
     plan = make_plan(table, sample, screened.structure, settings, copies=counts is None)
     data = screened.data.model_copy(
         update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}

@@ -12,7 +12,7 @@ from reporter.study.kinds import Kind, Observations, Quantity
 
 Rows = np.ndarray | slice
 ALL = slice(None)
-_BY_ROW = ("x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored")
+_BY_ROW = ("x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ class Sample:
 
     The mean of `y`, weighted by `row_weights`, is always what models predict. So with an `exposure` it is a rate; and
     where `censored` marks `recorded` as a mere bound, it is a duration's pseudo-value, or the value to be expected
-    below a detection limit. `strata` and `psus` number a survey's strata and primary sampling units. Nothing
+    below a detection limit. `cohorts` numbers groups that were followed alike.
+
+    `strata` and `psus` number a survey's strata and primary sampling units. Nothing
     that is stored may describe fewer than `min_count` rows.
     """
 
@@ -56,6 +58,7 @@ class Sample:
     exposure: np.ndarray | None = None
     recorded: np.ndarray | None = None
     censored: np.ndarray | None = None
+    cohorts: np.ndarray | None = None
     min_count: int = 3
 
     def __len__(self) -> int:
@@ -75,7 +78,7 @@ class Sample:
         return self.observations().row_weights
 
     def observations(self, rows: Rows = ALL) -> Observations:
-        held = (self.weights, self.exposure, self.recorded, self.censored)
+        held = (self.weights, self.exposure, self.recorded, self.censored, self.cohorts)
         return Observations(self.y[rows], *(None if values is None else values[rows] for values in held))
 
     def mean(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:

@@ -179,3 +179,17 @@ def test_part_of_a_table_is_read_as_the_whole(study_of, table, random):
 def test_flags_that_do_not_fit_the_table_are_refused(study_of, table, random, options, message):
     with pytest.raises(InputError, match=message):
         study_of(table(y=random.uniform(50, 150, N), size=random.uniform(1, 9, N)), **options)
+
+
+def test_a_group_that_was_followed_for_less_time_keeps_its_true_mean(study_of, random):
+    new = np.arange(6000) % 2 == 1
+    ends, leaves = random.exponential(np.where(new, 40, 15)), random.uniform(0, np.where(new, 25, 90))
+    study = study_of(pd.DataFrame({"new": new, "time": np.minimum(ends, leaves), "died": ends < leaves}), "time")
+    sample, censoring = study.sample, study.response.censoring
+    assert censoring.varies_with == "new"
+    assert censoring.horizon < 25
+    true = [scale * (1 - np.exp(-censoring.horizon / scale)) for scale in (15, 40)]
+    assert [sample.y[~new].mean(), sample.y[new].mean()] == pytest.approx(true, rel=0.025)
+    times = censoring.horizon * (np.arange(10) + 0.55) / 10
+    lasting = np.exp(-np.outer(1 / np.where(new, 40, 15), times))
+    assert sample.error(np.where(new, true[1], true[0])) == pytest.approx(np.mean(lasting * (1 - lasting)), rel=0.04)

@@ -1,6 +1,7 @@
 """What a count, amount, proportion, rating or duration looks like, overall and by the leading predictors."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from reporter.results.drivers import Driver
 from reporter.results.kinds import KindSummary, Split, Subset
-from reporter.stats.descriptive import weighted_quantile
+from reporter.stats.descriptive import rounded_down, weighted_quantile
 from reporter.stats.survival import STEPS, kaplan_meier
+from reporter.study.kinds import plain_kind
 from reporter.study.sample import Sample
 from reporter.study.study import Study
 
@@ -17,12 +19,17 @@ MOST_SPLITS = 2
 _MOST_LEVELS = 6
 _BANDS = 3
 
+_Figures = Callable[[Sample], dict[str, Any]]
+
 
 def summarise_kind(study: Study, focus: str | None, drivers: Sequence[Driver]) -> KindSummary | None:
     """None for a plain quantity or plain classes. With no leading predictor, the first factor stands in."""
     sample = study.sample
-    if sample.kind.name not in _FIGURES:
+    if sample.kind == plain_kind(sample.classes):
         return None
+    curves = partial(_durations, reach=rounded_down(max(np.quantile(study.observed, 0.98), 1e-9)))
+    by_kind: dict[str, _Figures] = {"regression": _numbers, "ordinal": _classes, "duration": curves}
+    figures = sample.kind.pick(by_kind)
     leading = [study.table.column(focus, "--focus").name] if focus else []
     leading += [driver.name for driver in drivers]
     position = {variable.name: j for j, variable in enumerate(sample.variables) if not variable.is_date}
@@ -30,14 +37,16 @@ def summarise_kind(study: Study, focus: str | None, drivers: Sequence[Driver]) -
     chosen = [position[name] for name in dict.fromkeys(leading) if name in position] or [
         position[n] for n in factors[:1]
     ]
-    splits = [split for j in chosen[: 2 * MOST_SPLITS] if len((split := _split(sample.select([j]))).subsets) > 1]
-    overall = _subset(sample.select([]))
+    splits = [
+        split for j in chosen[: 2 * MOST_SPLITS] if len((split := _split(sample.select([j]), figures)).subsets) > 1
+    ]
+    overall = _subset(sample.select([]), figures)
     above = 1 - np.cumsum(overall.shares)[:-1]
     cut = int(np.abs(above - 0.5).argmin()) + 1 if len(above) else None
     return KindSummary(overall=overall, splits=tuple(splits[:MOST_SPLITS]), cut=cut)
 
 
-def _split(sample: Sample) -> Split:
+def _split(sample: Sample, figures: _Figures) -> Split:
     """The commonest levels, or thirds cut at round values."""
     x, variable = sample.x[:, 0], sample.variables[0]
     distinct, counts = np.unique(x[~np.isnan(x)], return_counts=True)
@@ -50,12 +59,14 @@ def _split(sample: Sample) -> Split:
         digits = -int(np.floor(np.log10((high - low or np.ptp(distinct)) / 5)))
         edges = [-np.inf, *np.unique(np.round(thirds, digits)), np.inf]
         parts = [({"start": start, "stop": stop}, (x >= start) & (x < stop)) for start, stop in pairwise(edges)]
-    subsets = [_subset(sample.take(rows), **named) for named, rows in parts if rows.sum() >= max(sample.min_count, 3)]
+    subsets = [
+        _subset(sample.take(rows), figures, **named) for named, rows in parts if rows.sum() >= max(sample.min_count, 3)
+    ]
     return Split(column=variable.name, subsets=tuple(subsets))
 
 
-def _subset(sample: Sample, **named: Any) -> Subset:
-    return Subset(rows=len(sample), **named, **_FIGURES[sample.kind.name](sample))
+def _subset(sample: Sample, figures: _Figures, **named: Any) -> Subset:
+    return Subset(rows=len(sample), **named, **figures(sample))
 
 
 def _rounded(value: float) -> float:
@@ -80,10 +91,10 @@ def _classes(sample: Sample) -> dict[str, Any]:
     return {"shares": sample.mean(sample.kind.target(sample.y)).tolist()}
 
 
-def _durations(sample: Sample) -> dict[str, Any]:
+def _durations(sample: Sample, reach: float) -> dict[str, Any]:
     time, censored = sample.observations().as_recorded
     curve, horizon = kaplan_meier(time, ~censored, sample.weights), sample.kind.range[1]
-    steps = np.linspace(0, horizon, STEPS + 1)
+    steps = np.linspace(0, reach, STEPS + 1)
     steps = steps[steps <= np.sort(time)[-min(sample.min_count, len(time))]]
     return {
         "mean": curve.restricted_mean(horizon),
@@ -92,12 +103,3 @@ def _durations(sample: Sample) -> dict[str, Any]:
         "survival": curve.at(steps).tolist(),
         "reach": steps[-1],
     }
-
-
-_FIGURES: dict[str, Callable[[Sample], dict[str, Any]]] = {
-    "count": _numbers,
-    "amount": _numbers,
-    "proportion": _numbers,
-    "ordinal": _classes,
-    "duration": _durations,
-}

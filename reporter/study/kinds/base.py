@@ -21,6 +21,7 @@ class Observations(NamedTuple):
     exposure: np.ndarray | None = None
     recorded: np.ndarray | None = None
     censored: np.ndarray | None = None
+    cohorts: np.ndarray | None = None
 
     @property
     def row_weights(self) -> np.ndarray | None:

@@ -1,0 +1,71 @@
+"""A duration's horizon, and allowing for rows that were followed for longer than others."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import chdtrc
+
+from reporter.results.response import Response
+from reporter.stats import survival
+from reporter.stats.descriptive import rounded_down, weighted_quantile
+from reporter.study.kinds import Duration
+from reporter.study.sample import Sample
+
+# Beyond the time that this share of the rows reach, a survival curve rests on too few to predict from.
+FOLLOWED = 0.1
+_FEWEST_IN_COHORT = 30
+_MOST_COHORTS = 6
+_CENSORING_LEVEL, _EVENT_LEVEL = 0.001, 0.05
+
+
+def as_duration(sample: Sample, cohorts: np.ndarray) -> Sample:
+    """The sample of recorded times with its kind and pseudo-values. Censoring is independent within each cohort."""
+    time, censored = sample.observations().as_recorded
+    members = [cohorts == k for k in range(cohorts.max() + 1)]
+    weights = [sample.observations(rows).weights for rows in members]
+    followed = [survival.kaplan_meier(time[own], censored[own], w) for own, w in zip(members, weights, strict=True)]
+    ends = [curve.times[curve.survival < FOLLOWED][:1] for curve in followed]
+    reach = np.concatenate([[weighted_quantile(time, 1 - FOLLOWED, sample.weights)], *ends]).min()
+    horizon = rounded_down(max(reach, np.quantile(time[~censored & (time > 0)], 0.25)))
+    y = np.empty(len(time))
+    for own, w in zip(members, weights, strict=True):
+        y[own] = survival.pseudo_values(time[own], ~censored[own], horizon, w)
+    return replace(sample, y=y, cohorts=cohorts, kind=Duration.learn(time, censored, sample.weights, horizon, followed))
+
+
+def with_cohorts(response: Response, sample: Sample) -> tuple[Response, Sample]:
+    """Where a predictor bears on both the event and the length of follow-up, as a new treatment does, its groups
+    become the cohorts. Otherwise scores would reward a model for predicting who is censored.
+    """
+    if not isinstance(sample.kind, Duration) or not response.censoring or not response.censoring.rows:
+        return response, sample
+    time, censored = sample.observations().as_recorded
+    outcomes = [(marks, survival.cumulative_hazard(time, marks)) for marks in (censored, ~censored)]
+    found = []
+    for j, variable in enumerate(sample.variables):
+        cohorts = _groups(sample.x[:, j], bool(variable.levels))
+        by_censoring, by_event = (_log_rank(cohorts, *outcome) for outcome in outcomes)
+        if by_censoring * len(sample.variables) < _CENSORING_LEVEL and by_event < _EVENT_LEVEL:
+            found.append((by_censoring, j))
+    if not found:
+        return response, sample
+    variable = sample.variables[j := min(found)[1]]
+    sample = as_duration(sample, _groups(sample.x[:, j], bool(variable.levels)))
+    censoring = response.censoring.model_copy(update={"horizon": sample.kind.range[1], "varies_with": variable.name})
+    return response.model_copy(update={"censoring": censoring, "mean": float(sample.prior())}), sample
+
+
+def _groups(x: np.ndarray, is_factor: bool) -> np.ndarray:
+    """Levels or thirds, numbered from 0. Small groups join the largest."""
+    if not is_factor and len(np.unique(x)) > _MOST_COHORTS:
+        x = np.where(np.isnan(x), np.nan, np.searchsorted(np.nanquantile(x, [1 / 3, 2 / 3]), x))
+    _, codes, counts = np.unique(x, return_inverse=True, return_counts=True)
+    least = max(_FEWEST_IN_COHORT, np.sort(counts)[-_MOST_COHORTS:][0])
+    return np.unique(np.where(counts[codes] >= least, codes, counts.argmax()), return_inverse=True)[1]
+
+
+def _log_rank(groups: np.ndarray, marks: np.ndarray, expected: np.ndarray) -> float:
+    """The p-value of Σ (O − E)² / E, which is slightly conservative."""
+    observed, expected = np.bincount(groups, marks), np.bincount(groups, expected)
+    statistic = np.sum((observed - expected) ** 2 / np.maximum(expected, 1e-9))
+    return float(chdtrc(len(observed) - 1, statistic)) if len(observed) > 1 else 1.0
