@@ -121,11 +121,10 @@ class Focus(Part):
 class Overall(Part):
     """The regression behind the associations, on `rows` rows, with `tested` columns or sets of columns.
 
-    `named` lists the findings in the order to tell them. `unsettled` are the associations worth telling though not
-    clear, and `explained_away` those whose observed gap is clear but goes with another column. `predictive` are drivers
-    that add to prediction without a clear association. `cut` is the lowest of the upper categories. Without a
-    regression, `adjusted` is false and there are only observed figures. `alone` says that no other column was there
-    to allow for.
+    `lead` is told first, and `named` lists the findings in order. `unsettled` are worth telling though not clear, and
+    `explained_away` have a plain observed gap that is not clearly their own. `predictive` are drivers that add to
+    prediction without a clear association. `cut` is the lowest of the upper categories, and rates read best
+    `per` units. Without a regression `adjusted` is false; `alone` says that it had no other column to allow for.
     """
 
     verdict: Literal["clear", "shared", "none"]
@@ -137,6 +136,7 @@ class Overall(Part):
     ratio_of: RatioOf | None = None
     per: float = 1
     cut: str | None = None
+    lead: str | None = None
     named: tuple[str, ...] = ()
     unsettled: tuple[str, ...] = ()
     explained_away: tuple[str, ...] = ()

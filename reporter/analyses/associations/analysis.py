@@ -74,7 +74,7 @@ def associate(study: Study, settings: Settings) -> Associations:
     """Every predictor's association: the focus first, then the clear ones from the strongest, then the rest."""
     progress.report("Comparing groups")
     focus = check_focus(study, settings)
-    subjects = find_subjects(study)
+    subjects = find_subjects(study, focus)
     overlap = Overlap.of(study, settings.seed)
     subjects = choose_speakers(subjects, overlap, focus)
     regressions = _Regressions(
@@ -102,6 +102,8 @@ def associate(study: Study, settings: Settings) -> Associations:
     compared.sort(key=lambda c: (c.subject.name != focus, *_precedence(c)))
 
     named = _named(compared)
+    unsettled = _unsettled(compared, named, focus)
+    treatments = {c.subject.name for c in compared if _is_treatment(c.association)}
     overall = Overall(
         verdict="clear" if any(c.association.clear for c in compared) else "shared" if named else "none",
         rows=len(fit.rows) if fit else len(study.sample),
@@ -109,13 +111,9 @@ def associate(study: Study, settings: Settings) -> Associations:
         adjusted=fit is not None,
         alone=sum(not s.through for s in subjects) == 1,
         named=named,
-        unsettled=_unsettled(compared, named, focus),
-        explained_away=[
-            c.subject.name
-            for c in sorted(compared, key=lambda c: ranks.get(c.subject, len(ranks)))
-            if c.plain and c.association.gap == "gone" and c.association.explained_by in named
-            if c.subject.name not in (*named, focus) and not c.association.through
-        ],
+        unsettled=unsettled,
+        lead=focus or next(iter(sorted(named + unsettled, key=lambda name: name not in treatments)), None),
+        explained_away=_explained_away(compared, ranks, [*named, *unsettled, focus], study),
         unit_labels=sorted(unit_labels(study)),
         interactions=find_interactions(compared, fit, comparer.observed) if fit else (),
         focus=_focus(compared[0], subjects, regressions) if focus else None,
@@ -171,12 +169,14 @@ def _p_value(subject: Subject, comparer: Comparer) -> float:
 def _with_shared(compared: list[Compared], overlap: Overlap, regressions: _Regressions, tested: int) -> list[Compared]:
     """Correlated columns can each look needless while the others are there, though together they clearly matter.
 
-    The one most related to the response is tested without the others. If it was nearly a combination of them anyway,
+    Of those most related to the response, the one that came nearest is tested without the others.
+    If it was nearly a combination of them anyway,
     it then speaks for them, as a near-duplicate does. Otherwise it keeps its own wide interval.
     """
     found = {c.subject: c for c in compared}
     speakers = [s for s in found if not s.through and s.name != regressions.focus]
-    for lead in overlap.ranked(speakers)[:_SHARED_CANDIDATES]:
+    candidates = overlap.ranked(speakers)[:_SHARED_CANDIDATES]
+    for lead in sorted(candidates, key=lambda s: found[s].association.p_value or 1):
         own = found[lead].association
         unclear = [s for s in speakers if not (found[s].association.clear or found[s].association.through)]
         rivals = [s for s in overlap.near(lead, unclear, ENTANGLED) if not found[s].association.shared]
@@ -197,7 +197,12 @@ def _with_shared(compared: list[Compared], overlap: Overlap, regressions: _Regre
         else:
             kept = replace(found[lead], strength=alone.strength)
             found[lead] = kept.updated(
-                together=together, nested=False, shared=True, direction=alone.association.direction
+                together=together,
+                nested=False,
+                shared=True,
+                gap="same",
+                explained_by=None,
+                direction=alone.association.direction,
             )
         found |= {s: found[s].updated(through=lead.name) for s in rivals}
     return list(found.values())
@@ -223,11 +228,29 @@ def _is_treatment(found: Association) -> bool:
 
 
 def _unsettled(compared: list[Compared], named: list[str], focus: str | None) -> list[str]:
-    """A treatment always gets its answer. With no finding, so do the columns that came nearest."""
+    """A treatment always gets its answer. With no finding, so does the column that came nearest."""
     rest = [c.association for c in compared if c.subject.name not in (*named, focus) and not c.association.through]
     rest = [found for found in rest if found.difference or found.ratio]
-    asked = [a for a in rest if _is_treatment(a) or (a.levels == 2 and (a.units or FEW_UNITS) < FEW_UNITS)]
-    return list(dict.fromkeys(a.name for a in asked + ([] if named or focus else rest)))[:_MOST_UNSETTLED]
+    asked = [a for a in rest if _is_treatment(a) or (a.units or FEW_UNITS) < FEW_UNITS]
+    return list(dict.fromkeys(a.name for a in asked + ([] if named or focus or asked else rest[:1])))[:_MOST_UNSETTLED]
+
+
+def _explained_away(
+    compared: list[Compared], ranks: dict[Subject, int], told: list[str | None], study: Study
+) -> list[str]:
+    """Plain observed gaps that a reader would miss: those that go with a finding, and those of the leading columns.
+
+    Any two series that drift show such a gap, so in time order only the trend itself is told.
+    """
+    clock = study.plan.record.columns if study.plan.record.related_by == "time" else ()
+    return [
+        c.subject.name
+        for c in sorted(compared, key=lambda c: ranks.get(c.subject, len(ranks)))
+        if c.plain and c.subject.name not in told and not c.association.through and not c.association.units
+        if (c.association.gap == "gone" and c.association.explained_by and c.association.explained_by in told)
+        or (ranks.get(c.subject, len(ranks) + _SHARED_CANDIDATES) < _SHARED_CANDIDATES and not clock)
+        or c.subject.name in clock
+    ]
 
 
 def _focus(focus: Compared, subjects: list[Subject], regressions: _Regressions) -> Focus:

@@ -82,8 +82,10 @@ class Comparer:
             fields = self._like_for_like(subject, terms, a, b, output, gap, passed, pair[0].adjusted)
             fields["slope"] = self._slope(subject, terms, a, b, fields["difference"]) if shape == "steady" else None
         rising = (effects[b, output] - effects[a, output]) * (b - a) > 0
+        # A higher hazard is a shorter time.
+        rising ^= observed.measure == "event_rate"
         one_way = shape not in ("hump", "dip") and (len(partition) == 2 or shape != "levels") and means.shape[1] == 1
-        doubtful = fields.get("gap") == "reversed" and fields["mediators"]
+        doubtful = fields.get("gap") == "reversed" and any(map(naming.is_measured_later, fields["mediators"]))
         association = Association(
             **{name: getattr(subject, name) for name in ("name", "column", "form", "together", "through", "nested")},
             **fields,
@@ -103,7 +105,7 @@ class Comparer:
     def _pair(
         self, subject: Subject, terms: GroupTerms | None, means: np.ndarray, output: int
     ) -> tuple[int, int, Shape]:
-        """The response chooses the groups only once a test has passed, which is when `terms` are given."""
+        """The response chooses the groups only if their gap is plain or a test has passed, when `terms` are given."""
         partition = subject.partition
         counts, last = partition.counts, len(partition) - 1
         if last == 1:
@@ -114,11 +116,13 @@ class Comparer:
         large = np.flatnonzero(counts >= min(_ROWS_TO_LEAD, np.sort(counts)[-2], np.median(counts) / 2))
         if subject.is_ordered:
             return _along(terms, large, output) if terms else (int(large[0]), int(large[-1]), "steady")
+        a, b = int(large[means[large].argmin()]), int(large[means[large].argmax()])
         if terms is None:
-            a, b = sorted(np.argsort(-counts, kind="stable")[:2].tolist())
+            gap = self.observed.gap(partition.codes == a, partition.codes == b, output, self._units(subject))
+            if not gap.value > (PLAIN_GAP + np.log(len(large))) * gap.error:
+                a, b = sorted(np.argsort(-counts, kind="stable")[:2].tolist())
             return a, b, "levels"
         effects = terms.effects[:, output]
-        a, b = int(large[means[large].argmin()]), int(large[means[large].argmax()])
         told = abs(effects[b] - effects[a]) >= np.ptp(effects[large]) / 3
         if a == b or not (told and terms.contrast(a, b, output).p_value[0] < LEVEL):
             a, b = large[np.argsort(effects[large])[[0, -1]]].tolist()
@@ -152,16 +156,16 @@ class Comparer:
         rest = sum(shares.values())
         sizes = (gap.value, difference.estimate or 0) if difference else (np.sign(gap.value) * abs(own + rest), own)
         largest = sorted(shares, key=lambda name: -shares[name] * np.sign(sizes[0] - sizes[1]))
-        verdict = _verdict(*sizes, sure, abs(gap.value) > 2 * gap.error) if largest else "same"
+        verdict = _verdict(*sizes, passed and sure, abs(gap.value) > 2 * gap.error) if largest else "same"
         if verdict != "reversed" and largest and shares[largest[0]] * np.sign(sizes[0] - sizes[1]) < error / 2:
             verdict = "same"
         by = None if verdict == "same" else largest[0]
         notable = max(error, _MEDIATOR_SHARE * max(abs(own), abs(own + rest)))
-        results = [name for name in largest if abs(shares[name]) > notable and self._may_follow(name, subject)]
+        results = [name for name in largest if abs(shares[name]) > notable and self._may_follow(name, subject, verdict)]
         relative = self._relative(times, difference, base)
         count, columns = fit.units(subject.keys[0])
         return {
-            "clear": passed and (sure or subject.keys[0] in fit.separated),
+            "clear": passed and (sure or (len(subject.partition) == 2 and subject.keys[0] in fit.separated)),
             "difference": difference,
             "ratio": times,
             "relative": relative,
@@ -183,13 +187,13 @@ class Comparer:
                 shares[self.names[key]] = shares.get(self.names[key], 0) + float(share)
         return shares
 
-    def _may_follow(self, name: str, subject: Subject) -> bool:
+    def _may_follow(self, name: str, subject: Subject, gap: Gap) -> bool:
         """Whether the column `name` could be a result of the subject. Design, time and place are not."""
         study = self.observed.study
         given = {*study.design.labels, *study.plan.record.columns}
         if naming.is_fixed_beforehand(name) or name in given or all(c.name != name for c in study.table.columns):
             return False
-        if subject.name == self.focus:
+        if subject.name == self.focus or (naming.is_treatment(subject.name) and gap in ("reversed", "gone")):
             return True
         return naming.is_measured_later(name) and not naming.is_measured_later(subject.name) and not subject.is_ordered
 
@@ -203,14 +207,12 @@ class Comparer:
 
     def _told(self, subject: Subject, times: Interval | None, gap: Interval | None, relative: Interval | None) -> str:
         observed, study = self.observed, self.observed.study
-        if times and (gap is None or observed.measure == "upper_share" or observed.ratio_of in ("means", "rates")):
-            near = (
-                relative and observed.measure != "detected" and _AS_PERCENT[0] < (times.estimate or 0) < _AS_PERCENT[1]
-            )
-            return "percent" if near else "ratio"
-        seasonal = (
-            study.series and study.series.count > 1 and (subject.form == "months" or subject.name != subject.column)
-        )
+        if times and (gap is None or observed.measure == "upper_share"):
+            return "ratio"
+        calendar = subject.form == "months" or subject.name != subject.column
+        seasonal = calendar and study.series and study.series.count > 1
+        if times and observed.ratio_of in ("means", "rates"):
+            return "percent" if seasonal or _AS_PERCENT[0] < (times.estimate or 0) < _AS_PERCENT[1] else "ratio"
         logged = study.response.transform in ("log", "log10")
         return "percent" if relative and (observed.skewed or seasonal or logged) else "difference"
 

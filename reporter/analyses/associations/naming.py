@@ -6,8 +6,9 @@ _TREATMENTS = frozenset("arm treatment treat trt treated intervention variant co
 _REFERENCES = frozenset("placebo control ctrl ctl standard usual none sham baseline untreated".split())  # noqa: SIM905
 _LATER = frozenset("post after followup follow final end outcome discharge during".split())  # noqa: SIM905
 _VISITS = frozenset("week wk month day visit".split())  # noqa: SIM905
-_EARLIER = frozenset("age sex gender birth born race ethnicity baseline pre prior before initial".split())  # noqa: SIM905
-_CODES = frozenset("sex gender group arm type class code".split())  # noqa: SIM905
+_FIXED = frozenset({"age", "sex", "gender", "birth", "born", "race", "ethnicity"})
+_EARLIER = _FIXED | frozenset({"baseline", "pre", "prior", "before", "initial", "severity", "stage", "history"})
+_CODES = frozenset("sex gender group arm type class code yr year period half phase".split())  # noqa: SIM905
 
 
 def is_treatment(name: str) -> bool:
@@ -31,6 +32,15 @@ def is_fixed_beforehand(name: str) -> bool:
 
 def is_month(name: str) -> bool:
     return words(name)[-1] in ("month", "mnth", "mon", "mo") or words(name) == ["month", "of", "year"]
+
+
+def is_year(name: str) -> bool:
+    return words(name) in (["year"], ["yr"])
+
+
+def is_named_after(name: str, other: str) -> bool:
+    """As age_group is after age."""
+    return any(word.startswith(stem) for word in words(name) for stem in words(other) if len(stem) > 2)
 
 
 def is_code(name: str) -> bool:

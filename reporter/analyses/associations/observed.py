@@ -69,7 +69,7 @@ class Observed:
             return cls(study, "trials", ratio_of, (weights * y)[:, None], weights)
         if study.response.exposure:
             return cls(study, "rate", ratio_of, (weights * y)[:, None], weights, per=study.response.exposure.per)
-        skewed = bool(y.min() > 0 and skewness(y) > _SKEWED)
+        skewed = bool(ratio_of is None and y.min() > 0 and skewness(y) > _SKEWED)
         return cls(study, measure, ratio_of, (weights * y)[:, None], weights, skewed=skewed)
 
     @property

@@ -1,9 +1,11 @@
 """Columns that carry the same information, of which one speaks for the rest."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reporter.analyses.associations import naming
 from reporter.analyses.associations.subjects import Subject
 from reporter.analyses.drivers.dependence import Dependence
 from reporter.models.nesting import some_rows
@@ -13,6 +15,11 @@ NEAR_DUPLICATE = 0.97
 # Columns that are this correlated can hide each other's part.
 ENTANGLED = 0.5
 _SCANNED_ROWS = 2000
+_NEARLY = 0.85
+_COMPLETE = 0.9
+# A number's own bins are few, and correlate with it at least this much.
+_MOST_BINS = 12
+_BINNED = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,51 +61,96 @@ class Overlap:
 
 
 def choose_speakers(subjects: list[Subject], overlap: Overlap, focus: str | None) -> list[Subject]:
-    """The subjects, with one speaker for each nest of categories and each set of near-duplicates.
+    """The subjects, with one speaker for each nest of columns and each set of near-duplicates.
 
     The finest column of a nest speaks, and its terms give the others' differences, so that no comparison averages over
     a combination that no row has. The focus always speaks for itself.
     """
-    speaker: dict[Subject, tuple[Subject, bool]] = {}
-    ranked = sorted(overlap.ranked(subjects), key=lambda subject: subject.name != focus)
-    scanned = np.column_stack([s.values[overlap.rows] for s in ranked]) if ranked else np.empty((0, 0))
-    for fine in sorted((s for s in ranked if s.levels), key=lambda s: -len(s.levels)):
-        if fine in speaker or 2 * len(fine.levels) > len(fine.values):
-            continue
-        fixed = [ranked[at] for at in np.flatnonzero(_fixes(fine.values[overlap.rows], scanned))]
-        fixed = [s for s in fixed if s is not fine and s not in speaker and _fixes(fine.values, s.values[:, None])[0]]
-        if lead := next((s for s in fixed if s.name == focus), None):
-            speaker[fine] = (lead, True)
-        elif not any(fine is lead for lead, _ in speaker.values()):
-            speaker |= dict.fromkeys(fixed, (fine, True))
-    leading = {lead for lead, _ in speaker.values()}
+    ranked = sorted(overlap.ranked([s for s in subjects if not s.through]), key=lambda subject: subject.name != focus)
+    nests: dict[Subject, Subject] = {}
+    for fine, coarse in _nested_pairs(ranked, overlap):
+        spoken, lead = (fine, coarse) if coarse.name == focus else (coarse, fine)
+        if spoken not in nests and lead not in nests and spoken not in nests.values():
+            nests[spoken] = lead
+    speaker, leading = dict(nests), set(nests.values())
     free = [s for s in ranked if s not in speaker and (s.is_ordered or len(s.levels) == 2)]
     for at, lead in enumerate(free):
         if lead not in speaker:
             twins = overlap.near(lead, free[at + 1 :], NEAR_DUPLICATE)
-            speaker |= {twin: (lead, False) for twin in twins if twin not in speaker and twin not in leading}
-    spoken: dict[Subject, list[Subject]] = {}
-    for subject, (lead, _) in speaker.items():
-        spoken.setdefault(lead, []).append(subject)
+            speaker |= {twin: lead for twin in twins if twin not in speaker and twin not in leading}
+    spoken_for: dict[Subject, list[Subject]] = {}
+    for subject, lead in speaker.items():
+        spoken_for.setdefault(lead, []).append(subject)
 
     def settled(subject: Subject) -> Subject:
-        if subject not in speaker:
-            own = spoken.get(subject, [])
-            nested = bool(own) and all(speaker[other][1] for other in own)
-            return replace(subject, together=tuple(other.name for other in own), nested=nested)
-        lead, nested = speaker[subject]
-        carried = nested and len(lead.levels) > len(subject.levels)
-        return replace(subject, through=lead.name, nested=nested, keys=lead.keys if carried else ())
+        if lead := speaker.get(subject):
+            carried = subject in nests and len(lead.partition) > len(subject.partition)
+            return replace(subject, through=lead.name, nested=subject in nests, keys=lead.keys if carried else ())
+        own = spoken_for.get(subject, [])
+        nested = bool(own) and all(other in nests for other in own)
+        return replace(subject, together=tuple(other.name for other in own), nested=nested)
 
     return [settled(subject) for subject in subjects]
 
 
-def _fixes(codes: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Which columns vary, but never within a level of `codes`."""
-    known = ~np.isnan(codes)
-    _, first, members = np.unique(codes[known], return_index=True, return_inverse=True)
-    columns = columns[known]
-    same = columns == columns[first][members]
-    differ = ~same & ~np.isnan(columns) & ~np.isnan(columns[first])[members]
-    varies = np.fmax.reduce(columns[first], initial=-np.inf) > np.fmin.reduce(columns[first], initial=np.inf)
-    return ~differ.any(axis=0) & varies & (same.sum(axis=0) >= 0.9 * len(codes))
+def _nested_pairs(subjects: list[Subject], overlap: Overlap) -> Iterator[tuple[Subject, Subject]]:
+    """Each column with those that it fixes, from the finest: found on some of the rows, and confirmed on all."""
+    if not subjects:
+        return
+    scanned = np.column_stack([subject.values[overlap.rows] for subject in subjects])
+    factors = sorted((s for s in subjects if 0 < 2 * len(s.levels) <= len(s.values)), key=lambda s: -len(s.levels))
+    for fine in factors:
+        codes = fine.values[overlap.rows]
+        for at in np.flatnonzero(_pure_share(codes, scanned) >= _NEARLY):
+            coarse = subjects[at]
+            if coarse is not fine and (
+                _pure_share(fine.values, coarse.values[:, None])[0] == 1 or _nearly(fine, coarse)
+            ):
+                yield fine, coarse
+    numbers = [subject for subject in subjects if subject.form in ("bands", "dates")]
+    for coarse, values in zip(subjects, scanned.T, strict=True):
+        if len(np.unique(values)) <= _MOST_BINS:
+            # A flag that is on from some value or date may be a cause of its own, so only its name makes it a bin.
+            near = (
+                fine
+                for fine in overlap.near(coarse, numbers, _BINNED)[:_MOST_BINS]
+                if naming.is_named_after(coarse.name, fine.name)
+                or (fine.form == "dates" and naming.is_year(coarse.name))
+            )
+            yield from ((fine, coarse) for fine in near if _is_cut_from(coarse.values, fine.values))
+
+
+def _pure_share(codes: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """For each column that varies, the share of rows whose level of `codes` holds one value of it only."""
+    known = np.flatnonzero(~np.isnan(codes))
+    order = known[np.argsort(codes[known], kind="stable")]
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    if not len(starts):
+        return np.zeros(columns.shape[1])
+    low, high = np.fmin.reduceat(columns[order], starts), np.fmax.reduceat(columns[order], starts)
+    present = np.add.reduceat(~np.isnan(columns[order]), starts, dtype=np.intp)
+    usable = (np.fmax.reduce(high) > np.fmin.reduce(low)) & (present.sum(axis=0) >= _COMPLETE * len(codes))
+    return usable * (present * (low == high)).sum(axis=0) / np.maximum(present.sum(axis=0), 1)
+
+
+def _nearly(fine: Subject, coarse: Subject) -> bool:
+    """As roles lie within departments though each has its manager: Goodman and Kruskal's lambda is high."""
+    if not 0 < len(coarse.levels) < len(fine.levels) or naming.is_treatment(coarse.name):
+        return False
+    known = ~np.isnan(fine.values + coarse.values)
+    cells = np.zeros((len(fine.levels), len(coarse.levels)))
+    np.add.at(cells, (fine.values[known].astype(np.intp), coarse.values[known].astype(np.intp)), 1)
+    missed, guessed = cells.sum() - cells.max(axis=1).sum(), cells.sum() - cells.sum(axis=0).max()
+    return bool(missed <= (1 - _NEARLY) * guessed)
+
+
+def _is_cut_from(coarse: np.ndarray, fine: np.ndarray) -> bool:
+    """Whether each value of `coarse` is one stretch of `fine`, as age groups are of age."""
+    known = ~np.isnan(coarse + fine)
+    values, codes = np.unique(coarse[known], return_inverse=True)
+    low, high = np.full(len(values), np.inf), np.full(len(values), -np.inf)
+    np.minimum.at(low, codes, fine[known])
+    np.maximum.at(high, codes, fine[known])
+    order = np.argsort(low)
+    apart = (high[order][:-1] < low[order][1:]).all()
+    return bool(len(values) > 1 and known.mean() >= _COMPLETE and apart and (high > low).any())

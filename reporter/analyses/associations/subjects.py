@@ -17,6 +17,9 @@ from reporter.tables.types.dates import MONTHS, WEEKDAYS
 
 LOCATION = "location"
 Form = Literal["levels", "ordered", "bands", "flag", "months", "dates", "location"]
+# A category with so many levels, and so few rows in each, tells rows apart and does not group them.
+_MANY_LEVELS = 30
+_ROWS_PER_LEVEL = 8
 _SEASONS = {"month": ("month", MONTHS), "quarter": ("quarter", ("Q1", "Q2", "Q3", "Q4")), "day": ("weekday", WEEKDAYS)}
 
 
@@ -66,10 +69,16 @@ def unit_labels(study: Study) -> frozenset[str]:
     """Columns that only name units or blocks. A panel's series are worth comparing, unless they are people."""
     keys = set(study.series.keys if study.series else ())
     private = {name for name in keys | study.design.labels if is_private(study.table.column(name))}
-    return frozenset((study.design.labels - keys) | private)
+    sample = study.sample
+    thin = {
+        variable.column
+        for j, variable in enumerate(sample.variables)
+        if variable.kind == "categorical" and len(variable.levels) > max(_MANY_LEVELS, len(sample) / _ROWS_PER_LEVEL)
+    }
+    return frozenset((study.design.labels - keys) | private | thin)
 
 
-def find_subjects(study: Study) -> list[Subject]:
+def find_subjects(study: Study, focus: str | None = None) -> list[Subject]:
     sample, record = study.sample, study.plan.record
     hidden = unit_labels(study)
     subjects = []
@@ -78,7 +87,26 @@ def find_subjects(study: Study) -> list[Subject]:
         form: Form = "ordered" if variable.kind == "ordered" else "levels"
         if variable.kind == "numeric":
             form = "dates" if variable.is_date else _form_of_number(variable.name, values)
-        if variable.column not in hidden:
+        if (
+            record.related_by == "time"
+            and naming.is_year(variable.name)
+            and variable.name not in (*record.columns, focus)
+        ):
+            # The trend tells of the years, and would be aliased with them and the months.
+            subjects.append(
+                Subject(
+                    variable.name,
+                    variable.column,
+                    form,
+                    (),
+                    values,
+                    sample.min_count,
+                    variable.levels,
+                    through=record.columns[0],
+                    nested=True,
+                )
+            )
+        elif variable.column not in hidden:
             subjects.append(
                 Subject(variable.name, variable.column, form, (j,), values, sample.min_count, variable.levels)
             )

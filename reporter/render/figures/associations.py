@@ -15,6 +15,7 @@ from reporter.results.associations import Association, Group
 from reporter.results.cells import Cells
 
 _MOST_ON_SUMMARY = 6
+_MOST_LINES = 14
 
 
 def leading(canvas: Canvas, associations: Sequence[Association]) -> None:
@@ -24,6 +25,8 @@ def leading(canvas: Canvas, associations: Sequence[Association]) -> None:
     drawn: list[tuple[int, Group]] = []
     headings = []
     for found in associations:
+        if labels and len(labels) + len(_shortened(found)) >= _MOST_LINES:
+            break
         headings.append(len(labels))
         share = f": {found.response_class}" if found.response_class else ""
         labels.append(names.label(found.name) + share)
