@@ -10,7 +10,8 @@ from reporter.results.drivers import Direction
 class ColumnProfile(Part):
     """One column as read. `counts` has the rows at or below each of `cuts`, or else the rows at each of `levels`.
 
-    `design_effect` is how many rows are worth one independent row. `all_levels` is false when rare ones are left out.
+    `design_effect` is how many rows are worth one independent row. `all_levels` is false when there are too many to
+    list. Levels that are too rare to show are never listed.
     """
 
     name: str
@@ -24,15 +25,58 @@ class ColumnProfile(Part):
     design_effect: float = 1
 
 
+class Timeline(Part):
+    """The column by which rows arrive. `rows` lie before the first cut, between each two, and from the last on."""
+
+    name: str
+    cuts: tuple[float, ...]
+    rows: tuple[int, ...]
+
+
 class Profile(Part):
     """What a later run needs in order to tell whether the data has shifted.
 
-    `sketch` has the smallest hashes of whole rows, which show how many of these rows a later table still holds.
+    `sums` add up signs that the rows' hashes give, and show how many of these rows a later table still holds.
+    `repeated` counts the rows that equal an earlier one.
     """
 
     rows: int
     columns: tuple[ColumnProfile, ...]
-    sketch: tuple[int, ...] = ()
+    sums: tuple[int, ...] = ()
+    timeline: Timeline | None = None
+    repeated: int | None = None
+
+
+class Period(Part):
+    """From `start` to `end`, in days since 1970 if `is_date`. With a `unit`, each stands for its whole period."""
+
+    start: float
+    end: float
+    unit: str | None = None
+    is_date: bool = True
+
+
+class Fault(Part):
+    """A sign that the export is broken, in the whole table or `in_new_rows`, and in `period` if rows have a time.
+
+    `ratio` is the size found over the size expected, and `power` the power of ten that it is near; for a column that
+    is emptied or zeroed it is the share of rows. `old` and `new` are names of a column or level.
+    """
+
+    kind: Literal[
+        "cut_short", "rows_lost", "shrinking", "broken_row", "repeated", "period_missing", "few_rows", "incomplete",
+        "units", "jump", "emptied", "zeroed", "copied", "column_lost", "retyped", "column_renamed", "level_renamed",
+        "level_lost",
+    ]  # fmt: skip
+    columns: tuple[str, ...] = ()
+    period: Period | None = None
+    in_new_rows: bool = False
+    rows: int | None = None
+    expected: int | None = None
+    ratio: Number = None
+    power: int | None = None
+    old: str | None = None
+    new: str | None = None
 
 
 class Shift(Part):
@@ -69,16 +113,17 @@ class ColumnChange(Part):
 
 
 class AccuracyChange(Part):
-    """The best model's cross-validated RMSE or log loss. `change` is the rise, as a share of `before`.
+    """The error that page 1 quotes or, from schema 1, the cross-validated one. `change` is the rise over `before`.
 
-    `unmoved` says that it is too small to quote.
+    `unmoved` says that it is too small to quote, and `unsure` that it is large but within chance.
     """
 
     before: Interval
     after: Interval
     change: Number
-    verdict: Literal["better", "worse", "same"]
+    verdict: Literal["better", "worse", "same", "unsure"]
     unmoved: bool = False
+    measure: Literal["headline", "cv"] = "headline"
 
 
 class ModelChange(Part):
@@ -116,6 +161,7 @@ class Changes(Part):
 
     `new_rows` estimates how many rows were not in the earlier table, and `rows_replaced` says that they are many, and
     more than the table grew by. `shifted` counts shifts, listed or not.
+    `rows_peak` is the most rows that the table has held of late, against which `rows_lost` is judged.
     `accuracy` is None when the response is no longer modelled in the same way. `settings` has the flags that differ.
     """
 
@@ -124,7 +170,9 @@ class Changes(Part):
     same_data: bool
     rows_before: int
     rows_after: int
+    rows_peak: int | None = None
     rows_lost: bool = False
+    faults: tuple[Fault, ...] = ()
     new_rows: int | None = None
     rows_replaced: bool = False
     columns: tuple[ColumnChange, ...] = ()

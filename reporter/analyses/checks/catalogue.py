@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import get_args
 
-from reporter.analyses.checks import data, fit, regression
+from reporter.analyses.checks import data, fit, regression, reliance
 from reporter.analyses.checks.case import Case, judge, not_applicable
 from reporter.analyses.checks.subgroups import subgroup
 from reporter.analyses.performance.predictions import Evaluated
@@ -18,14 +18,14 @@ _IGNORED_STRUCTURE = ("given_split_shares_units", "structure_ignored")
 
 
 def _found_before_fitting(code: str, case: Case) -> Check:
-    """Leaks and suspects are findings already, one each; their check gathers the columns."""
+    """Leaks, suspects and wild values are findings already; their check gathers the columns."""
     found = [finding for finding in case.result.findings if finding.code == code]
     critical = any(finding.severity == "critical" for finding in found)
     return judge(code, found, critical, [name for finding in found for name in finding.columns])
 
 
 def _only(check: Callable[[Case], Check], **otherwise: str) -> Callable[[Case], Check]:
-    """`otherwise` gives, by kind or task of response, the reason why the check does not apply."""
+    """`otherwise` gives, by kind or task of response, why the check does not apply; nothing if it does."""
 
     def run(case: Case) -> Check:
         why = case.study.sample.kind.pick(dict.fromkeys(get_args(Task), "") | otherwise)
@@ -37,19 +37,20 @@ def _only(check: Callable[[Case], Check], **otherwise: str) -> Callable[[Case], 
 # From the one that most undermines a result to the one that does so least. Findings of one severity keep this order.
 CHECKS: tuple[Callable[[Case], Check], ...] = (
     partial(_found_before_fitting, "leak"),
+    partial(_found_before_fitting, "extreme_value"),
     partial(_found_before_fitting, "suspect"),
     fit.near_perfect,
     fit.no_signal,
     fit.test_gap,
     data.rows_lost,
     data.few_rows,
-    _only(fit.outliers, binary="classes", multiclass="classes"),
+    _only(fit.outliers, binary="classes", multiclass="classes", duration="duration"),
     _only(regression.influence, multiclass="multiclass"),
-    _only(data.capped, binary="classes", multiclass="classes"),
+    _only(data.capped, binary="classes", multiclass="classes", duration="duration", proportion="bounded"),
     _only(data.imbalance, regression="numeric"),
-    subgroup,
+    _only(subgroup, duration="duration"),
     data.missingness,
-    _only(regression.separation, regression="numeric"),
+    _only(regression.separation, regression="numeric", count="", duration=""),
     fit.overfit,
     fit.non_linearity,
     regression.collinearity,
@@ -91,6 +92,7 @@ def _remarks(case: Case) -> Iterator[Finding]:
     for note in validation.notes:
         if note.code in _IGNORED_STRUCTURE:
             yield Finding(code="structure", severity="warning", columns=note.columns, values={"note": note.code})
+    yield from reliance.rests_on_one(case)
     tied = [standing.model for standing in result.comparison.ranking if standing.ties]
     if case.has_skill and len(tied) > 1:
         yield Finding(code="tie", severity="info", values={"models": tied, "simplest": result.comparison.simplest})

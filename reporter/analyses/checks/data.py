@@ -90,8 +90,12 @@ def capped(case: Case) -> Check:
     values, counts = np.unique(case.study.observed, return_counts=True)
     if len(values) < 15:
         return not_applicable("capped", "few_values")
-    for end, at, nearby, grave in (("top", -1, counts[-6:-1], 0.02), ("bottom", 0, counts[1:6], 0.3)):
+    sample = case.study.sample
+    # The models of counts and amounts expect zeros, and values at a detection limit.
+    allowed = sample.censored is not None or (sample.kind.range[0] == values[0] == 0)
+    ends = (("top", -1, counts[-6:-1], 0.02), ("bottom", 0, counts[1:6], 0.3))
+    for end, at, nearby, grave in ends[: 1 if allowed else 2]:
         share = counts[at] / counts.sum()
-        if counts[at] >= 5 and share >= 0.01 and counts[at] >= 3 * nearby.max() + 2:
+        if counts[at] >= max(5, sample.min_count) and share >= 0.01 and counts[at] >= 3 * nearby.max() + 2:
             return judge("capped", True, share >= grave, end=end, value=values[at], share=share)
     return judge("capped", False)

@@ -73,7 +73,7 @@ def test_gap(case: Case) -> Check:
 
 
 def outliers(case: Case) -> Check:
-    """Three rows hold over half of the held-out squared error. Critical if it is also a tenth of the variance."""
+    """Three rows hold over half of the held-out loss. Critical if it is also a tenth of the loss of guessing."""
     sample, held = case.study.sample, case.best.cv
     by_row = np.bincount(held.rows, sample.losses(held.values, held.rows))
     if case.is_exact or not by_row.any():
@@ -83,9 +83,10 @@ def outliers(case: Case) -> Check:
     worst = np.argsort(-by_row)[:HANDFUL]
     shares = np.cumsum(by_row[worst]) / by_row.sum()
     count = min(HANDFUL, 1 + int(np.sum(shares <= 0.5)))
-    observed = case.study.observed[worst[:count]].tolist()
-    grave = by_row[worst].sum() > 0.1 * len(held.rows) * sample.y[held.rows].var()
-    return judge("outliers", shares[-1] > 0.5, grave, rows=count, share=shares[count - 1], observed=observed)
+    numbers = sorted(case.study.table.row_numbers[worst[:count]].tolist())
+    prior = np.broadcast_to(sample.prior(), held.values.shape)
+    grave = by_row[worst].sum() > 0.1 * sample.losses(prior, held.rows).sum()
+    return judge("outliers", shares[-1] > 0.5, grave, rows=count, share=shares[count - 1], row_numbers=numbers)
 
 
 def near_perfect(case: Case) -> Check:

@@ -34,7 +34,7 @@ def influence(case: Case) -> Check:
     """A row that the model calls influential. Critical when the regression is the model that the summary quotes."""
     model = _linear(case)
     if model is None or model.diagnostics is None or not model.diagnostics.influential:
-        return not_applicable("influence", "no_linear")
+        return not_applicable("influence", "no_linear" if model is None else "no_distances")
     strong, largest = model.diagnostics.influential_rows, model.diagnostics.influential[0].cooks_distance
     quoted = case.result.models[case.result.best_model] is model
     return judge("influence", strong, quoted, rows=strong, largest=largest, limit=INFLUENTIAL_COOKS)

@@ -9,6 +9,7 @@ import numpy as np
 from reporter.analyses.checks.case import Case, judge, not_applicable
 from reporter.results.findings import Check
 from reporter.stats import clustered
+from reporter.study.disclosure.rounding import blurred
 from reporter.study.sample import Variable
 
 FEWEST_ROWS = 20
@@ -45,9 +46,11 @@ def subgroup(case: Case) -> Check:
     ranked = sorted(enumerate(sample.variables), key=lambda v: (v[1].column not in leading, v[1].kind == "numeric"))
     tried, found = 0, []
     for j, variable in ranked[:MOST_VARIABLES]:
-        codes, labels = _groups(sample.x[held.rows, j], variable, bool(held.classes))
+        codes, labels = _groups(sample.x[held.rows, j], variable, bool(held.classes), sample.min_count)
         sizes = np.bincount(codes, minlength=len(labels))
-        eligible = np.flatnonzero((sizes >= max(FEWEST_ROWS, 0.02 * len(codes))) & (sizes <= 0.6 * len(codes)))
+        eligible = np.flatnonzero(
+            (sizes >= max(FEWEST_ROWS, sample.min_count, 0.02 * len(codes))) & (sizes <= 0.6 * len(codes))
+        )
         tried += len(eligible)
         found += [(variable, labels[k], evidence) for k, evidence in _much_worse(held, codes, sizes, eligible)]
     if not tried:
@@ -77,7 +80,9 @@ def _held_out_errors(case: Case) -> _Errors:
     return _Errors(rows[kept], errors[kept], y, sample.units, len(sample.classes))
 
 
-def _groups(values: np.ndarray, variable: Variable, classes: bool) -> tuple[np.ndarray, list[dict[str, Any]]]:
+def _groups(
+    values: np.ndarray, variable: Variable, classes: bool, fewest: int
+) -> tuple[np.ndarray, list[dict[str, Any]]]:
     """Each row's group, with the missing last, and what describes each group."""
     missing = np.isnan(values)
     distinct = np.unique(values[~missing])
@@ -90,7 +95,7 @@ def _groups(values: np.ndarray, variable: Variable, classes: bool) -> tuple[np.n
         # Between two classes there always lies a stretch of close calls, which is no news.
         codes, labels = np.zeros(len(values), np.intp), [{"present": True}]
     else:
-        edges = np.unique(np.quantile(values[~missing], [0.25, 0.5, 0.75], method="lower"))
+        edges = np.unique(blurred(np.quantile(values[~missing], [0.25, 0.5, 0.75], method="lower"), values, fewest))
         codes = np.searchsorted(edges, values)
         labels = [{"above": above, "high": high} for above, high in zip([None, *edges], [*edges, None], strict=True)]
     return np.where(missing, len(labels), codes), [*labels, {"present": False}]

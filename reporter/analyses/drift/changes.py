@@ -4,14 +4,18 @@ The two runs are treated as independent. They share rows more often than not, so
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from reporter.analyses.drift.faults import LOST_ROWS, find_faults
+from reporter.analyses.drift.renames import find_renames, under_new_names
 from reporter.analyses.drift.shifts import Drift, find_drift
 from reporter.results.base import Interval
-from reporter.results.changes import AccuracyChange, Changes, ColumnChange, DriverChange, ModelChange, TrendPoint
+from reporter.results.changes import AccuracyChange, Changes, ColumnChange, DriverChange, Fault, ModelChange, TrendPoint
 from reporter.results.comparison import Standing
 from reporter.results.drivers import EffectCurve, Importance
+from reporter.results.findings import Finding
 from reporter.results.result import Result
 from reporter.settings import Modelling, Reading, flag_names
 from reporter.tables.table import Table
@@ -23,14 +27,17 @@ ACCURACY_Z = 3.1
 # and both come from one table, so from table to table it varies twice as much as the interval says.
 DRIVER_Z = 2 * 2.8
 SMALLEST_ERROR_CHANGE = 0.05
+# Factors by which the error may move: and still be said to have held, and before it needs no test.
+HELD_WITHIN = 1.2
+EVIDENT_FACTOR = 2
 # Of the baseline's loss.
 SMALLEST_IMPORTANCE = 0.03
-# An export that was cut short is the commonest accident.
-LOST_ROWS = 0.25
 REPLACED_ROWS = 0.02
 SMALLEST_QUOTED = 0.0005
 MOST_SHIFTS = 30
 MOST_RUNS = 200
+MOST_FAULTS = 10
+PEAK_RUNS = 24
 _OPPOSITE = {"up": "down", "down": "up", "hump": "dip", "dip": "hump"}
 
 
@@ -38,17 +45,32 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
     """What changed, where `after` is the result for `table`. None if the two are not about the same response."""
     if before.response.name != after.response.name:
         return None
-    drift = find_drift(before.profile, table) if before.profile else Drift([], [], 0, None)
+    renames = find_renames(before, table)
+    before = under_new_names(before, renames)
+    drift = find_drift(before.profile, table, after.data.min_count) if before.profile else Drift([], [], 0, None)
     alike = (before.response.kind, before.response.transform) == (after.response.kind, after.response.transform)
     accuracy = _accuracy(before, after) if alike else None
     model = _model(before, after) if before.best_model != after.best_model else None
     columns = _columns(before, after)
     drivers = _drivers(_for_event(before, after.response.event), after) if before.task == after.task else []
-    rows_lost = after.data.rows_read <= (1 - LOST_ROWS) * before.data.rows_read
+    settings = _settings(before, after)
+    same_data = before.data.source.sha256 == after.data.source.sha256
+    # Rows that the user has just chosen otherwise are no accident of the export.
+    reselected = not set(flag_names(Reading).values()).isdisjoint(settings) or "by" in settings
+    peak = after.data.rows_read if reselected else _peak(before)
+    rows_lost = before.data.rows_read > after.data.rows_read and (
+        after.data.rows_read <= (1 - LOST_ROWS) * max(peak, before.data.rows_read)
+    )
+    if reselected or same_data:
+        faults = list(before.changes.faults) if before.changes and not reselected else []
+    else:
+        faults = find_faults(before, after, table, renames, drift.common, peak)[:MOST_FAULTS]
+    drift = _beyond(drift, faults)
     verdicts = [
+        bool(faults),
         rows_lost,
         bool(drift.shifts),
-        accuracy is None or accuracy.verdict != "same",
+        accuracy is None or accuracy.verdict in ("better", "worse"),
         bool(model and model.material),
         *(change.material for changes in (columns, drift.levels, drivers) for change in changes),
     ]
@@ -57,10 +79,12 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
     return Changes(
         previous=before.provenance.created,
         material=any(verdicts),
-        same_data=before.data.source.sha256 == after.data.source.sha256,
+        same_data=same_data,
         rows_before=before.data.rows_read,
         rows_after=after.data.rows_read,
+        rows_peak=peak,
         rows_lost=rows_lost,
+        faults=faults,
         new_rows=new_rows,
         rows_replaced=rows_replaced(new_rows, before.data.rows_read, after.data.rows_read),
         columns=columns,
@@ -71,14 +95,49 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
         accuracy=accuracy,
         model=model,
         drivers=drivers,
-        settings=[
-            flag
-            for flag in flag_names(Reading, Modelling).values()
-            if flag not in ("data", "response", "timeout", "predict", "preview", "dictionary")
-            and before.provenance.settings.get(flag) != after.provenance.settings.get(flag)
-        ],
+        settings=settings,
         trend=(*earlier, _point(after))[-MOST_RUNS:],
     )
+
+
+def with_changes(result: Result, before: Result | None, table: Table) -> Result:
+    """The result with what changed since `before`. A suspect update comes ahead of every other finding."""
+    changes = before and compare_runs(before, result, table)
+    findings = result.findings
+    if changes and changes.faults:
+        columns = tuple(dict.fromkeys(name for fault in changes.faults for name in fault.columns))
+        values = {"kinds": [fault.kind for fault in changes.faults]}
+        findings = (Finding(code="suspect_update", severity="critical", columns=columns, values=values), *findings)
+    return result.model_copy(update={"changes": changes, "findings": findings})
+
+
+def _settings(before: Result, after: Result) -> list[str]:
+    return [
+        flag
+        for flag in flag_names(Reading, Modelling).values()
+        if flag not in ("data", "response", "timeout", "predict", "preview", "dictionary")
+        and before.provenance.settings.get(flag) != after.provenance.settings.get(flag)
+    ]
+
+
+def _peak(before: Result) -> int:
+    """The most rows in the last few runs. A loss that is small at every step shows only against that."""
+    earlier = before.changes
+    if earlier is None:
+        return before.data.rows_read
+    recent = (
+        round(max(point.rows for point in earlier.trend[-PEAK_RUNS:]) * before.data.rows_read / before.data.rows_used)
+        if earlier.trend
+        else 0
+    )
+    return max(before.data.rows_read, min(earlier.rows_peak or recent, recent))
+
+
+def _beyond(drift: Drift, faults: list[Fault]) -> Drift:
+    """Without the shifts that a fault accounts for, which would pass it off as a change in the world."""
+    faulty = {name for fault in faults if fault.kind != "column_renamed" for name in fault.columns}
+    shifts, levels = ([item for item in items if item.name not in faulty] for items in (drift.shifts, drift.levels))
+    return replace(drift, shifts=shifts, levels=levels)
 
 
 def rows_replaced(new_rows: int | None, before: int, after: int) -> bool:
@@ -120,10 +179,14 @@ def _z(before: Interval, after: Interval) -> float:
 
 
 def _accuracy(before: Result, after: Result) -> AccuracyChange:
-    old, new = _error(before, before.best_model), _error(after, after.best_model)
+    old, new = before.comparison.headline.error, after.comparison.headline.error
     change = new.estimate / old.estimate - 1 if old.estimate and new.estimate is not None else None
-    real = _z(old, new) > ACCURACY_Z and (change is None or abs(change) >= SMALLEST_ERROR_CHANGE)
-    verdict = "same" if not real else "worse" if (new.estimate or 0) > (old.estimate or 0) else "better"
+    factor = np.inf if change is None or change <= -1 else max(1 + change, 1 / (1 + change))
+    # A few periods with huge errors widen the interval as much as they raise the error.
+    beyond = factor >= EVIDENT_FACTOR and not (old.lower or 0) <= (new.estimate or 0) <= (old.upper or np.inf)
+    real = (beyond or _z(old, new) > ACCURACY_Z) and factor >= 1 + SMALLEST_ERROR_CHANGE
+    verdict = "unsure" if change is not None and factor > HELD_WITHIN else "same"
+    verdict = verdict if not real else "worse" if (new.estimate or 0) > (old.estimate or 0) else "better"
     return AccuracyChange(before=old, after=new, change=change, verdict=verdict, unmoved=is_unmoved(change))
 
 

@@ -1,52 +1,68 @@
-"""A small summary of the table, against which a later run can test its own."""
-
-from collections.abc import Sequence
+"""A small summary of the table, against which a later run can test its own. It holds nothing of a single row."""
 
 import numpy as np
 
-from reporter.results.changes import ColumnProfile, Profile
-from reporter.study.identity import group_keys
+from reporter.analyses.associations.groups import by_band
+from reporter.analyses.drift.arrivals import find_clock
+from reporter.analyses.drift.sketch import sketch
+from reporter.results.changes import ColumnProfile, Profile, Timeline
+from reporter.study.disclosure.rounding import blurred
+from reporter.study.identity import content_keys
+from reporter.study.roles import is_private
 from reporter.study.study import Study
 from reporter.tables.table import Column, Table
 
-SKETCH_ROWS = 400
-_QUANTILES = np.linspace(0.05, 0.95, 19)
+_MOST_BANDS = 20
+_MOST_STRETCHES = 40
 _MOST_LEVELS = 200
-# With more equal rows than this, a later table could hold them by coincidence.
-_MOST_EQUAL = 0.03
 
 
 def profile(table: Table, study: Study) -> Profile:
     """The response and predictors over all rows of `table` as read. Dates are left out: they are meant to move on."""
     used = {record.name for record in study.data.columns if record.role != "excluded"}
-    clock = study.plan.record.columns if study.plan.record.scheme == "time" else ()
-    columns = [c for c in table.columns if c.name in used and c.kind != "date" and c.name not in clock]
+    record, fewest = study.plan.record, study.sample.min_count
+    used -= set(record.columns if record.scheme == "time" else ())
+    columns = [c for c in table.columns if c.name in used and c.kind != "date"]
+    columns = [c for c in columns if c.name == study.response.name or not is_private(c)]
     units = np.unique(study.sample.units, return_inverse=True)[1]
     clustered = {column.name: column for column in study.table.columns} if units.max() + 1 < len(units) else {}
     distributions = [
-        _distribution(column, _design_effect(clustered[column.name], units) if clustered else 1) for column in columns
+        _distribution(column, _design_effect(clustered[column.name], units) if clustered else 1, fewest)
+        for column in columns
     ]
-    hashes = np.sort(row_hashes(columns))
-    distinct = hashes[np.diff(hashes, prepend=-1) > 0]
-    sketch = distinct[:SKETCH_ROWS] if len(distinct) >= (1 - _MOST_EQUAL) * len(table) else distinct[:0]
-    return Profile(rows=len(table), columns=tuple(distributions), sketch=sketch.tolist())
+    clock = find_clock(table, record, study.response.name)
+    return Profile(
+        rows=len(table),
+        columns=tuple(distributions),
+        sums=sketch(columns),
+        timeline=clock and _timeline(clock, fewest),
+        repeated=int(repeated_rows(table).sum()),
+    )
 
 
-def row_hashes(columns: Sequence[Column]) -> np.ndarray:
-    """48 bits a row, which JSON holds exactly."""
-    return (group_keys(columns) >> np.uint64(16)).astype(np.int64)
+def repeated_rows(table: Table) -> np.ndarray:
+    """Whether each row equals an earlier one, row numbers aside."""
+    repeats = np.ones(len(table), bool)
+    repeats[np.unique(content_keys(table.columns), return_index=True)[1]] = False
+    return repeats
 
 
-def _distribution(column: Column, design_effect: float) -> ColumnProfile:
+def _timeline(clock: Column, fewest: int) -> Timeline:
+    bands = by_band(clock.numbers(), fewest, clock.kind == "date", _MOST_STRETCHES)
+    return Timeline(name=clock.name, cuts=[band["start"] for band in bands.bounds[1:]], rows=bands.counts.tolist())
+
+
+def _distribution(column: Column, design_effect: float, fewest: int) -> ColumnProfile:
     shared = {"name": column.name, "missing": int(column.missing.sum()), "design_effect": design_effect}
     if column.kind != "numeric":
         counts = column.counts()
-        kept = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, np.count_nonzero(counts))]
+        common = np.count_nonzero(counts >= fewest)
+        kept = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, common)]
         levels = [column.levels[code] for code in kept]
-        complete = len(kept) == np.count_nonzero(counts)
-        return ColumnProfile(**shared, levels=levels, counts=counts[kept].tolist(), all_levels=complete)
+        return ColumnProfile(**shared, levels=levels, counts=counts[kept].tolist(), all_levels=len(kept) == common)
     values = np.sort(column.values[~column.missing])
-    cuts = np.unique(values[(_QUANTILES * len(values)).astype(int)])
+    bands = int(np.clip(len(values) // (2 * fewest), 2, _MOST_BANDS))
+    cuts = np.unique(blurred(values[np.arange(1, bands) * len(values) // bands], values, fewest))
     counts = np.searchsorted(values, cuts, "right")
     return ColumnProfile(**shared, cuts=cuts.tolist(), counts=counts.tolist(), mean=values.mean(), sd=values.std())
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.analyses.drift.profile import row_hashes
+from reporter.analyses.drift.renames import shares_now
+from reporter.analyses.drift.sketch import overlap
 from reporter.results.changes import ColumnProfile, LevelChange, Profile, Shift
 from reporter.tables.table import Column, Table
 
@@ -35,26 +36,22 @@ class Drift:
     common: int | None
 
 
-def find_drift(before: Profile, table: Table) -> Drift:
+def find_drift(before: Profile, table: Table, fewest: int) -> Drift:
+    """No level of under `fewest` rows is named."""
     columns = {column.name: column for column in table.columns}
     pairs = [
         (old, new)
         for old in before.columns
         if (new := columns.get(old.name)) and new.kind != "date" and (new.kind == "numeric") == bool(old.cuts)
     ]
-    common = surely_common = None
-    if before.sketch and len(pairs) == len(before.columns):
-        hashes, size = row_hashes([new for _, new in pairs]), len(before.sketch)
-        share = float(np.isin(before.sketch, hashes[hashes <= before.sketch[-1]]).mean())
-        doubt = 0 if size >= before.rows else 2 * math.sqrt(share * (1 - share) / size) + 3 / size
-        common = min(round(share * before.rows), len(table))
-        surely_common = min(max(0, share - doubt) * before.rows, len(table))
+    comparable = before.sums and len(pairs) == len(before.columns)
+    shared = overlap(before.sums, before.rows, [new for _, new in pairs]) if comparable else None
     shifts, levels = [], []
     for old, new in pairs:
-        test = _Test(before.rows, len(table), surely_common or 0, old.design_effect, 2 * len(pairs))
+        test = _Test(before.rows, len(table), shared.at_least if shared else 0, old.design_effect, 2 * len(pairs))
         shifts += _missing_shift(old, new, test) + (_number_shift if old.cuts else _level_shift)(old, new, test)
-        levels += _level_changes(old, new, before.rows) if old.levels else []
-    return Drift(sorted(shifts, key=lambda shift: -shift.distance), levels, len(pairs), common)
+        levels += _level_changes(old, new, before.rows, fewest) if old.levels else []
+    return Drift(sorted(shifts, key=lambda shift: -shift.distance), levels, len(pairs), shared and shared.common)
 
 
 @dataclass(frozen=True)
@@ -91,13 +88,11 @@ def _present(old: ColumnProfile, new: Column, test: _Test) -> float:
 
 def _number_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
     """A shift is told by the mean or the spread where one of them shows it, and otherwise by the share below a cut."""
-    values = np.sort(new.values[~new.missing])
+    values = new.values[~new.missing]
     if not len(values) or old.mean is None or old.sd is None:
         return []
     before = np.array(old.counts) / (test.m - old.missing)
-    # A table saved in another format may differ in the last digits, which must not move tied values across a cut.
-    cuts = np.array(old.cuts) + 1e-6 * old.sd
-    after = np.searchsorted(values, cuts, "right") / len(values)
+    after = shares_now(old, new)
     at = int(np.abs(after - before).argmax())
     distance = float(abs(after[at] - before[at]))
     if not test.passes(distance, _present(old, new, test)):
@@ -112,11 +107,10 @@ def _number_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
 
 
 def _level_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
-    counts = dict(zip(new.levels, new.counts().tolist(), strict=True))
-    if not (total := sum(counts.values())):
+    if new.missing.all() or not old.levels:
         return []
     before = np.array(old.counts) / (test.m - old.missing)
-    after = np.array([counts.get(level, 0) for level in old.levels]) / total
+    after = shares_now(old, new)
     at = int(np.abs(after - before).round(12).argmax())
     distance = float(abs(after[at] - before[at]))
     if not test.passes(distance, _present(old, new, test), min(len(old.levels) - 1, 10) or 1):
@@ -125,13 +119,17 @@ def _level_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
     return [Shift(name=old.name, measure="level", before=before[at], after=after[at], level=level, distance=distance)]
 
 
-def _level_changes(old: ColumnProfile, new: Column, rows_before: int) -> list[LevelChange]:
+def _level_changes(old: ColumnProfile, new: Column, rows_before: int, fewest: int) -> list[LevelChange]:
     before = dict(zip(old.levels, old.counts, strict=True))
     after = {level: rows for level, rows in zip(new.levels, new.counts().tolist(), strict=True) if rows}
     rows_after = len(new.values)
     sides = [("gone", before, after, rows_before, rows_after)]
     if old.all_levels:
-        sides.insert(0, ("new", after, before, rows_after, rows_before))
+        # The profile lists no rare level, so one that has only just ceased to be rare may not be new.
+        least = fewest if sum(old.counts) + old.missing == rows_before else 3 * fewest
+        sides.insert(
+            0, ("new", {level: rows for level, rows in after.items() if rows >= least}, before, rows_after, rows_before)
+        )
     changes = []
     for change, having, lacking, rows, other_rows in sides:
         if levels := sorted(having.keys() - lacking.keys(), key=lambda level: (-having[level], level)):

@@ -13,5 +13,7 @@ def reshape(stored: dict[str, Any]) -> None:
             values["high"] = values["skill"] >= NEAR_PERFECT
         elif entry["code"] == "subgroup" and "error" in values:
             values["ratio"] = error_ratio(values["error"], values["others"])
+        elif entry["code"] == "outliers":
+            values.pop("observed", None)
         elif entry["code"] in ("influence", "collinearity") and "largest" in values:
             values["limit"] = 1 if entry["code"] == "influence" else 10

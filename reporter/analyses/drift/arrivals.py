@@ -1,0 +1,116 @@
+"""Which rows of a table have arrived since the last report, and the stretches of rows to compare them with."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.results.changes import Period, Timeline
+from reporter.results.validation import Validation
+from reporter.study.related.detection import could_be_time, joined_date
+from reporter.study.series import MIN_PERIODS, find_calendar
+from reporter.tables.table import Column, Table
+
+FEWEST_STRETCHES = 6
+LONGEST_WINDOW = 28
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    """Each row's stretch, numbered in time order, or −1. Those from `first_new` are examined against the earlier ones.
+
+    They are the periods of a calendar, or else windows of days or runs of rows that end with the table. `season` is
+    the number in a year or a week, and `spans` gives each one's first and last time.
+    """
+
+    of_row: np.ndarray
+    first_new: int
+    season: int = 1
+    unit: str | None = None
+    spans: np.ndarray | None = None
+    is_date: bool = False
+
+    @property
+    def count(self) -> int:
+        return int(self.of_row.max()) + 1
+
+    def totals(self, values: np.ndarray | None = None) -> np.ndarray:
+        """The sum of `values`, or the rows, in each stretch."""
+        return np.bincount(self.of_row + 1, values, self.count + 1)[1:]
+
+    def period(self, first: int, last: int) -> Period | None:
+        if self.spans is None:
+            return None
+        return Period(start=self.spans[first, 0], end=self.spans[last, 1], unit=self.unit, is_date=self.is_date)
+
+
+def find_clock(table: Table, validation: Validation, response: str) -> Column | None:
+    """The column by which rows arrive: the one that orders the validation, or else a date that nearly all rows have."""
+    joined = joined_date(table, response)
+    columns = [*table.columns, *([joined] if joined else [])]
+    if validation.related_by == "time":
+        clock = next((column for column in columns if column.name == validation.columns[0]), None)
+        return clock if clock and clock.kind != "ordered" else None
+    dates = [c for c in columns if c.name != response and could_be_time(c) and c.missing.mean() < 0.1]
+    return max(dates, key=lambda column: (column.kind == "date", _share_in_order(column)), default=None)
+
+
+def _share_in_order(column: Column) -> float:
+    steps = np.diff(column.numbers())
+    return round(max(np.mean(steps >= 0), np.mean(steps <= 0)), 1)
+
+
+def rows_between(timeline: Timeline, times: np.ndarray) -> np.ndarray:
+    """How many of `times` lie before the first cut, between each two, and from the last on."""
+    places = np.searchsorted(timeline.cuts, times[~np.isnan(times)], "right")
+    return np.bincount(places, minlength=len(timeline.cuts) + 1)
+
+
+def first_arrival(timeline: Timeline, times: np.ndarray) -> float:
+    """The time from which rows are new, or infinity. Beyond the last cut, the earliest rows are the known ones."""
+    latest = np.sort(times[times >= (timeline.cuts[-1] if timeline.cuts else -np.inf)])
+    return float(latest[timeline.rows[-1]]) if len(latest) > timeline.rows[-1] else np.inf
+
+
+def by_time(clock: Column, since: float) -> Stretches:
+    """The latest stretch is examined even if no row is new, since it may have been exported again."""
+    times, is_date = clock.numbers(), clock.kind == "date"
+    known = ~np.isnan(times)
+    distinct = np.unique(times[known])
+    since, calendar = min(since, distinct[-1]), find_calendar(clock)
+    if calendar and (calendar.clock in ("months", "number") or calendar.unit == "week"):
+        numbers = calendar.locate(np.append(times[known], since))
+        starts = calendar.times(np.arange(numbers.max() + 1))
+        spans, season, unit = np.column_stack([starts, starts]), calendar.season, calendar.unit
+    elif len(distinct) < MIN_PERIODS or not is_date:
+        numbers = np.searchsorted(distinct, np.append(times[known], since))
+        monthly = is_date and 28 <= np.diff(distinct, append=distinct[-1] + 31).max() <= 31 and _firsts(distinct)
+        spans, season, unit = np.column_stack([distinct, distinct]), 1, "month" if monthly else None
+    else:
+        days, last = np.floor(np.append(times[known], since)), np.floor(distinct[-1])
+        new = last - days[-1] + 1
+        length = 1 if new < 7 else min(new // 7 * 7, LONGEST_WINDOW)
+        back = ((last - days) // length).astype(np.intp)
+        # The earliest window is not full.
+        numbers = back.max() - (length > 1) - back
+        ends = last - length * np.arange(numbers.max(), -1, -1)
+        spans, season, unit = np.column_stack([ends - length + 1, ends]), int(364 // length if length > 1 else 7), None
+        numbers[-1] = numbers.max() + 1 - max(1, round(new / length))
+    of_row = np.full(len(times), -1)
+    of_row[known] = numbers[:-1]
+    return Stretches(of_row, int(numbers[-1]), season, unit, spans, is_date)
+
+
+def _firsts(days: np.ndarray) -> bool:
+    """Whether all are the first day of a month."""
+    dates = days.astype("datetime64[D]")
+    return bool((dates == dates.astype("datetime64[M]")).all())
+
+
+def by_position(rows: int, added: slice) -> Stretches:
+    """For a table with no clock, whose `added` rows stand at one end."""
+    count = len(range(rows)[added])
+    runs = -(-count // max(1, min(count, (rows - count) // FEWEST_STRETCHES)))
+    length = count // runs
+    back = (np.arange(rows)[::-1] if added.start else np.arange(rows)) // length
+    of_row = rows // length - 1 - back
+    return Stretches(of_row, int(of_row.max()) + 1 - runs)
