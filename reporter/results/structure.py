@@ -18,7 +18,10 @@ class Drop(Part):
 
 
 class SchemeError(Part):
-    """A model's mean absolute error in the response's units, or share misclassified, and its R² or accuracy."""
+    """A model's mean absolute error in the response's units, or share misclassified, and its R² or accuracy.
+
+    For a duration they are the share of pairs put in the wrong order, and the concordance.
+    """
 
     model: str
     error: float

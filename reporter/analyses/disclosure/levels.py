@@ -58,8 +58,8 @@ class _Eraser:
     def _part(self, part: dict[str, Any], levels: set[str]) -> dict[str, Any]:
         part = {key: self.clean(value, levels) for key, value in part.items()}
         for key in _TERMS:
-            if isinstance(part.get(key), tuple):
-                part[key] = tuple(term for term in part[key] if term not in self.terms)
+            if terms := _listed(part, key):
+                part[key] = [term for term in terms if not _named(term, self.terms)]
         if not levels:
             return part
         if _named(part.get("reference"), levels):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated, Predicted
-from reporter.analyses.structure.refitting import evaluate, with_random_folds
+from reporter.analyses.structure.refitting import evaluate, lay_error, with_random_folds
 from reporter.analyses.structure.verdicts import shows_skill
 from reporter.models.registry import having
 from reporter.models.suite import stand_in
@@ -14,7 +14,6 @@ from reporter.parallel import tasks
 from reporter.results.structure import Drop, SchemeContrast, SchemeError
 from reporter.settings import Modelling
 from reporter.stats.clustered import log_ratio
-from reporter.study.kinds import Classes
 from reporter.study.study import Study
 
 # Random folds flatter when they hide at least this share of the loss.
@@ -74,10 +73,6 @@ def _mean_losses(study: Study, part: Predicted, rows: np.ndarray) -> np.ndarray:
 
 
 def _figure(study: Study, key: str, evaluated: Evaluated, rows: np.ndarray) -> SchemeError:
-    part = evaluated.cv
-    if isinstance(study.sample.kind, Classes):
-        accuracy = _scores(study, part, rows)["accuracy"]
-        return SchemeError(model=key, error=1 - accuracy, score=accuracy)
-    wanted = np.isin(part.rows, rows)
-    scores = study.sample.kind.scores(study.observed[part.rows[wanted]], evaluated.point(part.values[wanted]))
-    return SchemeError(model=key, error=scores["mae"], score=scores["r2"])
+    wanted = np.isin(evaluated.cv.rows, rows)
+    error, score = lay_error(study, evaluated, evaluated.cv.rows[wanted], evaluated.cv.values[wanted])
+    return SchemeError(model=key, error=error, score=score)

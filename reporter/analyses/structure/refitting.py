@@ -11,6 +11,7 @@ from reporter.analyses.structure.verdicts import set_verdict
 from reporter.models.suite import refit
 from reporter.results.structure import PredictorSet, SetComparison
 from reporter.settings import Modelling
+from reporter.stats.metrics import regression_scores
 from reporter.study.encodings.features import columns_of
 from reporter.study.splits.assignment import deal_folds
 from reporter.study.splits.plan import independent_units
@@ -63,6 +64,24 @@ def compare_fits(
         everything=described("all", columns_of(study.sample), everything),
         sets=tuple(described(name, *fit) for name, fit in fits.items()),
     )
+
+
+def averaged(study: Study) -> np.ndarray:
+    """The response of each row as it is averaged and predicted: in its own units, and for a duration, pseudo-values."""
+    return study.observed if study.response.transform else study.sample.y
+
+
+def lay_error(study: Study, evaluated: Evaluated, rows: np.ndarray, predicted: np.ndarray) -> tuple[float, float]:
+    """The mean absolute error and R²; or the share of rows misclassified or pairs misordered, and its complement."""
+    sample = study.sample
+    right = sample.kind.pick(
+        {"regression": None, "duration": "concordance", "binary": "accuracy", "multiclass": "accuracy"}
+    )
+    if right:
+        share = float(np.nan_to_num(sample.scores(predicted, rows)[right], nan=0.5))
+        return 1 - share, share
+    scores = regression_scores(averaged(study)[rows], evaluated.point(predicted), sample.observations(rows).row_weights)
+    return scores["mae"], scores["r2"]
 
 
 def held_out_once(evaluated: Evaluated) -> Predicted:

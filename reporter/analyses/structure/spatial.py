@@ -6,7 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated, Predicted
-from reporter.analyses.structure.refitting import compare_fits, evaluate, fold_numbers, held_out_once, with_random_folds
+from reporter.analyses.structure.refitting import (
+    averaged,
+    compare_fits,
+    evaluate,
+    fold_numbers,
+    held_out_once,
+    with_random_folds,
+)
 from reporter.analyses.structure.verdicts import outreaches
 from reporter.errors import InputError
 from reporter.parallel import tasks
@@ -44,7 +51,7 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
     observed, residuals = target.reshape(len(rows), -1), (target - held.values).reshape(len(rows), -1)
     shown = kind.pick(
         {
-            "regression": lambda: study.observed[rows] - best.point(held.values),
+            "regression": lambda: averaged(study)[rows] - best.point(held.values),
             "binary": lambda: residuals[:, 1],
             "multiclass": lambda: (residuals * observed).sum(axis=1),
         }
@@ -53,7 +60,7 @@ def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
     reach, gap = _reach(lags), _gap(study, points, spherical)
     x = _unbroken(east.values[rows]) if spherical else east.values[rows]
     means, modes = {"residual": shown}, {"fold": fold_numbers(study)[rows]}
-    kind.pick({"regression": means, "binary": means, "multiclass": modes})["response"] = study.observed[rows]
+    kind.pick({"regression": means, "binary": means, "multiclass": modes})["response"] = averaged(study)[rows]
     return Space(
         map=bin_points(x, north.values[rows], study.sample.min_count, means, modes),
         lags=lags,

@@ -1,6 +1,6 @@
 """Performance against the number of spatial clusters that the folds are made from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -88,16 +88,13 @@ def level_range(points: Sequence[SweepPoint], metric: str) -> tuple[int, int] | 
 
 def sweep_metrics(sample: Sample, predicted: np.ndarray, rows: np.ndarray) -> dict[str, float]:
     """R² is against the variance of all rows, since one area's own can be tiny. Two classes add Youden's J."""
-    scores, accuracy = sample.scores(predicted, rows), ("accuracy", "kappa")
-    more: Callable[[], dict[str, float]]
-    shown, more = sample.kind.pick(
-        {
-            "regression": (("mae",), lambda: {"r2": 1 - scores["mse"] / (sample.y.var() or np.nan)}),
-            "binary": (accuracy, lambda: _youden(sample.y[rows], predicted)),
-            "multiclass": (accuracy, dict),
-        }
-    )
-    return {name: scores[name] for name in (sample.kind.metric, *shown)} | more()
+    scores, accuracy, bounded = sample.scores(predicted, rows), ("accuracy", "kappa"), ("mae", "d2")
+    by_kind: dict[str, tuple[str, ...]] = {"quantity": ("mae",), "duration": ("concordance",), "regression": bounded}
+    shown = sample.kind.pick(by_kind | {"binary": accuracy, "multiclass": accuracy})
+    found = {name: scores[name] for name in (sample.kind.metric, *shown)}
+    if sample.kind.name == "quantity":
+        found["r2"] = 1 - scores["mse"] / (float(sample.mean((sample.y - sample.mean(sample.y)) ** 2)) or np.nan)
+    return found | (_youden(sample.y[rows], predicted) if sample.kind.name == "binary" else {})
 
 
 def _youden(y: np.ndarray, predicted: np.ndarray) -> dict[str, float]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reporter.analyses.performance.predictions import Evaluated
-from reporter.analyses.structure.refitting import fold_numbers, held_out_once
+from reporter.analyses.structure.refitting import averaged, fold_numbers, held_out_once, lay_error
 from reporter.analyses.structure.verdicts import is_biased
 from reporter.results.structure import Period, Timeline
 from reporter.study.disclosure.cells import cell_means, joined
@@ -25,20 +25,22 @@ def timeline(study: Study, best: Evaluated, baseline: Evaluated) -> Timeline:
     classes = study.sample.classes
     commonest = int(np.argmax(study.response.counts or 0))
     shown = study.sample.kind.pick({"regression": None, "binary": 1, "multiclass": commonest})
-    observed = study.observed if shown is None else (study.sample.y == shown) * 1.0
-    predicted, errors = _by_row(study, best, shown)
-    baseline_errors = _by_row(study, baseline, shown)[1]
+    observed = averaged(study) if shown is None else (study.sample.y == shown) * 1.0
+    held, guessed = held_out_once(best), held_out_once(baseline)
+    predicted = np.full(len(times), np.nan)
+    predicted[held.rows] = best.point(held.values) if shown is None else held.values[:, shown]
 
     folds, least = fold_numbers(study), study.sample.min_count
+    has_bias = shown is None and study.sample.kind.name != "duration"
     periods = [
         Period(
             start=ends[0],
             end=ends[1],
             rows=len(rows),
             is_test=fold == 0,
-            error=errors[rows].mean(),
-            baseline_error=baseline_errors[rows].mean(),
-            bias=np.mean(predicted[rows] - observed[rows]) if shown is None else None,
+            error=lay_error(study, best, rows, held.values[np.searchsorted(held.rows, rows)])[0],
+            baseline_error=lay_error(study, baseline, rows, guessed.values[np.searchsorted(guessed.rows, rows)])[0],
+            bias=float(study.sample.mean(predicted[rows] - observed[rows], rows)) if has_bias else None,
         )
         for fold in (*range(1, folds.max() + 1), 0)
         if len(rows := np.flatnonzero(folds == fold)) >= least
@@ -63,15 +65,3 @@ def run_means(series: Sequence[np.ndarray], min_count: int, most: int = POINTS) 
     run = np.unique(np.floor(shares_before(series[0]) * count), return_inverse=True)[1]
     run = joined(np.bincount(run), min_count)[run]
     return [cell_means(run, values, min_count).tolist() for values in series]
-
-
-def _by_row(study: Study, evaluated: Evaluated, shown: int | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's held-out prediction and its absolute error, or whether it was misclassified; NaN if never held out."""
-    part = held_out_once(evaluated)
-    predicted, errors = np.full((2, len(study.sample)), np.nan)
-    if shown is None:
-        predicted[part.rows] = evaluated.point(part.values)
-        return predicted, np.abs(predicted - study.observed)
-    predicted[part.rows] = part.values[:, shown]
-    errors[part.rows] = study.sample.kind.mistakes(study.sample.y[part.rows], part.values)
-    return predicted, errors

@@ -23,7 +23,7 @@ _SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anc
 
 def distribution(canvas: Canvas, overview: Overview, response: Response) -> None:
     shown = [item for item in (overview.distribution, overview.transformed) if item]
-    titles = (_observed(canvas), _modelled(canvas, response.name))
+    titles = (response_title(canvas), _modelled(canvas, response.name))
     for ax, item, title in zip(canvas.grid(len(shown), 2, height=1.9), shown, titles, strict=False):
         _histogram(ax, item, canvas.accent)
         ax.set(xlabel=title, ylabel=canvas.names.rows.capitalize())
@@ -40,10 +40,10 @@ def _modelled(canvas: Canvas, name: str) -> str:
     response = canvas.names.result.response
     if name == response.name and response.transform:
         return label("common.transformed", transform=response.transform, name=canvas.names.label(name))
-    return _observed(canvas) if name == response.name else canvas.names.with_unit(name)
+    return response_title(canvas) if name == response.name else canvas.names.with_unit(name)
 
 
-def _observed(canvas: Canvas) -> str:
+def response_title(canvas: Canvas) -> str:
     names, response = canvas.names, canvas.names.result.response
     if not (exposure := response.exposure):
         return names.with_unit(response.name)

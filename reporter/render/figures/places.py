@@ -10,6 +10,7 @@ from matplotlib.patches import Patch
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.figures.cells import dots
+from reporter.render.figures.first_look import response_title
 from reporter.render.text import numbers
 from reporter.render.text.kinds import display
 from reporter.render.text.labels import label, labels
@@ -27,7 +28,8 @@ def maps(canvas: Canvas, sample: Cells) -> None:
     shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.3)
     response, folds, errors = canvas.grid(3, 3, height=0.85 + 2 * shape)
 
-    values, fold = np.array(sample.values["response"], float), np.array(sample.values["fold"], int)
+    per = result.response.exposure.per if result.response.exposure else 1
+    values, fold = per * np.array(sample.values["response"], float), np.array(sample.values["fold"], int)
     colours: Colormap
     predicts, classes = display(result).predicts, result.response.classes
     if predicts == "class":
@@ -55,13 +57,13 @@ def maps(canvas: Canvas, sample: Cells) -> None:
     dots(folds, sample, c=fold, cmap=colours, vmin=limits[0], vmax=limits[1])
     _key(folds, colours, limits, ticks if len(ticks) <= 11 else [])
 
-    residuals = np.array(sample.values["residual"], float)
+    residuals = per * np.array(sample.values["residual"], float)
     reach = float(np.nanquantile(np.abs(residuals), 0.95)) or 1
     limits, colours = ((0, 1), canvas.shades()) if predicts == "class" else ((-reach, reach), canvas.shades(True))
     dots(errors, sample, c=residuals, cmap=colours, vmin=limits[0], vmax=limits[1])
     _key(errors, colours, limits)
 
-    shown = canvas.names.with_unit(result.response.name)
+    shown = response_title(canvas)
     shown = label("structure.share_of", name=result.response.event) if predicts == "event" else shown
     titles = (
         theme.wrap(shown, 28, 1),

@@ -1,7 +1,7 @@
 """Tables for groups, time and place."""
 
 from reporter.render.tables import Names, ReportColumn, ReportTable, col, label, rows_column
-from reporter.render.text.kinds import display
+from reporter.render.text.kinds import DISPLAYS, display
 from reporter.render.text.markup import sentence
 from reporter.results.structure import SchemeContrast, SpatialForest, Timeline
 
@@ -47,7 +47,10 @@ def spatial_forest(names: Names, forest: SpatialForest) -> ReportTable:
 
 
 def periods(names: Names, timeline: Timeline) -> ReportTable:
-    shown = display(names.result)
+    response = names.result.response
+    # A duration's error is a share, of the pairs that are put in the wrong order.
+    shown = DISPLAYS["binary"] if response.kind == "duration" else display(names.result)
+    per = response.exposure.per if response.exposure else 1
     is_date = names.columns[names.result.validation.columns[0]].kind == "date"
     columns = [
         col("structure.period"),
@@ -63,9 +66,9 @@ def periods(names: Names, timeline: Timeline) -> ReportTable:
             p.start,
             p.end,
             p.rows,
-            p.error,
-            p.baseline_error,
-            p.bias,
+            per * p.error,
+            per * p.baseline_error,
+            p.bias and per * p.bias,
         )[: len(columns)]
         for k, p in enumerate(timeline.periods, 1)
     ]
