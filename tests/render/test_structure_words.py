@@ -4,6 +4,7 @@ from reporter.analyses.structure.verdicts import set_verdict, shows_skill
 from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.comparison import Headline
+from reporter.results.model import PlainResult
 from reporter.results.structure import (
     Drop,
     PredictorSet,
@@ -39,7 +40,11 @@ def contrasted(relation="group", best="forest", flattered=True, random=1.5, afte
         drops=(Drop(model="boosting", random=scores(0.88), structured=scores(after)),),
     )
     built = result(
-        task, validation=validation(relation), best_model=best, structure=StructureResults(contrast=contrast)
+        task,
+        validation=validation(relation),
+        models={best: PlainResult()},
+        best_model=best,
+        structure=StructureResults(contrast=contrast),
     )
     headline = make(Headline, error=Interval(estimate=0.3 if task == "binary" else 2.75, lower=0, upper=3))
     return built.model_copy(update={"comparison": built.comparison.model_copy(update={"headline": headline})})

@@ -10,6 +10,7 @@ import numpy as np
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.selection.sets import compare_sets
 from reporter.analyses.structure.proxy import ProxyModel, thinned
+from reporter.analyses.structure.refitting import can_fit
 from reporter.analyses.structure.sweep import clustered, sweep_metrics
 from reporter.models.registry import having
 from reporter.models.suite import stand_in
@@ -47,7 +48,7 @@ def select(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling
     training = thinned(study.training, SEARCH_ROWS, settings.seed)
     search = forward(ProxyModel(searcher, training, settings.seed))
     trainings = {count: each for count, each in clustered(study, RUN_ROWS, settings, resample=True).items() if count}
-    keys = dict.fromkeys(key for key in having("stand_in") if key == searcher or key in having("bagged"))
+    keys = [key for key in having("stand_in") if key == searcher or (key in having("bagged") and can_fit(key, study))]
     calls = [partial(_run, key, count, each, settings.seed) for count, each in trainings.items() for key in keys]
     runs = tasks.run(calls, "Selecting across the sweep") if len(trainings) > 1 else []
     frequency = frequencies(runs)

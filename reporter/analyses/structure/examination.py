@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.contrast import contrast
+from reporter.analyses.structure.refitting import can_fit
 from reporter.analyses.structure.spatial import coordinates, examine_space, spatial_forest
 from reporter.analyses.structure.sweep import sweep
 from reporter.analyses.structure.timeline import timeline
+from reporter.errors import InputError
 from reporter.models.registry import having
 from reporter.parallel import progress
 from reporter.results.structure import StructureResults
@@ -18,6 +20,11 @@ def check_structure(study: Study, settings: Modelling) -> None:
     """Refuse, before any model is fitted, what `examine_structure` could not do afterwards."""
     if settings.spatial_forest:
         coordinates(study, settings)
+        if not can_fit("forest", study):
+            raise InputError(
+                "--spatial-forest needs the forest, which is not fitted to this kind of response or with weights. "
+                "Leave it out, or give --task regression and --no-weights."
+            )
 
 
 def examine_structure(

@@ -8,6 +8,7 @@ import numpy as np
 from reporter.analyses.performance.comparison import error_gap
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.verdicts import set_verdict
+from reporter.models.registry import MODELS
 from reporter.models.suite import refit
 from reporter.results.structure import PredictorSet, SetComparison
 from reporter.settings import Modelling
@@ -31,6 +32,12 @@ def with_random_folds(study: Study, settings: Modelling) -> Study:
         study.plan, folds=folds[:1] if len(train) > ONE_FOLD_ROWS else folds, units=units.of_row, random=True
     )
     return replace(study, sample=replace(study.sample, units=units.of_row), plan=plan)
+
+
+def can_fit(key: str, study: Study) -> bool:
+    """Whether a built-in model takes this kind of response, and its weights or exposure."""
+    traits = MODELS[key].traits
+    return study.sample.kind.name in traits.kinds and not (traits.unweighted and study.sample.row_weights is not None)
 
 
 def evaluate(key: str, study: Study, settings: Modelling) -> Evaluated:

@@ -164,6 +164,15 @@ def test_the_correlogram_of_a_wave_is_its_cosine():
         assert lag.residual == pytest.approx(np.cos(lag.distance), abs=0.15)
 
 
+def test_a_duration_in_time_is_judged_by_the_order_of_its_events(result_of):
+    frame, random = mixed()[["c", "day"]], np.random.default_rng(1)
+    frame = frame.assign(y=random.exponential(np.exp(2 * frame.c)), died=random.random(300) < 0.7)
+    result = result_of(frame, models=("linear",), event="died", time="day")
+    assert 0.15 < result.structure.contrast.structured.error < 0.35
+    assert all(period.baseline_error == 0.5 for period in result.structure.timeline.periods)
+    assert "wrong about which comes first" in render_text("sections/structure.md.j2", result)
+
+
 def test_periods_show_a_level_shift(result_of):
     frame = mixed()[["c", "day", "y"]].sort_values("day")
     frame["y"] += 20 * (np.arange(300) >= 245)
