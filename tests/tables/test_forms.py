@@ -166,6 +166,17 @@ def test_scales(column, levels):
     assert (found.kind, list(found.levels)) == ("ordered", levels)
 
 
+def test_what_only_looks_like_a_code(column):
+    for texts in (
+        ["9", "29", "99"] * 9,
+        ["4.99", "9.99", "99.99"] * 9,
+        [*map(str, range(30)), "77"],
+        ["1", "X", "2"] * 9,
+    ):
+        assert not column(texts).missing.any()
+    assert column([*"12345" * 5, "98", "99", "-9", "-9"]).missing.sum() == 4
+
+
 def test_what_is_no_scale_and_no_list(column):
     assert column(["1 - North", "2 - South", "3 - West"] * 4).kind == "categorical"
     assert column(["1", "1,5", "2", "2,5", "3", "3,5", "4", "4,5", "5"] * 4).values[1] == 1.5
@@ -195,6 +206,8 @@ def test_unknown_forms_are_described(column, form, looks):
         ([f"{k}.{k}10" for k in range(1, 10)] + ["910", "850"], "2.500", 2500),
         (["58:10", "1:02:30", "1:10:00"], "45:00", 0.75),
         ([f"{k}.5" for k in range(20)], "-999", None),
+        ([f"{k}.5" for k in range(20)], "-7", -7),
+        ([f"{k}.5" for k in range(20)] + ["-9"] * 2, "-9", None),
         ([f"{k}.5 {'CR' if k % 2 else 'DR'}" for k in range(20)], "3.5 DR", -3.5),
         ([f"{k}.5" + " CR" * (k % 2) for k in range(20)], "3.5 CR", -3.5),
         ([f"{k}.5" for k in range(20)] + ["ND"], "ND", 0.5),

@@ -73,7 +73,8 @@ def read_delimited(text: bytes, settings: Reading) -> RawTable:
     table, notes = _read_body(body, sample, [j for j in range(width) if free[j] and _has_fractions(sample, j, decimal)])
     columns = []
     for j, (name, chunks) in enumerate(zip(header.names, table.columns, strict=True)):
-        columns.append((free[j] and plain_numbers(name, chunks, decimal)) or _cells(name, chunks, declared[j]))
+        plain = free[j] and plain_numbers(name, chunks, decimal, bool(shown))
+        columns.append(plain or _cells(name, chunks, declared[j]))
     notes += (Note(code="decimal_comma"),) * (shown == "," and not settings.decimal)
     return tidy(RawTable("csv", columns, notes, shown, likely_decimal=decimal), header)
 

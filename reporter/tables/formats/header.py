@@ -86,7 +86,12 @@ def find_header(
         if words_in(rows[i], values) > len(values) / 2:
             apart = any(not filled(row) for row in rows[at:i]) or (at in prose and i not in prose)
             stray = any(map(is_value, rows[at])) and len(set(rows[i])) == length and not any(map(is_value, rows[i]))
-            title = apart or stray or len(rows[at]) > length or (is_heading(rows[at]) and not is_heading(rows[i]))
+            title = (
+                apart
+                or stray
+                or len(rows[at]) > length == len(rows[i])
+                or (is_heading(rows[at]) and not is_heading(rows[i]))
+            )
             at = i if filled(rows[i]) + title > min(filled(rows[at]), length) else at
         elif filled(rows[i]) >= width and len(rows[i]) == length and not is_heading(rows[i]):
             break

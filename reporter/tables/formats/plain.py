@@ -12,10 +12,11 @@ from reporter.tables.types.cells import FEW
 from reporter.tables.types.missing_values import is_gap_among_numbers, is_non_detect
 
 
-def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | None:
+def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str, shown: bool) -> Column | None:
     """The column, if every cell is a number that needs no judgement or a usual spelling of missing.
 
     This is a short cut for long columns: the typing step gives the same answer, one distinct text at a time.
+    `shown` says that the file leaves no doubt of the decimal mark.
     """
     if pa.types.is_floating(chunks.type):
         return Column(name, "numeric", to_numpy(chunks, np.float64, np.nan))
@@ -25,10 +26,12 @@ def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str) -> Column | 
     strings = chunks.combine_chunks()
     if decimal == "," and pc.any(pc.match_substring_regex(strings, r"\.[0-9]")).as_py():
         return None
+    # 1.403 may be thousands, which the typing step weighs.
     marked = pc.match_substring(strings, decimal)
     if marked.true_count and not numbers.evident_decimal(map(numbers.written, first)):
         thousands = pc.match_substring_regex(strings, r"^ *-?[1-9][0-9]{0,2}[.,][0-9]{3} *$")
-        if thousands.true_count == marked.true_count:
+        whole = pc.match_substring_regex(strings, r"^ *-?[1-9][0-9]* *$")
+        if thousands.true_count == marked.true_count and (whole.true_count or not shown):
             return None
     values, spelled = _cast(strings, decimal), []
     if values is None:

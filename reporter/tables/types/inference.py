@@ -57,8 +57,8 @@ def _as_values(cells: Cells, hints: Hints) -> Column | None:
         return None
     gaps = filter(missing_values.is_gap_among_numbers, cells.texts)
     filled = without_texts(cells, frozenset(text for text in gaps if not has_meaning(text, cells, hints)))
-    # Beside 1, 2 and 3, None is an answer; beside many measurements, it is how Python writes missing.
-    if not hints.kind and len(filled.texts) <= FEW and any(text.lower() == "none" for text in cells.texts):
+    # Beside 1, 2 and 3, None or X is an answer; beside many measurements, it marks a gap.
+    if not hints.kind and len(filled.texts) <= FEW and {"none", "x", "m"} & {text.lower() for text in cells.texts}:
         return None
     column = as_numbers(filled, hints)
     if not column or column.noted("unreadable"):

@@ -38,7 +38,7 @@ _DEGREES = (
 _STRENGTHS = {word: i + 1 for i, step in enumerate(_DEGREES.split(", ")) for word in step.split("|")}
 _RATING = re.compile(rf"(?:({'|'.join(sorted(filter(None, _STRENGTHS), key=len, reverse=True))}) )?(\w+)")
 _MIDDLE = re.compile(r"neutral|undecided|unsure|neither.*|(?:about )?the same|might or might not")
-_OPPOSITES = {"bad good", "difficult easy", "worse better", "oppose support", "not yes", "negative positive", "no yes"}
+_OPPOSITES = {"bad good", "difficult easy", "worse better", "oppose support", "not yes", "negative positive"}
 _NUMBERED = re.compile(r"\(?(\d\d?)(?:(?:\)| ?[-=:.–]| ) *([^\W\d].*))?|(.+?) ?\((\d\d?)\)")
 _YEAR_SPAN = re.compile(r"(?:[A-Z]Y ?)?((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
 _STEPS = [{word: i for i, step in enumerate(scale.split(", ")) for word in step.split("|")} for scale in _SCALES]

@@ -22,6 +22,7 @@ def settle_like(raw: RawColumn, model: Column, hints: Hints) -> Column:
     """
     if model.kind in ("numeric", "date"):
         codes = [*model.noted("declared_missing").get("codes", ()), *model.noted("non_answers").get("codes", ())]
+        codes += [note.values["value"] for note in model.notes if note.code == "missing_code" and model.kind != "date"]
         column = settle(raw, replace(hints, kind=model.kind, na=hints.na.union(codes), like=model))
         if numbers.is_currency(column.unit) and numbers.is_currency(model.unit) and column.unit != model.unit:
             raise InputError(f"column {model.name!r} is in {column.unit}, but the training table's is in {model.unit}.")

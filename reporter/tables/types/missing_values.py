@@ -74,14 +74,17 @@ def without_codes(column: Column, keep: bool, known: np.ndarray | None = None) -
     others = values[~coded & ~np.isnan(values)] if known is None else known[~np.isnan(known)]
     if len(others) < 5 or not (spread := np.ptp(others)):
         return column
+    prices = np.mean([number_text(value).endswith("9") for value in np.unique(others)[:50]]) > 0.5
     for code, count in zip(*np.unique(values[coded], return_counts=True), strict=True):
         gap = max(others.min() - code, code - others.max())
-        lone_negative = not dated and code < 0 <= others.min() and (count > 1 or code <= -99 or known is not None)
+        lone_negative = not dated and code < 0 <= others.min() and (count > 1 or code <= -99)
         apart = (gap > spread or (count > 2 and gap > 7300)) and gap > 1800 if dated else gap > spread or lone_negative
         shown = str(np.datetime64(int(code), "D")) if dated else number_text(code)
+        # A long tail may reach 99 or 999 by itself, and beside prices of 9 and 29, 99 is another.
+        doubt = not dated and code > 0 and gap < 3 * spread
+        if (doubt and count == 1) or (prices and code > 0 and not dated):
+            continue
         if apart and not keep:
-            # A long tail may reach 99 or 999 by itself, and a price may well be 99.99.
-            doubt = not dated and code > 0 and gap < 3 * spread
             column = column.without(values == code, "missing_code", value=shown, assumed=bool(doubt))
         elif apart or (count >= 5 and gap > 0.15 * spread and not dated):
             column = column.noting("suspect_code", value=shown, count=int(count), assumed=not keep)
