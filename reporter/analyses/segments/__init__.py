@@ -1,0 +1,1 @@
+"""The segments in which the response is highest and lowest."""
