@@ -11,7 +11,7 @@ from reporter.analyses.associations.analysis import associate
 from reporter.analyses.associations.drivers import with_associations
 from reporter.analyses.checks.catalogue import run_checks
 from reporter.analyses.disclosure.withholding import withhold
-from reporter.analyses.drift.changes import compare_runs
+from reporter.analyses.drift.changes import with_changes
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
 from reporter.analyses.first_look.overview import describe
@@ -29,6 +29,7 @@ from reporter.analyses.prediction.layout import Layout
 from reporter.analyses.prediction.request import apply_model, read_request
 from reporter.analyses.prediction.scorer import Scorer
 from reporter.analyses.readings import assumed_readings
+from reporter.analyses.segments.discovery import find_segments
 from reporter.analyses.selection.examination import add_selection, check_selection
 from reporter.analyses.structure.examination import check_structure, examine_structure
 from reporter.models import suite
@@ -114,14 +115,14 @@ def analyse(
     )
     result = with_associations(result, associations)
     result = result.model_copy(update={"kind_summary": summarise_kind(study, settings.focus, result.drivers)})
+    result = result.model_copy(update={"segments": find_segments(study, result.drivers, settings.seed)})
     checks, findings = run_checks(study, evaluated, result)
     findings = (*assumed_readings(result, settings.focus), *findings)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
     result = result.model_copy(update={"calculator": make_calculator(study, evaluated, result, settings.seed)})
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study)
-    changes = occasion.previous and compare_runs(occasion.previous, result, table)
-    return Outcome(result.model_copy(update={"changes": changes}), applied.predictions, applied.scorer, applied.layout)
+    return Outcome(with_changes(result, occasion.previous, table), applied.predictions, applied.scorer, applied.layout)
 
 
 def _provenance(settings: Settings) -> Provenance:

@@ -20,6 +20,7 @@ from reporter.results.model import PlainResult
 from reporter.results.overview import Overview
 from reporter.results.predictions import Gains, PredictionSummary
 from reporter.results.response import Response
+from reporter.results.segments import Segments
 from reporter.results.structure import StructureResults
 from reporter.results.style import Style
 from reporter.results.trees import TreeFamilies
@@ -54,6 +55,7 @@ class Result(Part):
     drivers: tuple[Driver, ...]
     associations: tuple[Association, ...] = ()
     explanatory: Overall | None = None
+    segments: Segments | None = None
     explanation: Explanation | None = None
     kind_summary: KindSummary | None = None
     structure: StructureResults | None = None
