@@ -15,6 +15,8 @@ LONG = 24
 # Shares: of the calendar's periods that have rows, and of the rows that may repeat a series' period.
 LEAST_OCCUPIED = 0.7
 MOST_REPEATED = 0.02
+# Short series scattered over a long calendar would make a grid of mostly gaps.
+LEAST_FILLED = 0.1
 MOST_KEY_CANDIDATES = 12
 
 _MONTH_UNITS: dict[int, PeriodUnit] = {1: "month", 3: "quarter", 12: "year"}
@@ -61,7 +63,7 @@ class Calendar(Part):
             first, following = (month.astype("datetime64[D]").astype(float) for month in (months, months + 1))
             return np.minimum(first + self.day, following) - 1
         if self.clock == "workdays":
-            return np.busday_offset("1970-01-01", ticks.astype(np.int64)).astype(float)
+            return np.busday_offset(np.datetime64(0, "D"), ticks.astype(np.int64)).astype(float)
         return ticks / 86400 if self.clock == "seconds" else ticks
 
     def phase(self, periods: np.ndarray) -> np.ndarray:
@@ -173,7 +175,7 @@ def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ..
 
     if once_each(single := np.zeros(rows, np.intp)):
         return (), single
-    candidates = []
+    candidates: list[tuple[str, np.ndarray]] = []
     for column in sorted(columns, key=lambda column: not column.levels):
         if len(candidates) < MOST_KEY_CANDIDATES and column.kind != "date" and not column.missing.any():
             code = np.unique(column.values, return_inverse=True)[1]
@@ -189,7 +191,11 @@ def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ..
             cells = np.ravel_multi_index(codes, [code.max() + 1 for code in codes])
             code = np.unique(cells, return_inverse=True)[1]
             # A series fills most of its own span, which values that merely happen not to repeat do not.
-            if code.max() < rows / MIN_LENGTH and once_each(code) and rows >= 0.5 * _spans(code, period).sum():
+            if (
+                code.max() < rows / max(MIN_LENGTH, LEAST_FILLED * length)
+                and once_each(code)
+                and rows >= 0.5 * _spans(code, period).sum()
+            ):
                 found.append((names, code))
         if found:
             return min(found, key=lambda keys: keys[1].max())

@@ -38,7 +38,8 @@ def choose_terms(
 ) -> dict[Term, np.ndarray]:
     """The terms whose changes clearly go with those of `values`, the training periods; each with its whole grid."""
     known, season = values.shape[1], series.calendar.season
-    y, found = _changes(values, season), []
+    y = _changes(values, season)
+    found: list[tuple[float, Term, np.ndarray]] = []
     for j in positions:
         variable, x = sample.variables[j], sample.x[:, j]
         trained = x[(series.period < known) & ~np.isnan(x)]

@@ -32,7 +32,7 @@ def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, eve
     ax.hlines(places, lower, upper, color=canvas.accent, linewidth=1.5)
     ax.plot(middle, places, "o", markersize=5.5, label=label("comparison.part.cv"))
     metric = sentence(names.metric(comparison.metric))
-    ax.set_xlabel(metric if everything else label("comparison.relative_error"))
+    ax.set_xlabel(metric if everything else label("comparison.relative_error", guessing=names.guessing))
     if everything:
         for part, marker, colour in (("train", "s", theme.GREY), ("test", "^", theme.CONTRAST)):
             scores = [getattr(names.result.models[standing.model].metrics, part) for standing in standings]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reporter.render.text import numbers
-from reporter.render.text.labels import labels
+from reporter.render.text.labels import label, labels
 from reporter.render.text.markup import one_line
 from reporter.render.text.packaged import TEMPLATES
 from reporter.results.data import Data
@@ -29,6 +29,11 @@ class Names:
         if self._result is None:
             raise LookupError("This template needs a result.")
         return self._result
+
+    @property
+    def guessing(self) -> str:
+        """What the baseline does, as it reads after "better than"."""
+        return label("forecast.yardstick" if self._result and self._result.forecast else "forecast.guessing")
 
     def label(self, name: str) -> str:
         """The dictionary's label, or else the name. A calendar part such as "visit (month)" takes its column's."""
