@@ -76,7 +76,7 @@ def test_every_key_spelled_out_in_the_source_is_in_the_catalogue():
         if not any(isinstance(part, ast.JoinedStr | ast.BinOp) for part in ast.walk(node.args[0])):
             for key in literals(node.args[0]):
                 topic, _, name = key.rpartition(".")
-                assert name in labels(topic), key
+                assert labels(key) if node.func.id == "labels" else name in labels(topic), key
 
 
 @pytest.mark.parametrize("key", ["common.nothing", "nothing.model", "common.model.more", "data.kind"])
