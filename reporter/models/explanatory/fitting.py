@@ -21,6 +21,7 @@ from reporter.models.explanatory.terms import (
 )
 from reporter.models.linear.families.choice import family_of, outputs_of
 from reporter.models.nesting import some_rows
+from reporter.study.kinds import Amount
 from reporter.study.sample import Sample
 from reporter.study.study import Study
 
@@ -34,6 +35,7 @@ MOST_COEFFICIENTS = 1_200
 LABELLED_SIZE = 10
 ADDED_LABEL_SIZE = 20
 MOST_ADDED_LABELS = 100
+COUNTS_TIME = 0.9
 WEEKS_PER_SEASON_TERM = 4
 
 
@@ -62,10 +64,13 @@ def fit_explanatory(
     """
     sample, first = study.sample, list(focus or ())
     family = family_of(sample)
+    if family == "tweedie" and isinstance(sample.kind, Amount):
+        # With a variance in step with the mean, fitted totals equal observed ones, whatever decides the zeros.
+        sample = replace(sample, kind=replace(sample.kind, variance_power=1))
     layout = find_layout(study, pooled=sample.weights is not None or family == "multinomial")
     wanted = dict.fromkeys([*first, *(range(len(sample.variables)) if only is None else only)])
     columns = [_Column(j, sample.x[:, j], sample.variables[j].kind) for j in wanted]
-    columns, trend, season = _with_time(study, layout, columns)
+    columns, trend, season = _with_time(study, layout, columns, first)
 
     rows = np.arange(len(sample))
     labels = {c.key for c in columns if c.kind == "categorical" and any(u.is_named_by(c.values) for u in layout.strata)}
@@ -96,7 +101,9 @@ def fit_explanatory(
     return replace(fit, trend=trend, season=season) if fit.included or fit.trend or fit.season else None
 
 
-def _with_time(study: Study, layout: Layout, columns: list[_Column]) -> tuple[list[_Column], Key | None, Key | None]:
+def _with_time(
+    study: Study, layout: Layout, columns: list[_Column], focus: list[int]
+) -> tuple[list[_Column], Key | None, Key | None]:
     """Puts the trend and season first: the sample's own variables for them, or new ones.
 
     The trend is straight, since the errors' process takes up any drift around it.
@@ -117,7 +124,16 @@ def _with_time(study: Study, layout: Layout, columns: list[_Column]) -> tuple[li
             named = (c for c in columns if c.kind != "numeric" and phases.is_named_by(c.values))
             timed.append(replace(next(named, _Column("season", phase, "categorical")), kind="categorical"))
     keys = [column.key for column in timed]
-    return timed + [column for column in columns if column.key not in keys], keys[0], (*keys, None)[1]
+    others = [c for c in columns if c.key in focus or c.key in keys or not _counts_time(c, timed[0].values)]
+    return timed + [column for column in others if column.key not in keys], keys[0], (*keys, None)[1]
+
+
+def _counts_time(column: _Column, times: np.ndarray) -> bool:
+    """Whether a number only rises with time, and nearly evenly, as the year does. The trend stands for it."""
+    if column.kind != "numeric":
+        return False
+    steps = np.diff(column.values[np.argsort(times, kind="stable")])
+    return bool((steps >= 0).all() and steps.any() and np.corrcoef(column.values, times)[0, 1] > COUNTS_TIME)
 
 
 def _information(sample: Sample) -> float:
@@ -142,7 +158,7 @@ def _most_terms(sample: Sample) -> float:
 
 def _most_rows(sample: Sample, columns: list[_Column]) -> int:
     fewest = sum(column.width() for column in columns)
-    terms = 1 + max(fewest, min(fewest + 5 * sum(column.kind != "categorical" for column in columns), MOST_TERMS))
+    terms = 1 + max(fewest, min(fewest + 3 * sum(column.kind != "categorical" for column in columns), MOST_TERMS))
     passes = (1 if family_of(sample) == "gaussian" else LIKELIHOOD_PASSES) * outputs_of(sample) ** 2
     copies = 5 if any(np.isnan(column.values).any() for column in columns) else 1
     return int(max(30 * terms, min(MOST_CELLS / terms, MOST_WORK / passes / terms**2) / copies))

@@ -12,7 +12,7 @@ from reporter.models.linear.inference.imputation import MissingBlock, impute, wo
 from reporter.study.sample import Sample
 
 # Imputations by the arithmetic of one pass over the incomplete variables, or of one fit, whichever is more.
-IMPUTATIONS = {1e8: 20, 1e9: 10, 2e10: 5}
+IMPUTATIONS = {1e7: 20, 1e8: 10, 2e10: 5}
 # Where so few values are missing, the spread between imputations is a small part of any variance.
 FEW_GAPS = 0.1
 FEWEST_IMPUTATIONS = 5

@@ -12,6 +12,8 @@ from reporter.models.linear.shrinkage.problem import independent_terms
 
 MOST_LEVELS = 300
 MOST_TERMS = 400
+# Time goes with the square of the terms, so among many columns each has only a few bends.
+MOST_FINE_TERMS = 150
 # Spline terms for each number, by the independent observations that it takes. Each term also needs ROWS_PER_TERM.
 SPLINE_TERMS = {6: 1000, 4: 120, 3: 50, 2: 40}
 ROWS_PER_TERM = 6
@@ -88,7 +90,7 @@ def spline_terms(size: float, distinct: list[int], other_terms: int) -> int:
     """The terms that each number may have, given how many `distinct` values each has and `size` observations."""
     for terms, needed in SPLINE_TERMS.items():
         total = other_terms + sum(min(count - 1, terms) for count in distinct)
-        if size >= needed and total <= min(size / ROWS_PER_TERM, MOST_TERMS):
+        if size >= needed and total <= min(size / ROWS_PER_TERM, MOST_FINE_TERMS if terms > 3 else MOST_TERMS):
             return terms
     return 1
 

@@ -11,6 +11,10 @@ from reporter.models.linear.shrinkage.problem import independent_terms
 
 # Beyond this many rows × terms², the process of the errors is chosen from the residuals alone.
 MOST_AVERAGED_WORK = 2e7
+# A process is plausible within this much of the highest log likelihood. A faint drift under noise can seldom be ruled
+# out, so it counts only if it passes a one-sided test at 5%, and any other at 1%.
+PLAUSIBLE = np.array([1.35 if ratio < 0.5 else 2.7 for _, ratio in PROCESSES])
+UNSAFE_EXCESS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,12 +105,21 @@ def _whitened(
 
 
 def _averaged(fits: list[WorkingFit]) -> WorkingFit:
-    """The mean and variance of the mixture, with the likeliest fit's residuals."""
-    logs = LOG_PRIOR + [fit.log_likelihood for fit in fits]
+    """The mean and variance of the mixture, with the likeliest fit's residuals.
+
+    A trend's variance differs so much between processes that no average is safe: a random walk looks like a trend
+    around a steady level. Such a term takes its widest variance among the processes that the data do not rule out.
+    """
+    likelihoods = np.array([fit.log_likelihood for fit in fits])
+    logs = LOG_PRIOR + likelihoods
     posterior = np.exp(logs - logs.max())
     posterior /= posterior.sum()
     means = np.array([fit.coefficients for fit in fits])
     mean = np.tensordot(posterior, means, 1)
     apart = means[:, 0] - mean[0]
     covariance = np.tensordot(posterior, [fit.covariance for fit in fits], 1) + (apart.T * posterior) @ apart
+    variances = np.array([fit.covariance.diagonal() for fit in fits])
+    excess = variances[likelihoods > likelihoods.max() - PLAUSIBLE].max(axis=0) / covariance.diagonal()
+    stretch = np.sqrt(np.where(excess > UNSAFE_EXCESS, excess, 1))
+    covariance *= np.outer(stretch, stretch)
     return WorkingFit(**vars(fits[np.argmax(logs)]) | {"coefficients": mean, "covariance": covariance})

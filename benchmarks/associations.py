@@ -1,0 +1,266 @@
+"""Coverage, bias, false claims and power of the findings, on simulated tables whose truth is known.
+
+python -m benchmarks.associations [RUNS] [FIRST_SEED] [CASE ...]
+
+Each table goes through reading, preparation and `associate`, with only the response named. Coverage and bias are of the
+like-for-like figure for `x` between the groups that the report chose. A false claim is any finding when nothing
+matters. Power is for a lone, weak effect of `x`, beside that of Holm's test on the regression that made the data.
+"""
+
+import gc
+import sys
+import warnings
+from dataclasses import dataclass, replace
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from scipy.signal import lfilter
+from scipy.special import expit
+from statsmodels.miscmodels.ordinal_model import OrderedModel
+
+from reporter.analyses.associations.analysis import associate
+from reporter.models.linear.inference.estimates import holm
+from reporter.settings import Settings
+from reporter.study.prepare import prepare
+from reporter.tables.read import read_table
+
+PREDICTORS = ["x", "z", "u", "v"]
+RESPONSES = {
+    "quantity": "y",
+    "survey": "y",
+    "binary": "y",
+    "count": "visits",
+    "rate": "claims",
+    "amount": "cost",
+    "zeros": "cost",
+    "limit": "lead",
+    "proportion": "cover_pct",
+    "ordinal": "rating",
+    "duration": "time",
+}
+CUTS = (-1.5, -0.3, 0.6, 1.8)
+
+
+@dataclass(frozen=True)
+class Case:
+    """`x` is a number, a self-chosen `treatment`, or one given `by_site`. `memory` is a series' AR(1) term."""
+
+    rows: int = 400
+    kind: str = "quantity"
+    treatment: bool = False
+    curved: bool = False
+    step: bool = False
+    gaps: bool = False
+    uneven: bool = False
+    sites: int = 0
+    by_site: bool = False
+    memory: float = 0
+    noise: float = 0
+    series: int = 1
+
+
+CASES = {
+    "30 rows": Case(30),
+    "5000 rows": Case(5000, curved=True),
+    "curved 100": Case(100, curved=True, treatment=True),
+    "step": Case(400, step=True, curved=True),
+    "gaps": Case(300, gaps=True, curved=True),
+    "uneven": Case(200, uneven=True, treatment=True),
+    **{f"{n} sites": Case(30 * n, sites=n, by_site=True, treatment=True) for n in (6, 50)},
+    "within 12 sites": Case(240, sites=12),
+    "binary 100": Case(100, "binary", treatment=True),
+    "binary": Case(1000, "binary", curved=True),
+    **{f"binary {n} sites": Case(40 * n, "binary", sites=n, by_site=True, treatment=True) for n in (6, 30)},
+    "binary within 40": Case(480, "binary", sites=40),
+    **{kind: Case(400, kind, treatment=True) for kind in RESPONSES if kind not in ("quantity", "binary")},
+    "walks": Case(96, memory=1),
+    "noisy walks": Case(120, memory=1, noise=1.5),
+    "ar 0.8": Case(120, memory=0.8),
+    "panel walks": Case(480, memory=1, series=10),
+}
+
+
+def simulate(case, seed, effect, confounding):
+    """The table, the true term of `x` in each row, and the rest of the linear predictor."""
+    random, n = np.random.default_rng(seed), case.rows
+
+    def draw():
+        shocks = random.normal(size=(case.series, n // case.series))
+        return lfilter([1], [1, -case.memory], shocks).ravel()
+
+    z, own, errors = draw(), draw(), draw() + case.noise * random.normal(size=n)
+    table = {"z": z, "u": draw(), "v": draw() if case.memory else random.choice(list("abc"), n)}
+    bent = (z**2 - 1) / 1.4 if case.curved else z
+    x, site_effects = own if case.memory else 0.6 * (0.7 * bent + 0.3 * z) + 0.8 * own, 0
+    if case.sites:
+        site = np.sort(np.r_[np.arange(case.sites).repeat(5), random.integers(0, case.sites, n - 5 * case.sites)])
+        table["site"] = [f"S{number:02}" for number in site]
+        site_effects = random.normal(0, 0.7, case.sites)[site]
+        shift = random.permutation(np.linspace(-1, 1, case.sites))[site]
+        x = shift if case.by_site else x + shift
+    if case.memory:
+        months = pd.date_range("2000-01-01", periods=n // case.series, freq="MS")
+        table["date"] = np.tile(months, case.series)
+        if case.series > 1:
+            table["store"] = np.repeat([f"S{number}" for number in range(case.series)], len(months))
+    term = effect * (x > 0 if case.treatment or case.step else x / 2)
+    rest = confounding * bent + site_effects
+    table["x"] = np.where(x > 0, "new", "control") if case.treatment else x
+    spread = np.where(x > 0.8, 3, 1) if case.uneven else 1
+    table |= respond(case.kind, term + rest, errors * spread, random)
+    if case.gaps:
+        table["z"] = np.where(random.random(n) < expit(-1 + 0.7 * table["u"]), np.nan, z)
+    return pd.DataFrame(table), term, rest
+
+
+def respond(kind, eta, errors, random):
+    n, mean, others = len(eta), np.exp(np.minimum(eta, 50)), {}
+    if kind == "binary":
+        y = np.where(random.random(n) < expit(eta - 0.5), "yes", "no")
+    elif kind == "count":
+        y = random.poisson(2 * mean * random.gamma(2, 1 / 2, n))
+    elif kind == "rate":
+        others["exposure"] = random.lognormal(3, 0.8, n)
+        y = random.poisson(0.05 * mean * others["exposure"])
+    elif kind == "amount":
+        y = 100 * mean * np.exp(0.9 * errors)
+    elif kind == "zeros":
+        y = 100 * mean * random.gamma(2, 1, n) * (random.random(n) < 0.5)
+    elif kind == "limit":
+        y = [f"{value:.3f}" if value >= 1 else "<1" for value in mean * np.exp(errors)]
+    elif kind == "proportion":
+        y = 100 * random.beta(5 * expit(eta + 0.5), 5 * expit(-eta - 0.5))
+    elif kind == "ordinal":
+        y = 1 + np.digitize(eta + random.logistic(size=n), CUTS)
+    elif kind == "duration":
+        ends, leaves = random.exponential(20 / mean), random.uniform(5, 50, n)
+        y, others["event"] = np.minimum(ends, leaves), (ends <= leaves).astype(int)
+    else:
+        y = eta + errors
+        if kind == "survey":
+            others["sampling_weight"] = random.lognormal(3, 0.6, n)
+    return {RESPONSES[kind]: y, **others}
+
+
+def analyse(case, table):
+    settings = Settings(response=RESPONSES[case.kind])
+    # Interactions are tested after the findings are named, and would take a quarter of the time.
+    with patch("reporter.analyses.associations.analysis.find_interactions", return_value=()):
+        return associate(prepare(read_table(settings, table), settings), settings)
+
+
+def truth(case, table, term, rest, found):
+    """The interval to judge and its true value: a difference, or else the logarithm of a ratio."""
+    x = table["x"].to_numpy()
+    a, b = (
+        term[x == g.level]
+        if g.level
+        else term[(x >= (-np.inf if g.start is None else g.start)) & (x < (np.inf if g.stop is None else g.stop))]
+        for g in found.groups
+    )
+    interval = found.difference if case.kind in ("quantity", "survey", "binary") else found.ratio
+    if interval is None or interval.lower is None or interval.upper is None:
+        return None
+    limits = np.array([interval.estimate, interval.lower, interval.upper])
+    if case.kind == "binary":
+        low, high = (expit(rest[:, None] + group[:200] - 0.5).mean() for group in (a, b))
+        return limits, high - low
+    return limits if interval is found.difference else np.log(limits), b.mean() - a.mean()
+
+
+def reference(case, table):
+    """Whether Holm's test names `x`, in the regression that a statistician who knew the truth would fit."""
+    table, y = table.copy(), table[RESPONSES[case.kind]]
+    table["z"] = table["z"].fillna(0)
+    x = pd.get_dummies(table[PREDICTORS], drop_first=True, dtype=float)
+    x = x.rename(columns={"x_new": "x"}).assign(**({"x": 1.0 * (x["x"] > 0)} if case.step else {}))
+    y = 1.0 * (y == "yes") if case.kind == "binary" else y
+    if case.by_site:
+        arms = x["x"].groupby(table["site"]).mean()
+        p = sm.OLS(y.groupby(table["site"]).mean(), sm.add_constant(arms)).fit().pvalues["x"]
+        return p * len(PREDICTORS) < 0.05
+    if case.memory:
+        x, y = (values - case.memory * values.groupby(table.get("store", 0 * y)).shift() for values in (x, y))
+        x, y = x[y.notna()], y[y.notna()]
+    design = sm.add_constant(x)
+    if case.sites and case.kind == "quantity":
+        fit = sm.OLS(y, design.join(pd.get_dummies(table["site"], drop_first=True, dtype=float))).fit()
+    elif case.sites:
+        fit = sm.GEE(
+            y, design, table["site"], family=sm.families.Binomial(), cov_struct=sm.cov_struct.Exchangeable()
+        ).fit()
+    elif case.noise:
+        fit = sm.tsa.ARIMA(y.to_numpy(), design.reset_index(drop=True), order=(0, 0, 1), trend="n").fit()
+    else:
+        fit = regression(case, table, y, x, design)
+    p_values = pd.Series(fit.pvalues, x.columns) if case.kind == "duration" else fit.pvalues
+    others = [min(1, p_values.filter(like=name).min() * len(p_values.filter(like=name))) for name in PREDICTORS[1:]]
+    return holm(np.array([p_values["x"], *others]))[0]
+
+
+def regression(case, table, y, x, design):
+    families, log = sm.families, sm.families.links.Log()
+    match case.kind:
+        case "binary":
+            return sm.Logit(y, design).fit(disp=0)
+        case "count":
+            return sm.NegativeBinomial(y, design).fit(disp=0)
+        case "rate":
+            return sm.GLM(y, design, families.Poisson(), exposure=table["exposure"]).fit()
+        case "amount":
+            return sm.GLM(y, design, families.Gamma(log)).fit()
+        case "zeros":
+            return sm.GLM(y, design, families.Tweedie(log, 1.5)).fit()
+        case "proportion":
+            return sm.GLM(y / 100, design, families.Binomial()).fit(cov_type="HC1")
+        case "ordinal":
+            return OrderedModel(y, x, distr="logit").fit(method="bfgs", disp=0)
+        case "duration":
+            return sm.PHReg(y, x, table["event"]).fit()
+        case "limit":
+            # statsmodels has no censored regression; under the null, half the limit is a valid stand-in.
+            return sm.OLS(np.log(y.replace("<1", "0.5").astype(float)), design).fit()
+        case "survey":
+            return sm.WLS(y, design, table["sampling_weight"]).fit(cov_type="HC2")
+    return sm.OLS(y, design).fit(cov_type="HC2" if case.uneven else "nonrobust")
+
+
+def weak_effect(case):
+    """An effect that the reference finds about half the time."""
+    spread = {"binary": 2.2, "ordinal": 1.8, "duration": 1.25, "zeros": 1.5, "survey": 1.2}.get(case.kind, 1)
+    error = 2 * (1 + case.noise) * (1.4 if case.uneven else 1) * spread / np.sqrt(case.rows)
+    return 2.6 * (np.hypot(error, 1.4 / np.sqrt(case.sites - 3)) if case.by_site else error)
+
+
+def measure(case, seeds):
+    covered, errors, truths, false, named, expected = [], [], [], [], [], []
+    for seed in seeds:
+        table, term, rest = simulate(case, (*seed, 0), 2 if case.by_site else 1, 0.7)
+        found = next((a for a in analyse(case, table).associations if a.name == "x"), None)
+        judged = found and truth(case, table, term, rest, found)
+        covered.append(bool(judged and judged[0][1] <= judged[1] <= judged[0][2]))
+        if judged:
+            errors.append((judged[0][0] - judged[1]) * np.sign(judged[1]))
+            truths.append(abs(judged[1]))
+        noise = replace(case, curved=False)
+        # Sites and stores do differ, so naming them is no false claim.
+        false.append(bool(set(analyse(case, simulate(noise, (*seed, 1), 0, 0)[0]).overall.named) - {"site", "store"}))
+        table = simulate(noise, (*seed, 2), weak_effect(case), 0)[0]
+        named.append("x" in analyse(case, table).overall.named)
+        with warnings.catch_warnings(action="ignore"):
+            expected.append(reference(case, table))
+    bias, doubt = np.sum(errors) / np.sum(truths), np.std(errors) * np.sqrt(len(errors)) / np.sum(truths)
+    shares = (f"{np.mean(values):.1%}" for values in (false, named, expected))
+    return f"{np.mean(covered):.1%}", f"{bias:+.1%} ± {doubt:.1%}", *shares
+
+
+if __name__ == "__main__":
+    # Holm's method in statsmodels collects garbage, which takes longer than a fit unless the imports are set aside.
+    gc.freeze()
+    runs, first = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in ((1, 200), (2, 0)))
+    print("| Case | Coverage | Bias | False claims | Power | Holm's power |\n|---|---|---|---|---|---|")
+    for name in sys.argv[3:] or CASES:
+        seeds = [(list(CASES).index(name), seed) for seed in range(first, first + runs)]
+        print("|", " | ".join([name, *measure(CASES[name], seeds)]), "|", flush=True)

@@ -1,0 +1,40 @@
+"""Studies built straight from arrays, and comparisons read from their fits."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from reporter.models.explanatory.fitting import fit_explanatory
+from reporter.results.validation import Validation
+from reporter.study.kinds import Quantity
+from reporter.study.related.design import Design, Stratum
+from reporter.study.sample import Sample, Variable
+from reporter.study.series import Calendar, Series
+
+
+def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, focus=(), **extras):
+    """Integer columns are categories. `strata` names each division's labels, from the coarsest."""
+    variables = tuple(
+        Variable(name, name, "categorical", tuple(map(str, range(values.max() + 1))))
+        if values.dtype.kind == "i"
+        else Variable(name, name, "numeric")
+        for name, values in columns.items()
+    )
+    x, rows = np.column_stack(list(columns.values())).astype(float), np.arange(len(y))
+    calendar = Calendar(unit="step", clock="number", start=0, step=1, season=season)
+    study = SimpleNamespace(
+        sample=Sample(x, y * 1.0, variables, rows, kind or Quantity(), **extras),
+        design=Design(tuple(Stratum((name,), labels) for name, labels in dict(strata).items())),
+        plan=SimpleNamespace(record=Validation(scheme="random", train_rows=len(y), test_rows=0, folds=5)),
+        series=None
+        if period is None
+        else Series("t", ("s",), calendar, 0 * rows if series is None else series, period),
+        table=SimpleNamespace(column=lambda name: SimpleNamespace(numbers=lambda: period * 1.0)),
+    )
+    return fit_explanatory(study, 1, focus)
+
+
+def gap(found, key, low=0, high=1):
+    """The estimate, and half the width of its interval, from one value to another."""
+    wald = found.contrast(key, np.diff(found.basis(key, [low, high]), axis=0))
+    return wald.estimate[0], wald.margin[0]

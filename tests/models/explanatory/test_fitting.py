@@ -1,0 +1,174 @@
+"""Against textbook formulas, and simulations whose truth is known."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+from reporter.study.kinds import Count, Duration, Ordinal, plain_kind
+from tests.models.explanatory.studies import fit, gap
+
+BINARY = plain_kind(("no", "yes"))
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(13)
+
+
+def test_two_arms_get_students_interval(random):
+    arm = np.arange(30) % 2
+    y = arm + random.normal(size=30)
+    expected = stats.ttest_ind(y[arm == 1], y[arm == 0]).confidence_interval()
+    estimate, margin = gap(fit(y, {"arm": arm}), 0)
+    assert (estimate - margin, estimate + margin) == pytest.approx(expected)
+
+
+def test_two_shares_get_woolfs_odds_ratio_and_the_plain_difference():
+    arm, y = np.repeat([0, 1], 200), np.r_[np.arange(200) < 62, np.arange(200) < 36]
+    found = fit(y, {"arm": arm}, BINARY)
+    odds = np.log(36 / 164 / (62 / 138)), 1.96 * np.sqrt(1 / 36 + 1 / 164 + 1 / 62 + 1 / 138)
+    assert gap(found, 0) == pytest.approx(odds, rel=1e-3)
+    wald = found.difference(0, *found.basis(0, [0, 1]))
+    expected = -0.13, np.sqrt((0.31 * 0.69 + 0.18 * 0.82) / 200)
+    assert (wald.estimate[0], wald.std_error[0]) == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_treatment_given_by_tank_is_tested_on_the_tanks_means(random):
+    tank = np.arange(6).repeat(40)
+    y = 3 * random.normal(size=6)[tank] + random.normal(size=240)
+    found, means = fit(y, {"tank": tank, "diet": tank // 3}, strata={"tank": tank}), y.reshape(6, -1).mean(axis=1)
+    assert found.test(1) == pytest.approx(stats.ttest_ind(means[:3], means[3:]).pvalue)
+    assert found.units(1) == (6, ("tank",))
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_pairs_get_the_paired_t_test(random, labelled):
+    pair, arm = np.arange(20) // 2, np.arange(20) % 2
+    y = 5 * random.normal(size=10)[pair] + arm + random.normal(size=20)
+    found = fit(y, {"arm": arm} | ({"pair": pair} if labelled else {}), strata={"pair": pair})
+    assert found.test(0) == pytest.approx(stats.ttest_rel(y[::2], y[1::2]).pvalue)
+
+
+def test_a_split_plot_tests_each_factor_in_its_own_stratum(random):
+    block, variety, dose = np.indices((5, 3, 4)).reshape(3, -1)
+    plot = 3 * block + variety
+    y = random.normal(size=15)[plot] + block + 0.5 * dose + random.normal(size=60)
+    found = fit(y, {"variety": variety, "dose": dose}, strata={"block": block, "plot": plot})
+
+    def two_way(table):
+        errors = table - table.mean(axis=0) - table.mean(axis=1, keepdims=True) + table.mean()
+        df = (len(table) - 1) * (table.shape[1] - 1)
+        return stats.f.sf(
+            len(table) * table.mean(axis=0).var(ddof=1) / (np.sum(errors**2) / df), table.shape[1] - 1, df
+        )
+
+    assert found.test(0) == pytest.approx(two_way(y.reshape(5, 3, 4).mean(axis=2)))
+    assert found.test(1) == pytest.approx(two_way(y.reshape(15, 4)))
+
+
+def test_the_shares_add_up_to_the_observed_gap(random):
+    site, z = np.arange(600) % 12, random.normal(size=600)
+    arm = (z + site / 6 + random.normal(size=600) > 1).astype(int)
+    y = z**2 + z + site - arm + random.normal(size=600)
+    found = fit(y, {"arm": arm, "z": z}, strata={"site": site})
+    shares = found.shares(0, arm == 0, arm == 1)
+    assert set(shares) == {1, "units:site"}
+    assert sum(shares.values()) + gap(found, 0)[0] == pytest.approx(y[arm == 1].mean() - y[arm == 0].mean())
+
+
+def test_a_curved_confounder_with_gaps_is_allowed_for(random):
+    z = random.normal(size=3000)
+    arm = (z**2 + random.normal(size=3000) > 1).astype(int)
+    y = z**2 + random.normal(size=3000)
+    found = fit(y, {"arm": arm, "z": np.where(random.random(3000) < 0.3, np.nan, z)})
+    assert found.imputations
+    assert len(found.rows) == 3000
+    assert abs(gap(found, 0)[0]) < 0.15 < 1 < y[arm == 1].mean() - y[arm == 0].mean()
+
+
+def test_a_small_noisy_group_gets_a_wide_interval(random):
+    arm = (np.arange(400) < 40).astype(int)
+    y = random.normal(size=400) * np.where(arm, 4, 1)
+    welch = stats.ttest_ind(y[arm == 1], y[arm == 0], equal_var=False).confidence_interval()
+    assert gap(fit(y, {"arm": arm}), 0)[1] == pytest.approx((welch.high - welch.low) / 2, rel=0.02)
+
+
+@pytest.mark.parametrize("kind", [BINARY, Count()])
+def test_a_group_with_no_events_is_a_clear_and_finite_difference(kind):
+    arm = np.repeat([0, 1], 60)
+    found = fit(arm * (np.arange(120) % 2), {"arm": arm}, kind)
+    assert found.separated == (0,)
+    assert found.test(0) < 0.01
+    assert found.difference(0, *found.basis(0, [0, 1])).estimate[0] == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_copy_is_aliased_unless_it_is_the_focus(random):
+    x = random.normal(size=100)
+    columns, y = {"x": x, "copy": 2 * x}, x + random.normal(size=100)
+    assert fit(y, columns).included == (0,)
+    assert fit(y, columns, focus=(1,)).included == (1,)
+
+
+def test_many_columns_are_screened_on_other_rows(random):
+    x = random.normal(size=(500, 150))
+    found = fit(x[7] + random.normal(size=150), {f"x{j}": column for j, column in enumerate(x)})
+    assert found.screened
+    assert len(found.rows) == 100
+    assert [j for j in found.included if found.test(j, straight=True) < 0.05 / len(found.included)] == [7]
+
+
+def test_an_interaction_with_a_treatment_given_by_site_is_found(random):
+    site, x = np.arange(400) // 20, random.normal(size=400)
+    noise, columns = random.normal(size=20)[site] + random.normal(size=400), {"arm": site % 2, "x": x}
+    assert fit(noise + x * (site % 2), columns, strata={"site": site}).interaction(0, 1) < 1e-4
+    assert fit(noise + x, columns, strata={"site": site}).interaction(0, 1) > 0.05
+
+
+def test_unrelated_random_walks_are_seldom_named_and_a_true_one_is(random):
+    period, false, found = np.arange(80), [], []
+    for _ in range(30):
+        y, x, other = random.normal(size=(3, 80)).cumsum(axis=1)
+        walks = fit(y + x, {"x": x, "other": other}, period=period)
+        false.append(min(walks.test(1, straight=True), walks.test("trend")) < 0.01)
+        found.append(walks.test(0, straight=True) < 0.001)
+    assert sum(false) <= 2
+    assert all(found)
+
+
+def test_a_panels_trend_and_season_rest_on_its_periods(random):
+    series, period = np.indices((20, 48)).reshape(2, -1)
+    y = series + 0.1 * period + 2 * (period % 4 == 1) + random.normal(size=48)[period] + random.normal(size=960)
+    found = fit(y, {"year": period // 12 * 1.0, "x": random.normal(size=960)}, period=period, series=series, season=4)
+    assert (found.included, found.trend, found.season) == ((1,), "trend", "season")
+    assert found.units("trend") == (48, ("t",))
+    for key, true in (("trend", 0.1), ("season", 2)):
+        estimate, margin = gap(found, key)
+        assert abs(estimate - true) < margin < true
+
+
+@pytest.mark.parametrize("name", ["binary", "ordinal", "count", "duration", "multiclass"])
+def test_differences_between_sites_are_not_credited_to_what_sites_were_given(random, name):
+    site, named = np.arange(480) // 40, 0
+    for _ in range(10):
+        eta, extras = random.normal(size=12)[site], {}
+        if name == "duration":
+            y = random.exponential(np.exp(-eta))
+            extras = {"recorded": y, "censored": np.zeros(480, bool)}
+            kind = Duration.learn(y, extras["censored"], None, 1)
+        elif name == "count":
+            y, kind = random.poisson(np.exp(eta)), Count()
+        else:
+            y = random.binomial(1 if name == "binary" else 2, expit(eta))
+            kind = {"binary": BINARY, "ordinal": Ordinal(tuple("ABC")), "multiclass": plain_kind("ABC")}[name]
+        named += fit(y, {"arm": site % 2}, kind, strata={"site": site}, **extras).test(0) < 0.05
+    assert named <= 2
+
+
+def test_survey_weights_give_the_populations_difference(random):
+    arm, old = np.arange(2000) % 2, np.arange(2000) < 1600
+    y, weights = 2 * arm * old + random.normal(size=2000), np.where(old, 1.0, 4.0)
+    estimate, margin = gap(fit(y, {"arm": arm}, weights=weights, weight_kind="survey"), 0)
+    means = [np.average(y[arm == k], weights=weights[arm == k]) for k in (0, 1)]
+    assert estimate == pytest.approx(means[1] - means[0])
+    assert abs(estimate - 1) < margin
