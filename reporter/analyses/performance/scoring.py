@@ -70,6 +70,9 @@ def _verdict(study: Study, key: str, evaluated: Evaluated, comparison: Compariso
     Underfitting is a loss on the model's own training rows that is worse than the best model's on unseen rows.
     """
     power, traits = 1 / study.sample.kind.power, evaluated.fit.traits
+    if traits.group == "series":
+        # Its early forecasts rest on few seasons, so the gap to one fit of them all measures the history, not the fit.
+        return "neither"
     held_out = {standing.model: (standing.cv.estimate or 0) ** power for standing in comparison.ranking}
     own = next(standing for standing in comparison.ranking if standing.model == key)
     behind = not own.ties and (own.gap.estimate or 0) > 0.03

@@ -51,7 +51,7 @@ def _better_group(result: Result) -> tuple[GroupVerdict | None, str | None]:
     ranked = [(standing, result.models[standing.model].traits) for standing in result.comparison.ranking]
     linear = next((standing for standing, traits in ranked if traits.group == "linear"), None)
     trees = next((standing for standing, traits in ranked if traits.flexible), None)
-    if not linear or not trees or result.best_model == "baseline":
+    if not linear or not trees or result.models[result.best_model].traits.group in ("baseline", "series"):
         return None, None
     # The check compares the two directly, which the ranking cannot when a blend leads them both.
     curved = any(check.code == "non_linearity" and check.outcome == "failed" for check in result.checks)
