@@ -86,7 +86,7 @@ def test_a_separated_arm_has_no_odds_ratio():
 
 
 def test_a_class_of_one_row_is_left_out_and_every_score_is_real():
-    analysis = analysed("model_rare_class.csv", "grade", "linear,tree", test_size=0.2)
+    analysis = analysed("model_rare_class.csv", "grade", "linear,tree", test_size=0.2, task="multiclass")
     assert analysis.data.rows_left_out == {"rare_class": 1}
     scores = [standing.cv.estimate for standing in analysis.comparison.ranking]
     assert len(scores) == 3 and all(0 < score < np.inf for score in scores)

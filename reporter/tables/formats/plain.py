@@ -28,7 +28,11 @@ def plain_numbers(name: str, chunks: pa.ChunkedArray, decimal: str, shown: bool)
         return None
     # 1.403 may be thousands, which the typing step weighs.
     marked = pc.match_substring(strings, decimal)
-    if marked.true_count and not numbers.evident_decimal(map(numbers.written, first)):
+    if (
+        marked.true_count
+        and (marked.false_count or not shown)
+        and not numbers.evident_decimal(map(numbers.written, first))
+    ):
         thousands = pc.match_substring_regex(strings, r"^ *-?[1-9][0-9]{0,2}[.,][0-9]{3} *$")
         whole = pc.match_substring_regex(strings, r"^ *-?[1-9][0-9]* *$")
         if thousands.true_count == marked.true_count and (whole.true_count or not shown):
