@@ -68,7 +68,13 @@ def test_gap(case: Case) -> Check:
     # Beside a near-perfect score, a large ratio is still a small difference.
     difference = abs(test.estimate - cv.estimate)
     apart = (test.lower > cv.upper or test.upper < cv.lower) and difference > 0.05 * baseline
-    grave = size >= 1.3 and difference > 0.1 * baseline and (ratio > 1 or comparison.headline.source == "test")
+    # For a series page 1 quotes the latest periods, which are the ones that a forecast follows.
+    grave = (
+        not case.result.forecast
+        and size >= 1.3
+        and difference > 0.1 * baseline
+        and (ratio > 1 or comparison.headline.source == "test")
+    )
     return judge("test_gap", apart and size > 1.15, grave, cv=cv.estimate, test=test.estimate, ratio=ratio)
 
 
