@@ -134,7 +134,7 @@ def _is_data(row: Row, body: Sequence[Row], values: Sequence[int]) -> bool:
 def _joined(top: Row, below: Row) -> list[str]:
     """Names in two halves, where a heading spans several columns: by blanks after it, or by being repeated."""
     top, below = [cell.strip() for cell in top], [*(cell.strip() for cell in below), *[""] * len(top)]
-    spread: list[str] = list(accumulate(top, lambda left, cell: cell or left))
+    spread = list(accumulate(top, lambda left, cell: cell or left, initial=""))[1:]
     uses = Counter(name for name, cell, under in zip(spread, top, below, strict=False) if cell or under)
     return [
         f"{name} {under}".strip() if under not in ("", name) and (uses[name] > 1 or not cell) else cell
