@@ -62,9 +62,10 @@ def test_noise_is_called_nothing_material():
         model=ModelChange(before="forest", after="boosting", material=False),
     )
     assert summary(quiet) == (
-        "Nothing material changed since the last report (1 February 2025); the data grew from 80 to 100 rows."
+        "Nothing material changed since the last report (1 February 2025): 20 rows were added, making 100. "
+        "Accuracy held: typically off by 2.10, against 2.00 before."
     )
-    assert "from 2.00 to 2.10, which is no material change" in section(quiet)
+    assert "Accuracy held: typically off by 2.10, against 2.00 before" in section(quiet)
     assert "too close for that to mean much" in section(quiet) and "a is named in only one" in section(quiet)
 
 
@@ -76,8 +77,9 @@ def test_noise_is_called_nothing_material():
         ({"drivers": driver("reversed", "mixed", "mixed")}, "link with a has reversed."),
         ({"drivers": driver("entered")}, "a now matters"),
         ({"drivers": driver("left")}, "a is no longer among what matters"),
-        ({"accuracy": accuracy(3.0, "worse")}, "less accurate, with 50% more error"),
-        ({"accuracy": accuracy(1.5, "better")}, "more accurate, with 25% less error"),
+        ({"accuracy": accuracy(3.0, "worse")}, "less accurate: typically off by 3.00, against 2.00 before"),
+        ({"accuracy": accuracy(1.5, "better")}, "more accurate: typically off by 1.50"),
+        ({"accuracy": accuracy(2.7, "unsure")}, "moved, though by no more than chance allows"),
         ({"accuracy": None}, "accuracy cannot be compared"),
         ({"shifts": shift("mean", 10.0, 12.5)}, "average of b rose from 10.0 to 12.5"),
         ({"shifts": shift("mean", 10.0, -1.5)}, "average of b fell from 10.0 to −1.50"),
@@ -96,7 +98,7 @@ def test_noise_is_called_nothing_material():
     ],
 )
 def test_each_material_change_reaches_page_1_and_the_section(given, words):
-    assert words in summary(changed(**given)) and words in section(changed(**given))
+    assert all(words.lower() in text(changed(**given)).lower() for text in (summary, section))
     assert "Nothing material" not in summary(changed(**given)) + section(changed(**given))
 
 

@@ -21,7 +21,9 @@ def few_rows(case: Case) -> Check:
     if rows < 50:
         return judge("few_rows", True, True, kind="rows", **sizes)
     if validation.folds_by == "group" and 0 < validation.units < 20:
-        return judge("few_rows", True, True, validation.columns, kind="groups", groups=validation.units, **sizes)
+        # Page 1 need not count the units twice.
+        said = any(finding.code == "few_units" and finding.severity == "critical" for finding in result.findings)
+        return judge("few_rows", True, not said, validation.columns, kind="groups", groups=validation.units, **sizes)
     if counts and min(counts) < RARE_CLASS_ROWS:
         rare = [
             name for count, name in sorted(zip(counts, result.response.classes, strict=True)) if count < RARE_CLASS_ROWS

@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from reporter.analyses.checks.case import Case
 from reporter.results.findings import Finding
 from reporter.study.leaks.names import is_earlier
+from reporter.tables.table import Column
 from reporter.tables.types.naming import words
 
 LEAST_SKILL = 0.1
 MOST = 0.5
+MUCH = 1 / 3
+MOST_ASSIGNED_LEVELS = 12
 # What is fixed at birth, by the calendar or by whoever ran the study.
 SET_BEFOREHAND = frozenset(
     {
@@ -35,10 +40,12 @@ SET_BEFOREHAND = frozenset(
 def rests_on_one(case: Case) -> Iterator[Finding]:
     """The leading predictor, with its near-duplicates, holds over half of all permutation importance.
 
-    Nothing is asked about a column whose timing is evident, or that another finding already doubts.
+    Or shuffling it undoes all the skill: shuffling costs about twice what leaving a predictor out does. Nothing is
+    asked about a column whose timing is evident, or that another finding already doubts.
     """
     result, explanation = case.result, case.result.explanation
-    if not explanation or not explanation.importance or (result.comparison.headline.skill.estimate or 0) < LEAST_SKILL:
+    skill = result.comparison.headline.skill.estimate or 0
+    if not explanation or not explanation.importance or skill < LEAST_SKILL:
         return
     shares = [max(entry.share.estimate or 0, 0) for entry in explanation.importance]
     leading = explanation.importance[shares.index(max(shares))]
@@ -51,8 +58,16 @@ def rests_on_one(case: Case) -> Iterator[Finding]:
         or case.study.table.column(name).kind == "date"
         or words(name)[-1] in SET_BEFOREHAND
         or words(name)[0] in ("age", "dose", "treatment")
+        or _was_assigned(case.study.table.column(name))
         or is_earlier(name, result.response.name)
     )
-    if case.has_skill and leading.driver and max(shares) > MOST * sum(shares) and not evident and name not in doubted:
+    most = max(shares) > MOST * sum(shares) or max(shares) > max(skill, MUCH * sum(shares))
+    if case.has_skill and leading.driver and most and not evident and name not in doubted:
         values = {"share": max(shares) / sum(shares)}
         yield Finding(code="rests_on_one", severity="warning", columns=leading.columns, values=values)
+
+
+def _was_assigned(column: Column) -> bool:
+    """A few values that are exactly equally common were set by a plan."""
+    counts = np.unique(column.values, return_counts=True)[1]
+    return len(counts) <= MOST_ASSIGNED_LEVELS and not np.ptp(counts)

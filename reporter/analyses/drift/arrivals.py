@@ -79,6 +79,8 @@ def by_time(clock: Column, since: float) -> Stretches:
     since, calendar = min(since, distinct[-1]), find_calendar(clock)
     if calendar and (calendar.clock in ("months", "number") or calendar.unit == "week"):
         numbers = calendar.locate(np.append(times[known], since))
+        # A period that was skipped is new as well.
+        numbers[-1] = numbers[:-1][times[known] < since].max(initial=-1) + 1
         starts = calendar.times(np.arange(numbers.max() + 1))
         spans, season, unit = np.column_stack([starts, starts]), calendar.season, calendar.unit
     elif len(distinct) < MIN_PERIODS or not is_date:

@@ -184,7 +184,10 @@ def _accuracy(before: Result, after: Result) -> AccuracyChange:
     factor = np.inf if change is None or change <= -1 else max(1 + change, 1 / (1 + change))
     # A few periods with huge errors widen the interval as much as they raise the error.
     beyond = factor >= EVIDENT_FACTOR and not (old.lower or 0) <= (new.estimate or 0) <= (old.upper or np.inf)
-    real = (beyond or _z(old, new) > ACCURACY_Z) and factor >= 1 + SMALLEST_ERROR_CHANGE
+    # Cross-validation scores more rows than page 1's test does, and so can vouch for a change in the same direction.
+    then, now = _error(before, before.best_model), _error(after, after.best_model)
+    vouched = _z(then, now) > ACCURACY_Z and ((now.estimate or 0) - (then.estimate or 0)) * (change or 0) > 0
+    real = (beyond or vouched or _z(old, new) > ACCURACY_Z) and factor >= 1 + SMALLEST_ERROR_CHANGE
     verdict = "unsure" if change is not None and factor > HELD_WITHIN else "same"
     verdict = verdict if not real else "worse" if (new.estimate or 0) > (old.estimate or 0) else "better"
     return AccuracyChange(before=old, after=new, change=change, verdict=verdict, unmoved=is_unmoved(change))

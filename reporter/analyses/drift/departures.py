@@ -14,7 +14,7 @@ from reporter.analyses.drift.arrivals import Stretches
 from reporter.results.changes import Fault
 from reporter.study.identity import group_keys
 from reporter.tables.table import Column
-from reporter.tables.types.naming import tokens
+from reporter.tables.types.naming import tokens, words
 
 RECENT = 3
 FEWEST_ERRORS = 4
@@ -29,6 +29,8 @@ FALL = 0.75
 UNSEEN_SEASON = 1.6
 # The rows that a level should have had, for its absence to be no accident.
 SURPRISING_ROWS = 8
+# Counts that start again.
+_CYCLES = frozenset({"month", "mnth", "week", "wk", "weekofyear", "day", "doy", "dayofyear", "weekday", "hour", "hr"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,9 @@ class _Departure:
         """Where the size is over `ratio` times the expected one, or under for a ratio below 1, and not by chance."""
         limit = stdtrit(self.freedom, 1 - FALSE_ALARM / looks / len(self.logs)) * self.spread
         return np.sign(np.log(ratio)) * self.logs > np.maximum(abs(np.log(ratio)), limit)
+
+    def either_way(self, ratio: float, looks: int) -> np.ndarray:
+        return self.beyond(ratio, looks) | self.beyond(1 / ratio, looks)
 
 
 def _departure(sizes: np.ndarray, stretches: Stretches, floor: float = 0.02) -> _Departure | None:
@@ -130,19 +135,19 @@ def value_faults(stretches: Stretches, numbers: Sequence[Column], response: str,
     Unless earlier rows have stayed as they were (`settled`), values such as tenure or spending to date are small in new
     rows by nature, and only a hundredfold departure counts.
     """
-    found = {}
+    found, strange = {}, {}
     for column in numbers:
         filled = np.abs(column.values) > 0
         rows = stretches.totals(filled)
         sizes = stretches.totals(np.log(np.abs(np.where(filled, column.values, 1)))) / np.where(rows, rows, np.nan)
-        # A count of months or weeks starts again, and a quantity that crosses zero has no usual size.
-        cyclic = not np.ptp(stretches.totals(np.where(filled, column.values, 0) % 1)) and _restarts(column, sizes)
-        if not cyclic and (departure := _departure(sizes, stretches)):
+        if words(column.name)[-1] not in _CYCLES and (departure := _departure(sizes, stretches)):
             found[column.name] = departure, np.nanmin(column.values) >= 0
+            strange[column.name] = _unprecedented(sizes, stretches.first_new)
     falls = {}
     for name, (departure, positive) in found.items():
+        # A quantity that crosses zero has no usual size.
         least = UNITS if settled and positive else 60
-        if (odd := departure.beyond(least, len(found)) | departure.beyond(1 / least, len(found))).any():
+        if (odd := strange[name] & departure.either_way(least, len(found))).any():
             yield _fault("units", stretches, odd, columns=[name], **_size(departure.logs[odd]))
         elif settled and positive:
             falls[name] = departure
@@ -156,12 +161,14 @@ def value_faults(stretches: Stretches, numbers: Sequence[Column], response: str,
         yield _fault("incomplete", stretches, together, columns=names, ratio=size["ratio"])
         return
     for name, departure in falls.items():
-        if (odd := departure.beyond(JUMP, 50 * len(falls)) | departure.beyond(1 / JUMP, 50 * len(falls))).any():
+        if (odd := strange[name] & departure.either_way(JUMP, 50 * len(falls))).any():
             yield _fault("jump", stretches, odd, columns=[name], ratio=_size(departure.logs[odd])["ratio"])
 
 
-def _restarts(column: Column, sizes: np.ndarray) -> bool:
-    return bool(np.nanmax(column.values) <= 366 and np.mean(np.diff(np.exp(sizes)).round(6) == 1) > 0.5)
+def _unprecedented(sizes: np.ndarray, first: int) -> np.ndarray:
+    """Whether each new size lies outside nearly all earlier ones. A return to normal after a dip does not."""
+    low, high = np.nanquantile(sizes[:first], [0.05, 0.95])
+    return (sizes[first:] < low - 0.1) | (sizes[first:] > high + 0.1)
 
 
 def _size(logs: np.ndarray) -> dict[str, float]:

@@ -17,6 +17,8 @@ from reporter.tables.table import Column, Table
 LOST_FROM_LEDGER = 0.03
 LOST_ROWS = 0.25
 LOST_FROM_FRESH = 0.5
+# With no clock, rows that are gone may have been the oldest, which a rolling window drops.
+LOST_UNDATED = 0.08
 MOST_COLUMNS = 300
 
 
@@ -54,9 +56,9 @@ def find_faults(
         numbers = [column for column in columns if column.kind == "numeric" and not column.missing.all()]
         if times is not None and not faults:
             faults += departures.row_faults(stretches, timed=bool((times % 1 > 0).any()))
+        faults += departures.copy_faults(stretches, numbers) if numbers and not faults else ()
         faults += departures.value_faults(stretches, numbers, after.response.name, settled)
         faults += departures.gap_faults(stretches, columns)
-        faults += departures.copy_faults(stretches, numbers) if numbers and not faults else ()
         keys = [column for column in table.columns if _names_groups(after, column) and column.name not in watched]
         factors = [column for column in (*columns, *keys) if column.levels]
         private = {column.name for column in factors if is_private(column)}
@@ -112,6 +114,9 @@ def _lost(
             return
     elif rows <= (1 - least) * old.rows and common == rows:
         yield Fault(kind="cut_short", rows=rows, expected=old.rows)
+        return
+    elif rows <= (1 - LOST_UNDATED) * old.rows and least == LOST_FROM_LEDGER:
+        yield Fault(kind="rows_lost", rows=old.rows - rows, expected=old.rows)
         return
     if rows < old.rows and rows <= (1 - max(least, LOST_ROWS)) * peak:
         yield Fault(kind="shrinking", rows=rows, expected=peak)

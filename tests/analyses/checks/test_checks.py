@@ -110,3 +110,15 @@ def test_a_kept_leak_is_said_to_inflate_the_score():
 def test_real_tables_lose_their_leaks_and_no_more(shared, study_of, file, response, leaks):
     study = study_of(None, response, data=str(shared / file))
     assert {column.name for column in study.data.columns if column.reason == "leak"} == leaks
+
+
+@pytest.mark.parametrize(("name", "asked"), [("call_length", True), ("age", False), ("previous_total", False)])
+def test_page_1_asks_whether_the_one_strong_predictor_is_known_beforehand(name, asked):
+    result = analyse(clean(0).rename(columns={"a": name}), ("linear",))
+    assert (f"rests on {name}. Is it known before y is?" in render_text("sections/summary.md.j2", result)) == asked
+
+
+def test_skill_that_is_spread_raises_no_question():
+    frame = clean(0)
+    result = analyse(frame.assign(y=frame.y + 2 * (frame.c + frame.d + frame.e)), ("linear",))
+    assert "rests_on_one" not in {found.code for found in result.findings}

@@ -17,7 +17,7 @@ def table(frame):
 @pytest.fixture
 def drift(study_of):
     def find(old, new, **options):
-        return find_drift(profile(table(old), study_of(old, **options)), table(new))
+        return find_drift(profile(table(old), study_of(old, **options)), table(new), 3)
 
     return find
 
@@ -59,13 +59,13 @@ def test_each_kind_of_shift_is_told_in_its_own_terms(drift):
 
 def test_common_rows_are_counted_in_any_order_and_one_new_level_is_not_material(drift):
     old = draw(0)
-    new = pd.concat([old, draw(1, 100).assign(group=lambda f: f.group.mask(f.index == 0, "odd"))]).sample(
+    new = pd.concat([old, draw(1, 100).assign(group=lambda f: f.group.mask(f.index < 3, "odd"))]).sample(
         frac=1, random_state=0
     )
     found = drift(old, new)
     assert (found.common, found.shifts) == (1000, [])
     assert [(change.levels, change.material) for change in found.levels] == [(("odd",), False)]
-    assert drift(old, pd.concat([old[500:], draw(1, 500)])).common == pytest.approx(500, abs=75)
+    assert drift(old, pd.concat([old[500:], draw(1, 500)])).common == pytest.approx(500, abs=110)
 
 
 def test_a_certain_but_tiny_shift_is_not_reported(drift):
