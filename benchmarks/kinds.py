@@ -1,6 +1,6 @@
 """For each kind of response: how often 90% limits hold a new value, and how often a model beats guessing on noise.
 
-python benchmarks/kinds.py [RUNS]
+python benchmarks/kinds.py [RUNS] [MODELS]
 """
 
 import sys
@@ -66,7 +66,7 @@ def simulate(case, seed, rows=400, effect=1.0):
     return pd.DataFrame(columns | {RESPONSES[case]: written}), true
 
 
-def run(case, seed, effect, models="linear,boosting"):
+def run(case, seed, effect, models):
     """Whether a model beat guessing, and for new rows their true values, predictions and limits."""
     settings = Settings(response=RESPONSES[case], models=models, repeats=1)
     study = prepare(read_table(settings, simulate(case, seed, effect=effect)[0]), settings)
@@ -82,10 +82,10 @@ def run(case, seed, effect, models="linear,boosting"):
     return best != "baseline", (np.minimum(true, study.sample.kind.range[1]), *limits)
 
 
-def main(runs):
+def main(runs=100, models="linear"):
     print("case        found  false claims  coverage")
     for case in RESPONSES:
-        real, null = ([run(case, seed, effect) for seed in range(runs)] for effect in (1, 0))
+        real, null = ([run(case, seed, effect, models) for seed in range(int(runs))] for effect in (1, 0))
         held = [np.mean((new[2] <= new[0]) & (new[0] <= new[3])) for _, new in real if new]
         coverage = f"{np.mean(held):.1%}" if held else ""
         found, false = (np.mean([beat for beat, _ in part]) for part in (real, null))
@@ -94,4 +94,4 @@ def main(runs):
 
 if __name__ == "__main__":
     with tasks.workers(1):
-        main(int(sys.argv[1]) if len(sys.argv) > 1 else 100)
+        main(*sys.argv[1:])

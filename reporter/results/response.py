@@ -38,7 +38,7 @@ class Censoring(Part):
 
 
 class Weights(Part):
-    """`rows` rows of the table stand for `total` cases. If `expanded`, each was repeated that often.
+    """`rows` rows of the table stand for `total` cases. If `expanded`, each case became a row with no weight.
 
     `strata` and `psus` name the columns of a survey's design.
     """

@@ -108,7 +108,7 @@ def concordance(time: np.ndarray, event: np.ndarray, predicted: np.ndarray, weig
     """Harrell's C, as R's concordance: among pairs whose order is known, the share that `predicted` puts in order."""
     thinned = slice(None, None, -(-len(time) // _MOST_PAIRED))
     weights = np.ones(len(time)) if weights is None else weights
-    time, event, predicted, weights = (values[thinned] for values in (time, event, predicted, weights))
+    time, event, predicted, weights = time[thinned], event[thinned], predicted[thinned], weights[thinned]
     # A row that is censored at the time of another's event outlasted it.
     order = 2 * np.unique(time, return_inverse=True)[1] + ~event
     ranks, span = np.unique(predicted, return_inverse=True)[1], 2 * len(time) + 2

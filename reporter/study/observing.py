@@ -22,7 +22,8 @@ from reporter.study.sample import Sample
 from reporter.tables.table import Table
 
 # Up to this many cases, a table of counts becomes one row a case, which every model and split can take as it is.
-MOST_EXPANDED = 200_000
+# Beyond, it becomes about so many weighted rows: holding out whole cells would teach a model the opposite of each.
+MOST_EXPANDED, PIECES = 200_000, 50_000
 _FEWEST_EXACT = 5
 
 # The sample as its kind has it, and the fields that the kind adds to the record.
@@ -32,7 +33,7 @@ _Observed = tuple[Sample, dict[str, Any]]
 def observe(table: Table, reading: Reading, settings: Modelling, cells: int | None = None) -> tuple[Response, Sample]:
     """The sample has no predictors yet. `cells` is the number of rows before a table of counts was expanded."""
     column = table.column(reading.column.name)
-    response, y = encode_response(column, settings, None if cells else reading.frequencies(table))
+    response, y = encode_response(column, settings, reading.frequencies(table))
     sample = Sample(np.empty((len(y), 0)), y, (), np.arange(len(y)), plain_kind(response.classes))
     sample, record = _weighted(sample, table, reading, cells)
     if reading.exposure:
@@ -61,27 +62,36 @@ def observe(table: Table, reading: Reading, settings: Modelling, cells: int | No
 
 
 def repeats(table: Table, reading: Reading) -> np.ndarray | None:
-    """How often to repeat each row, if the table is one of counts and is to be expanded."""
-    counts = reading.frequencies(table)
-    return None if counts is None or (counts % 1).any() or counts.sum() > MOST_EXPANDED else counts.astype(np.intp)
+    """Into how many rows each row is to be expanded, if the table is one of counts."""
+    if (counts := reading.frequencies(table)) is None:
+        return None
+    return np.ceil(counts * (1 if counts.sum() <= MOST_EXPANDED else PIECES / counts.sum())).astype(np.intp)
+
+
+def expanded(table: Table, reading: Reading, copies: np.ndarray) -> Table:
+    """Each row so many times, sharing its count between them."""
+    counted = reading.weights and reading.weights.column
+    columns = tuple(replace(c, values=c.values / copies) if c.name == counted else c for c in table.columns)
+    return replace(table, columns=columns).take(np.repeat(np.arange(len(table)), copies))
 
 
 def _weighted(sample: Sample, table: Table, reading: Reading, cells: int | None) -> _Observed:
     if not (found := reading.weights):
         return sample, {}
     weights = table.column(found.column).values
+    single = bool(cells and (weights == 1).all())
     record = Weights(
         column=found.column,
         kind=found.kind,
         rows=cells or len(table),
-        total=len(table) if cells else weights.sum(),
-        expanded=bool(cells),
+        total=weights.sum(),
+        expanded=single,
         strata=found.strata,
         psus=found.psus,
     )
-    if not cells:
+    if not single:
         # Sampling units are often numbered afresh in each stratum.
-        strata, psus = _codes(table, found.strata), found.psus and _codes(table, found.strata, found.psus)
+        strata, psus = _codes(table, found.strata), _codes(table, found.strata, found.psus) if found.psus else None
         sample = replace(sample, weights=weights, weight_kind=found.kind, strata=strata, psus=psus)
     return sample, {"weights": record}
 

@@ -15,7 +15,7 @@ from reporter.study.encodings.features import build_features
 from reporter.study.extremes import without_wild
 from reporter.study.follow_up import with_cohorts
 from reporter.study.leaks.search import find_leaks
-from reporter.study.observing import observe, repeats
+from reporter.study.observing import expanded, observe, repeats
 from reporter.study.recognition.reading import Reading, read_response
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
@@ -60,8 +60,9 @@ def prepare(table: Table, settings: Settings) -> Study:
         kept = np.flatnonzero(~in_rare_class(table.column(response.name), settings, reading.frequencies(table)))
         if len(kept) < len(table):
             left_out["rare_class"] = screened.data.rows_left_out.get("rare_class", 0) + len(table) - len(kept)
-        cells, kept = (None, kept) if counts is None else (len(kept), np.repeat(kept, counts[kept]))
-        table = table.take(kept)
+        table, cells = table.take(kept), None
+        if counts is not None:
+            table, cells, kept = expanded(table, reading, counts[kept]), len(kept), np.repeat(kept, counts[kept])
         remaining, observed = observe(table, reading, _with_event(settings, response), cells)
         response = remaining.model_copy(update={"notes": response.notes})
         sample = replace(observed, x=sample.x[rows[kept]], variables=sample.variables)
@@ -96,6 +97,9 @@ def screen(table: Table, settings: Settings) -> Screened:
     response, sample = observe(table, reading, settings)
 
     excluded = assign_roles(table, settings, response.name) | reading.excluded
+    if frequencies is not None:
+        # A level of a small table of counts may stand in one or two rows, and yet for many cases.
+        excluded = {name: note for name, note in excluded.items() if note.code not in ("mostly_unique", "too_rare")}
     joined = joined_date(whole, response.name)
     offered = {joined.name: Note(code="joined_date", columns=(joined.name,))} if joined else {}
     dated = replace(table, columns=(*table.columns, joined.take(rows))) if joined else table

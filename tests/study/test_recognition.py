@@ -139,14 +139,19 @@ def test_survey_weights_weigh_the_figures(study_of, table, random):
     assert study_of(frame, weights=False).sample.weights is None
 
 
-@pytest.mark.parametrize(("scale", "rows"), [(1, 400), (10_000, 16)])
+@pytest.mark.parametrize(("scale", "rows"), [(1, 400), (10_000, 50_000)])
 def test_a_table_of_counts_stands_for_its_cases(study_of, scale, rows):
     cells = pd.MultiIndex.from_product([["no", "yes"], ["a", "b"], list("pqrs")], names=["y", "arm", "site"])
     frame = cells.to_frame(index=False).assign(Freq=scale * np.repeat([40, 30, 10, 20], 4))
     study = study_of(frame)
-    assert (len(study.sample), study.response.weights.total) == (rows, 400 * scale)
+    assert (len(study.sample), study.response.weights.total) == pytest.approx((rows, 400 * scale))
     assert study.response.shares == pytest.approx((0.7, 0.3))
     assert len(np.unique(study.sample.units)) == rows
+
+
+def test_a_two_by_two_table_is_enough(study_of):
+    study = study_of(pd.DataFrame({"arm": list("aabb"), "y": ["yes", "no"] * 2, "n": [10, 40, 25, 25]}))
+    assert (len(study.sample), study.response.counts, reasons(study)) == (100, (65, 35), {"n": "weights"})
 
 
 def test_a_summary_by_group_is_no_table_of_counts(study_of, random):

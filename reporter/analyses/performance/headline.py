@@ -38,7 +38,7 @@ def _source(study: Study) -> str:
     if enough and test.task == "binary":
         enough = min(test.y.sum(), len(test) - test.y.sum()) >= _HEADLINE_RAREST
     if enough and test.censored is not None:
-        enough = np.count_nonzero(~test.censored) >= _HEADLINE_ROWS
+        enough = int(np.count_nonzero(~test.censored)) >= _HEADLINE_ROWS
     return "test" if enough else "cv"
 
 

@@ -11,6 +11,7 @@ from reporter.results.base import Task
 from reporter.results.response import KindName, Metric
 
 T = TypeVar("T")
+Link = Literal["identity", "log", "logit"]
 
 
 class Observations(NamedTuple):
@@ -50,7 +51,7 @@ class Kind(ABC):
     task: ClassVar[Task]
     metric: ClassVar[Metric]
     power: ClassVar[float] = 1
-    link: ClassVar[Literal["identity", "log", "logit"]]
+    link: ClassVar[Link]
     range: ClassVar[tuple[float, float]]
 
     classes: tuple[str, ...] = ()

@@ -1,9 +1,11 @@
 """Responses that are predicted by one probability a class. `y` holds positions in `classes`."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from reporter.results.response import Metric
 from reporter.stats.descriptive import class_prior, one_hot
 from reporter.stats.losses import log_loss, ranked_probability
 from reporter.stats.metrics import classification_scores
@@ -14,7 +16,7 @@ from reporter.study.kinds.base import Kind
 class Classes(Kind):
     """What the kinds with classes share."""
 
-    metric = "log_loss"
+    metric: ClassVar[Metric] = "log_loss"
     link = "logit"
     range = (0, 1)
 

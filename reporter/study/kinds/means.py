@@ -1,9 +1,11 @@
 """Bounded responses, whose spread depends on their mean: counts, amounts and proportions."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from reporter.results.response import KindName
 from reporter.stats.losses import binomial_deviance, tweedie_deviance
 from reporter.stats.metrics import regression_scores
 from reporter.study.kinds.base import Observations
@@ -38,7 +40,7 @@ class Bounded(Quantity):
 class Amount(Bounded):
     """Zero or more, with a long upper tail. The variance is taken to grow as the mean to `variance_power`."""
 
-    name = "amount"
+    name: ClassVar[KindName] = "amount"
     link = "log"
     range = (0, np.inf)
 

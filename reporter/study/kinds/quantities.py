@@ -1,23 +1,25 @@
 """Responses that are predicted by one number a row."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from reporter.results.response import KindName, Metric
 from reporter.stats.losses import squared_error
 from reporter.stats.metrics import regression_scores
-from reporter.study.kinds.base import Kind
+from reporter.study.kinds.base import Kind, Link
 
 
 @dataclass(frozen=True)
 class Quantity(Kind):
     """Any number, on the scale that is modelled."""
 
-    name = "quantity"
+    name: ClassVar[KindName] = "quantity"
     task = "regression"
-    metric = "rmse"
+    metric: ClassVar[Metric] = "rmse"
     power = 0.5
-    link = "identity"
+    link: ClassVar[Link] = "identity"
     range = (-np.inf, np.inf)
 
     def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -155,7 +155,7 @@ def _checked(table: Table, reading: Reading) -> Reading:
 
 
 def _is_ordered(column: Column) -> bool:
-    return column.kind == "ordered" and np.count_nonzero(column.counts()) > 2
+    return column.kind == "ordered" and int(np.count_nonzero(column.counts())) > 2
 
 
 def _in_order(column: Column) -> Column:
