@@ -20,6 +20,7 @@ from reporter.models.explanatory.terms import (
     spline_terms,
 )
 from reporter.models.linear.families.choice import family_of, outputs_of
+from reporter.models.linear.shrinkage.folds import thin
 from reporter.models.nesting import some_rows
 from reporter.study.kinds import Amount
 from reporter.study.sample import Sample
@@ -85,7 +86,11 @@ def fit_explanatory(
         columns = [column for column in columns if column.key not in widths or column.key in chosen]
 
     most = _most_rows(sample, columns)
-    rows = rows[some_rows(len(rows), most, seed)]
+    stands_for = None
+    if len(rows) > most and family in ("binomial", "multinomial") and sample.weights is None:
+        rows, stands_for = thin(sample, rows, most)
+    else:
+        rows = rows[some_rows(len(rows), most, seed)]
     if len(rows) < len(sample):
         sample, layout = sample.take(rows), layout.take(rows)
     if not _information(sample):
@@ -95,7 +100,7 @@ def fit_explanatory(
         return None
     frame = complete(frame, missing, seed)
     values = {column.key: column.values for column in columns}
-    fit = Explanatory(frame, fit_stages(frame), rows, values, screened)
+    fit = Explanatory(frame, fit_stages(frame), rows, values, screened, stands_for=stands_for)
     known = {*fit.included, *fit.added}
     trend, season = (key if key in known else None for key in (trend, season))
     return replace(fit, trend=trend, season=season) if fit.included or fit.trend or fit.season else None

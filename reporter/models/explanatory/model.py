@@ -28,6 +28,7 @@ class Explanatory:
     A variable is known by its position in the sample. What the model adds has a name: "trend", "season", "units:…"
     for units that are held fixed, and "missing:…" for the gaps of a variable that could not be imputed. `trend` and
     `season` are the keys that play those parts. `columns` has each key's values in all the sample's rows.
+    `stands_for` weights the fitted rows, where rare classes were kept whole and the others sampled.
     """
 
     frame: Frame
@@ -37,6 +38,20 @@ class Explanatory:
     screened: bool = False
     trend: Key | None = None
     season: Key | None = None
+    stands_for: np.ndarray | None = None
+
+    @cached_property
+    def _row_weights(self) -> np.ndarray:
+        weights = self.frame.sample.row_weights if self.stands_for is None else self.stands_for
+        return np.ones(len(self.rows)) if weights is None else weights
+
+    def _eta(self, stage: Stage) -> np.ndarray:
+        """Sampling by class moves only the intercepts of a logistic model, and by a known amount."""
+        if self.stands_for is None:
+            return stage.first.eta
+        logs = np.zeros(self.outputs + 1)
+        logs[self.frame.sample.y.astype(np.intp)] = np.log(self.stands_for)
+        return stage.first.eta + (logs[1:] - logs[0])[:, None]
 
     @cached_property
     def _estimated(self) -> list[Key]:
@@ -103,7 +118,7 @@ class Explanatory:
     def score(self, x: np.ndarray) -> np.ndarray:
         """The linear predictor of any rows, for `inverse_link`, with whatever the model added at its average."""
         parts = (self.coefficients(j) @ np.nan_to_num(self.basis(j, x[:, j])).T for j in self.included)
-        return _with_first_class(sum(parts, self._finest.first.eta.mean(axis=1, keepdims=True) + np.zeros(len(x))))
+        return _with_first_class(sum(parts, self._eta(self._finest).mean(axis=1, keepdims=True) + np.zeros(len(x))))
 
     def contrast(self, key: Key, weights: np.ndarray, output: int | np.ndarray = 0) -> Wald:
         """Each row of `weights` applied to the key's coefficients, on the link scale; of one output or a mix."""
@@ -148,9 +163,8 @@ class Explanatory:
 
         The masks cover the study's sample.
         """
-        stage, sample = self._stage(key), self.frame.sample
-        weights = np.ones(len(sample)) if sample.row_weights is None else sample.row_weights
-        lower, upper = (weights * mask[self.rows] for mask in (a, b))
+        stage = self._stage(key)
+        lower, upper = (self._row_weights * mask[self.rows] for mask in (a, b))
         if not lower.any() or not upper.any():
             return {}
         signs = upper / upper.sum() - lower / lower.sum()
@@ -188,8 +202,8 @@ class Explanatory:
             z, eta = (sample.mean(v.T)[:, None] for v in (self.frame.matrices[0], stage.first.eta))
             shares = np.ones(1)
         else:
-            z, eta = self.frame.matrices[0][:, rows], stage.first.eta[:, rows]
-            shares = np.ones(len(rows)) if sample.row_weights is None else sample.row_weights[rows]
+            z, eta = self.frame.matrices[0][:, rows], self._eta(stage)[:, rows]
+            shares = self._row_weights[rows]
         shares = shares / shares.sum()
         rest = eta - stage.first.coefficients[:, own] @ z[own]
 

@@ -118,6 +118,58 @@ def test_many_columns_are_screened_on_other_rows(random):
     assert [j for j in found.included if found.test(j, straight=True) < 0.05 / len(found.included)] == [7]
 
 
+def test_a_sample_of_a_large_table_keeps_its_rare_events(random, monkeypatch):
+    arm = np.arange(40_000) % 2
+    y = random.random(40_000) < 0.005 * (1 + 2 * arm)
+    monkeypatch.setattr("reporter.models.explanatory.fitting.MOST_CELLS", 10_000)
+    found = fit(y, {"arm": arm}, BINARY)
+    assert y[found.rows].sum() == y.sum() < len(found.rows) < 6_000
+    assert found.curve(0, found.basis(0, [0, 1])).estimate == pytest.approx([y[::2].mean(), y[1::2].mean()], rel=0.06)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_small_and_awkward_table_gives_defined_answers_or_none(seed):
+    random = np.random.default_rng(seed)
+    rows = random.choice([15, 24, 60, 130])
+    site = np.arange(rows) * random.choice([2, 3, 7, 12]) // rows
+    x = random.lognormal(size=rows)
+    columns = {
+        "x": x,
+        "copy": 2 * x,
+        "constant": np.ones(rows),
+        "sparse": np.where(random.random(rows) < 0.8, np.nan, random.normal(size=rows)),
+        "gaps": np.where(random.random(rows) < 0.2, np.nan, random.integers(0, 3, rows)),
+        "once": (np.arange(rows) == 3).astype(int),
+        "site": site,
+        "given": site % 2,
+        "climate": np.sin(site),
+        "many": random.integers(0, 9, rows),
+    }
+    columns = {name: values for name, values in columns.items() if name == "x" or random.random() < 0.6}
+    y = [2 * x, site * 1.0, x + random.normal(size=rows)][seed % 3]
+    thirds = np.argsort(np.argsort(y)) * 3 // rows
+    times = {"recorded": np.exp(y / y.max()), "censored": np.arange(rows) % 3 == 0}
+    y, kind, extras = [
+        (y, None, {}),
+        (thirds > 1, BINARY, {}),
+        (thirds**2, Count(), {}),
+        (thirds, Ordinal(tuple("ABC")), {}),
+        (thirds, plain_kind("ABC"), {}),
+        (y, Duration.learn(*times.values(), None, 2), times),
+        (y, None, {"weights": x, "weight_kind": "survey"}),
+    ][seed % 7]
+    period = np.arange(rows) - np.searchsorted(site, site)
+    layouts = [{}, {"strata": {"site": site}}, {"period": np.arange(rows)}, {"period": period, "series": site}]
+    found = fit(y, columns, kind, **layouts[seed % 4], **extras)
+    for j in found.included if found else ():
+        ends = found.basis(j, [np.nanmin(found.values(j)), np.nanmax(found.values(j))])
+        assert not found.test(j) < 0
+        assert not found.interaction(found.included[0], j) < 0
+        assert not np.isinf(
+            [found.difference(j, *ends).estimate, found.contrast(j, np.diff(ends, axis=0)).margin]
+        ).any()
+
+
 def test_an_interaction_with_a_treatment_given_by_site_is_found(random):
     site, x = np.arange(400) // 20, random.normal(size=400)
     noise, columns = random.normal(size=20)[site] + random.normal(size=400), {"arm": site % 2, "x": x}
