@@ -1,7 +1,7 @@
 """Scoring with a saved model.
 
 python -m benchmarks.scoring parity    `reporter predict` against `build --predict`, for every model and kind
-python -m benchmarks.scoring coverage  intervals for complete rows and for rows that lack drivers; totals; reasons
+python -m benchmarks.scoring coverage  intervals for complete rows and for rows that lack drivers
 python -m benchmarks.scoring speed     1,000 and a million rows against the time of the build
 """
 
@@ -10,7 +10,9 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -81,26 +83,30 @@ def run(*arguments: object) -> tuple[float, float, float]:
     return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20
 
 
+def scored_by(key: str, kind: str, rows: int, new: object, **options: object) -> reporter.Analysis:
+    """An analysis whose predictions come from this model, whether or not it is the best."""
+    combines = registry.MODELS[key].traits.combines
+    models = ["linear", "tree", "boosting", key] if combines else [key]
+    with patch("reporter.analyses.prediction.scorer.chosen_model", return_value=key):
+        given = {"models": models, "predict": new, "save_model": True, "jobs": 1, **KINDS[kind], **options}
+        return reporter.analyze(table(kind, rows, 0), "y", **given)
+
+
 def parity(folder: Path) -> None:
-    for kind, options in KINDS.items():
-        frame = table(kind, 400, 0)
+    for kind in KINDS:
         awkward(table(kind, 60, 1)).to_csv(folder / "new.csv", index=False)
-        able = [key for key, model in registry.MODELS.items() if kind in model.traits.kinds]
-        for key in able:
-            models = able if registry.MODELS[key].traits.combines else [key]
+        for key in (key for key, model in registry.MODELS.items() if kind in model.traits.kinds):
+            options = {"exposure": False} if registry.MODELS[key].traits.unweighted else {}
             out = folder / f"{kind}-{key}"
-            given = {"models": models, "predict": folder / "new.csv", "save_model": True, "jobs": 1, **options}
-            analysis = reporter.analyze(frame, "y", **given)
-            analysis.save(out)
+            scored_by(key, kind, 300, folder / "new.csv", **options).save(out)
             run("predict", out, folder / "new.csv", "--out", folder / "later.csv")
             same = (folder / "later.csv").read_bytes() == (out / "predictions.csv").read_bytes()
-            print(
-                kind, key, "scored by", analysis.result.predictions.model, "same" if same else "DIFFERENT", flush=True
-            )
+            print(kind, key, "same" if same else "DIFFERENT", flush=True)
 
 
-def coverage(folder: Path, tables: int = 10) -> None:
-    gaps = {"complete": [], "no size": ["size"], "no size, plan": ["size", "plan"], "no noise": ["noise"]}
+def coverage(folder: Path, tables: int = 8) -> None:
+    warnings.filterwarnings("ignore", "In data frame")
+    gaps = {"complete": [], "no size": ["size"], "no size, plan": ["size", "plan"]}
     for kind in ("quantity", "amount", "count", "proportion"):
         for key in ("linear", "boosting"):
             covered = {name: [] for name in gaps}

@@ -19,6 +19,7 @@ from reporter.render.text.cells import CellWords
 from reporter.render.text.plain import render_text
 from reporter.render.writers.csv import write_csv
 from reporter.results.result import Result
+from reporter.runs.folder.manifest import read_manifest
 from reporter.runs.folder.publishing import MODEL_FILE
 from reporter.runs.loading import load_edition
 from reporter.tables.table import Table
@@ -43,6 +44,8 @@ def predict_file(folder: Path, data: str, out: Path, threshold: float | None, jo
         raise InputError(f"--out: predictions are written as CSV, so {out.name} should end in .csv.")
     if out.resolve() == Path(data).resolve():
         raise InputError(f"--out: {out} holds the new rows. Name another file.")
+    if (manifest := read_manifest(out.parent)) and out.name in manifest.files:
+        raise InputError(f"--out: {out} belongs to the report in that folder. Name another file.")
     results = load_edition(folder).results
     scorers = {place: load_scorer(folder / place / MODEL_FILE) for place in results}
     with tasks.workers(jobs):

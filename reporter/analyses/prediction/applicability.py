@@ -34,8 +34,7 @@ class Applicability(Part):
 
     @classmethod
     def learn(cls, training: Training, weights: np.ndarray) -> "Applicability":
-        weights = weights if weights.any() else np.ones(len(weights))
-        used = np.argsort(-weights, kind="stable")[: min(MAX_VARIABLES, np.count_nonzero(weights))].tolist()
+        used = np.argsort(-weights, kind="stable")[: np.clip(np.count_nonzero(weights), 1, MAX_VARIABLES)].tolist()
         rows = np.random.default_rng(0).permutation(len(training.sample))[:MAX_REFERENCE_ROWS]
         sample = training.sample.take(rows).select(used)
         filling = Filling.learn(sample)

@@ -192,7 +192,7 @@ def _rare(sample: Sample, used: Sequence[int], inputs: Sequence[CalculatorInput]
 
 
 def _chance_limits(sample: Sample, held: Predicted) -> Lookup:
-    """By the chance that was given, Wilson's interval for how often the class then occurred in held-out rows."""
+    """By the chance that was given, what held-out rows can confirm: Wilson's interval, stretched to their own share."""
     shown = slice(1 if sample.task == "binary" else 0, None)
     given, occurred = held.values[:, shown].ravel(), sample.kind.target(sample.y[held.rows])[:, shown].ravel()
     weights = np.ones(len(held.rows)) if sample.weights is None else sample.weights[held.rows]
@@ -200,9 +200,9 @@ def _chance_limits(sample: Sample, held: Predicted) -> Lookup:
     points = {}
     for band in np.array_split(np.argsort(given), np.clip(len(given) // ROWS_PER_CHANCE, 1, ROWS_PER_CELL)):
         n, (chance, share) = len(band), np.average([given[band], occurred[band]], axis=1, weights=weights[band])
-        centre = (share + z * z / (2 * n)) / (1 + z * z / n)
-        reach = z * np.sqrt(share * (1 - share) / n + z * z / (4 * n * n)) / (1 + z * z / n)
-        points[chance] = (centre - reach, centre + reach)
+        centre = (chance + z * z / (2 * n)) / (1 + z * z / n)
+        reach = z * np.sqrt(chance * (1 - chance) / n + z * z / (4 * n * n)) / (1 + z * z / n)
+        points[chance] = (min(centre - reach, share), max(centre + reach, share))
     (first, (_, above)), (last, (below, _)) = min(points.items()), max(points.items())
     # Beyond the outermost bands, the range keeps its distance from the chance.
     points = {0.0: (0.0, max(above - first, 0)), 1.0: (min(1 - last + below, 1), 1.0)} | points

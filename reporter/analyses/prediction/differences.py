@@ -17,24 +17,29 @@ LEAST_FACTOR = 1.5
 
 
 class Marginal(Part):
-    """One variable in training: `values` (percentiles, or the levels seen) and the share of rows at each."""
+    """One variable in training: `values` (percentiles, or the levels seen) and the share of rows at each.
+
+    `is_time` says that the models were tested on later values of it, so that later ones are no surprise.
+    """
 
     values: Array
     shares: Array
     missing: float
+    is_time: bool = False
 
     @classmethod
-    def of(cls, variable: Variable, column: np.ndarray) -> "Marginal":
+    def of(cls, variable: Variable, column: np.ndarray, is_time: bool) -> "Marginal":
         seen = column[~np.isnan(column)]
         if variable.kind == "numeric" and len(seen) > PERCENTILES:
             seen = np.quantile(seen, np.linspace(0, 1, PERCENTILES), method="nearest")
         values, counts = np.unique(seen, return_counts=True)
-        return cls(values=values, shares=counts / max(len(seen), 1), missing=np.isnan(column).mean())
+        return cls(values=values, shares=counts / max(len(seen), 1), missing=np.isnan(column).mean(), is_time=is_time)
 
     def beyond(self, variable: Variable, column: np.ndarray) -> np.ndarray:
         """Where a number is outside the range, or a level was not seen."""
         if variable.kind == "numeric":
-            return (column < self.values.min(initial=np.inf)) | (column > self.values.max(initial=-np.inf))
+            highest = np.inf if self.is_time else self.values.max(initial=-np.inf)
+            return (column < self.values.min(initial=np.inf)) | (column > highest)
         return ~np.isnan(column) & ~np.isin(column, self.values)
 
 
@@ -54,7 +59,7 @@ def differences(
         shared = {"column": variable.column, "matters": j in main}
         if blank.mean() - marginal.missing > _least(len(x), trained_on, len(variables)):
             found.append(Difference(**shared, way="blank", share=blank.mean(), usual_share=marginal.missing))
-        elif variable.column not in dates and len(marginal.values) and not blank.all():
+        elif variable.column not in dates and not marginal.is_time and len(marginal.values) and not blank.all():
             least = _least(np.count_nonzero(~blank), trained_on, len(variables))
             compare = _numbers if variable.kind == "numeric" else _levels
             if way := compare(variable, marginal, x[~blank, j], least):

@@ -95,6 +95,7 @@ def fit_scorer(
     reasons = Reasons.learn(predict, sample, studied, seed)
     moving = [shape.variable for shape in reasons.shapes]
     numeric = not isinstance(sample.kind, Classes)
+    times = _times(study)
     fills = _fills(study.sample)
     exposure = study.response.exposure
     scoring = Scoring(
@@ -107,9 +108,11 @@ def fit_scorer(
         refitted=bool(len(study.plan.test)),
         layout=layout,
         variables=tuple(map(store_variable, sample.variables)),
-        marginals=tuple(map(Marginal.of, sample.variables, sample.x.T)),
+        marginals=tuple(map(Marginal.of, sample.variables, sample.x.T, times.tolist())),
         main=[j for j in moving if weights[j] >= MAIN_SHARE or not weights.any()],
-        applicability=Applicability.learn(_all_rows(study), weights),
+        applicability=Applicability.learn(
+            _all_rows(study), np.where(times, 0, weights if weights[~times].any() else 1)
+        ),
         fills=fills,
         reasons=reasons,
         intervals=Intervals.learn(study, evaluated[key], studied, fills, seed) if numeric else None,
@@ -142,6 +145,13 @@ def _on_all_rows(
     if len(study.plan.test):
         fit = suite.refit(key, _all_rows(study), settings, entries[key])
     return Constant(fit.predict(study.sample.x[:1])[0]) if fit.traits.baseline else fit.predict
+
+
+def _times(study: Study) -> np.ndarray:
+    """Which variables tell the time, if the latest rows were held out. A joined date is named for its parts."""
+    record = study.plan.record
+    names = {*record.columns[:1], *record.columns[0].split("-")} if record.scheme == "time" else set()
+    return np.array([variable.column in names for variable in study.sample.variables])
 
 
 def _fills(sample: Sample) -> dict[int, float]:

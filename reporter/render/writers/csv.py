@@ -42,8 +42,6 @@ def read_predictions(path: Path) -> "pd.DataFrame":
         name for name in header[first:] if name.startswith("reason_") or name in ("flag_columns", "no_prediction")
     ]
     blanks = {name: [""] for name in header if name not in texts}
-    frame = pd.read_csv(
-        path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=blanks, float_precision="round_trip"
-    )
+    frame = pd.read_csv(path, dtype=dict.fromkeys(texts, str), keep_default_na=False, na_values=blanks)
     frame[texts] = frame[texts].map(unguarded)
     return frame.rename(columns=unguarded)

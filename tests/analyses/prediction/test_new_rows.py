@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.checks import clean
+from benchmarks.scoring import table
 from reporter import pipeline
 from reporter.errors import InputError
 from reporter.models import suite
@@ -24,9 +25,9 @@ def predict(tmp_path):
     return run
 
 
-def test_predictions_are_those_of_least_squares_in_the_order_given(predict):
+def test_predictions_are_those_of_least_squares_on_all_rows_in_the_order_given(predict):
     frame, new = clean(0)[["a", "b", "y"]], clean(1, 2000)
-    found = predict(frame, new[["b", "a"]], test_size=0).predictions
+    found = predict(frame, new[["b", "a"]]).predictions
     weights = np.linalg.lstsq(frame.assign(y=1), frame.y)[0]
     assert found.prediction.to_numpy() == pytest.approx(new[["a", "b"]].assign(one=1).to_numpy() @ weights)
     assert found.row.tolist() == list(range(1, 2001))
@@ -96,10 +97,66 @@ def test_a_missing_column_is_named_before_any_fitting(predict, monkeypatch):
 def test_the_tree_write_up_s_predictions_at_age_70(predict, shared):
     frame = pd.read_csv(shared / "data" / "bmd.csv")[["age", "bmd"]]
     parameters = {"tree.minsplit": 1, "tree.minbucket": 1, "tree.cp": 0.02}
-    outcome = predict(frame, pd.DataFrame({"age": [70]}), "bmd", ("linear", "tree"), test_size=0, parameters=parameters)
+    outcome = predict(
+        frame, pd.DataFrame({"age": [70]}), "bmd", ("linear", "tree"), test_size=0, preview=True, parameters=parameters
+    )
     by_model = outcome.result.predictions.by_model
     assert (by_model["tree"][0], by_model["linear"][0]) == pytest.approx((0.8070857, 0.7567922), abs=1e-7)
     assert "Decision tree | 0.807" in render_text("sections/predictions.md.j2", outcome.result)
+
+
+@pytest.mark.parametrize("model", ["linear", "boosting"])
+def test_intervals_cover_rows_with_and_without_the_main_driver(predict, model):
+    new = table("quantity", 4000, 1)
+    new.loc[2000:, "size"] = np.nan
+    outcome = predict(table("quantity", 1500, 0), new, models=(model,), parameters={"boosting.rounds": 100})
+    found, summary = outcome.predictions, outcome.result.predictions
+    covered = new.y.between(found.lower, found.upper)
+    assert (covered[:2000].mean(), covered[2000:].mean()) == pytest.approx((0.9, 0.9), abs=0.03)
+    assert found.prediction[2000:].mean() == pytest.approx(new.y[2000:].mean(), abs=1.5)
+    assert (summary.widened.rows, summary.widened.columns) == (2000, ("size",))
+
+
+def test_page_1_gives_the_total_and_the_list_and_the_file_gives_ranks_and_reasons(predict):
+    new = table("binary", 1000, 1)
+    outcome = predict(table("binary", 1500, 0), new)
+    found, result = outcome.predictions, outcome.result
+    (total,) = result.predictions.totals
+    assert total.expected == pytest.approx(found.probability_left.sum())
+    assert total.lower < (new.y == "left").sum() < total.upper
+    assert found.sort_values("rank").probability_left.is_monotonic_decreasing
+    reasons = found.reason_1 + "|" + found.reason_2 + "|" + found.reason_3
+    assert reasons.str.contains(r"plan is Monthly: \+\d+ points").sum() > 100
+    assert not reasons.str.contains("plan is Monthly: −").any()
+
+    top, whole = result.gains.points[result.gains.quoted], result.gains.points[-1]
+    assert top.at_random == pytest.approx(whole.found * top.rows / 1500)
+    assert top.found / top.rows == pytest.approx((new.y[found["rank"] <= 200] == "left").mean(), abs=0.07)
+    page = render_text("sections/summary.md.j2", result)
+    assert f"Of the 1,000 new rows, about {total.expected:.0f}" in page
+    assert f"the top 300 hold {top.found:.0f}" in page
+    assert not result.predictions.first
+    assert not result.predictions.differences
+
+
+def test_a_column_in_other_units_reaches_page_1(predict):
+    new = table("quantity", 200, 1)
+    result = predict(table("quantity", 400, 0), new.assign(size=new["size"] / 12)).result
+    (finding,) = (finding for finding in result.findings if finding.code == "new_rows_differ")
+    assert (finding.severity, finding.columns) == ("critical", ("size",))
+    assert "size is about 12 times smaller than usual" in render_text("sections/summary.md.j2", result)
+
+
+def test_counts_are_for_each_row_s_exposure(predict):
+    new = table("count", 3, 1).loc[[0, 0, 0]].assign(years=[1, 4, np.nan])
+    found = predict(table("count", 400, 0), new, task="count", exposure="years").predictions
+    assert found.prediction[1] == pytest.approx(4 * found.prediction[0])
+    assert found.no_prediction.tolist() == ["", "", "years is blank or negative"]
+
+
+def test_a_threshold_needs_two_classes(predict):
+    with pytest.raises(InputError, match="--threshold"):
+        predict(clean(0), clean(1), threshold=0.3)
 
 
 def test_text_never_becomes_a_formula(tmp_path):
