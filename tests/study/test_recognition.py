@@ -37,6 +37,7 @@ def reasons(study):
         ("profit", lambda r: r.lognormal(5, 1, N) - 100, "quantity"),
         ("cover_pct", lambda r: 100 * r.beta(2, 2, N), "proportion"),
         ("share", lambda r: r.beta(2, 5, N), "proportion"),
+        ("score_pct", lambda r: r.normal(50, 6, N), "quantity"),
         ("pct_change", lambda r: r.uniform(0, 9, N), "quantity"),
         ("density", lambda r: r.uniform(0.4, 0.9, N), "quantity"),
         ("rating", lambda r: r.integers(1, 6, N), "ordinal"),

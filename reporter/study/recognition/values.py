@@ -56,7 +56,7 @@ def kind_of_numbers(column: Column) -> KindName | None:
         return "ordinal"
     if distinct[0] < 0:
         return None
-    if _is_share(column, values):
+    if _is_share(column, values) and _nears_a_bound(values / scale_of(column)):
         return "proportion"
     spell = words(column) <= {"days", "nights"} and is_whole(column)
     # A few values of "species" name them, and many count them.
@@ -89,6 +89,11 @@ def _is_share(column: Column, values: np.ndarray) -> bool:
     return bool(
         top == 100 and (found & _RATES or np.mean(values == 100) > 0.03) and not found & _MEASURES - {"rate", "score"}
     )
+
+
+def _nears_a_bound(shares: np.ndarray) -> bool:
+    """Around the middle the logit is all but straight, and a plain quantity says the same in plainer terms."""
+    return bool(np.abs(shares - 0.5).max() > 0.3 or abs(shares.mean() - 0.5) + 4 * shares.std() > 0.5)
 
 
 def _tails_off(distinct: np.ndarray, counts: np.ndarray) -> bool:
