@@ -53,7 +53,7 @@ class _Column:
         """The fewest terms that it can have."""
         if self.kind != "categorical":
             return 1
-        return min(np.count_nonzero(np.bincount(self.values[self.values >= 0].astype(np.intp))), MOST_LEVELS) - 1
+        return min(len(np.unique(self.values[self.values >= 0])), MOST_LEVELS) - 1
 
 
 def fit_explanatory(

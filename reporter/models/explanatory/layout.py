@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from reporter.models.explanatory.autoregression import Order
 from reporter.study.related.periods import moments
 from reporter.study.study import Study
 
@@ -118,12 +119,15 @@ class Layout:
             strata.append(self.periods)
         return tuple(sorted(strata, key=lambda units: -units.count))
 
-    @property
-    def rows_in_order(self) -> bool:
-        """Whether rows follow each other in time, and are not merely members of a period."""
-        return (
-            not self.pooled and self.periods is not None and (self.series is not None or self.periods not in self.fixed)
-        )
+    @cached_property
+    def order(self) -> Order | None:
+        """The rows' order in time, unless they are merely members of their periods."""
+        if self.pooled or not self.periods or self.periods.times is None:
+            return None
+        times = self.periods.times[self.periods.labels]
+        if self.series:
+            return Order.of(times, self.series.labels)
+        return None if self.periods in self.fixed else Order.of(times)
 
     def level(self, table: np.ndarray, names: Units | None = None) -> Units | None:
         """The coarsest fixed units that hold these variables, other than those that they name. None is the rows."""

@@ -4,50 +4,15 @@ A variable that varies within units is estimated with the units held fixed. One 
 units' mean residuals (Donald and Lang, 2007), so it has only as many degrees of freedom as there are units.
 """
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.models.explanatory.autoregression import Order
-from reporter.models.explanatory.frame import Block, Frame
-from reporter.models.explanatory.layout import Units, sweep
-from reporter.models.explanatory.variance import Rule, Sandwich, Uncertainty, sandwich
-from reporter.models.explanatory.working import WorkingFit, regress
-from reporter.models.linear.families.base import Maximum, maximise
-from reporter.models.linear.families.choice import family_of, fit_family
-from reporter.models.linear.inference.estimates import NORMAL_DF, Estimates
-from reporter.models.linear.predictor import Link
-from reporter.models.linear.shrinkage.problem import independent_terms
-from reporter.results.linear import FamilyName
-
-# Precisions of normal priors. The first only keeps estimates finite; the second is for those that it alone holds back.
-FAINT_PRIOR = 1 / 30**2
-SEPARATION_PRIOR = 1 / 3**2
-# So few clusters say too little about whether an effect varies among them.
-FEWEST_HELD_CLUSTERS = 8
-FEWEST_CLUSTERS = 4
-_VARIANCE_FOLLOWS_MEAN = ("binomial", "multinomial", "proportional_odds", "cox")
-_SPREAD_BY_LIKELIHOOD = ("negative_binomial", "censored_lognormal")
-
-
-@dataclass(frozen=True, eq=False)
-class Solved:
-    """One stage's fit to one completed matrix. `coefficients` are outputs × all terms; covariances cover `terms` only.
-
-    `absorbed` has the effects of the units that were held fixed without terms of their own.
-    """
-
-    terms: np.ndarray
-    coefficients: np.ndarray
-    covariance: np.ndarray
-    df: float
-    robust: Sandwich | None
-    eta: np.ndarray
-    link: Link
-    family: FamilyName
-    separated: np.ndarray
-    absorbed: dict[Units, np.ndarray] = field(default_factory=dict)
+from reporter.models.explanatory.frame import Frame
+from reporter.models.explanatory.layout import Units
+from reporter.models.explanatory.stage_plan import Solved, StagePlan, spread_out
+from reporter.models.explanatory.variance import Sandwich, Uncertainty
+from reporter.models.linear.inference.estimates import Estimates
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +33,7 @@ class Stage:
 def fit_stages(frame: Frame) -> dict[Units | None, Stage]:
     """Periods come before other units, whose means would otherwise differ by when they were seen."""
     levels = [None, *sorted(frame.layout.fixed, key=lambda units: units.times is None)]
-    plans = [_Plan(frame, level) for level in levels if any(block.level is level for block in frame.blocks)]
+    plans = [StagePlan(frame, level) for level in levels if any(block.level is level for block in frame.blocks)]
     solved: dict[Units | None, list[Solved]] = {plan.level: [] for plan in plans}
     for z in frame.matrices:
         earlier: dict[Units | None, Solved] = {}
@@ -78,246 +43,13 @@ def fit_stages(frame: Frame) -> dict[Units | None, Stage]:
     return {level: _pool(level, fits) for level, fits in solved.items()}
 
 
-@dataclass(frozen=True, eq=False)
-class _Plan:
-    frame: Frame
-    level: Units | None
-
-    @cached_property
-    def own(self) -> list[Block]:
-        return [block for block in self.frame.blocks if block.level is self.level]
-
-    @cached_property
-    def coarser(self) -> list[Units]:
-        """The fixed units that hold this level's, and for which no label among its own variables stands already."""
-        holding = [
-            u for u in self.frame.layout.fixed if u is not self.level and (not self.level or self.level.within(u))
-        ]
-        return [units for units in holding if not any(b.names and b.names.within(units) for b in self.own)]
-
-    @cached_property
-    def absorbed(self) -> list[Units]:
-        return _finest(self.coarser)
-
-    @cached_property
-    def own_terms(self) -> np.ndarray:
-        return _terms(self.own)
-
-    @cached_property
-    def all_terms(self) -> np.ndarray:
-        return np.r_[0, self.own_terms, _terms([b for b in self.frame.blocks if b.level in self.coarser])]
-
-    def within(self, z: np.ndarray) -> Solved:
-        layout, sample = self.frame.layout, self.frame.sample
-        start = self._linearise(z, np.zeros(len(z)))
-        in_order = layout.periods is not None and layout.rows_in_order
-        if start.maximum and (not start.maximum.likelihood.separable or not (self.absorbed or in_order)):
-            return self._by_likelihood(start, start.maximum)
-        order = None
-        if in_order and layout.periods and layout.periods.times is not None:
-            order = Order.of(layout.periods.times[layout.periods.labels], layout.series and layout.series.labels)
-        terms, weights = z[self.own_terms], start.weights
-        fit = regress(
-            terms, start.response[None], weights, self.absorbed, start.prior[self.own_terms], order, layout.series
-        )
-        clusters, rule = self._clusters(absorbing=True)
-        robust = None
-        if len(fit.kept) and (clusters or start.family not in _VARIANCE_FOLLOWS_MEAN):
-            robust = _working_sandwich(fit, weights, clusters, rule)
-        left = (start.response - fit.coefficients[0] @ terms[fit.kept])[None]
-        effects = dict(zip(self.absorbed, sweep(left, weights, self.absorbed), strict=True))
-        solved = self._from_working(z, start, fit, robust, np.var(left * weights) / weights.mean() ** 2 / len(sample))
-        return replace(solved, absorbed={units: effect[0] for units, effect in effects.items()})
-
-    def between(self, z: np.ndarray, level: Units, earlier: dict[Units | None, Solved]) -> Solved:
-        """A random-effects meta-regression of the units' working responses, with Knapp and Hartung's covariance."""
-        # The labels of these units, or of finer ones, would take away the very differences that are to be explained.
-        given = [b for b in self.frame.blocks if b.level in earlier and not (b.names and b.names.within(level))]
-        offset, doubt = np.zeros(len(z)), np.zeros((len(z), len(z)))
-        for finer, solved in earlier.items():
-            terms = _terms([block for block in given if block.level is finer])
-            offset[terms] = solved.coefficients[0, terms]
-            doubt[np.ix_(terms, terms)] = _spread_out(solved.covariance, solved.terms, len(z))[np.ix_(terms, terms)]
-        carried = _terms([block for block in given if not block.names])
-        start = self._linearise(z, offset)
-
-        crossed = [u for u in self.frame.layout.fixed if not u.within(level) and not level.within(u)]
-        crossed = _finest([units for units in crossed if not any(block.names is units for block in given)])
-        inside = np.vstack([start.response, z[carried], z[self.own_terms]])
-        means = sweep(inside, start.weights, [level, *crossed])[0]
-        responses, terms, weights = means[: 1 + len(carried)], means[1 + len(carried) :], level.totals(start.weights)
-        absorbed = [Units(units.columns, level.of_units(units.labels)) for units in self.absorbed]
-        prior = start.prior[self.own_terms]
-        if level.times is None:
-            noise = np.sum((inside[0] * start.weights) ** 2) / start.weights.sum() / (1 - 1 / level.size)
-            weights = _random_effects(regress(terms, responses[:1], weights, absorbed, prior), weights, noise)
-        fit = regress(
-            terms, responses, weights, absorbed, prior, None if level.times is None else Order.of(level.times)
-        )
-
-        robust = _working_sandwich(fit, weights, None, "clearly_wider") if len(fit.kept) else None
-        inherited = fit.coefficients[1:].T @ doubt[np.ix_(carried, carried)] @ fit.coefficients[1:]
-        fit = replace(fit, covariance=fit.covariance + inherited)
-        robust = robust and replace(robust, covariance=robust.covariance + inherited)
-        left = (responses[0] - fit.coefficients[0] @ terms[fit.kept])[None]
-        effects = dict(zip(self.absorbed, sweep(left, weights, absorbed), strict=True))
-        solved = self._from_working(z, start, fit, robust, np.cov(left[0], aweights=weights) / level.count)
-        absorbed_effects = {units: effect[0] for units, effect in effects.items()}
-        return replace(solved, coefficients=solved.coefficients + offset, absorbed=absorbed_effects)
-
-    def _linearise(self, z: np.ndarray, offset: np.ndarray) -> "_Start":
-        """`offset` holds coefficients that are taken as known."""
-        sample, known, nothing = self.frame.sample, offset @ z, np.zeros(len(z))
-        if family_of(sample) == "gaussian" and not self.frame.layout.pooled:
-            return _Start(sample.y - known, np.ones(len(sample)), nothing, known, self.all_terms)
-        design = z[self.all_terms]
-        scaled = design / np.sqrt((design**2).sum(axis=1, keepdims=True) + 1e-300)
-        terms = self.all_terms[independent_terms(scaled @ scaled.T, 1e-9)]
-        maximum = fit_family(z[terms], sample, known, FAINT_PRIOR * (family_of(sample) != "gaussian"))
-        variances = maximum.likelihood.coefficients(maximum.bread.diagonal())
-        separated = (
-            maximum.precision.any() & (variances * FAINT_PRIOR > 0.02) & (np.abs(maximum.coefficients) > 3)
-        ).any(axis=0)
-        if separated[1:].any():
-            maximum = maximise(maximum.likelihood, np.where(separated, SEPARATION_PRIOR, FAINT_PRIOR))
-        slopes, weights = maximum.likelihood.working(maximum.parameters)
-        weights = np.maximum(weights, 1e-8 * weights.mean())
-        prior, eta = nothing.copy(), maximum.likelihood.eta(maximum.parameters)[0]
-        prior[terms] = maximum.likelihood.coefficients(maximum.precision)[0]
-        return _Start(eta - known + slopes[0] / weights, weights, prior, eta, terms, maximum)
-
-    def _by_likelihood(self, start: "_Start", maximum: Maximum) -> Solved:
-        likelihood, sample, count = maximum.likelihood, self.frame.sample, maximum.coefficients.size
-        dispersion, df = likelihood.dispersion(maximum.parameters), max(likelihood.sample_size - count, 1)
-        if likelihood.name in _SPREAD_BY_LIKELIHOOD:
-            # A spread that is fitted by maximum likelihood is too small by the degrees of freedom that the mean takes.
-            dispersion = likelihood.sample_size / df
-        clusters, rule = self._clusters(absorbing=False)
-        robust = None
-        if clusters or rule == "always" or (likelihood.name not in _VARIANCE_FOLLOWS_MEAN and sample.weights is None):
-            influence = maximum.bread[:count] @ likelihood.scores(maximum.parameters)
-            robust = sandwich(influence, likelihood.z * np.sqrt(start.weights), clusters, rule, sample)
-        coefficients = np.zeros((likelihood.outputs, len(start.prior)))
-        coefficients[:, start.terms] = maximum.coefficients
-        return Solved(
-            start.terms,
-            coefficients,
-            maximum.bread[:count, :count] * (1 if dispersion is None else dispersion),
-            NORMAL_DF if dispersion is None else df,
-            robust,
-            likelihood.eta(maximum.parameters),
-            maximum.link,
-            likelihood.name,
-            start.separated,
-        )
-
-    def _from_working(
-        self, z: np.ndarray, start: "_Start", fit: WorkingFit, robust: Sandwich | None, of_mean: float
-    ) -> Solved:
-        """The working regression has no intercept, so the mean's variance `of_mean` is put beside its covariance."""
-        terms = np.r_[0, self.own_terms[fit.kept]]
-        coefficients, moved = np.zeros((1, len(z))), np.zeros(len(z))
-        coefficients[0, terms[1:]] = fit.coefficients[0]
-        if start.maximum:
-            moved[start.terms] = -start.maximum.coefficients[0]
-        centre = z[terms[1:]] @ start.weights / start.weights.sum()
-        eta = start.eta + (coefficients[0] + moved)[terms[1:]] @ (z[terms[1:]] - centre[:, None])
-        if not start.maximum:
-            eta += self.frame.sample.y.mean() - eta.mean()
-        uncentre = np.eye(len(terms))
-        uncentre[0, 1:] = -centre
-
-        def with_intercept(covariance: np.ndarray) -> np.ndarray:
-            padded = np.pad(covariance, (1, 0))
-            padded[0, 0] = of_mean
-            return uncentre @ padded @ uncentre.T
-
-        covariance = fit.covariance
-        if start.separated.any():
-            # Separated classes leave no residuals, which is no evidence that the estimates are exact.
-            covariance = max(covariance, fit.bread, key=np.trace)
-        robust = robust and Sandwich(with_intercept(robust.covariance), np.r_[fit.df, robust.df], robust.rule)
-        link = start.maximum.link if start.maximum else Link(name="identity")
-        df = max(fit.df, 1)
-        return Solved(
-            terms, coefficients, with_intercept(covariance), df, robust, eta[None], link, start.family, start.separated
-        )
-
-    def _clusters(self, absorbing: bool) -> tuple[Units | None, Rule]:
-        """The units that the rows' sandwich counts as independent, and when it is believed."""
-        layout, sample = self.frame.layout, self.frame.sample
-        survey = sample.weight_kind == "survey"
-        if survey and sample.psus is not None:
-            return Units.of((), sample.psus), "always"
-        held = [block.names for block in self.own if block.names] + (self.absorbed if absorbing else [])
-        modelled = absorbing and layout.periods is not None
-        for units in (*layout.strata, layout.periods if modelled else layout.loose):
-            if units is None or units.size < 1 / 0.9:
-                continue
-            is_held = any(other.within(units) for other in held) or (modelled and units is layout.periods)
-            if units.count >= (FEWEST_HELD_CLUSTERS if is_held else FEWEST_CLUSTERS):
-                return units, "always" if survey else "clearly_wider" if is_held else "wider"
-        return None, "always" if survey else "clearly_differs"
-
-
-@dataclass(frozen=True, eq=False)
-class _Start:
-    """The working response (less any offset) and weights at a likelihood's maximum; for a quantity, the data."""
-
-    response: np.ndarray
-    weights: np.ndarray
-    prior: np.ndarray
-    eta: np.ndarray
-    terms: np.ndarray
-    maximum: Maximum | None = None
-
-    @property
-    def family(self) -> FamilyName:
-        return self.maximum.likelihood.name if self.maximum else "gaussian"
-
-    @property
-    def separated(self) -> np.ndarray:
-        return self.prior > FAINT_PRIOR
-
-
-def _terms(blocks: list[Block]) -> np.ndarray:
-    return np.concatenate([np.zeros(0, np.intp), *(block.terms for block in blocks)])
-
-
-def _finest(divisions: list[Units]) -> list[Units]:
-    """Those that hold no earlier one. They are sorted from the finest."""
-    return [units for i, units in enumerate(divisions) if not any(finer.within(units) for finer in divisions[:i])]
-
-
-def _working_sandwich(fit: WorkingFit, weights: np.ndarray, clusters: Units | None, rule: Rule) -> Sandwich:
-    """The intercept that was absorbed still has leverage."""
-    influence = np.vstack([np.zeros(len(weights)), fit.influence])
-    found = sandwich(influence, np.vstack([np.sqrt(weights), fit.root]), clusters, rule)
-    # Absorbed units take degrees of freedom from the residuals too. Clusters that hold them lose nothing by it.
-    lost = 1 if clusters else (len(weights) - len(influence)) / max(fit.df, 1)
-    return Sandwich(lost * found.covariance[1:, 1:], np.minimum(found.df[1:], max(fit.df, 1)), rule)
-
-
-def _random_effects(fit: WorkingFit, weights: np.ndarray, noise: float) -> np.ndarray:
-    """The units' weights, given DerSimonian and Laird's estimate of the variance between them."""
-    reach = (weights.sum() - weights @ weights / weights.sum()) * max(fit.df, 1) / (len(weights) - 1)
-    between = max(fit.residuals @ fit.residuals - fit.df * noise, 0) / reach
-    return 1 / (1 / weights + between / max(noise, 1e-6 * between, 1e-300))
-
-
-def _spread_out(covariance: np.ndarray, index: np.ndarray, size: int) -> np.ndarray:
-    whole = np.zeros((size, size))
-    whole[np.ix_(index, index)] = covariance
-    return whole
-
-
 def _pool(level: Units | None, fits: list[Solved]) -> Stage:
     first = fits[0]
     outputs, size = first.coefficients.shape
     places = [(np.arange(outputs)[:, None] * size + fit.terms).ravel() for fit in fits]
 
     def average(covariances: list[np.ndarray]) -> np.ndarray:
-        total = sum(_spread_out(c, index, outputs * size) for c, index in zip(covariances, places, strict=True))
+        total = sum(spread_out(c, index, outputs * size) for c, index in zip(covariances, places, strict=True))
         return np.asarray(total) / len(fits)
 
     classical = Estimates.pool(

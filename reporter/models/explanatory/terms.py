@@ -71,7 +71,7 @@ class Indicators:
     def learn(cls, seen: np.ndarray, levels: int) -> "Indicators":
         counts = np.bincount(seen.astype(np.intp), minlength=levels)
         ranks = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), MOST_LEVELS - 1)
-        table = (ranks[:, None] == np.arange(1, min(np.count_nonzero(counts), MOST_LEVELS))).astype(float)
+        table = (ranks[:, None] == np.arange(1, min(int(np.count_nonzero(counts)), MOST_LEVELS))).astype(float)
         table -= counts @ table / len(seen)
         table[counts == 0] = np.nan
         return cls(np.vstack([table, np.zeros(table.shape[1])]))

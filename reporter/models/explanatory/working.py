@@ -1,6 +1,6 @@
 """Weighted least squares within fixed units and in time order, of a quantity or a working response."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -122,4 +122,4 @@ def _averaged(fits: list[WorkingFit]) -> WorkingFit:
     excess = variances[likelihoods > likelihoods.max() - PLAUSIBLE].max(axis=0) / covariance.diagonal()
     stretch = np.sqrt(np.where(excess > UNSAFE_EXCESS, excess, 1))
     covariance *= np.outer(stretch, stretch)
-    return WorkingFit(**vars(fits[np.argmax(logs)]) | {"coefficients": mean, "covariance": covariance})
+    return replace(fits[np.argmax(logs)], coefficients=mean, covariance=covariance)

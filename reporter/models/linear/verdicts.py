@@ -28,7 +28,7 @@ NEGLIGIBLE = 0.01
 
 
 def judge_linear(model: LinearResult) -> LinearResult:
-    overall = model.summary and model.summary.overall
+    overall = model.summary.overall if model.summary else None
     return model.model_copy(
         update={
             "beats_chance": overall is not None and _nominal(overall.p_value),

@@ -1,5 +1,6 @@
 """The family that suits a sample, and its fit."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from reporter.stats.descriptive import mid_ranks
 from reporter.study.kinds import Amount
 from reporter.study.sample import Sample
 
-_OWN_LIKELIHOODS = {
+_OWN_LIKELIHOODS: dict[FamilyName, Callable[..., Likelihood]] = {
     "multinomial": Multinomial,
     "proportional_odds": ProportionalOdds,
     "cox": Cox,
