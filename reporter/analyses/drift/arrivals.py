@@ -56,7 +56,7 @@ def find_clock(table: Table, validation: Validation, response: str) -> Column | 
 
 def _share_in_order(column: Column) -> float:
     steps = np.diff(column.numbers())
-    return round(max(np.mean(steps >= 0), np.mean(steps <= 0)), 1)
+    return round(float(max(np.mean(steps >= 0), np.mean(steps <= 0))), 1)
 
 
 def rows_between(timeline: Timeline, times: np.ndarray) -> np.ndarray:
@@ -77,6 +77,7 @@ def by_time(clock: Column, since: float) -> Stretches:
     known = ~np.isnan(times)
     distinct = np.unique(times[known])
     since, calendar = min(since, distinct[-1]), find_calendar(clock)
+    unit: str | None
     if calendar and (calendar.clock in ("months", "number") or calendar.unit == "week"):
         numbers = calendar.locate(np.append(times[known], since))
         # A period that was skipped is new as well.

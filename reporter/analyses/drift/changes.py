@@ -136,8 +136,8 @@ def _peak(before: Result) -> int:
 def _beyond(drift: Drift, faults: list[Fault]) -> Drift:
     """Without the shifts that a fault accounts for, which would pass it off as a change in the world."""
     faulty = {name for fault in faults if fault.kind != "column_renamed" for name in fault.columns}
-    shifts, levels = ([item for item in items if item.name not in faulty] for items in (drift.shifts, drift.levels))
-    return replace(drift, shifts=shifts, levels=levels)
+    shifts = [shift for shift in drift.shifts if shift.name not in faulty]
+    return replace(drift, shifts=shifts, levels=[change for change in drift.levels if change.name not in faulty])
 
 
 def rows_replaced(new_rows: int | None, before: int, after: int) -> bool:

@@ -101,10 +101,9 @@ def _lost(
         lost = np.maximum(then - now, 0) * (np.arange(len(then)) >= rolled)
         hit = np.flatnonzero(lost >= 0.2 * then)
         if now[-1] < then[-1] and not lost[: np.searchsorted(timeline.cuts, np.nanmax(times), "right")].any():
-            last = np.nanmax(times)
             if lost.sum() >= max(least * old.rows / 3, 2) or not now[-1]:
-                period = arrivals.by_time(clock, last)
-                yield Fault(kind="cut_short", rows=rows, expected=old.rows, period=period.period(-1, -1))
+                period = arrivals.by_time(clock, np.inf).period(-1, -1)
+                yield Fault(kind="cut_short", rows=rows, expected=old.rows, period=period)
                 return
         elif lost.sum() >= max(least * old.rows, 3) or (len(hit) and least == LOST_FROM_LEDGER):
             edges = [np.nanmin(times), *timeline.cuts, np.nanmax(times) + is_date]

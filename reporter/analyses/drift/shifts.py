@@ -51,7 +51,9 @@ def find_drift(before: Profile, table: Table, fewest: int) -> Drift:
         test = _Test(before.rows, len(table), shared.at_least if shared else 0, old.design_effect, 2 * len(pairs))
         shifts += _missing_shift(old, new, test) + (_number_shift if old.cuts else _level_shift)(old, new, test)
         levels += _level_changes(old, new, before.rows, fewest) if old.levels else []
-    return Drift(sorted(shifts, key=lambda shift: -shift.distance), levels, len(pairs), shared and shared.common)
+    return Drift(
+        sorted(shifts, key=lambda shift: -shift.distance), levels, len(pairs), shared.common if shared else None
+    )
 
 
 @dataclass(frozen=True)

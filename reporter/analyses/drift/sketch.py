@@ -13,6 +13,7 @@ import numpy as np
 from reporter.study.identity import group_keys
 from reporter.tables.table import Column
 
+FEWEST_SUMS = 4
 MOST_SUMS = 1000
 ROWS_PER_SUM = 5
 # With more equal rows than this, a later table could hold them by coincidence.
@@ -29,7 +30,7 @@ class Overlap:
 
 def sketch(columns: Sequence[Column]) -> list[int]:
     keys = np.unique(group_keys(columns))
-    enough = len(keys) >= (1 - MOST_EQUAL) * len(columns[0].values)
+    enough = len(keys) >= max(FEWEST_SUMS * ROWS_PER_SUM, (1 - MOST_EQUAL) * len(columns[0].values))
     return _sums(keys, min(len(keys) // ROWS_PER_SUM, MOST_SUMS)).tolist() if enough else []
 
 

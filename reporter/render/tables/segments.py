@@ -8,7 +8,7 @@ from reporter.results.segments import Segments
 
 def extremes(names: Names, found: Segments, measure: Overall) -> ReportTable:
     """All rows stand between the highest segments and the lowest."""
-    style, used = "percent" if measure.is_share else "number", names.result.data.rows_used
+    used = names.result.data.rows_used
     rows: list[tuple[object, ...]] = [
         (
             conditions.rule(names, segment.conditions),
@@ -25,7 +25,6 @@ def extremes(names: Names, found: Segments, measure: Overall) -> ReportTable:
         col("segments.segment"),
         col("segments.size", "count"),
         col("segments.share", "percent"),
-        col("segments.observed", style),
-        col("segments.confirmed", style),
+        *(col(f"segments.{key}", "percent" if measure.is_share else "number") for key in ("observed", "confirmed")),
     ]
     return ReportTable(columns, rows, strong=[middle])

@@ -34,8 +34,10 @@ def find_near_product(
     Where the names do not tell which factor was worked out from the response, both leak.
     """
     rows = y > 0
-    usable = np.flatnonzero(~(x < 0).any(axis=0) & ((x[rows] > 0).mean(axis=0) >= 0.5)) if rows.mean() > 0.3 else ()
-    if (y < 0).any() or rows.sum() < FEWEST_ROWS or len(usable) < 2 or len(np.unique(y)) < 8:
+    if (y < 0).any() or rows.sum() < max(FEWEST_ROWS, 0.3 * len(y)) or len(np.unique(y)) < 8:
+        return None
+    usable = np.flatnonzero(~(x < 0).any(axis=0) & ((x[rows] > 0).mean(axis=0) >= 0.5))
+    if len(usable) < 2:
         return None
     logs, target = np.log(np.where(x > 0, x, np.nan)[rows][:, usable]), np.log(y[rows])
     # Over a narrow range a ratio is just a difference, such as the one between two neighbours in a spectrum.

@@ -87,7 +87,7 @@ def is_constant_within(column: Column, labels: np.ndarray) -> bool:
 
 def is_contiguous(labels: np.ndarray) -> bool:
     """Whether each unit's rows follow one another."""
-    return np.count_nonzero(np.diff(labels)) == labels.max()
+    return bool(np.count_nonzero(np.diff(labels)) == labels.max())
 
 
 def _noun(column: Column) -> str:
@@ -112,8 +112,8 @@ def _is_named(column: Column) -> bool:
 
 
 def _counts_up_in_runs(column: Column) -> bool:
-    steps = np.diff(column.values)
-    return column.values[0] == 1 and bool(np.isin(steps, (0, 1)).all()) and _NO_UNITS.isdisjoint(words(column.name))
+    could = column.values[0] == 1 and _NO_UNITS.isdisjoint(words(column.name))
+    return bool(could and np.isin(np.diff(column.values), (0, 1)).all())
 
 
 def _is_numbered(column: Column) -> bool:
@@ -133,7 +133,7 @@ def _is_even(sizes: np.ndarray) -> bool:
 
 def _numbers_many(column: Column) -> bool:
     sizes = np.unique(column.values[~column.missing], return_counts=True)[1]
-    return len(sizes) >= MIN_GROUPS and np.median(sizes) >= 3 and _is_even(sizes)
+    return bool(len(sizes) >= MIN_GROUPS and np.median(sizes) >= 3 and _is_even(sizes))
 
 
 def _as_units(column: Column, predictors: Sequence[Column]) -> UnitColumn | None:
@@ -181,7 +181,7 @@ def _distinct(column: Column) -> int:
 
 def _is_block(column: Column, labels: np.ndarray, others: Sequence[Column]) -> bool:
     """Whether some factor was laid out with each of its levels equally often in every unit."""
-    for other in others:
+    for other in () if np.ptp(np.bincount(labels)) else others:
         if 1 < (levels := _distinct(other)) <= len(labels) / (labels.max() + 1):
             cells = np.bincount(group_labels([column, other]))
             if len(cells) == levels * (labels.max() + 1) and not np.ptp(cells):
