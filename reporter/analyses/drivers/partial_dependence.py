@@ -122,7 +122,7 @@ def trace(
 
 
 def _grid(perturbation: Perturbation) -> np.ndarray:
-    """The middle 90% of a measurement, rounded so that no point is one row's own, or every level or value that is not rare."""
+    """The middle 90% of a measurement, rounded so that no point is one row's own, or every value that is not rare."""
     values = perturbation.sample.x[:, perturbation.variable]
     values, least = values[~np.isnan(values)], perturbation.sample.min_count
     distinct, counts = np.unique(values, return_counts=True)
@@ -134,7 +134,11 @@ def _grid(perturbation: Perturbation) -> np.ndarray:
         # One value fills most rows, so the others have quantiles of their own.
         commonest = distinct[counts.argmax()]
         grid = np.union1d([commonest], np.quantile(values[values != commonest], _QUANTILES[::2], method="nearest"))
-    return np.unique(blurred(grid, values, least))
+    # A small table's rows come here several times over, and copies of one row do not make its value a shared one.
+    once = np.unique(
+        np.column_stack([perturbation.sample.units, perturbation.sample.x[:, perturbation.variable]]), axis=0
+    )
+    return np.unique(blurred(grid, once[:, 1], least))
 
 
 def _sharpened(
