@@ -14,9 +14,9 @@ from pydantic import JsonValue
 
 from reporter.results.findings import Finding
 from reporter.settings import Modelling
-from reporter.stats.descriptive import mid_ranks
+from reporter.stats.descriptive import mid_ranks, skewness
 from reporter.study.leaks.single import correlation
-from reporter.study.related.autocorrelation import rank_scores, residuals
+from reporter.study.related.autocorrelation import rank_scores
 from reporter.tables.table import Column, Table
 
 FEWEST_ROWS = 15
@@ -47,7 +47,7 @@ def without_wild(
     table: Table, names: Sequence[str], settings: Modelling, role: Literal["response", "predictor"]
 ) -> tuple[Table, tuple[Finding, ...]]:
     """The table with the wild values of these columns made missing, and the finding that names their rows."""
-    found = _search(table, names, settings, in_context=role == "response")
+    found = _search(table, names, settings)
     columns = {column.name: column for column in table.columns}
     for wild in found:
         values = columns[wild.column].values.copy()
@@ -56,7 +56,7 @@ def without_wild(
     return replace(table, columns=tuple(columns.values())), _findings(found, table, role)
 
 
-def _search(table: Table, names: Collection[str], settings: Modelling, in_context: bool) -> list[Wild]:
+def _search(table: Table, names: Collection[str], settings: Modelling) -> list[Wild]:
     if "workshop" in settings.models:
         return []
     kept = {table.column(name, "--keep").name for name in settings.keep}
@@ -64,7 +64,7 @@ def _search(table: Table, names: Collection[str], settings: Modelling, in_contex
     for column in (table.column(name) for name in names if name not in kept):
         for sign, rows, chance in _far_out(column.values) if column.kind == "numeric" else ():
             others = [other for other in table.columns if other is not column][:SCANNED_COLUMNS]
-            unlikely = chance < CHANCE or (in_context and sign > 0 and _unexplained(column, rows, others))
+            unlikely = chance < CHANCE or (sign > 0 and _unexplained(column, rows, others))
             if unlikely and not any(_bears_out(other, column, rows, sign) for other in others):
                 found.append(Wild(column.name, np.sort(rows), sign > 0, _power(column.values, rows)))
     return found
@@ -107,18 +107,21 @@ def _chance_of_gap(descending: np.ndarray, k: int) -> float:
 
 
 def _unexplained(column: Column, rows: np.ndarray, others: Sequence[Column]) -> bool:
-    """In a skewed response a slip can pass for the tail, but not once the other columns have had their say.
+    """In a skewed column a slip can pass for the tail, but not once the other columns have had their say.
 
-    The rows must be out by a factor of 20 and by 6 standard deviations, in a regression of the logarithm.
+    The rows must be out by a factor of 20 and by 6 standard deviations, in a regression of the logarithm on the
+    other rows, whose residuals must have no long upper tail of their own.
     """
     ordinary = np.setdiff1d(np.flatnonzero(column.values > 0), rows)
     some = np.concatenate([rows, ordinary[:: len(ordinary) // SCANNED_ROWS + 1]])
-    if len(ordinary) < 2 * FEWEST_ROWS or (column.values[rows] <= 0).any():
+    if len(ordinary) < FEWEST_ROWS or (column.values[rows] <= 0).any():
         return False
     terms = [rank_scores(other.take(some)) for other in others if other.kind != "text"]
     x = np.column_stack([np.ones(len(some)), *terms])[:, : len(some) // 5]
-    left = residuals(np.log(column.values[some]), x)
-    return bool(left[: len(rows)].min() > max(np.log(20), 6 * left[len(rows) :].std()))
+    logs, count = np.log(column.values[some]), len(rows)
+    left = logs - x @ np.linalg.lstsq(x[count:], logs[count:])[0]
+    far = left[:count].min() > max(np.log(20), 6 * left[count:].std(ddof=x.shape[1]))
+    return bool(far and (not np.ptp(left[count:]) or skewness(left[count:]) < 0.75))
 
 
 def _bears_out(other: Column, column: Column, rows: np.ndarray, sign: int) -> bool:

@@ -26,7 +26,7 @@ def test_a_slip_is_found_wherever_it_is(name):
 
 
 def test_long_tails_are_not_wild():
-    assert sum(bool(trial(name, 150, seed)[1]) for name in RESPONSES for seed in range(15)) <= 2
+    assert sum(bool(trial(name, 150, seed)[1]) for name in RESPONSES for seed in range(25)) <= 2
 
 
 def test_a_wild_response_is_left_out_and_named_by_its_row_in_the_file(study_of, frame):
