@@ -27,7 +27,8 @@ def run_beside_the_example(command, folder):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
 def test_commands_run(page, tmp_path):
-    script = f'set -e; reporter() {{ "{sys.executable}" -m reporter "$@"; }}\n' + "".join(blocks(page, "sh"))
+    script = f'set -e; python() {{ "{sys.executable}" "$@"; }}; reporter() {{ python -m reporter "$@"; }}\n'
+    script += "".join(blocks(page, "sh"))
     run_beside_the_example(["bash", "-c", script], tmp_path)
 
 

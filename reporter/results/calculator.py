@@ -12,7 +12,7 @@ class CalculatorInput(Part):
     name: str
     levels: tuple[str, ...] = ()
     grid: tuple[float, ...] = ()
-    step: float = 1
+    step: float = 1.0
     cuts: tuple[float, ...] = ()
     effects: tuple[tuple[float, ...], ...]
 

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from python_calamine import CalamineWorkbook
 
 import reporter
 from benchmarks.scoring import awkward, scored_by, table
@@ -60,7 +61,9 @@ def test_rendering_again_keeps_the_model_and_puts_every_row_in_the_workbook(chur
     shutil.copytree(churn / "r", tmp_path / "r")
     assert run(["render", str(tmp_path / "r"), "--format", "xlsx", "--title", "Churn", "--jobs", "1"]) == 0
     assert "holds every new row" in capsys.readouterr().err
-    sheet = pd.read_excel(tmp_path / "r/report.xlsx", "predictions", header=2, engine="calamine")
+    cells = CalamineWorkbook.from_path(tmp_path / "r/report.xlsx")
+    _, _, header, *rows = cells.get_sheet_by_name("predictions", load_merged_cells=False).to_python()
+    sheet = pd.DataFrame(rows, columns=header)
     found = reporter.load(tmp_path / "r").predict(churn / "new.csv")
     assert sheet.customer_id.tolist() == found.customer_id.tolist()
     assert sheet.probability_left.to_numpy() == pytest.approx(found.probability_left)
