@@ -38,6 +38,7 @@ class Conformal(Part):
     variance_power: float = 0
     exposure: float = 1
     whole: bool = False
+    detection_limit: float = 0
     hazard: tuple[float, ...] = ()
 
     @classmethod
@@ -50,6 +51,7 @@ class Conformal(Part):
             floor=0 if study.observed[study.plan.train].min() >= 0 else None,
             low=kind.range[0],
             high=kind.range[1],
+            detection_limit=(study.response.censoring and study.response.censoring.limit) or 0,
             margin=kind.margin if isinstance(kind, Bounded) else 0,
             variance_power=kind.variance_power if isinstance(kind, Amount) else int(isinstance(kind, Proportion)),
             exposure=1 if sample.exposure is None else np.median(sample.exposure),
@@ -91,6 +93,9 @@ class Conformal(Part):
         lower, upper = self._clipped(limits) * size
         lower = np.minimum(lower if self.floor is None else np.maximum(lower, self.floor), point * size)
         upper = np.maximum(upper, point * size)
+        if self.detection_limit:
+            # The residuals say nothing of how far below the limit a value lies.
+            lower, upper = np.where(lower < self.detection_limit, 0, lower), np.maximum(upper, self.detection_limit)
         if self.whole and (exposure is not None or self.exposure == 1):
             # The whole numbers between the limits, and at least those on either side of the prediction.
             lower = np.minimum(np.ceil(lower), np.floor(point * size))
