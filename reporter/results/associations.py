@@ -17,9 +17,9 @@ class Group(Part):
     """The rows at `level`, or else those with start <= x < stop, where None is an open end.
 
     `value` is set when the band holds one value only, and `label` when that value is a month's number.
-    `total` is the sum of frequency weights. `median` is given for a skewed response or a duration. `adjusted` is what
-    `observed` would be if the group were like all rows in the other columns; its interval is for the distance from the
-    overall figure.
+    `total` is the sum of frequency weights. `median` is given for a skewed response or a duration, and `event_free` is
+    the share without the event at the `milestone`. `adjusted` is what `observed` would be if the group were like all
+    rows in the other columns.
     """
 
     level: str | None = None
@@ -31,6 +31,7 @@ class Group(Part):
     total: Number = None
     observed: Number
     median: Number = None
+    event_free: Number = None
     adjusted: Interval | None = None
 
 
@@ -135,6 +136,7 @@ class Overall(Part):
     measure: Measure
     ratio_of: RatioOf | None = None
     per: float = 1
+    milestone: Number = None
     cut: str | None = None
     lead: str | None = None
     named: tuple[str, ...] = ()

@@ -81,15 +81,19 @@ def associate(study: Study, settings: Settings) -> Associations:
         with_months_as_levels(study, subjects), Observed.of(study), subjects, focus, settings.seed
     )
     comparer = regressions.without([])
+    subjects = subjects + (added_subjects(study, comparer.fit) if comparer.fit else [])
+    p_values, passed = _tests(subjects, comparer)
+    comparers = dict.fromkeys(subjects, comparer)
+    # A needless column that the others all but determine blurs every one of them.
+    speakers = [s for s in subjects if not s.through]
+    needless = [s for s in speakers if s.form == "bands" and s not in passed and s.name != focus]
+    if comparer.fit and (derived := overlap.derived(speakers, needless)):
+        regressions = replace(regressions, left_out=(derived.name,))
+        comparers |= dict.fromkeys((s for s in subjects if s is not derived), comparer := regressions.without([]))
+        refitted, passed = _tests([s for s in subjects if s is not derived], comparer)
+        p_values |= refitted
     fit = comparer.fit
-    subjects = subjects + (added_subjects(study, fit) if fit else [])
-
-    p_values = {subject: _p_value(subject, comparer) for subject in subjects}
     family = [s for s in subjects if s.name != focus and not np.isnan(p_values[s])]
-    passed = {
-        s for s, ok in zip(family, holm(np.array([p_values[s] for s in family]), FAMILY_LEVEL), strict=True) if ok
-    }
-    passed |= {s for s in subjects if s.name == focus and p_values[s] < LEVEL}
     ranks = {subject: at for at, subject in enumerate(overlap.ranked(subjects))}
     leading = {s for s, at in ranks.items() if at < _SHARED_CANDIDATES}
     order = sorted(
@@ -97,12 +101,12 @@ def associate(study: Study, settings: Settings) -> Associations:
         key=lambda s: (s.name != focus, s not in leading, np.nan_to_num(p_values[s], nan=2), ranks.get(s, 0)),
     )
     listed = [s for s in order[:MOST_LISTED] if len(s.partition) > 1]
-    compared = [comparer.compare(s, p_values[s], s in passed) for s in listed]
+    compared = [comparers[s].compare(s, p_values[s], s in passed) for s in listed]
     compared = _with_shared(compared, overlap, regressions, len(family))
     compared.sort(key=lambda c: (c.subject.name != focus, *_precedence(c)))
 
     named = _named(compared)
-    unsettled = _unsettled(compared, named, focus)
+    unsettled = _unsettled(compared, named, focus, study)
     treatments = {c.subject.name for c in compared if _is_treatment(c.association)}
     overall = Overall(
         verdict="clear" if any(c.association.clear for c in compared) else "shared" if named else "none",
@@ -130,11 +134,12 @@ class _Regressions:
     subjects: list[Subject]
     focus: str | None
     seed: int
+    left_out: tuple[str, ...] = ()
 
     def without(self, names: list[str]) -> Comparer:
         """The regression on every column but these and those that are spoken for."""
         variables, record = self.study.sample.variables, self.study.plan.record
-        left_out = {*names, *(subject.name for subject in self.subjects if subject.through)}
+        left_out = {*names, *self.left_out, *(subject.name for subject in self.subjects if subject.through)}
         only = [j for j, variable in enumerate(variables) if variable.name not in left_out]
         focus = tuple(j for j in only if variables[j].name == self.focus)
         fit = fit_explanatory(self.study, self.seed, focus, only)
@@ -144,6 +149,15 @@ class _Regressions:
         called |= {key: key.removeprefix("units:") for key in added if key.startswith("units:")}
         called |= {key: record.columns[0] for key in added if key in ("trend", "season")}
         return Comparer(self.observed, fit, called, self.focus)
+
+
+def _tests(subjects: list[Subject], comparer: Comparer) -> tuple[dict[Subject, float], set[Subject]]:
+    """Each subject's p-value, and those that pass: the focus alone, and the others by Holm's method."""
+    p_values = {subject: _p_value(subject, comparer) for subject in subjects}
+    family = [s for s in subjects if s.name != comparer.focus and not np.isnan(p_values[s])]
+    rejected = holm(np.array([p_values[s] for s in family]), FAMILY_LEVEL)
+    passed = {subject for subject, ok in zip(family, rejected, strict=True) if ok}
+    return p_values, passed | {s for s in subjects if s.name == comparer.focus and p_values[s] < LEVEL}
 
 
 def _p_value(subject: Subject, comparer: Comparer) -> float:
@@ -174,12 +188,14 @@ def _with_shared(compared: list[Compared], overlap: Overlap, regressions: _Regre
     it then speaks for them, as a near-duplicate does. Otherwise it keeps its own wide interval.
     """
     found = {c.subject: c for c in compared}
-    speakers = [s for s in found if not s.through and s.name != regressions.focus]
+    speakers = [s for s in found if not s.through and s.name not in (regressions.focus, *regressions.left_out)]
     candidates = overlap.ranked(speakers)[:_SHARED_CANDIDATES]
     for lead in sorted(candidates, key=lambda s: found[s].association.p_value or 1):
         own = found[lead].association
         unclear = [s for s in speakers if not (found[s].association.clear or found[s].association.through)]
-        rivals = [s for s in overlap.near(lead, unclear, ENTANGLED) if not found[s].association.shared]
+        rivals = [
+            s for s in overlap.near(lead, {s.name: s for s in unclear}, ENTANGLED) if not found[s].association.shared
+        ]
         if (
             lead not in unclear
             or not rivals
@@ -223,16 +239,22 @@ def _named(compared: list[Compared]) -> list[str]:
 
 
 def _is_treatment(found: Association) -> bool:
-    controlled = any(naming.is_reference(group.level or "") and group.level != "None" for group in found.groups[:1])
-    return naming.is_treatment(found.name) or (controlled and found.levels == 2)
+    return naming.is_treatment(found.name) or any(naming.is_control(group.level or "") for group in found.profile)
 
 
-def _unsettled(compared: list[Compared], named: list[str], focus: str | None) -> list[str]:
-    """A treatment always gets its answer. With no finding, so does the column that came nearest."""
+def _unsettled(compared: list[Compared], named: list[str], focus: str | None, study: Study) -> list[str]:
+    """A treatment always gets its answer. With no finding, the nearest column shows how large one could still be."""
     rest = [c.association for c in compared if c.subject.name not in (*named, focus) and not c.association.through]
     rest = [found for found in rest if found.difference or found.ratio]
-    asked = [a for a in rest if _is_treatment(a) or (a.units or FEW_UNITS) < FEW_UNITS]
-    return list(dict.fromkeys(a.name for a in asked + ([] if named or focus or asked else rest[:1])))[:_MOST_UNSETTLED]
+    asked = [a.name for a in rest if _is_treatment(a) or (a.units or FEW_UNITS) < FEW_UNITS]
+    if named or focus or asked or study.plan.record.related_by == "time":
+        return asked[:_MOST_UNSETTLED]
+    return [found.name for found in rest if _could_be_nothing(found)][:1]
+
+
+def _could_be_nothing(found: Association) -> bool:
+    limits, nothing = (found.ratio, 1) if found.ratio else (found.difference, 0)
+    return bool(limits and (limits.lower or 0) <= nothing <= (limits.upper or 0))
 
 
 def _explained_away(
@@ -269,6 +291,7 @@ def _scale(observed: Observed, compared: list[Compared]) -> dict[str, object]:
     """What the observed figures are, and their map if location is a finding."""
     sample = observed.study.sample
     fields: dict[str, object] = {"measure": observed.measure, "ratio_of": observed.ratio_of, "per": observed.per}
+    fields["milestone"] = observed.milestone
     if observed.classes:
         fields["cut"] = sample.classes[observed.classes[0]]
     for found in compared:

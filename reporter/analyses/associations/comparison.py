@@ -1,6 +1,7 @@
 """One subject's association: which two groups to set side by side, their gap, and why it differs like for like."""
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,9 @@ _MOST_SHOWN = 12
 _ROWS_TO_LEAD = 10
 # The like-for-like gap differs from the observed one when it moves by this share of the larger.
 _MATERIAL = 0.25
+_RIVAL_SHARE = 0.6
+_SURE = 0.001
+_LEAST_SEEN = 0.25
 _MEDIATOR_SHARE = 0.15
 _MOST_MEDIATORS = 2
 _STRAIGHT = 0.12
@@ -74,9 +78,9 @@ class Comparer:
         shown = _shown(subject, means[:, output], a, b)
         for at, level in zip(shown, terms.levels(shown, output) if terms else (), strict=False):
             groups[at] = groups[at].model_copy(update={"adjusted": level})
-        pair = [groups[at].model_copy(update={"median": observed.median(rows)}) for at, rows in ((a, in_a), (b, in_b))]
+        pair = [groups[at].model_copy(update=observed.typical(rows)) for at, rows in ((a, in_a), (b, in_b))]
         if any(group.median is None for group in pair):
-            pair = [groups[a], groups[b]]
+            pair = [group.model_copy(update={"median": None}) for group in pair]
         fields: dict[str, Any] = {"clear": False}
         if terms:
             fields = self._like_for_like(subject, terms, a, b, output, gap, passed, pair[0].adjusted)
@@ -100,6 +104,9 @@ class Comparer:
         )
         weights = partition.counts / partition.counts.sum()
         strength = np.sqrt((weights @ (effects - weights @ effects) ** 2).sum()) if terms else 0
+        if association.difference and association.difference.estimate:
+            # Columns that offset each other have large terms, of which little is ever seen.
+            strength *= np.clip(abs(gap.value / association.difference.estimate), _LEAST_SEEN, 1)
         return Compared(subject, association, strength, (a, b), output, abs(gap.value) > PLAIN_GAP * gap.error)
 
     def _pair(
@@ -126,6 +133,9 @@ class Comparer:
         told = abs(effects[b] - effects[a]) >= np.ptp(effects[large]) / 3
         if a == b or not (told and terms.contrast(a, b, output).p_value[0] < LEVEL):
             a, b = large[np.argsort(effects[large])[[0, -1]]].tolist()
+        if len(large) <= _MOST_SHOWN and not terms.contrast(a, b, output).p_value[0] < LEVEL:
+            pairs = combinations(large[np.argsort(effects[large])].tolist(), 2)
+            a, b = min(pairs, key=lambda pair: np.nan_to_num(terms.contrast(*pair, output).p_value[0], nan=1))
         return a, b, "levels"
 
     def _units(self, subject: Subject) -> np.ndarray:
@@ -159,7 +169,7 @@ class Comparer:
         verdict = _verdict(*sizes, passed and sure, abs(gap.value) > 2 * gap.error) if largest else "same"
         if verdict != "reversed" and largest and shares[largest[0]] * np.sign(sizes[0] - sizes[1]) < error / 2:
             verdict = "same"
-        by = None if verdict == "same" else largest[0]
+        by = None if verdict == "same" else self._surest(largest, shares, fit)
         notable = max(error, _MEDIATOR_SHARE * max(abs(own), abs(own + rest)))
         results = [name for name in largest if abs(shares[name]) > notable and self._may_follow(name, subject, verdict)]
         relative = self._relative(times, difference, base)
@@ -186,6 +196,12 @@ class Comparer:
             if key not in subject.keys and key in self.names:
                 shares[self.names[key]] = shares.get(self.names[key], 0) + float(share)
         return shares
+
+    def _surest(self, largest: list[str], shares: dict[str, float], fit: Explanatory) -> str:
+        """The largest share, unless it may be noise and one nearly as large belongs to a column with a clear part."""
+        keys = {name: key for key, name in self.names.items() if key in fit.included}
+        rivals = (name for name in largest[:3] if shares[name] / (shares[largest[0]] or 1) > _RIVAL_SHARE)
+        return next((name for name in rivals if name not in keys or fit.test(keys[name]) < _SURE), largest[0])
 
     def _may_follow(self, name: str, subject: Subject, gap: Gap) -> bool:
         """Whether the column `name` could be a result of the subject. Design, time and place are not."""

@@ -2,8 +2,9 @@
 
 from reporter.tables.types.naming import tokens, words
 
-_TREATMENTS = frozenset("arm treatment treat trt treated intervention variant condition therapy drug regimen".split())  # noqa: SIM905
-_REFERENCES = frozenset("placebo control ctrl ctl standard usual none sham baseline untreated".split())  # noqa: SIM905
+_TREATMENTS = frozenset("arm treatment treat trt treated intervention variant therapy drug regimen".split())  # noqa: SIM905
+_CONTROLS = frozenset({"placebo", "control", "ctrl", "ctl", "sham", "untreated"})
+_REFERENCES = _CONTROLS | {"standard", "usual", "none", "baseline"}
 _LATER = frozenset("post after followup follow final end outcome discharge during".split())  # noqa: SIM905
 _VISITS = frozenset("week wk month day visit".split())  # noqa: SIM905
 _FIXED = frozenset({"age", "sex", "gender", "birth", "born", "race", "ethnicity"})
@@ -13,6 +14,10 @@ _CODES = frozenset("sex gender group arm type class code yr year period half pha
 
 def is_treatment(name: str) -> bool:
     return not _TREATMENTS.isdisjoint(words(name)[-1:]) or words(name) in (["treatment", "group"], ["study", "group"])
+
+
+def is_control(level: str) -> bool:
+    return words(level)[0] in _CONTROLS
 
 
 def is_reference(level: str) -> bool:

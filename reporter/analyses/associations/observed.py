@@ -10,7 +10,7 @@ from reporter.results.base import Interval
 from reporter.stats.clustered import Estimate, mean
 from reporter.stats.descriptive import skewness
 from reporter.stats.survival import kaplan_meier
-from reporter.study.disclosure.rounding import blurred
+from reporter.study.disclosure.rounding import blurred, round_step
 from reporter.study.study import Study
 
 _SKEWED = 2
@@ -87,22 +87,34 @@ class Observed:
         figures = zip(partition.bounds, partition.counts, totals, self.means(partition)[:, output], strict=True)
         return [Group(**bounds, rows=rows, total=total, observed=value) for bounds, rows, total, value in figures]
 
-    def median(self, rows: np.ndarray) -> float | None:
-        """For a skewed response, or a duration whose Kaplan-Meier curve falls to a half."""
+    @property
+    def milestone(self) -> float | None:
+        """For a duration, a round time to which many rows were followed."""
+        censoring = self.study.response.censoring
+        return (
+            round_step(censoring.horizon / 4)
+            if self.measure == "event_rate" and censoring and censoring.horizon
+            else None
+        )
+
+    def typical(self, rows: np.ndarray) -> dict[str, float | None]:
+        """The further fields of a group: the median of a skewed response, or figures from a Kaplan-Meier curve."""
         sample = self.study.sample
-        if rows.sum() < _ROWS_FOR_MEDIAN or not (self.skewed or self.measure == "event_rate"):
-            return None
+        if rows.sum() < _ROWS_FOR_MEDIAN or not (self.skewed or self.milestone):
+            return {}
         weights = None if sample.weights is None else sample.weights[rows]
         values = self.study.observed[rows]
-        if not self.skewed:
-            found = kaplan_meier(values, ~sample.censored[rows], weights).median
-        elif weights is None:
-            found = np.median(values)
-        else:
-            found = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
-        if found is None or not np.isfinite(found):
-            return None
-        return float(blurred(np.array([found]), values, sample.min_count)[0])
+        if self.milestone and sample.censored is not None:
+            curve = kaplan_meier(values, ~sample.censored[rows], weights)
+            reached = curve.median is not None and np.isfinite(curve.median)
+            return {
+                "median": float(f"{curve.median:.3g}") if reached else None,
+                "event_free": float(curve.at(self.milestone)),
+            }
+        middle = (
+            np.median(values) if weights is None else np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
+        )
+        return {"median": float(blurred(middle, values, sample.min_count)[0])}
 
     def gap(self, a: np.ndarray, b: np.ndarray, output: int, units: np.ndarray) -> Estimate:
         """B less A for two masks, with the standard error of a difference of ratios over independent `units`."""

@@ -1,20 +1,28 @@
 """Columns that carry the same information, of which one speaks for the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtr
 
 from reporter.analyses.associations import naming
 from reporter.analyses.associations.subjects import Subject
 from reporter.analyses.drivers.dependence import Dependence
+from reporter.analyses.first_look.correlation import correlations
 from reporter.models.nesting import some_rows
+from reporter.stats.descriptive import one_hot
 from reporter.study.study import Study
 
 NEAR_DUPLICATE = 0.97
 # Columns that are this correlated can hide each other's part.
 ENTANGLED = 0.5
 _SCANNED_ROWS = 2000
+_AS_RELATED = 0.98
+# The variance inflation factor of a column that the others determine to 98%.
+_DERIVED = 50
+_MOST_TERMS = 400
 _NEARLY = 0.85
 _COMPLETE = 0.9
 # A number's own bins are few, and correlate with it at least this much.
@@ -36,21 +44,45 @@ class Overlap:
         dependence = Dependence.of(study.sample.take(rows))
         return cls(dependence, {name: at for at, name in enumerate(dependence.names)}, rows)
 
+    @cached_property
+    def correlations(self) -> np.ndarray:
+        """Spearman's, which a few wrong values in the tails do not spoil."""
+        return correlations(np.where(self.dependence.missing, np.nan, ndtr(self.dependence.scores)))
+
+    @cached_property
+    def related(self) -> np.ndarray:
+        return np.linalg.norm(self.dependence.scores.T @ self.dependence.response, axis=1)
+
     def ranked(self, subjects: list[Subject]) -> list[Subject]:
         """From the one most related to the response."""
         whole = [subject for subject in subjects if subject.name in self.positions]
-        related = np.linalg.norm(self.dependence.scores.T @ self.dependence.response, axis=1)
-        return sorted(whole, key=lambda subject: -related[self.positions[subject.name]])
+        return sorted(whole, key=lambda subject: -self.related[self.positions[subject.name]])
 
-    def near(self, subject: Subject, others: list[Subject], limit: float) -> list[Subject]:
+    def near(self, subject: Subject, others: Mapping[str, Subject], limit: float) -> list[Subject]:
         """Those of `others` that are correlated with it beyond `limit`, from the closest."""
-        sizes = np.abs(self.dependence.correlations[self.positions[subject.name]])
-        found = [
-            o
-            for o in others
-            if o is not subject and o.name in self.positions and sizes[self.positions[o.name]] >= limit
-        ]
-        return sorted(found, key=lambda other: -sizes[self.positions[other.name]])
+        sizes = np.abs(self.correlations[self.positions[subject.name]])
+        close = np.flatnonzero(sizes >= limit)
+        names = (self.dependence.names[at] for at in close[np.argsort(-sizes[close], kind="stable")])
+        return [others[name] for name in names if name in others and name != subject.name]
+
+    def first_of(self, twins: list[Subject]) -> Subject:
+        """Of near-duplicates that are about as related to the response as the best, the first in the table."""
+        places = [self.positions[twin.name] for twin in twins]
+        good = (at for at in places if self.related[at] >= _AS_RELATED * self.related[places].max())
+        return twins[places.index(min(good))]
+
+    def derived(self, subjects: list[Subject], among: list[Subject]) -> Subject | None:
+        """The number of `among` that the subjects all but add up to, as services do to a monthly charge."""
+        parts = [_coded(subject, self.rows) for subject in subjects]
+        starts = np.cumsum([0, *(part.shape[1] for part in parts)])
+        if not among or starts[-1] > min(len(self.rows) / 5, _MOST_TERMS):
+            return None
+        z = np.hstack(parts)
+        z = (z - z.mean(axis=0)) / np.maximum(z.std(axis=0), 1e-300)
+        factors = np.linalg.inv(z.T @ z / len(z) + 1e-6 * np.eye(z.shape[1])).diagonal()
+        inflation = {subject: factors[starts[subjects.index(subject)]] for subject in among}
+        worst = max(inflation, key=inflation.__getitem__)
+        return worst if inflation[worst] > _DERIVED else None
 
     def inflation(self, subject: Subject, others: list[Subject]) -> float:
         """Its variance inflation factor."""
@@ -73,11 +105,14 @@ def choose_speakers(subjects: list[Subject], overlap: Overlap, focus: str | None
         if spoken not in nests and lead not in nests and spoken not in nests.values():
             nests[spoken] = lead
     speaker, leading = dict(nests), set(nests.values())
-    free = [s for s in ranked if s not in speaker and (s.is_ordered or len(s.levels) == 2)]
-    for at, lead in enumerate(free):
-        if lead not in speaker:
-            twins = overlap.near(lead, free[at + 1 :], NEAR_DUPLICATE)
-            speaker |= {twin: lead for twin in twins if twin not in speaker and twin not in leading}
+    free = {s.name: s for s in ranked if s not in speaker and (s.is_ordered or len(s.levels) == 2)}
+    for best in list(free.values()):
+        if free.pop(best.name, None):
+            twins = [best, *(twin for twin in overlap.near(best, free, NEAR_DUPLICATE) if twin not in leading)]
+            lead = best if best.name == focus or best in leading else overlap.first_of(twins)
+            speaker |= {twin: lead for twin in twins if twin is not lead}
+            for twin in twins:
+                free.pop(twin.name, None)
     spoken_for: dict[Subject, list[Subject]] = {}
     for subject, lead in speaker.items():
         spoken_for.setdefault(lead, []).append(subject)
@@ -90,7 +125,22 @@ def choose_speakers(subjects: list[Subject], overlap: Overlap, focus: str | None
         nested = bool(own) and all(other in nests for other in own)
         return replace(subject, together=tuple(other.name for other in own), nested=nested)
 
-    return [settled(subject) for subject in subjects]
+    return _with_borrowed_levels([settled(subject) for subject in subjects])
+
+
+def _with_borrowed_levels(subjects: list[Subject]) -> list[Subject]:
+    """A level such as "no internet" can recur in several columns, with the same rows. Only the first compares it."""
+    marks = np.random.default_rng(0).random(len(subjects[0].values)) if subjects else np.empty(0)
+    seen: set[float] = set()
+    found = []
+    for subject in subjects:
+        if subject.levels and not subject.through:
+            levels = dict(zip(subject.partition.sums(marks).tolist(), subject.partition.bounds, strict=True))
+            borrowed = tuple(bounds["level"] for total, bounds in levels.items() if total in seen)
+            seen.update(levels)
+            subject = replace(subject, borrowed=borrowed) if 0 < len(borrowed) <= len(levels) - 2 else subject
+        found.append(subject)
+    return found
 
 
 def _nested_pairs(subjects: list[Subject], overlap: Overlap) -> Iterator[tuple[Subject, Subject]]:
@@ -107,7 +157,7 @@ def _nested_pairs(subjects: list[Subject], overlap: Overlap) -> Iterator[tuple[S
                 _pure_share(fine.values, coarse.values[:, None])[0] == 1 or _nearly(fine, coarse)
             ):
                 yield fine, coarse
-    numbers = [subject for subject in subjects if subject.form in ("bands", "dates")]
+    numbers = {subject.name: subject for subject in subjects if subject.form in ("bands", "dates")}
     for coarse, values in zip(subjects, scanned.T, strict=True):
         if len(np.unique(values)) <= _MOST_BINS:
             # A flag that is on from some value or date may be a cause of its own, so only its name makes it a bin.
@@ -118,6 +168,15 @@ def _nested_pairs(subjects: list[Subject], overlap: Overlap) -> Iterator[tuple[S
                 or (fine.form == "dates" and naming.is_year(coarse.name))
             )
             yield from ((fine, coarse) for fine in near if _is_cut_from(coarse.values, fine.values))
+
+
+def _coded(subject: Subject, rows: np.ndarray) -> np.ndarray:
+    """Indicators of the levels, or the number with its gaps at the mean."""
+    values = subject.values[rows].reshape(len(rows), -1)
+    if subject.levels:
+        return one_hot(values[:, 0], len(subject.levels))[:, 1:]
+    known = ~np.isnan(values)
+    return np.where(known, values, np.nansum(values, axis=0) / np.maximum(known.sum(axis=0), 1))
 
 
 def _pure_share(codes: np.ndarray, columns: np.ndarray) -> np.ndarray:

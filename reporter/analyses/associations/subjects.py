@@ -27,7 +27,8 @@ _SEASONS = {"month": ("month", MONTHS), "quarter": ("quarter", ("Q1", "Q2", "Q3"
 class Subject:
     """`values` divide the rows into groups, and the regression's terms under `keys` carry their difference.
 
-    `together` names the columns that it speaks for, and `through` the one that speaks for it.
+    `together` names the columns that it speaks for, and `through` the one that speaks for it. `borrowed` levels are
+    another column's under a second name.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Subject:
     together: tuple[str, ...] = ()
     through: str | None = None
     nested: bool = False
+    borrowed: tuple[str, ...] = ()
 
     @property
     def is_ordered(self) -> bool:
@@ -55,7 +57,9 @@ class Subject:
             return by_area(*self.values.T, self.fewest)
         if self.levels:
             found = by_level(self.values, self.levels, self.fewest)
-            return found.keeping([k for k, bounds in enumerate(found.bounds) if bounds["level"] != OTHER_LEVEL])
+            return found.keeping(
+                [k for k, bounds in enumerate(found.bounds) if bounds["level"] not in (OTHER_LEVEL, *self.borrowed)]
+            )
         if self.form != "months":
             return by_band(self.values, self.fewest, self.form == "dates", parts)
         found = by_level(self.values - 1, MONTHS, self.fewest)

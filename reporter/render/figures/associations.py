@@ -69,7 +69,15 @@ def location(canvas: Canvas, cells: Cells, found: Association) -> None:
     names = canvas.names
     text, scale = groups.measure(names, found)
     ax, bar = canvas.grid(2, 2, 3.2, 5.0, widths=(24, 1))
-    dots(ax, cells, c=scale * np.array(cells.values["observed"], float), cmap=canvas.shades())
+    dots(
+        ax,
+        cells,
+        scale=2,
+        edgecolors=theme.LIGHT,
+        linewidths=0.2,
+        c=scale * np.array(cells.values["observed"], float),
+        cmap=canvas.shades(),
+    )
     east, north = names.result.validation.columns
     ax.set(xlabel=names.with_unit(east), ylabel=names.with_unit(north))
     canvas.figure.colorbar(ax.collections[0], cax=bar, label=text)

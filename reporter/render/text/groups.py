@@ -44,7 +44,7 @@ def measure(names: Names, of: Association | None = None) -> tuple[str, float]:
         f"associations.measure.{overall.measure}",
         name=name,
         level=level,
-        per=numbers.exact(overall.per),
+        per=numbers.count(overall.per),
         exposure=exposure,
     )
     return text, 100 if overall.is_share else overall.per

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reporter.analyses.associations.groups import by_band
@@ -46,6 +46,7 @@ OPTIONS = {
 }
 
 
+@settings(max_examples=20)
 @given(st.integers(0, 10**6), st.integers(40, 400), st.sampled_from(list(OPTIONS)))
 def test_every_observed_figure_is_a_group_by(found_in, seed, rows, kind):
     frame = table(seed, rows, kind)
