@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -19,7 +20,10 @@ import pandas as pd
 from scipy.special import expit
 
 import reporter
+from reporter.analyses.prediction.saved import load_scorer, save_scorer
 from reporter.models import registry
+from reporter.models.protocol import WeightedAverage
+from reporter.runs.folder.publishing import MODEL_FILE
 
 RATINGS = ["poor", "fair", "good", "excellent"]
 # The settings under which each kind's table is read as that kind.
@@ -120,15 +124,26 @@ def coverage(folder: Path, tables: int = 8) -> None:
             print(kind, key, *shown, sep="; ", flush=True)
 
 
+def slowest(path: Path, train: Path) -> None:
+    """Replaces a saved model by the worst case: a blend of the three models that are slowest to predict."""
+    keys = ("forest", "boosting", "smoother")
+    for key in keys:
+        reporter.analyze(train, "y", models=[key], save_model=True).save(train.parent / key)
+    scorers = [load_scorer(train.parent / key / MODEL_FILE) for key in keys]
+    save_scorer(replace(scorers[0], predict=WeightedAverage(tuple(own.predict for own in scorers), (1 / 3,) * 3)), path)
+
+
 def speed(folder: Path, rows: int = 5000) -> None:
     for name, size, seed in (("train", rows, 0), ("thousand", 1000, 1), ("million", 10**6, 2)):
         table("binary", size, seed).to_csv(folder / f"{name}.csv", index=False)
-    for models in sys.argv[2:] or ["all"]:
+    for models in sys.argv[2:] or ["all", "linear", "forest", "forest,boosting,smoother,blend"]:
         chosen = [] if models == "all" else ["--models", models]
-        out = folder / models
+        out = folder / f"report-{models}"
         measured = {
             "build": run("build", folder / "train.csv", "--response", "y", "--save-model", "--out", out, *chosen)
         }
+        if models == "forest,boosting,smoother,blend":
+            slowest(out / MODEL_FILE, folder / "train.csv")
         for name in ("thousand", "million"):
             measured[name] = run("predict", out, folder / f"{name}.csv", "--out", folder / "out.csv")
         shown = (f"{name} {own[0]:.1f} s ({own[1]:.1f} s of CPU, {own[2]:.2f} GB)" for name, own in measured.items())

@@ -43,7 +43,7 @@ class Shape(Part):
 
 
 class Reasons(Part):
-    """`smallest` is the least effect worth naming, on the scale that was modelled."""
+    """`smallest` is the least effect worth naming."""
 
     shapes: tuple[Shape, ...]
     smallest: float
@@ -58,7 +58,7 @@ class Reasons(Part):
     def find(
         self, x: np.ndarray, value: np.ndarray, value_of: Callable[[np.ndarray, np.ndarray], np.ndarray]
     ) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, up to REASONS variables (−1 for none) and their effects on its `value`, the largest first.
+        """For each row, up to REASONS variables (−1 for none) and their effects on its `value`.
 
         `value_of(rows, changed)` gives the value that those rows would have with the predictors `changed`.
         """
@@ -80,8 +80,7 @@ class Reasons(Part):
             changed[np.arange(len(rows)), positions[chosen]] = other_values[contrast]
             variables[rows, k] = positions[chosen]
             effects[rows, k] = (value[rows] - value_of(rows, changed)) * own / (own - other_heights[contrast])
-        order = np.argsort(-np.abs(effects), axis=1, kind="stable")
-        return np.take_along_axis(variables, order, 1), np.take_along_axis(effects, order, 1)
+        return variables, effects
 
 
 def _shape(predict: Predict, sample: Sample, background: np.ndarray, j: int) -> Shape | None:

@@ -92,11 +92,12 @@ def fit_scorer(
     predict = _on_all_rows(key, study, entries, evaluated, settings)
     weights = _importance(study, result)
     studied = np.argsort(-weights, kind="stable")[:MOST_STUDIED].tolist()
-    reasons = Reasons.learn(predict, sample, studied, seed)
+    times, fills = _times(study), _fills(sample)
+    intervals = (
+        None if isinstance(sample.kind, Classes) else Intervals.learn(study, evaluated[key], studied, fills, seed)
+    )
+    reasons = Reasons.learn((lambda x: intervals.point(predict(x))) if intervals else predict, sample, studied, seed)
     moving = [shape.variable for shape in reasons.shapes]
-    numeric = not isinstance(sample.kind, Classes)
-    times = _times(study)
-    fills = _fills(study.sample)
     exposure = study.response.exposure
     scoring = Scoring(
         model=key,
@@ -115,7 +116,7 @@ def fit_scorer(
         ),
         fills=fills,
         reasons=reasons,
-        intervals=Intervals.learn(study, evaluated[key], studied, fills, seed) if numeric else None,
+        intervals=intervals,
         shared_error=_shared_error(study, evaluated[key]),
         adds_up=sample.kind.name in ("quantity", "count", "amount") and np.nanmin(study.observed) >= 0,
     )

@@ -103,4 +103,8 @@ def score_matrix(scorer: Scorer, x: np.ndarray, exposure: np.ndarray | None) -> 
             predicted[~known] = np.where(exposure[~known] == 0, 0, np.nan)[:, None]
             effects *= np.where(known, exposure, 0)[:, None]
         value = predicted[:, 0]
+    # A value that was filled in says nothing about its row.
+    effects[np.take_along_axis(np.isnan(x) & ~np.isnan(fills), reasons, 1)] = 0
+    order = np.argsort(-np.abs(effects), axis=1, kind="stable")
+    reasons, effects = (np.take_along_axis(own, order, 1) for own in (reasons, effects))
     return predicted, value, reasons, effects, scoring.applicability.outside(x)

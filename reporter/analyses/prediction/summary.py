@@ -96,7 +96,7 @@ def _totals(scored: Scored, predicted: np.ndarray) -> tuple[Total, ...]:
         reach = _Z * np.sqrt(errors @ errors + scoring.shared_error * errors.sum() ** 2)
         return rows * np.clip((values.sum() + np.array([0, -reach, reach])) / rows, low, high)
 
-    def total(figures: np.ndarray, **given: object) -> Total:
+    def total(figures: np.ndarray | list[float], **given: object) -> Total:
         return Total(expected=figures[0], lower=figures[1], upper=figures[2], **given)
 
     if scoring.intervals:
@@ -105,5 +105,10 @@ def _totals(scored: Scored, predicted: np.ndarray) -> tuple[Total, ...]:
         sums = limits(point, (upper - lower) / (2 * _Z), -np.inf if low is None else low, high)
         mean = total(sums / rows, measure="mean")
         return (total(sums, measure="sum"), mean) if scoring.adds_up else (mean,)
+
+    def count(p: np.ndarray) -> list[float]:
+        expected, lower, upper = limits(p, np.sqrt(p * (1 - p)), 0, 1)
+        return [expected, np.floor(lower), np.ceil(upper)]
+
     chances = list(zip(scoring.classes, predicted.T, strict=True))[1 if scoring.kind == "binary" else 0 :]
-    return tuple(total(limits(p, np.sqrt(p * (1 - p)), 0, 1), measure="count", level=name) for name, p in chances)
+    return tuple(total(count(p), measure="count", level=name) for name, p in chances)

@@ -114,6 +114,7 @@ def test_intervals_cover_rows_with_and_without_the_main_driver(predict, model):
     covered = new.y.between(found.lower, found.upper)
     assert (covered[:2000].mean(), covered[2000:].mean()) == pytest.approx((0.9, 0.9), abs=0.03)
     assert found.prediction[2000:].mean() == pytest.approx(new.y[2000:].mean(), abs=1.5)
+    assert not found.reason_1[2000:].str.startswith("size").any()
     assert (summary.widened.rows, summary.widened.columns) == (2000, ("size",))
 
 
@@ -128,6 +129,8 @@ def test_page_1_gives_the_total_and_the_list_and_the_file_gives_ranks_and_reason
     reasons = found.reason_1 + "|" + found.reason_2 + "|" + found.reason_3
     assert reasons.str.contains(r"plan is Monthly: \+\d+ points").sum() > 100
     assert not reasons.str.contains("plan is Monthly: −").any()
+    sizes = found.filter(like="reason_").apply(lambda own: own.str.extract(r"([\d.]+) point")[0].astype(float))
+    assert (sizes.fillna(0).diff(axis=1).iloc[:, 1:] <= 0).all(axis=None)
 
     top, whole = result.gains.points[result.gains.quoted], result.gains.points[-1]
     assert top.at_random == pytest.approx(whole.found * top.rows / 1500)

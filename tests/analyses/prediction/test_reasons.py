@@ -28,7 +28,6 @@ def found_and_defined(name):
 
     x = X[:150]
     variables, effects = Reasons.learn(model, SAMPLE, range(4), 1).find(x, model(x), lambda rows, own: model(own))
-    assert (np.diff(np.abs(effects), axis=1) <= 0).all()
     assert 2 not in variables
     named = np.argwhere(variables >= 0)
     return (
