@@ -297,7 +297,8 @@ def _scale(observed: Observed, compared: list[Compared]) -> dict[str, object]:
     for found in compared:
         if found.subject.form == "location" and found.association.clear:
             values = observed.totals[:, found.output] / np.maximum(observed.sizes, 1e-300)
-            fields["map"] = bin_points(*found.subject.values.T, sample.min_count, means={"observed": values})
+            east, north = found.subject.values.T
+            fields["map"] = bin_points(east, north, sample.min_count, means={"observed": values})
     return fields
 
 

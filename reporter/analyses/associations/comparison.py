@@ -135,7 +135,9 @@ class Comparer:
             a, b = large[np.argsort(effects[large])[[0, -1]]].tolist()
         if len(large) <= _MOST_SHOWN and not terms.contrast(a, b, output).p_value[0] < LEVEL:
             pairs = combinations(large[np.argsort(effects[large])].tolist(), 2)
-            a, b = min(pairs, key=lambda pair: np.nan_to_num(terms.contrast(*pair, output).p_value[0], nan=1))
+            a, b = min(
+                pairs, key=lambda pair: np.nan_to_num(terms.contrast(pair[0], pair[1], output).p_value[0], nan=1)
+            )
         return a, b, "levels"
 
     def _units(self, subject: Subject) -> np.ndarray:
@@ -166,7 +168,7 @@ class Comparer:
         rest = sum(shares.values())
         sizes = (gap.value, difference.estimate or 0) if difference else (np.sign(gap.value) * abs(own + rest), own)
         largest = sorted(shares, key=lambda name: -shares[name] * np.sign(sizes[0] - sizes[1]))
-        verdict = _verdict(*sizes, passed and sure, abs(gap.value) > 2 * gap.error) if largest else "same"
+        verdict = _verdict(sizes[0], sizes[1], passed and sure, abs(gap.value) > 2 * gap.error) if largest else "same"
         if verdict != "reversed" and largest and shares[largest[0]] * np.sign(sizes[0] - sizes[1]) < error / 2:
             verdict = "same"
         by = None if verdict == "same" else self._surest(largest, shares, fit)

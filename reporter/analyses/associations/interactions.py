@@ -24,8 +24,8 @@ def find_interactions(compared: list[Compared], fit: Explanatory, observed: Obse
     leading = [c for c in compared if len(c.subject.keys) == 1 and not c.subject.through and c.strength][:_MOST_COLUMNS]
     pairs = [(a, b) for a, b in combinations(leading, 2) if a.association.clear or b.association.clear]
     p_values = np.array([fit.interaction(a.subject.keys[0], b.subject.keys[0]) for a, b in pairs], float)
-    passed = holm(p_values, LEVEL) if pairs else []
-    found = (_cells(*pairs[at], p_values[at], observed) for at in np.argsort(p_values) if passed[at])
+    passed = holm(p_values, LEVEL)
+    found = (_cells(pairs[at][0], pairs[at][1], p_values[at], observed) for at in np.argsort(p_values) if passed[at])
     return [modification for modification in found if modification][:_MOST_TOLD]
 
 

@@ -53,7 +53,7 @@ class Observed:
             seen = (weights * ~sample.censored)[:, None]
             if measure != "event_rate":
                 return cls(study, "detected", ratio_of, seen, weights)
-            time = weights * sample.recorded
+            time = weights * study.observed
             return cls(
                 study, measure, ratio_of, seen, time, per=10 ** max(0, np.ceil(np.log10(time.sum() / seen.sum())))
             )
@@ -83,7 +83,8 @@ class Observed:
 
     def groups(self, partition: Partition, output: int = 0) -> list[Group]:
         sample = self.study.sample
-        totals = partition.sums(sample.weights) if sample.weight_kind == "frequency" else [None] * len(partition)
+        counted = sample.weights if sample.weight_kind == "frequency" else None
+        totals = partition.sums(counted) if counted is not None else [None] * len(partition)
         figures = zip(partition.bounds, partition.counts, totals, self.means(partition)[:, output], strict=True)
         return [Group(**bounds, rows=rows, total=total, observed=value) for bounds, rows, total, value in figures]
 

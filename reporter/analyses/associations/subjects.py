@@ -54,7 +54,7 @@ class Subject:
     def divided(self, parts: int | None = None) -> Partition:
         """`parts` asks for fewer bands than usual."""
         if self.form == "location":
-            return by_area(*self.values.T, self.fewest)
+            return by_area(self.values[:, 0], self.values[:, 1], self.fewest)
         if self.levels:
             found = by_level(self.values, self.levels, self.fewest)
             return found.keeping(

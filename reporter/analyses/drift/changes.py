@@ -223,7 +223,7 @@ def _columns(before: Result, after: Result) -> list[ColumnChange]:
 
 def _for_event(result: Result, event: str | None) -> Result:
     """The drivers as they bear on `event`. By default that is the rarer class, which can differ between two runs."""
-    if event == result.response.event or event not in result.response.classes or not result.explanation:
+    if event == result.response.event or event not in result.response.classes:
         return result
     effects = [
         effect.model_copy(
@@ -234,10 +234,10 @@ def _for_event(result: Result, event: str | None) -> Result:
                 "values": tuple(1 - chance for chance in effect.values),
             }
         )
-        for effect in result.explanation.effects
+        for effect in (result.explanation.effects if result.explanation else ())
     ]
     drivers = [d.model_copy(update={"direction": _OPPOSITE.get(d.direction, d.direction)}) for d in result.drivers]
-    explanation = result.explanation.model_copy(update={"effects": effects})
+    explanation = result.explanation and result.explanation.model_copy(update={"effects": effects})
     return result.model_copy(update={"drivers": drivers, "explanation": explanation})
 
 

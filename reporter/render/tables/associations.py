@@ -28,7 +28,7 @@ def gaps(names: Names, associations: Sequence[Association]) -> ReportTable:
     for found in associations:
         first, second = found.groups
         size_of = None if found.disputed else found.ratio if as_ratio else _scaled(found.difference, scale)
-        shown = numbers.apart(*(scale * (group.observed or 0) for group in (second, first)))
+        shown = numbers.apart(scale * (second.observed or 0), scale * (first.observed or 0))
         rows.append(
             (
                 names.label(found.name) + (f" ({found.response_class})" if found.response_class else ""),
