@@ -53,10 +53,14 @@ def drivers(names: Names, breakdown: Breakdown, results: Mapping[str, Result]) -
 
 
 def _described(names: Names, result: Result, driver: Driver) -> str:
-    """Categories have no direction, so the one with the highest prediction is named."""
-    name = names.label(driver.name)
-    if Names(result).columns[driver.name].kind != "categorical":
+    """Categories have no direction, so the highest is named."""
+    name, column = names.label(driver.name), Names(result).columns.get(driver.name)
+    if column and column.kind != "categorical":
         return label(f"breakdown.direction.{driver.direction}", name=name)
+    if found := next((found for found in result.associations if found.name == driver.name), None):
+        highest = max(found.groups, key=lambda group: group.observed or 0)
+        plain = found.clear and not found.response_class and found.gap != "reversed"
+        return label("breakdown.highest", name=name, level=highest.level) if plain else name
     effects = result.explanation.effects if result.explanation and display(result).predicts != "class" else ()
     effect = next((effect for effect in effects if effect.name == driver.name and effect.levels), None)
     if not effect:
