@@ -69,7 +69,9 @@ def predict(
     threshold: float | None,
 ) -> Predictions:
     """The rows in `frame`, or else at `data`. Under --by, each level's scorer takes the rows of its level."""
-    parts, headlines, warnings = [], [], []
+    parts = []
+    headlines: list[str] = []
+    warnings: list[str] = []
     for place, scorer in scorers.items():
         check_threshold(threshold, scorer.scoring.kind)
         progress.report("Reading the new rows")

@@ -58,9 +58,10 @@ def make_calculator(study: Study, evaluated: Mapping[str, Evaluated], result: Re
     intercepts = fit.score(blank)[-fit.outputs :, 0]
     low, high = (intercepts[0] + sum(end(own.effects)[0] for own in inputs) for end in (min, max))
     scores = np.linspace(low, high, SCORE_POINTS)
-    modelled = fit.inverse_link(scores[None]) if fit.outputs == 1 else None
+    errors: list[np.ndarray | None]
     if isinstance(sample.kind, Classes):
-        outcomes, limits = modelled, _chance_limits(sample, held)
+        outcomes = fit.inverse_link(scores[None]) if fit.outputs == 1 else None
+        limits = _chance_limits(sample, held)
         errors = [
             sample.mean(sample.kind.mistakes(sample.y[held.rows], own), held.rows)
             for own in (held.values, best_values, guesses)
@@ -68,7 +69,7 @@ def make_calculator(study: Study, evaluated: Mapping[str, Evaluated], result: Re
     else:
         conformal, exposure = Conformal.learn(study, held.rows, held.values), study.response.exposure
         per = exposure.per if exposure and sample.kind.link == "log" else 1
-        outcomes, limits = per * np.column_stack(conformal(modelled)), None
+        outcomes, limits = per * np.column_stack(conformal(fit.inverse_link(scores[None]))), None
         points = conformal.point(held.values), best.point(best_values), evaluated[BASELINE].point(guesses)
         # A censored value is not known, so neither is the miss.
         errors = [
@@ -161,7 +162,7 @@ def _input(fit: Explanatory, sample: Sample, j: int) -> CalculatorInput:
         bands = int(np.clip(np.sqrt(len(seen) / ROWS_PER_CELL), 2, MOST_BANDS))
         cuts = np.unique(blurred(np.quantile(seen, np.arange(1, bands) / bands), seen, sample.min_count))
         step = round_step((high - low) / 200)
-        cuts = cuts[cuts > low] if (cuts > low).any() else [(low + high) / 2]
+        cuts = cuts[cuts > low] if (cuts > low).any() else np.array([(low + high) / 2])
         own = {"grid": values, "cuts": cuts, "step": step if (seen % 1).any() else max(step, 1)}
     effects = np.nan_to_num(fit.basis(j, values)) @ fit.coefficients(j).T
     return CalculatorInput(name=variable.name, effects=effects.tolist(), **own)
@@ -221,7 +222,7 @@ def _typical(
 
     def typical(rows: np.ndarray, j: int, own: CalculatorInput) -> float:
         if own.levels:
-            return np.bincount(_codes(sample.variables[j], own, x[rows, j]) + 1, minlength=2)[1:].argmax()
+            return int(np.bincount(_codes(sample.variables[j], own, x[rows, j]) + 1, minlength=2)[1:].argmax())
         values = x[rows, j] if (~np.isnan(x[rows, j])).any() else sample.x[:, j]
         return np.clip(float(f"{np.round(np.nanmedian(values) / own.step) * own.step:.12g}"), own.grid[0], own.grid[-1])
 

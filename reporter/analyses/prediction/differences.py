@@ -60,7 +60,7 @@ def differences(
         if blank.mean() - marginal.missing > _least(len(x), trained_on, len(variables)):
             found.append(Difference(**shared, way="blank", share=blank.mean(), usual_share=marginal.missing))
         elif variable.column not in dates and not marginal.is_time and len(marginal.values) and not blank.all():
-            least = _least(np.count_nonzero(~blank), trained_on, len(variables))
+            least = _least(int(np.count_nonzero(~blank)), trained_on, len(variables))
             compare = _numbers if variable.kind == "numeric" else _levels
             if way := compare(variable, marginal, x[~blank, j], least):
                 found.append(Difference(**shared, **way))

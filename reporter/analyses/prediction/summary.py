@@ -41,7 +41,7 @@ def summarise(scored: Scored, min_count: int) -> PredictionSummary:
         flagged=scored.flagged.sum(),
         many_flagged=len(known) >= min_count and scored.flagged.mean() > MANY_FLAGGED,
         flags={name: warning(rows, scored.cells.get(name)) for name, rows in scored.flags.items()},
-        widened=warning(widened.any(axis=1), widened),
+        widened=warning(widened.sum(axis=1) > 0, widened),
         class_counts=() if scored.classes is None else np.bincount(scored.classes, minlength=len(scoring.classes)),
         middle=np.quantile(scored.value[known], [TAIL, 1 - TAIL]) if has_middle else None,
         totals=_totals(scored, scored.predicted[known]) if known.sum() >= min_count else (),
