@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from html import escape
 from pathlib import Path
@@ -95,12 +96,26 @@ class Analysis:
         """Write result.json and any predictions and model, for `load`."""
         return store.save(self.result, self.predictions, Path(folder), (), self._model)
 
-    def render(self, folder: str | os.PathLike[str], format: str | Sequence[str] | None = None, **looks: Any) -> Built:
-        """Save, and write the documents. `looks` (title, logo, audience and so on) replace the analysis's own."""
+    def render(
+        self,
+        folder: str | os.PathLike[str],
+        format: str | Sequence[str] | None = None,
+        *,
+        dictionary: str | os.PathLike[str] | None = None,
+        **looks: Any,
+    ) -> Built:
+        """Save, and write the documents. `looks` (title, logo, audience and so on) replace the analysis's own.
+
+        A `dictionary` gives labels and units; its level labels need a new analysis.
+        """
+        from reporter.runs.relabelling import relabelled
+
         appearance = parse(looks | ({"format": format} if format else {}), Appearance)
-        result = self.result.model_copy(update={"style": restyled(self.result.style, appearance)})
+        result, unmet = relabelled(self.result, Path(dictionary).expanduser()) if dictionary else (self.result, ())
+        result = result.model_copy(update={"style": restyled(result.style, appearance)})
         with warmed_up(appearance.format):
-            return _warned(store.save(result, self.predictions, Path(folder), appearance.format, self._model))
+            built = store.save(result, self.predictions, Path(folder), appearance.format, self._model)
+        return _warned(replace(built, warnings=(*unmet, *built.warnings)))
 
     def __repr__(self) -> str:
         drivers = [driver.name for driver in self.drivers]

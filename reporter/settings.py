@@ -24,7 +24,7 @@ from pydantic import (
 from reporter.errors import InputError, suggestion
 from reporter.results.base import ColumnKind, Transform
 
-Format = Literal["html", "pdf", "docx", "qmd", "xlsx"]
+Format = Literal["html", "pdf", "docx", "pptx", "qmd", "xlsx"]
 Question = Literal[
     "regression", "classification", "binary", "multiclass", "count", "amount", "proportion", "ordinal", "duration"
 ]
@@ -98,6 +98,17 @@ def _some(values: tuple[str, ...]) -> tuple[str, ...]:
     if not values:
         raise ValueError("give at least one")
     return tuple(dict.fromkeys(values))
+
+
+def _locale(name: str) -> str:
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        return str(Locale.parse(name.replace("-", "_")))
+    except (UnknownLocaleError, ValueError):
+        raise ValueError(
+            f"{name!r} is not a known locale. Give a language and country, such as en_US or de_DE"
+        ) from None
 
 
 Text = Annotated[str, BeforeValidator(_text)]
@@ -209,13 +220,16 @@ class Appearance(Options):
     """How the documents look. Changing these needs no new fit."""
 
     format: Annotated[tuple[Format, ...], BeforeValidator(split_names), AfterValidator(_some)] = option(
-        ("html", "pdf"), "LIST", "Any of html, pdf, docx, qmd and xlsx.", "commas"
+        ("html", "pdf"), "LIST", "Any of html, pdf, docx, pptx, qmd and xlsx.", "commas"
     )
     title: str | None = option(None, "TEXT", "The report's title.")
     author: str | None = option(None, "TEXT", "Who the report is from.")
     logo: Location | None = option(None, "FILE", "A picture for the first page.")
     accent: str | None = option(None, "#RRGGBB", "The accent colour.", pattern=r"^#[0-9a-fA-F]{6}$")
     paper: Literal["a4", "letter"] = option("a4", "", "The PDF's paper size.")
+    locale: Annotated[str, AfterValidator(_locale)] | None = option(
+        None, "NAME", "Write numbers and dates as in this locale, such as en_US or de_DE."
+    )
     notes: Annotated[dict[str, str], BeforeValidator(_pairs)] = option(
         {}, "SECTION=TEXT", "Your own note in a section.", "repeated", alias="note"
     )

@@ -63,7 +63,7 @@ def test_what_is_recorded_has_no_secret_and_nothing_about_the_machine():
         ("--test-size nan", "--test-size: 'nan' should be a finite number."),
         ("--folds many", "--folds: 'many' should be a valid integer."),
         ("--missing skip", "--missing: 'skip' should be 'impute' or 'drop'."),
-        ("--format html,doc", "--format: 'doc' should be 'html', 'pdf', 'docx', 'qmd' or 'xlsx'."),
+        ("--format html,doc", "--format: 'doc' should be 'html', 'pdf', 'docx', 'pptx', 'qmd' or 'xlsx'."),
         ("--format ,", "--format: give at least one."),
         ("--coords x", "--coords: give two columns, as X,Y, not 1."),
         ("--set tree.cp", "--set: 'tree.cp' should have the form NAME=VALUE."),

@@ -25,7 +25,7 @@ def style_from(settings: Appearance) -> Style:
         if key not in known:
             raise InputError(f"There is no section {key!r} to put a note in.{suggestion(key, known)}")
     return Style(
-        **settings.model_dump(include={"title", "author", "accent", "paper", "notes", "audience"}, exclude_none=True),
+        **settings.model_dump(include=Style.model_fields.keys() - {"logo"}, exclude_none=True),
         logo=_logo(settings.logo) if settings.logo else None,
         templates=_templates(settings.template) if settings.template else {},
     )

@@ -25,6 +25,7 @@ class Style(Part):
     logo: Logo | None = None
     accent: str = Field(default="#1f5c8b", pattern=r"^#[0-9a-fA-F]{6}$")
     paper: Literal["a4", "letter"] = "a4"
+    locale: str | None = None
     notes: dict[str, str] = {}
     audience: Literal["full", "summary"] = "full"
     templates: dict[str, str] = {}

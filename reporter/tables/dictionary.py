@@ -113,10 +113,10 @@ def apply_dictionary(table: Table, dictionary: Dictionary, kinds: Mapping[str, s
     table = replace(table, columns=tuple(columns.values()), notes=table.notes + notes)
     if not dictionary.row:
         return table
-    return replace(table, row_noun=dictionary.row, row_noun_plural=dictionary.rows or _plural(dictionary.row))
+    return replace(table, row_noun=dictionary.row, row_noun_plural=dictionary.rows or plural(dictionary.row))
 
 
-def _plural(noun: str) -> str:
+def plural(noun: str) -> str:
     irregular = {"person": "people", "child": "children", "woman": "women", "man": "men", "species": "species"}
     start, space, last = noun.rpartition(" ")
     regular = re.sub("(?<=[^aeiou])y$", "ie", last) + ("es" if last.endswith(("s", "x", "ch", "sh")) else "s")

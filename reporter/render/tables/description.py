@@ -1,10 +1,10 @@
 """One frozen description of a table, from which every format is written."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
-from reporter.render.text import numbers
+from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label
 from reporter.render.text.markup import one_line, sentence
 from reporter.render.text.names import Names
@@ -46,6 +46,7 @@ class ReportTable:
     rows: Sequence[Sequence[Any]]
     strong: Collection[int] = ()
     limit: int = 60
+    locale: str | None = field(default_factory=locales.current.get)
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.columns) for row in self.rows):
@@ -54,7 +55,8 @@ class ReportTable:
     def shown(self) -> list[tuple[str, ...]]:
         """The text of each cell that pages show, by row."""
         by_column = zip(*self.rows[: self.limit], strict=True)
-        return list(zip(*map(_texts, self.columns, by_column), strict=True))
+        with locales.using(self.locale):
+            return list(zip(*map(_texts, self.columns, by_column), strict=True))
 
     def raw(self) -> tuple[list[ReportColumn], list[list[Any]]]:
         """Columns and rows with one value a cell: a span becomes two columns."""

@@ -20,7 +20,7 @@ def predicate(names: Names, condition: Condition, most: int = 6) -> str:
         return label("conditions.is", levels=_either(levels, most))
     column = names.columns.get(condition.variable)
     is_date = column is not None and column.kind == "date"
-    lower, upper = (_limit(names, condition, value, is_date) for value in (condition.lower, condition.upper))
+    lower, upper = (_limit(names, condition, value) for value in (condition.lower, condition.upper))
     scale, limits = "date" if is_date else "number", "both" if lower and upper else "lower" if lower else "upper"
     return label(f"conditions.{scale}.{limits}", lower=lower, upper=upper)
 
@@ -36,13 +36,10 @@ def leaves_in_order(nodes: Sequence[TreeNode], at: int = 0) -> list[int]:
     return [leaf for child in nodes[at].children for leaf in leaves_in_order(nodes, child)] or [at]
 
 
-def _limit(names: Names, condition: Condition, value: float | None, is_date: bool) -> str:
+def _limit(names: Names, condition: Condition, value: float | None) -> str:
     if value is None:
         return ""
-    if is_date:
-        return numbers.date(value)
-    unit = names.unit(condition.variable)
-    return numbers.exact(value, condition.digits) + (unit if unit in ("", "%", "°") else f"\u00a0{unit}")
+    return names.in_units(numbers.exact(value, condition.digits), value, condition.variable)
 
 
 def _either(levels: Sequence[str], most: int) -> str:

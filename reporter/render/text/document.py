@@ -10,7 +10,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render.tables import ReportTable
-from reporter.render.text import markup, numbers
+from reporter.render.text import locales, markup, numbers
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
@@ -59,7 +59,8 @@ def compose_report(result: Result, whole: bool = False) -> Document:
     document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
     response = document.names.label(result.response.name)
     document.title = markup.one_line(result.style.title or label("text.title", response=response))
-    byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
+    with locales.using(result.style.locale):
+        byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
     document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
     return document
 
@@ -78,7 +79,7 @@ def compose(
     document = Document(Names(result, data), style or (result.style if result else Style()))
     env = environment(document.names, document.style.templates)
     env.globals.update(_Blocks(document).functions(), result=result, style=document.style, **(context or {}))
-    with blaming(document.style.templates):
+    with blaming(document.style.templates), locales.using(document.style.locale):
         loaded = env.get_template(template)
         text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
     document.markdown, document.headings, document.unresolved = arrange(str(text), document.style.notes)

@@ -145,6 +145,7 @@ _WORDING: dict[str, Any] = {
     "p": numbers.p_value,
     "span": numbers.span,
     "apart": numbers.apart,
+    "multiple": numbers.multiple,
     "spelled": numbers.spelled,
     "counted": numbers.counted,
     "join": _join,

@@ -5,14 +5,23 @@ Each topic is a TOML file in templates/labels/. The words are plain text, never 
 
 import tomllib
 from functools import cache
+from string import Formatter
 from typing import Any
 
+from reporter.render.text import locales
 from reporter.render.text.packaged import TEMPLATES
+
+
+class _Blanks(Formatter):
+    """`{count:,}` groups its digits as the locale does."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return locales.digits(value, 0) if format_spec == "," else format(value, format_spec)
 
 
 def label(key: str, /, **values: object) -> str:
     """The words at "topic.name" or "topic.table.name", with each `{blank}` filled from `values`."""
-    return _entry(key, str).format(**values)
+    return _Blanks().format(_entry(key, str), **values)
 
 
 def labels(key: str) -> dict[str, str]:

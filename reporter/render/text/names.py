@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reporter.render.text import numbers
+from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
 from reporter.render.text.markup import one_line
 from reporter.render.text.packaged import TEMPLATES
@@ -12,6 +12,8 @@ from reporter.results.model import Traits
 from reporter.results.result import Result
 
 MODELS = tuple(path.name.removesuffix(".md.j2") for path in (TEMPLATES / "models").glob("*.md.j2"))
+# A currency's sign, as in "US$", and what may follow the number: "£3.2m", "€40 per hour".
+_MONEY = re.compile(r"([A-Z]{0,2}[$£¥\u20a0-\u20bf])((?:k|m|bn)?(?:[ /]\D.*)?)")
 
 
 class Names:
@@ -52,25 +54,34 @@ class Names:
 
     def amount(self, value: float | None, name: str, style: str = "number") -> str:
         """A value of a column with its unit, as "4.80 °C". For a date column, days since 1970 become the date."""
-        return self._in_units(numbers.FORMATS[style](value), value, name)
+        return self.in_units(numbers.FORMATS[style](value), value, name)
 
     def amounts_apart(self, first: float, second: float, name: str) -> tuple[str, str]:
         """Two amounts, with enough digits to differ."""
         texts = numbers.apart(first, second)
-        return self._in_units(texts[0], first, name), self._in_units(texts[1], second, name)
+        return self.in_units(texts[0], first, name), self.in_units(texts[1], second, name)
 
     def along(self, value: float, name: str, grid: Sequence[float]) -> str:
         """A place on a predictor's axis: to about 1% of the range of `grid`, and never rounded to zero."""
         reach = max(grid) - min(grid)
         rounded = round(value, numbers.decimals_for(reach / 3, 2)) if reach else value
-        return self._in_units(numbers.exact(rounded, 12) if rounded else numbers.exact(value, 2), value, name)
+        return self.in_units(numbers.exact(rounded, 12) if rounded else numbers.exact(value, 2), value, name)
 
-    def _in_units(self, text: str, value: float | None, name: str) -> str:
+    def amounts_between(self, lower: float, upper: float, name: str) -> str:
+        """A range that follows an amount, and so repeats no unit but a currency's sign: "£3,500 to £4,500"."""
+        money = _MONEY.fullmatch(self.unit(name))
+        return numbers.between(*(self.amounts_apart(lower, upper, name) if money else numbers.apart(lower, upper)))
+
+    def in_units(self, text: str, value: float | None, name: str) -> str:
+        """`text`, which is `value` in figures, with the column's unit."""
         column = self.columns.get(name)
         if column and column.kind == "date":
             return numbers.date(value)
         unit = self.unit(name) if numbers.is_defined(value) else ""
-        return text + (unit if unit in ("", "%", "°") else f"\u00a0{unit}")
+        if money := _MONEY.fullmatch(unit):
+            size = text.removeprefix(numbers.MINUS)
+            return text.removesuffix(size) + locales.money(size, money[1]) + money[2]
+        return locales.percentage(text) if unit == "%" else text + (unit if unit in ("", "°") else f"\u00a0{unit}")
 
     def counted(self, rows: int) -> str:
         """ "1,994 streams"."""

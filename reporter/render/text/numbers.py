@@ -2,10 +2,12 @@
 
 import datetime as dt
 import math
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from numbers import Integral
 from typing import TypeGuard
 
+from reporter.render.text import locales
 from reporter.render.text.labels import label
 
 MINUS = "−"
@@ -25,10 +27,10 @@ def decimals_for(value: float, digits: int = 3) -> int:
     return digits - 1 - int(f"{value:.{digits - 1}e}".partition("e")[2])
 
 
-def fixed(value: float | None, decimals: int = 2) -> str:
+def fixed(value: float | None, decimals: int = 2, grouped: bool = True) -> str:
     if not is_defined(value):
         return UNDEFINED
-    return f"{round(value, decimals):z,.{max(decimals, 0)}f}".replace("-", MINUS)
+    return locales.digits(round(value, decimals), max(decimals, 0), grouped).replace("-", MINUS)
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -40,7 +42,7 @@ def number(value: float | None, digits: int = 3) -> str:
     if 1e-6 <= abs(value) < 1e12:
         return fixed(value, decimals_for(value, digits))
     mantissa, _, exponent = f"{value:.{digits - 1}e}".partition("e")
-    return f"{mantissa.replace('-', MINUS)}\u00a0×\u00a010{str(int(exponent)).translate(_SUPERSCRIPT)}"
+    return f"{fixed(float(mantissa), digits - 1)}\u00a0×\u00a010{str(int(exponent)).translate(_SUPERSCRIPT)}"
 
 
 def rough(value: float | None) -> str:
@@ -51,9 +53,22 @@ def exact(value: float | None, digits: int = 6) -> str:
     """A value of the data, a threshold or a setting: no trailing zeros, no whole digit lost, and years as 1995."""
     if not is_defined(value) or not 1e-6 <= abs(value) < 1e12:
         return number(value)
-    text = fixed(value, max(decimals_for(value, digits), 0))
-    text = text.rstrip("0").rstrip(".") if "." in text else text
-    return text.replace(",", "") if abs(value) < 10_000 else text
+    return fixed(value, _places(value, digits), grouped=abs(value) >= 10_000)
+
+
+def _places(value: float, digits: int) -> int:
+    """The decimal places up to the last of `digits` significant digits that is not a zero."""
+    return len(f"{value:.{max(decimals_for(value, digits), 0)}f}".partition(".")[2].rstrip("0"))
+
+
+def ticks(values: Sequence[float], even: bool) -> list[str]:
+    """An axis's labels. `even` steps share their decimals, and rounding error must not turn their 0 into 10⁻¹⁷."""
+    size = max(map(abs, values), default=0)
+    values = [0 if even and abs(value) < size * 1e-12 else value for value in values]
+    if even and all(not value or 1e-6 <= abs(value) < 1e12 for value in values):
+        decimals = max((_places(value, 10) for value in values), default=0)
+        return [fixed(value, decimals, grouped=size >= 10_000) for value in values]
+    return [re.sub("[.,]00(?=\u00a0×)", "", exact(value, 10)).removeprefix("1\u00a0×\u00a0") for value in values]
 
 
 def signed(value: float | None, digits: int = 3) -> str:
@@ -83,20 +98,38 @@ def percent(share: float | None, decimals: int | None = None) -> str:
         decimals = int(0 < abs(value) < 9.95 or 99 < value < 100)
     step = 10**-decimals
     if 0 < value < step / 2:
-        return f"<\u00a0{fixed(step, decimals)}%"
+        return "<\u00a0" + locales.percentage(fixed(step, decimals))
     if 100 - step / 2 <= value < 100:
-        return f">\u00a0{fixed(100 - step, decimals)}%"
-    return f"{fixed(value, decimals)}%"
+        return ">\u00a0" + locales.percentage(fixed(100 - step, decimals))
+    return locales.percentage(fixed(value, decimals))
+
+
+def times(ratio: float | None) -> str:
+    """A ratio as 0.45, 1.26, 2.7 or 14."""
+    return fixed(ratio, 2) if is_defined(ratio) and 0.1 <= ratio < 2 else rough(ratio)
+
+
+def multiple(high: float | None, low: float | None) -> str:
+    """One figure as a round multiple of another: "twice", "nearly three times". Empty where no such phrase fits."""
+    if not is_defined(high) or not is_defined(low) or low <= 0 or not 1.85 <= high / low < 20:
+        return ""
+    whole = math.floor(high / low + 0.25)
+    beyond = high / low - whole
+    way = "just" if abs(beyond) <= 0.025 * whole else "over" if beyond > 0 else "nearly"
+    phrase = label("text.twice") if whole == 2 else label("text.times", count=spelled(whole))
+    return label(f"text.multiple.{way}", multiple=phrase)
 
 
 def chance(share: float) -> str:
     """A predicted probability, which is never trusted to its extremes."""
-    return label("text.under_one") if share < 0.01 else label("text.over_99") if share > 0.99 else percent(share)
+    if share < 0.01:
+        return label("text.under", limit=percent(0.01, 0))
+    return label("text.over", limit=percent(0.99, 0)) if share > 0.99 else percent(share)
 
 
 def p_cell(p: float | None) -> str:
     """ "0.032" or "< 0.001"."""
-    return "<\u00a00.001" if is_defined(p) and p < SMALLEST_P else fixed(p, 3)
+    return "<\u00a0" + fixed(SMALLEST_P, 3) if is_defined(p) and p < SMALLEST_P else fixed(p, 3)
 
 
 def stars(p: float | None) -> str | None:
@@ -142,12 +175,9 @@ def as_date(value: dt.date | str | float) -> dt.date:
     )
 
 
-def date(value: dt.date | str | float | None) -> str:
-    """ "2 January 2027"."""
-    if value is None:
-        return UNDEFINED
-    day = as_date(value)
-    return f"{day.day} {day:%B} {day.year}"
+def date(value: dt.date | str | float | None, parts: str = "yMMMMd") -> str:
+    """ "2 January 2027", or only the `parts` "yMMMM" or "y"."""
+    return UNDEFINED if value is None else locales.calendar(as_date(value), parts)
 
 
 FORMATS: dict[str, Callable[..., str]] = {
@@ -159,5 +189,6 @@ FORMATS: dict[str, Callable[..., str]] = {
     "count": count,
     "percent": percent,
     "chance": chance,
+    "times": times,
     "date": date,
 }

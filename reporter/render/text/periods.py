@@ -25,10 +25,15 @@ def period(time: float, forecast: Forecast) -> str:
     named = {
         "year": str(moment.year),
         "quarter": label("forecast.quarter", quarter=(moment.month + 2) // 3, year=moment.year),
-        "month": f"{moment:%B} {moment.year}",
+        "month": numbers.date(moment, "yMMMM"),
         "week": label("forecast.week", date=day),
     }
     return named.get(forecast.unit) or (f"{day}, {moment:%H:%M}" if forecast.unit == "hour" or time % 1 else day)
+
+
+def tick(moment: dt.date, daily: bool) -> str:
+    """On an axis: "4 Mar"; or where ticks are months apart, "Mar", and the year in place of January."""
+    return numbers.date(moment, "MMMd" if daily else "LLL" if moment.month > 1 else "y")
 
 
 def rule(code: Rule, forecast: Forecast) -> str:
