@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from markupsafe import Markup
+
 from reporter.render.text import markup
 from reporter.render.text.labels import label
 
@@ -38,6 +40,16 @@ def outside_code(markdown: str, change: Callable[[str], str]) -> str:
         pieces += [change(markdown[start : block.start()]), block[0]]
         start = block.end()
     return "".join([*pieces, change(markdown[start:])])
+
+
+def nested(markdown: str, depth: int) -> Markup:
+    """With its headings moved down, so that `#` is of the level `depth`."""
+
+    def lower(found: re.Match[str]) -> str:
+        return "#" * min(len(found[1]) + depth - 1, 4) + " "
+
+    text = str(markup.escape(markdown))
+    return markup.apart(outside_code(text, lambda part: re.sub(r"(?m)^[ \t]*(#{1,4}) ", lower, part)))
 
 
 def arrange(markdown: str, notes: Mapping[str, str]) -> tuple[str, list[Heading], list[str]]:
