@@ -41,7 +41,10 @@ class Provenance(Part):
 
 
 class Result(Part):
-    """Everything that a report says. `models` runs from simple to flexible, and `drivers` from the strongest."""
+    """Everything that a report says. `models` runs from simple to flexible, and `drivers` from the strongest.
+
+    `withheld` is False only for a result read from schema 1, which may hold what must not be forwarded.
+    """
 
     schema_version: Literal[2] = 2
     task: Task
@@ -67,6 +70,7 @@ class Result(Part):
     predictions: PredictionSummary | None = None
     profile: Profile | None = None
     changes: Changes | None = None
+    withheld: bool = True
     style: Style = Field(default_factory=Style)
     provenance: Provenance
 

@@ -15,7 +15,6 @@ from reporter.results.breakdown import Breakdown
 from reporter.results.result import SCHEMA_VERSION, Result
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import OVERVIEW, RESULT
-from reporter.runs.migration import migrate
 from reporter.version import __version__
 
 if TYPE_CHECKING:
@@ -42,6 +41,19 @@ class Edition:
 
 
 def load_result(folder: Path | str) -> Result:
+    """The result as it may be written again."""
+    return forwardable(load_whole(folder))
+
+
+def forwardable(result: Result) -> Result:
+    if result.withheld:
+        return result
+    from reporter.runs.migration.disclosure import withhold_stored
+
+    return withhold_stored(result)
+
+
+def load_whole(folder: Path | str) -> Result:
     """The result in a report's folder, or in the result.json that is named."""
     path = Path(folder)
     return _load(path if path.is_file() else path / RESULT, _result)
@@ -93,7 +105,12 @@ def schema() -> str:
 
 
 def _result(stored: Any) -> Result:
-    return migrate(stored) if stored["schema_version"] == 1 else Result.model_validate(stored)
+    if stored["schema_version"] != 1:
+        return Result.model_validate(stored)
+    # The migration needs the numerical libraries, which rendering otherwise does without.
+    from reporter.runs.migration.steps import migrate
+
+    return migrate(stored)
 
 
 def _load(path: Path, interpret: Callable[[Any], Stored]) -> Stored:

@@ -35,6 +35,10 @@ def test_every_result_loads_with_the_numbers_that_it_stored():
         assert [driver.name for driver in result.drivers] == [driver["name"] for driver in stored["drivers"]]
         for key, model in stored["models"].items():
             assert result.models[key].metrics.model_dump() == model["metrics"]
+        terms = [term["term"] for term in stored["models"]["linear"]["coefficients"]]
+        assert [term.term for term in result.models["linear"].coefficients] == terms
+        assert result.overview.preview.model_dump(mode="json") == stored["overview"]["preview"]
+        assert [column.maximum for column in result.data.columns] == [c["maximum"] for c in stored["data"]["columns"]]
         assert type(result).model_validate_json(result.model_dump_json()) == result
 
 
@@ -44,6 +48,15 @@ def test_a_folder_renders_with_its_override(name):
     pages = [path for path in Path("reports", name).rglob("report.html") if "history" not in path.parts]
     assert pages
     assert all("go to the logistics team" in page.read_text(encoding="utf-8") for page in pages)
+
+
+def test_what_is_written_again_has_no_rows_and_the_original_is_kept():
+    folder = Path("reports/orders-late")
+    original = (folder / "result.json").read_bytes()
+    reporter.load(folder).save("copy")
+    assert run(["render", str(folder), "--title", "Late orders", "--jobs", "1"]) == 0
+    assert [reporter.load(place).result.overview.preview for place in ("copy", folder)] == [None, None]
+    assert original in [path.read_bytes() for path in folder.glob("history/*/result.json")]
 
 
 def test_a_project_refreshes_and_keeps_its_history():

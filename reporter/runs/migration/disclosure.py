@@ -1,4 +1,4 @@
-"""Schema 1 stored rows, exact extremes, rare levels and paths. They are binned, rounded or left behind on reading."""
+"""Schema 1 stored a preview, exact extremes, rare levels and paths. They load, but reach nothing that is written."""
 
 from typing import Any
 
@@ -7,13 +7,8 @@ import numpy as np
 from reporter.analyses.disclosure.levels import without_levels
 from reporter.analyses.disclosure.provenance import shareable
 from reporter.analyses.disclosure.withholding import left_out, without_small_leaves
-from reporter.analyses.first_look.pictures import bars, panels
-from reporter.analyses.structure.timeline import run_means
-from reporter.models.linear.inference.diagnostics import residual_panels
 from reporter.results.data import MIN_COUNT
-from reporter.results.overview import PairAxis
 from reporter.results.result import Result
-from reporter.study.disclosure.cells import bin_points
 from reporter.study.disclosure.identifiers import holds_remarks, is_contact, names_people
 from reporter.study.disclosure.rounding import blurred, outward
 
@@ -24,28 +19,16 @@ _PROFILE_CUTS = 19
 _QUOTES = ("example", "examples", "first", "label", "levels", "level", "date")
 
 
-def reshape(stored: Stored) -> None:
+def withhold_stored(result: Result) -> Result:
+    """The result without what an analysis withholds today."""
+    stored = result.model_dump(mode="json")
+    stored["overview"]["preview"] = None
     _ranges(stored)
-    _first_look(stored["overview"])
     _quoted_values(stored)
-    if scatter := stored["comparison"].get("scatter"):
-        x, y = _take(scatter, "predicted", "observed")
-        stored["comparison"]["scatter"] = bin_points(x, y, MIN_COUNT)
-    for model in stored["models"].values():
-        _model(model)
-    structure = stored.get("structure") or {}
-    if space := structure.get("space"):
-        x, y, response, fold, residual = _take(space["map"], "x", "y", "response", "fold", "residual")
-        means, modes = {"residual": residual}, {"fold": fold}
-        (modes if stored["task"] == "multiclass" else means)["response"] = response
-        space["map"] = bin_points(x, y, MIN_COUNT, means, modes)
-    if (timeline := structure.get("timeline")) and MIN_COUNT * len(timeline["times"]) > stored["data"]["rows_used"]:
-        keys = ("times", "observed", "predicted")
-        timeline |= dict(zip(keys, run_means(_take(timeline, *keys), MIN_COUNT), strict=True))
-
-
-def _take(part: Stored, *keys: str) -> list[np.ndarray]:
-    return [np.array(part.pop(key), float) for key in keys]
+    result = Result.model_validate(stored | {"withheld": True})
+    columns = tuple(left_out(column) if column.role == "excluded" else column for column in result.data.columns)
+    update = {"data": result.data.model_copy(update={"columns": columns}), "provenance": shareable(result.provenance)}
+    return without_levels(without_small_leaves(result.model_copy(update=update), MIN_COUNT), _hidden(result))
 
 
 def _ranges(stored: Stored) -> None:
@@ -61,9 +44,6 @@ def _ranges(stored: Stored) -> None:
         response["minimum"], response["maximum"] = outward(
             np.array([response["minimum"], response["maximum"]]), MIN_COUNT
         )
-    for note in response.get("notes", ()):
-        if note["code"] == "classes_left_out" and "classes" in note["values"]:
-            note["values"] = {"count": len(note["values"]["classes"])}
     for part in (stored["data"], *columns.values()):
         for note in part.get("notes", ()):
             quotes = _QUOTES + ("value",) * (note["code"] != "suspect_code")
@@ -87,48 +67,6 @@ def _quoted_values(stored: Stored) -> None:
         predictions |= {"first": [], "by_model": {}}
     if changes := stored.get("changes"):
         changes["levels"] = [change for change in changes["levels"] if change["rows"] >= MIN_COUNT * change["count"]]
-
-
-def _first_look(overview: Stored) -> None:
-    overview["preview"] = None
-    for spread in filter(None, (overview.get("distribution"), overview.get("transformed"))):
-        edges, counts = _take(spread, "edges", "counts")
-        spread["quartiles"] = blurred(spread["quartiles"], edges, MIN_COUNT).tolist()
-        spread |= bars(blurred(edges, edges, MIN_COUNT), counts, outward(edges, MIN_COUNT), MIN_COUNT)
-    if pairs := overview.get("pairs"):
-        values = [_take(points, "values")[0] for points in pairs]
-        overview["panels"] = panels([PairAxis(**points) for points in pairs], values, MIN_COUNT)
-
-
-def _model(model: Stored) -> None:
-    if found := (model.get("diagnostics") or {}).get("residuals"):
-        fitted, raw, scaled, leverage, _ = _take(
-            found, "fitted", "residual", "standardised", "leverage", "normal_quantile"
-        )
-        binned = residual_panels(fitted, raw, scaled, leverage, MIN_COUNT)
-        found |= binned.model_dump(exclude={"bin_fitted", "bin_residual"})
-    if steps := model.get("steps"):
-        x, y = _take(steps, "x", "y")
-        steps["cells"] = bin_points(x, y, MIN_COUNT)
-        edges = np.array(steps["edges"])
-        ends = outward(edges, MIN_COUNT)
-        slope = np.diff(steps["line"])[0] / np.ptp(edges)
-        steps["line"] = [steps["line"][0] + slope * (end - edges[0]) for end in ends]
-        steps["edges"] = [ends[0], *edges[1:-1], ends[1]]
-    if regions := model.get("regions"):
-        x, y, classes = _take(regions, "x", "y", "classes")
-        regions["cells"] = bin_points(x, y, MIN_COUNT, groups=classes)
-        for axis in ("x", "y"):
-            sides = np.array([region[axis] for region in regions["regions"]])
-            wider = dict(zip((sides.min(), sides.max()), outward(np.unique(sides), MIN_COUNT), strict=True))
-            for region in regions["regions"]:
-                region[axis] = [wider.get(side, side) for side in region[axis]]
-
-
-def complete(result: Result) -> Result:
-    columns = tuple(left_out(column) if column.role == "excluded" else column for column in result.data.columns)
-    update = {"data": result.data.model_copy(update={"columns": columns}), "provenance": shareable(result.provenance)}
-    return without_levels(without_small_leaves(result.model_copy(update=update), MIN_COUNT), _hidden(result))
 
 
 def _hidden(result: Result) -> dict[str, set[str]]:

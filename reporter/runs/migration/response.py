@@ -1,10 +1,6 @@
-"""Schema 1 stored neither the kind of response nor the verdicts on performance, and named rare classes."""
+"""Schema 1 did not store the kind of response, and named the classes that were too rare to use."""
 
 from typing import Any
-
-from reporter.analyses.performance.verdicts import judge as complete
-
-__all__ = ["complete", "reshape"]
 
 
 def reshape(stored: dict[str, Any]) -> None:
