@@ -14,6 +14,7 @@ from reporter.render import fonts
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, themed
 from reporter.render.text.document import Document, find
+from reporter.render.text.locales import using
 
 # matplotlib's settings belong to the whole process.
 _DRAWING = threading.Lock()
@@ -44,7 +45,12 @@ class FigureRenderer:
     @contextmanager
     def _drawn(self, key: str) -> Iterator[Figure]:
         drawing = self.document.figures[key]
-        with _DRAWING, themed(self.accent, self.fonts.families), _quiet_about_fonts():
+        with (
+            _DRAWING,
+            themed(self.accent, self.fonts.families),
+            _quiet_about_fonts(),
+            using(self.document.style.locale),
+        ):
             canvas = Canvas(self.document.names, self.accent)
             find("figures", drawing.function)(canvas, *drawing.args, **drawing.kwargs)
             yield canvas.finish()

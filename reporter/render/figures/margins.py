@@ -13,7 +13,7 @@ from matplotlib.transforms import Transform, offset_copy
 
 from reporter.render import fonts
 from reporter.render.figures import theme
-from reporter.render.text import numbers
+from reporter.render.text import locales, numbers
 
 # In points.
 LINE = 11.0
@@ -76,20 +76,17 @@ def _name_ticks(axis: Axis, most: float) -> None:
 
 
 class _Plain(ticker.Formatter):
+    """It keeps its locale, since a figure that is handed to a user is drawn again later."""
+
+    def __init__(self) -> None:
+        self.locale = locales.current.get()
+
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return numbers.exact(x, 10).replace(".00\u00a0", "\u00a0").removeprefix("1\u00a0×\u00a0")
+        return self.format_ticks([x])[0]
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        """With the same decimals on an evenly spaced axis, where rounding error must not turn 0 into 10⁻¹⁷."""
-        if len(values) < 2 or self.axis.get_scale() != "linear":  # type: ignore[union-attr]
-            return [self(value) for value in values]
-        size = max(map(abs, values))
-        texts = [self(0 if abs(value) < size * 1e-12 else value) for value in values]
-        if any("10" in text and not text[-1].isdecimal() for text in texts):
-            return texts
-        decimals = max(len(text.partition(".")[2]) for text in texts)
-        texts = [numbers.fixed(value, decimals) for value in values]
-        return texts if size >= 10_000 else [text.replace(",", "") for text in texts]
+        with locales.using(self.locale):
+            return numbers.ticks(values, even=self.axis.get_scale() == "linear")  # type: ignore[union-attr]
 
 
 def _make_room(ax: Axes, width: float, height: float) -> bool:
