@@ -21,7 +21,7 @@ BOOSTING = {"rounds": 40, "eta": 0.04, "depth": 3, "subsample": 0.8, "colsample"
 
 def text(key, m, task="regression", beats=True, template=None, **others):
     ranking = tuple(make(Standing, model=name, beats_baseline=beats) for name in (key, *others))
-    comparison = make(Comparison, metric="rmse" if task == "regression" else "log_loss", ranking=ranking)
+    comparison = make(Comparison, metric="rmse" if task == "regression" else "log_loss", ranking=ranking, simplest=key)
     absent = {name: PlainResult(status="skipped") for name in ("baseline", "forest")}
     models = with_verdicts(absent | {key: m, **others}, comparison.metric)
     whole = result(task, COLUMNS, models=models, comparison=comparison, best_model=key)
