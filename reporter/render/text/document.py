@@ -1,5 +1,6 @@
 """Runs templates into a Document: Markdown, with the tables and figures that it places. Every format starts here."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,7 +15,7 @@ from reporter.render.text import locales, markup, numbers
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
-from reporter.render.text.outline import Heading, arrange
+from reporter.render.text.outline import PLACED, Heading, arrange, nested
 from reporter.results.data import Data
 from reporter.results.result import Result
 from reporter.results.style import Style
@@ -55,14 +56,29 @@ class Document:
 
 
 def compose_report(result: Result, whole: bool = False) -> Document:
-    """The report for the style's audience; or, with `whole`, the full write-up whatever the audience."""
+    """The report for the style's audience; or, with `whole`, the full write-up and all that it has no room for."""
     document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
+    if whole:
+        _add_omitted(document, compose("report.md.j2", result, context={"exhaustive": True}))
     response = document.names.label(result.response.name)
     document.title = markup.one_line(result.style.title or label("text.title", response=response))
     with locales.using(result.style.locale):
         byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
     document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
     return document
+
+
+def _add_omitted(document: Document, exhaustive: Document) -> None:
+    """They follow the report's own tables and figures without a number, so that those keep theirs."""
+    for block in PLACED.finditer(exhaustive.markdown):
+        key = block["key"]
+        if key in document.tables or key in document.figures:
+            continue
+        if block["kind"] == "table":
+            document.tables[key] = exhaustive.tables[key]
+        else:
+            document.figures[key] = exhaustive.figures[key]
+        document.markdown += "\n" + re.sub(r"(?m)^\*\*.*?\*\* ", "", block[0], count=1) + "\n"
 
 
 def compose(
@@ -104,6 +120,7 @@ class _Blocks:
             "teaching": lambda title, *, caller: _block("teaching", title, caller()),
             "caution": lambda title=None, *, caller: _block("caution", title or label("text.caution"), caller()),
             "detail": lambda title=None, *, caller: _block("detail", title or label("text.detail"), caller()),
+            "nested": nested,
             "anchor": lambda key: Markup(f"{{#{markup.identifier(key)}}}"),
             "ref": lambda key: Markup(f"[](#{markup.identifier(key)})"),
             "link": lambda text, address: Markup(f"[{markup.escape(text)}]({_quoted(address)})"),
