@@ -17,7 +17,7 @@ from reporter.results.result import Result
 from reporter.runs import build as building
 from reporter.runs import store
 from reporter.runs.folder.publishing import MODEL_FILE, PREDICTIONS
-from reporter.runs.loading import load_result
+from reporter.runs.loading import load_whole
 from reporter.runs.store import Built
 from reporter.settings import Appearance, Settings, Supplied, parse
 
@@ -173,7 +173,7 @@ def build(data: "Data", response: str, *, estimators: Mapping[str, Any] | None =
 def load(folder: str | os.PathLike[str]) -> Analysis:
     """The analysis that `build` or `save` left in a folder."""
     path = Path(folder)
-    result = load_result(path)
+    result = load_whole(path)
     home = (path.parent if path.is_file() else path).resolve()
     asked = result.predictions or (result.forecast and result.forecast.projection)
     predictions = read_predictions(home / PREDICTIONS) if asked and (home / PREDICTIONS).exists() else None
