@@ -10,8 +10,8 @@ def association(names: Names, name: str) -> Association:
     return next(found for found in names.result.associations if found.name == name)
 
 
-def group(names: Names, found: Group, of: Association) -> str:
-    """A level, a month, a value, or a band such as "under 12" or "48 or more"."""
+def group(names: Names, found: Group, of: Association, short: bool = False) -> str:
+    """A level, a month, a value, or a band such as "under 12" or "48 or more"; if `short`, "< 12" or "≥ 48"."""
     if found.level is not None or found.label:
         return found.level or found.label or ""
     if of.form == "flag":
@@ -23,13 +23,13 @@ def group(names: Names, found: Group, of: Association) -> str:
     if found.value is not None:
         return text(found.value)
     ends = "below" if found.start is None else "above" if found.stop is None else "between"
-    kind = "dates" if of.form == "dates" else "bands"
+    kind = "dates" if of.form == "dates" else "short" if short else "bands"
     return label(f"associations.{kind}.{ends}", start=text(found.start), stop=text(found.stop))
 
 
-def counted(names: Names, found: Group, of: Association) -> str:
+def counted(names: Names, found: Group, of: Association, short: bool = False) -> str:
     """The group with its size: "Monthly (1,650)"."""
-    return f"{group(names, found, of)} ({numbers.count(found.total or found.rows)})"
+    return f"{group(names, found, of, short)} ({numbers.count(found.total or found.rows)})"
 
 
 def measure(names: Names, of: Association | None = None) -> tuple[str, float]:
