@@ -1,8 +1,9 @@
 """Whole-process times against the alternatives, side by side in one run. Prints a Markdown table.
 
-    python benchmarks/speed.py --shared ../shared --r-bin ~/r-env/bin --mljar-python ~/mljar/bin/python [PART ...]
+    python -m benchmarks.speed --r-bin R/bin --mljar-python PYTHON --released CHECKOUT --autogluon PYTHON [PART ...]
 
-R needs the packages that shared/baseline/README.md lists, and `--mljar-python` an environment with mljar-supervised.
+R needs the packages that shared/baseline/README.md lists, with modeldata, mlbench and ISLR. `--mljar-python` has
+mljar-supervised, `--autogluon` is as in accuracy.py, and `--released` is a checkout of commit 028703b.
 """
 
 import argparse
@@ -12,13 +13,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
+from benchmarks import shapes
 
-REPORTER = [sys.executable, "-m", "reporter"]
+ROOT = Path(__file__).resolve().parents[1]
+REPORTER = [sys.executable, "-P", "-m", "reporter"]
 WORKSHOP = ["--models", "workshop", "--missing", "drop", "--validation", "random", "--format", "html"]
 UNUSED = "bfi_perchangeperyr,aspect_degree,site_id,bfi_pval,centroid_lon"
 
@@ -26,22 +27,22 @@ COMPLETE_ROWS = """
 args <- commandArgs(TRUE); rows <- readRDS(args[1])
 write.csv(na.omit(rows[setdiff(names(rows), strsplit(args[3], ",")[[1]])]), args[2], row.names = FALSE)
 """
-AS_BINARY = """
-args <- commandArgs(TRUE); rows <- readRDS(args[1])
-rows$bfi_mean <- factor(ifelse(rows$bfi_mean > median(rows$bfi_mean), "yes", "no")); saveRDS(rows, args[2])
-"""
+EXPORT = "args <- commandArgs(TRUE); write.csv(getExportedValue(args[1], args[2]), args[3], row.names = FALSE)"
 MLJAR = """
 import sys, tempfile, pandas
 from supervised import AutoML
 rows = pandas.read_csv(sys.argv[1])
-AutoML(mode="Explain", results_path=tempfile.mkdtemp(dir=sys.argv[2])).fit(rows.drop(columns="bfi_mean"), rows.bfi_mean)
+y = rows.pop(sys.argv[3])
+AutoML(mode="Explain", results_path=tempfile.mkdtemp(dir=sys.argv[2])).fit(rows, y)
 """
+FROM_PYTHON = "import sys, reporter; reporter.build(sys.argv[1], sys.argv[2], out=sys.argv[3])"
 
 
 @dataclass
 class Timing:
     seconds: float
     gigabytes: float
+    cpu: float
 
     def __str__(self):
         return f"{self.seconds:.2f} s" if self.seconds < 10 else f"{self.seconds:.1f} s"
@@ -57,20 +58,21 @@ class Bench:
         path = f"{self.arguments.r_bin}{os.pathsep}" * (command[0] == self.r) + os.environ["PATH"]
         with tempfile.TemporaryFile() as output:
             started = time.perf_counter()
-            process = subprocess.Popen(command, env=os.environ | {"PATH": path}, stdout=output, stderr=output)
+            process = subprocess.Popen(
+                command, env=os.environ | {"PATH": path, "PYTHONPATH": str(ROOT)}, stdout=output, stderr=output
+            )
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
             output.seek(0)
             if os.waitstatus_to_exitcode(status) != (2 if "--no-such-flag" in command else 0):
                 sys.exit(f"{command} failed:\n{output.read().decode()[-2000:]}")
-        return Timing(seconds, usage.ru_maxrss / 1e6)
+        return Timing(seconds, usage.ru_maxrss / 1e6, usage.ru_utime + usage.ru_stime)
 
     def race(self, *commands, runs=None):
         """The median time of each command, taking turns."""
         rounds = [[self.once(command) for command in commands] for _ in range(runs or self.arguments.runs)]
         return [
-            Timing(statistics.median(t.seconds for t in own), max(t.gigabytes for t in own))
-            for own in zip(*rounds, strict=True)
+            Timing(*map(statistics.median, zip(*map(astuple, own), strict=True))) for own in zip(*rounds, strict=True)
         ]
 
     def build(self, data, response, *flags):
@@ -86,13 +88,21 @@ class Bench:
         self.r_script(["-e", COMPLETE_ROWS.strip().replace("\n", "; ")], self.watersheds, path, UNUSED)
         return path
 
-    def simulated(self, rows, binary):
-        path = self.scratch / f"watersheds-{rows}.rds"
-        if not path.exists():
-            self.r_script([str(self.arguments.shared / "baseline/make_watersheds.R")], path, rows)
-        if binary:
-            self.r_script(["-e", AS_BINARY.strip().replace("\n", "; ")], path, path := path.with_suffix(".binary.rds"))
+    def exported(self, package, name):
+        self.r_script(["-e", EXPORT], package, name, path := self.scratch / f"{name}.csv")
         return path
+
+    def simulated(self, make, *size):
+        """The command that builds a report on one of the tables in shapes.py."""
+        frame, response, flags = make(*size)
+        frame.to_parquet(path := self.scratch / f"{make.__name__}.parquet")
+        return self.build(path, response, *flags)
+
+    def released(self, command):
+        """The same build by the released code, into a folder of its own."""
+        out = command.index("--out") + 1
+        words = [*command[:out], f"{command[out]}-released", *command[out + 1 :]]
+        return ["env", f"PYTHONPATH={self.arguments.released.resolve()}", *words]
 
 
 def row(work, ours, against="", theirs="", ratio=""):
@@ -107,71 +117,66 @@ def workshop(bench):
     for data, response, unused in tables:
         ours = bench.build(data, response, *WORKSHOP, *(["--drop", unused] if unused else []))
         script = str(bench.arguments.shared / "baseline/run_workshop.R")
-        forests = ("ranger", "randomForest")
-        rivals = [[bench.r, script, str(data), response, str(bench.scratch / "r"), unused, name] for name in forests]
-        own, *others = bench.race(ours, *rivals)
-        for name, other in zip(forests, others, strict=True):
-            row(
-                f"Workshop report, {data.name}",
-                own,
-                f"R with {name}",
-                other,
-                f"{other.seconds / own.seconds:.2f}x faster",
-            )
+        own, other = bench.race(
+            ours, [bench.r, script, str(data), response, str(bench.scratch / "r"), unused, "ranger"]
+        )
+        row(f"Workshop report, {data.name}", own, "R with ranger", other, f"{other.seconds / own.seconds:.1f}x as fast")
 
 
 def default(bench):
+    tables = [
+        (bench.exported("modeldata", "concrete"), "compressive_strength"),
+        (bench.complete_rows(), "bfi_mean"),
+        (bench.exported("modeldata", "credit_data"), "Status"),
+    ]
+    for data, response in tables:
+        mljar = [bench.arguments.mljar_python, "-c", MLJAR, str(data), str(bench.scratch), response]
+        own, other = bench.race(bench.build(data, response), mljar)
+        row(f"Default report, {data.name}", own, "mljar, Explain", other, f"{other.seconds / own.seconds:.1f}x as fast")
+
+
+def interfaces(bench):
     data = bench.complete_rows()
     ours = bench.build(data, "bfi_mean")
-    own, other = bench.race(ours, [bench.arguments.mljar_python, "-c", MLJAR, str(data), str(bench.scratch)])
-    ratio = f"{other.seconds / own.seconds:.2f}x faster"
-    row("Default report, complete watershed rows", own, "mljar-supervised, Explain", other, ratio)
-    (again,) = bench.race([*REPORTER, "render", ours[ours.index("--out") + 1]])
-    row("`render` to HTML and PDF", again, "That build", own, f"{again.seconds / own.seconds:.0%} of its time")
+    script = [sys.executable, "-c", FROM_PYTHON, str(data), "bfi_mean", str(bench.scratch / "python")]
+    own, *others = bench.race(ours, script, [*REPORTER, "render", ours[ours.index("--out") + 1]])
+    for name, other in zip(("`reporter.build` from Python", "`render`"), others, strict=True):
+        row(name, other, "`reporter build`", own, f"{other.seconds / own.seconds:.0%} of its time")
 
 
-def binary(bench):
-    classes, numbers = bench.race(*(bench.build(bench.simulated(10_000, kind), "bfi_mean") for kind in (True, False)))
-    row(
-        "Default report, binary, 10,000 rows",
-        classes,
-        "Regression",
-        numbers,
-        f"{classes.seconds / numbers.seconds:.2f}x the time",
-    )
+def against_release(bench, name, make):
+    ours = bench.simulated(make)
+    own, other = bench.race(ours, bench.released(ours), runs=1)
+    times = (f"{one}, {one.cpu:.0f} s CPU, {one.gigabytes:.1f} GB" for one in (own, other))
+    ratio = f"{own.seconds / other.seconds:.0%} of its time, {own.cpu / other.cpu:.0%} of its CPU"
+    row(name, next(times), "Commit 028703b", next(times), ratio)
 
 
-def scale(bench):
-    for name, classes in (("regression", False), ("binary", True)):
-        builds = [bench.build(bench.simulated(rows, classes), "bfi_mean", "--drop", UNUSED) for rows in (10**6, 10**5)]
-        large, small = bench.race(*builds, runs=1)
-        ratio = f"{large.seconds / small.seconds:.1f}x the time"
-        row(
-            f"Default report, 1,000,000 x 30, {name}",
-            f"{large}, {large.gigabytes:.1f} GB",
-            "100,000 rows",
-            small,
-            ratio,
-        )
+def long(bench):
+    against_release(bench, "1,000,000 x 30", shapes.long)
 
 
-def shapes(bench):
-    random = np.random.default_rng(0)
-    wide = pd.DataFrame(random.normal(size=(5000, 2000)).round(3)).add_prefix("x")
-    narrow = pd.DataFrame(random.normal(size=(50_000, 20)).round(3)).add_prefix("x")
-    signal = narrow["x0"] + narrow["x1"].abs() + random.normal(size=len(narrow)) / 2
-    shops = random.integers(0, 5000, len(narrow))
-    tables = {
-        "5,000 x 2,000": wide.assign(y=wide["x0"] + wide["x1"].abs() + random.normal(size=len(wide))),
-        "20 classes, 10,000 x 20": narrow.assign(y=pd.qcut(signal, 20, labels=list("abcdefghijklmnopqrst")))[:10_000],
-        "A factor of 5,000 levels, 50,000 x 21": narrow.assign(
-            product=[f"item {shop}" for shop in shops], y=signal + random.normal(size=5000)[shops]
-        ),
-    }
-    for name, frame in tables.items():
-        frame.to_csv(path := bench.scratch / "shape.csv", index=False)
-        (own,) = bench.race(bench.build(path, "y"), runs=1)
-        row(f"Default report, {name}", f"{own}, {own.gigabytes:.1f} GB")
+def related(bench):
+    for name, make in (("groups", shapes.long_groups), ("time", shapes.long_time), ("coordinates", shapes.long_places)):
+        (own,) = bench.race(bench.simulated(make), runs=1)
+        row(f"1,000,000 x 30 with {name}", f"{own}, {own.gigabytes:.1f} GB")
+
+
+def wide(bench):
+    against_release(bench, "5,000 x 2,000", shapes.wide)
+    against_release(bench, "200 x 1,000", shapes.short_and_wide)
+    against_release(bench, "2,000 rows, 20 classes, three 50-level factors", shapes.many_classes)
+
+
+def kinds(bench):
+    for make in (shapes.counts, shapes.ordinal, shapes.durations, shapes.survey, shapes.panel):
+        times = [bench.race(bench.simulated(make, rows), runs=1)[0] for rows in (2000, 100_000)]
+        row(f"{make.__name__.capitalize()}: 2,000 and 100,000 rows", " and ".join(map(str, times)))
+
+
+def accuracy(bench):
+    options = ["--rscript", bench.r, *(["--autogluon", bench.arguments.autogluon] if bench.arguments.autogluon else [])]
+    subprocess.run([sys.executable, "-m", "benchmarks.accuracy", *options], cwd=ROOT, check=True)
 
 
 def startup(bench):
@@ -181,7 +186,7 @@ def startup(bench):
         row(name, own, "Starting Python", python, f"{own.seconds - python.seconds:.2f} s more")
 
 
-PARTS = {part.__name__: part for part in (workshop, default, binary, scale, shapes, startup)}
+PARTS = {part.__name__: part for part in (workshop, default, interfaces, long, related, wide, kinds, startup, accuracy)}
 
 
 def main():
@@ -190,12 +195,15 @@ def main():
     parser.add_argument("--shared", type=Path, default=Path("../shared"))
     parser.add_argument("--r-bin", type=Path, required=True)
     parser.add_argument("--mljar-python", default=sys.executable)
+    parser.add_argument("--released", type=Path, required=True)
+    parser.add_argument("--autogluon")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments, Path(scratch))
         # The first build on a machine compiles the numerical kernels.
-        bench.once(bench.build(bench.watersheds, "bfi_mean"))
+        warming = bench.simulated(shapes.long_binary, 300), bench.simulated(shapes.long, 300)
+        bench.race(*warming, *map(bench.released, warming), runs=1)
         print("| Work | reporter | Against | Its time | Ratio |\n|---|---|---|---|---|")
         for name in arguments.parts or PARTS:
             PARTS[name](bench)

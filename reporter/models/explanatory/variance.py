@@ -15,9 +15,9 @@ from reporter.study.sample import Sample
 Rule = Literal["always", "wider", "clearly_wider", "clearly_differs"]
 
 NOISE_QUANTILE = 1.28
-# A narrower sandwich is believed only when it rests on many rows and is much narrower.
-NARROWER_DF = 200
-NARROWER_RATIO = 0.7
+# A narrower sandwich risks a false claim, so it must clear a higher bar, and be narrower by enough to matter.
+NARROWER_QUANTILE = 2
+NARROWER_RATIO = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,5 +110,5 @@ class Uncertainty:
             "always": ratio >= 0,
             "wider": ratio > 1,
             "clearly_wider": clearly,
-            "clearly_differs": clearly | ((ratio < NARROWER_RATIO) & (df >= NARROWER_DF)),
+            "clearly_differs": clearly | (ratio < np.minimum(NARROWER_RATIO, 1 - NARROWER_QUANTILE * noise)),
         }[self.robust.rule]
