@@ -25,7 +25,7 @@ class Written:
 
 def check_formats(formats: Collection[str]) -> None:
     """Refuses, before any fitting, a format that cannot be written here."""
-    if "docx" in formats:
+    if {"docx", "pptx"} & set(formats):
         from reporter.render.writers import quarto
 
         quarto.program()
@@ -39,6 +39,7 @@ def write_documents(result: "Result", folder: Path, formats: Collection[str]) ->
 def write_page(
     template: str,
     title: str,
+    subtitle: str,
     context: Mapping[str, Any],
     style: "Style",
     stem: Path,
@@ -50,7 +51,7 @@ def write_page(
     from reporter.render.writers.formats import print_document
 
     document = compose(template, result, style=style.model_copy(update={"notes": {}}), context=context)
-    document.title = title
+    document.title, document.subtitle = title, subtitle
     printed = print_document(document, {"html", "pdf"}.intersection(formats))
     files = {stem.name + Path(name).suffix: content for name, content in printed.files.items()}
     return _save(files, printed.warnings, stem.parent)

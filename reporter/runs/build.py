@@ -13,7 +13,7 @@ from reporter.render.style import style_from
 from reporter.render.write import check_formats, warmed_up
 from reporter.runs.folder import history
 from reporter.runs.folder.manifest import Manifest, digest
-from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign
+from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign, relink
 from reporter.runs.loading import Edition
 from reporter.runs.news import suspicions
 from reporter.runs.reading import read, require_question
@@ -100,6 +100,7 @@ def rebuild(
         built = issue(edition, folder, settings.format, record)
     if settings.retain is not None:
         history.retain(folder, settings.retain)
+        relink(folder)
     return built
 
 

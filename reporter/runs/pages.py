@@ -1,24 +1,30 @@
 """The pages that stand above single reports: a configuration's index, and the overview of `--by`."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from reporter.errors import InputError
+from reporter.render.tables.breakdown import analysed
+from reporter.render.text import numbers
+from reporter.render.text.labels import label, labels
 from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
+from reporter.render.text.run_dates import run_date
 from reporter.render.write import write_page
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.history import earlier_runs
+from reporter.runs.folder.links import RUNS_LISTED
 from reporter.runs.loading import load_edition
+from reporter.settings import Settings
 from reporter.study.disclosure.messages import without_cells
 
-_DOCUMENTS = {"html": "Web page", "pdf": "PDF", "docx": "Word", "xlsx": "Excel", "qmd": "Quarto"}
-_RUNS_LISTED = 12
+_LEVELS_LISTED = 4
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Listed:
     title: str
     error: str | None
     result: Result | None = None
+    source: str = ""
     breakdown: Breakdown | None = None
     lines: Sequence[str] = ()
     documents: Sequence[tuple[str, str]] = ()
@@ -47,6 +54,23 @@ def _title(result: Result, scope: str) -> str:
     return f"{own} ({scope})" if own else f"What predicts {Names(result).label(result.response.name)}, {scope}?"
 
 
+def _overview_title(result: Result, breakdown: Breakdown) -> str:
+    return _title(result, f"by {Names(result).label(breakdown.column)}")
+
+
+def _source(result: Result, breakdown: Breakdown | None) -> str:
+    """The whole table's name. That of a level's rows ends in "(column: level)", and the column may hold brackets."""
+    if not breakdown:
+        return result.data.source.name
+    level = next(level.name for level in breakdown.levels if level.folder)
+    name = result.data.source.name.removesuffix(f": {'missing' if level is None else level})")
+    return re.sub(r" \((?:[^()]|\([^()]*\))*$", "", name)
+
+
+def _finding(result: Result) -> str:
+    return " ".join(render_text("words/headline.md.j2", result, "leading").splitlines())
+
+
 def write_overview(
     breakdown: Breakdown, results: Mapping[str, Result], folder: Path, formats: Sequence[str]
 ) -> tuple[str, ...]:
@@ -55,49 +79,58 @@ def write_overview(
     context = {
         "breakdown": breakdown,
         "results": results,
-        "documents": [(_DOCUMENTS[suffix], f"report.{suffix}") for suffix in formats if suffix != "qmd"],
+        "findings": {place: _finding(result) for place, result in results.items()},
+        "documents": [
+            (label(f"pages.documents.{suffix}"), f"report.{suffix}") for suffix in formats if suffix != "qmd"
+        ],
     }
     kinds = ("html", "pdf") if "pdf" in formats else ("html",)
-    title = _title(first, f"by {Names(first).label(breakdown.column)}")
-    return write_page("pages/overview.md.j2", title, context, first.style, folder / "index", kinds, first).warnings
+    byline = (first.style.author, _source(first, breakdown), numbers.date(first.provenance.created))
+    titles = _overview_title(first, breakdown), " · ".join(filter(None, byline))
+    return write_page("pages/overview.md.j2", *titles, context, first.style, folder / "index", kinds, first).warnings
 
 
-def write_index(errors: Mapping[Path, str | None], home: Path, folder: Path) -> Path:
+def write_index(errors: Mapping[Path, str | None], planned: Mapping[Path, Settings], home: Path, folder: Path) -> Path:
     """Write into `folder` the page that will stand in `home`."""
-    reports = [_listed(report, error, home) for report, error in errors.items()]
+    reports = [_listed(report, error, planned[report], home) for report, error in errors.items()]
     style = next((report.result.style for report in reports if report.result), Style())
     style = style.model_copy(update={"title": None, "author": None, "notes": {}})
-    return write_page("pages/index.md.j2", "Reports", {"reports": reports}, style, folder / "index").paths[0]
+    context = {"reports": reports, "run_date": run_date}
+    return write_page("pages/index.md.j2", label("pages.index"), "", context, style, folder / "index").paths[0]
 
 
-def _listed(folder: Path, error: str | None, home: Path) -> Listed:
+def _listed(folder: Path, error: str | None, settings: Settings, home: Path) -> Listed:
     try:
         edition = load_edition(folder)
     except InputError:
-        return Listed(folder.name, error and without_cells(error, ()))
-    result = next(iter(edition.results.values()))
-    stem = "index" if edition.breakdown else "report"
+        return Listed(
+            settings.title or label("text.title", response=settings.response), error and without_cells(error, ())
+        )
+    result, breakdown = next(iter(edition.results.values())), edition.breakdown
+    stem = "index" if breakdown else "report"
     runs = earlier_runs(folder)[::-1]
-    lines = []
-    if not edition.breakdown:
-        macros = ("verdict", "accuracy", "leading")
-        lines = [" ".join(render_text("words/headline.md.j2", result, macro) for macro in macros)]
-        lines += render_text("words/changes.md.j2", result, "on_summary").splitlines()
+    if breakdown:
+        title = _overview_title(result, breakdown)
+        lines = [f"{name}: {_finding(own)}" for name, own in analysed(breakdown, edition.results)[:_LEVELS_LISTED]]
+    else:
+        title = result.style.title or label("text.title", response=Names(result).label(result.response.name))
+        lines = [_finding(result), *render_text("words/changes.md.j2", result, "on_summary").splitlines()]
     return Listed(
-        title=result.style.title or folder.resolve().name,
+        title=title,
         error=error and without_cells(error, [column.name for column in result.data.columns]),
         result=result,
-        breakdown=edition.breakdown,
+        source=_source(result, breakdown),
+        breakdown=breakdown,
         lines=lines,
         documents=_links(folder, stem, home),
-        earlier=[(run.created, link) for path, run in runs[:_RUNS_LISTED] for _, link in _links(path, stem, home)[:1]],
+        earlier=[(run.created, link) for path, run in runs[:RUNS_LISTED] for _, link in _links(path, stem, home)[:1]],
         earlier_count=len(runs),
     )
 
 
 def _links(folder: Path, stem: str, home: Path) -> list[tuple[str, str]]:
     links = []
-    for suffix, text in _DOCUMENTS.items():
+    for suffix, text in labels("pages.documents").items():
         # On Windows no relative path leads to another drive.
         with suppress(ValueError):
             if (path := folder / f"{stem}.{suffix}").is_file():

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import zipfile
+from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import pytest
@@ -52,3 +53,20 @@ def word_blocks(path):
         text = "".join(e.text or " " for e in paragraph.iter() if e.tag in (f"{W}t", f"{W}br"))
         blocks.append(("" if style is None else style.get(f"{W}val"), tidy(text)))
     return [block for block in blocks if not block[0].startswith(("Contents", "TOC"))]
+
+
+def slides(path):
+    """For each slide its title, its other paragraphs and how many pictures it has."""
+    archive, found = zipfile.ZipFile(path), []
+    while (name := f"ppt/slides/slide{len(found) + 1}.xml") in archive.namelist():
+        slide = ElementTree.fromstring(archive.read(name))
+        title, *texts = (tidy("".join(p.itertext())) for p in slide.findall(".//{*}p"))
+        found.append((title, texts, len(slide.findall(".//{*}pic"))))
+    return found
+
+
+@contextmanager
+def chromium():
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[*quiet, "--no-first-run"])

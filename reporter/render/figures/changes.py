@@ -6,8 +6,8 @@ import numpy as np
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
-from reporter.render.text import numbers
 from reporter.render.text.labels import label
+from reporter.render.text.run_dates import run_date
 from reporter.results.changes import TrendPoint
 
 _DATES_SHOWN = 5
@@ -31,7 +31,8 @@ def trend(canvas: Canvas, runs: Sequence[TrendPoint]) -> None:
         label=label("common.best_model"),
     )
     shown = at[::-1][:: -(-len(runs) // _DATES_SHOWN)][::-1]
-    ax.set_xticks(shown, [numbers.date(runs[position].created) for position in shown])
+    made = [run.created for run in runs]
+    ax.set_xticks(shown, [run_date(made[position], made).replace(", ", "\n") for position in shown])
     margin = 0.1 * len(runs)
     metric = canvas.names.metric(canvas.names.result.comparison.metric)
     ax.set(

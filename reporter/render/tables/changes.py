@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from reporter.render.tables import Names, ReportTable, col, label
 from reporter.render.text import numbers
 from reporter.render.text.markup import sentence
+from reporter.render.text.run_dates import run_date
 from reporter.results.changes import Changes, TrendPoint
 
 _RUNS_LISTED = 6
@@ -46,14 +47,15 @@ def drivers(names: Names, changes: Changes) -> ReportTable:
 def history(names: Names, trend: Sequence[TrendPoint]) -> ReportTable:
     metric = names.metric(names.result.comparison.metric)
     columns = [
-        col("changes.report", "date"),
+        col("changes.report"),
         col("common.rows_used", "count", rows=sentence(names.rows)),
         col("common.best_model"),
         col("common.cross_validated", "number", metric=metric),
         col("common.interval", "span"),
     ]
+    made = [run.created for run in trend]
     rows = [
-        (run.created.isoformat(), run.rows, names.model_title(run.model), run.error.estimate, run.error)
+        (run_date(run.created, made), run.rows, names.model_title(run.model), run.error.estimate, run.error)
         for run in reversed(trend)
     ]
     return ReportTable(columns, rows[:_RUNS_LISTED], strong=[0])

@@ -1,19 +1,21 @@
 """Earlier runs, each in a dated folder under history/."""
 
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from reporter.runs.folder.links import link_old
 from reporter.runs.folder.manifest import MANIFEST, Manifest, read_manifest
 from reporter.runs.folder.switch import PRIVATE, flush, prune
 
 HISTORY = "history"
 
 
-def archive(folder: Path, manifest: Manifest) -> None:
-    """Copy the present run into the history, where it appears whole or not at all."""
+def archive(folder: Path, manifest: Manifest, successor: Collection[str]) -> None:
+    """Copy the present run into the history, where it appears whole or not at all. `successor` names the new files."""
     stamp = manifest.stamp()
     for attempt in count(1):
         target = folder / HISTORY / (stamp if attempt == 1 else f"{stamp}-{attempt}")
@@ -27,6 +29,7 @@ def archive(folder: Path, manifest: Manifest) -> None:
     for name in files:
         (copy / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, copy / name)
+    files |= link_old(copy, files, target, manifest, successor)
     replace(manifest, files=files, archived=target.name).write(copy)
     flush(copy)
     target.parent.mkdir(exist_ok=True)

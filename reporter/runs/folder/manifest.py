@@ -19,7 +19,7 @@ class Manifest:
 
     `inputs` and `looks` hold a digest of each thing that the numbers and the documents depend on. `unwritten` lists
     formats that were asked for and could not be made. `seen` is the state of the data file when it was last hashed.
-    `archived` is the name that the run was given in the history.
+    `archived` is the name that the run was given in the history. `index` is the path to the page that lists it.
     """
 
     created: str = ""
@@ -30,6 +30,7 @@ class Manifest:
     files: dict[str, str] = field(default_factory=dict)
     unwritten: list[str] = field(default_factory=list)
     archived: str = ""
+    index: str = ""
 
     def write(self, folder: Path) -> None:
         (folder / PRIVATE).mkdir(exist_ok=True)

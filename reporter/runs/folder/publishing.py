@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from reporter.errors import InputError, ReporterError
 from reporter.parallel import progress
-from reporter.runs.folder import history
+from reporter.runs.folder import history, links
 from reporter.runs.folder.manifest import Manifest, read_manifest, sha256
 from reporter.runs.folder.switch import PRIVATE, duplicate, files_in, prune, recover, switch
 
@@ -24,7 +24,7 @@ MODEL = "model"
 MODEL_FILE = f"{MODEL}/model.zip"
 # Files that are finished when written. All others belong to the Quarto project, which is there to be edited.
 FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "model.zip", "index.html", "index.pdf"} | {
-    f"report.{suffix}" for suffix in ("html", "pdf", "docx", "xlsx")
+    f"report.{suffix}" for suffix in ("html", "pdf", "docx", "pptx", "xlsx")
 }
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -131,10 +131,34 @@ def publish(folder: Path, staged: Path, record: Manifest, keep: Iterable[str] = 
     edited = [name for name in unwanted if not old.pristine(folder, name)]
     warnings += [_set_aside(folder, name) for name in sorted(clashing + edited)]
     if old.created and old.created != record.created:
-        history.archive(folder, old)
+        history.archive(folder, old, kept | files)
+    record = replace(record, index=record.index or old.index)
+    files |= _link(folder, staged, files, record)
     replace(record, files=kept | files).write(staged)
     switch(folder, staged, unwanted)
     return list(kept | files), warnings
+
+
+def _link(folder: Path, staged: Path, names: Iterable[str], record: Manifest) -> dict[str, str]:
+    if record.archived and folder.absolute().parent.name == history.HISTORY:
+        latest = read_manifest(folder.absolute().parents[1]) or Manifest()
+        return links.link_old(staged, names, folder, record, latest.files)
+    return links.link_current(staged, names, folder, record, history.earlier_runs(folder))
+
+
+def relink(folder: Path, index: str | None = None) -> None:
+    """Renew the links in a locked folder's pages, after earlier runs were deleted or the path to the index changed."""
+    if not (record := read_manifest(folder)):
+        return
+    record = record if index is None else replace(record, index=index)
+    with writing(folder):
+        staged = staging(folder)
+        pages = [name for name in links.pages_in(record.files) if record.pristine(folder, name)]
+        for name in pages:
+            (staged / name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(folder / name, staged / name)
+        replace(record, files=record.files | _link(folder, staged, pages, record)).write(staged)
+        switch(folder, staged, ())
 
 
 def is_finished(name: str) -> bool:

@@ -3,12 +3,13 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from reporter.errors import InputError
-from reporter.runs.folder.manifest import digest, read_manifest
-from reporter.runs.folder.publishing import writing
+from reporter.runs.folder.links import pages_in, way_to_index
+from reporter.runs.folder.manifest import Manifest, digest, read_manifest
+from reporter.runs.folder.publishing import locked, relink, writing
 from reporter.runs.folder.switch import flush
 from reporter.runs.refresh.config import CONFIG, Config
 from reporter.runs.refresh.freshness import REPORTS
@@ -25,9 +26,7 @@ def update_index(config_path: Path, config: Config, errors: Mapping[Path, str | 
     if not any(manifests):
         return None
     path = index_path(config_path, config, list(errors))
-    listing = digest(
-        [list(errors.items()), [manifest and (manifest.created, manifest.files) for manifest in manifests]]
-    )
+    listing = digest([list(errors.items()), [manifest and _as_listed(manifest) for manifest in manifests]])
     if path.exists():
         seal = _SEAL.fullmatch(path.read_bytes())
         if not seal or hashlib.sha256(seal[1]).hexdigest() != seal[3].decode():
@@ -40,7 +39,7 @@ def update_index(config_path: Path, config: Config, errors: Mapping[Path, str | 
     with writing(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".reporter-", dir=path.parent) as scratch:
-            staged = write_index(errors, path.parent, Path(scratch))
+            staged = write_index(errors, dict(zip(errors, config.reports, strict=True)), path.parent, Path(scratch))
             page = staged.read_bytes()
             staged.write_bytes(
                 page + f"\n<!-- reporter index {listing} {hashlib.sha256(page).hexdigest()} -->\n".encode()
@@ -48,6 +47,20 @@ def update_index(config_path: Path, config: Config, errors: Mapping[Path, str | 
             flush(Path(scratch))
             staged.replace(path)
     return path.absolute()
+
+
+def link_back(folders: Iterable[Path], index: Path | None) -> None:
+    """See that each report's pages link to the index, or to none."""
+    for folder in folders:
+        way = way_to_index(folder, index)
+        if (manifest := read_manifest(folder)) and manifest.index != way:
+            with locked(folder):
+                relink(folder, way)
+
+
+def _as_listed(manifest: Manifest) -> object:
+    """Pages count by name alone, since they change when they are linked to the index."""
+    return manifest.created, manifest.looks, manifest.files | dict.fromkeys(pages_in(manifest.files))
 
 
 def index_path(config_path: Path, config: Config, folders: Sequence[Path]) -> Path:

@@ -13,7 +13,7 @@ from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.config import load
 from reporter.runs.refresh.freshness import Staleness, analysis_of, folder_for, staleness, survey
-from reporter.runs.refresh.index import update_index
+from reporter.runs.refresh.index import link_back, update_index
 from reporter.settings import Settings
 
 # How many reports a cluster is given at once; each holds its table in memory here meanwhile.
@@ -68,11 +68,13 @@ def refresh(path: Path, overrides: Mapping[str, Any], check: bool = False, force
             reports = tuple(tasks.run(calls, "Refreshing the reports"))
     else:
         reports = tuple(call() for call in calls)
-    if check or config.index is False:
+    if check:
         return Refreshed(reports)
     errors = {Path(report.name): report.error for report in reports}
     try:
-        return Refreshed(reports, update_index(path, config, errors))
+        index = None if config.index is False else update_index(path, config, errors)
+        link_back(errors, index)
+        return Refreshed(reports, index)
     except Exception as error:
         return Refreshed(reports, warnings=(f"The index page was not updated. {failure.describe(error)}",))
 
