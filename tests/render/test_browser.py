@@ -1,12 +1,15 @@
 """The HTML in a real browser. .ci/browser.sh installs Chromium and axe-core."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pytest
 
-from tests.render.reading import needs
+from reporter.render.tables import Names, ReportColumn, ReportTable
+from reporter.render.text.document import Document
+from reporter.render.writers import html
+from reporter.results.style import Style
+from tests.render.reading import chromium, needs
 
 pytestmark = needs("chromium")
 PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
@@ -15,8 +18,8 @@ PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 @pytest.fixture(scope="module")
 def visit(awkward_files):
     """The open page, with every address that it asked for and every error that it logged."""
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(viewport=DESK)
+    with chromium() as browser:
+        page = browser.new_page(viewport=DESK)
         requests, errors = [], []
         page.on("request", lambda request: requests.append(request.url))
         page.on("pageerror", errors.append)
@@ -60,8 +63,8 @@ def test_on_a_phone_nothing_scrolls_sideways_and_the_contents_fold_away(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.wait_for_selector("nav a", state="hidden")
     page.click("nav summary")
-    page.click("nav a[href='#takeaways']")
-    assert 0 < page.locator("#takeaways").bounding_box()["y"] < 200
+    page.click("nav a[href='#appendix']")
+    assert 0 < page.locator("#appendix").bounding_box()["y"] < 200
     assert not page.locator("nav a").first.is_visible()
 
 
@@ -80,3 +83,75 @@ def test_a_long_table_sorts_by_value(page):
         headers.nth(position).locator("button").click()
         values = [float(text.replace("−", "-")) for text in cells.all_text_contents()]
         assert values == sorted(values, reverse=descending) and len(set(values)) > 3
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """Opens a page that holds one table, on a phone."""
+    page = visit[0].context.browser.new_page(viewport=PHONE)
+
+    def open_page(table):
+        document = Document(Names(), Style(), title="A table", markdown="::: table one\n\n:::\n", tables={"one": table})
+        (tmp_path / "page.html").write_text(html.page(document, {}), encoding="utf-8")
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield open_page
+    page.close()
+
+
+def sorted_by(page, header):
+    page.click(f"th:has-text('{header}') button")
+    return page.evaluate(
+        "[...document.querySelector('tbody').rows].map(r => [...r.cells].map(c => c.innerText.trim()))"
+    )
+
+
+def test_a_sorted_row_keeps_its_predictor_until_the_order_is_put_back(show):
+    sizes = [5, 3, 8, 1, 9, 2, 7, 4, 6]
+    rows = [("abc"[k // 3] if k % 3 == 0 else None, f"{'abc'[k // 3]}{k}", size) for k, size in enumerate(sizes)]
+    page = show(ReportTable([ReportColumn("Predictor"), ReportColumn("Level"), ReportColumn("Size", "count")], rows))
+    for expected in (sorted(sizes), sorted(sizes, reverse=True)):
+        shown = sorted_by(page, "Size")
+        assert [int(size) for *_, size in shown] == expected
+        assert all(predictor == level[0] for predictor, level, _ in shown)
+    assert sorted_by(page, "Size") == [[predictor or "", level, str(size)] for predictor, level, size in rows]
+
+
+def test_the_winner_sorts_first_by_its_gap_and_an_empty_cell_last(show):
+    gaps = ["", "ties", 0.02, "ties", 0.05, 0.1, 0.2, 0.9, 12.0]
+    errors = [3.0, None, 1.00002, 1.00001, -2.0, 1e-9, 5e7, 4.0, 6.0]
+    columns = [ReportColumn("Model"), ReportColumn("Gap", "percent"), ReportColumn("Error", "number")]
+    page = show(ReportTable(columns, list(zip("abcdefghi", gaps, errors, strict=True))))
+    orders = ["".join(row[0] for row in sorted_by(page, header)) for header in ("Error", "Error", "Gap", "Gap")]
+    assert orders == ["efdcahigb", "gihacdfeb", "abcdefghi", "ihgfedcba"]
+
+
+def test_a_table_that_hides_columns_says_so_and_keeps_its_names_in_view(show):
+    columns = [ReportColumn("Model"), *(ReportColumn(f"Score {k}", "count") for k in range(8))]
+    page = show(ReportTable(columns, [("Forest", *[1234567] * 8)]))
+    page.wait_for_selector(".cue:has-text('more columns')")
+    page.evaluate("document.querySelector('.scroll').scrollLeft = 5000")
+    page.wait_for_selector(".cue:has-text('back')")
+    assert 0 <= page.locator("td").first.bounding_box()["x"] < 30
+    page.set_viewport_size(DESK)
+    page.wait_for_selector(".cue", state="hidden")
+
+
+def test_a_figure_enlarges_and_closes(page):
+    page.set_viewport_size(PHONE)
+    page.click("figure button")
+    box = page.locator("dialog img").bounding_box()
+    assert box["width"] > 2 * PHONE["width"] and box["x"] >= 0
+    page.click("dialog button")
+    page.wait_for_selector("dialog", state="detached")
+
+
+@pytest.mark.parametrize(("screen", "listed"), [(PHONE, False), (DESK, True)])
+def test_the_contents_are_in_their_place_before_the_page_has_loaded(page, awkward_files, tmp_path, screen, listed):
+    text = (awkward_files / "report.html").read_text(encoding="utf-8")
+    (tmp_path / "start.html").write_text(text[: text.index("</header>")], encoding="utf-8")
+    partial = page.context.browser.new_page(viewport=screen)
+    partial.goto((tmp_path / "start.html").as_uri())
+    assert partial.locator("nav a").first.is_visible() == listed
+    assert partial.locator("h1").bounding_box()["y"] < 120

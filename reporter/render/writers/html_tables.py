@@ -1,9 +1,13 @@
 """Tables as HTML."""
 
+import json
+from collections.abc import Sequence
 from html import escape
+from typing import Any
 
-from reporter.render.tables import ReportTable
+from reporter.render.tables import ReportColumn, ReportTable
 from reporter.render.tables.fitting import Fitted, fit
+from reporter.render.text import numbers
 
 SORTABLE_FROM = 9  # rows
 
@@ -18,9 +22,37 @@ def write(table: ReportTable, key: str, printed: bool) -> str:
     pieces = fit(table, split=printed)
     if printed:
         return "".join(_table(piece, table, _widths(piece)) for piece in pieces)
-    sortable = ' class="sortable"' if len(table.rows) >= SORTABLE_FROM else ""
+    sortable = _sortable(table) if len(table.rows) >= SORTABLE_FROM else ""
     inner = _table(pieces[0], table, f'<table{sortable} style="min-width:{sum(pieces[0].widths):.0%}">')
     return f'<div class="scroll" tabindex="0" role="group" aria-label="Table {key}">{inner}</div>'
+
+
+def _sortable(table: ReportTable) -> str:
+    """For the page's script, each column's ranks: none for words, which it sorts itself."""
+    by_column = zip(*table.rows[: table.limit], strict=True)
+    ranks = json.dumps([*map(_ranks, table.columns, by_column)], separators=(",", ":"))
+    return f' class="sortable" data-ranks="{ranks}"'
+
+
+def _ranks(column: ReportColumn, cells: Sequence[Any]) -> list[int | None] | None:
+    """By unrounded value. In a column that the table is ordered by, a word such as "ties" keeps its place."""
+    values = [_value(column, cell) for cell in cells]
+    known = [value for value in values if value is not None]
+    if not known or (column.format == "text" and any(isinstance(cell, str) and cell for cell in cells)):
+        return None
+    if isinstance(cells[0], str) and values[0] is None and known == sorted(known):
+        return list(range(len(cells)))
+    rank = {value: position for position, value in enumerate(sorted(set(known)))}
+    return [None if value is None else rank[value] for value in values]
+
+
+def _value(column: ReportColumn, cell: Any) -> float | None:
+    """A span counts by its lower end."""
+    if column.format == "date" and cell is not None:
+        return numbers.as_date(cell).toordinal()
+    if column.is_span and cell is not None and not isinstance(cell, str):
+        cell = cell[0] if isinstance(cell, tuple | list) else cell.lower
+    return None if isinstance(cell, str) or not numbers.is_defined(cell) else cell
 
 
 def _widths(piece: Fitted) -> str:
