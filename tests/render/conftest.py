@@ -30,5 +30,7 @@ def awkward(result_of):
 @pytest.fixture(scope="session")
 def awkward_files(awkward, tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
-    write_documents(awkward, folder, ["html", "pdf", "qmd", "xlsx", *(["docx"] if shutil.which("quarto") else [])])
+    write_documents(
+        awkward, folder, ["html", "pdf", "qmd", "xlsx", *(["docx", "pptx"] if shutil.which("quarto") else [])]
+    )
     return folder

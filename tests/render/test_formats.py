@@ -1,5 +1,7 @@
 """One result in every format."""
 
+import base64
+import io
 import re
 import shutil
 import subprocess
@@ -7,13 +9,19 @@ import zipfile
 from collections import Counter
 
 import pytest
+from PIL import Image
 from python_calamine import CalamineWorkbook
 
 from reporter.errors import InputError
-from reporter.render.text.document import compose_report
+from reporter.render.text.document import Document, compose, compose_report
+from reporter.render.text.names import Names
+from reporter.render.text.plain import as_text
 from reporter.render.write import check_formats, write_documents
+from reporter.render.writers import quarto
+from reporter.render.writers.slides import write as write_slides
 from reporter.results.result import Result
-from tests.render.reading import W, html_blocks, needs, pdf_pages, tidy, word_blocks, word_xml
+from reporter.results.style import Logo, Style
+from tests.render.reading import W, html_blocks, needs, pdf_pages, slides, tidy, word_blocks, word_xml
 
 
 def numbers_in(texts):
@@ -80,11 +88,12 @@ def test_quarto_renders_the_project_wherever_it_is_moved(awkward_files, active_n
     assert all(name.replace(" ", "") in printed for name in active_names[:2])
 
 
-def test_word_without_quarto_is_refused_with_the_install_line(monkeypatch):
+@pytest.mark.parametrize("suffix", ["docx", "pptx"])
+def test_office_files_without_quarto_are_refused_with_the_install_line(monkeypatch, suffix):
     monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
     check_formats(["html", "qmd"])
     with pytest.raises(InputError, match="pip install quarto-cli"):
-        check_formats(["docx"])
+        check_formats([suffix])
 
 
 def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkward, awkward_files):
@@ -105,3 +114,55 @@ def test_a_quarto_that_does_not_run_is_refused_too(monkeypatch, tmp_path):
     monkeypatch.setattr(shutil, "which", lambda *_, **__: silent)
     with pytest.raises(InputError, match="does not run"):
         check_formats(["docx"])
+
+
+@needs("quarto")
+def test_the_slides_hold_the_whole_brief_with_one_picture_to_a_slide(awkward, awkward_files):
+    style = awkward.style.model_copy(update={"audience": "summary"})
+    brief = compose_report(awkward.model_copy(update={"style": style}))
+    (title, (byline, *_), _), *deck = slides(awkward_files / "report.pptx")
+    assert (title, byline) == (brief.title, brief.subtitle)
+    assert [pictures for *_, pictures in deck if pictures] == [1] * len(brief.figures) != []
+    shown = " ".join(" ".join([title, *texts]) for title, texts, _ in deck)
+    lines = as_text(brief).splitlines()
+    assert [cell for line in lines for cell in line.split(" | ") if tidy(cell) not in shown] == []
+
+
+@needs("quarto")
+def test_users_text_stays_text_on_a_slide_and_none_runs_off_it(active_names, tmp_path):
+    texts = [*active_names, "::: notes", "---", "[a](#b)", "- x", "# y {.hidden}"]
+    long = [f"Paragraph {k} " + "word " * 40 for k in range(9)]
+    template = "{% for text in texts %}\n# {{ text }}\n\n{{ text }}\n\n{% endfor %}\n# Long\n\n" + "\n\n".join(long)
+    document = compose("page.md.j2", style=Style(templates={"page.md.j2": template}), context={"texts": texts})
+    document.title = "Title"
+    (tmp_path / "deck.pptx").write_bytes(write_slides(document, {}))
+    deck = [(title, own) for title, own, _ in slides(tmp_path / "deck.pptx")[1:]]
+    assert deck[: len(texts)] == [(text, [text]) for text in texts]
+    assert [title for title, _ in deck[len(texts) :]] == ["Long", "Long (continued)", "Long (continued)"]
+    assert [text for _, own in deck[len(texts) :] for text in own] == [*map(tidy, long)]
+
+
+@needs("quarto")
+def test_each_line_of_words_contents_asks_for_its_headings_page(awkward, awkward_files):
+    xml = word_xml(awkward_files / "report.docx")
+    marked = {
+        mark.get(f"{W}name"): "".join(paragraph.itertext())
+        for paragraph in xml.iter(f"{W}p")
+        for mark in paragraph.iter(f"{W}bookmarkStart")
+    }
+    lines = [(p, field) for p in xml.iter(f"{W}p") for field in p.iter(f"{W}fldSimple")]
+    assert len(lines) == sum(bool(heading.number) for heading in compose_report(awkward).headings) > 5
+    assert all(marked[field.get(f"{W}instr").split()[1]] == "".join(p.itertext()) for p, field in lines)
+
+
+@needs("quarto")
+def test_an_svg_logo_reaches_word_as_a_bitmap_without_the_files_that_it_links_to(tmp_path):
+    Image.new("RGB", (9, 9), "blue").save(tmp_path / "other.png")
+    linked = f'<image href="{tmp_path / "other.png"}" width="20" height="10"/>'
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 10"><path d="M0 0h20v10H0" fill="red"/>{linked}</svg>'
+    )
+    logo = Logo(format="svg", content=base64.b64encode(svg.encode()).decode())
+    archive = zipfile.ZipFile(io.BytesIO(quarto.word(Document(Names(), Style(logo=logo), "Title"), {})))
+    (picture,) = (Image.open(archive.open(name)) for name in archive.namelist() if "media/" in name)
+    assert picture.convert("RGB").getcolors() == [(480 * 240, (255, 0, 0))]

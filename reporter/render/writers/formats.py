@@ -12,7 +12,7 @@ from reporter.render.text.document import Document, compose_report
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
-from reporter.render.writers import html, pdf, quarto
+from reporter.render.writers import html, pdf, quarto, slides
 from reporter.render.writers.pictures import Pictures, draw
 from reporter.results.result import Result
 
@@ -34,7 +34,12 @@ def print_report(result: Result, formats: Collection[str], pictures: Pictures | 
         from reporter.render.writers import spreadsheet
 
         printed.files["report.xlsx"] = spreadsheet.write(compose_report(result, whole=True))
-    if set(formats) - {"xlsx"}:
+    if "pptx" in formats:
+        style = result.style.model_copy(update={"audience": "summary"})
+        brief = compose_report(result.model_copy(update={"style": style}))
+        with blaming(result.style.templates):
+            printed.files["report.pptx"] = slides.write(brief, draw(brief, brief.figures))
+    if set(formats) - {"xlsx", "pptx"}:
         document = compose_report(result)
         pages = print_document(document, formats, pictures)
         placed = {heading.key for heading in document.headings}
@@ -52,12 +57,11 @@ def print_document(document: Document, formats: Collection[str], pictures: Pictu
         printed.warnings.append(coverage.warning())
     pictures = pictures or draw(document, document.figures)
     with blaming(document.style.templates), ThreadPoolExecutor(1) as beside:
-        project = quarto.project(document, pictures) if {"qmd", "docx"} & set(formats) else {}
-        word = beside.submit(quarto.word, project) if "docx" in formats else None
+        word = beside.submit(quarto.word, document, pictures) if "docx" in formats else None
         printed.files.update(_pages(document, pictures, formats, printed.warnings))
         if word:
             printed.files["report.docx"] = word.result()
-    printed.files.update(project if "qmd" in formats else {})
+        printed.files.update(quarto.project(document, pictures) if "qmd" in formats else {})
     return printed
 
 

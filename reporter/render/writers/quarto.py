@@ -9,19 +9,20 @@ import subprocess
 import sysconfig
 import tempfile
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from xml.etree import ElementTree
 
 from reporter.errors import InputError, ReporterError
 from reporter.render import fonts
 from reporter.render.figures import theme
-from reporter.render.tables import ReportTable
 from reporter.render.tables.fitting import Fitted, fit
 from reporter.render.text import markup
 from reporter.render.text.document import Document
 from reporter.render.text.environment import markup_environment
 from reporter.render.text.outline import PLACED, outside_code
 from reporter.render.writers.pictures import Pictures, inches
+from reporter.results.style import Logo
 
 ASSETS = "report_assets"
 # Pandoc's extensions that would change a name such as "a--b", "it's" or "(a) first".
@@ -36,66 +37,110 @@ def program() -> str:
     found = shutil.which("quarto") or shutil.which("quarto", path=sysconfig.get_path("scripts"))
     if not found:
         raise InputError(
-            "A Word file needs Quarto, which is not installed. Install it with: pip install quarto-cli "
+            "Word and PowerPoint files need Quarto, which is not installed. Install it with: pip install quarto-cli "
             "(or from https://quarto.org/docs/get-started/)."
         )
     # conda's Quarto, on PATH without its environment, prints no version and yet exits with 0.
     if not subprocess.run([found, "--version"], capture_output=True).stdout.strip():
-        raise InputError(f"A Word file needs Quarto, and {found} does not run. If it is conda's, activate that first.")
+        raise InputError(f"Quarto is needed, and {found} does not run. If it is conda's, activate that first.")
     return found
 
 
 def project(document: Document, pictures: Pictures) -> dict[str, bytes]:
     """The content of each file, by its path."""
-    files = {f"{key}.png": pictures[key] for key in document.figures}
-    files |= {path.name: path.read_bytes() for path in fonts.FILES.values()}
-    files["FONT-LICENSE.txt"] = fonts.FILES["Regular"].with_name("LICENSE.md").read_bytes()
-    env = markup_environment(document.style.templates)
-    files["style.css"] = env.get_template("quarto/style.css.j2").render(style=document.style).encode()
-    files["reference.docx"] = _reference(env.get_template("quarto/reference.xml.j2").render(style=document.style))
-    logo = ""
-    if document.style.logo:
-        name = f"house.logo.{document.style.logo.format}"
-        files[name] = base64.b64decode(document.style.logo.content)
-        logo = f'![]({ASSETS}/{name}){{height=0.45in fig-alt="Logo"}}\n\n'
-    text = _front_matter(document) + logo + _body(document, pictures)
-    return {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in files.items()}
+    text, assets = _project(document, pictures, document.style.logo)
+    return {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in assets.items()}
 
 
-def word(files: Mapping[str, bytes]) -> bytes:
+def word(document: Document, pictures: Pictures) -> bytes:
+    logo = document.style.logo and Logo(format="png", content=base64.b64encode(logo_png(document.style.logo)).decode())
+    return render(*_project(document, pictures, logo), "docx")
+
+
+def render(text: str, assets: Mapping[str, bytes], suffix: str) -> bytes:
+    files = {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in assets.items()}
+    return _run(["render", "report.qmd", "--to", suffix, "--no-execute"], files, f"report.{suffix}")
+
+
+def logo_png(logo: Logo) -> bytes:
+    """Office files need a bitmap. The Typst that comes with Quarto draws one from an SVG."""
+    content = base64.b64decode(logo.content)
+    if logo.format == "png":
+        return content
+    drawing = ElementTree.fromstring(content)
+    # Typst would follow links to other files.
+    for parent in list(drawing.iter()):
+        parent[:] = [child for child in parent if not _is_linked_picture(child)]
+    page = b'#set page(width: auto, height: auto, margin: 0pt, fill: none)\n#image("logo.svg", height: 1in)'
+    files = {"logo.svg": ElementTree.tostring(drawing), "logo.typ": page}
+    return _run(["typst", "compile", "logo.typ", "logo.png", "--ppi", "240"], files, "logo.png")
+
+
+def _is_linked_picture(element: ElementTree.Element) -> bool:
+    addresses = [value for name, value in element.items() if name.endswith("href")]
+    return element.tag.lower().endswith("image") and not all(a.startswith(("data:", "#")) for a in addresses)
+
+
+def _run(arguments: list[str], files: Mapping[str, bytes], output: str) -> bytes:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / ASSETS).mkdir()
         for path, content in files.items():
             (folder / path).write_bytes(content)
-        command = [program(), "render", "report.qmd", "--to", "docx", "--no-execute"]
+        command = [program(), *arguments]
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
         if done.returncode:
-            raise ReporterError(f"Quarto could not write the Word file:\n{done.stderr.strip()[-800:]}")
-        return (folder / "report.docx").read_bytes()
+            raise ReporterError(f"Quarto could not write {output}:\n{done.stderr.strip()[-800:]}")
+        return (folder / output).read_bytes()
 
 
-def _reference(xml: str) -> bytes:
-    """The Word file that lends its styles. In the template, a comment gives each part's path."""
+def _project(document: Document, pictures: Pictures, logo: Logo | None) -> tuple[str, dict[str, bytes]]:
+    files = {f"{key}.png": pictures[key] for key in document.figures}
+    files |= {path.name: path.read_bytes() for path in fonts.FILES.values()}
+    files["FONT-LICENSE.txt"] = fonts.FILES["Regular"].with_name("LICENSE.md").read_bytes()
+    env = markup_environment(document.style.templates)
+    for name in ("style.css", "contents.lua"):
+        files[name] = env.get_template(f"quarto/{name}.j2").render(style=document.style).encode()
+    files["reference.docx"] = reference(env.get_template("quarto/reference.xml.j2").render(style=document.style), {})
+    text = front_matter(document, _formats(document))
+    if logo:
+        name = f"house.logo.{logo.format}"
+        files[name] = base64.b64decode(logo.content)
+        text += f'![]({ASSETS}/{name}){{height=0.45in fig-alt="Logo"}}\n\n'
+    return text + _body(document, pictures), files
+
+
+def reference(xml: str, media: Mapping[str, bytes]) -> bytes:
+    """The Office file that lends its styles. In the template, a comment gives each part's path."""
     _, *parts = re.split(r"<!-- part: (.*?) -->", xml)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for path, content in zip(parts[::2], parts[1::2], strict=True):
             archive.writestr(zipfile.ZipInfo(path), '<?xml version="1.0" encoding="UTF-8"?>' + content.strip())
+        for path, image in media.items():
+            archive.writestr(zipfile.ZipInfo(path), image)
     return file.getvalue()
 
 
-def _front_matter(document: Document) -> str:
-    def text(value: str) -> str:
-        return _quoted(markup.escape(_inert(value)))
+def metadata(text: str) -> str:
+    return str(markup.escape(_inert(text)))
 
+
+def front_matter(document: Document, formats: str) -> str:
     return f"""---
-title: {text(document.title)}
-subtitle: {text(document.subtitle)}
+title: {_quoted(metadata(document.title))}
+subtitle: {_quoted(metadata(document.subtitle))}
 lang: en
 engine: markdown
 from: {READER}
 format:
+{formats}---
+
+"""
+
+
+def _formats(document: Document) -> str:
+    return f"""\
   html:
     toc: true
     toc-depth: 2
@@ -110,9 +155,13 @@ format:
     mainfont: {fonts.FAMILY}
     fontsize: 10pt
     font-paths: {ASSETS}
----
-
+filters:
+  - {ASSETS}/contents.lua
 """
+
+
+def picture(document: Document, key: str, size: str = "") -> str:
+    return f"![]({ASSETS}/{key}.png){{{size}fig-alt={_quoted(_inert(document.figures[key].alt))}}}"
 
 
 def _body(document: Document, pictures: Pictures) -> str:
@@ -122,11 +171,13 @@ def _body(document: Document, pictures: Pictures) -> str:
         if found["kind"] == "table":
             table = document.tables[key]
             above = _styled("Table Caption", caption) + "\n\n" if caption else ""
-            return above + "\n\n".join(_pipe_table(piece, table) for piece in fit(table))
-        alt = _quoted(_inert(document.figures[key].alt))
+            return above + "\n\n".join(pipe_table(piece, table.strong) for piece in fit(table))
         share = theme.share_of_page(*inches(pictures[key]))
-        picture = f"![]({ASSETS}/{key}.png){{width={share:.0%} fig-alt={alt}}}"
-        return _styled("Figure", picture) + "\n\n" + _styled("Image Caption", caption)
+        return (
+            _styled("Figure", picture(document, key, f"width={share:.0%} "))
+            + "\n\n"
+            + _styled("Image Caption", caption)
+        )
 
     def opening(found: re.Match[str]) -> str:
         if found[1] == "contents":
@@ -171,7 +222,7 @@ def _contents(document: Document) -> str:
     return "\n\n".join([_styled("TOC Heading", "Contents"), *entries])
 
 
-def _pipe_table(piece: Fitted, table: ReportTable) -> str:
+def pipe_table(piece: Fitted, bold: Collection[int]) -> str:
     def line(cells: tuple[str, ...], strong: bool = False) -> str:
         texts = (str(markup.strong(cell) if strong and cell else markup.escape(cell)) for cell in cells)
         return "| " + " | ".join(texts) + " |"
@@ -179,5 +230,5 @@ def _pipe_table(piece: Fitted, table: ReportTable) -> str:
     # Pandoc takes the columns' widths from the dashes when a line is longer than its 72 columns.
     dashes = ("-" * max(3, round(90 * width / sum(piece.widths))) for width in piece.widths)
     rule = "|".join(f"{run}:" if numeric else f":{run}" for run, numeric in zip(dashes, piece.numeric, strict=True))
-    rows = (line(row, position in table.strong) for position, row in enumerate(piece.rows))
+    rows = (line(row, position in bold) for position, row in enumerate(piece.rows))
     return "\n".join([line(piece.headers), f"|{rule}|", *rows])
