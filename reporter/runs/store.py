@@ -21,7 +21,7 @@ from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import MODEL_FILE, OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
-from reporter.runs.loading import Edition, blaming_alteration, load_edition, load_result
+from reporter.runs.loading import Edition, blaming_alteration, forwardable, load_edition, load_result
 from reporter.settings import Appearance, flag_names, non_default, parse
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def save(
     model: "Scorer | Path | None" = None,
 ) -> Built:
     """Write a result and its documents to `folder`, as one set. `model` may be the file that holds one."""
-    folder = Path(folder)
+    folder, result = Path(folder), forwardable(result)
     check_formats(formats)
     if isinstance(model, Path):
         from reporter.analyses.prediction.saved import load_scorer
