@@ -118,7 +118,8 @@ def refuse_foreign(folder: Path, names: Iterable[str]) -> None:
 def publish(folder: Path, staged: Path, record: Manifest, keep: Iterable[str] = ()) -> tuple[list[str], list[str]]:
     """Switch the folder to the staged files, and those of its own named in `keep`. Returns their names, and warnings.
 
-    The run that is replaced goes to the history, unless `record` describes that same run.
+    The run that is replaced goes to the history, unless `record` describes that same run. A result at schema 1
+    always does, since it holds more than is written in its place.
     """
     # Without a manifest nothing is known about a report's files, so they all count as edited.
     old = read_manifest(folder) or Manifest(files=dict.fromkeys(FINISHED, "") if _holds_result(folder) else {})
@@ -130,7 +131,7 @@ def publish(folder: Path, staged: Path, record: Manifest, keep: Iterable[str] = 
     unwanted = [name for name in old.files.keys() - files.keys() - kept.keys() - released if (folder / name).is_file()]
     edited = [name for name in unwanted if not old.pristine(folder, name)]
     warnings += [_set_aside(folder, name) for name in sorted(clashing + edited)]
-    if old.created and old.created != record.created:
+    if old.created and (old.created != record.created or any(_is_schema_1(folder / name) for name in files)):
         history.archive(folder, old, kept | files)
     record = replace(record, index=record.index or old.index)
     files |= _link(folder, staged, files, record)
@@ -163,6 +164,10 @@ def relink(folder: Path, index: str | None = None) -> None:
 
 def is_finished(name: str) -> bool:
     return PurePosixPath(name).name in FINISHED
+
+
+def _is_schema_1(path: Path) -> bool:
+    return path.name == RESULT and path.is_file() and path.read_bytes().startswith(b'{"schema_version":1,')
 
 
 def _holds_result(folder: Path) -> bool:
