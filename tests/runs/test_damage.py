@@ -62,3 +62,11 @@ def test_a_result_that_contradicts_itself_is_named_and_then_replaced(project, da
     assert "result.json" in project.err and project.err.count("\n") == 1
     assert project.run(*arguments) == 0
     assert "cannot say what changed" in project.err
+
+
+def test_a_saved_model_that_went_missing_is_made_again(project):
+    project.configure('data = "data.csv"\nsave_model = true')
+    project.refresh()
+    shutil.rmtree(project.folder / "model")
+    assert project.refresh() == ["built"]
+    assert (project.folder / "model/model.zip").is_file()

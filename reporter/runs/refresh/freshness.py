@@ -9,7 +9,7 @@ from typing import Literal
 
 from reporter.errors import InputError
 from reporter.runs.folder.manifest import Manifest, digest, read_manifest, sha256
-from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, safe_name
+from reporter.runs.folder.publishing import MODEL_FILE, OVERVIEW, PREDICTIONS, RESULT, safe_name
 from reporter.runs.folder.switch import files_in, unfinished
 from reporter.settings import Appearance, Reading, Settings, flag_names, non_default
 from reporter.tables.sources import fetching, source
@@ -95,7 +95,7 @@ def staleness(folder: Path, now: Manifest) -> Staleness:
     if earlier is None:
         return Staleness("build", ("not built yet",))
     changed = [f"{name} changed" for name, value in now.inputs.items() if earlier.inputs.get(name) != value]
-    results = [name for name in earlier.files if Path(name).name in (RESULT, PREDICTIONS, OVERVIEW)]
+    results = [name for name in earlier.files if name.endswith((RESULT, PREDICTIONS, OVERVIEW, MODEL_FILE))]
     missing = [name for name in earlier.files if not (folder / name).is_file()]
     changed += [f"{name} is missing" for name in missing if name in results]
     changed += [
