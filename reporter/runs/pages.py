@@ -9,7 +9,7 @@ from pathlib import Path
 
 from reporter.errors import InputError
 from reporter.render.tables.breakdown import analysed
-from reporter.render.text import numbers
+from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
 from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
@@ -85,7 +85,8 @@ def write_overview(
         ],
     }
     kinds = ("html", "pdf") if "pdf" in formats else ("html",)
-    byline = (first.style.author, _source(first, breakdown), numbers.date(first.provenance.created))
+    with locales.using(first.style.locale):
+        byline = (first.style.author, _source(first, breakdown), numbers.date(first.provenance.created))
     titles = _overview_title(first, breakdown), " · ".join(filter(None, byline))
     return write_page("pages/overview.md.j2", *titles, context, first.style, folder / "index", kinds, first).warnings
 

@@ -150,7 +150,8 @@ def issue(
         unwritten = [name for name in (f"report.{suffix}" for suffix in formats) if not any(staged.rglob(name))]
         if documents_only:
             keep = [*keep, OVERVIEW, *(Path(place, RESULT).as_posix() for place in edition.results)]
-        names, notices = publish(folder, staged, replace(record, unwritten=unwritten), keep)
+        locale = next(iter(edition.results.values())).style.locale
+        names, notices = publish(folder, staged, replace(record, unwritten=unwritten, locale=locale), keep)
     return Built(
         folder,
         edition.results.get(""),

@@ -44,7 +44,7 @@ def link_current(
         runs = [(run.created, _link(page, path / name)) for path, run in earlier[::-1] if (path / name).is_file()]
         _put_bar(
             staged / name,
-            created=record.created,
+            record,
             index=listed and _link(page, folder / record.index),
             overview="/" in name and _link(page, folder / "index.html"),
             runs=runs[:RUNS_LISTED],
@@ -61,7 +61,7 @@ def link_old(staged: Path, names: Iterable[str], folder: Path, record: Manifest,
         page = folder / name
         _put_bar(
             staged / name,
-            created=record.created,
+            record,
             old=True,
             latest=front and _link(page, report / front),
             overview="/" in name and _link(page, folder / "index.html"),
@@ -93,14 +93,16 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def _put_bar(page: Path, created: str, **parts: object) -> None:
+def _put_bar(page: Path, record: Manifest, **parts: object) -> None:
     bar = b""
     if any(parts.values()):
+        from reporter.render.text import locales
         from reporter.render.text.environment import markup_environment
         from reporter.render.text.run_dates import run_date
 
         absent = {"index": None, "latest": None, "old": False, "runs": (), "unlisted": 0}
         template = markup_environment({}).get_template("links.html.j2")
-        text = template.render(absent | parts, created=created, run_date=run_date)
+        with locales.using(record.locale):
+            text = template.render(absent | parts, created=record.created, run_date=run_date)
         bar = f"<!-- links -->{text}<!-- /links -->".encode()
     page.write_bytes(_BAR.sub(lambda found: found[1] + bar, page.read_bytes(), count=1))

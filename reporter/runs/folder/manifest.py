@@ -19,7 +19,8 @@ class Manifest:
 
     `inputs` and `looks` hold a digest of each thing that the numbers and the documents depend on. `unwritten` lists
     formats that were asked for and could not be made. `seen` is the state of the data file when it was last hashed.
-    `archived` is the name that the run was given in the history. `index` is the path to the page that lists it.
+    `archived` is the name that the run was given in the history. `index` is the path to the page that lists it,
+    and `locale` says how its pages write dates.
     """
 
     created: str = ""
@@ -31,6 +32,7 @@ class Manifest:
     unwritten: list[str] = field(default_factory=list)
     archived: str = ""
     index: str = ""
+    locale: str | None = None
 
     def write(self, folder: Path) -> None:
         (folder / PRIVATE).mkdir(exist_ok=True)

@@ -19,7 +19,7 @@ from reporter.cli.commands import run
 
 ROWS = 240
 TOP, BOTTOM = 131_873.29, 20_417.61
-FORMATS = "html,pdf,qmd,xlsx" + ",docx" * bool(shutil.which("quarto"))
+FORMATS = "html,pdf,qmd,xlsx" + ",docx,pptx" * bool(shutil.which("quarto"))
 
 
 def staff(seed=0):
@@ -53,7 +53,7 @@ def staff(seed=0):
 
 
 def text_of(path):
-    if path.suffix in (".xlsx", ".docx"):
+    if path.suffix in (".xlsx", ".docx", ".pptx"):
         with zipfile.ZipFile(path) as archive:
             return " ".join(archive.read(name).decode() for name in archive.namelist() if name.endswith(".xml"))
     if path.suffix == ".pdf" and shutil.which("pdftotext"):
