@@ -19,7 +19,7 @@ _INSTALL = {
     "arch": "sudo pacman -S pango",
     "alpine": "sudo apk add pango",
     "suse": "sudo zypper install pango",
-    "Darwin": "brew install pango",
+    "Darwin": 'brew install pango && export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"',
     "Windows": "install MSYS2 from https://www.msys2.org, and in its shell: pacman -S mingw-w64-x86_64-pango",
 }
 # The summary's type shrinks by these steps until it fits on its page.
