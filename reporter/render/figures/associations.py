@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from reporter.render.figures import theme
-from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.figures.canvas import Canvas
 from reporter.render.figures.cells import dots
 from reporter.render.text import groups
 from reporter.render.text.labels import label
@@ -40,35 +40,39 @@ def leading(canvas: Canvas, associations: Sequence[Association]) -> None:
         if at:
             ax.axhline(at - 0.5, color=theme.FAINT, linewidth=0.8)
     text, scale = groups.measure(names, associations[0])
-    _dots(canvas, ax, drawn, scale)
+    compared(canvas, ax, drawn, scale)
     ax.set_xlabel(label("associations.of_class") if associations[0].response_class else text)
     canvas.legend()
 
 
-def profiles(canvas: Canvas, associations: Sequence[Association]) -> None:
-    """A panel for each: a curve with its band over the bands of a number, or dots for categories."""
+def profiles(canvas: Canvas, associations: Sequence[Association], legend: bool = True) -> None:
+    """A line of panels: for each, a curve with its band over the bands of a number, or dots for categories."""
     names = canvas.names
-    lines = [associations[at : at + 2] for at in range(0, len(associations), 2)]
-    tallest = max(len(found.profile) for found in associations)
-    height = min(0.3 + len(lines) * (height_for(max(tallest, 4)) - 0.02 * tallest + 0.1), theme.TALLEST)
-    panels = canvas.grid(len(associations), 2, height, theme.WIDTH if len(associations) > 1 else 4.2)
+    tallest = max(5 if _is_curve(found) else max(len(found.profile), 3) for found in associations)
+    height = 0.8 + 0.16 * tallest + 0.2 * legend
+    panels = canvas.grid(len(associations), 3, height, theme.WIDTH if len(associations) > 1 else 4.2)
     for ax, found in zip(panels, associations, strict=True):
         text, scale = groups.measure(names, found)
         ax.set_title(theme.wrap(names.label(found.name), 30, 1))
-        if found.form in ("bands", "months") and len(found.profile) > 2:
+        if _is_curve(found):
             _curve(canvas, ax, found, scale)
-            ax.set_ylabel(text)
+            ax.set_ylabel(text if ax is panels[0] or found.response_class else "")
         else:
             places = canvas.categories(ax, [groups.counted(names, group, found) for group in found.profile], width=22)
-            _dots(canvas, ax, list(zip(places, found.profile, strict=True)), scale)
+            compared(canvas, ax, list(zip(places, found.profile, strict=True)), scale)
             ax.set_xlabel(text)
-    canvas.legend()
+    if legend:
+        canvas.legend()
+
+
+def _is_curve(found: Association) -> bool:
+    return found.form in ("bands", "months") and len(found.profile) > 2
 
 
 def location(canvas: Canvas, cells: Cells, found: Association) -> None:
     names = canvas.names
     text, scale = groups.measure(names, found)
-    ax, bar = canvas.grid(2, 2, 3.2, 5.0, widths=(24, 1))
+    ax, bar = canvas.grid(2, 2, 2.6, 4.4, widths=(24, 1))
     dots(
         ax,
         cells,
@@ -99,7 +103,7 @@ def _figures(found: Sequence[Group], scale: float) -> np.ndarray:
     return scale * np.array([(group.observed, *rest) for group, rest in zip(found, adjusted, strict=True)], float).T
 
 
-def _dots(canvas: Canvas, ax: Axes, drawn: Sequence[tuple[int, Group]], scale: float) -> None:
+def compared(canvas: Canvas, ax: Axes, drawn: Sequence[tuple[int, Group]], scale: float) -> None:
     places = np.array([place for place, _ in drawn])
     observed, adjusted, lower, upper = _figures([group for _, group in drawn], scale)
     if np.isfinite(adjusted).any():

@@ -16,7 +16,7 @@ MOST_LABELLED_CLASSES = 24
 
 def curves(canvas: Canvas, confusion: Confusion) -> None:
     binary = display(canvas.names.result).predicts == "event"
-    roc, precision, calibration = canvas.grid(3, 3, height=2.5)
+    roc, precision, calibration = canvas.grid(3, 3, height=2.1)
     for k, curve in enumerate(confusion.curves):
         style: dict[str, Any] = {"color": canvas.colours[k], "linestyle": theme.DASHES[k % len(theme.DASHES)]}
         roc.plot(

@@ -2,7 +2,7 @@
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
-from reporter.render.figures.cells import dots
+from reporter.render.figures.cells import bulk, cut, dots
 from reporter.render.text.labels import label
 from reporter.render.text.markup import sentence
 from reporter.results.cells import Cells
@@ -55,8 +55,16 @@ def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, eve
 
 def observed(canvas: Canvas, scatter: Cells) -> None:
     name = canvas.names.with_unit(canvas.names.result.response.name)
-    ax = canvas.axes(height=2.8, width=3.9)
+    ax = canvas.axes(height=2.1, width=3.6)
     dots(ax, scatter, scale=1.4)
     ends = [min(scatter.x), max(scatter.x)]
     ax.plot(ends, ends, color=theme.INK, linewidth=0.9)
-    ax.set(xlabel=label("comparison.predicted"), ylabel=label("comparison.observed", name=name))
+    titles = label("comparison.predicted"), label("comparison.observed", name=name)
+    for title, values, set_limits, set_label in zip(
+        titles, (scatter.x, scatter.y), (ax.set_xlim, ax.set_ylim), (ax.set_xlabel, ax.set_ylabel), strict=True
+    ):
+        limits = bulk(values, scatter.rows)
+        if (owned := cut(title, values, limits)) != title:
+            margin = (limits[1] - limits[0]) / 20
+            set_limits(limits[0] - margin, limits[1] + margin)
+        set_label(owned)

@@ -5,20 +5,20 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 
 from reporter.render.figures import theme
-from reporter.render.figures.canvas import Canvas, height_for
+from reporter.render.figures.canvas import Canvas
 from reporter.render.text import numbers
 from reporter.render.text.kinds import display
 from reporter.render.text.labels import label
 from reporter.results.drivers import EffectCurve, Explanation
 
-_MOST_BARS = 12
+_MOST_BARS = 10
 _MOST_CURVES = 6
 
 
 def importance(canvas: Canvas, explanation: Explanation) -> None:
     names = canvas.names
     entries = explanation.importance[:_MOST_BARS]
-    ax = canvas.axes(height_for(len(entries)) + 0.25)
+    ax = canvas.axes(0.9 + 0.18 * max(len(entries), 2))
     titles = [
         label("common.and_more", names=names.label(lead), count=len(others)) if others else names.label(lead)
         for lead, *others in (entry.columns for entry in entries)
@@ -55,7 +55,7 @@ def leading(canvas: Canvas, effects: Sequence[EffectCurve]) -> None:
 
 def curves(canvas: Canvas, explanation: Explanation) -> None:
     effects = explanation.effects[:_MOST_CURVES]
-    _panels(canvas, effects, 2.1 if len(effects) <= 3 else 3.5, explanation.model)
+    _panels(canvas, effects, 1.9 if len(effects) <= 3 else 2.9, explanation.model)
     canvas.legend()
 
 

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, height_for
-from reporter.render.figures.cells import dots
+from reporter.render.figures.cells import bulk, cut, dots
 from reporter.render.text import numbers
 from reporter.render.text.labels import label
 from reporter.results.cells import Cells
@@ -24,9 +24,12 @@ _SLANTED: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anc
 def distribution(canvas: Canvas, overview: Overview, response: Response) -> None:
     shown = [item for item in (overview.distribution, overview.transformed) if item]
     titles = (response_title(canvas), _modelled(canvas, response.name))
-    for ax, item, title in zip(canvas.grid(len(shown), 2, height=1.9), shown, titles, strict=False):
+    for ax, item, title in zip(canvas.grid(len(shown), 2, height=1.5), shown, titles, strict=False):
         _histogram(ax, item, canvas.accent)
-        ax.set(xlabel=title, ylabel=canvas.names.rows.capitalize())
+        limits = bulk([*item.edges[:-1], *item.edges[1:]], [*item.counts, *item.counts])
+        ax.set(
+            xlim=limits, xlabel=cut(title, item.edges, limits).replace("\n", " "), ylabel=canvas.names.rows.capitalize()
+        )
 
 
 def _histogram(ax: Axes, item: Distribution, accent: str) -> None:
@@ -72,19 +75,21 @@ def _bars(canvas: Canvas, labels: list[str], lengths: list[float]) -> Axes:
     return ax
 
 
-def pairs(canvas: Canvas, overview: Overview) -> None:
-    """The lower triangle, with the response along the bottom row."""
+def pairs(canvas: Canvas, overview: Overview, triangle: bool = True) -> None:
+    """The response against each predictor along the bottom row, and above it the `triangle` of the predictors."""
     response, *predictors = overview.pairs
     size, down = len(predictors), [*predictors[1:], response]
-    panels = canvas.grid(size * size, size, height=(2.2, 3.0, 3.8)[size - 1], width=4.5 if size == 1 else theme.WIDTH)
+    places = [(i, j) for i, j in np.ndindex(size, size) if triangle or i == size - 1]
+    height = (2.1, 3.0, 3.8)[size - 1 if triangle else 0]
+    panels = canvas.grid(len(places), size, height, width=4.5 if size == 1 else theme.WIDTH)
     coloured = response.levels if any(cells.groups for cells in overview.panels) else ()
     styles: list[dict[str, Any]] = [
         {"color": canvas.colours[k], "marker": theme.MARKERS[k]} for k in range(len(coloured))
     ]
     binned = dict(zip(zip(*np.tril_indices(size), strict=True), overview.panels, strict=True))
-    across = [[x for (_, j), cells in binned.items() if j == column for x in cells.x] for column in range(size)]
-    up = [[y for (i, _), cells in binned.items() if i == row for y in cells.y] for row in range(size)]
-    for (i, j), ax in zip(np.ndindex(size, size), panels, strict=True):
+    across = [_extent(predictors[k], [c for (_, j), c in binned.items() if j == k], "x") for k in range(size)]
+    up = [_extent(down[k], [c for (i, _), c in binned.items() if i == k], "y") for k in range(size)]
+    for (i, j), ax in zip(places, panels, strict=True):
         if j > i:
             ax.set_visible(False)
             continue
@@ -93,7 +98,8 @@ def pairs(canvas: Canvas, overview: Overview) -> None:
         _ticks(ax.xaxis, predictors[j], across[j], i == size - 1)
         _ticks(ax.yaxis, down[i], up[i], j == 0)
         if i == size - 1:
-            ax.set(xlabel=_title(canvas, predictors[j], 28), ylabel=_title(canvas, response, 18) if j == 0 else "")
+            ax.set_xlabel(cut(_title(canvas, predictors[j], 28), binned[i, j].x, ax.get_xlim()))
+            ax.set_ylabel(cut(_title(canvas, response, 18), binned[i, j].y, ax.get_ylim()) if j == 0 else "")
         elif i == j:  # The empty triangle has room for a name that would not fit up the side.
             ax.text(1.04, 0.5, f"← {_title(canvas, down[i], 32)}", transform=ax.transAxes, va="center")
     if coloured:
@@ -104,6 +110,14 @@ def _panel(ax: Axes, cells: Cells, styles: list[dict[str, Any]], scale: float) -
     """Classes share one grid, so each is drawn a little to the side of the last."""
     for k, style in enumerate(styles):
         dots(ax, cells, k if cells.groups else None, scale, 1.5 * (k - (len(styles) - 1) / 2), **style)
+
+
+def _extent(points: PairAxis, panels: list[Cells], axis: str) -> list[float]:
+    """The values that the panels on one axis must have room for."""
+    values = [value for cells in panels for value in getattr(cells, axis)]
+    if points.levels or not values:
+        return values
+    return list(bulk(values, [rows for cells in panels for rows in cells.rows]))
 
 
 def _limits(points: PairAxis, values: list[float]) -> tuple[float, float]:

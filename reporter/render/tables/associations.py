@@ -8,7 +8,7 @@ from reporter.results.associations import Association, Focus, Group, Modificatio
 from reporter.results.base import Interval
 
 
-def gaps(names: Names, associations: Sequence[Association]) -> ReportTable:
+def gaps(names: Names, associations: Sequence[Association], limit: int = 20) -> ReportTable:
     """The like-for-like size is a difference wherever that has a meaning, and otherwise a ratio."""
     overall = names.result.explanatory
     assert overall
@@ -39,7 +39,7 @@ def gaps(names: Names, associations: Sequence[Association]) -> ReportTable:
                 *([found.ratio.estimate if found.ratio and size_of else None] if odds else []),
             )
         )
-    return ReportTable(columns, rows, limit=20)
+    return ReportTable(columns, rows, limit=limit)
 
 
 def profile(names: Names, found: Association) -> ReportTable:
@@ -95,7 +95,7 @@ def cells(names: Names, modification: Modification) -> ReportTable:
 
 
 def _pair(names: Names, found: Association) -> dict[str, str]:
-    first, second = (groups.counted(names, group, found) for group in found.groups)
+    first, second = (groups.counted(names, group, found, short=True) for group in found.groups)
     return {"first": first, "second": second}
 
 

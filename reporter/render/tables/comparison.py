@@ -10,7 +10,7 @@ from reporter.results.model import BASELINE
 
 
 def scored(names: Names, part: str, metric: str, decimals: int | None = None) -> ReportColumn:
-    """A metric's column, on the "cv" or "test" rows."""
+    """A metric's column, on the "train", "cv" or "test" rows."""
     return col(f"comparison.scored.{part}", "number", decimals, metric=names.metric(metric))
 
 
@@ -20,6 +20,7 @@ def ranking(names: Names, comparison: Comparison) -> ReportTable:
     metrics = [comparison.metric] * (part == "test") + [*display(result).scores]
     columns = [
         col("common.model"),
+        scored(names, "train", comparison.metric),
         scored(names, "cv", comparison.metric),
         col("common.interval", "span"),
         col("comparison.gap_to_the_first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
@@ -35,14 +36,26 @@ def ranking(names: Names, comparison: Comparison) -> ReportTable:
             if standing.ties
             else standing.gap.estimate
         )
-        rows.append(
-            (names.model_title(standing.model), standing.cv.estimate, standing.cv, against, *map(scores.get, metrics))
-        )
-    return ReportTable(columns, rows, strong=[[s.model for s in comparison.ranking].index(result.best_model)])
+        train = _scores(names, standing.model, "metrics", "train").get(comparison.metric)
+        title = names.model_title(standing.model)
+        rows.append((title, train, standing.cv.estimate, standing.cv, against, *map(scores.get, metrics)))
+    preferred = [k for k, standing in enumerate(comparison.ranking) if standing.model == comparison.simplest]
+    return ReportTable(columns, rows, strong=preferred)
 
 
-def scores(names: Names, scale: str) -> ReportTable:
-    """Every metric of every model; `scale` is "metrics" or "original_metrics"."""
+def own_scores(names: Names, key: str) -> ReportTable:
+    """One model's line of scores, with the verdict on its fit."""
+    result = names.result
+    metric, fit = result.comparison.metric, result.models[key].fit
+    parts = ["train", "cv", "test"] if result.validation.test_rows else ["train", "cv"]
+    shown = [*((part, metric) for part in parts), (parts[-1], display(result).scores[0])]
+    row = [_scores(names, key, "metrics", part).get(name) for part, name in shown]
+    columns = [scored(names, part, name, None if name == metric else 3) for part, name in shown]
+    return ReportTable([*columns, col("comparison.verdict")], [(*row, fit and label(f"comparison.fit.{fit}"))])
+
+
+def scores(names: Names, scale: str, models: int | None = None) -> ReportTable:
+    """Every metric of every model, of which pages show the first `models`; `scale` names a field of the model."""
     found = [
         (names.model_title(standing.model), title, values)
         for standing in names.result.comparison.ranking
@@ -53,7 +66,8 @@ def scores(names: Names, scale: str) -> ReportTable:
     sized = ("rmse", "mse", "mae", "mape")
     columns = [ReportColumn(sentence(names.metric(key)), "number", None if key in sized else 3) for key in metrics]
     rows = [(model, title, *map(values.get, metrics)) for model, title, values in found]
-    return ReportTable([col("common.model"), col("comparison.scored_on"), *columns], rows)
+    limit = len(rows) * models // len(names.result.comparison.ranking) if models else len(rows)
+    return ReportTable([col("common.model"), col("comparison.scored_on"), *columns], rows, limit=limit)
 
 
 def _scores(names: Names, key: str, scale: str, part: str) -> dict[str, float | None]:

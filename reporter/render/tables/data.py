@@ -32,7 +32,10 @@ def values(column: ColumnRecord) -> str:
     if column.minimum is not None:
         if column.kind == "date":
             return numbers.between(numbers.date(column.minimum), numbers.date(column.maximum))
-        low, middle, high = (numbers.exact(x, 3) for x in (column.minimum, column.median, column.maximum))
+        # A narrow range far from zero, such as a longitude's, needs more digits.
+        size, reach = max(abs(column.minimum), abs(column.maximum or 0)), (column.maximum or 0) - column.minimum
+        digits = max(3, 2 + numbers.decimals_for(reach) - numbers.decimals_for(size))
+        low, middle, high = (numbers.exact(x, digits) for x in (column.minimum, column.median, column.maximum))
         if column.distinct <= 2:
             return low if column.distinct == 1 else label("data.either", low=low, high=high)
         return label("data.range", low=low, high=high, middle=middle)
