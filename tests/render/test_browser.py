@@ -155,3 +155,4 @@ def test_the_contents_are_in_their_place_before_the_page_has_loaded(page, awkwar
     partial.goto((tmp_path / "start.html").as_uri())
     assert partial.locator("nav a").first.is_visible() == listed
     assert partial.locator("h1").bounding_box()["y"] < 120
+    assert not listed or partial.locator("h1").bounding_box()["x"] > partial.locator("nav").bounding_box()["width"]
