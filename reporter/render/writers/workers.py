@@ -59,7 +59,7 @@ def print_report(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, 
     if not (pool := _pool.get()):
         return _print(result, formats)
     executor, size = pool
-    parts = size if set(formats) - {"xlsx"} else 0
+    parts = size if set(formats) - {"xlsx", "pptx"} else 0
     shares = [executor.submit(_draw, result, part, parts) for part in range(parts)]
     pictures = {key: png for share in shares for key, png in share.result().items()}
     return executor.submit(_print, result, formats, pictures).result()
