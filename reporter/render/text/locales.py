@@ -41,7 +41,7 @@ def find(name: str) -> "Locale":
 def digits(value: float, decimals: int, grouped: bool = True) -> str:
     """A value that is rounded already."""
     if (name := current.get()) is None:
-        return f"{value:z{',' * grouped}.{decimals}f}"
+        return f"{value:z{',' if grouped else ''}.{decimals}f}"
     from babel.numbers import format_decimal
 
     whole = find(name).decimal_formats[None].pattern.partition(".")[0] if grouped else "0"
