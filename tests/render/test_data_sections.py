@@ -5,16 +5,19 @@ import pytest
 
 import reporter
 from reporter.analyses.first_look.verdicts import skew
+from reporter.render.tables.data import values
 from reporter.render.text.inspection import inspection_text
 from reporter.render.text.plain import render_text
 from reporter.results.base import Note
 from reporter.results.data import Data
+from reporter.results.model import PlainResult
 from reporter.results.overview import CorrelatedPair, Distribution, Missingness, Overview, Relationship
 from tests.render.factory import column, make, result
 
 
 def first_look(task="regression", best_model="linear", **fields):
-    return render_text("sections/first_look.md.j2", result(task, overview=Overview(**fields), best_model=best_model))
+    whole = result(task, overview=Overview(**fields), best_model=best_model, models={"linear": PlainResult()})
+    return render_text("sections/first_look.md.j2", whole)
 
 
 def related(name="a", **fields):
@@ -44,6 +47,18 @@ def test_the_leading_relationship_follows_its_values():
 )
 def test_the_distributions_shape(skewness, words):
     assert words in first_look(distribution=make(Distribution, skewness=skewness, skew=skew(skewness)))
+
+
+@pytest.mark.parametrize(
+    ("ends", "shown"),
+    [
+        ((-122.46, -121.87, -121.31), "−122.5 to −121.3, median −121.9"),
+        ((-93.7, -93.642, -93.58), "−93.7 to −93.58, median −93.64"),
+        ((0.0123, 4.567, 98.76), "0.0123 to 98.8, median 4.57"),
+    ],
+)
+def test_a_narrow_range_far_from_zero_keeps_its_digits(ends, shown):
+    assert values(column("a", distinct=99, **dict(zip(("minimum", "median", "maximum"), ends, strict=True)))) == shown
 
 
 def test_correlations_and_gaps():

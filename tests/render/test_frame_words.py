@@ -2,8 +2,10 @@
 
 import pytest
 
+from reporter.render.tables import comparison
+from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
-from reporter.results.comparison import Comparison, Standing
+from reporter.results.comparison import Comparison, Headline, Standing
 from reporter.results.model import PlainResult, Scores
 from tests.render.factory import make, result
 
@@ -12,42 +14,52 @@ def scores(train, cv, test, r2=0.5):
     return Scores(train={"rmse": train}, cv={"rmse": cv, "r2": 0.25}, test={"rmse": test, "r2": r2} if test else None)
 
 
-def said(key="tree", beats=True, tested=True, **given):
+def scored(template, tested=True, **given):
     model = PlainResult(**{"metrics": scores(1.9, 2.0, tested and 2.1), "fit": "neither"} | given)
-    ranking = [make(Standing, model=name, beats_baseline=beats) for name in ("boosting", key)]
-    models = {"baseline": PlainResult(metrics=scores(3.0, 3.1, tested and 3.2)), key: model}
-    whole = result(models=models, comparison=make(Comparison, metric="rmse", ranking=ranking))
-    return render_text("sections/model_scores.md.j2", whole, key=key, m=model)
+    ranking = [make(Standing, model=name, beats_baseline=True) for name in ("tree", "baseline")]
+    models = {"baseline": PlainResult(metrics=scores(3.0, 3.1, tested and 3.2)), "tree": model}
+    headline = make(Headline, source="test" if tested else "cv", rows=20)
+    compared = make(Comparison, metric="rmse", ranking=ranking, simplest="tree", headline=headline)
+    whole = result(models=models, comparison=compared, best_model="tree")
+    return render_text(f"sections/{template}.md.j2", whole, key="tree", m=model)
 
 
-def test_the_score_is_the_test_score_if_there_is_one():
-    assert "On the 20 test rows, its RMSE is 2.10, against 3.20 for the baseline, and R² is 0.500." in said()
-    assert "In cross-validation, its RMSE is 2.00, against 3.10 for the baseline, and R² is 0.250" in said(tested=False)
+def test_the_score_is_on_the_rows_that_page_one_quotes():
+    assert "On the 20 test rows, its RMSE is 2.10, against 3.20 for guessing, and R² is 0.500." in scored("accuracy")
+    assert "In cross-validation, its RMSE is 2.00, against 3.10 for guessing" in scored("accuracy", tested=False)
 
 
 @pytest.mark.parametrize(
-    ("given", "words"),
+    ("given", "line", "sentence"),
     [
-        ({}, "1.90 on the rows that it learned from and 2.00 in cross-validation, so it neither overfits"),
-        ({"fit": "overfitting"}, "so it overfits"),
-        ({"fit": "underfitting"}, "It underfits: even on its own rows, it does worse than the boosting model"),
-        ({"beats": False}, "not clearly better than the baseline"),
-        ({"key": "forest", "out_of_bag": True, "metrics": scores(1.0, 2.0, 2.0)}, "2.00 out of bag. Such a gap"),
-        ({"metrics": scores(1.0, 2.0, 2.0)}, "at no clear cost"),
-        ({"metrics": scores(1.0, 2.0, 3.1)}, "its much larger error on the test rows calls for care"),
-        ({"metrics": scores(4e-6, 2.0, 2.0)}, "RMSE is almost zero on the rows"),
-        ({"original_metrics": scores(7.0, 8.0, 9.0)}, "In the original units, the test RMSE is 9.00"),
+        ({}, "1.90 | 2.00 | 2.10 | 0.500 | neither overfits nor underfits", "No model overfits or underfits."),
+        ({"fit": "overfitting"}, "| overfits", "The decision tree overfits"),
+        ({"fit": "underfitting"}, "| underfits", "The decision tree underfits"),
+        ({"metrics": scores(1.0, 2.0, 2.0)}, "1.00 | 2.00", "A low training error is no fault"),
+        ({"metrics": scores(1.0, 2.0, 3.1)}, "2.00 | 3.10", "so plan on the larger figure"),
+        ({"metrics": scores(4e-6, 2.0, 2.0)}, "almost 0 | 2.00", "Decision tree | almost 0"),
     ],
 )
-def test_the_verdict_follows_the_result(given, words):
-    assert words in said(**given)
+def test_the_verdict_on_fit_follows_the_result(given, line, sentence):
+    assert line in scored("model_scores", **given)
+    assert sentence in scored("comparison", **given)
 
 
-def test_a_model_that_was_not_fitted_has_a_reason_and_no_score():
+def test_the_baseline_has_no_squared_correlation():
+    flat = PlainResult(metrics=Scores(cv={"r2_corr": 0.5}))
+    ranking = [make(Standing, model=name) for name in ("tree", "baseline")]
+    whole = result(
+        models={"baseline": flat, "tree": flat}, comparison=make(Comparison, ranking=ranking, simplest="tree")
+    )
+    assert [row[2] for row in comparison.scores(Names(whole), "metrics").rows] == [0.5, None]
+
+
+def test_models_that_were_not_fitted_share_their_reason():
     failed = PlainResult(status="failed", reason="error", detail="ValueError: *no*")
-    text = render_text("sections/models.md.j2", result(models={"my_svm": failed}))
+    skipped = dict.fromkeys(("lasso", "tree"), PlainResult(status="skipped", reason="unweighted"))
+    text = render_text("sections/models.md.j2", result(models={"my_svm": failed, **skipped}))
     assert "The my_svm model could not be fitted: it stopped with an error (ValueError: *no*)." in text
-    assert "RMSE" not in text
+    assert "Each of the LASSO and decision tree was skipped: it cannot allow for weights" in text
 
 
 def test_cubist_without_its_extra_is_one_line_in_the_appendix():

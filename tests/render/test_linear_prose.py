@@ -11,6 +11,8 @@ from reporter.results.base import Interval
 from reporter.results.model import PlainResult
 from tests.render.factory import column, make, result
 
+MANY = [column(name) for name in "abcd"]
+
 
 def contrast(size=None, **given):
     interval = size and Interval(estimate=size[0], lower=size[1], upper=size[2])
@@ -71,7 +73,7 @@ def test_a_chance_p_value_is_a_lead_and_gets_no_size_in_the_prose():
     lucky = slope((2, 0.1, 3.9), "unclear", clear=False, p_value=0.04)
     text = say(linear(effects=[lucky, slope((1, -1, 3), "unclear", variable="b", clear=False, p_value=0.5)]))
     assert "two predictors tested, none is clearly associated" in text
-    assert "a has p < 0.05 before that allowance" in text
+    assert "a has p < 0.05 before any allowance" in text
     assert "higher" not in text
 
 
@@ -99,8 +101,8 @@ def test_the_ladder_agrees_with_the_verdict_and_owns_up_to_one_round():
     repeated = result().validation.model_copy(update={"repeats": 3})
     assert "the mark of overfitting" in say(linear(ladder=ladder, fit="overfitting"))
     assert "overfitting" not in say(linear(ladder=ladder, fit="neither"))
-    assert "only the first round" in say(linear(ladder=ladder), validation=repeated)
-    assert "only the first round" not in say(linear(ladder=ladder))
+    assert "only the first round" in say(linear(ladder=ladder), validation=repeated, columns=MANY)
+    assert "only the first round" not in say(linear(ladder=ladder), columns=MANY)
 
 
 def test_a_stronger_penalty_is_never_said_to_keep_more_terms():
@@ -200,6 +202,21 @@ def test_what_the_residuals_show(given, words):
     assert words not in say(linear(diagnostics=make(parts.Diagnostics, **calm)))
 
 
+@pytest.mark.parametrize(
+    ("given", "advice"),
+    [
+        ({"curvature_p": 1e-4, "curvature_share": 0.1}, "Read each coefficient as an average."),
+        ({"white_p": 1e-4, "spread_ratio": 2.4}, "own prediction interval"),
+        ({"influential": [make(parts.Influence, cooks_distance=1.7)]}, "for recording errors."),
+    ],
+)
+def test_a_failed_diagnostic_gets_its_figure_and_ends_in_what_to_do(given, advice):
+    calm = {"far_share": 0, "residuals": make(parts.Residuals), "influential": [make(parts.Influence)]}
+    failed, passed = (say(linear(diagnostics=make(parts.Diagnostics, **calm | own))) for own in (given, {}))
+    assert advice in failed and "Figure 1." in failed
+    assert advice not in passed and "Figure" not in passed
+
+
 def test_the_prose_uses_the_limits_of_the_check_and_of_the_robust_intervals():
     mild = {"influential": [make(parts.Influence, cooks_distance=0.63)], "white_p": 0.003, "spread_ratio": 2}
     model = linear(diagnostics=make(parts.Diagnostics, residuals=make(parts.Residuals), **mild))
@@ -209,7 +226,7 @@ def test_the_prose_uses_the_limits_of_the_check_and_of_the_robust_intervals():
 @pytest.mark.parametrize(
     ("enough", "full", "words"),
     [
-        (0, 2.1, "No rung does clearly better"),
+        (0, 2.1, "No set of predictors does clearly better"),
         (
             1,
             1.7,

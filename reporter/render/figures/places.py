@@ -25,7 +25,7 @@ def maps(canvas: Canvas, sample: Cells) -> None:
     y = np.array(sample.y)
     shrink = max(math.cos(math.radians((y.min() + y.max()) / 2)), 0.2) if result.validation.spherical else 1
     x = np.array(sample.x) * shrink
-    shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.3)
+    shape = min(max(np.ptp(y) / (np.ptp(x) or 1), 0.5), 1.0)
     response, folds, errors = canvas.grid(3, 3, height=0.85 + 2 * shape)
 
     per = result.response.exposure.per if result.response.exposure else 1
@@ -116,7 +116,7 @@ def sweep(canvas: Canvas, found: Sweep) -> None:
     place = {count: math.log(count) for count in counts}
     place[0] = place[counts[-1]] + 0.4 * (place[counts[-1]] - place[counts[0]])
     ticks = counts if len(counts) <= 5 else [count for count in (5, 15, 50, 150, 500) if count <= counts[-1]]
-    panels = canvas.grid(len(metrics), 3, height=0.45 + 1.6 * math.ceil(len(metrics) / 3))
+    panels = canvas.grid(len(metrics), 3, height=0.8 + 1.1 * math.ceil(len(metrics) / 3))
     for ax, metric in zip(panels, metrics, strict=True):
         for k, model in enumerate(dict.fromkeys(point.model for point in found.points)):
             points = sorted((p for p in found.points if p.model == model), key=lambda p: place[p.clusters])

@@ -19,7 +19,8 @@ from reporter.results.trees import TreeNode
 
 MOST_LEAVES = 10
 # In points.
-SIZE, LINE, STEM, WIDEST = 7.5, 9.6, 21.0, 190.0
+SIZE, LINE, STEM, WIDEST = 7.5, 9.6, 17.0, 190.0
+TALLEST = 205.0
 SPACING = 0.95
 WIDTH = theme.WIDTH * 72 - 10
 
@@ -32,16 +33,18 @@ class _Place:
 
 
 def diagram(canvas: Canvas, nodes: Sequence[TreeNode]) -> None:
-    shown = min(len(nodes), 2 * MOST_LEAVES - 1)
-    slot = min(WIDTH / (shown // 2 + 1), 110)
-    places: dict[int, _Place] = {}
-    _place(nodes, 0, 0, shown, slot, places)
-    questions = {at: _question(canvas.names, nodes, at, _room(at, places)) for at in places if places[at].children}
-    tops = [2.0]
-    for depth in range(max(place.depth for place in places.values())):
-        lines = max(text.count("\n") + 1 for at, text in questions.items() if places[at].depth == depth)
-        tops.append(tops[-1] + lines * LINE + STEM)
-    height = tops[-1] + (6.2 if display(canvas.names.result).predicts == "class" else 4.2) * LINE
+    foot = (6.2 if display(canvas.names.result).predicts == "class" else 4.2) * LINE
+    for shown in range(min(len(nodes), 2 * MOST_LEAVES - 1), 2, -2):
+        slot = min(WIDTH / (shown // 2 + 1), 110)
+        places: dict[int, _Place] = {}
+        _place(nodes, 0, 0, shown, slot, places)
+        questions = {at: _question(canvas.names, nodes, at, _room(at, places)) for at in places if places[at].children}
+        tops = [2.0]
+        for depth in range(max(place.depth for place in places.values())):
+            lines = max(text.count("\n") + 1 for at, text in questions.items() if places[at].depth == depth)
+            tops.append(tops[-1] + lines * LINE + STEM)
+        if (height := tops[-1] + foot) <= TALLEST:
+            break
     ax = canvas.axes(height=(height + 11) / 72)
     ax.set(xlim=(-2, WIDTH + 2), ylim=(height, 0))
     ax.set_axis_off()
@@ -88,7 +91,10 @@ def _room(at: int, places: dict[int, _Place]) -> float:
 def _question(names: Names, nodes: Sequence[TreeNode], at: int, room: float) -> str:
     step = nodes[nodes[at].children[0]].step
     assert step
-    return f"{_fit(names.label(step.variable), room, 4)}\n{_fit(conditions.predicate(names, step, 4), room, 3)}"
+    name, predicate = names.label(step.variable), conditions.predicate(names, step, 4)
+    if fonts.width(line := f"{name} {predicate}", SIZE) <= room:
+        return line
+    return f"{_fit(name, room, 4)}\n{_fit(predicate, room, 3)}"
 
 
 def _fit(text: str, room: float, most: int) -> str:

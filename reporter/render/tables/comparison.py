@@ -36,9 +36,17 @@ def ranking(names: Names, comparison: Comparison) -> ReportTable:
             if standing.ties
             else standing.gap.estimate
         )
-        train = _scores(names, standing.model, "metrics", "train").get(comparison.metric)
         title = names.model_title(standing.model)
-        rows.append((title, train, standing.cv.estimate, standing.cv, against, *map(scores.get, metrics)))
+        rows.append(
+            (
+                title,
+                _training(names, standing.model),
+                standing.cv.estimate,
+                standing.cv,
+                against,
+                *map(scores.get, metrics),
+            )
+        )
     preferred = [k for k, standing in enumerate(comparison.ranking) if standing.model == comparison.simplest]
     return ReportTable(columns, rows, strong=preferred)
 
@@ -49,9 +57,17 @@ def own_scores(names: Names, key: str) -> ReportTable:
     metric, fit = result.comparison.metric, result.models[key].fit
     parts = ["train", "cv", "test"] if result.validation.test_rows else ["train", "cv"]
     shown = [*((part, metric) for part in parts), (parts[-1], display(result).scores[0])]
-    row = [_scores(names, key, "metrics", part).get(name) for part, name in shown]
+    row = [_training(names, key), *(_scores(names, key, "metrics", part).get(name) for part, name in shown[1:])]
     columns = [scored(names, part, name, None if name == metric else 3) for part, name in shown]
     return ReportTable([*columns, col("comparison.verdict")], [(*row, fit and label(f"comparison.fit.{fit}"))])
+
+
+def _training(names: Names, key: str) -> float | str | None:
+    """An error of next to nothing would force its decimal places on the whole column."""
+    comparison = names.result.comparison
+    if "exact_in_training" in comparison.verdicts.scores.get(key, ()):
+        return label("comparison.almost_zero")
+    return _scores(names, key, "metrics", "train").get(comparison.metric)
 
 
 def scores(names: Names, scale: str, models: int | None = None) -> ReportTable:
