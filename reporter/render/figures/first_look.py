@@ -80,7 +80,7 @@ def pairs(canvas: Canvas, overview: Overview, triangle: bool = True) -> None:
     response, *predictors = overview.pairs
     size, down = len(predictors), [*predictors[1:], response]
     places = [(i, j) for i, j in np.ndindex(size, size) if triangle or i == size - 1]
-    height = (2.1, 3.0, 3.8)[size - 1 if triangle else 0]
+    height = (2.1, 2.7, 3.0)[size - 1 if triangle else 0]
     panels = canvas.grid(len(places), size, height, width=4.5 if size == 1 else theme.WIDTH)
     coloured = response.levels if any(cells.groups for cells in overview.panels) else ()
     styles: list[dict[str, Any]] = [

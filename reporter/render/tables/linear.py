@@ -29,7 +29,7 @@ def slopes(names: Names, model: LinearResult, effects: Sequence[TermEffect], eve
     return _without_empty(columns, rows, strong=[i for i, (_, c) in enumerate(pairs) if c.direction != "unclear"])
 
 
-def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect]) -> ReportTable:
+def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect], limit: int = 30) -> ReportTable:
     rows: list[list[Any]] = []
     strong = []
     for effect in effects:
@@ -39,7 +39,7 @@ def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect]) -> 
             strong += [len(rows)] * (contrast.direction != "unclear")
             rows.append([None, contrast.level, contrast.rows, None, *_size_cells(contrast)])
     columns = [col("common.predictor"), col("linear.level"), rows_column(names), col("common.class")]
-    return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=30)
+    return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=limit)
 
 
 def _size_columns(model: LinearResult, effects: Sequence[TermEffect]) -> list[ReportColumn]:
