@@ -70,7 +70,7 @@ def save(
         return issue(Edition({"": result}, {"": predictions}, scorers={"": model}), folder, formats, record)
 
 
-def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) -> Built:
+def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None, dictionary: Path | None = None) -> Built:
     """Write the documents again from the result alone. `changes` holds Appearance settings by flag name.
 
     Asking for some formats leaves the others in place. A change of style reaches all of them.
@@ -86,16 +86,18 @@ def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None) ->
         flags = flag_names(Appearance).values()
         values = {flag: value for flag, value in first.provenance.settings.items() if flag in flags} | dict(changes)
         appearance = parse(values, Appearance, "--")
-        if changes.keys() <= {"format"}:
+        if changes.keys() <= {"format"} and not dictionary:
             check_formats(appearance.format)
             return issue(edition, folder, appearance.format, record, keep=list(record.files), documents_only=True)
         present = sorted(Path(name).suffix[1:] for name in record.files if Path(name).stem == "report")
         style = restyled(first.style, given.model_copy(update={"notes": first.style.notes | given.notes}))
         values |= {"format": (*appearance.format, *present), "note": style.notes}
-        return restyle(folder, parse(values, Appearance, "--"), replace(record, looks={}), style)
+        return restyle(folder, parse(values, Appearance, "--"), replace(record, looks={}), style, dictionary)
 
 
-def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style | None = None) -> Built:
+def restyle(
+    folder: Path, appearance: Appearance, record: Manifest, style: Style | None = None, dictionary: Path | None = None
+) -> Built:
     """Render the results in a locked folder with this appearance, and store it with them."""
     check_formats(appearance.format)
     edition, style = load_edition(folder), style or style_from(appearance)
@@ -103,6 +105,11 @@ def restyle(folder: Path, appearance: Appearance, record: Manifest, style: Style
     chosen = {flag: value for flag, value in non_default(appearance, str).items() if flag in flags}
     results = {}
     for place, result in edition.results.items():
+        if dictionary:
+            from reporter.runs.relabelling import relabelled
+
+            result, unmet = relabelled(result, dictionary)
+            edition = replace(edition, warnings=(*edition.warnings, *unmet))
         values = {flag: value for flag, value in result.provenance.settings.items() if flag not in flags} | chosen
         provenance = shareable(result.provenance.model_copy(update={"settings": values}))
         results[place] = result.model_copy(update={"style": style, "provenance": provenance})
