@@ -128,10 +128,11 @@ def test_an_edited_document_is_kept_and_never_left_under_the_current_name(tmp_pa
     put(tmp_path, OLD, 1)
     (tmp_path / "report.pdf").write_text("annotated")
     (tmp_path / "gone/report.html").write_text("edited")
-    (warning,) = put(tmp_path, NEW, 2)
-    (kept,) = tmp_path.glob("report.edited-*.pdf")
-    assert kept.read_text() == "annotated" and kept.name in warning
-    assert visible(tmp_path) == NEW | {"gone/report.html": "edited"}
+    warnings = put(tmp_path, NEW, 2)
+    kept = sorted(tmp_path.rglob("report.edited-*"))
+    assert [path.read_text() for path in kept] == ["edited", "annotated"]
+    assert all(path.name in warning for path, warning in zip(kept, warnings, strict=True))
+    assert visible(tmp_path) == NEW
 
 
 def test_an_edited_quarto_project_stays_whole_and_in_place(tmp_path):
