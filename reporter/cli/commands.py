@@ -59,26 +59,27 @@ def build(**values: Any) -> None:
     show(built)
 
 
-@flags([*Appearance.model_fields, "jobs"])
+@flags([*Appearance.model_fields, "dictionary", "jobs"])
 @reporter.command(cls=Command)
 @click.argument("folder", metavar="DIR", type=PATH)
 def render(folder: str, **values: Any) -> None:
     """Write a report's documents again, without fitting.
 
-    They are made from DIR/result.json alone. Settings that you leave out stay as they were.
+    They are made from DIR/result.json alone. Settings that you leave out stay as they were. A dictionary gives
+    labels and units; its level labels need a build.
 
     \b
       reporter render reports/data-price --format docx --title "House prices"
     """
-    jobs = parse(given({"jobs": values.pop("jobs")}), Running, "--").jobs
+    others = parse(given({name: values.pop(name) for name in ("jobs", "dictionary")}), prefix="--")
     changes = given(values)
     formats = parse(changes, Appearance, "--").format
     from reporter.render.write import warmed_up
 
-    with showing_progress(), warmed_up(formats, jobs):
+    with showing_progress(), warmed_up(formats, others.jobs):
         from reporter.runs.store import render
 
-        built = render(Path(folder), changes, jobs)
+        built = render(Path(folder), changes, others.jobs, others.dictionary)
     show(built)
 
 

@@ -11,6 +11,7 @@ Grade = Literal[
     "too_little_data",
     "no_signal",
     "unconfirmed",
+    "on_average",
     "slightly",
     "roughly",
     "moderately",
@@ -71,6 +72,7 @@ class PredictionRange(Part):
 class Verdicts(Part):
     """`grade` is page 1's answer. By model, `scores` judges its errors and `calls` its matrix on the headline's rows.
 
+    The grade `on_average` is for a model that tells higher from lower, yet misses single rows as much as guessing does.
     `uneven_difficulty` says that a typical prediction interval is much narrower than one margin for all rows.
     """
 

@@ -54,7 +54,8 @@ def rests_on_one(case: Case) -> Iterator[Finding]:
         column for finding in result.findings if finding.code in ("leak", "suspect") for column in finding.columns
     }
     evident = (
-        name in (*result.validation.columns, *case.study.design.labels)
+        name
+        in (*result.validation.columns, *case.study.design.labels, *(result.forecast.keys if result.forecast else ()))
         or case.study.table.column(name).kind == "date"
         or words(name)[-1] in SET_BEFOREHAND
         or words(name)[0] in ("age", "dose", "treatment")

@@ -8,6 +8,10 @@ from reporter.results.result import Result
 _GRADES: tuple[Grade, ...] = ("very_well", "well", "moderately", "roughly")
 _NUMBERS, _CHANCES, _CURVES = (0.9, 0.7, 0.35, 0.1), (0.7, 0.4, 0.15, 0.05), (0.75, 0.5, 0.25, 0.05)
 _STEPS = {"rmse": _NUMBERS, "deviance": _NUMBERS, "log_loss": _CHANCES, "rps": _CURVES, "brier": _CURVES}
+# Page 1 shows the typical error, which is not the loss, and the grade must hold for that too. For each grade: the least
+# share of guessing's error that the model removes, and the most rows that it may get wrong.
+_SHOWN = ((0.6, 0.1), (0.35, 0.25), (0.15, 0.45), (0.05, 1))
+_LEAST_GAIN = 0.02
 # Fewer cases than this are counted, since "of 100" would suggest more than were seen.
 _FEW_CASES = 30
 
@@ -38,12 +42,18 @@ def _grade(result: Result) -> Grade:
     skill, steps = headline.skill.estimate or 0, _STEPS[comparison.metric]
     if skill <= 0 or (skill < steps[-1] and headline.source == "test" and (headline.skill.lower or 0) <= 0):
         return "unconfirmed"
-    # Good chances can still leave most of guessing's mistakes in place, or, among many classes, be wrong half the time.
-    mistaken = result.task != "regression" and (headline.error.estimate or 0) >= min(0.7 * headline.baseline_error, 0.3)
+    error = headline.error.estimate or 0
+    gain = 1 - error / headline.baseline_error if headline.baseline_error else 0
+    if gain < _LEAST_GAIN:
+        return "on_average"
+    is_share = bool(result.response.classes) or result.response.kind == "duration"
     # A few large values can hold most of the loss, while the typical error is more than most values are.
     swamped = (headline.smaller_than_error or 0) > 0.5
-    open_grades = list(zip(_GRADES, steps, strict=True))[3 if swamped else 2 if mistaken else 0 :]
-    return next((grade for grade, least in open_grades if skill >= least), "slightly")
+    for grade, least, (least_gain, most_wrong) in zip(_GRADES, steps, _SHOWN, strict=True):
+        borne_out = gain >= least_gain and (error <= most_wrong if is_share else grade == "roughly" or not swamped)
+        if skill >= least and borne_out:
+            return grade
+    return "slightly"
 
 
 def _better_group(result: Result) -> tuple[GroupVerdict | None, str | None]:

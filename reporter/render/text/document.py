@@ -11,7 +11,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render.tables import ReportTable
-from reporter.render.text import locales, markup, numbers
+from reporter.render.text import answers, locales, markup, numbers
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
@@ -60,8 +60,7 @@ def compose_report(result: Result, whole: bool = False) -> Document:
     document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
     if whole:
         _add_omitted(document, compose("report.md.j2", result, context={"exhaustive": True}))
-    response = document.names.label(result.response.name)
-    document.title = markup.one_line(result.style.title or label("text.title", response=response))
+    document.title = answers.title(document.names)
     with locales.using(result.style.locale):
         byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
     document.subtitle = markup.one_line(" · ".join(filter(None, byline)))

@@ -3,7 +3,7 @@
 import re
 import traceback
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from operator import attrgetter
@@ -21,9 +21,11 @@ from pydantic import BaseModel
 
 from reporter.errors import InputError, ReporterError
 from reporter.render.figures import theme
-from reporter.render.text import conditions, groups, markup, numbers, periods
+from reporter.render.text import answers, conditions, groups, markup, numbers, periods, space
+from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
+from reporter.render.text.run_dates import run_date
 
 _TAGS_ALONE = re.compile(r"^[ \t]*((?:(?:\{%(?:(?!%\}).)*%\}|\{#(?:(?!#\}).)*#\})[ \t]*)+)\n", re.MULTILINE | re.DOTALL)
 
@@ -89,7 +91,7 @@ def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environmen
         auto_reload=False,
     )
     env.filters.update(numbers.FORMATS | _WORDING | _naming(names))
-    env.globals.update(names=names, row=names.row, rows=names.rows)
+    env.globals.update(names=names, row=names.row, rows=names.rows, event=partial(answers.event, names))
     return env
 
 
@@ -145,6 +147,9 @@ _WORDING: dict[str, Any] = {
     "p": numbers.p_value,
     "span": numbers.span,
     "apart": numbers.apart,
+    "answer": answers.answer,
+    "observed_basis": groups.observed_basis,
+    "height": space.height,
     "multiple": numbers.multiple,
     "spelled": numbers.spelled,
     "counted": numbers.counted,
@@ -157,6 +162,7 @@ _WORDING: dict[str, Any] = {
     "code": markup.code,
     "code_block": markup.code_block,
     "plain": markup.unescape,
+    "run_date": run_date,
     "period": periods.period,
     "period_unit": periods.unit,
     "rule": periods.rule,
@@ -166,11 +172,18 @@ _WORDING: dict[str, Any] = {
 def _naming(names: Names) -> dict[str, Any]:
     def name(column: str) -> Markup:
         """A label reads as words; a bare column name is set in italics to mark where it starts and ends."""
-        label = names.label(column)
-        return markup.emphasis(label) if label == markup.one_line(column) else markup.escape(label)
+        text = names.label(column)
+        return markup.emphasis(text) if text == markup.one_line(column) else markup.escape(text)
 
     def name_unit(column: str) -> str:
         return markup.join([name(column), f" ({names.unit(column)})" if names.unit(column) else ""])
+
+    def opening(columns: Sequence[str], limit: int | None = None) -> str:
+        """To start a sentence. A bare name keeps its case, so one in lower case is introduced."""
+        listed = markup.sentence(markup.listing(map(name, columns), limit=limit))
+        if not (listed.startswith("*") and listed[1:2].islower()):
+            return listed
+        return markup.join([label("text.columns" if columns[1:] else "text.column"), listed], " ")
 
     return {
         "name": name,
@@ -178,6 +191,13 @@ def _naming(names: Names) -> dict[str, Any]:
         "names": lambda columns, word=markup.AND, limit=None: markup.listing(map(name, columns), word, limit),
         "levels": lambda levels, word=markup.AND, limit=None: markup.listing(map(markup.emphasis, levels), word, limit),
         "amount": names.amount,
+        "amounts": names.amounts_between,
+        "is_plural": lambda column: bool(re.search("[a-rt-z](?<![aiu])s$", names.label(column), re.IGNORECASE)),
+        "is_had": partial(answers.is_had, names),
+        "observed_figures": partial(groups.observed_figures, names),
+        "first_page": lambda style: space.first_page(style, answers.title(names)),
+        "sizes": partial(groups.sizes, names),
+        "opening": opening,
         "association": partial(groups.association, names),
         "group": partial(groups.group, names),
         "predicate": partial(conditions.predicate, names),

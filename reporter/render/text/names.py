@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
@@ -67,10 +68,13 @@ class Names:
         rounded = round(value, numbers.decimals_for(reach / 3, 2)) if reach else value
         return self.in_units(numbers.exact(rounded, 12) if rounded else numbers.exact(value, 2), value, name)
 
-    def amounts_between(self, lower: float, upper: float, name: str) -> str:
+    def amounts_between(self, limits: Any, name: str) -> str:
         """A range that follows an amount, and so repeats no unit but a currency's sign: "£3,500 to £4,500"."""
-        money = _MONEY.fullmatch(self.unit(name))
-        return numbers.between(*(self.amounts_apart(lower, upper, name) if money else numbers.apart(lower, upper)))
+        ends = limits.lower, limits.upper
+        return numbers.between(*self.amounts_apart(*ends, name)) if self.is_money(name) else numbers.span(ends)
+
+    def is_money(self, name: str) -> bool:
+        return bool(_MONEY.fullmatch(self.unit(name)))
 
     def in_units(self, text: str, value: float | None, name: str) -> str:
         """`text`, which is `value` in figures, with the column's unit."""

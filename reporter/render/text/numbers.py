@@ -104,11 +104,6 @@ def percent(share: float | None, decimals: int | None = None) -> str:
     return locales.percentage(fixed(value, decimals))
 
 
-def times(ratio: float | None) -> str:
-    """A ratio as 0.45, 1.26, 2.7 or 14."""
-    return fixed(ratio, 2) if is_defined(ratio) and 0.1 <= ratio < 2 else rough(ratio)
-
-
 def multiple(high: float | None, low: float | None) -> str:
     """One figure as a round multiple of another: "twice", "nearly three times". Empty where no such phrase fits."""
     if not is_defined(high) or not is_defined(low) or low <= 0 or not 1.85 <= high / low < 20:
@@ -123,8 +118,8 @@ def multiple(high: float | None, low: float | None) -> str:
 def chance(share: float) -> str:
     """A predicted probability, which is never trusted to its extremes."""
     if share < 0.01:
-        return label("text.under", limit=percent(0.01, 0))
-    return label("text.over", limit=percent(0.99, 0)) if share > 0.99 else percent(share)
+        return label("calculator.form.under", limit=percent(0.01, 0))
+    return label("calculator.form.over", limit=percent(0.99, 0)) if share > 0.99 else percent(share)
 
 
 def p_cell(p: float | None) -> str:
@@ -149,6 +144,21 @@ def apart(first: float | None, second: float | None, digits: int = 3) -> tuple[s
     while digits < 10 and first != second and number(first, digits) == number(second, digits):
         digits += 1
     return number(first, digits), number(second, digits)
+
+
+def alike(estimate: float | None, lower: float | None, upper: float | None, most: int = 99) -> list[str]:
+    """The sizes of an estimate and its limits, to the second digit of its margin of error and three digits at most.
+
+    `most` limits the decimal places.
+    """
+    values = [abs(value) if is_defined(value) else None for value in (estimate, lower, upper)]
+    if not (is_defined(lower) and is_defined(upper) and 1e-6 <= upper - lower < 1e12):
+        return [number(value) for value in values]
+    margin = (upper - lower) / 2
+    decimals = max(min(decimals_for(margin, 2), decimals_for(max(map(abs, (lower, upper))))), decimals_for(margin, 1))
+    decimals = min(decimals, most)
+    # A limit that rounds to zero would leave its side of zero in doubt.
+    return [number(value, 1) if value and not round(value, decimals) else fixed(value, decimals) for value in values]
 
 
 def between(low: object, high: object) -> str:
@@ -189,6 +199,5 @@ FORMATS: dict[str, Callable[..., str]] = {
     "count": count,
     "percent": percent,
     "chance": chance,
-    "times": times,
     "date": date,
 }

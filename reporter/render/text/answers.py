@@ -1,0 +1,80 @@
+"""How yes-or-no columns read in a sentence: "the share that died", "the churn rate", "with overtime"."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from reporter.render.text.labels import label
+from reporter.render.text.markup import one_line
+from reporter.render.text.names import Names
+from reporter.results.associations import Association, Group
+from reporter.tables.types.naming import words
+
+_LONGEST_NOUN = 2  # words
+
+
+@dataclass(frozen=True)
+class Event:
+    """A class of the response. `text` is a verb's phrase, the noun or participle that names the column, or a level.
+
+    An `answer` is a level that means nothing without the column's name, such as yes or 3.
+    """
+
+    form: Literal["verb", "participle", "noun", "answer", "level"]
+    text: str
+
+
+def _among(topic: str, *found: str) -> bool:
+    return not set(label(f"answers.{topic}").split()).isdisjoint(text.lower() for text in found)
+
+
+def _is_yes_no(name: str, levels: tuple[str, ...]) -> bool:
+    both = len(levels) == 2 and _among("yes", *levels) and _among("no", *levels)
+    return both and not _among("coded", words(name)[-1])
+
+
+def event(names: Names, level: str | None = None) -> Event:
+    """By default the event of two classes. A dictionary names it by the column's label, or by the level's."""
+    response = names.result.response
+    level = str(response.event) if level is None else level
+    if not _is_yes_no(response.name, response.classes):
+        if _among("verbs", words(level)[0]):
+            return Event("verb", level[0].lower() + level[1:])
+        return Event("level" if level[2:] and level[0].isalpha() else "answer", level)
+    name, is_yes = names.label(response.name), _among("yes", level)
+    parts = words(name)
+    if is_yes and _among("verbs", parts[0]):
+        return Event("verb", name[0].lower() + name[1:] if " " in name else " ".join(parts))
+    if (
+        is_yes
+        and name[2:]
+        and len(parts) <= _LONGEST_NOUN
+        and not _among("vague", *parts)
+        and not _among("states", *parts)
+    ):
+        return Event("participle" if parts[-1].endswith("ed") else "noun", name)
+    return Event("answer", label("common.yes" if is_yes else "common.no"))
+
+
+def title(names: Names) -> str:
+    """The report's own, or else the question that it answers."""
+    result = names.result
+    found = event(names) if result.response.kind == "binary" else None
+    response = names.label(result.response.name)
+    if found and found.form == "verb" and " " in response:
+        response = label("text.which", rows=names.rows, verb=found.text)
+    return one_line(result.style.title or label("text.title", response=response))
+
+
+def answer(group: Group, of: Association) -> bool | None:
+    """Whether this is the yes of a yes-or-no column, and None for any other column."""
+    if of.form == "flag":
+        return bool(group.value)
+    levels = tuple(own.level or "" for own in of.groups)
+    return _among("yes", group.level or "") if of.levels == 2 and _is_yes_no(of.name, levels) else None
+
+
+def is_had(names: Names, of: Association) -> bool:
+    """Whether rows can be said to be with or without the column."""
+    parts = words(names.label(of.name))
+    describes = _among("states", *parts) or _among("verbs", parts[0]) or parts[-1].endswith("ed")
+    return answer(of.groups[0], of) is not None and not describes
