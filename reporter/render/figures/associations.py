@@ -48,7 +48,7 @@ def leading(canvas: Canvas, associations: Sequence[Association]) -> None:
 def profiles(canvas: Canvas, associations: Sequence[Association], legend: bool = True) -> None:
     """A line of panels: for each, a curve with its band over the bands of a number, or dots for categories."""
     names = canvas.names
-    tallest = max(5 if _is_curve(found) else max(len(found.profile), 3) for found in associations)
+    tallest = max(6 if _is_curve(found) else max(len(found.profile), 3) for found in associations)
     height = 0.8 + 0.16 * tallest + 0.2 * legend
     panels = canvas.grid(len(associations), 3, height, theme.WIDTH if len(associations) > 1 else 4.2)
     for ax, found in zip(panels, associations, strict=True):

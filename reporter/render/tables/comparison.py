@@ -8,6 +8,9 @@ from reporter.results.comparison import Comparison
 from reporter.results.drivers import Explanation
 from reporter.results.model import BASELINE
 
+# Their size follows the response, so they cannot have fixed decimal places.
+_SIZED = ("rmse", "mse", "mae", "mape", "deviance")
+
 
 def scored(names: Names, part: str, metric: str, decimals: int | None = None) -> ReportColumn:
     """A metric's column, on the "train", "cv" or "test" rows."""
@@ -24,7 +27,7 @@ def ranking(names: Names, comparison: Comparison) -> ReportTable:
         scored(names, "cv", comparison.metric),
         col("common.interval", "span"),
         col("comparison.gap_to_the_first", "percent", 0 if (comparison.ranking[-1].gap.estimate or 0) >= 10 else 1),
-        *(scored(names, part, m, None if m == comparison.metric else 3) for m in metrics),
+        *(scored(names, part, m, None if m in (comparison.metric, *_SIZED) else 3) for m in metrics),
     ]
     rows = []
     for standing in comparison.ranking:
@@ -79,8 +82,7 @@ def scores(names: Names, scale: str, models: int | None = None) -> ReportTable:
         if (values := _scores(names, standing.model, scale, part))
     ]
     metrics = [key for key in (found[0][2] if found else ()) if any(row[2][key] is not None for row in found)]
-    sized = ("rmse", "mse", "mae", "mape")
-    columns = [ReportColumn(sentence(names.metric(key)), "number", None if key in sized else 3) for key in metrics]
+    columns = [ReportColumn(sentence(names.metric(key)), "number", None if key in _SIZED else 3) for key in metrics]
     rows = [(model, title, *map(values.get, metrics)) for model, title, values in found]
     limit = len(rows) * models // len(names.result.comparison.ranking) if models else len(rows)
     return ReportTable([col("common.model"), col("comparison.scored_on"), *columns], rows, limit=limit)
