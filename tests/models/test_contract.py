@@ -116,7 +116,7 @@ def test_every_section_is_written(analysed, key):
     assert model.traits == registry.MODELS[key].traits
     assert (model.reason == "unsupported_kind") == (analysed.response.kind not in model.traits.kinds)
     said = render_text("frame.md.j2", analysed, "model", key)
-    assert ("It has no score" in said) == (model.status != "fitted")
+    assert ("was skipped" in said or "could not be fitted" in said) == (model.status != "fitted")
     assert len(said.splitlines()) > (3 if model.status == "fitted" else 1)
 
 
@@ -125,7 +125,7 @@ def test_a_family_behaves_the_same_under_a_second_key(analysed):
     assert "overfitting" not in (first.fit, second.fit)
     assert second.traits == first.traits
     assert "A random forest is bagging" in render_text("frame.md.j2", analysed, "model", "woods")
-    assert "woods-importance" in compose_report(analysed).markdown
+    assert "woods-importance" in compose_report(analysed, whole=True).figures
 
 
 def test_a_library_that_cannot_be_imported_fails_one_model(monkeypatch):
