@@ -46,11 +46,13 @@ class Canvas:
         widths: Sequence[float] | None = None,
     ) -> list[Axes]:
         """Panels in reading order, `columns` to a row. `height` is the whole figure's; `widths` are ratios."""
-        self.figure = Figure(figsize=(width, height), dpi=theme.DPI)
-        FigureCanvasAgg(self.figure)
+        self.figure = self.sheet(width, height)
         self._columns, self._widths = min(columns, panels), widths
         self.panels = [self.figure.add_axes((0, 0, 1, 1)) for _ in range(panels)]
         return self.panels
+
+    def sheet(self, width: float, height: float) -> Figure:
+        return FigureCanvasAgg(Figure(figsize=(width, height), dpi=theme.DPI)).figure
 
     def categories(self, ax: Axes, labels: Sequence[str], width: int = 34) -> range:
         """Names down the side of a bar or dot plot, the first on top. Returns their positions."""

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 from matplotlib.figure import Figure
 from PIL import Image
@@ -18,6 +19,17 @@ from reporter.render.text.locales import using
 
 # matplotlib's settings belong to the whole process.
 _DRAWING = threading.Lock()
+
+
+class _Measured(Exception):
+    """Its arguments are the width and the height."""
+
+
+class _Ruler(Canvas):
+    """Stops a figure's function as soon as it has said how large the figure is."""
+
+    def sheet(self, width: float, height: float) -> NoReturn:
+        raise _Measured(width, height)
 
 
 class FigureRenderer:
@@ -42,8 +54,15 @@ class FigureRenderer:
         Image.frombytes("RGBA", size, pixels).convert("RGB").save(file, "png", compress_level=1)
         return file.getvalue()
 
+    def inches(self, key: str) -> tuple[float, float]:
+        try:
+            with self._drawn(key, _Ruler):
+                raise LookupError(f"The figure {key} has no axes.")
+        except _Measured as measured:
+            return measured.args
+
     @contextmanager
-    def _drawn(self, key: str) -> Iterator[Figure]:
+    def _drawn(self, key: str, kind: type[Canvas] = Canvas) -> Iterator[Figure]:
         drawing = self.document.figures[key]
         with (
             _DRAWING,
@@ -51,7 +70,7 @@ class FigureRenderer:
             _quiet_about_fonts(),
             using(self.document.style.locale),
         ):
-            canvas = Canvas(self.document.names, self.accent)
+            canvas = kind(self.document.names, self.accent)
             find("figures", drawing.function)(canvas, *drawing.args, **drawing.kwargs)
             yield canvas.finish()
 

@@ -3,6 +3,7 @@
 import contextlib
 import io
 import platform
+from functools import partial
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -24,6 +25,11 @@ _INSTALL = {
 }
 # The summary's type shrinks by these steps until it fits on its page.
 _SCALES = (1.06, 1.0, 0.94, 0.88, 0.82, 0.76)
+# What an SVG image refers to is not needed until it is painted, so pages can be laid out before their figures exist.
+_FRAME = (
+    '<svg xmlns="http://www.w3.org/2000/svg">'
+    '<image href="picture:{}" width="100%" height="100%" preserveAspectRatio="none"/></svg>'
+)
 
 
 class NoPango(ReporterError):
@@ -51,15 +57,22 @@ def install_line() -> str:
 
 def write(document: Document, pictures: Pictures) -> bytes:
     weasyprint = load()
-    held = {f"figure:{key}": png for key, png in pictures.items()}
-    held |= {f"font:{name}": path.read_bytes() for name, path in fonts.FILES.items()}
     inline = weasyprint.URLFetcher(allowed_protocols={"data"})
 
     class Fetcher(weasyprint.URLFetcher):  # type: ignore[name-defined]
         """Gives out the document's own pictures and fonts. It reads no file and opens no connection."""
 
         def fetch(self, url: str, headers: Any = None) -> Any:
-            return weasyprint.urls.URLFetcherResponse(url, held[url]) if url in held else inline.fetch(url)
+            scheme, _, key = url.partition(":")
+            respond = partial(weasyprint.urls.URLFetcherResponse, url)
+            match scheme:
+                case "font":
+                    return respond(fonts.FILES[key].read_bytes())
+                case "figure":
+                    return respond(_FRAME.format(key), {"Content-Type": "image/svg+xml"})
+                case "picture":
+                    return respond(pictures[key])
+            return inline.fetch(url)
 
     fetcher, faces = Fetcher(), weasyprint.text.fonts.FontConfiguration()
     sheet = weasyprint.CSS(string=html.stylesheet(document.style, printed=True), font_config=faces, url_fetcher=fetcher)
