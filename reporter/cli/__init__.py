@@ -31,15 +31,13 @@ def main() -> NoReturn:
     from reporter.cli.commands import run
 
     code = run(sys.argv[1:])
-    _exit(code)
-
-
-def _exit(code: int) -> NoReturn:
-    """Leave without freeing every object of every library one by one."""
-    import atexit
-
-    atexit._run_exitfuncs()
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-    os._exit(code)
+    # Python's own last flush would turn a closed pipe or a full disk into a traceback and the exit code 120.
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()
+    # Otherwise the collector would take every library apart, object by object, on the way out.
+    gc.freeze()
+    sys.exit(code)
