@@ -91,7 +91,7 @@ def test_a_result_from_a_newer_version_or_a_damaged_one_gets_a_clear_message(pro
     result, path = project.result(), project.folder / "result.json"
     newer = result | {"novelty": 1, "provenance": result["provenance"] | {"versions": {"reporter": "99.0"}}}
     for text, message in (
-        (json.dumps(result | {"schema_version": 2}), "newer version of reporter (schema version 2)"),
+        (json.dumps(result | {"schema_version": 3}), "newer version of reporter (schema version 3)"),
         (json.dumps(newer), "newer version of reporter (version 99.0)"),
         ("{", "not a result that reporter can read"),
     ):

@@ -47,7 +47,7 @@ def test_a_manifest_that_makes_no_sense_is_no_manifest(project, change):
         lambda result: result.update(best_model="absent"),
         lambda result: result["models"].pop("baseline"),
         lambda result: result["comparison"].update(ranking=[]),
-        lambda result: result["models"]["linear"].update(metrics={}),
+        lambda result: result["response"].update(name="absent"),
         lambda result: result.update(task="binary"),
         lambda result: result.update(schema_version=1, models=3),
     ],

@@ -187,7 +187,8 @@ def _frame(
         holding = [u.count for u in layout.fixed if u is not level and (not level or level.within(u))]
         size = (min(level.count, _information(sample)) if level else _information(sample)) - max(holding, default=0)
         plain = sum(c.width() for c, at, names in placed if at is level and not names and c.kind == "categorical")
-        bends[level] = spline_terms(size, [distinct[c.key] for c in own if c.kind != "categorical"], plain)
+        numbers = [distinct[c.key] for c in own if c.kind != "categorical"]
+        bends[level] = spline_terms(size, numbers, plain, family_of(sample) == "gaussian")
 
     blocks, parts, missing = [], [np.ones((1, len(sample)))], {}
     for column, level, names in placed:

@@ -15,7 +15,10 @@ MOST_TERMS = 400
 # Time goes with the square of the terms, so among many columns each has only a few bends.
 MOST_FINE_TERMS = 150
 # Spline terms for each number, by the independent observations that it takes. Each term also needs ROWS_PER_TERM.
-SPLINE_TERMS = {6: 1000, 4: 120, 3: 50, 2: 40}
+# Four terms overshoot a step by up to a tenth, and seven by a hundredth. Extra terms bias a likelihood's estimates away
+# from zero, and those of least squares not at all, so it gets seven sooner.
+SPLINE_TERMS = {7: 1000, 4: 120, 3: 50, 2: 40}
+LEAST_SQUARES_TERMS = SPLINE_TERMS | {7: 200}
 ROWS_PER_TERM = 6
 # An ordered category with up to this many levels gets a term for each.
 MOST_SATURATED = 8
@@ -86,9 +89,9 @@ class Indicators:
 Coding = Spline | Indicators
 
 
-def spline_terms(size: float, distinct: list[int], other_terms: int) -> int:
+def spline_terms(size: float, distinct: list[int], other_terms: int, least_squares: bool) -> int:
     """The terms that each number may have, given how many `distinct` values each has and `size` observations."""
-    for terms, needed in SPLINE_TERMS.items():
+    for terms, needed in (LEAST_SQUARES_TERMS if least_squares else SPLINE_TERMS).items():
         total = other_terms + sum(min(count - 1, terms) for count in distinct)
         if size >= needed and total <= min(size / ROWS_PER_TERM, MOST_FINE_TERMS if terms > 3 else MOST_TERMS):
             return terms
