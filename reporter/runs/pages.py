@@ -13,7 +13,6 @@ from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
 from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
-from reporter.render.text.run_dates import run_date
 from reporter.render.write import write_page
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
@@ -68,7 +67,7 @@ def _source(result: Result, breakdown: Breakdown | None) -> str:
 
 
 def _finding(result: Result) -> str:
-    return " ".join(render_text("words/headline.md.j2", result, "leading").splitlines())
+    return " ".join(render_text("words/headline.md.j2", result, "in_short").splitlines())
 
 
 def write_overview(
@@ -96,7 +95,7 @@ def write_index(errors: Mapping[Path, str | None], planned: Mapping[Path, Settin
     reports = [_listed(report, error, planned[report], home) for report, error in errors.items()]
     style = next((report.result.style for report in reports if report.result), Style())
     style = style.model_copy(update={"title": None, "author": None, "notes": {}})
-    context = {"reports": reports, "run_date": run_date}
+    context = {"reports": reports}
     return write_page("pages/index.md.j2", label("pages.index"), "", context, style, folder / "index").paths[0]
 
 

@@ -14,7 +14,7 @@ from reporter.render.figures import theme
 from reporter.render.text.calculator import answer_names
 from reporter.render.text.document import Document
 from reporter.render.text.environment import markup_environment
-from reporter.render.text.labels import label, labels
+from reporter.render.text.labels import labels
 from reporter.render.text.parsing import parser
 from reporter.render.writers import formulas, html_tables
 from reporter.render.writers.pictures import Pictures, inches
@@ -142,7 +142,7 @@ class _Body:
                 calculator=calculator,
                 names=[names.with_unit(own.name) for own in calculator.inputs],
                 answers=answer_names(names),
-                words=words | {key: label(f"text.{key}") for key in ("under_one", "over_99")},
+                words=words,
                 style=style,
             )
         )

@@ -22,7 +22,7 @@ class _Box:
     characters: int
 
     def holds(self, paragraphs: list[str]) -> bool:
-        return sum(math.ceil(len(text) / self.characters) + 0.5 for text in paragraphs) <= self.lines + 0.5
+        return sum(math.ceil(len(text) / self.characters) + 0.5 for text in paragraphs if text) <= self.lines + 0.5
 
 
 _ALONE, _CAPTION = _Box(14, 88), _Box(5, 118)
@@ -93,14 +93,13 @@ def _exhibit(document: Document, kind: str, key: str) -> Iterator[str]:
 
 
 def _slides(part: _Part) -> Iterator[list[str]]:
-    """Text that does not fit beside the first exhibit goes on to slides of its own. Pandoc wants text first."""
+    """The text shares the first exhibit's slide if it all fits, and otherwise goes before. Pandoc wants text first."""
     rest = list(part.paragraphs)
-    for number, (shown, caption) in enumerate(part.exhibits):
-        beside = [caption] if caption else []
-        if number == 0 and _CAPTION.holds(rest + beside):
-            beside, rest = rest + beside, []
-        yield [*beside, shown]
-    while rest:
-        count = max([1, *(k for k in range(1, len(rest) + 1) if _ALONE.holds(rest[:k]))])
-        yield rest[:count]
-        rest = rest[count:]
+    if not part.exhibits or not _CAPTION.holds([*rest, part.exhibits[0][1]]):
+        while rest:
+            count = max([1, *(k for k in range(1, len(rest) + 1) if _ALONE.holds(rest[:k]))])
+            yield rest[:count]
+            rest = rest[count:]
+    for shown, caption in part.exhibits:
+        yield [*rest, caption, shown]
+        rest = []
