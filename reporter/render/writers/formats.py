@@ -55,7 +55,7 @@ def print_document(document: Document, formats: Collection[str], pictures: Pictu
     printed = Printed({}, [])
     if (document.figures or "pdf" in formats) and (coverage := fonts.cover(document.characters)).missing:
         printed.warnings.append(coverage.warning())
-    pictures = pictures or draw(document, document.figures)
+    pictures = draw(document, document.figures) if pictures is None else pictures
     with blaming(document.style.templates), ThreadPoolExecutor(1) as beside:
         word = beside.submit(quarto.word, document, pictures) if "docx" in formats else None
         printed.files.update(_pages(document, pictures, formats, printed.warnings))

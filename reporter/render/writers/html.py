@@ -17,7 +17,7 @@ from reporter.render.text.environment import markup_environment
 from reporter.render.text.labels import labels
 from reporter.render.text.parsing import parser
 from reporter.render.writers import formulas, html_tables
-from reporter.render.writers.pictures import Pictures, inches
+from reporter.render.writers.pictures import Pictures, inches, measure
 from reporter.results.style import Style
 
 # On screen, the calculator stands above this table.
@@ -148,7 +148,7 @@ class _Body:
         )
 
     def _image(self, key: str) -> str:
-        width, height = inches(self.pictures[key])
+        width, height = measure(self.document, key) if self.printed else inches(self.pictures[key])
         share = theme.share_of_page(width, height)
         if self.printed:
             source = f'src="figure:{key}" style="width:{share:.1%};height:{share * theme.WIDTH * height / width:.3f}in"'
