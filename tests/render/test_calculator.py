@@ -9,10 +9,12 @@ import pytest
 import reporter
 from benchmarks.scoring import KINDS, table
 from reporter.analyses.prediction.calculator import answers
+from reporter.render.text import locales
 from reporter.render.text.calculator import shown
 from reporter.render.text.document import compose
 from reporter.render.text.plain import render_text
 from reporter.render.writers import html
+from reporter.results.style import Style
 from tests.render.reading import needs
 
 HOSTILE = "</script><b>{second}"
@@ -78,6 +80,16 @@ def test_the_page_computes_what_python_does(browser, results, kind, tmp_path):
         enter(page, calculator, values)
         found = [json.loads(output.get_attribute("data-exact")) for output in page.locator("output").all()]
         np.testing.assert_allclose(found, [(a.value, a.lower, a.upper) for a in answers(calculator, values)], 1e-9)
+
+
+@needs("chromium")
+@pytest.mark.parametrize("kind", ["quantity", "binary"])
+def test_the_page_follows_the_locale(browser, results, kind, tmp_path):
+    calculator = results[kind].calculator
+    page = opened(browser, results[kind].model_copy(update={"style": Style(locale="de_DE")}), tmp_path)
+    with locales.using("de_DE"):
+        expected = [shown(calculator, own) for own in calculator.cases[1].answers]
+    assert page.locator("output").all_inner_texts() == expected != [shown(calculator, calculator.cases[1].answers[0])]
 
 
 @needs("chromium")

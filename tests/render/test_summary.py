@@ -1,7 +1,10 @@
 """The summary, comparison and takeaways say what the result holds, and change when it changes."""
 
+import numpy as np
 import pytest
 
+from reporter.analyses.performance.confusion import summarise
+from reporter.analyses.performance.verdicts import judge
 from reporter.render import fonts
 from reporter.render.figures.canvas import Canvas, themed
 from reporter.render.figures.comparison import ranking
@@ -9,10 +12,11 @@ from reporter.render.tables import ReportColumn, ReportTable
 from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
+from reporter.results.classification import Classification
 from reporter.results.comparison import Comparison, Headline, PredictionRange, Standing
 from reporter.results.drivers import Driver, EffectCurve, Explanation, Importance, Interaction
-from reporter.results.findings import Check
-from reporter.results.model import PlainResult, Scores
+from reporter.results.findings import Check, Finding
+from reporter.results.model import PlainResult
 from reporter.results.response import Response
 from reporter.results.trees import ForestResult
 from tests.render import factory
@@ -75,13 +79,14 @@ def text(section, result):
     ("headline", "expected"),
     [
         ({}, "On the 1,994 rows kept aside for testing, predictions were typically off by 0.630"),
-        ({}, "(likely range 0.530 to 0.730), against 0.920 for always guessing the average"),
+        ({}, "(0.530 to 0.730), against 0.920 for always guessing the average"),
         ({}, "Nine in ten were within 1.44"),
-        ({"source": "cv", "rows": 80}, "In trials on 80 of the rows, each hidden from the model in turn"),
-        ({"error": around(0.9201)}, "off by 0.9201 (likely range 0.820 to 1.02), against 0.9200"),
-        ({"skill": around(0.95, 0.01)}, "can be predicted very well"),
-        ({"skill": around(0.5)}, "can be predicted moderately well"),
-        ({"skill": around(0.2)}, "can be predicted only roughly"),
+        ({}, "On average, y is 5.00. On the"),
+        ({"source": "cv", "rows": 80}, "On 80 rows, hidden from the model a batch at a time"),
+        ({"error": around(0.9201)}, "off by 0.9201 (0.820 to 1.02), against 0.9200"),
+        ({"skill": around(0.95, 0.01), "error": around(0.2)}, "predict y very well"),
+        ({"skill": around(0.5)}, "predict y moderately well"),
+        ({"skill": around(0.2)}, "predict y only roughly"),
         ({"skill": around(0.05)}, "could not confirm it"),
     ],
 )
@@ -91,7 +96,7 @@ def test_the_headline_follows_its_figures(headline, expected):
 
 def test_accuracy_is_set_against_the_commonest_class():
     words = text("summary", report("binary", headline={"error": around(0.2, 0.05), "baseline_error": 0.4}))
-    assert "right for 80% (likely range 75% to 85%), against 60% for always guessing the commonest class" in words
+    assert "right for 80% (75% to 85%), against 60% for always guessing the commonest class" in words
 
 
 def test_no_signal_is_said_plainly_and_names_nothing():
@@ -150,7 +155,7 @@ def test_correlated_drivers_say_what_is_held_fixed():
 def test_every_driver_is_named_in_order():
     words = text("summary", report(effects=[effect(name) for name in "hgfedcb"]))
     assert "The strongest predictor is h, followed by g and f." in words
-    assert "c and b also matter, but less" in words
+    assert "Of less weight are c and b." in words
 
 
 @pytest.mark.parametrize(
@@ -159,7 +164,7 @@ def test_every_driver_is_named_in_order():
         (ERRORS, (), "Flexible models did better: the best linear one, the linear regression, has 30% more"),
         (ERRORS, (), "It is reliably ahead of the next, the linear regression, whose error is 30% higher"),
         (ERRORS | {"linear": 0.8}, (), "Linear models did better than trees"),
-        (ERRORS | {"linear": 1.01}, ("linear",), "The linear regression cannot be told apart from the random forest"),
+        (ERRORS | {"linear": 1.01}, ("linear",), "The linear regression is the simplest model that predicts as well"),
         (ERRORS | {"linear": 1.01}, ("linear",), "Neither the linear nor the tree-based models"),
     ],
 )
@@ -175,12 +180,36 @@ def test_the_comparison_agrees_with_a_failed_check_of_straight_lines():
 
 
 def test_the_simplest_tie_is_offered_only_when_there_is_one():
-    assert "the linear regression, which is simpler" in text("takeaways", report(tied=("linear",)))
+    assert "The linear regression, which is simpler" in text("takeaways", report(tied=("linear",)))
     assert "which is simpler" not in text("takeaways", report())
 
 
 def test_page_one_names_no_model():
-    assert "forest" not in text("summary", report(effects=[effect()]))
+    pulled = Finding(code="influence", severity="critical", values={"rows": 2})
+    for result in (report(effects=[effect()], findings=[pulled]), report(best="baseline")):
+        words = text("summary", result) + render_text("words/headline.md.j2", result)
+        assert "forest" not in words and "regression" not in words
+
+
+def test_cautions_come_before_the_answer():
+    pulled = Finding(code="influence", severity="critical", values={"rows": 2})
+    assert text("summary", report(findings=[pulled])).startswith("Summary Before you rely on this Two rows")
+    assert text("summary", report()).startswith("Summary In short")
+
+
+@pytest.mark.parametrize(
+    ("counts", "expected"),
+    [
+        ([[760, 260], [150, 360]], "It caught 58% of the rows whose y is yes, and was right about 71% of those"),
+        ([[50, 7], [2, 1]], "It caught 1 of the 8 rows whose y is yes, and raised 2 false alarms."),
+        ([[10, 5], [40, 945]], "also picked out 80% of the others"),
+    ],
+)
+def test_a_sentence_on_two_classes_has_shares_or_counts(counts, expected):
+    matrix = summarise(np.array(counts), ("no", "yes"), "test")
+    whole = report("binary")
+    model = whole.models["forest"].model_copy(update={"classification": Classification(train=matrix, cv=matrix)})
+    assert expected in text("summary", judge(whole.model_copy(update={"models": whole.models | {"forest": model}})))
 
 
 def test_takeaways_sort_drivers_by_direction():
@@ -233,12 +262,23 @@ def test_the_box_does_not_name_one_of_two_inseparable_predictors():
     assert "The strongest predictor is a (or c), followed by b." in words
 
 
-def test_being_wrong_half_the_time_is_not_predicting_well():
-    def verdict(error):
-        return text("summary", report("multiclass", headline={"error": around(error), "baseline_error": 0.93}))
-
-    assert "can be predicted moderately well" in verdict(0.45)
-    assert "can be predicted well" in verdict(0.2)
+@pytest.mark.parametrize(
+    ("task", "error", "guessing", "grade"),
+    [
+        ("multiclass", 0.2, 0.93, "well"),
+        ("multiclass", 0.44, 0.93, "moderately"),
+        ("multiclass", 0.917, 0.98, "roughly"),
+        ("binary", 0.14, 0.14, "on_average"),
+        ("binary", 0.135, 0.14, "slightly"),
+        ("regression", 0.5, 0.92, "moderately"),
+        ("regression", 0.85, 0.92, "roughly"),
+        ("regression", 0.95, 0.92, "on_average"),
+    ],
+)
+def test_the_grade_is_no_higher_than_the_figures_beside_it(task, error, guessing, grade):
+    result = report(task, headline={"error": around(error), "baseline_error": guessing})
+    assert result.comparison.verdicts.grade == grade
+    assert ("no better than by guessing" in text("summary", result)) == (grade == "on_average")
 
 
 def test_a_label_opens_a_bullet_with_a_capital_and_a_bare_name_stays_as_typed():
@@ -246,14 +286,6 @@ def test_a_label_opens_a_bullet_with_a_capital_and_a_bare_name_stays_as_typed():
     columns = [c.model_copy(update={"label": "air temperature"}) if c.name == "a" else c for c in whole.data.columns]
     words = text("summary", whole.model_copy(update={"data": whole.data.model_copy(update={"columns": columns})}))
     assert "Air temperature: from 10" in words and "b: from 10" in words and "is air temperature" in words
-
-
-def test_the_baseline_has_no_squared_correlation():
-    scored = PlainResult(metrics=Scores(train={"r2_corr": 0.9}, cv={"r2_corr": 0.5}, test={"r2_corr": 0.7}))
-    whole = report(errors={"tree": 1.0, "baseline": 2.0}, best="tree")
-    models = {key: whole.models[key].model_copy(update={"metrics": scored.metrics}) for key in ("tree", "baseline")}
-    words = text("appendix", whole.model_copy(update={"models": models}))
-    assert "Decision tree | Cross-validation | 0.500" in words and "Baseline | Cross-validation | –" in words
 
 
 def test_a_cell_that_rounds_to_zero_has_no_sign():

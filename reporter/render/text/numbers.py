@@ -108,9 +108,9 @@ def multiple(high: float | None, low: float | None) -> str:
     """One figure as a round multiple of another: "twice", "nearly three times". Empty where no such phrase fits."""
     if not is_defined(high) or not is_defined(low) or low <= 0 or not 1.85 <= high / low < 20:
         return ""
-    whole = math.floor(high / low + 0.25)
+    whole = math.floor(high / low + (0.25 if high / low < 10 else 0.5))
     beyond = high / low - whole
-    way = "just" if abs(beyond) <= 0.025 * whole else "over" if beyond > 0 else "nearly"
+    way = "just" if abs(beyond) <= 0.025 * whole else "about" if whole >= 10 else "over" if beyond > 0 else "nearly"
     phrase = label("text.twice") if whole == 2 else label("text.times", count=spelled(whole))
     return label(f"text.multiple.{way}", multiple=phrase)
 
