@@ -11,11 +11,12 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render.tables import ReportTable
-from reporter.render.text import answers, locales, markup, numbers
+from reporter.render.text import answers, locales, markup
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.render.text.outline import PLACED, Heading, arrange, nested
+from reporter.render.text.run_dates import run_date
 from reporter.results.data import Data
 from reporter.results.result import Result
 from reporter.results.style import Style
@@ -62,7 +63,8 @@ def compose_report(result: Result, whole: bool = False) -> Document:
         _add_omitted(document, compose("report.md.j2", result, context={"exhaustive": True}))
     document.title = answers.title(document.names)
     with locales.using(result.style.locale):
-        byline = (result.style.author, result.data.source.name, numbers.date(result.provenance.created))
+        made = run_date(result.provenance.created, [result.changes.previous] if result.changes else [])
+    byline = (result.style.author, result.data.source.name, made)
     document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
     return document
 
