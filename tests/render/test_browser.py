@@ -68,20 +68,21 @@ def test_on_a_phone_nothing_scrolls_sideways_and_the_contents_fold_away(page):
     assert not page.locator("nav a").first.is_visible()
 
 
-def test_detail_is_folded_until_asked_for(page):
-    assert not page.locator("#table-scores").is_visible()
-    page.click("details:has(#table-scores) summary")
-    assert page.locator("#table-scores").is_visible()
+def test_detail_is_folded_until_asked_for(show):
+    page = show(ReportTable([ReportColumn("Model")], [("Forest",)]), "::: detail More\n\n{}\n\n:::\n")
+    assert not page.locator("table").is_visible()
+    page.click("main summary")
+    assert page.locator("table").is_visible()
 
 
 def test_a_long_table_sorts_by_value(page):
     unfold(page)
-    headers = page.locator("#table-scores th")
-    position = headers.all_text_contents().index("R²")
-    cells = page.locator(f"#table-scores td:nth-child({position + 1})")
+    table = page.locator(".sortable", has=page.locator("th", has_text="Estimate")).first
+    position = table.locator("thead tr > *").all_text_contents().index("Estimate") + 1
     for descending in (False, True):
-        headers.nth(position).locator("button").click()
-        values = [float(text.replace("−", "-")) for text in cells.all_text_contents()]
+        table.locator(f"th:nth-child({position}) button").click()
+        cells = table.locator(f"td:nth-child({position})").all_text_contents()
+        values = [float(text.replace("−", "-")) for text in cells]
         assert values == sorted(values, reverse=descending) and len(set(values)) > 3
 
 
@@ -90,8 +91,9 @@ def show(visit, tmp_path):
     """Opens a page that holds one table, on a phone."""
     page = visit[0].context.browser.new_page(viewport=PHONE)
 
-    def open_page(table):
-        document = Document(Names(), Style(), title="A table", markdown="::: table one\n\n:::\n", tables={"one": table})
+    def open_page(table, around="{}"):
+        markdown = around.format("::: table one\n\n:::\n")
+        document = Document(Names(), Style(), title="A table", markdown=markdown, tables={"one": table})
         (tmp_path / "page.html").write_text(html.page(document, {}), encoding="utf-8")
         page.goto((tmp_path / "page.html").as_uri())
         return page

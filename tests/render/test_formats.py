@@ -98,7 +98,7 @@ def test_office_files_without_quarto_are_refused_with_the_install_line(monkeypat
 
 def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkward, awkward_files):
     book = CalamineWorkbook.from_path(awkward_files / "report.xlsx")
-    assert book.sheet_names == ["contents", *compose_report(awkward).tables]
+    assert book.sheet_names == ["contents", *compose_report(awkward, whole=True).tables]
     sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
     cells = {cell for sheet in sheets for row in sheet.to_python() for cell in row}
     assert "=1+1" in cells

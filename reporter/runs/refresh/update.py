@@ -129,8 +129,8 @@ def _update(settings: Settings, earlier: Manifest | None, now: Manifest, force: 
             with tasks.workers(settings.jobs):
                 return replace(report, status="rendered", warnings=restyle(folder, settings, record).warnings)
         built = rebuild(settings, folder, now.analysis, as_one_task=as_one_task)
-    results = built.levels or {"": built.result}
-    compared = {place: result for place, result in results.items() if result and result.changes}
+    results = {"": built.result} if built.result else built.levels
+    compared = {place: result for place, result in results.items() if result.changes}
     doubts = news.suspicions(compared.values())
     return replace(
         report,
