@@ -1,6 +1,6 @@
 """How predictors depend on each other: which move together, and how to shuffle one while keeping those ties."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -28,6 +28,7 @@ class Dependence:
     missing: np.ndarray
     response: np.ndarray
     units: int
+    _related: dict[tuple[int, int], bool] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sample: Sample) -> "Dependence":
@@ -59,15 +60,13 @@ class Dependence:
 
     def related(self, column: int, others: list[int]) -> list[int]:
         """Those of `others` that say something about `column`, along a curve as well as a line."""
-        present = ~self.missing[:, column]
-        own = self.scores[present, column]
-        found = []
         for other in others:
-            basis = self._basis([other])[present]
-            explained = np.var(basis @ np.linalg.lstsq(basis, own)[0]) if len(own) else 0
-            if explained > 0.02 + 2 * basis.shape[1] / self.units:
-                found.append(other)
-        return found
+            if (column, other) not in self._related:
+                present = ~self.missing[:, column]
+                own, basis = self.scores[present, column], self._basis([other])[present]
+                explained = np.var(basis @ np.linalg.lstsq(basis, own)[0]) if len(own) else 0
+                self._related[column, other] = explained > 0.02 + 2 * basis.shape[1] / self.units
+        return [other for other in others if self._related[column, other]]
 
     def donors(self, column: int, given: list[int], entries: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """A permutation of `entries` that only swaps rows for which `given` predict about the same `column`."""

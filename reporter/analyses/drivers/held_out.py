@@ -58,20 +58,24 @@ class HeldOutRows:
         return replace(self, **{name: getattr(self, name)[entries] for name in arrays})
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        """Predictions for `x`, a stack of changed copies of these rows, in one call for each fold."""
-        folds = np.unique(self.folds).tolist()
-        found = tasks.run([partial(self._predict_fold, fold, x) for fold in folds], here=True)
-        predicted = np.empty((*x.shape[:2], *self.predicted.shape[1:]))
-        for fold, values in zip(folds, found, strict=True):
-            predicted[:, self.folds == fold] = values.reshape(len(x), -1, *self.predicted.shape[1:])
+        """Predictions for `x`, a stack of changed copies of these rows, in one call for each fold.
+
+        A row that is as it was keeps its prediction. Most are, when a column with a common value is shuffled.
+        """
+        changed = ((x != self.x) & ~(np.isnan(x) & np.isnan(self.x))).any(axis=2)
+        by_fold = {
+            fold: own for fold in np.unique(self.folds).tolist() if (own := changed & (self.folds == fold)).any()
+        }
+        found = tasks.run([partial(self._predict_fold, fold, x, own) for fold, own in by_fold.items()], here=True)
+        predicted = np.repeat(self.predicted[None], len(x), axis=0).astype(float)
+        for own, values in zip(by_fold.values(), found, strict=True):
+            predicted[own] = values
         return predicted
 
-    def _predict_fold(self, fold: int, x: np.ndarray) -> np.ndarray:
-        own = self.folds == fold
-        values = x[:, own].reshape(-1, x.shape[2])
+    def _predict_fold(self, fold: int, x: np.ndarray, own: np.ndarray) -> np.ndarray:
         if fold == _TEST:
-            return self.fit.predict(values)
-        return self.fit.predict_held_out(fold, np.tile(self.positions[own], len(x)), values)
+            return self.fit.predict(x[own])
+        return self.fit.predict_held_out(fold, self.positions[np.nonzero(own)[1]], x[own])
 
     def swapped(self, swaps: list[dict[int, np.ndarray]]) -> np.ndarray:
         """Predictions after each swap, which maps a variable's position to the entries whose values it takes."""

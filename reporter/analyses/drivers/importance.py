@@ -64,7 +64,8 @@ class Permuter:
 
     def narrow(self, groups: list[Group], held_out: HeldOutRows) -> list[Group]:
         """The groups worth measuring one by one. Thousands are shuffled in blocks, and the idle blocks set aside."""
-        while len(groups) > _MOST_MEASURED:
+        # Blocks, and then the members of the better half, would take more shuffles than a few more groups do.
+        while len(groups) > 1.5 * _MOST_MEASURED:
             blocks = [groups[start::_MOST_MEASURED] for start in range(_MOST_MEASURED)]
             rises = self.rises([[column for group in block for column in group] for block in blocks], held_out)
             kept = max(_MOST_MEASURED // 4, _MOST_MEASURED // len(blocks[0]))

@@ -5,6 +5,7 @@ predicted again with each set of the main drivers blanked, and each set gets a c
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -41,13 +42,14 @@ class Intervals(Part):
         size = min(CALIBRATION_ROWS, len(evaluated.cv.rows) + len(study.plan.test))
         held = HeldOutRows.draw(study, evaluated, size, seed)
 
-        def without(blanked: Sequence[int]) -> np.ndarray:
+        @cache
+        def without(*blanked: int) -> np.ndarray:
             x = held.x.copy()
-            x[:, blanked] = [fills.get(j, np.nan) for j in blanked]
-            return held.predict(x[None])[0] if blanked else held.predicted
+            x[:, list(blanked)] = [fills.get(j, np.nan) for j in blanked]
+            return held.predict(x[None])[0]
 
         usual = held.loss.mean()
-        rises = {j: held.losses(without([j])).mean() - usual for j in variables}
+        rises = {j: held.losses(without(j)).mean() - usual for j in variables}
         rises = {j: rise for j, rise in rises.items() if rise > LEAST_RISE * usual}
         main = sorted(rises, key=lambda j: -rises[j])[:MOST_MAIN]
         by_gaps, losses = [], []
@@ -56,7 +58,7 @@ class Intervals(Part):
             # A held-out row that lacks another main variable belongs to another set.
             own = ~np.isnan(held.x[:, [j for j in main if j not in blanked]]).any(axis=1)
             own |= own.sum() < FEWEST_ROWS
-            predicted = without(blanked)
+            predicted = without(*blanked)
             by_gaps.append(Conformal.learn(study, held.rows[own], predicted[own]))
             losses.append(held.losses(predicted)[own].mean())
         low, high = study.sample.kind.range
