@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from reporter.parallel.cluster import Cluster
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _pool: ContextVar["_Pool | None"] = ContextVar("pool", default=None)
 _cluster: ContextVar["Cluster | None"] = ContextVar("cluster", default=None)
@@ -72,6 +73,12 @@ def run(calls: Sequence[Callable[[], T]], step: str | None = None, here: bool = 
     if cluster and not here:
         return cluster.run(calls, step)
     return (_pool.get() or _Pool(1)).run(_Batch(calls, step))
+
+
+def both(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
+    """Two unrelated steps, side by side on this machine. The tasks that they start may still go to a cluster."""
+    found: list[Any] = run([first, second], here=True)
+    return found[0], found[1]
 
 
 def _limited() -> bool:

@@ -12,6 +12,7 @@ import pandas as pd
 import psutil
 import pytest
 
+import reporter
 from reporter.cli.commands import run
 from reporter.errors import InputError, ReporterError, suggestion
 from reporter.parallel import tasks
@@ -63,6 +64,34 @@ def test_the_numbers_equal_a_local_runs(address, tmp_path, monkeypatch):
         results = [json.loads(path.read_text()) for path in sorted(Path(place).rglob("result.json"))]
         found.append([result | {"provenance": None} for result in results])
     assert len(found[0]) == 4 and found[0] == found[1]
+
+
+def every_kind():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"dose": random.normal(size=160), "arm": random.choice(["old", "new"], 160)})
+    signal = rows.dose + (rows.arm == "new")
+    noisy = signal + random.normal(size=160)
+    lasts, followed = random.exponential(10 * np.exp(-signal)), random.uniform(5, 20, 160)
+    months = pd.date_range("2010-01-01", periods=160, freq="MS")
+    return {
+        "count": (rows.assign(y=random.poisson(np.exp(signal / 2))), {"task": "count", "focus": "arm"}),
+        "ordinal": (rows.assign(y=pd.qcut(noisy, 3, labels=["low", "medium", "high"])), {"predict": rows[:20]}),
+        "duration": (rows.assign(y=np.minimum(lasts, followed), died=lasts < followed), {"event": "died"}),
+        "quantity": (pd.DataFrame({"month": months, "y": 50 + noisy.cumsum()}), {"horizon": 3}),
+    }
+
+
+@pytest.mark.parametrize("kind", every_kind())
+def test_each_kind_and_analysis_gives_a_local_runs_numbers(address, kind):
+    frame, options = every_kind()[kind]
+    models = "linear,boosting,blend" + ",forecaster" * ("horizon" in options)
+    options |= {"models": models, "set": {"boosting.rounds": 20}, "folds": 3}
+    here = reporter.analyze(frame, "y", jobs=1, **options)
+    there = reporter.analyze(frame, "y", jobs=2, scheduler=address, **options)
+    assert here.response.kind == kind and {model.status for model in there.models.values()} == {"fitted"}
+    assert here.result.model_dump(exclude={"provenance"}) == there.result.model_dump(exclude={"provenance"})
+    if options.keys() & {"predict", "horizon"}:
+        pd.testing.assert_frame_equal(here.predictions, there.predictions, check_exact=True)
 
 
 def test_a_killed_worker_loses_nothing(address, tmp_path):

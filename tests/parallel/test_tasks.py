@@ -84,3 +84,9 @@ def test_only_the_outermost_step_reports_progress():
         tasks.run([partial(tasks.run, [int], "inner")] * 2, "outer")
     progress.listener.reset(token)
     assert events == [("outer", 0, 2), ("outer", 1, 2), ("outer", 2, 2)]
+
+
+def test_both_steps_run_at_once():
+    meeting = threading.Barrier(2, timeout=30)
+    with tasks.workers(2):
+        assert tasks.both(lambda: meeting.wait() * 0, lambda: [meeting.wait() * 0]) == (0, [0])
