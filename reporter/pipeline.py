@@ -7,7 +7,7 @@ from importlib import metadata
 from platform import python_version
 from typing import TYPE_CHECKING
 
-from reporter.analyses.associations.analysis import associate
+from reporter.analyses.associations.analysis import associate, check_focus
 from reporter.analyses.associations.drivers import with_associations
 from reporter.analyses.checks.catalogue import run_checks
 from reporter.analyses.disclosure.withholding import withhold
@@ -35,7 +35,7 @@ from reporter.analyses.structure.examination import check_structure, examine_str
 from reporter.models import suite
 from reporter.models.protocol import Fit
 from reporter.models.verdicts import with_verdicts
-from reporter.parallel import progress
+from reporter.parallel import progress, tasks
 from reporter.render.style import style_from
 from reporter.render.text.cells import CellWords
 from reporter.results.result import Provenance, Result
@@ -81,11 +81,14 @@ def analyse(
     study = prepare(table, settings)
     check_structure(study, settings)
     check_selection(study, settings)
+    check_focus(study, settings)
     future = read_future(study, table, settings, supplied.new_rows)
     request = read_request(study, table, settings, supplied, future)
 
-    associations = associate(study, settings)
-    outcomes = suite.fit_all(entries, study.training, settings, study.sample)
+    # The regression behind the associations keeps to one core, and leaves the others to the models.
+    associations, outcomes = tasks.both(
+        lambda: associate(study, settings), lambda: suite.fit_all(entries, study.training, settings, study.sample)
+    )
     plain = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
     rolling = roll_origin(study, plain, settings, future)
     evaluated = plain | (rolling.evaluated if rolling else {})
