@@ -50,33 +50,11 @@ def contrasted(relation="group", best="forest", flattered=True, random=1.5, afte
     return built.model_copy(update={"comparison": built.comparison.model_copy(update={"headline": headline})})
 
 
-@pytest.mark.parametrize(
-    ("given", "phrases"),
-    [
-        ({}, ["25 groups", "For new groups predictions are typically off by 2.75", "falls to 1.50"]),
-        ({"relation": "time"}, ["For later periods"]),
-        ({"relation": "spatial", "task": "binary", "random": 0.12}, ["new areas", "wrong for 30%", "falls to 12%"]),
-        ({"best": "baseline"}, ["For new groups no model does better than guessing", "off by 1.50, with 90%"]),
-        ({"flattered": False, "random": 2.4}, ["off by 2.50 for new groups and 2.40", "no clear difference"]),
-        ({"flattered": False, "random": 2.6}, ["no better for more rows like these"]),
-        ({"best": "baseline", "skill": 0.3}, ["too thin"]),
-    ],
-)
-def test_page_one_gives_both_figures(given, phrases):
-    text = render_text(WORDS, contrasted(**given), "on_summary")
-    assert [phrase for phrase in phrases if phrase not in text] == []
-    assert text.count(". ") <= 1
-
-
 def test_under_a_transform_r2_is_quoted_on_one_scale_only():
     plain = contrasted()
     logged = plain.model_copy(update={"response": plain.response.model_copy(update={"transform": "log"})})
     assert "(R² 0.40)" in render_text("sections/structure.md.j2", plain)
     assert "(R² " not in render_text("sections/structure.md.j2", logged)
-
-
-def test_page_one_is_silent_for_unrelated_rows():
-    assert not render_text(WORDS, result(), "on_summary").strip()
 
 
 @pytest.mark.parametrize(("after", "words"), [(0.4, "drops from 0.880 to 0.400"), (0.9, "rises"), (0.88, "stays at")])

@@ -1,6 +1,5 @@
 """Figures of what differs: each group's observed figure beside its like-for-like one."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,36 +12,6 @@ from reporter.render.text import groups
 from reporter.render.text.labels import label
 from reporter.results.associations import Association, Group
 from reporter.results.cells import Cells
-
-_MOST_ON_SUMMARY = 6
-_MOST_LINES = 14
-
-
-def leading(canvas: Canvas, associations: Sequence[Association]) -> None:
-    """Page 1's picture: one panel, with the groups of each finding under its name. Long lists keep their ends."""
-    names = canvas.names
-    labels: list[str] = []
-    drawn: list[tuple[int, Group]] = []
-    headings = []
-    for found in associations:
-        if labels and len(labels) + len(_shortened(found)) >= _MOST_LINES:
-            break
-        headings.append(len(labels))
-        share = f": {found.response_class}" if found.response_class else ""
-        labels.append(names.label(found.name) + share)
-        for group in _shortened(found):
-            drawn.append((len(labels), group))
-            labels.append(groups.counted(names, group, found))
-    ax = canvas.axes(0.75 + 0.145 * len(labels), 5.6)
-    canvas.categories(ax, labels, width=36)
-    for at in headings:
-        ax.get_yticklabels()[at].set_fontweight("bold")
-        if at:
-            ax.axhline(at - 0.5, color=theme.FAINT, linewidth=0.8)
-    text, scale = groups.measure(names, associations[0])
-    compared(canvas, ax, drawn, scale)
-    ax.set_xlabel(label("associations.of_class") if associations[0].response_class else text)
-    canvas.legend()
 
 
 def profiles(canvas: Canvas, associations: Sequence[Association], legend: bool = True) -> None:
@@ -85,16 +54,6 @@ def location(canvas: Canvas, cells: Cells, found: Association) -> None:
     east, north = names.result.validation.columns
     ax.set(xlabel=names.with_unit(east), ylabel=names.with_unit(north))
     canvas.figure.colorbar(ax.collections[0], cax=bar, label=text)
-
-
-def _shortened(found: Association) -> list[Group]:
-    profile = list(found.profile)
-    if len(profile) <= _MOST_ON_SUMMARY:
-        return profile
-    wanted = [(group.level, group.start) for group in found.groups]
-    step = math.ceil(len(profile) / (_MOST_ON_SUMMARY - 2))
-    ends = {0, 1, len(profile) - 2, len(profile) - 1} if found.form == "levels" else set(range(0, len(profile), step))
-    return [group for at, group in enumerate(profile) if at in ends or (group.level, group.start) in wanted]
 
 
 def _figures(found: Sequence[Group], scale: float) -> np.ndarray:

@@ -25,42 +25,40 @@ def hand_built(test, cv=None, source="test", thresholds=()):
     return result(task, models=models, best_model="forest", comparison=comparison)
 
 
-def on_summary(*args, **given):
-    return render_text("words/classification.md.j2", hand_built(*args, **given), "on_summary")
+def section(*args, **given):
+    return render_text("sections/classification.md.j2", hand_built(*args, **given))
 
 
-def test_page_1_says_what_is_caught_and_how_many_flags_are_right():
-    assert on_summary([[76, 26], [15, 36]]) == (
-        "Of 100 cases where y is yes, the model caught 58; of 100 cases picked out, 71 were right."
-    )
+def test_it_says_what_is_caught_and_how_many_flags_are_right():
+    text = section([[76, 26], [15, 36]])
+    assert "Of 100 cases where y is yes, the model caught 58; of 100 cases picked out, 71 were right." in text
 
 
-def test_page_1_uses_the_rows_of_the_headline():
-    assert "caught 90; of 100 cases picked out, 75" in on_summary([[76, 26], [15, 36]], [[80, 10], [30, 90]], "cv")
+def test_it_uses_the_rows_of_the_headline():
+    assert "caught 90; of 100 cases picked out, 75" in section([[76, 26], [15, 36]], [[80, 10], [30, 90]], "cv")
 
 
 def test_few_cases_are_counted_and_not_scaled_to_100():
-    assert "1 of the 8 cases where y is yes; of the 3 cases it picked out, 1 was right." in on_summary(
-        [[50, 7], [2, 1]]
-    )
+    assert "1 of the 8 cases where y is yes; of the 3 cases it picked out, 1 was right." in section([[50, 7], [2, 1]])
 
 
 def test_a_model_that_flags_nothing_says_so_and_offers_a_threshold():
     lower = make(Threshold, chance=0.05, flagged=100, caught=30, sensitivity=0.75, precision=0.3, suggested=True)
-    text = on_summary([[960, 40], [0, 0]], thresholds=(lower,))
+    text = section([[960, 40], [0, 0]], thresholds=(lower,))
     assert "catches none of those where y is yes" in text
-    assert "above 5% would catch 75 in 100, with 30 in 100 of those right" in text
+    offer = render_text("words/classification.md.j2", hand_built([[960, 40], [0, 0]]), "at_threshold", lower)
+    assert "would catch 75 in 100, with 30 in 100 of those right" in offer
 
 
 def test_a_common_event_does_not_hide_the_rare_class():
-    assert "also picked out 80% of the cases where y is no" in on_summary([[10, 5], [40, 945]])
-    assert "also picked out" not in on_summary([[40, 5], [10, 945]])
+    assert "also picked out 80% of the cases where y is no" in section([[10, 5], [40, 945]])
+    assert "also picked out" not in section([[40, 5], [10, 945]])
 
 
-def test_page_1_names_the_classes_most_often_confused():
-    text = on_summary([[30, 2, 0], [4, 22, 9], [0, 0, 0]])
+def test_it_names_the_classes_most_often_confused():
+    text = section([[30, 2, 0], [4, 22, 9], [0, 0, 0]])
     assert "take high for mid (9 rows, 100% of that class). The model never recognised high." in text
-    assert not on_summary([[10, 0, 0], [0, 10, 0], [0, 0, 10]])
+    assert "commonest mistake" not in section([[10, 0, 0], [0, 10, 0], [0, 0, 10]])
 
 
 def test_imbalance_does_not_hide_behind_accuracy():
