@@ -10,44 +10,26 @@ from reporter.results.comparison import Comparison
 from reporter.results.model import BASELINE
 
 
-def ranking(canvas: Canvas, comparison: Comparison, most: int | None = None, everything: bool = False) -> None:
-    """Cross-validated error with its interval; with `everything`, the training and test error too.
-
-    The plain version sits beside a typical miss or an accuracy, so it shows percentages of the baseline's error: in the
-    metric's own units it would read as a second, different figure for the same thing.
-    """
-    names = canvas.names
-    standings = comparison.ranking[:most]
-    ax = canvas.axes(height_for(len(standings)))
+def ranking(canvas: Canvas, comparison: Comparison) -> None:
+    """Cross-validated error with its interval, beside the training and test error."""
+    names, standings = canvas.names, comparison.ranking
+    ax = canvas.axes(min(height_for(len(standings)), 3.0))
     places = canvas.categories(ax, [names.model_title(standing.model) for standing in standings])
-    errors = [standing.cv for standing in standings]
-    baseline = next(standing.cv.estimate for standing in comparison.ranking if standing.model == BASELINE) or 0
-    scale = 1 if everything or not baseline else 100 / baseline
-    guessing = scale * baseline
+    guessing = next(standing.cv.estimate for standing in standings if standing.model == BASELINE) or 0
     ax.axvline(guessing, color=theme.GREY, linestyle="--", linewidth=0.8)
     lower, middle, upper = (
-        [scale * (getattr(error, end) or error.estimate or 0) for error in errors]
+        [getattr(standing.cv, end) or standing.cv.estimate or 0 for standing in standings]
         for end in ("lower", "estimate", "upper")
     )
     ax.hlines(places, lower, upper, color=canvas.accent, linewidth=1.5)
     ax.plot(middle, places, "o", markersize=5.5, label=label("comparison.part.cv"))
-    metric = sentence(names.metric(comparison.metric))
-    ax.set_xlabel(metric if everything else label("comparison.relative_error", guessing=names.guessing))
-    if everything:
-        for part, marker, colour in (("train", "s", theme.GREY), ("test", "^", theme.CONTRAST)):
-            scores = [getattr(names.result.models[standing.model].metrics, part) for standing in standings]
-            if all(scores):
-                values = [found[comparison.metric] for found in scores]
-                ax.plot(
-                    values,
-                    places,
-                    marker,
-                    color=colour,
-                    fillstyle="none",
-                    markersize=5,
-                    label=label(f"comparison.part.{part}"),
-                )
-        canvas.legend()
+    ax.set_xlabel(sentence(names.metric(comparison.metric)))
+    for part, marker, colour in (("train", "s", theme.GREY), ("test", "^", theme.CONTRAST)):
+        scores = [getattr(names.result.models[standing.model].metrics, part) for standing in standings]
+        if all(scores):
+            values, title = [found[comparison.metric] for found in scores], label(f"comparison.part.{part}")
+            ax.plot(values, places, marker, color=colour, fillstyle="none", markersize=5, label=title)
+    canvas.legend()
     # One wild model must not squeeze the others into a corner.
     if ax.get_xlim()[1] > 3 * guessing > 0:
         ax.set_xlim(0, 3 * guessing)

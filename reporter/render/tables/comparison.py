@@ -74,18 +74,17 @@ def _training(names: Names, key: str) -> float | str | None:
 
 
 def scores(names: Names, scale: str, models: int | None = None) -> ReportTable:
-    """Every metric of every model, of which pages show the first `models`; `scale` names a field of the model."""
+    """Every metric of every model, or of the first `models`; `scale` names a field of the model."""
     found = [
         (names.model_title(standing.model), title, values)
-        for standing in names.result.comparison.ranking
+        for standing in names.result.comparison.ranking[:models]
         for part, title in labels("comparison.part").items()
         if (values := _scores(names, standing.model, scale, part))
     ]
     metrics = [key for key in (found[0][2] if found else ()) if any(row[2][key] is not None for row in found)]
     columns = [ReportColumn(sentence(names.metric(key)), "number", None if key in _SIZED else 3) for key in metrics]
     rows = [(model, title, *map(values.get, metrics)) for model, title, values in found]
-    limit = len(rows) * models // len(names.result.comparison.ranking) if models else len(rows)
-    return ReportTable([col("common.model"), col("comparison.scored_on"), *columns], rows, limit=limit)
+    return ReportTable([col("common.model"), col("comparison.scored_on"), *columns], rows)
 
 
 def _scores(names: Names, key: str, scale: str, part: str) -> dict[str, float | None]:
