@@ -29,7 +29,7 @@ def test_help_and_bad_arguments_load_no_heavy_library(arguments, code):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("ref", "refresh"), ("build d --resp", "--response"), ("build d --format html,p", "html,pdf")],
+    [("ref", "refresh"), ("build d --resp", "--response"), ("build d --format html,pd", "html,pdf")],
 )
 def test_completion(typed, offered):
     words = {"COMP_WORDS": f"reporter {typed}", "COMP_CWORD": str(len(typed.split()))}
