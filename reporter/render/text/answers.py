@@ -60,7 +60,7 @@ def title(names: Names) -> str:
     result = names.result
     found = event(names) if result.response.kind == "binary" else None
     response = names.label(result.response.name)
-    if found and found.form == "verb" and " " in response:
+    if found and found.form == "verb" and _is_yes_no(result.response.name, result.response.classes):
         response = label("text.which", rows=names.rows, verb=found.text)
     return one_line(result.style.title or label("text.title", response=response))
 

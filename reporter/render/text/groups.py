@@ -101,7 +101,8 @@ def sizes(names: Names, gap: Interval, told: str = "difference") -> list[str]:
     scale = measure(names)[1]
     # Points are rounded as the percentages beside them are.
     most = int(abs(gap.estimate or 0) < 0.0995) if overall.is_share else 99
-    texts = numbers.alike(*(end and scale * end for end in ends), most=most)
+    estimate, lower, upper = (end and scale * end for end in ends)
+    texts = numbers.alike(estimate, lower, upper, most)
     if overall.measure != "mean":
         return texts
     name = names.result.response.name

@@ -73,6 +73,7 @@ def test_page_1_gives_the_total_the_chart_and_the_measured_coverage(forecast):
     text = render_text("sections/summary.md.j2", forecast.result)
     assert "repeating the same month of last year" in text and "For January 2024 to June 2024" in text
     assert f"held {forecast.result.forecast.coverage:.0%}" in text
+    assert "rests on shop" not in text
     document = compose_report(forecast.result)
     assert "forecast-path" in document.figures and not document.unresolved
 
