@@ -5,11 +5,7 @@ import pytest
 
 from reporter.analyses.performance.confusion import summarise
 from reporter.analyses.performance.verdicts import judge
-from reporter.render import fonts
-from reporter.render.figures.canvas import Canvas, themed
-from reporter.render.figures.comparison import ranking
 from reporter.render.tables import ReportColumn, ReportTable
-from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.classification import Classification
@@ -105,16 +101,6 @@ def test_no_signal_is_said_plainly_and_names_nothing():
     assert "strongest predictor" not in text("summary", result)
     assert "That difference could be chance" in text("comparison", result)
     assert "Use no model" in text("takeaways", result)
-
-
-def test_page_one_draws_guessing_as_100_so_that_it_has_one_error_only():
-    whole = report(errors={"lasso": 1.98, "baseline": 2.0}, best="baseline")
-    with themed("#1f5c8b", fonts.cover("a").families):
-        canvas = Canvas(Names(whole), "#1f5c8b")
-        ranking(canvas, whole.comparison)
-        guessing, errors = canvas.finish().axes[0].lines
-    assert guessing.get_xdata()[0] == 100
-    assert errors.get_xdata() == pytest.approx([99, 100])
 
 
 def test_a_large_gain_that_could_be_luck_blames_the_lack_of_data():

@@ -135,7 +135,8 @@ class _Blocks:
         self.document.tables[key] = table
         caption = str(caller() if caller else "").strip()
         if caption and len(table.rows) > table.limit:
-            caption += " " + label("text.rows_shown", shown=table.limit, rows=len(table.rows))
+            cut = label("text.rows_shown", shown=table.limit, rows=len(table.rows))
+            caption = f"{markup.strong(cut)} {caption}"
         return _block("table", Markup(key), markup.flat(caption))
 
     def figure(
