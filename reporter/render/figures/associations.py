@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.figures.cells import dots
-from reporter.render.text import groups
+from reporter.render.text import groups, numbers
 from reporter.render.text.labels import label
 from reporter.results.associations import Association, Group
 from reporter.results.cells import Cells
@@ -17,7 +17,7 @@ from reporter.results.cells import Cells
 def profiles(canvas: Canvas, associations: Sequence[Association], legend: bool = True) -> None:
     """A line of panels: for each, a curve with its band over the bands of a number, or dots for categories."""
     names = canvas.names
-    tallest = max(6 if _is_curve(found) else max(len(found.profile), 3) for found in associations)
+    tallest = max(7 if _is_curve(found) else max(len(found.profile), 3) for found in associations)
     height = 0.8 + 0.16 * tallest + 0.2 * legend
     panels = canvas.grid(len(associations), 3, height, theme.WIDTH if len(associations) > 1 else 4.2)
     for ax, found in zip(panels, associations, strict=True):
@@ -79,8 +79,10 @@ def _curve(canvas: Canvas, ax: Axes, found: Association, scale: float) -> None:
         ax.fill_between(places, lower, upper, color=theme.tint(canvas.accent, 0.2), linewidth=0)
         ax.plot(places, adjusted, "o-", color=canvas.accent, label=label("associations.adjusted"))
     _observed(ax, places, observed)
-    texts = [groups.brief(group) for group in found.profile]
-    ax.set_xticks(places, texts, fontsize=theme.SMALL - 1, rotation=90 if len(texts) > 7 else 0)
+    upright = len(places) > 7
+    gap = " " if upright else "\n"
+    texts = [f"{groups.brief(group)}{gap}({numbers.count(group.total or group.rows)})" for group in found.profile]
+    ax.set_xticks(places, texts, fontsize=theme.SMALL - 1, rotation=90 * upright)
     ax.margins(x=0.1)
 
 
