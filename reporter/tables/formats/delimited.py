@@ -104,7 +104,7 @@ def _has_fractions(sample: Sequence[Record], j: int, decimal: str) -> bool:
     """Whether a column starts with plain numbers that cannot be codes or thousands, which Arrow may convert."""
     cells = {record.fields[j] for record in sample[:30] if j < len(record.fields)} - {"", "NA"}
     number = re.compile(rf"-?[0-9]+(?:[{decimal}][0-9]+)?")
-    return all(map(number.fullmatch, cells)) and numbers.evident_decimal(map(numbers.written, cells)) == decimal
+    return all(map(number.fullmatch, cells)) and any(numbers.evident_decimal([numbers.written(c)]) for c in cells)
 
 
 def _read_body(body: _Body, sample: Sequence[Record], fractions: list[int]) -> tuple[pa.Table, tuple[Note, ...]]:

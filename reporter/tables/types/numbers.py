@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,7 +31,8 @@ _FLAG = re.compile(r"(?!sec|ppb)[abcdefnprsuvz]{1,3}|[ABEJPQRU]{1,2}")
 _PLAIN_SIGNS = str.maketrans("−–’\u00a0\u202f\u2009\u3000", "--'    ") | {
     0xFEE0 + code: code for code in range(33, 127)
 }
-_POINTED = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")
+# The commonest forms whose point cannot set off thousands. They are read without weighing the others.
+_POINTED = re.compile(r"([$€£])?(-?(?:[0-9]+|[1-9][0-9]{0,2}(?:,[0-9]{3})+)\.(?:[0-9]{1,2}|[0-9]{4,}))(?: ?([€%]))?")
 _INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -45,8 +46,7 @@ _DIGITS = {".": _digits_pattern(".", ",' "), ",": _digits_pattern(",", ".' ")}
 _SEPARATORS = str.maketrans("", "", ".,' ")
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(NamedTuple):
     """One number's value if the decimal mark is a point, and if it is a comma; None where it cannot be.
 
     What its `word` means, only the whole column can tell. `marked` says that it has a footnote.
@@ -76,8 +76,9 @@ def written(text: str) -> Written | None:
     currency sign with a dash is zero. After a currency sign, k, M and B multiply."""
     if text.isascii() and text.isdigit():
         return Written(float(text), float(text))
-    if _POINTED.fullmatch(text):
-        return Written(float(text), None)
+    if plain := _POINTED.fullmatch(text):
+        before, digits, after = plain.groups()
+        return Written(float(digits.replace(",", "")), None, before or after, "," in digits)
     text = text.translate(_PLAIN_SIGNS)
     if angle := _ANGLE.fullmatch(text):
         degrees = sum((_value(part or "", ".", 1) or 0) / 60**k for k, part in enumerate(angle.groups()[:3]))
