@@ -75,3 +75,15 @@ def test_sampling_rows_for_each_tree_is_recorded():
 def test_more_variables_than_there_are_cannot_be_tried():
     with pytest.raises(InputError, match=r"forest\.mtry: 3 is more than the 2"):
         fit(forest, with_folds(numbers(np.eye(30, 2), np.arange(30))), mtry=3)
+
+
+@pytest.mark.parametrize(("noise", "columns", "trees"), [(0.5, 24, 50), (0, 1, 300)], ids=["noisy", "noiseless"])
+def test_a_large_table_gets_a_lighter_forest_only_if_that_predicts_as_well(monkeypatch, noise, columns, trees):
+    monkeypatch.setattr(forest, "LARGE_TABLE", 1000)
+    monkeypatch.setattr(forest, "LIGHTER", ((50, 1 / 100),))
+    random = np.random.default_rng(0)
+    x = random.normal(size=(2000, columns))
+    training = with_folds(numbers(x, np.sin(2 * x[:, 0]) + noise * random.normal(size=len(x))))
+    chosen, usual = fit(forest, training), fit(forest, training, trees=300)
+    assert (chosen.result.parameters["trees"], usual.result.parameters["trees"]) == (trees, 300)
+    assert mean_loss(*held_out(training, chosen)) <= mean_loss(*held_out(training, usual))

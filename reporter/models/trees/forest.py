@@ -1,6 +1,7 @@
 """The random forest, with randomForest's out-of-bag error and its two measures of importance."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,19 @@ from pydantic import Field
 
 from reporter.errors import InputError
 from reporter.models import protocol
+from reporter.models.nesting import some_rows
 from reporter.models.protocol import Fit, Request
 from reporter.models.shares import MOST_VARIABLES
-from reporter.models.trees.cart.ensemble import ROWS_PER_TREE, Ensemble, OutOfBag, Recipe, fit_ensemble
+from reporter.models.trees.cart.ensemble import ROWS_PER_TREE, Ensemble, OutOfBag, Recipe, fit_ensemble, learn
+from reporter.parallel import tasks
 from reporter.results.trees import ForestImportance, ForestResult
-from reporter.study.sample import Sample
+from reporter.study.sample import Sample, Training
+
+LARGE_TABLE = 30_000
+# Cheaper forests for a large table, the cheapest first: the trees, and `nodesize` as a share of the rows drawn.
+LIGHTER = ((50, 1 / 800), (100, 1 / 5000))
+PILOT_TREES = 6
+PILOT_SCORED_ROWS = 40_000
 
 
 class Parameters(protocol.Parameters):
@@ -38,7 +47,44 @@ def fit(request: Request) -> Fit:
         rows_per_tree=chosen.rows,
         shuffle=request.explain,
     )
+    if len(sample) > LARGE_TABLE and not (request.workshop or chosen.model_fields_set - {"rows"}):
+        recipe = _lightest(request.training, recipe, request.seed)
     return fit_ensemble(request, recipe, partial(_describe, sample, recipe))
+
+
+def _lightest(training: Training, usual: Recipe, seed: int) -> Recipe:
+    """The cheapest recipe whose pilot predicts the last fold as well as that of the `usual` one.
+
+    Trees with larger leaves and more variables to choose from agree more, so fewer are needed. Each is also quicker
+    to grow and to descend.
+    """
+    sample, fold = training.sample, training.folds[-1]
+    train, held = (
+        sample.take(rows[some_rows(len(rows), most, seed)])
+        for rows, most in ((fold.train, 2 * usual.rows_per_tree), (fold.held, PILOT_SCORED_ROWS))
+    )
+    error = partial(_projected_error, train, held, seed)
+    mtry = int(np.clip(len(sample.variables) // 3, usual.mtry, 2 * usual.mtry))
+    drawn, to_match = min(len(sample), usual.rows_per_tree), error(usual)
+    lighter = (
+        replace(usual, trees=trees, mtry=mtry, minsplit=max(usual.minsplit, round(share * drawn) + 1))
+        for trees, share in LIGHTER
+    )
+    return next((recipe for recipe in lighter if error(recipe) <= to_match), usual)
+
+
+def _projected_error(train: Sample, held: Sample, seed: int, recipe: Recipe) -> float:
+    """The squared error of the whole forest, from two small ones that miss by a and b.
+
+    Endless trees would leave mean(ab), and one tree's variance is PILOT_TREES × mean((a − b)²) / 2.
+    """
+    pilot = replace(recipe, trees=PILOT_TREES, shuffle=False)
+    halves = tasks.run([partial(learn, train, pilot, tasks.seed_for(seed, k), False) for k in "ab"], here=True)
+    # Class shares are drawn toward the prior by the weight of one tree, which would count for too much among so few.
+    extra = 1 / PILOT_TREES if held.classes else 0
+    votes = (half.predict(held.x) * (1 + extra) - extra * half.prior for half in halves)
+    a, b = (predicted - held.kind.target(held.y) for predicted in votes)
+    return float(np.mean(a * b) + PILOT_TREES * np.mean((a - b) ** 2) / 2 / recipe.trees)
 
 
 def _describe(sample: Sample, recipe: Recipe, final: Ensemble, out_of_bag: OutOfBag) -> ForestResult:

@@ -11,7 +11,7 @@ from reporter.models.nesting import some_rows
 from reporter.models.protocol import Fit, Request, from_folds
 from reporter.models.trees.cart.descent import WALKER, Trees, add_shuffled_errors, add_votes
 from reporter.models.trees.cart.encoding import Encoded, encode
-from reporter.models.trees.cart.growth import Grown, grow, risk_of, usual_value
+from reporter.models.trees.cart.growth import Grown, grow, risk_of
 from reporter.models.trees.cart.kernels import QUICK_GINI, SQUARED_ERROR, Rules
 from reporter.parallel import tasks
 from reporter.results.model import ModelResult, PlainResult
@@ -22,7 +22,7 @@ ROWS_PER_TREE = 100_000
 BINS = 1024
 SUBSET_LEVELS = 8
 TREES_PER_TASK = 25
-ROWS_PER_TASK = 8192
+ROWS_PER_TASK = 4096
 SHUFFLED_ROWS = 2000
 REPORTED_ROWS = 50_000
 # With fewer trees, some rows would be out of the bag for too few of them, or for none.
@@ -138,7 +138,7 @@ def learn(sample: Sample, recipe: Recipe, seed: int, by_unit: bool) -> Ensemble:
         is_factor=encoded.ranks.is_factor,
     )
     gains, increases = np.stack([m.gains for m in members]), np.stack([m.increases for m in members])
-    return Ensemble(trees, encoded.filling, usual_value(sample), gains, increases)
+    return Ensemble(trees, encoded.filling, np.atleast_1d(sample.prior()), gains, increases)
 
 
 def _learn_fold(sample: Sample, rows: np.ndarray, recipe: Recipe, seed: int) -> Ensemble:
