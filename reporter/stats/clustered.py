@@ -1,6 +1,6 @@
 """Intervals and tests on per-row values, counting units as independent and not rows or repeats.
 
-`rows` are positions in the study's sample, and may repeat; `units` is the sample's unit for every row.
+`rows` are positions in the study's sample, and may repeat; `units` numbers every row's unit, from 0.
 """
 
 from dataclasses import dataclass
@@ -40,8 +40,8 @@ class Estimate:
 def mean(values: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Estimate:
     """The mean, with a cluster-robust standard error. It is NaN when there is only one unit."""
     centre = float(values.mean())
-    members = np.unique(units[rows], return_inverse=True)[1]
-    totals = np.bincount(members, values - centre)
+    members = units[rows]
+    totals = np.bincount(members, values - centre)[np.bincount(members) > 0]
     count = len(totals)
     error = np.sqrt(count / (count - 1) * (totals @ totals)) / len(values) if count > 1 else np.nan
     return Estimate(centre, float(error), max(count - 1, 1))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from reporter.models.linear import generalised
-from reporter.models.linear.families.choice import family_of
+from reporter.models.linear.families.choice import family_of, outputs_of
 from reporter.models.linear.inference.basis import estimation_sample
 from reporter.models.linear.inference.coefficients import coefficient_table
 from reporter.models.linear.inference.effects import find_effects
@@ -33,6 +33,8 @@ __all__ = ["Parameters", "fit"]
 
 # These share their encoded folds and their solver with the penalised models.
 PENALISED_FAMILIES = ("gaussian", "binomial", "multinomial")
+# Several classes may have more coefficients than rows, up to the number that R's `multinom` refuses.
+MOST_UNSUPPORTED = 1000
 
 
 def fit(request: Request) -> Fit:
@@ -41,13 +43,13 @@ def fit(request: Request) -> Fit:
     if family_of(sample) in PENALISED_FAMILIES and sample.row_weights is None:
         splits = outer_splits(training)
         rows = splits[0].problem.rows
-        _require_rows(rows, splits[0].problem.design)
+        _require_rows(rows, splits[0].problem.design, sample)
         fits = tasks.run([partial(split.problem.unpenalised, np.arange(split.problem.terms + 1)) for split in splits])
         final, *by_fold = (split.problem.predictor(b) for split, b in zip(splits, fits, strict=True))
         ladder = climb(training, splits, fits) if request.explain and not request.workshop else None
     else:
         rows = min(len(sample), generalised.most_rows(sample))
-        _require_rows(rows, Design.learn(sample))
+        _require_rows(rows, Design.learn(sample), sample)
         final, by_fold = cross_fit(request, generalised.learn)
     result = LinearResult()
     if request.explain:
@@ -60,8 +62,8 @@ def fit(request: Request) -> Fit:
     return from_folds(training, final, by_fold, judge_linear(result))
 
 
-def _require_rows(rows: int, design: Design) -> None:
-    if len(design) >= rows:
+def _require_rows(rows: int, design: Design, sample: Sample) -> None:
+    if len(design) >= rows or len(design) * outputs_of(sample) >= max(rows, MOST_UNSUPPORTED):
         raise Skipped("too_many_terms")
 
 

@@ -30,21 +30,18 @@ class Filling:
     @classmethod
     def learn(cls, sample: Sample) -> "Filling":
         """A number or ordered level is filled with the median; an unordered factor gets a level for missing."""
-        variables, recodings, gaps = list(sample.variables), {}, []
-        fills, least = np.zeros(len(variables)), max(_MISSING_LEVEL_ROWS, sample.min_count)
+        variables, recodings = list(sample.variables), {}
+        (fills, counts), least = _medians(sample.x), max(_MISSING_LEVEL_ROWS, sample.min_count)
         for j, variable in enumerate(sample.variables):
-            values = sample.x[:, j]
-            seen = values[~np.isnan(values)]
-            if variable.kind == "categorical":
-                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, len(values) - len(seen) >= least)
+            if variable.kind == "numeric":
                 continue
-            if variable.kind == "ordered":
+            seen = sample.x[:, j][~np.isnan(sample.x[:, j])]
+            if variable.kind == "categorical":
+                variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, len(sample) - len(seen) >= least)
+            else:
                 variables[j], recodings[j] = _learn_ordered(variable, seen)
                 fills[j] = np.floor(np.median(recodings[j][seen.astype(np.intp)])) if len(seen) else 0
-            elif len(seen):
-                fills[j] = np.median(seen)
-            if len(seen) < len(values):
-                gaps.append(j)
+        gaps = (j for j in np.flatnonzero(counts < len(sample)).tolist() if variables[j].kind != "categorical")
         return cls(tuple(variables), fills, recodings, tuple(gaps))
 
     def apply(self, x: np.ndarray) -> np.ndarray:
@@ -55,6 +52,18 @@ class Filling:
             seen = ~missing[:, j]
             filled[seen, j] = recoding[x[seen, j].astype(np.intp)]
         return filled
+
+
+def _medians(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's median, or 0, and its number of values. Sorting blocks is several times quicker than nanmedian."""
+    medians, counts = np.zeros(x.shape[1]), np.zeros(x.shape[1], np.intp)
+    width = max(8, 100_000 // max(len(x), 1))
+    for block in (slice(start, start + width) for start in range(0, x.shape[1] if len(x) else 0, width)):
+        ordered = x[:, block].T.copy()
+        ordered.sort()
+        counts[block] = count = len(x) - np.isnan(ordered).sum(axis=1)
+        medians[block] = np.take_along_axis(ordered, np.column_stack([count - 1, count]) // 2, axis=1).mean(axis=1)
+    return np.where(counts, medians, 0), counts
 
 
 def _learn_factor(variable: Variable, seen: np.ndarray, often_missing: bool) -> tuple[Variable, np.ndarray, int]:

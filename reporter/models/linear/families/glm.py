@@ -1,4 +1,7 @@
-"""Generalised linear models, on statsmodels' GLM: R's `glm` and `MASS::glm.nb`."""
+"""Generalised linear models, on statsmodels' families: R's `glm` and `MASS::glm.nb`.
+
+Its GLM class is not used, because each instance decomposes the design to find a rank that is already known.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,7 +9,6 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import minimize_scalar
 from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM
 
 from reporter.models.linear.families.base import Likelihood, Maximum, maximise
 from reporter.models.linear.predictor import Link
@@ -40,48 +42,61 @@ class Generalised(Likelihood):
         return kind.scale if isinstance(kind, Proportion) else 1
 
     @cached_property
-    def model(self) -> GLM:
-        kind, exposure = self.sample.kind, self.sample.exposure
-        y, offset, weights = self.sample.y / self.unit, self.offset + np.zeros(len(self.sample)), self.weights
-        if exposure is not None and kind.name == "count":
-            y, offset = y * exposure, offset + np.log(exposure)
-        elif exposure is not None:
-            weights = weights * exposure
+    def observed(self) -> tuple[np.ndarray, np.ndarray | float, np.ndarray]:
+        """The response, the part of the offset that is the exposure's, and the rows' weights."""
+        y, exposure = self.sample.y / self.unit, self.sample.exposure
+        if exposure is not None and self.sample.kind.name == "count":
+            return y * exposure, np.log(exposure), self.weights
+        return y, 0, self.weights if exposure is None else self.weights * exposure
+
+    @cached_property
+    def distribution(self) -> families.Family:
         match self.family:
             case "gaussian":
-                family = families.Gaussian()
+                return families.Gaussian()
             case "binomial" | "quasibinomial":
-                family = families.Binomial()
+                return families.Binomial()
             case "poisson" | "quasipoisson":
-                family = families.Poisson()
+                return families.Poisson()
             case "negative_binomial":
-                family = families.NegativeBinomial(alpha=self.alpha)
+                return families.NegativeBinomial(alpha=self.alpha)
             case "gamma":
-                family = families.Gamma(families.links.Log())
+                return families.Gamma(families.links.Log())
             case _:
-                assert isinstance(kind, Amount)
-                family = families.Tweedie(var_power=kind.variance_power)
-        return GLM(y, self.z.T, family, offset=offset, var_weights=weights, hasconst=True)
+                assert isinstance(self.sample.kind, Amount)
+                return families.Tweedie(var_power=self.sample.kind.variance_power)
+
+    def means(self, parameters: np.ndarray) -> np.ndarray:
+        return self.distribution.fitted(self.eta(parameters)[0] + self.observed[1])
 
     def start(self) -> np.ndarray:
         mean = float(self.sample.mean(self.sample.y)) / self.unit
-        return self._with_intercept(float(self.model.family.link(mean)))
+        return self._with_intercept(float(self.distribution.link(mean)))
 
     def loss(self, parameters: np.ndarray) -> float:
-        model = self.model
-        return float(model.family.deviance(model.endog, model.predict(parameters), model.var_weights)) / 2
+        y, _, weights = self.observed
+        return float(self.distribution.deviance(y, self.means(parameters), weights)) / 2
 
     def derivatives(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        # Away from the canonical link, only the observed Hessian converges quadratically.
-        observed = self.family in ("negative_binomial", "gamma", "tweedie")
-        return -self.model.score(parameters, scale=1), -self.model.hessian(parameters, scale=1, observed=observed)
+        slopes, weights = self.working(parameters)
+        # Away from the canonical link, only the observed Hessian converges quadratically. These links are all logs.
+        if self.family in ("negative_binomial", "gamma", "tweedie"):
+            means, variance = self.means(parameters), self.distribution.variance
+            weights = np.maximum(weights + slopes[0] * (means * variance.deriv(means) / variance(means) - 1), 0)
+        return -self.z @ slopes[0], self._gram(weights)
 
     def information(self, parameters: np.ndarray) -> np.ndarray:
-        return -self.model.hessian(parameters, scale=1, observed=False)
+        return self._gram(self.working(parameters)[1])
+
+    def _gram(self, weights: np.ndarray) -> np.ndarray:
+        root = self.z * np.sqrt(weights)
+        return root @ root.T
 
     def working(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        slopes = self.model.score_factor(parameters, scale=1)
-        return slopes[None], self.model.hessian_factor(parameters, scale=1, observed=False)
+        (y, _, weights), means = self.observed, self.means(parameters)
+        stretch = self.distribution.link.deriv(means)
+        pull = weights / (stretch * self.distribution.variance(means))
+        return (pull * (y - means))[None], pull / stretch
 
     def dispersion(self, parameters: np.ndarray) -> float | None:
         """Pearson's, as in R's `summary.glm`."""
@@ -98,24 +113,26 @@ class Generalised(Likelihood):
         return Link(name=name, scale=self.unit, ceiling=ceiling)
 
     def log_likelihood(self, parameters: np.ndarray) -> float:
-        return float(self.model.loglike(parameters, scale=1))
+        y, _, weights = self.observed
+        return float(self.distribution.loglike(y, self.means(parameters), weights))
 
 
 def allow_overdispersion(poisson: Maximum) -> Maximum:
     """The negative binomial fit if it is clearly better. As in `glm.nb`, α and the coefficients are fitted in turn."""
     assert isinstance(poisson.likelihood, Generalised)
-    fit, model, alpha = poisson, poisson.likelihood.model, 0.0
-    prior = poisson.likelihood.coefficients(poisson.precision)
+    fit, likelihood, alpha = poisson, poisson.likelihood, 0.0
+    prior, (y, _, weights) = likelihood.coefficients(poisson.precision), likelihood.observed
+    to_beat = likelihood.log_likelihood(poisson.parameters) + OVERDISPERSED / 2
 
     def loss(log_alpha: float, mean: np.ndarray) -> float:
-        return -families.NegativeBinomial(alpha=np.exp(log_alpha)).loglike(model.endog, mean, model.var_weights)
+        return -families.NegativeBinomial(alpha=np.exp(log_alpha)).loglike(y, mean, weights)
 
     for _ in range(12):
-        best = minimize_scalar(loss, bounds=(-14, 7), args=(model.predict(fit.parameters),), options={"xatol": 1e-6})
-        if 2 * (-best.fun - poisson.likelihood.log_likelihood(poisson.parameters)) < OVERDISPERSED:
+        best = minimize_scalar(loss, bounds=(-14, 7), args=(likelihood.means(fit.parameters),), options={"xatol": 1e-6})
+        if -best.fun < to_beat:
             return poisson
         if abs(np.exp(best.x) - alpha) < 1e-5 * alpha:
             break
         alpha = float(np.exp(best.x))
-        fit = maximise(replace(poisson.likelihood, family="negative_binomial", alpha=alpha), prior, fit.parameters)
+        fit = maximise(replace(likelihood, family="negative_binomial", alpha=alpha), prior, fit.parameters)
     return fit

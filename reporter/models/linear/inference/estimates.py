@@ -157,10 +157,6 @@ def variances(covariance: np.ndarray, index: np.ndarray, weights: np.ndarray) ->
 
 def holm(p_values: np.ndarray, level: float = 0.05) -> np.ndarray:
     """Which hypotheses Holm's method rejects. An undefined p-value is never rejected."""
-    from statsmodels.stats.multitest import multipletests
-
-    p_values = np.nan_to_num(p_values, nan=1)
-    rejected = p_values * len(p_values) <= level
-    # statsmodels runs the garbage collector on every call, so it is asked only where Holm can go beyond Bonferroni.
-    undecided = rejected.any() and (p_values[~rejected] <= level).any()
-    return multipletests(p_values, level, "holm")[0] if undecided else rejected
+    # statsmodels' `multipletests` runs the garbage collector on every call, which stops all threads for 0.1 s.
+    order = np.argsort(p_values, kind="stable")
+    return np.logical_and.accumulate(p_values[order] * np.arange(len(order), 0, -1) <= level)[np.argsort(order)]

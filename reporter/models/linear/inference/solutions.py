@@ -102,15 +102,14 @@ def _summary(fit: Maximum, dispersion: float | None, separated: bool) -> Summary
     count = len(fit.parameters) - (likelihood.name == "cox")
     found: dict[str, Any] = {"df_residual": round(size * likelihood.outputs - count)}
     if isinstance(likelihood, Generalised):
-        units = likelihood.unit ** (2 - likelihood.model.family.var_power) if likelihood.name == "tweedie" else 1
+        units = likelihood.unit ** (2 - likelihood.distribution.var_power) if likelihood.name == "tweedie" else 1
         found |= {"deviance": 2 * loss * units, "null_deviance": 2 * null * units, "pseudo_r2": 1 - loss / null}
         found |= {
             "dispersion": dispersion and dispersion * units,
             "theta": 1 / likelihood.alpha if likelihood.alpha else None,
         }
         if likelihood.name in ("binomial", "poisson", "negative_binomial") and not separated:
-            model = likelihood.model
-            residuals = model.family.resid_dev(model.endog, model.predict(fit.parameters))
+            residuals = likelihood.distribution.resid_dev(likelihood.observed[0], likelihood.means(fit.parameters))
             found["residual_quantiles"] = np.quantile(residuals, QUARTILES).tolist()
     elif sample.classes:
         found |= {"deviance": 2 * loss, "null_deviance": 2 * null, "pseudo_r2": 1 - loss / null}

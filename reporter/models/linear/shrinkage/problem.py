@@ -96,7 +96,8 @@ class Problem:
         l1[:, 0] = 0
         stops = least_gain, term_cost / self.rows
         if self.logistic:
-            with_gram = self.terms <= min(600, self.rows)
+            # Each class has a Gram matrix of its own, and many of them cost more than they save.
+            with_gram = self.terms <= min(600, self.rows, 2000 / len(b))
             iterations = int(np.clip(1e9 / (self.z.size * len(b)), 25, 300))
             data = self.z, self.target, self.weights
             path = logistic_path(*data, b, l1, l2, momentum, with_gram, tolerance, iterations, *stops)
