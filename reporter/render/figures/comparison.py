@@ -42,11 +42,8 @@ def observed(canvas: Canvas, scatter: Cells) -> None:
     ends = [min(scatter.x), max(scatter.x)]
     ax.plot(ends, ends, color=theme.INK, linewidth=0.9)
     titles = label("comparison.predicted"), label("comparison.observed", name=name)
-    for title, values, set_limits, set_label in zip(
-        titles, (scatter.x, scatter.y), (ax.set_xlim, ax.set_ylim), (ax.set_xlabel, ax.set_ylabel), strict=True
-    ):
-        limits = bulk(values, scatter.rows)
-        if (owned := cut(title, values, limits)) != title:
-            margin = (limits[1] - limits[0]) / 20
-            set_limits(limits[0] - margin, limits[1] + margin)
-        set_label(owned)
+    for axis, title, values in zip("xy", titles, (scatter.x, scatter.y), strict=True):
+        low, high = bulk(values, scatter.rows)
+        ax.set(**{f"{axis}label": cut(title, values, (low, high))})
+        if (low, high) != (min(values), max(values)):
+            ax.set(**{f"{axis}lim": (low - (high - low) / 20, high + (high - low) / 20)})
