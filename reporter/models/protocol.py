@@ -37,10 +37,20 @@ class Constant:
 class WeightedAverage:
     members: tuple[Predict, ...]
     weights: tuple[float, ...]
+    sharpness: float = 1
     saved_as: ClassVar = "blend"
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return np.sum([w * predict(x) for w, predict in zip(self.weights, self.members, strict=True) if w], axis=0)
+        average = np.sum([w * predict(x) for w, predict in zip(self.weights, self.members, strict=True) if w], axis=0)
+        return sharpened(average, self.sharpness)
+
+
+def sharpened(probabilities: np.ndarray, sharpness: float) -> np.ndarray:
+    """Temperature scaling: each row's probabilities to a power, adding up to 1 again. 1 leaves any prediction alone."""
+    if sharpness == 1:
+        return probabilities
+    raised = probabilities**sharpness
+    return raised / raised.sum(axis=1, keepdims=True)
 
 
 class Parameters(BaseModel):
@@ -74,6 +84,7 @@ class Request:
     `workshop` asks for the workshop's fixed settings and none of the further studies. Without `explain`, only
     predictions are wanted. `earlier` has the other models' fits, and is filled only for a model that combines them.
     `all_rows` is for coefficient tables, and is None where they are to be R's, of the training rows.
+    With `final_only`, nothing but `Fit.predict` will be used, and a family may leave out the folds' models.
     """
 
     training: Training
@@ -84,6 +95,7 @@ class Request:
     transform: Transform | None = None
     earlier: Mapping[str, Fit] = field(default_factory=dict)
     all_rows: Sample | None = None
+    final_only: bool = False
 
 
 class Family(Protocol):
@@ -99,7 +111,7 @@ class Family(Protocol):
 def from_folds(training: Training, final: Predict, by_fold: Sequence[Predict], result: ModelResult) -> Fit:
     """A Fit from the model of all training rows and the model of each fold."""
     x = training.sample.x
-    calls = [partial(predict, x[fold.held]) for predict, fold in zip(by_fold, training.folds, strict=True)]
+    calls = [partial(predict, x[training.folds[k].held]) for k, predict in enumerate(by_fold)]
     return Fit(final, partial(_predict_in_fold, tuple(by_fold)), tuple(tasks.run(calls, here=True)), result)
 
 

@@ -20,7 +20,6 @@ def entry(module: str, section: str, title: str, group: str, *flags: str, **trai
 
 
 _EVERY_KIND = get_args(KindName)
-_PLAIN = ("quantity", "binary", "multiclass")
 _NUMBERS = ("quantity", "count", "amount", "proportion")
 _PENALISED = ("linear", "penalised", "quick", "unweighted")
 _TREES = ("tree", "any_subset", "workshop")
@@ -60,7 +59,7 @@ MODELS = {
         "boosting.model", "boosting", "boosting model", *_TREES, "stops_early", "stand_in", kinds=_EVERY_KIND
     ),
     "cubist": entry("cubist.model", "cubist", "Cubist model", "rules", "unweighted", kinds=_NUMBERS),
-    "smoother": entry("smoother", "smoother", "kernel smoother", "kernel", "memorises", "unweighted", kinds=_PLAIN),
+    "smoother": entry("smoother", "smoother", "kernel smoother", "kernel", "memorises", "unweighted"),
     "blend": entry("blend.model", "blend", "blend", "blend", "memorises", kinds=_EVERY_KIND),
 }
 

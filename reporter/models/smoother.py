@@ -1,57 +1,73 @@
 """A kernel smoother, which errs differently from trees and lines.
 
-It is Gaussian-process regression with the Matérn 3/2 kernel k = (1 + r)·exp(−r), where r is the distance between two
-rows after each variable is given a weight.
+It is Gaussian-process regression with the kernel k = (1 + r + s·r²/3)·exp(−r), where r is the distance between two rows
+after each variable is given a weight. The smoothness s runs from Matérn's 3/2 kernel at 0 to his 5/2 kernel at 1.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import ClassVar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from scipy import linalg
 from scipy.special import expit, log_softmax, logit, softmax
 
+from reporter.models.explanatory.screening import screen
 from reporter.models.nesting import is_skewed, some_rows
 from reporter.models.protocol import Fit, Parameters, Request, cross_fit, from_folds
 from reporter.results.model import PlainResult
 from reporter.stats.descriptive import one_hot
 from reporter.stats.newton import newton_steps
 from reporter.study.encodings.filling import Filling
+from reporter.study.kinds import Classes
 from reporter.study.sample import Sample
 
 __all__ = ["Parameters", "fit"]
 
-MOST_ROWS = 20_000
-CENTRES = 1000
-# The weights climb the marginal likelihood of a fresh batch of rows at each step.
-STEPS, BATCH, STEP_SIZE = 20, 500, 0.5
-PRIOR_PRECISION = 3.0
+MOST_ROWS, MOST_VARIABLES = 20_000, 150
+# A noisy response has few degrees of freedom, and more centres than a few times those change nothing.
+FEWEST_CENTRES, MOST_CENTRES, CENTRES_PER_DEGREE = 150, 1000, 3
+# Every row of the table is predicted from every centre.
+MOST_DISTANCES = 3 * 10**8
+# The kernel climbs the marginal likelihood of a fresh batch of rows at each step: roughly at first, then finely.
+BATCHES, STEP_SIZE = (200,) * 14 + (450,) * 6, 0.7
+PRIOR_PRECISION, MIX_PRECISION = 3.0, 1.0
 PENALTIES = (1.0, 0.25, 0.06, 0.015, 0.004, 0.001)
-BLOCK = 256
+BLOCK = 48
 
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    """A number lies halfway between its rank and its standard score, with outliers drawn in.
+    """Of the variables in `used`. A number lies between its standard score, with outliers drawn in, and its rank.
 
     Each level of a factor, and each variable's missing values, have a 0/1 column.
     """
 
+    used: tuple[int, ...]
     filling: Filling
     knots: dict[int, tuple[np.ndarray, np.ndarray]]
 
     @classmethod
-    def learn(cls, sample: Sample) -> "Coordinates":
-        filling, knots = Filling.learn(sample), {}
+    def learn(cls, sample: Sample) -> tuple["Coordinates", "Coordinates"]:
+        """By standard scores alone, and by ranks alone. A wide table is screened, as distances would be all noise."""
+        used = tuple(range(len(sample.variables)))
+        if len(used) > MOST_VARIABLES:
+            used = tuple(sorted(screen(sample, dict.fromkeys(used, 1), MOST_VARIABLES)))
+            sample = sample.select(used)
+        filling, scores, ranks = Filling.learn(sample), {}, {}
         for j, values in enumerate(filling.apply(sample.x).T):
             if sample.variables[j].kind != "categorical":
                 distinct, counts = np.unique(values, return_counts=True)
                 rank = ((np.cumsum(counts) - counts / 2) / len(values) - 0.5) * 12**0.5
-                score = (distinct - values.mean()) / (values.std() or 1)
-                kept = np.unique(np.linspace(0, len(distinct) - 1, 200).round().astype(np.intp))
-                knots[j] = distinct[kept], ((rank + score / np.hypot(1, score / 3)) / 2)[kept]
-        return cls(filling, knots)
+                kept = np.linspace(0, len(distinct) - 1, min(len(distinct), 200)).round().astype(np.intp)
+                score = (distinct[kept] - values.mean()) / (values.std() or 1)
+                scores[j], ranks[j] = (distinct[kept], score / np.hypot(1, score / 3)), (distinct[kept], rank[kept])
+        return cls(used, filling, scores), cls(used, filling, ranks)
+
+    def towards(self, other: "Coordinates", shares: np.ndarray) -> "Coordinates":
+        knots = {j: (values, own + shares[j] * (other.knots[j][1] - own)) for j, (values, own) in self.knots.items()}
+        return replace(self, knots=knots)
 
     @property
     def owners(self) -> np.ndarray:
@@ -60,6 +76,7 @@ class Coordinates:
         return np.concatenate([np.repeat(np.arange(len(widths)), widths), np.array(self.filling.gaps, np.intp)])
 
     def apply(self, x: np.ndarray) -> np.ndarray:
+        x = x[:, list(self.used)]
         parts = [
             np.interp(values, *self.knots[j]) if j in self.knots else one_hot(values, len(variable.levels))
             for j, (variable, values) in enumerate(zip(self.filling.variables, self.filling.apply(x).T, strict=True))
@@ -73,6 +90,7 @@ class Smoother:
 
     coordinates: Coordinates
     weights: np.ndarray
+    smoothness: float
     centres: np.ndarray
     coefficients: np.ndarray
     slope: float
@@ -82,119 +100,167 @@ class Smoother:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         scores = np.empty((len(x), len(self.intercepts)))
-        for start in range(0, len(x), 32 * BLOCK):
-            points = self.coordinates.apply(x[start : start + 32 * BLOCK]) * self.weights
-            for at in range(0, len(points), BLOCK):
-                block = points[at : at + BLOCK]
-                scores[start + at :][: len(block)] = _kernel(block, self.centres)[0] @ self.coefficients
+        for start in range(0, len(x), 100 * BLOCK):
+            points = self.coordinates.apply(x[start : start + 100 * BLOCK]) * self.weights
+            blocks = _kernel_blocks(points, self.centres, self.smoothness)
+            scores[start:][: len(points)] = np.concatenate([block @ self.coefficients for block in blocks])
         values = self.slope * scores + self.intercepts
         if len(self.intercepts) > 1:
             return softmax(values, axis=1)
         return np.maximum(values[:, 0], 0) ** 2 if self.rooted else values[:, 0]
 
 
+class Kernel(NamedTuple):
+    """A weight for each column, and a share of the way to its ranks for each variable. `noise` is over the signal."""
+
+    weights: np.ndarray
+    shares: np.ndarray
+    smoothness: float
+    noise: float
+    degrees_of_freedom: float
+
+
 def fit(request: Request) -> Fit:
-    training = request.training
-    final, by_fold = cross_fit(request, learn)
-    result = PlainResult(parameters={"rows": min(len(training.sample), MOST_ROWS), "centres": len(final.centres)})
+    training = replace(request.training, folds=()) if request.final_only else request.training
+    most = int(np.clip(MOST_DISTANCES / len(training.sample), 2 * FEWEST_CENTRES, MOST_CENTRES))
+    final, by_fold = cross_fit(replace(request, training=training), partial(learn, most_centres=most))
+    sizes = {"rows": min(len(training.sample), MOST_ROWS), "centres": len(final.centres)}
+    result = PlainResult(parameters=sizes | {"smoothness": final.smoothness})
     return from_folds(training, final.predict, [own.predict for own in by_fold], result)
 
 
-def learn(sample: Sample, seed: int) -> Smoother:
-    """A skewed quantity is smoothed as its square root, two classes as log odds, and more as 0/1 indicators.
+def learn(sample: Sample, seed: int, most_centres: int = MOST_CENTRES) -> Smoother:
+    """A skewed number is smoothed as its square root, two classes as log odds, and more as 0/1 indicators.
 
-    Leave-one-out scores then restore the quantity's mean, or turn the indicators' scores into probabilities.
+    Leave-one-out scores then restore the number's mean, or turn the indicators' scores into probabilities.
     """
-    random = np.random.default_rng(seed)
     sample = sample.take(some_rows(len(sample), MOST_ROWS, seed))
-    rooted, coordinates = is_skewed(sample), Coordinates.learn(sample)
-    targets = sample.kind.columns(np.sqrt(sample.y) if rooted else sample.y)
+    rooted, (by_score, by_rank) = is_skewed(sample), Coordinates.learn(sample)
+    y = np.sqrt(sample.y) if rooted else sample.y
+    targets = sample.kind.target(y) if sample.task == "multiclass" else sample.kind.columns(y)
     mean, sd = targets.mean(axis=0), float(targets.var(axis=0).mean() ** 0.5) or 1.0
-    points, standard = coordinates.apply(sample.x), (targets - mean) / sd
-    weights, noise = _weigh(points, standard, coordinates.owners, random)
-    points *= weights
+    standard = (targets - mean) / sd
+    kernel = _climb(by_score.apply(sample.x), by_rank.apply(sample.x), standard, by_score.owners, seed)
+    coordinates = by_score.towards(by_rank, kernel.shares)
+    points = coordinates.apply(sample.x) * kernel.weights
+    count = min(CENTRES_PER_DEGREE * kernel.degrees_of_freedom, most_centres / (2 if sample.task == "binary" else 1))
+    centres = points[some_rows(len(points), int(max(count, FEWEST_CENTRES)), seed)]
+    features, roughness = (np.vstack([*_kernel_blocks(own, centres, kernel.smoothness)]) for own in (points, centres))
+    smoother = partial(Smoother, coordinates, kernel.weights, kernel.smoothness, centres)
     if sample.task == "binary":
-        centres = points[some_rows(len(points), CENTRES // 2, seed)]
-        terms = np.outer(_solve_logistic(points, centres, sample.y), [0, 1])
-        return Smoother(coordinates, weights, centres, terms[:-1], 1.0, terms[-1])
-    centres = points[some_rows(len(points), CENTRES, seed)]
-    coefficients, left_out = _solve(points, centres, standard, noise)
-    if sample.task == "multiclass":
-        return Smoother(coordinates, weights, centres, coefficients, *_calibrate(left_out, targets))
-    restore = (sample.y.mean() / np.mean(np.maximum(left_out * sd + mean, 0) ** 2)) ** 0.5 if rooted else 1.0
-    return Smoother(coordinates, weights, centres, coefficients, sd * restore, mean * restore, rooted)
+        terms = np.outer(_solve_logistic(features, roughness, y), [0, 1])
+        return smoother(terms[:-1], 1.0, terms[-1])
+    coefficients, left_out = _solve(features, kernel.noise * roughness, standard)
+    if isinstance(sample.kind, Classes):
+        return smoother(coefficients, *_calibrate(left_out(), targets))
+    restore = (sample.y.mean() / np.mean(np.maximum(left_out() * sd + mean, 0) ** 2)) ** 0.5 if rooted else 1.0
+    return smoother(coefficients, sd * restore, mean * restore, rooted)
 
 
-def _kernel(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(1 + r)·exp(−r), and exp(−r), which is its slope in r²/2 but for the sign."""
-    r = first @ (-2 * second.T)
-    r += np.einsum("ij,ij->i", first, first)[:, None]
-    r += np.einsum("ij,ij->i", second, second)
-    np.sqrt(np.abs(r, out=r), out=r)
-    decay = np.exp(-r)
-    r += 1
-    r *= decay
-    return r, decay
+def _distances(first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
+    """In blocks of rows that fit in the processor's cache. |a|² − 2a·b + |b|² is one product of matrices."""
+    left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
+    right = np.vstack([-2 * second.T, np.ones(len(second)), (second**2).sum(axis=1)])
+    for at in range(0, len(left), BLOCK):
+        squares = left[at : at + BLOCK] @ right
+        yield np.sqrt(np.abs(squares, out=squares), out=squares)
 
 
-def _weigh(
-    points: np.ndarray, y: np.ndarray, owners: np.ndarray, random: np.random.Generator
-) -> tuple[np.ndarray, float]:
-    """Each column's weight and the noise-to-signal ratio, by Adam on their logs. A prior keeps the weights alike."""
-    variables = owners.max() + 1
-    logs = np.append(np.full(variables, -0.5 * np.log(variables) - 0.3), np.log(0.3))
-    momentum, size = np.zeros((2, len(logs)))
-    for step in range(STEPS if y.any() else 0):
-        rows = random.choice(len(points), min(BATCH, len(points)), replace=False)
-        batch, noise = points[rows] * np.exp(logs[owners]), np.exp(logs[-1]) + 1e-4
-        kernel, decay = _kernel(batch, batch)
+def _kernel_blocks(first: np.ndarray, second: np.ndarray, smoothness: float) -> Iterator[np.ndarray]:
+    return (_kernel(r, np.exp(-r), smoothness) for r in _distances(first, second))
+
+
+def _kernel(r: np.ndarray, decay: np.ndarray, smoothness: float) -> np.ndarray:
+    """`decay` is exp(−r)."""
+    return ((smoothness / 3 * r + 1) * r + 1) * decay
+
+
+def _climb(scores: np.ndarray, ranks: np.ndarray, y: np.ndarray, owners: np.ndarray, seed: int) -> Kernel:
+    """Adam on the logs of the weights and the noise, and the logits of the rest. Priors keep the variables alike."""
+    random, count = np.random.default_rng(seed), owners.max() + 1
+    free = np.concatenate([np.full(count, -0.5 * np.log(count) - 0.2), np.zeros(count), [-1, np.log(0.3)]])
+    logs, mixes = free[:count], free[count:-2]
+    momentum, size = np.zeros((2, len(free)))
+    degrees = 0.0
+
+    def reached() -> Kernel:
+        """Weights grow with the smoothness, so that it does not change how fast the kernel falls away from 0."""
+        smoothness = float(expit(free[-2]))
+        weights = np.exp(logs[owners]) / (1 - 2 * smoothness / 3) ** 0.5
+        return Kernel(weights, expit(mixes), smoothness, np.exp(free[-1]) + 1e-4, degrees)
+
+    for step, most in enumerate(BATCHES if y.any() else ()):
+        rows = random.choice(len(y), min(most, len(y)), replace=False)
+        weights, shares, smoothness, noise, _ = reached()
+        bend = (ranks[rows] - scores[rows]) * weights
+        batch = scores[rows] * weights + shares[owners] * bend
+        r = np.vstack([*_distances(batch, batch)])
+        decay = np.exp(-r)
+        kernel = _kernel(r, decay, smoothness)
         kernel[np.diag_indices(len(rows))] += noise
         half = linalg.lapack.dpotri(linalg.cholesky(kernel.T, lower=True, check_finite=False), lower=True)[0]
-        inverse = half + np.tril(half, -1).T
+        inverse = half + half.T
+        np.fill_diagonal(inverse, half.diagonal())
         solved = inverse @ y[rows]
         # Twice the log likelihood's slope in each entry of the kernel, with the signal's variance at its best.
         pull = solved @ solved.T / (np.mean(solved * y[rows]) or 1) - y.shape[1] * inverse
         decay *= pull
-        by_column = np.einsum("ij,ij->j", batch, decay @ batch) - decay.sum(axis=1) @ batch**2
-        prior = PRIOR_PRECISION * len(rows) / len(points) * (logs[:-1] - logs[:-1].mean())
-        slope = np.append(np.bincount(owners, by_column) - prior, noise * np.trace(pull) / 2)
+        # The same in each entry of −r²/2, and from that the likelihood's slope in each coordinate.
+        near = (1 - 2 * smoothness / 3 + smoothness / 3 * r) * decay
+        moves = near @ batch - near.sum(axis=1)[:, None] * batch
+        by_weight, by_share = (np.bincount(owners, (moves * own).sum(axis=0)) for own in (batch, bend))
+        by_smoothness = np.vdot(r * r, decay) / 6 + by_weight.sum() / (3 - 2 * smoothness)
+        part = len(rows) / len(y)
+        slope = np.concatenate(
+            [
+                by_weight - PRIOR_PRECISION * part * (logs - logs.mean()),
+                by_share * shares * (1 - shares) - MIX_PRECISION * part * (mixes - mixes.mean()),
+                [by_smoothness * smoothness * (1 - smoothness), noise * np.trace(pull) / 2],
+            ]
+        )
         momentum, size = 0.6 * momentum + 0.4 * slope, 0.9 * size + 0.1 * slope**2
         direction = momentum / (1 - 0.6 ** (step + 1)) / (np.sqrt(size / (1 - 0.9 ** (step + 1))) + 0.1)
-        logs += STEP_SIZE * (1 - step / STEPS) * direction
-    return np.exp(logs[owners]), float(np.exp(logs[-1]) + 1e-4)
+        free += STEP_SIZE * (1 - step / len(BATCHES)) * direction
+        # The trace of the batch's hat matrix, taken to grow with the square root of the rows.
+        degrees = (len(rows) - noise * np.trace(inverse)) / part**0.5
+    return reached()
 
 
-def _features(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return np.concatenate([_kernel(points[at : at + BLOCK], centres)[0] for at in range(0, len(points), BLOCK)])
-
-
-def _solve(points: np.ndarray, centres: np.ndarray, y: np.ndarray, noise: float) -> tuple[np.ndarray, np.ndarray]:
-    """Ridge regression on the kernel at the centres (Nyström's method), and its leave-one-out predictions."""
-    features = _features(points, centres)
-    system = features.T @ features + noise * _kernel(centres, centres)[0]
-    system[np.diag_indices(len(centres))] += 1e-9 * len(points)
+def _solve(features: np.ndarray, ridge: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    """Ridge regression on the kernel at the centres (Nyström's method), and a way to its leave-one-out predictions."""
+    system = features.T @ features + ridge
+    system[np.diag_indices(len(ridge))] += 1e-9 * len(y)
     factor = linalg.cholesky(system, lower=True, check_finite=False)
     coefficients = linalg.cho_solve((factor, True), features.T @ y)
-    residuals = y - features @ coefficients
-    whitened = linalg.solve_triangular(factor, features.T, lower=True, overwrite_b=True, check_finite=False)
-    leverage = np.einsum("ij,ij->j", whitened, whitened)
-    return coefficients, y - residuals / np.maximum(1 - leverage, 1e-6)[:, None]
+
+    def left_out() -> np.ndarray:
+        return y - (y - features @ coefficients) / np.maximum(1 - _spread(factor, features), 1e-6)[:, None]
+
+    return coefficients, left_out
 
 
-def _solve_logistic(points: np.ndarray, centres: np.ndarray, y: np.ndarray) -> np.ndarray:
+def _spread(factor: np.ndarray, features: np.ndarray) -> np.ndarray:
+    """x′(LL′)⁻¹x for each row x, and the Cholesky factor L."""
+    whitened = linalg.solve_triangular(factor, features.T, lower=True, check_finite=False)
+    return np.einsum("ij,ij->j", whitened, whitened)
+
+
+def _solve_logistic(features: np.ndarray, roughness: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Logistic regression on the kernel at the centres, intercept last, by a few Newton steps at each penalty.
 
     The penalty falls until the leave-one-out log loss, to one Newton step, stops improving.
     """
-    features = np.column_stack([_features(points, centres), np.ones(len(y))])
-    roughness, terms = np.pad(_kernel(centres, centres)[0], (0, 1)), np.zeros(len(centres) + 1)
+    features = np.column_stack([features, np.ones(len(y))])
+    roughness, terms = np.pad(roughness, (0, 1)), np.zeros(len(roughness) + 1)
     terms[-1] = logit((y.sum() + 0.5) / (len(y) + 1))
     best, lowest = terms, np.inf
     for penalty in PENALTIES:
         ridge = penalty * roughness + 1e-9 * len(y) * np.eye(len(terms))
-        *_, (terms, _, hessian, step) = newton_steps(*_logistic(features, y, ridge), terms, 3)
+        *_, (terms, _, hessian, step) = newton_steps(
+            *_logistic(features, y, ridge), terms, 3 if lowest == np.inf else 2
+        )
         factor, chance = linalg.cholesky(hessian, lower=True, check_finite=False), expit(features @ (terms - step))
-        spread = (linalg.solve_triangular(factor, features.T, lower=True, check_finite=False) ** 2).sum(axis=0)
+        spread = _spread(factor, features)
         odds = features @ terms
         odds -= (y - expit(odds)) * spread / np.maximum(1 - chance * (1 - chance) * spread, 1e-6)
         if (loss := np.mean(np.logaddexp(0, odds) - y * odds)) >= lowest:

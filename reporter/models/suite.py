@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from reporter.errors import InputError, ReporterError, suggestion
 from reporter.models import registry
 from reporter.models.estimator import Estimator
-from reporter.models.protocol import Family, Fit, Parameters, Request, Skipped
+from reporter.models.protocol import Family, Fit, Parameters, Predict, Request, Skipped
 from reporter.parallel import progress, tasks
 from reporter.results.model import BASELINE, PlainResult, Traits
 from reporter.settings import Modelling
@@ -87,6 +87,11 @@ def refit(key: str, training: Training, settings: Modelling, model: ChosenModel 
     return _fit(key, model or _chosen(key, settings), training, settings, False, {})
 
 
+def final_model(key: str, training: Training, settings: Modelling, model: ChosenModel) -> Predict:
+    """As `refit`, for a caller that needs no held-out predictions."""
+    return _fit(key, model, training, settings, False, {}, final_only=True).predict
+
+
 def stand_in() -> str:
     """The flexible model for a study that needs one, whatever was chosen: the last whose library can be imported."""
     return next(key for key in registry.having("stand_in")[::-1] if not isinstance(_family(key), _Unavailable))
@@ -100,6 +105,7 @@ def _fit(
     explain: bool,
     earlier: Mapping[str, Fit],
     all_rows: Sample | None = None,
+    final_only: bool = False,
 ) -> Fit:
     if training.sample.kind.name not in model.traits.kinds:
         raise Skipped("unsupported_kind")
@@ -109,7 +115,7 @@ def _fit(
     request = Request(
         training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows
     )
-    fit = model.family.fit(request)
+    fit = model.family.fit(replace(request, final_only=final_only))
     return replace(fit, result=fit.result.model_copy(update={"traits": model.traits}))
 
 

@@ -247,7 +247,8 @@ class BlendMember(Part):
 class BlendResult(ModelResult):
     """`members` are all that were offered, heaviest first. `error` is the blend's own, on the same rows.
 
-    `sampled_rows` is set if the kernel smoother learned from a sample.
+    `sampled_rows` is set if the kernel smoother learned from a sample. `sharpness` is the power to which averaged
+    probabilities are raised.
     """
 
     family: Literal["blend"] = "blend"
@@ -255,6 +256,7 @@ class BlendResult(ModelResult):
     error: Number = None
     against_best: Change = Change()
     sampled_rows: int | None = None
+    sharpness: float = 1
 
 
 TreeFamilies = TreeResult | BaggingResult | ForestResult | BoostingResult | CubistResult | BlendResult

@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from reporter.models import smoother
 from reporter.models.blend import model as blend
 from reporter.models.nesting import informants
 from reporter.models.protocol import Fit, Skipped
+from reporter.models.saved.convert import restore, store
 from reporter.models.suite import refit
 from reporter.settings import Settings
 from reporter.study.related.periods import forward_folds
@@ -77,3 +81,33 @@ def test_the_smoother_keeps_the_mean_of_a_skewed_amount():
     model = smoother.learn(numbers(x, y), 1)
     assert model.rooted
     assert model.predict(x[:, None]).mean() == pytest.approx(y.mean(), rel=0.05)
+
+
+@pytest.mark.parametrize(("timidity", "lowest", "highest"), [(1, 0.9, 1.1), (1.6, 1.4, 1.75)])
+def test_timid_probabilities_are_sharpened_and_honest_ones_left(timidity, lowest, highest):
+    random = np.random.default_rng(0)
+    odds = 2 * random.normal(size=3000)
+    training = with_folds(numbers(odds, random.random(3000) < expit(odds), 2))
+
+    def predict(x):
+        return expit(x[:, :1] / timidity * [-1, 1])
+
+    member = replace(knowing(training, predict(training.sample.x)), predict=predict)
+    fitted = fit(blend, training, earlier={"a": member, "b": member})
+    assert lowest <= fitted.result.sharpness <= highest
+    assert np.abs(fitted.predict(odds[:, None])[:, 1] - expit(odds)).mean() < 0.02
+    assert fitted.result.error == pytest.approx(mean_loss(*held_out(training, fitted)))
+
+
+def test_the_smoother_learns_how_smooth_the_surface_is():
+    x = np.random.default_rng(0).uniform(-2, 2, (400, 2))
+    smooth, kinked = (smoother.learn(numbers(x, y), 1) for y in (np.sin(x.sum(axis=1)), np.sign(x.sum(axis=1))))
+    assert kinked.smoothness < 0.5 < smooth.smoothness
+
+
+def test_the_smoother_screens_a_wide_table_and_survives_saving():
+    x = np.random.default_rng(0).normal(size=(400, 600))
+    y = np.tanh(x[:, 599]) + x[:, 300]
+    model = smoother.learn(numbers(x[:200], y[:200]), 1)
+    assert mean_loss(y[200:], model.predict(x[200:])) < 0.2 * y.var()
+    np.testing.assert_array_equal(restore(store(model.predict))(x), model.predict(x))

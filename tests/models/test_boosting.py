@@ -5,6 +5,7 @@ import pytest
 import xgboost
 
 from reporter.models.boosting import model
+from reporter.models.saved.convert import restore, store
 from tests.models.simulated import factor, fit, held_out, mean_loss, numbers, with_folds
 
 
@@ -53,3 +54,37 @@ def test_a_factor_with_many_levels_gives_its_signal_and_no_more(effect, lowest, 
     y = effect * random.normal(size=400)[level] + random.normal(size=4000)
     training = with_folds(numbers(level, y, variables=(factor("shop", 400),)))
     assert lowest < mean_loss(*held_out(training, fit(model, training))) / y.var() < highest
+
+
+def test_a_rule_on_a_ratio_is_learned_from_pairs_and_survives_saving():
+    random = np.random.default_rng(0)
+    x = random.lognormal(size=(2600, 8)) * [1000, 1, 1, 1, 1, 1, 1, 1]
+    y = x[:, 0] / x[:, 1] > 1500
+    fitted = fit(model, with_folds(numbers(x[:600], y[:600], 2)))
+    plain = fit(model, with_folds(numbers(x[:600], y[:600], 2)), rounds=300)
+    assert fitted.result.parameters["paired"]
+    assert mean_loss(y[600:], fitted.predict(x[600:])) < 0.5 * mean_loss(y[600:], plain.predict(x[600:]))
+    assert {own.variable for own in fitted.result.importance[:2]} == {"x0", "x1"}
+    x[:3, :2] = [[0, 0], [np.nan, 1], [1e300, -1e300]]
+    assert np.isfinite(fitted.predict(x)).all()
+    np.testing.assert_array_equal(restore(store(fitted.predict))(x), fitted.predict(x))
+
+
+def test_a_folds_held_out_responses_shape_nothing_in_its_model():
+    random = np.random.default_rng(0)
+    x = random.uniform(1, 2, (300, 5))
+    y = x[:, 0] / x[:, 1] + 0.05 * random.normal(size=300)
+    spoiled = np.where(np.arange(300) % 3 == 0, x[:, 2] * x[:, 3], y)
+    first, second = (fit(model, with_folds(numbers(x, own))).held_out for own in (y, spoiled))
+    np.testing.assert_array_equal(first[0], second[0])
+    assert not np.allclose(first[1], second[1])
+
+
+def test_screening_a_wide_table_keeps_a_bend_and_names_the_right_variables():
+    x = np.random.default_rng(0).normal(size=(900, 450))
+    y = np.abs(x[:, 449]) + x[:, 220] / 2
+    fitted = fit(model, with_folds(numbers(x[:500], y[:500])))
+    assert fitted.result.parameters["screened"] == 200
+    assert {own.variable for own in fitted.result.importance[:2]} == {"x220", "x449"}
+    assert mean_loss(y[500:], fitted.predict(x[500:])) < 0.15 * y.var()
+    np.testing.assert_array_equal(restore(store(fitted.predict))(x), fitted.predict(x))

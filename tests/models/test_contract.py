@@ -173,3 +173,10 @@ def test_an_estimator_joins_and_a_broken_one_is_recorded():
 def test_a_mistyped_model_or_setting_gets_one_message(options, message):
     with pytest.raises(InputError, match=message):
         suite.choose(Settings(**options))
+
+
+def test_leaving_out_the_folds_changes_no_final_model(case):
+    key, rows, fit, _ = case
+    if not fit.traits.combines:
+        alone = suite.final_model(key, rows, Settings(), suite.choose(Settings())[key])
+        np.testing.assert_allclose(alone(rows.sample.x), fit.predict(rows.sample.x), atol=1e-9)

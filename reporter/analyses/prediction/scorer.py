@@ -142,10 +142,9 @@ def _on_all_rows(
     if isinstance(fit.result, BlendResult):
         weights = {member.model: member.weight for member in fit.result.members if member.weight}
         members = tuple(_on_all_rows(member, study, entries, evaluated, settings) for member in weights)
-        return WeightedAverage(members, tuple(weights.values()))
-    if len(study.plan.test):
-        fit = suite.refit(key, _all_rows(study), settings, entries[key])
-    return Constant(fit.predict(study.sample.x[:1])[0]) if fit.traits.baseline else fit.predict
+        return WeightedAverage(members, tuple(weights.values()), fit.result.sharpness)
+    predict = suite.final_model(key, _all_rows(study), settings, entries[key]) if len(study.plan.test) else fit.predict
+    return Constant(predict(study.sample.x[:1])[0]) if fit.traits.baseline else predict
 
 
 def _times(study: Study) -> np.ndarray:

@@ -1,12 +1,14 @@
 """A weighted average of the other models, with weights learned from their held-out predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from reporter.models.nesting import informants, some_rows
-from reporter.models.protocol import Fit, Parameters, Request, Skipped, WeightedAverage
+from reporter.models.protocol import Fit, Parameters, Request, Skipped, WeightedAverage, sharpened
 from reporter.results.trees import BlendMember, BlendResult
 from reporter.study.sample import Sample
 
@@ -14,25 +16,35 @@ __all__ = ["Parameters", "fit"]
 
 MOST_ROWS = 50_000
 STEPS = 20
+# Powers of the probabilities to try, and the total loss that one must save to stray from 1 by 1.
+SHARPNESSES, SHARPNESS_PENALTY = np.arange(16, 41) / 20, 10
 
 # Some held-out rows, and each model's predictions for them.
 HeldOut = tuple[np.ndarray, np.ndarray]
 
 
+class Mix(NamedTuple):
+    weights: np.ndarray
+    sharpness: float = 1
+
+    def of(self, predicted: Iterable[np.ndarray]) -> np.ndarray:
+        """From the predictions of the models that have a weight."""
+        members = zip(self.weights[self.weights > 0], predicted, strict=True)
+        return sharpened(np.sum([w * own for w, own in members], axis=0), self.sharpness)
+
+
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """`by_fold` has a row of weights for each fold."""
-
     fits: Sequence[Fit]
-    weights: np.ndarray
-    by_fold: np.ndarray
+    by_fold: Sequence[Mix]
 
     def predict_held_out(self, fold: int, rows: np.ndarray, x: np.ndarray) -> np.ndarray:
-        members = zip(self.by_fold[fold], self.fits, strict=True)
-        return np.sum([w * fit.predict_held_out(fold, rows, x) for w, fit in members if w], axis=0)
+        mix = self.by_fold[fold]
+        return mix.of(fit.predict_held_out(fold, rows, x) for fit in compress(self.fits, mix.weights))
 
     def held_out(self, fold: int) -> np.ndarray:
-        return np.sum([w * fit.held_out[fold] for w, fit in zip(self.by_fold[fold], self.fits, strict=True)], axis=0)
+        mix = self.by_fold[fold]
+        return mix.of(fit.held_out[fold] for fit in compress(self.fits, mix.weights))
 
 
 def fit(request: Request) -> Fit:
@@ -45,24 +57,26 @@ def fit(request: Request) -> Fit:
     untaught = np.array([fit.traits.flexible and not fit.traits.quick for fit in fits])
     untaught = untaught if untaught.any() else np.array([not fit.traits.baseline for fit in fits])
     lessons = [[held[k] for k in others] for others in informants(training)]
-    by_fold = np.array([_weigh(sample, own) if own else untaught / untaught.sum() for own in lessons])
-    blend = Blend(fits, _weigh(sample, held), by_fold)
+    by_fold = [_mix(sample, own) if own else Mix(untaught / untaught.sum()) for own in lessons]
+    blend, (weights, sharpness) = Blend(fits, by_fold), _mix(sample, held)
+    in_folds = np.array([mix.weights for mix in by_fold])
     rows, predicted = _joined(held)
     errors = [sample.error(own, rows) for own in predicted]
-    blended = np.concatenate([np.tensordot(w, own, 1) for w, (_, own) in zip(by_fold, held, strict=True)])
+    blended = np.concatenate([mix.of(own[mix.weights > 0]) for mix, (_, own) in zip(by_fold, held, strict=True)])
     result = BlendResult(
         members=tuple(
             BlendMember(
                 model=list(members)[j],
-                weight=blend.weights[j],
-                weights=(by_fold[:, j].min(), by_fold[:, j].max()),
+                weight=weights[j],
+                weights=(in_folds[:, j].min(), in_folds[:, j].max()),
                 error=errors[j],
             )
-            for j in np.lexsort((errors, -blend.weights))
+            for j in np.lexsort((errors, -weights))
         ),
         error=sample.error(blended, rows),
+        sharpness=sharpness,
     )
-    final = WeightedAverage(tuple(fit.predict for fit in fits), tuple(blend.weights))
+    final = WeightedAverage(tuple(fit.predict for fit in fits), tuple(weights), sharpness)
     return Fit(final, blend.predict_held_out, tuple(map(blend.held_out, range(len(by_fold)))), result)
 
 
@@ -76,9 +90,19 @@ def _joined(held: Sequence[HeldOut]) -> HeldOut:
     return np.concatenate([rows for rows, _ in held]), np.concatenate([own for _, own in held], axis=1)
 
 
-def _weigh(sample: Sample, held: Sequence[HeldOut]) -> np.ndarray:
-    """Caruana's ensemble selection: add, STEPS times over, whichever model most lowers the loss of the average."""
+def _mix(sample: Sample, held: Sequence[HeldOut]) -> Mix:
+    """An average of probabilities is too timid, as its members' errors partly cancel, so it is sharpened."""
     rows, predicted = _joined(held)
+    weights = _weigh(sample, rows, predicted)
+    if sample.kind.metric != "log_loss":
+        return Mix(weights)
+    average, count = np.tensordot(weights, predicted, 1), len(np.unique(rows))
+    totals = np.array([count * sample.losses(sharpened(average, power), rows).mean() for power in SHARPNESSES])
+    return Mix(weights, float(SHARPNESSES[np.argmin(totals + SHARPNESS_PENALTY * (SHARPNESSES - 1) ** 2)]))
+
+
+def _weigh(sample: Sample, rows: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Caruana's ensemble selection: add, STEPS times over, whichever model most lowers the loss of the average."""
     picks, total = np.zeros(len(predicted)), np.zeros(predicted.shape[1:])
     for step in range(1, STEPS + 1):
         best = np.argmin([sample.losses((total + own) / step, rows).mean() for own in predicted])

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import xgboost
 
-from reporter.models.boosting.inputs import Inputs
+from reporter.models.boosting.inputs import ALL_VARIABLES, Columns, Inputs
 from reporter.models.boosting.output import Output, log_risks, objective
 from reporter.stats.survival import ProportionalHazards
 from reporter.study.sample import Sample
@@ -18,6 +18,7 @@ class Setup:
 
     `colsample` is the share of columns for each tree or, with `by_split`, for each split. With `log_scale` the trees
     multiply rather than add. With `subsets` a split can part a factor's levels in any way, not only one from the rest.
+    With `paired` the trees also see ratios, products, sums and differences of variables.
     """
 
     rounds: int = 300
@@ -30,6 +31,7 @@ class Setup:
     by_split: bool = False
     log_scale: bool = False
     subsets: bool = False
+    paired: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,18 +50,21 @@ class BoostedTrees:
             self.model.inplace_predict(self.inputs.apply(x), base_margin=margin, validate_features=False)
         )
 
-    def gains(self) -> np.ndarray:
-        """The loss that each variable's splits remove: XGBoost's total gain, which R calls Gain."""
+    def gains(self, variables: int) -> np.ndarray:
+        """The loss that each variable's splits remove: XGBoost's total gain, which R calls Gain. A pair's is shared."""
+        return np.bincount(np.ravel(self.inputs.owners), self.column_gains().repeat(2) / 2, variables)
+
+    def column_gains(self) -> np.ndarray:
         scores = self.model.get_score(importance_type="total_gain")
-        return np.bincount(self.inputs.owners, [scores.get(f"f{k}", 0.0) for k in range(len(self.inputs.owners))])
+        return np.array([scores.get(f"f{k}", 0.0) for k in range(len(self.inputs.owners))])
 
 
 class Booster:
     """A model in the making. It starts from the best constant, and `advance` adds trees."""
 
-    def __init__(self, sample: Sample, setup: Setup, seed: int) -> None:
+    def __init__(self, sample: Sample, setup: Setup, seed: int, columns: Columns = ALL_VARIABLES) -> None:
         self.sample = sample
-        self.inputs, matrix = Inputs.learn(sample)
+        self.inputs, matrix = Inputs.learn(sample, columns if setup.paired else Columns(columns.used))
         aim, label, self.output = objective(sample, setup.log_scale)
         weights = None if sample.row_weights is None else sample.row_weights / sample.row_weights.mean()
         self.rows = xgboost.QuantileDMatrix(matrix, label, weight=weights, max_bin=setup.bins, **self._about(matrix))

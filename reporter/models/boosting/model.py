@@ -11,8 +11,9 @@ from pydantic import Field
 from reporter.models import protocol
 from reporter.models.boosting import search
 from reporter.models.boosting.booster import BoostedTrees, Booster, Setup
+from reporter.models.boosting.inputs import ALL_VARIABLES, Columns
 from reporter.models.nesting import is_in_time, some_rows
-from reporter.models.protocol import Fit, Request, cross_fit, from_folds
+from reporter.models.protocol import Fit, Predict, Request, WeightedAverage, cross_fit, from_folds
 from reporter.models.shares import ranked_shares
 from reporter.parallel import tasks
 from reporter.results.trees import BoostingResult, Trial
@@ -36,36 +37,45 @@ def fit(request: Request) -> Fit:
     fixed = request.parameters.model_dump(exclude_none=True, exclude={"tuning_rows"})
     if not request.workshop and "rounds" not in fixed:
         return _fit_tuned(request, fixed)
-    setup = Setup(**fixed)
-    final, by_fold = cross_fit(request, partial(_learn, setup))
-    return _as_fit(request, setup, final, by_fold)
+    setups = [Setup(**fixed)]
+    final, by_fold = cross_fit(request, partial(_learn, setups[0], ALL_VARIABLES))
+    return _as_fit(request, setups, [final], by_fold)
 
 
 def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
     """Each fold searches its own training rows, so its score is not flattered. The final model pools the searches."""
-    training, sample = request.training, request.training.sample
-    setups = search.candidates(len(sample), len(sample.variables), fixed)
+    training, sample, eta = request.training, request.training.sample, fixed.get("eta")
+    candidates = search.candidates(len(sample), fixed)
     seeds = [tasks.seed_for(request.seed, k) for k in range(len(training.folds))]
     folds = [(fold.train, seed) for fold, seed in zip(training.folds, seeds, strict=True)]
     most = request.parameters.tuning_rows or search.rows_to_search(sample)
     tuned_on = [(rows[some_rows(len(rows), most, seed)], seed) for rows, seed in folds]
-    searches = tasks.run([partial(_search, sample, *own, setups, is_in_time(training)) for own in tuned_on])
+    searches = tasks.run([partial(_search, sample, *own, candidates, is_in_time(training)) for own in tuned_on])
     found = search.pooled(searches, sample)
-    setup = search.scaled_up(found, sample, fixed.get("eta"))
-    refits = [partial(_refit, sample, *fold, own, fixed.get("eta")) for fold, own in zip(folds, searches, strict=True)]
-    final, *by_fold = tasks.run([partial(_learn, setup, sample, request.seed), *refits])
+    setups = search.scaled_up(found, sample, search.FINAL, eta)
+    finals = [partial(_learn, setup, found.columns, sample, request.seed + k) for k, setup in enumerate(setups)]
+    refits = [partial(_refit, sample, *fold, own, eta) for fold, own in zip(folds, searches, strict=True)]
+    fitted: list[Any] = tasks.run(finals if request.final_only else [*finals, *refits])
+    shown = ("depth", "colsample", "penalty", "log_scale", "eta")
     trials = tuple(
         Trial(
-            settings={name: getattr(tried, name) for name in ("depth", "colsample", "penalty", "log_scale", "eta")},
+            settings={name: getattr(tried, name) for name in shown}
+            | {"paired": tried.paired and bool(found.columns.pairs)},
             rounds=found.rounds(tried),
             error=curve.min() ** sample.kind.power,
-            chosen=tried == found.best(),
+            chosen=tried in found.chosen(sample),
         )
         for tried, curve in found.curves.items()
     )
-    sampled = any(len(fold.train) > most for fold in training.folds)
-    capped = setup.rounds == search.most_rounds(sample) and setup.eta >= found.best().eta
-    return _as_fit(request, setup, final, by_fold, trials=trials, tuning_rows=most if sampled else None, capped=capped)
+    return _as_fit(
+        request,
+        setups,
+        fitted[: len(setups)],
+        fitted[len(setups) :],
+        trials=trials,
+        tuning_rows=most if any(len(fold.train) > most for fold in training.folds) else None,
+        capped=setups[0].rounds == search.most_rounds(sample) and setups[0].eta >= candidates[0].eta,
+    )
 
 
 def _search(
@@ -74,20 +84,29 @@ def _search(
     return search.search(sample.take(rows), setups, in_time, seed)
 
 
-def _refit(
-    sample: Sample, rows: np.ndarray, seed: int, found: search.ParameterSearch, eta: float | None
-) -> BoostedTrees:
+def _refit(sample: Sample, rows: np.ndarray, seed: int, found: search.ParameterSearch, eta: float | None) -> Predict:
     own = sample.take(rows)
-    return _learn(search.scaled_up(found, own, eta), own, seed)
+    setups = search.scaled_up(found, own, search.IN_FOLD, eta)
+    return _average([_learn(setup, found.columns, own, seed + k) for k, setup in enumerate(setups)])
 
 
-def _learn(setup: Setup, sample: Sample, seed: int) -> BoostedTrees:
-    booster = Booster(sample, setup, seed)
+def _learn(setup: Setup, columns: Columns, sample: Sample, seed: int) -> BoostedTrees:
+    booster = Booster(sample, setup, seed, columns)
     booster.advance(setup.rounds)
     return booster.finish()
 
 
-def _as_fit(request: Request, setup: Setup, final: BoostedTrees, by_fold: Sequence[BoostedTrees], **tuning: Any) -> Fit:
-    importance = ranked_shares(final.gains(), request.training.sample.variables)
-    result = BoostingResult(parameters=asdict(setup), importance=importance, **tuning)
-    return from_folds(request.training, final, by_fold, result)
+def _average(boosters: Sequence[BoostedTrees]) -> Predict:
+    return WeightedAverage(tuple(boosters), (1 / len(boosters),) * len(boosters))
+
+
+def _as_fit(
+    request: Request, setups: Sequence[Setup], finals: Sequence[BoostedTrees], by_fold: Sequence[Predict], **tuning: Any
+) -> Fit:
+    """The parameters are the best booster's. Boosters count alike in importance, whatever their gain's scale."""
+    variables, columns = request.training.sample.variables, finals[0].inputs.columns
+    gains = [final.gains(len(variables)) for final in finals]
+    importance = ranked_shares(np.sum([own / (own.sum() or 1) for own in gains], axis=0), variables)
+    parameters = asdict(setups[0]) | {"paired": bool(columns.pairs), "screened": len(columns.used or ())}
+    result = BoostingResult(parameters=parameters, importance=importance, **tuning)
+    return from_folds(request.training, _average(finals), by_fold, result)

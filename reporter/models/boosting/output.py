@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reporter.models.trees.cart.growth import usual_value
 from reporter.results.base import Part
 from reporter.stats.survival import ProportionalHazards
 from reporter.study.kinds import Amount
@@ -105,4 +104,4 @@ def _classes(sample: Sample) -> Objective:
 
 
 def _log_shares(sample: Sample) -> np.ndarray:
-    return np.log(usual_value(sample) if sample.weights is None else sample.prior())
+    return np.log(sample.prior())

@@ -1,23 +1,42 @@
 """A small search for boosting's settings, with early stopping, inside each fold's training rows."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reporter.models.boosting.booster import Booster, Setup
+from reporter.models.boosting.inputs import Columns
+from reporter.models.boosting.scouting import KEPT_PAIRS, MOST_VARIABLES, useful_pairs, useful_variables
 from reporter.models.nesting import is_skewed
 from reporter.study.sample import Sample
 
 HELD_SHARE = 0.2
-# The search takes long steps to be quick; the model that is kept covers the same ground in short ones.
-SEARCH_ETA, FINAL_ETA = 0.15, 0.04
-CHECK_EVERY, PATIENCE, MOST_SEARCH_ROUNDS = 4, 16, 400
+# The search takes long steps to be quick; the models that are kept cover the same ground in shorter ones.
+SEARCH_ETA = 0.25
+CHECK_EVERY, PATIENCE, MOST_SEARCH_ROUNDS = 4, 12, 240
+# The loss has stopped moving when it falls by less than this share in the rounds that patience allows.
+STILL = 0.002
+# A second booster joins the average if its loss is within this share of the best's.
+CLOSE = 0.1
 MOST_ROUNDS, FEWEST_ALLOWED = 1000, 150
-# Rows times variables times trees in a round, for one search; and that times rounds, for one fit.
-SEARCH_CELLS, FIT_CELLS = 1_000_000, 10**10
+# Rows times variables times trees in a round: for one search, for a second booster; and times rounds, for one fit.
+SEARCH_CELLS, AVERAGED_CELLS, FIT_CELLS = 1_000_000, 2_000_000, 10**10
 FEWEST_SEARCH_ROWS = 2000
+
+
+class Pace(NamedTuple):
+    """Steps of `eta`, unless they would take more than this share of the rounds allowed."""
+
+    eta: float
+    share: float
+
+
+# A fold's model only gives a score, which shorter steps would barely move.
+FINAL, IN_FOLD = Pace(0.04, 0.6), Pace(0.1, 0.2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +44,16 @@ class ParameterSearch:
     """For each setup, the loss on `held` rows after every CHECK_EVERY rounds from 0, of a model of `fitted` rows."""
 
     curves: dict[Setup, np.ndarray]
+    columns: Columns
     fitted: float
     held: int
 
-    def best(self) -> Setup:
-        return min(self.curves, key=lambda setup: self.curves[setup].min())
+    def chosen(self, sample: Sample) -> list[Setup]:
+        """The best setup, and the next if it is close and the table is small enough to gain from an average."""
+        ranked = sorted(self.curves, key=lambda setup: self.curves[setup].min())
+        limit = (1 + CLOSE) * self.curves[ranked[0]].min()
+        count = 2 if len(sample) * _width(sample) <= AVERAGED_CELLS else 1
+        return [ranked[0], *(setup for setup in ranked[1:count] if self.curves[setup].min() <= limit)]
 
     def rounds(self, setup: Setup) -> int:
         return CHECK_EVERY * int(self.curves[setup].argmin())
@@ -43,22 +67,27 @@ def most_rounds(sample: Sample) -> int:
     return int(np.clip(FIT_CELLS / (len(sample) * max(_width(sample), 20)), FEWEST_ALLOWED, MOST_ROUNDS))
 
 
-def candidates(rows: int, variables: int, fixed: Mapping[str, Any]) -> list[Setup]:
-    """Shallow to deep, deeper on larger tables, and last on the log scale. What the user has `fixed` stays so."""
-    base = Setup(eta=SEARCH_ETA, bins=256 if variables <= 200 else 64, by_split=True, subsets=True)
-    shallow, middle, deep = (2, 4, 6) if rows < 10_000 else (3, 6, 9)
-    share = min(1, 200 / variables) ** 0.5
+def candidates(rows: int, fixed: Mapping[str, Any]) -> list[Setup]:
+    """Deep, on the log scale, with pairs, and shallow; all deeper on large tables. What the user has `fixed` stays so.
+
+    On a small table a deep tree that may part a factor's levels in any way finds a pattern in noise. Time there goes
+    on trying cuts rather than on counting rows, so the bins follow the rows.
+    """
+    large = rows >= 10_000
+    bins = int(np.clip(1.5 * rows**0.5, 16, 256))
+    base = Setup(eta=SEARCH_ETA, colsample=0.5, penalty=3.0, bins=bins, by_split=True, subsets=large)
+    shallow, middle, deep = (3, 6, 8) if large else (2, 4, 5)
     setups = [
-        replace(base, depth=shallow, colsample=0.5 * share),
-        replace(base, depth=middle, colsample=0.5 * share, penalty=3.0),
-        replace(base, depth=deep, colsample=0.8 * share, penalty=3.0),
-        replace(base, depth=middle + 1, colsample=0.5 * share, penalty=5.0, log_scale=True),
+        replace(base, depth=deep, colsample=0.7),
+        replace(base, depth=deep, penalty=5.0, log_scale=True),
+        replace(base, depth=middle, paired=True),
+        replace(base, depth=shallow, penalty=1.0, subsets=True),
     ]
     return list(dict.fromkeys(replace(setup, **fixed) for setup in setups))
 
 
 def search(sample: Sample, setups: Sequence[Setup], in_time: bool, seed: int) -> ParameterSearch:
-    """Whole units are held out: the latest, if the rows are in time order."""
+    """Whole units are held out: the latest, if the rows are in time order. The first setup shows what to pair."""
     distinct, unit = np.unique(sample.units, return_inverse=True)
     if len(distinct) < 2:
         unit = np.arange(len(sample))
@@ -66,31 +95,50 @@ def search(sample: Sample, setups: Sequence[Setup], in_time: bool, seed: int) ->
     place = (order if in_time else np.random.default_rng(seed).permutation(order))[unit]
     is_held = place >= max(np.quantile(place, 1 - HELD_SHARE, method="higher"), 1)
     train, held = sample.take(np.flatnonzero(~is_held)), sample.take(np.flatnonzero(is_held))
-    suited = [setup for setup in setups if not setup.log_scale or _may_multiply(sample)]
-    return ParameterSearch({setup: _curve(train, held, setup, seed) for setup in suited}, len(train), len(held))
+    used = useful_variables(train, seed)
+    first = Booster(train, setups[0], seed, Columns(used))
+    curves = {setups[0]: _curve(first, held, np.inf)}
+    columns = Columns(used, useful_pairs(train, used, first.finish().gains(len(sample.variables)), seed))
+    for setup in setups[1:]:
+        if not setup.log_scale or _may_multiply(sample):
+            lowest = min(curve.min() for curve in curves.values())
+            curves[setup] = _curve(Booster(train, setup, seed, columns), held, (1 + CLOSE) * lowest)
+    return ParameterSearch(curves, columns, len(train), len(held))
 
 
 def pooled(searches: Sequence[ParameterSearch], sample: Sample) -> ParameterSearch:
-    """The mean of the folds' curves. One that stopped early keeps its last value."""
+    """The mean of the folds' curves, and the columns that most folds kept. One that stopped keeps its last value."""
     weights, curves = [own.held for own in searches], {}
     for setup in searches[0].curves:
         if all(setup in own.curves for own in searches) and (not setup.log_scale or _may_multiply(sample)):
             each = [own.curves[setup] for own in searches]
             padded = [np.pad(curve, (0, max(map(len, each)) - len(curve)), "edge") for curve in each]
             curves[setup] = np.average(padded, axis=0, weights=weights)
-    return ParameterSearch(curves, float(np.average([own.fitted for own in searches], weights=weights)), sum(weights))
+    used = tuple(sorted(_most_kept([own.columns.used or () for own in searches], MOST_VARIABLES)))
+    columns = Columns(used or None, _most_kept([own.columns.pairs for own in searches], KEPT_PAIRS))
+    fitted = float(np.average([own.fitted for own in searches], weights=weights))
+    return ParameterSearch(curves, columns, fitted, sum(weights))
 
 
-def scaled_up(found: ParameterSearch, sample: Sample, eta: float | None) -> Setup:
-    """The best setup for all of `sample`: eta × rounds grows with the square root of the rows.
+def scaled_up(found: ParameterSearch, sample: Sample, pace: Pace, eta: float | None) -> list[Setup]:
+    """The chosen setups for all of `sample`: eta × rounds grows with the square root of the rows.
 
-    If that would take too many rounds, the steps get longer, though no longer than the search's.
+    If that would take too many rounds, the steps get longer, though no longer than the search's. An average of two
+    boosters is as steady as one with steps half as long.
     """
-    setup = found.best()
-    distance = setup.eta * found.rounds(setup) * (len(sample) / found.fitted) ** 0.5
-    most = most_rounds(sample)
-    eta = eta or round(float(np.clip(distance / most, FINAL_ETA, SEARCH_ETA)), 3)
-    return replace(setup, eta=eta, rounds=int(np.clip(round(distance / eta), 1, most)))
+    chosen, most = found.chosen(sample), most_rounds(sample)
+
+    def scaled(setup: Setup) -> Setup:
+        distance = setup.eta * found.rounds(setup) * (len(sample) / found.fitted) ** 0.5
+        step = max(distance / (pace.share * most), pace.eta) * len(chosen) ** 0.5
+        step = eta or round(min(step, SEARCH_ETA), 3)
+        return replace(setup, eta=step, rounds=int(np.clip(round(distance / step), 1, most)))
+
+    return list(map(scaled, chosen))
+
+
+def _most_kept(choices: Sequence[tuple], count: int) -> tuple:
+    return tuple(choice for choice, _ in Counter(chain(*choices)).most_common(count))
 
 
 def _may_multiply(sample: Sample) -> bool:
@@ -99,17 +147,21 @@ def _may_multiply(sample: Sample) -> bool:
 
 
 def _width(sample: Sample) -> int:
-    return len(sample.variables) * sample.kind.columns(sample.y[:1]).shape[1]
+    return min(len(sample.variables), MOST_VARIABLES) * sample.kind.columns(sample.y[:1]).shape[1]
 
 
-def _curve(train: Sample, held: Sample, setup: Setup, seed: int) -> np.ndarray:
-    """Stops when the best so far is PATIENCE rounds, and a fifth of all rounds, behind."""
-    booster = Booster(train, setup, seed)
+def _curve(booster: Booster, held: Sample, to_beat: float) -> np.ndarray:
+    """Stops when the loss has not moved for PATIENCE rounds, and for a fifth of all rounds.
+
+    It also stops when four more such stretches, at the present pace, would leave the loss above `to_beat`.
+    """
     watched = booster.watch(held.x)
     losses = [held.losses(booster.predict_watched(watched)).mean()]
     while booster.rounds < MOST_SEARCH_ROUNDS:
         booster.advance(CHECK_EVERY)
         losses.append(held.losses(booster.predict_watched(watched)).mean())
-        if booster.rounds - CHECK_EVERY * np.argmin(losses) >= max(PATIENCE, booster.rounds / 5):
-            break
+        if earlier := losses[: -(max(PATIENCE, booster.rounds // 5) // CHECK_EVERY)]:
+            fall = min(earlier) - min(losses)
+            if fall <= STILL * min(losses) or min(losses) - 4 * fall > to_beat:
+                break
     return np.array(losses)

@@ -141,6 +141,8 @@ def _store_boosting(boosted: Any) -> schema.StoredBoosting:
         factors=inputs.factors,
         filling=store_filling(inputs.filling),
         means=inputs.means,
+        used=inputs.columns.used,
+        pairs=inputs.columns.pairs,
         trees=np.frombuffer(boosted.model.save_raw("ubj"), np.uint8),
         output=boosted.output,
     )
@@ -150,9 +152,10 @@ def _restore_boosting(stored: schema.StoredBoosting) -> Predict:
     import xgboost
 
     from reporter.models.boosting.booster import BoostedTrees
-    from reporter.models.boosting.inputs import Inputs
+    from reporter.models.boosting.inputs import Columns, Inputs
 
-    inputs = Inputs(stored.variables, list(stored.factors), restore_filling(stored.filling), stored.means)
+    columns = Columns(stored.used, stored.pairs)
+    inputs = Inputs(stored.variables, list(stored.factors), restore_filling(stored.filling), stored.means, columns)
     model = xgboost.Booster({"nthread": 1}, model_file=bytearray(stored.trees.tobytes()))
     return BoostedTrees(inputs, model, stored.output)
 
@@ -186,11 +189,12 @@ def _restore_rules(stored: schema.StoredRules) -> Predict:
     return Tuned(model, len(committees), stored.neighbours)
 
 
-_SMOOTHER = ("weights", "centres", "coefficients", "slope", "intercepts", "rooted")
+_SMOOTHER = ("weights", "smoothness", "centres", "coefficients", "slope", "intercepts", "rooted")
 
 
 def _store_smoother(smoother: Any) -> schema.StoredSmoother:
     return schema.StoredSmoother(
+        used=smoother.coordinates.used,
         filling=store_filling(smoother.coordinates.filling),
         knots={j: np.array(pair) for j, pair in smoother.coordinates.knots.items()},
         **{name: getattr(smoother, name) for name in _SMOOTHER},
@@ -200,7 +204,8 @@ def _store_smoother(smoother: Any) -> schema.StoredSmoother:
 def _restore_smoother(stored: schema.StoredSmoother) -> Predict:
     from reporter.models.smoother import Coordinates, Smoother
 
-    coordinates = Coordinates(restore_filling(stored.filling), {j: (x, z) for j, (x, z) in stored.knots.items()})
+    knots = {j: (x, z) for j, (x, z) in stored.knots.items()}
+    coordinates = Coordinates(stored.used, restore_filling(stored.filling), knots)
     return Smoother(coordinates, **{name: getattr(stored, name) for name in _SMOOTHER}).predict
 
 
@@ -213,7 +218,9 @@ _FAMILIES: dict[str, tuple[Callable[[Any], schema.StoredModel], Callable[[Any], 
     "rules": (_store_rules, _restore_rules),
     "smoother": (_store_smoother, _restore_smoother),
     "blend": (
-        lambda own: schema.StoredBlend(members=tuple(map(store, own.members)), weights=own.weights),
-        lambda stored: WeightedAverage(tuple(map(restore, stored.members)), stored.weights),
+        lambda own: schema.StoredBlend(
+            members=tuple(map(store, own.members)), weights=own.weights, sharpness=own.sharpness
+        ),
+        lambda stored: WeightedAverage(tuple(map(restore, stored.members)), stored.weights, stored.sharpness),
     ),
 }

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reporter.models.boosting.output import Output
+from reporter.models.boosting.pairs import Pair
 from reporter.models.linear.predictor import Link
 from reporter.models.saved.arrays import Array, Bytes, Integers
 from reporter.results.base import Part
@@ -90,13 +91,18 @@ class StoredEnsemble(Part):
 
 
 class StoredBoosting(Part):
-    """`trees` is XGBoost's own UBJSON model. `filling` is of the `factors` alone, and `means` add a column each."""
+    """`trees` is XGBoost's own UBJSON model. `filling` is of the `factors`; `means` and `pairs` add a column each.
+
+    If only some variables are `used`, then `variables`, `factors` and `means` count among those.
+    """
 
     family: Literal["boosting"] = "boosting"
     variables: int
     factors: tuple[int, ...]
     filling: StoredFilling
     means: dict[int, Array]
+    used: tuple[int, ...] | None = None
+    pairs: tuple[Pair, ...] = ()
     trees: Bytes
     output: Output
 
@@ -129,12 +135,14 @@ class StoredRules(Part):
 
 
 class StoredSmoother(Part):
-    """`knots` has two rows: values of a variable, and their coordinates."""
+    """`knots` has two rows: values of a variable, and their coordinates. It and `filling` are of the `used` alone."""
 
     family: Literal["smoother"] = "smoother"
+    used: tuple[int, ...]
     filling: StoredFilling
     knots: dict[int, Array]
     weights: Array
+    smoothness: float
     centres: Array
     coefficients: Array
     slope: float
@@ -143,9 +151,12 @@ class StoredSmoother(Part):
 
 
 class StoredBlend(Part):
+    """The average of probabilities is raised to `sharpness`, and scaled to add up to 1."""
+
     family: Literal["blend"] = "blend"
     members: tuple["StoredModel", ...]
     weights: tuple[float, ...]
+    sharpness: float = 1
 
 
 StoredModel = Annotated[
