@@ -102,7 +102,9 @@ def associate(study: Study, settings: Settings) -> Associations:
     )
     listed = [s for s in order[:MOST_LISTED] if len(s.partition) > 1]
     compared = [comparers[s].compare(s, p_values[s], s in passed) for s in listed]
-    compared = _with_shared(compared, overlap, regressions, len(family))
+    # Any two series that drift are correlated, so leaving one out would hand its chance likeness to the other.
+    if study.plan.record.related_by != "time":
+        compared = _with_shared(compared, overlap, regressions, len(family))
     compared.sort(key=lambda c: (c.subject.name != focus, *_precedence(c)))
 
     named = _named(compared)

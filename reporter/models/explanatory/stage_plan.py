@@ -224,7 +224,8 @@ class StagePlan:
             is_held = any(other.within(units) for other in held) or (modelled and units is layout.periods)
             if units.count >= (FEWEST_HELD_CLUSTERS if is_held else FEWEST_CLUSTERS):
                 return units, "always" if survey else "clearly_wider" if is_held else "wider"
-        return None, "always" if survey else "clearly_differs"
+        # In time order the model's variance also allows for not knowing the process, which a sandwich does not.
+        return None, "always" if survey else "clearly_wider" if layout.order else "clearly_differs"
 
 
 @dataclass(frozen=True, eq=False)
