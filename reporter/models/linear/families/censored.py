@@ -180,21 +180,31 @@ class Cox(Likelihood):
         risk = self.weights * np.exp(self._centred(parameters))
         return self._at_risk(self.z * risk) / self._at_risk(risk)
 
+    @cached_property
+    def _ties(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return np.unique(self.events.first, return_inverse=True, return_counts=True)
+
+    @cached_property
+    def _positions(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each event the number of earlier rows, and for each row the number of events up to its time."""
+        times = self.events.times
+        return np.searchsorted(self._times[self._order], times), np.searchsorted(times, self._times, "right")
+
     def _tied_mean(self, by_event: np.ndarray) -> np.ndarray:
-        starts, tie, sizes = np.unique(self.events.first, return_inverse=True, return_counts=True)
+        starts, tie, sizes = self._ties
         return (np.add.reduceat(by_event, starts, axis=-1) / sizes)[..., tie] if len(starts) else by_event
 
     def _at_risk(self, by_row: np.ndarray) -> np.ndarray:
         """The sum over the rows at risk of each event."""
-        rows, times, first, last = self.events
+        rows, _, first, last = self.events
         remaining = np.cumsum(by_row[..., self._order[::-1]], axis=-1)[..., ::-1]
         tied = self._tied_mean(by_row[..., rows]) * (last - first)
-        return remaining[..., np.searchsorted(self._times[self._order], times)] - self._gone * tied
+        return remaining[..., self._positions[0]] - self._gone * tied
 
     def _lived_through(self, by_event: np.ndarray) -> np.ndarray:
         """The sum over the events of which each row was at risk."""
-        rows, times, first, last = self.events
+        rows, _, first, last = self.events
         running = np.cumsum(np.insert(by_event, 0, 0, axis=-1), axis=-1)
-        total = running[..., np.searchsorted(times, self._times, "right")]
+        total = running[..., self._positions[1]]
         total[..., rows] -= self._tied_mean(by_event * self._gone) * (last - first)
         return total

@@ -49,8 +49,14 @@ def likelihood_of(z: np.ndarray, sample: Sample, offset: np.ndarray | float = 0)
     return _OWN_LIKELIHOODS.get(family, partial(Generalised, family=family))(z, sample, offset)
 
 
-def fit_family(z: np.ndarray, sample: Sample, offset: np.ndarray | float = 0, prior: np.ndarray | float = 0) -> Maximum:
-    fit = maximise(likelihood_of(z, sample, offset), prior)
+def fit_family(
+    z: np.ndarray,
+    sample: Sample,
+    offset: np.ndarray | float = 0,
+    prior: np.ndarray | float = 0,
+    start: np.ndarray | None = None,
+) -> Maximum:
+    fit = maximise(likelihood_of(z, sample, offset), prior, start)
     return allow_overdispersion(fit) if fit.likelihood.name == "poisson" else fit
 
 

@@ -41,7 +41,8 @@ class Inference:
     @classmethod
     def fit(cls, estimation: EstimationSample) -> "Inference":
         sample = estimation.sample
-        solutions = [solve(z, sample) for z in estimation.matrices]
+        solutions = [solve(estimation.matrices[0], sample)]
+        solutions += [solve(z, sample, solutions[0]) for z in estimation.matrices[1:]]
         parameters, covariances = [s.parameters for s in solutions], [s.covariance for s in solutions]
         classical = Estimates.pool(parameters, covariances, solutions[0].df, clustered=sample.psus is not None)
         diagnostics = diagnose(estimation, solutions[0])

@@ -4,7 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from statsmodels.regression.linear_model import OLS
+from scipy.linalg import solve_triangular
+from statsmodels.regression.linear_model import OLS, OLSResults
 
 from reporter.models.linear.families.base import Maximum, maximise
 from reporter.models.linear.families.censored import Cox
@@ -20,9 +21,11 @@ from reporter.study.sample import Sample
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 
-def solve(z: np.ndarray, sample: Sample) -> Solution:
+def solve(z: np.ndarray, sample: Sample, like: Solution | None = None) -> Solution:
+    """A likelihood starts from the solution of a `like` problem: another imputation of the same terms."""
+    start = like.maximum.parameters if like and like.maximum and not like.completely_separated else None
     plain = family_of(sample) == "gaussian" and sample.row_weights is None
-    return least_squares(z, sample.y) if plain else maximum_likelihood(z, sample)
+    return least_squares(z, sample.y) if plain else maximum_likelihood(z, sample, start)
 
 
 def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
@@ -31,7 +34,10 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     model = OLS(y, z.T, hasconst=True)
     # Left to itself, statsmodels would find the known rank again by decomposing the whole matrix.
     model.df_model, model.df_resid = terms - 1, rows - terms
-    fit = model.fit()
+    # Its own `fit` takes a singular value decomposition too. The triangle of a QR decomposition is all that is needed.
+    triangle = np.linalg.qr(np.vstack([z, y]).T, mode="r")[:terms]
+    root = solve_triangular(triangle[:, :-1], np.eye(terms))
+    fit = OLSResults(model, solve_triangular(triangle[:, :-1], triangle[:, -1]), root @ root.T)
     residuals = fit.resid
     with np.errstate(divide="ignore", invalid="ignore"):
         overall = TermTest(statistic=fit.fvalue, df=terms - 1, df_residual=rows - terms, p_value=fit.f_pvalue)
@@ -61,9 +67,9 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     )
 
 
-def maximum_likelihood(z: np.ndarray, sample: Sample) -> Solution:
+def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None = None) -> Solution:
     """Any other family, or weighted rows. A survey's covariance is design-based, as in R's `survey::svyglm`."""
-    fit = fit_family(z, sample)
+    fit = fit_family(z, sample, start=start)
     likelihood, parameters = fit.likelihood, fit.parameters.copy()
     dispersion, separated = likelihood.dispersion(parameters), likelihood.separates(parameters)
     residuals, weights = likelihood.working(parameters)

@@ -6,7 +6,6 @@ import numpy as np
 
 from reporter.models.trees.cart.encoding import Ranks
 from reporter.models.trees.cart.kernels import DETAIL, NODE, SQUARED_ERROR, Rules, Scratch, partition
-from reporter.study.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +55,3 @@ def risk_of(y: np.ndarray, weights: np.ndarray, classes: int) -> float:
     if classes:
         return float(weights.sum() - np.bincount(y.astype(np.intp), weights).max())
     return float(weights @ (y - np.average(y, weights=weights)) ** 2)
-
-
-def usual_value(sample: Sample) -> np.ndarray:
-    """The mean response, or each class's share. Every class gains half a row, so that no share is 0."""
-    if not sample.classes:
-        return sample.y.mean(keepdims=True)
-    counts = np.bincount(sample.y.astype(np.intp), minlength=len(sample.classes)) + 0.5
-    return counts / counts.sum()
