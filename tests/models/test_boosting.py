@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import xgboost
 
-from reporter.models.boosting import model
+from reporter.models.boosting import model, search
+from reporter.models.boosting.booster import Booster, Setup
 from reporter.models.saved.convert import restore, store
 from tests.models.simulated import factor, fit, held_out, mean_loss, numbers, with_folds
 
@@ -88,3 +89,25 @@ def test_screening_a_wide_table_keeps_a_bend_and_names_the_right_variables():
     assert {own.variable for own in fitted.result.importance[:2]} == {"x220", "x449"}
     assert mean_loss(y[500:], fitted.predict(x[500:])) < 0.15 * y.var()
     np.testing.assert_array_equal(restore(store(fitted.predict))(x), fitted.predict(x))
+
+
+@pytest.mark.parametrize(("noise", "stops"), [(1, True), (0, False)])
+def test_a_long_fit_stops_only_when_its_loss_is_still(noise, stops):
+    random = np.random.default_rng(0)
+    x = random.uniform(size=(50_000, 2))
+    y = x[:, 0] * x[:, 1] + noise * random.normal(size=50_000)
+    booster = Booster(numbers(x, y), Setup(eta=0.1, depth=2, colsample=1), 1)
+    search.advance_while_moving(booster, 100, search.IN_FOLD, 1)
+    assert (booster.rounds < 100) == stops
+    assert mean_loss(x[:, 0] * x[:, 1], booster.predict(x)) < 0.002
+
+
+def test_bins_from_a_sample_keep_rare_levels_and_values(monkeypatch):
+    monkeypatch.setattr("reporter.models.boosting.booster.BINNING_ROWS", 20)
+    x = np.zeros((2000, 3))
+    x[:5, 0], x[5:10, 1], x[10:15, 0], x[:, 2] = 2, 7, 1, np.nan
+    y = 10.0 * (x[:, 0] == 1) + 20 * (x[:, 0] == 2) + 30 * (x[:, 1] > 0)
+    variables = (factor("rare", 3), *numbers(x, y).variables[1:])
+    booster = Booster(numbers(x, y, variables=variables), Setup(eta=0.5, colsample=1, subsample=1), 1)
+    booster.advance(30)
+    np.testing.assert_allclose(booster.predict(x), y, atol=0.1)

@@ -8,8 +8,11 @@ import xgboost
 
 from reporter.models.boosting.inputs import ALL_VARIABLES, Columns, Inputs
 from reporter.models.boosting.output import Output, log_risks, objective
+from reporter.models.nesting import some_rows
 from reporter.stats.survival import ProportionalHazards
 from reporter.study.sample import Sample
+
+BINNING_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,10 @@ class Booster:
         self.inputs, matrix = Inputs.learn(sample, columns if setup.paired else Columns(columns.used))
         aim, label, self.output = objective(sample, setup.log_scale)
         weights = None if sample.row_weights is None else sample.row_weights / sample.row_weights.mean()
-        self.rows = xgboost.QuantileDMatrix(matrix, label, weight=weights, max_bin=setup.bins, **self._about(matrix))
+        bins = self._bins(matrix, setup.bins, seed) if len(matrix) > 2 * BINNING_ROWS else None
+        self.rows = xgboost.QuantileDMatrix(
+            matrix, label, weight=weights, max_bin=setup.bins, ref=bins, **self._about(matrix)
+        )
         self.model = xgboost.Booster(aim | _parameters(setup, seed), [self.rows])
         self.rounds = 0
 
@@ -91,6 +97,12 @@ class Booster:
 
     def predict_watched(self, rows: xgboost.DMatrix) -> np.ndarray:
         return self._output()(self.model.predict(rows, validate_features=False))
+
+    def _bins(self, matrix: np.ndarray, count: int, seed: int) -> xgboost.QuantileDMatrix:
+        """The quantiles of a sample, stretched to each column's range so that no rare level or value is lost."""
+        some = matrix[some_rows(len(matrix), BINNING_ROWS, seed)]
+        some = np.vstack([some, np.fmin.reduce(matrix), np.fmax.reduce(matrix)])
+        return xgboost.QuantileDMatrix(some, max_bin=count, **self._about(some))
 
     def _about(self, matrix: np.ndarray) -> dict[str, Any]:
         margin, types = self.output.margin(len(matrix)), self.inputs.types

@@ -65,10 +65,11 @@ class Inputs:
         return alone + [(pair.first, pair.second) for pair in self.columns.pairs]
 
     @property
-    def types(self) -> list[str]:
+    def types(self) -> list[str] | None:
+        """None without factors, as XGBoost's wrapper reads the list again in every round."""
         types = np.full(len(self.owners), "q")
         types[self.factors] = "c"
-        return types.tolist()
+        return types.tolist() if self.factors else None
 
     def apply(self, x: np.ndarray) -> np.ndarray:
         matrix = np.empty((len(x), len(self.owners)), np.float32)

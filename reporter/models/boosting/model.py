@@ -1,7 +1,7 @@
 """Gradient boosting with XGBoost: at the workshop's settings, or else tuned."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic import Field
 from reporter.models import protocol
 from reporter.models.boosting import search
 from reporter.models.boosting.booster import BoostedTrees, Booster, Setup
-from reporter.models.boosting.inputs import ALL_VARIABLES, Columns
+from reporter.models.boosting.inputs import Columns
 from reporter.models.nesting import is_in_time, some_rows
 from reporter.models.protocol import Fit, Predict, Request, WeightedAverage, cross_fit, from_folds
 from reporter.models.shares import ranked_shares
@@ -38,7 +38,7 @@ def fit(request: Request) -> Fit:
     if not request.workshop and "rounds" not in fixed:
         return _fit_tuned(request, fixed)
     setups = [Setup(**fixed)]
-    final, by_fold = cross_fit(request, partial(_learn, setups[0], ALL_VARIABLES))
+    final, by_fold = cross_fit(request, partial(_learn_fixed, setups[0]))
     return _as_fit(request, setups, [final], by_fold)
 
 
@@ -53,9 +53,12 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
     searches = tasks.run([partial(_search, sample, *own, candidates, is_in_time(training)) for own in tuned_on])
     found = search.pooled(searches, sample)
     setups = search.scaled_up(found, sample, search.FINAL, eta)
-    finals = [partial(_learn, setup, found.columns, sample, request.seed + k) for k, setup in enumerate(setups)]
+    finals = [
+        partial(_learn, setup, found.columns, search.FINAL, sample, request.seed + k) for k, setup in enumerate(setups)
+    ]
     refits = [partial(_refit, sample, *fold, own, eta) for fold, own in zip(folds, searches, strict=True)]
     fitted: list[Any] = tasks.run(finals if request.final_only else [*finals, *refits])
+    setups = [replace(own, rounds=final.model.num_boosted_rounds()) for own, final in zip(setups, fitted, strict=False)]
     shown = ("depth", "colsample", "penalty", "log_scale", "eta")
     trials = tuple(
         Trial(
@@ -87,11 +90,17 @@ def _search(
 def _refit(sample: Sample, rows: np.ndarray, seed: int, found: search.ParameterSearch, eta: float | None) -> Predict:
     own = sample.take(rows)
     setups = search.scaled_up(found, own, search.IN_FOLD, eta)
-    return _average([_learn(setup, found.columns, own, seed + k) for k, setup in enumerate(setups)])
+    return _average([_learn(setup, found.columns, search.IN_FOLD, own, seed + k) for k, setup in enumerate(setups)])
 
 
-def _learn(setup: Setup, columns: Columns, sample: Sample, seed: int) -> BoostedTrees:
+def _learn(setup: Setup, columns: Columns, pace: search.Pace, sample: Sample, seed: int) -> BoostedTrees:
     booster = Booster(sample, setup, seed, columns)
+    search.advance_while_moving(booster, setup.rounds, pace, seed)
+    return booster.finish()
+
+
+def _learn_fixed(setup: Setup, sample: Sample, seed: int) -> BoostedTrees:
+    booster = Booster(sample, setup, seed)
     booster.advance(setup.rounds)
     return booster.finish()
 

@@ -11,7 +11,7 @@ import numpy as np
 from reporter.models.boosting.booster import Booster, Setup
 from reporter.models.boosting.inputs import Columns
 from reporter.models.boosting.scouting import KEPT_PAIRS, MOST_VARIABLES, useful_pairs, useful_variables
-from reporter.models.nesting import is_skewed
+from reporter.models.nesting import is_skewed, some_rows
 from reporter.study.sample import Sample
 
 HELD_SHARE = 0.2
@@ -26,17 +26,22 @@ MOST_ROUNDS, FEWEST_ALLOWED = 1000, 150
 # Rows times variables times trees in a round: for one search, for a second booster; and times rounds, for one fit.
 SEARCH_CELLS, AVERAGED_CELLS, FIT_CELLS = 1_000_000, 2_000_000, 10**10
 FEWEST_SEARCH_ROWS = 2000
+WATCHED_ROWS, WATCH_EVERY = 40_000, 10
 
 
 class Pace(NamedTuple):
-    """Steps of `eta`, unless they would take more than this share of the rounds allowed."""
+    """Steps of `eta`, unless they would take more than this share of the rounds allowed.
+
+    On a long table the fit ends once a quarter of its rounds have lowered the loss by less than the share `still`.
+    """
 
     eta: float
     share: float
+    still: float
 
 
 # A fold's model only gives a score, which shorter steps would barely move.
-FINAL, IN_FOLD = Pace(0.04, 0.6), Pace(0.1, 0.2)
+FINAL, IN_FOLD = Pace(0.04, 0.6, 0.0005), Pace(0.1, 0.2, STILL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,6 +140,24 @@ def scaled_up(found: ParameterSearch, sample: Sample, pace: Pace, eta: float | N
         return replace(setup, eta=step, rounds=int(np.clip(round(distance / step), 1, most)))
 
     return list(map(scaled, chosen))
+
+
+def advance_while_moving(booster: Booster, rounds: int, pace: Pace, seed: int) -> None:
+    """On a long table `rounds` is a far extrapolation from the search, so the loss on some training rows is watched.
+
+    It falls at least as fast as the loss on new rows, so when it is still there is nothing left to gain.
+    """
+    if len(booster.sample) <= WATCHED_ROWS:
+        booster.advance(rounds)
+        return
+    some = booster.sample.take(some_rows(len(booster.sample), WATCHED_ROWS, seed))
+    watched, losses = booster.watch(some.x), []
+    while booster.rounds < rounds:
+        booster.advance(min(WATCH_EVERY, rounds - booster.rounds))
+        losses.append(some.losses(booster.predict_watched(watched)).mean())
+        earlier = losses[: -max(2, len(losses) // 4)]
+        if earlier and earlier[-1] - losses[-1] < pace.still * losses[-1]:
+            break
 
 
 def _most_kept(choices: Sequence[tuple], count: int) -> tuple:

@@ -82,13 +82,14 @@ def boosting_trials(names: Names, boosting: BoostingResult) -> ReportTable:
     columns = [col("trees.trees"), col("trees.colsample", "percent", 0)]
     rows = [
         (
-            label("trees.depth_multiplying" if own["log_scale"] else "trees.depth", depth=own["depth"]),
+            label(f"trees.depth{variant}", depth=own["depth"]),
             own["colsample"],
             trial.rounds,
             trial.error,
         )
         for trial in boosting.trials
         for own in [trial.settings]
+        for variant in ["_multiplying" if own["log_scale"] else "_paired" if own.get("paired") else ""]
     ]
     strong = [k for k, trial in enumerate(boosting.trials) if trial.chosen]
     return ReportTable([*columns, col("trees.best_rounds", "count"), error], rows, strong=strong)
