@@ -45,6 +45,11 @@ def test_it_is_skipped_with_more_terms_than_rows(random):
         fit("linear", training({f"x{j}": random.normal(size=20) for j in range(25)}, random.normal(size=20)))
 
 
+def test_it_is_skipped_when_many_classes_need_more_coefficients_than_there_are_rows(random):
+    with pytest.raises(Skipped, match="too_many_terms"):
+        fit("linear", training({f"x{j}": random.normal(size=800) for j in range(150)}, np.arange(800) % 8, classes=8))
+
+
 @pytest.mark.parametrize(
     ("case", "method"),
     [(Case(rows=400), "complete"), (Case(rows=200, others=2, scattered=0.5), "imputed")],
