@@ -35,7 +35,7 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     # Left to itself, statsmodels would find the known rank again by decomposing the whole matrix.
     model.df_model, model.df_resid = terms - 1, rows - terms
     # Its own `fit` takes a singular value decomposition too. The triangle of a QR decomposition is all that is needed.
-    triangle = np.linalg.qr(np.vstack([z, y]).T, mode="r")[:terms]
+    triangle = np.asarray(np.linalg.qr(np.vstack([z, y]).T, mode="r"))[:terms]
     root = solve_triangular(triangle[:, :-1], np.eye(terms))
     fit = OLSResults(model, solve_triangular(triangle[:, :-1], triangle[:, -1]), root @ root.T)
     residuals = fit.resid
