@@ -71,7 +71,7 @@ def fit(request: Request) -> Fit:
                 weights=(in_folds[:, j].min(), in_folds[:, j].max()),
                 error=errors[j],
             )
-            for j in np.lexsort((errors, -weights))
+            for j in np.lexsort(np.array([errors, -weights]))
         ),
         error=sample.error(blended, rows),
         sharpness=sharpness,

@@ -41,7 +41,7 @@ class Pace(NamedTuple):
 
 
 # A fold's model only gives a score, which shorter steps would barely move.
-FINAL, IN_FOLD = Pace(0.04, 0.6, 0.0005), Pace(0.1, 0.2, STILL)
+FINAL, IN_FOLD = Pace(0.04, 0.6, 0.0005), Pace(0.1, 0.2, 0.005)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +145,7 @@ def scaled_up(found: ParameterSearch, sample: Sample, pace: Pace, eta: float | N
 def advance_while_moving(booster: Booster, rounds: int, pace: Pace, seed: int) -> None:
     """On a long table `rounds` is a far extrapolation from the search, so the loss on some training rows is watched.
 
-    It falls at least as fast as the loss on new rows, so when it is still there is nothing left to gain.
+    It falls at least as fast as the loss on new rows, so when it is still there is little left to gain.
     """
     if len(booster.sample) <= WATCHED_ROWS:
         booster.advance(rounds)

@@ -25,7 +25,7 @@ def text(section, result):
 
 @pytest.mark.parametrize("case", RESPONSES)
 def test_each_kind_is_fitted_and_stated_on_page_1(result_of, case):
-    found = result_of(simulate(case, 0)[0], RESPONSES[case], ("linear", "boosting"), repeats=1)
+    found = result_of(simulate(case, 0, rows=800)[0], RESPONSES[case], ("linear", "boosting"), repeats=1)
     assert found.best_model != "baseline"
     assert found.models["boosting"].status == "fitted"
     assert "x" in [driver.name for driver in found.drivers]
