@@ -80,14 +80,9 @@ class AdaptiveRelaxed:
         selected = problem.solve(l1, l2, tolerance, momentum=0.6, term_cost=term_cost)
         used = np.count_nonzero(selected, axis=1) > 0
         used[:, 0] = True
-        if problem.is_large:
-            # A term is refitted in every class. More coefficients than rows would only separate them, and slowly.
-            used = used[np.logical_and.accumulate(used.sum(axis=1) * len(problem.null) <= problem.rows)]
-        if not len(used):
-            return selected, selected
         changes = np.r_[True, (used[1:] != used[:-1]).any(axis=1)]
         ever = np.flatnonzero(used.any(axis=0))
         barred = np.where(used[changes][:, ever], 0, EXCLUDED)
-        refitted, solved = selected.copy(), problem.restrict(ever).solve(barred, l2[: len(barred)], tolerance)
-        refitted[: len(used), :, ever] = solved[changes.cumsum() - 1]
+        refitted = np.zeros_like(selected)
+        refitted[:, :, ever] = problem.restrict(ever).solve(barred, l2[: len(barred)], tolerance)[changes.cumsum() - 1]
         return selected, refitted
