@@ -25,7 +25,7 @@ class ColumnProfile(Part):
     design_effect: float = 1
 
 
-class Timeline(Part):
+class ProfileTimeline(Part):
     """The column by which rows arrive. `rows` lie before the first cut, between each two, and from the last on."""
 
     name: str
@@ -43,11 +43,11 @@ class Profile(Part):
     rows: int
     columns: tuple[ColumnProfile, ...]
     sums: tuple[int, ...] = ()
-    timeline: Timeline | None = None
+    timeline: ProfileTimeline | None = None
     repeated: int | None = None
 
 
-class Period(Part):
+class ProfilePeriod(Part):
     """From `start` to `end`, in days since 1970 if `is_date`. With a `unit`, each stands for its whole period."""
 
     start: float
@@ -69,7 +69,7 @@ class Fault(Part):
         "level_lost",
     ]  # fmt: skip
     columns: tuple[str, ...] = ()
-    period: Period | None = None
+    period: ProfilePeriod | None = None
     in_new_rows: bool = False
     rows: int | None = None
     expected: int | None = None

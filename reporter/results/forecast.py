@@ -8,7 +8,7 @@ PeriodUnit = Literal["year", "quarter", "month", "week", "day", "workday", "hour
 Rule = Literal["last", "season", "long_season", "average"]
 
 
-class Step(Part):
+class StepAhead(Part):
     """Mean absolute errors, and the share of 90% intervals that held, so many periods ahead."""
 
     ahead: int
@@ -75,5 +75,5 @@ class Forecast(Part):
     origins: int
     coverage: Number
     calibration: Literal["held", "too_narrow", "unmeasured"]
-    steps: tuple[Step, ...]
+    steps: tuple[StepAhead, ...]
     projection: Projection | None = None

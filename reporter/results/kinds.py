@@ -24,7 +24,7 @@ class Subset(Part):
     reach: Number = None
 
 
-class Split(Part):
+class KindBreakdown(Part):
     """The subsets of one predictor."""
 
     column: str
@@ -35,5 +35,5 @@ class KindSummary(Part):
     """Over all rows, and by the leading predictors. `cut` is the ordinal class that best halves the rows."""
 
     overall: Subset
-    splits: tuple[Split, ...] = ()
+    splits: tuple[KindBreakdown, ...] = ()
     cut: int | None = None

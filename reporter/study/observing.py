@@ -15,7 +15,7 @@ from reporter.study.follow_up import as_duration
 from reporter.study.identity import group_keys
 from reporter.study.kinds import Amount, Count, Ordinal, Proportion, plain_kind
 from reporter.study.kinds.means import TWEEDIE_POWER
-from reporter.study.recognition.reading import Reading
+from reporter.study.recognition.reading import ResponseReading
 from reporter.study.recognition.values import scale_of
 from reporter.study.response import encode_response
 from reporter.study.sample import Sample
@@ -30,7 +30,9 @@ _FEWEST_EXACT = 5
 _Observed = tuple[Sample, dict[str, Any]]
 
 
-def observe(table: Table, reading: Reading, settings: Modelling, cells: int | None = None) -> tuple[Response, Sample]:
+def observe(
+    table: Table, reading: ResponseReading, settings: Modelling, cells: int | None = None
+) -> tuple[Response, Sample]:
     """The sample has no predictors yet. `cells` is the number of rows before a table of counts was expanded."""
     column = table.column(reading.column.name)
     response, y = encode_response(column, settings, reading.frequencies(table))
@@ -61,21 +63,21 @@ def observe(table: Table, reading: Reading, settings: Modelling, cells: int | No
     return Response.model_validate(dict(response) | record), sample
 
 
-def repeats(table: Table, reading: Reading) -> np.ndarray | None:
+def repeats(table: Table, reading: ResponseReading) -> np.ndarray | None:
     """Into how many rows each row is to be expanded, if the table is one of counts."""
     if (counts := reading.frequencies(table)) is None:
         return None
     return np.ceil(counts * (1 if counts.sum() <= MOST_EXPANDED else PIECES / counts.sum())).astype(np.intp)
 
 
-def expanded(table: Table, reading: Reading, copies: np.ndarray) -> Table:
+def expanded(table: Table, reading: ResponseReading, copies: np.ndarray) -> Table:
     """Each row so many times, sharing its count between them."""
     counted = reading.weights and reading.weights.column
     columns = tuple(replace(c, values=c.values / copies) if c.name == counted else c for c in table.columns)
     return replace(table, columns=columns).take(np.repeat(np.arange(len(table)), copies))
 
 
-def _weighted(sample: Sample, table: Table, reading: Reading, cells: int | None) -> _Observed:
+def _weighted(sample: Sample, table: Table, reading: ResponseReading, cells: int | None) -> _Observed:
     if not (found := reading.weights):
         return sample, {}
     weights = table.column(found.column).values
@@ -106,11 +108,11 @@ def _margin(sample: Sample, distances: np.ndarray) -> float:
     return float(distances.min() or min(0.01 * sample.mean(distances), distances[distances > 0].min() / 2))
 
 
-def _count(sample: Sample, table: Table, reading: Reading) -> _Observed:
+def _count(sample: Sample, table: Table, reading: ResponseReading) -> _Observed:
     return replace(sample, kind=Count(margin=_margin(sample, sample.y))), {}
 
 
-def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
+def _amount(sample: Sample, table: Table, reading: ResponseReading) -> _Observed:
     record = {}
     below = reading.event.censored(table) if reading.event else table.column(reading.column.name).below_limit
     if below is not None and (sample.y[below] > 0).any() and sample.exposure is None:
@@ -130,31 +132,31 @@ def _amount(sample: Sample, table: Table, reading: Reading) -> _Observed:
     return replace(sample, kind=Amount(margin=_margin(sample, sample.y), variance_power=power)), record
 
 
-def _proportion(sample: Sample, table: Table, reading: Reading) -> _Observed:
+def _proportion(sample: Sample, table: Table, reading: ResponseReading) -> _Observed:
     scale = 1 if reading.exposure else scale_of(reading.column)
     margin = min(_margin(sample, sample.y), _margin(sample, scale - sample.y))
     return replace(sample, kind=Proportion(margin=margin, scale=scale)), {"scale": scale}
 
 
-def _ordinal(sample: Sample, table: Table, reading: Reading) -> _Observed:
+def _ordinal(sample: Sample, table: Table, reading: ResponseReading) -> _Observed:
     return replace(sample, kind=Ordinal(sample.classes)) if len(sample.classes) > 2 else sample, {}
 
 
-def _duration(sample: Sample, table: Table, reading: Reading) -> _Observed:
+def _duration(sample: Sample, table: Table, reading: ResponseReading) -> _Observed:
     censored = reading.event.censored(table) if reading.event else np.zeros(len(sample), bool)
     _require_exact(sample.y[~censored], reading, "end in the event")
     sample = as_duration(replace(sample, recorded=sample.y, censored=censored), np.zeros(len(sample), np.intp))
     return sample, {"censoring": _censoring(sample, reading, side="right", horizon=sample.kind.range[1])}
 
 
-def _censoring(sample: Sample, reading: Reading, **fields: Any) -> Censoring:
+def _censoring(sample: Sample, reading: ResponseReading, **fields: Any) -> Censoring:
     censored = sample.observations().as_recorded[1]
     if event := reading.event:
         fields |= {"column": event.column, "event": event.level, "assumed": event.assumed}
     return Censoring(rows=int(censored.sum()), share=sample.mean(censored), **fields)
 
 
-def _require_exact(values: np.ndarray, reading: Reading, what: str) -> None:
+def _require_exact(values: np.ndarray, reading: ResponseReading, what: str) -> None:
     if len(values) < _FEWEST_EXACT or not np.ptp(values):
         raise InputError(
             f"Too few rows: {len(values)} values of {reading.column.name!r} {what}, and a report needs at least "
@@ -162,7 +164,7 @@ def _require_exact(values: np.ndarray, reading: Reading, what: str) -> None:
         )
 
 
-_KINDS: dict[str, Callable[[Sample, Table, Reading], _Observed]] = {
+_KINDS: dict[str, Callable[[Sample, Table, ResponseReading], _Observed]] = {
     "count": _count,
     "amount": _amount,
     "proportion": _proportion,

@@ -16,7 +16,7 @@ from reporter.study.extremes import without_wild
 from reporter.study.follow_up import with_cohorts
 from reporter.study.leaks.search import find_leaks
 from reporter.study.observing import expanded, observe, repeats
-from reporter.study.recognition.reading import Reading, read_response
+from reporter.study.recognition.reading import ResponseReading, read_response
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
 from reporter.study.related.units import with_unit_factors
@@ -38,7 +38,7 @@ class Screened:
     table: Table
     sample: Sample
     response: Response
-    reading: Reading
+    reading: ResponseReading
     excluded: dict[str, Note]
     structure: Structure
     findings: tuple[Finding, ...]
@@ -159,7 +159,7 @@ def _remaining(count: int, unusable: dict[str, np.ndarray]) -> tuple[np.ndarray,
     return np.flatnonzero(~gone), left_out
 
 
-def _require_rows(rows: np.ndarray, table: Table, reading: Reading, left_out: dict[str, int]) -> None:
+def _require_rows(rows: np.ndarray, table: Table, reading: ResponseReading, left_out: dict[str, int]) -> None:
     remaining, before, counts = len(rows), len(table), repeats(table, reading)
     if (remaining if counts is None else counts[rows].sum()) >= MIN_ROWS:
         return

@@ -10,7 +10,7 @@ from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.study.encodings.features import columns_of
 from reporter.study.kinds import Duration
-from reporter.study.related.design import Design, find_design
+from reporter.study.related.design import StudyDesign, find_design
 from reporter.study.sample import Sample, Training
 from reporter.study.series import Series, find_series
 from reporter.study.splits.plan import Plan
@@ -48,7 +48,7 @@ class Study:
         return self.table.column(self.response.name).numbers() if self.response.transform else self.sample.y
 
     @cached_property
-    def design(self) -> Design:
+    def design(self) -> StudyDesign:
         """The clusters, blocks and whole plots, and the level at which each predictor varies."""
         return find_design(self.table, self.response.name, columns_of(self.sample), self.plan.record)
 

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class TextCells:
     """A column of text, as its distinct `texts` and each row's position in them; -1 is missing beyond doubt.
 
     `declared` says that the file marks the column as text and has its own mark for missing, so that "NA" and "1" in it
@@ -31,19 +31,19 @@ class Cells:
     notes: tuple[Note, ...] = ()
 
     @classmethod
-    def of(cls, name: str, texts: Iterable[str | None], declared: bool = False) -> "Cells":
+    def of(cls, name: str, texts: Iterable[str | None], declared: bool = False) -> "TextCells":
         seen: dict[str, int] = {}
         values = [-1 if text is None else seen.setdefault(text, len(seen)) for text in texts]
         return cls(name, list(seen), np.array(values, np.int32), declared)
 
-    def take(self, rows: np.ndarray) -> "Cells":
+    def take(self, rows: np.ndarray) -> "TextCells":
         return replace(self, values=self.values[rows])
 
     def counts(self) -> np.ndarray:
         return np.bincount(self.values + 1, minlength=len(self.texts) + 1)[1:]
 
 
-RawColumn = Column | Cells
+RawColumn = Column | TextCells
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ def integers(name: str, values: np.ndarray, missing: np.ndarray) -> RawColumn:
     """Whole numbers, as text when they are too long for a float to tell apart."""
     numbers = np.where(missing, np.nan, values)
     if (np.abs(numbers) >= 2**53).any():
-        return Cells.of(
+        return TextCells.of(
             name, (None if gap else str(value) for value, gap in zip(values.tolist(), missing, strict=True))
         )
     return Column(name, "numeric", numbers)

@@ -13,7 +13,7 @@ from reporter.results.data import Source
 from reporter.settings import Reading
 from reporter.tables import limits
 from reporter.tables.formats.dispatch import read_content
-from reporter.tables.raw import Cells, RawTable
+from reporter.tables.raw import RawTable, TextCells
 from reporter.tables.selection import select_rows
 from reporter.tables.sources import fetching, source
 from reporter.tables.table import Column, Table, find_name
@@ -154,6 +154,6 @@ def _read_files(pattern: str, settings: Reading) -> tuple[RawTable, str]:
 def _digest(raw: RawTable) -> str:
     digest = hashlib.sha256()
     for column in raw.columns:
-        digest.update(repr((column.name, column.texts if isinstance(column, Cells) else column.levels)).encode())
+        digest.update(repr((column.name, column.texts if isinstance(column, TextCells) else column.levels)).encode())
         digest.update(column.values.tobytes())
     return digest.hexdigest()

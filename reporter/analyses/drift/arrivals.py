@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.results.changes import Period, Timeline
+from reporter.results.changes import ProfilePeriod, ProfileTimeline
 from reporter.results.validation import Validation
 from reporter.study.related.detection import could_be_time, joined_date
 from reporter.study.series import MIN_PERIODS, find_calendar
@@ -37,10 +37,10 @@ class Stretches:
         """The sum of `values`, or the rows, in each stretch."""
         return np.bincount(self.of_row + 1, values, self.count + 1)[1:]
 
-    def period(self, first: int, last: int) -> Period | None:
+    def period(self, first: int, last: int) -> ProfilePeriod | None:
         if self.spans is None:
             return None
-        return Period(start=self.spans[first, 0], end=self.spans[last, 1], unit=self.unit, is_date=self.is_date)
+        return ProfilePeriod(start=self.spans[first, 0], end=self.spans[last, 1], unit=self.unit, is_date=self.is_date)
 
 
 def find_clock(table: Table, validation: Validation, response: str) -> Column | None:
@@ -59,13 +59,13 @@ def _share_in_order(column: Column) -> float:
     return round(float(max(np.mean(steps >= 0), np.mean(steps <= 0))), 1)
 
 
-def rows_between(timeline: Timeline, times: np.ndarray) -> np.ndarray:
+def rows_between(timeline: ProfileTimeline, times: np.ndarray) -> np.ndarray:
     """How many of `times` lie before the first cut, between each two, and from the last on."""
     places = np.searchsorted(timeline.cuts, times[~np.isnan(times)], "right")
     return np.bincount(places, minlength=len(timeline.cuts) + 1)
 
 
-def first_arrival(timeline: Timeline, times: np.ndarray) -> float:
+def first_arrival(timeline: ProfileTimeline, times: np.ndarray) -> float:
     """The time from which rows are new, or infinity. Beyond the last cut, the earliest rows are the known ones."""
     latest = np.sort(times[times >= (timeline.cuts[-1] if timeline.cuts else -np.inf)])
     return float(latest[timeline.rows[-1]]) if len(latest) > timeline.rows[-1] else np.inf

@@ -8,7 +8,7 @@ from reporter.analyses.drift import arrivals, departures
 from reporter.analyses.drift.profile import repeated_rows
 from reporter.analyses.drift.renames import shares_now
 from reporter.analyses.drift.sketch import overlap
-from reporter.results.changes import Fault, Period, Profile, Timeline
+from reporter.results.changes import Fault, Profile, ProfilePeriod, ProfileTimeline
 from reporter.results.result import Result
 from reporter.study.roles import is_private
 from reporter.tables.table import Column, Table
@@ -35,7 +35,7 @@ def find_faults(
     clock = clock or arrivals.find_clock(table, after.validation, after.response.name)
     times = clock.numbers() if clock else None
     timeline = old.timeline if clock and old.timeline and old.timeline.name == clock.name else None
-    timeline = timeline or Timeline(name=clock.name if clock else "", cuts=(), rows=(old.rows,))
+    timeline = timeline or ProfileTimeline(name=clock.name if clock else "", cuts=(), rows=(old.rows,))
     since = np.inf if times is None else arrivals.first_arrival(timeline, times)
     fresh = common == 0 if times is None or not timeline.cuts else np.nanmin(times) > timeline.cuts[-1]
     settled = common is None or common >= min(old.rows, len(table)) / 2
@@ -90,7 +90,13 @@ def _appended(old: Profile, table: Table, columns: Sequence[Column]) -> arrivals
 
 
 def _lost(
-    old: Profile, timeline: Timeline, clock: Column | None, table: Table, least: float, peak: int, common: int | None
+    old: Profile,
+    timeline: ProfileTimeline,
+    clock: Column | None,
+    table: Table,
+    least: float,
+    peak: int,
+    common: int | None,
 ) -> Iterator[Fault]:
     """Rows that fall out at the start, as from a rolling window, count only in the table's size."""
     rows = len(table)
@@ -108,7 +114,11 @@ def _lost(
         elif lost.sum() >= max(least * old.rows, 3) or (len(hit) and least == LOST_FROM_LEDGER):
             edges = [np.nanmin(times), *timeline.cuts, np.nanmax(times) + is_date]
             within = len(hit) and lost[hit].sum() >= 0.8 * lost.sum() and len(hit) < len(then) / 2
-            period = Period(start=edges[hit[0]], end=edges[hit[-1] + 1] - is_date, is_date=is_date) if within else None
+            period = (
+                ProfilePeriod(start=edges[hit[0]], end=edges[hit[-1] + 1] - is_date, is_date=is_date)
+                if within
+                else None
+            )
             yield Fault(kind="rows_lost", rows=lost.sum(), expected=old.rows, period=period)
             return
     elif rows <= (1 - least) * old.rows and common == rows:

@@ -5,7 +5,7 @@ import numpy as np
 from reporter.analyses.associations.groups import by_band
 from reporter.analyses.drift.arrivals import find_clock
 from reporter.analyses.drift.sketch import sketch
-from reporter.results.changes import ColumnProfile, Profile, Timeline
+from reporter.results.changes import ColumnProfile, Profile, ProfileTimeline
 from reporter.study.disclosure.rounding import blurred
 from reporter.study.identity import content_keys
 from reporter.study.roles import is_private
@@ -47,9 +47,11 @@ def repeated_rows(table: Table) -> np.ndarray:
     return repeats
 
 
-def _timeline(clock: Column, fewest: int) -> Timeline:
+def _timeline(clock: Column, fewest: int) -> ProfileTimeline:
     bands = by_band(clock.numbers(), fewest, clock.kind == "date", _MOST_STRETCHES)
-    return Timeline(name=clock.name, cuts=[band["start"] for band in bands.bounds[1:]], rows=bands.counts.tolist())
+    return ProfileTimeline(
+        name=clock.name, cuts=[band["start"] for band in bands.bounds[1:]], rows=bands.counts.tolist()
+    )
 
 
 def _distribution(column: Column, design_effect: float, fewest: int) -> ColumnProfile:

@@ -21,7 +21,7 @@ MOST_EQUAL = 0.03
 
 
 @dataclass(frozen=True)
-class Overlap:
+class SharedRows:
     """The estimated number of rows in both tables, and a number that it surely reaches."""
 
     common: int
@@ -34,14 +34,14 @@ def sketch(columns: Sequence[Column]) -> list[int]:
     return _sums(keys, min(len(keys) // ROWS_PER_SUM, MOST_SUMS)).tolist() if enough else []
 
 
-def overlap(sums: Sequence[int], rows: int, columns: Sequence[Column]) -> Overlap:
+def overlap(sums: Sequence[int], rows: int, columns: Sequence[Column]) -> SharedRows:
     """Against an earlier table of `rows` rows. An estimate that is within chance of all or none is taken as that."""
     now = len(columns[0].values)
     apart = float(((_sums(np.unique(group_keys(columns)), len(sums)) - sums) ** 2).sum())
     common, doubt = (rows + now - apart) / 2, apart * math.sqrt(2 / len(sums))
     most = min(rows, now)
     estimate = most if common >= most - doubt else 0 if common <= doubt else round(common)
-    return Overlap(estimate, min(max(0, common - doubt), most))
+    return SharedRows(estimate, min(max(0, common - doubt), most))
 
 
 def _sums(keys: np.ndarray, count: int) -> np.ndarray:

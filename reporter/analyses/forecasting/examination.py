@@ -14,7 +14,7 @@ from reporter.analyses.performance.predictions import Evaluated
 from reporter.models.series import grids
 from reporter.models.series.combination import MEMBERS
 from reporter.results.comparison import Comparison
-from reporter.results.forecast import Forecast, Step
+from reporter.results.forecast import Forecast, StepAhead
 from reporter.results.model import BASELINE
 from reporter.settings import Settings
 
@@ -130,7 +130,7 @@ def _check_intervals(rolling: Rolling, errors: np.ndarray, start: int) -> tuple[
     return checked, held
 
 
-def _steps(rolling: Rolling, forecasts: np.ndarray, start: int, held: np.ndarray) -> tuple[Step, ...]:
+def _steps(rolling: Rolling, forecasts: np.ndarray, start: int, held: np.ndarray) -> tuple[StepAhead, ...]:
     schedule, units = rolling.schedule, rolling.scale.units
     latest = schedule.origins >= start
     actual = units(grids.at(rolling.values, schedule.targets[latest]))
@@ -141,5 +141,6 @@ def _steps(rolling: Rolling, forecasts: np.ndarray, start: int, held: np.ndarray
     coverage = grids.mean(held, (0, 1))
     seen = np.sum(~np.isnan(actual), (0, 1)) >= rolling.study.sample.min_count
     return tuple(
-        Step(ahead=k + 1, error=own[k], yardstick_error=rule[k], coverage=coverage[k]) for k in np.flatnonzero(seen)
+        StepAhead(ahead=k + 1, error=own[k], yardstick_error=rule[k], coverage=coverage[k])
+        for k in np.flatnonzero(seen)
     )

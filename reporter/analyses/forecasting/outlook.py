@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reporter.errors import InputError
-from reporter.models.series.regression import Term
+from reporter.models.series.regression import DynamicTerm
 from reporter.results.base import Part, Transform
 from reporter.study.related.detection import joined_date
 from reporter.study.series import Calendar
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Scale(Part):
+class SeriesScale(Part):
     """From the scale that is modelled to the working one, on which season and errors add, and back."""
 
     logarithmic: bool = False
@@ -64,10 +64,10 @@ class Outlook(Part):
     """`centres` and `margins` are series by steps, on the working scale; `terms` times `coefficients` is added."""
 
     placing: Placing
-    scale: Scale
+    scale: SeriesScale
     centres: tuple[tuple[float, ...], ...]
     margins: tuple[tuple[float, ...], ...]
-    terms: tuple[Term, ...] = ()
+    terms: tuple[DynamicTerm, ...] = ()
     coefficients: tuple[float, ...] = ()
 
     @property

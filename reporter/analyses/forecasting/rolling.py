@@ -8,14 +8,14 @@ import numpy as np
 
 from reporter.analyses.forecasting import backtest
 from reporter.analyses.forecasting.backtest import Backtest, Schedule
-from reporter.analyses.forecasting.outlook import Scale
+from reporter.analyses.forecasting.outlook import SeriesScale
 from reporter.analyses.forecasting.request import Future, is_forecast, predictor_positions
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.models import registry
 from reporter.models.protocol import Fit
 from reporter.models.series import regression, rules
 from reporter.models.series.combination import prefers_logarithm
-from reporter.models.series.regression import Term
+from reporter.models.series.regression import DynamicTerm
 from reporter.parallel import progress
 from reporter.results.forecast import Rule
 from reporter.results.model import BASELINE, PlainResult
@@ -37,12 +37,12 @@ class Rolling:
     study: Study
     series: Series
     schedule: Schedule
-    scale: Scale
+    scale: SeriesScale
     values: np.ndarray
     like: Evaluated
     rules: dict[Rule, Backtest]
     models: dict[str, Backtest]
-    terms: tuple[Term, ...] = ()
+    terms: tuple[DynamicTerm, ...] = ()
 
     @cached_property
     def yardstick(self) -> Rule:
@@ -91,7 +91,7 @@ def roll_origin(
     schedule = _schedule(study, series, evaluated[BASELINE], future, settings)
     y = series.grid(study.sample.y)
     low, high = study.sample.kind.range
-    scale = Scale(
+    scale = SeriesScale(
         logarithmic=bool(study.sample.y.min() > 0)
         and not study.response.transform
         and prefers_logarithm(y[:, : schedule.split]),

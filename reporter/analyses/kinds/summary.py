@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reporter.results.drivers import Driver
-from reporter.results.kinds import KindSummary, Split, Subset
+from reporter.results.kinds import KindBreakdown, KindSummary, Subset
 from reporter.stats.descriptive import rounded_down, weighted_quantile
 from reporter.stats.survival import STEPS, kaplan_meier
 from reporter.study.kinds import plain_kind
@@ -46,7 +46,7 @@ def summarise_kind(study: Study, focus: str | None, drivers: Sequence[Driver]) -
     return KindSummary(overall=overall, splits=tuple(splits[:MOST_SPLITS]), cut=cut)
 
 
-def _split(sample: Sample, figures: _Figures) -> Split:
+def _split(sample: Sample, figures: _Figures) -> KindBreakdown:
     """The commonest levels, or thirds cut at round values."""
     x, variable = sample.x[:, 0], sample.variables[0]
     distinct, counts = np.unique(x[~np.isnan(x)], return_counts=True)
@@ -62,7 +62,7 @@ def _split(sample: Sample, figures: _Figures) -> Split:
     subsets = [
         _subset(sample.take(rows), figures, **named) for named, rows in parts if rows.sum() >= max(sample.min_count, 3)
     ]
-    return Split(column=variable.name, subsets=tuple(subsets))
+    return KindBreakdown(column=variable.name, subsets=tuple(subsets))
 
 
 def _subset(sample: Sample, figures: _Figures, **named: Any) -> Subset:

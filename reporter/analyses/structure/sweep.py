@@ -15,7 +15,7 @@ from reporter.stats.metrics import confusion_counts
 from reporter.study.identity import duplicate_units, group_keys
 from reporter.study.related import space
 from reporter.study.sample import Sample, Training
-from reporter.study.splits.assignment import Units, deal_folds
+from reporter.study.splits.assignment import SplitUnits, deal_folds
 from reporter.study.study import Study
 
 COUNTS = {"off": (), "short": (5, 10, 25, 50, 100), "long": (*range(5, 100, 5), *range(100, 651, 25))}
@@ -58,7 +58,7 @@ def clustered(study: Study, most: int, settings: Modelling, resample: bool = Fal
             break
         start = tasks.seed_for(settings.seed, "clusters", count)
         labels = KMeans(count, random_state=start).fit_predict(points) if count else duplicate_units(sample)
-        units = Units.of(labels, labels.astype(np.uint64), np.zeros(len(rows), np.intp))
+        units = SplitUnits.of(labels, labels.astype(np.uint64), np.zeros(len(rows), np.intp))
         folds = deal_folds(units, min(settings.folds, len(units)), 1, settings.seed)
         trainings[count] = Training(sample, folds, not count)
     return trainings

@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.models.explanatory import screening
 from reporter.models.explanatory.frame import Block, Frame, complete
-from reporter.models.explanatory.layout import Layout, Units, find_layout
+from reporter.models.explanatory.layout import UnitLayout, Units, find_layout
 from reporter.models.explanatory.model import Explanatory
 from reporter.models.explanatory.stages import fit_stages
 from reporter.models.explanatory.terms import (
@@ -107,7 +107,7 @@ def fit_explanatory(
 
 
 def _with_time(
-    study: Study, layout: Layout, columns: list[_Column], focus: list[int]
+    study: Study, layout: UnitLayout, columns: list[_Column], focus: list[int]
 ) -> tuple[list[_Column], Key | None, Key | None]:
     """Puts the trend and season first: the sample's own variables for them, or new ones.
 
@@ -170,7 +170,7 @@ def _most_rows(sample: Sample, columns: list[_Column]) -> int:
 
 
 def _frame(
-    sample: Sample, layout: Layout, columns: list[_Column], whole: list[_Column]
+    sample: Sample, layout: UnitLayout, columns: list[_Column], whole: list[_Column]
 ) -> tuple[Frame, dict[Key, np.ndarray]]:
     """The frame with every gap at its variable's average, and where the gaps are. `whole` has all the rows."""
     levels = {c.key: int(np.nanmax(c.values, initial=0)) + 1 for c in whole if c.kind == "categorical"}
@@ -207,7 +207,9 @@ def _frame(
     return Frame(sample, layout, tuple(blocks), [np.vstack(parts)]), missing
 
 
-def _place(sample: Sample, layout: Layout, columns: list[_Column]) -> list[tuple[_Column, Units | None, Units | None]]:
+def _place(
+    sample: Sample, layout: UnitLayout, columns: list[_Column]
+) -> list[tuple[_Column, Units | None, Units | None]]:
     """Each column with the level at which it is compared and the units that it labels. Labels come first."""
     linear = family_of(sample) == "gaussian"
     labels: dict[Units, _Column] = {}

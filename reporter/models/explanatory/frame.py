@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.explanatory.layout import Layout, Units
+from reporter.models.explanatory.layout import UnitLayout, Units
 from reporter.models.explanatory.terms import Coding, Indicators, Key
 from reporter.models.linear.families.choice import response_terms
 from reporter.models.linear.inference.imputation import MissingBlock, impute, work_per_sweep
@@ -35,7 +35,7 @@ class Frame:
     """Each of `matrices` is terms × rows with the intercept first: one, or one for each imputation."""
 
     sample: Sample
-    layout: Layout
+    layout: UnitLayout
     blocks: tuple[Block, ...]
     matrices: list[np.ndarray]
 

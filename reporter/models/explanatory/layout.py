@@ -85,7 +85,7 @@ class Units:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class UnitLayout:
     """`strata` run from the coarsest. `series` is among them in a panel. `loose` are the splits' units.
 
     With `pooled`, no units are held fixed, and only the covariance allows for them.
@@ -97,7 +97,7 @@ class Layout:
     loose: Units
     pooled: bool
 
-    def take(self, rows: np.ndarray) -> "Layout":
+    def take(self, rows: np.ndarray) -> "UnitLayout":
         strata = {units: units.take(rows) for units in self.strata}
         return replace(
             self,
@@ -134,7 +134,7 @@ class Layout:
         return next((units for units in self.fixed[::-1] if units is not names and units.holds(table)), None)
 
 
-def find_layout(study: Study, pooled: bool) -> Layout:
+def find_layout(study: Study, pooled: bool) -> UnitLayout:
     """Of all the study's rows."""
     strata = [Units.of(stratum.columns, stratum.labels) for stratum in study.design.strata]
     record, periods, series = study.plan.record, None, None
@@ -153,7 +153,7 @@ def find_layout(study: Study, pooled: bool) -> Layout:
             periods = Units.periods(name, np.nan_to_num(times, nan=np.nanmedian(times)))
             series = next((units for units in strata[::-1] if _is_series(units, periods)), None)
     loose = Units.of(record.columns, study.sample.units)
-    return Layout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose, pooled)
+    return UnitLayout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose, pooled)
 
 
 def _is_series(units: Units, periods: Units) -> bool:

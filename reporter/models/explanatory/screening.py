@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.models.explanatory.layout import Layout, Units
+from reporter.models.explanatory.layout import UnitLayout, Units
 from reporter.models.linear.families.choice import response_terms
 from reporter.study.sample import Sample
 
@@ -12,7 +12,7 @@ MOST_SCREENING_ROWS = 10_000
 FEWEST_UNITS = 12
 
 
-def divide(layout: Layout, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def divide(layout: UnitLayout, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The rows that screen and the rows that test. Related rows stay together, or they would share their luck."""
     rows = len(layout.loose.labels)
     units = next((u for u in (*layout.strata, layout.loose) if u.count >= FEWEST_UNITS), Units((), np.arange(rows)))

@@ -19,7 +19,7 @@ class Combination:
     """Call `forecast` with ever more periods known."""
 
     calendar: Calendar
-    _parameters: smoothing.Parameters | None = field(default=None, init=False)
+    _parameters: smoothing.SmoothingParameters | None = field(default=None, init=False)
     _estimated_at: int = field(default=0, init=False)
 
     def forecast(

@@ -16,7 +16,7 @@ LEAST_T = 3.5
 PENALTY = 5
 
 
-class Term(Part):
+class DynamicTerm(Part):
     """A column's value or its logarithm, or whether it has `level`. `usual` stands in for a gap."""
 
     column: str
@@ -35,11 +35,11 @@ class Term(Part):
 
 def choose_terms(
     sample: Sample, series: Series, positions: list[int], values: np.ndarray, logarithmic: bool
-) -> dict[Term, np.ndarray]:
+) -> dict[DynamicTerm, np.ndarray]:
     """The terms whose changes clearly go with those of `values`, the training periods; each with its whole grid."""
     known, season = values.shape[1], series.calendar.season
     y = _changes(values, season)
-    found: list[tuple[float, Term, np.ndarray]] = []
+    found: list[tuple[float, DynamicTerm, np.ndarray]] = []
     for j in positions:
         variable, x = sample.variables[j], sample.x[:, j]
         trained = x[(series.period < known) & ~np.isnan(x)]
@@ -47,7 +47,7 @@ def choose_terms(
             continue
         logarithm = logarithmic and not variable.levels and bool(trained.min() > 0)
         for level in variable.levels[len(variable.levels) == 2 :] or (None,):
-            term = Term(column=variable.column, level=level, logarithm=logarithm)
+            term = DynamicTerm(column=variable.column, level=level, logarithm=logarithm)
             term = term.model_copy(update={"usual": float(term.of(trained, variable.levels).mean())})
             grid = series.grid(term.of(x, variable.levels))
             products = _changes(grid[:, :known], season) * y

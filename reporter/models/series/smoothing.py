@@ -22,14 +22,14 @@ OWN_PARAMETERS = 6
 _UNFITTED = np.array([0.5, 0, 0, 0])
 
 
-class Parameters(NamedTuple):
+class SmoothingParameters(NamedTuple):
     """One row a series: of simple smoothing, and of the best of ETS(A,N,N), (A,Ad,N) and (A,A,N) by AICc."""
 
     simple: np.ndarray
     best: np.ndarray
 
 
-def estimate(values: np.ndarray) -> Parameters:
+def estimate(values: np.ndarray) -> SmoothingParameters:
     """A few series spread over the range of sizes are fitted, and each series takes the fit that suits it."""
     values = values[:, -WINDOW:]
     usable = np.flatnonzero(
@@ -38,7 +38,7 @@ def estimate(values: np.ndarray) -> Parameters:
     usable = usable[np.argsort(grids.mean(values[usable], 1), kind="stable")]
     chosen = [part[len(part) // 2] for part in np.array_split(usable, MOST_FITTED) if len(part)]
     fits = [_fit(values[k]) for k in chosen] or [(_UNFITTED, _UNFITTED)]
-    return Parameters(*(_assigned(values, np.array(candidates)) for candidates in zip(*fits, strict=True)))
+    return SmoothingParameters(*(_assigned(values, np.array(candidates)) for candidates in zip(*fits, strict=True)))
 
 
 def ets(values: np.ndarray, known: int, origins: np.ndarray, horizon: int, parameters: np.ndarray) -> np.ndarray:

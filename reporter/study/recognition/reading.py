@@ -23,7 +23,7 @@ _NUMERIC = ("count", "amount", "proportion", "duration")
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class ResponseReading:
     """`column` is the response as numbers or as a factor. `kind` is None for a plain quantity or plain classes.
 
     `excluded` holds the columns that belong with the response, and so are no predictors.
@@ -49,13 +49,13 @@ class Reading:
         return np.nan_to_num(table.column(self.weights.column).values) if self.weights and counted else None
 
 
-def read_response(table: Table, name: str, settings: Modelling) -> Reading:
+def read_response(table: Table, name: str, settings: Modelling) -> ResponseReading:
     """`--models workshop` and `--task regression` guess nothing beyond a quantity or classes."""
     as_read = table.column(name)
     column, notes = type_response(as_read, settings)
     guess = "workshop" not in settings.models and settings.task != "regression"
     weights = find_weights(table, as_read, settings, guess)
-    reading = Reading(column, weights=weights, notes=notes)
+    reading = ResponseReading(column, weights=weights, notes=notes)
     if settings.task in _NUMERIC or (settings.task is None and as_read.kind == "numeric" and not settings.positive):
         reading = _read_numbers(table, replace(reading, column=as_numbers(as_read, settings)), settings, guess)
         reading = reading if reading.kind else replace(reading, column=column)
@@ -98,7 +98,7 @@ def as_settings(response: Response) -> dict[str, Any]:
     }
 
 
-def _read_numbers(table: Table, reading: Reading, settings: Modelling, guess: bool) -> Reading:
+def _read_numbers(table: Table, reading: ResponseReading, settings: Modelling, guess: bool) -> ResponseReading:
     column, task = reading.column, cast(KindName | None, settings.task)
     guess = guess or task is not None
     if task in (None, "duration") and not settings.exposure:
@@ -124,8 +124,8 @@ def _read_numbers(table: Table, reading: Reading, settings: Modelling, guess: bo
 
 
 def _out_of(
-    table: Table, reading: Reading, kind: KindName | None, settings: Modelling
-) -> tuple[Reading, KindName | None]:
+    table: Table, reading: ResponseReading, kind: KindName | None, settings: Modelling
+) -> tuple[ResponseReading, KindName | None]:
     """Whole numbers that come with a number of trials are a proportion, and with an exposure a count."""
     column = reading.column
     if not (kind == "count" or values.could_count(column)):
@@ -137,7 +137,7 @@ def _out_of(
     return reading, kind
 
 
-def _checked(table: Table, reading: Reading) -> Reading:
+def _checked(table: Table, reading: ResponseReading) -> ResponseReading:
     """Refuses values that the kind cannot have."""
     column, kind = reading.column, reading.kind
     outside, needs = column.values < 0, "values of 0 or more"
@@ -171,7 +171,7 @@ def _in_order(column: Column) -> Column:
     return reordered(column, rising) if evident_order(rising) == rising else column
 
 
-def _with_exclusions(table: Table, reading: Reading, settings: Modelling, guess: bool) -> Reading:
+def _with_exclusions(table: Table, reading: ResponseReading, settings: Modelling, guess: bool) -> ResponseReading:
     reasons: dict[str | None, str] = {reading.exposure: "exposure"}
     notes = reading.notes
     if weights := reading.weights:

@@ -34,7 +34,7 @@ class Stratum:
 
 
 @dataclass(frozen=True, eq=False)
-class Design:
+class StudyDesign:
     """`strata` run from the coarsest, and `labels` are the columns that only name units or blocks."""
 
     strata: tuple[Stratum, ...] = ()
@@ -46,7 +46,7 @@ class Design:
         return self.levels.get(column)
 
 
-def find_design(table: Table, response: str, predictors: Sequence[str], validation: Validation) -> Design:
+def find_design(table: Table, response: str, predictors: Sequence[str], validation: Validation) -> StudyDesign:
     """The groups that validation keeps whole or noticed, the columns that name units, and any whole plots in blocks."""
     used = [table.column(name) for name in predictors]
     apart = {response, validation.test_column, validation.fold_column}
@@ -68,7 +68,7 @@ def find_design(table: Table, response: str, predictors: Sequence[str], validati
         for column in used
         if stratum.count < own.get(column.name, np.inf) and is_constant_within(column, stratum.labels)
     }
-    return Design(tuple(strata), labels, levels)
+    return StudyDesign(tuple(strata), labels, levels)
 
 
 def _distinct(strata: Sequence[Stratum]) -> list[Stratum]:

@@ -10,7 +10,7 @@ from reporter.study.sample import Fold, Sample
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
+class SplitUnits:
     """`of_row` numbers each row's unit from 0. The other arrays have one entry a unit."""
 
     of_row: np.ndarray
@@ -19,7 +19,7 @@ class Units:
     strata: np.ndarray
 
     @classmethod
-    def of(cls, labels: np.ndarray, keys: np.ndarray, strata: np.ndarray) -> "Units":
+    def of(cls, labels: np.ndarray, keys: np.ndarray, strata: np.ndarray) -> "SplitUnits":
         """From one label, key and stratum a row. A unit takes the lowest key and stratum of its rows."""
         _, of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
         unit_keys = np.full(len(sizes), np.iinfo(np.uint64).max, np.uint64)
@@ -31,11 +31,11 @@ class Units:
     def __len__(self) -> int:
         return len(self.sizes)
 
-    def take(self, rows: np.ndarray, stratify_by: Sample | None = None) -> "Units":
+    def take(self, rows: np.ndarray, stratify_by: Sample | None = None) -> "SplitUnits":
         """The units of these rows. Strata drawn afresh from a sample's response owe nothing to the other rows."""
         units = self.of_row[rows]
         strata = self.strata[units] if stratify_by is None else stratify_by.kind.strata(stratify_by.y[rows])
-        return Units.of(units, self.keys[units], strata)
+        return SplitUnits.of(units, self.keys[units], strata)
 
     def queue(self, seed: int, largest: float = np.inf) -> tuple[np.ndarray, np.ndarray]:
         """For each unit, the rows up to its middle with its stratum in seeded order, and the stratum's rows.
@@ -49,7 +49,7 @@ class Units:
         return middles - (np.cumsum(totals) - totals)[self.strata], totals[self.strata]
 
 
-def deal_test(units: Units, share: float, seed: int) -> np.ndarray:
+def deal_test(units: SplitUnits, share: float, seed: int) -> np.ndarray:
     """Whether each row is a test row. As in caret, a stratum of n rows keeps ceil((1 − share) n) for training.
 
     A stratum also keeps two units where it has them, so that every training fold can hold a rare class.
@@ -67,7 +67,7 @@ def deal_test(units: Units, share: float, seed: int) -> np.ndarray:
     return chosen[units.of_row]
 
 
-def deal_folds(units: Units, count: int, repeats: int, seed: int) -> tuple[Fold, ...]:
+def deal_folds(units: SplitUnits, count: int, repeats: int, seed: int) -> tuple[Fold, ...]:
     """`count` folds of about equal size in each repeat, with each stratum spread evenly over them."""
     labels = [_fold_labels(units, count, tasks.seed_for(seed, "folds", repeat)) for repeat in range(repeats)]
     return tuple(fold for repeat, label in enumerate(labels) for fold in folds_from(label[units.of_row], repeat))
@@ -78,7 +78,7 @@ def folds_from(labels: np.ndarray, repeat: int = 0) -> tuple[Fold, ...]:
     return tuple(Fold(np.flatnonzero(labels != k), np.flatnonzero(labels == k), repeat) for k in np.unique(labels))
 
 
-def _fold_labels(units: Units, count: int, seed: int) -> np.ndarray:
+def _fold_labels(units: SplitUnits, count: int, seed: int) -> np.ndarray:
     middles, totals = units.queue(seed)
     order = np.argsort(middles / totals, kind="stable")
     labels = np.empty(len(units), np.intp)

@@ -13,7 +13,7 @@ from reporter.study.kinds import Classes
 from reporter.study.related import periods, space
 from reporter.study.related.structure import FLAGS, Structure
 from reporter.study.sample import Fold, Sample
-from reporter.study.splits.assignment import Units, deal_folds, deal_test, folds_from
+from reporter.study.splits.assignment import SplitUnits, deal_folds, deal_test, folds_from
 from reporter.study.splits.given import given_folds, given_test
 from reporter.tables.table import Table
 
@@ -91,14 +91,14 @@ def make_plan(table: Table, sample: Sample, structure: Structure, settings: Mode
     return Plan(train, test, folds, labels, folds_by == "random", record)
 
 
-def independent_units(table: Table, sample: Sample, copies: bool = True) -> Units:
+def independent_units(table: Table, sample: Sample, copies: bool = True) -> SplitUnits:
     """The units of a random split: single rows, each with its copies."""
-    return Units.of(
+    return SplitUnits.of(
         duplicate_units(sample) if copies else np.arange(len(sample)), row_keys(table), sample.kind.strata(sample.y)
     )
 
 
-def _find_units(table: Table, sample: Sample, structure: Structure, times: np.ndarray | None) -> Units:
+def _find_units(table: Table, sample: Sample, structure: Structure, times: np.ndarray | None) -> SplitUnits:
     if times is not None:
         keys = group_keys([table.column(structure.columns[0])])
     elif structure.relation == "group":
@@ -107,7 +107,7 @@ def _find_units(table: Table, sample: Sample, structure: Structure, times: np.nd
         x, y = (table.column(name).values for name in structure.columns)
         groups = _groups(table, sample, structure.whole) if structure.whole else None
         keys = space.area_keys(space.to_points(x, y, structure.spherical), groups)
-    units = Units.of(keys, keys, _rare_class_strata(sample, keys))
+    units = SplitUnits.of(keys, keys, _rare_class_strata(sample, keys))
     _require_units(len(units), structure)
     return units
 
@@ -130,7 +130,7 @@ def _rare_class_strata(sample: Sample, keys: np.ndarray) -> np.ndarray:
 
 
 def _choose_test(
-    table: Table, units: Units, times: np.ndarray | None, structure: Structure, settings: Modelling
+    table: Table, units: SplitUnits, times: np.ndarray | None, structure: Structure, settings: Modelling
 ) -> tuple[np.ndarray, tuple[Note, ...]]:
     none = np.zeros(len(table), bool)
     if settings.test_column:
@@ -145,7 +145,7 @@ def _choose_test(
         # The user's folds may follow groups or areas, which a random choice of test rows would cut through.
         labels = given_folds(table.column(settings.fold_column), np.arange(len(table)))
         keys = group_keys([table.column(settings.fold_column)])
-        folds = Units.of(labels, keys, np.zeros(len(table), np.intp))
+        folds = SplitUnits.of(labels, keys, np.zeros(len(table), np.intp))
         return deal_test(folds, settings.test_size, settings.seed) if len(folds) > 2 else none, ()
     if times is not None and len(units) > MIN_UNITS:
         return periods.latest(times, settings.test_size), ()
@@ -155,7 +155,7 @@ def _choose_test(
 
 
 def _choose_folds(
-    table: Table, train: np.ndarray, units: Units, times: np.ndarray | None, settings: Modelling
+    table: Table, train: np.ndarray, units: SplitUnits, times: np.ndarray | None, settings: Modelling
 ) -> tuple[Fold, ...]:
     if settings.fold_column:
         return folds_from(given_folds(table.column(settings.fold_column), train))

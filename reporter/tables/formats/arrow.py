@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reporter.tables import limits
-from reporter.tables.raw import Cells, RawColumn, RawTable, dates, integers, logical, nested, number_text, recode
+from reporter.tables.raw import RawColumn, RawTable, TextCells, dates, integers, logical, nested, number_text, recode
 from reporter.tables.table import Column
 
 _PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
@@ -30,9 +30,9 @@ def to_numpy(array: pa.Array | pa.ChunkedArray, dtype: type, gap: float) -> np.n
     return values
 
 
-def cells_from(name: str, strings: pa.Array) -> Cells:
+def cells_from(name: str, strings: pa.Array) -> TextCells:
     encoded = pc.dictionary_encode(strings)
-    return Cells(name, encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32, -1), declared=True)
+    return TextCells(name, encoded.dictionary.to_pylist(), to_numpy(encoded.indices, np.int32, -1), declared=True)
 
 
 def column_from(name: str, array: pa.Array) -> RawColumn | None:
@@ -48,7 +48,7 @@ def column_from(name: str, array: pa.Array) -> RawColumn | None:
     if types.is_integer(kind):
         return integers(name, to_numpy(array, np.dtype(str(kind)).type, 0), missing)
     if types.is_decimal(kind) and (np.abs(_floats(array)) >= 2**53).any():
-        return Cells.of(name, (None if v is None else re.sub(r"\.0*$", "", f"{v:f}") for v in array.to_pylist()))
+        return TextCells.of(name, (None if v is None else re.sub(r"\.0*$", "", f"{v:f}") for v in array.to_pylist()))
     if types.is_floating(kind) or types.is_decimal(kind) or types.is_null(kind):
         return Column(name, "numeric", _floats(array))
     if types.is_date(kind):
@@ -84,7 +84,9 @@ def _floats(array: pa.Array) -> np.ndarray:
 
 
 def _factor(name: str, array: pa.DictionaryArray) -> Column:
-    levels = Cells.of(name, (number_text(v) if isinstance(v, float) else str(v) for v in array.dictionary.to_pylist()))
+    levels = TextCells.of(
+        name, (number_text(v) if isinstance(v, float) else str(v) for v in array.dictionary.to_pylist())
+    )
     values = recode(to_numpy(array.indices.cast(pa.int32()), np.int32, -1), levels.values)
     return Column(name, "ordered" if array.type.ordered else "categorical", values, tuple(levels.texts))
 

@@ -11,7 +11,7 @@ from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.tables.formats.header import Header, filled, is_heading, is_value, value_columns, words_in
 from reporter.tables.formats.totals import TOTAL_WORDS, group_rows, summary_rows
-from reporter.tables.raw import Cells, RawColumn, RawTable, number_text
+from reporter.tables.raw import RawColumn, RawTable, TextCells, number_text
 from reporter.tables.table import fold
 from reporter.tables.types.dates import is_date
 from reporter.tables.types.missing_values import is_gap_among_numbers
@@ -87,13 +87,13 @@ def _filled_down(columns: list[RawColumn], rows: np.ndarray) -> list[RawColumn]:
         if not 1 < len(starts) <= len(rows) / 2 or not np.isin(parents, starts).all():
             break
         sizes, keys = np.diff(np.searchsorted(rows, starts), append=len(rows)), column.values[starts]
-        texts = [column.texts[key] for key in keys] if isinstance(column, Cells) else keys.tolist()
+        texts = [column.texts[key] for key in keys] if isinstance(column, TextCells) else keys.tolist()
         in_order, within = texts == sorted(texts), np.searchsorted(parents, starts, "right").tolist()
         repeated = len(set(zip(within, texts, strict=True))) < len(texts)
         if (
             repeated
             or (sizes == 1).mean() > 0.3
-            or not (in_order or (isinstance(column, Cells) and not column.declared))
+            or not (in_order or (isinstance(column, TextCells) and not column.declared))
         ):
             break
         sure = (in_order and len(texts) > 3) or np.ptp(sizes) == 0
@@ -106,7 +106,7 @@ def _filled_down(columns: list[RawColumn], rows: np.ndarray) -> list[RawColumn]:
 
 
 def _blank(column: RawColumn) -> np.ndarray:
-    if isinstance(column, Cells):
+    if isinstance(column, TextCells):
         if all(map(str.strip, column.texts)):
             return column.values < 0
         has_text = np.fromiter(map(bool, map(str.strip, column.texts)), bool, len(column.texts))
@@ -117,7 +117,7 @@ def _blank(column: RawColumn) -> np.ndarray:
 def _repeated_headers(columns: Sequence[RawColumn]) -> np.ndarray:
     repeats = np.ones(len(columns[0].values), bool)
     for column in columns:
-        if not isinstance(column, Cells) or column.name not in column.texts:
+        if not isinstance(column, TextCells) or column.name not in column.texts:
             return np.zeros_like(repeats)
         repeats &= column.values == column.texts.index(column.name)
     return repeats
@@ -125,7 +125,7 @@ def _repeated_headers(columns: Sequence[RawColumn]) -> np.ndarray:
 
 def _cell(column: RawColumn, row: int) -> str:
     value = column.values[row]
-    if isinstance(column, Cells):
+    if isinstance(column, TextCells):
         return column.texts[value].strip() if value >= 0 else ""
     return "" if np.isnan(value) else number_text(value)
 
@@ -173,6 +173,6 @@ def _foot(columns: Sequence[RawColumn], rows: np.ndarray, counts: np.ndarray, be
 
 def _holds_sums(columns: Sequence[RawColumn], rows: np.ndarray) -> bool:
     """Whether every number in the last row is the sum of the many above it, which vary."""
-    summed = [c.values[rows] for c in columns if not isinstance(c, Cells) and not np.isnan(c.values[rows[-1]])]
+    summed = [c.values[rows] for c in columns if not isinstance(c, TextCells) and not np.isnan(c.values[rows[-1]])]
     varied = any(len(np.unique(values)) > 5 and values[-1] != 0 for values in summed)
     return varied and all(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4) for values in summed)

@@ -9,7 +9,7 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.tables import limits
-from reporter.tables.raw import Cells, RawColumn, RawTable, logical, nested, number_text
+from reporter.tables.raw import RawColumn, RawTable, TextCells, logical, nested, number_text
 from reporter.tables.table import Column
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def column_of(name: str, values: Sequence[Any], declared: bool) -> RawColumn | N
         numbers = np.array(values, np.float64)
         if float in kinds or not (np.abs(numbers) >= 2**53).any():
             return Column(name, "numeric", numbers)
-    return Cells.of(
+    return TextCells.of(
         name, (None if value is None else cell_text(value) for value in values), declared and kinds == {str}
     )
 
@@ -103,5 +103,5 @@ def _series(name: str, series: "pd.Series") -> RawColumn | None:
     except (pa.ArrowException, OverflowError):  # Values of several types.
         return column_of(name, series.astype(object).where(series.notna(), None).tolist(), True)
     if series.dtype == object and isinstance(array.type, pa.BaseExtensionType):  # Such as UUIDs.
-        return Cells.of(name, series.map(str, na_action="ignore").where(series.notna(), None), True)
+        return TextCells.of(name, series.map(str, na_action="ignore").where(series.notna(), None), True)
     return column_from(name, array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)

@@ -11,9 +11,9 @@ from reporter.settings import Reading
 from reporter.tables import limits
 from reporter.tables.formats.r_stream import RValue, parse_r
 from reporter.tables.raw import (
-    Cells,
     RawColumn,
     RawTable,
+    TextCells,
     choose,
     dates,
     integers,
@@ -45,7 +45,7 @@ def read_r(content: bytes, settings: Reading) -> RawTable:
 def _index(table: RValue) -> Iterator[tuple[str, RValue]]:
     """The times of an xts, zoo or ts matrix. xts keeps seconds, whatever their class was."""
     if index := table.attributes.get("index"):
-        posix = {"class": RValue("STR", Cells.of("", ["POSIXct"]))} if "xts" in table.texts("class") else {}
+        posix = {"class": RValue("STR", TextCells.of("", ["POSIXct"]))} if "xts" in table.texts("class") else {}
         yield "index", replace(index, attributes=index.attributes | posix)
     elif "tsp" in table.attributes:
         start, _, frequency = table.attributes["tsp"].data
@@ -126,7 +126,7 @@ def _values(name: str, value: RValue) -> RawColumn | None:
     if value.type == "LGL":
         return logical(name, numbers, np.isnan(numbers))
     if "factor" in classes:
-        levels = Cells.of(name, (EXPLICIT_MISSING if level is None else level for level in value.texts("levels")))
+        levels = TextCells.of(name, (EXPLICIT_MISSING if level is None else level for level in value.texts("levels")))
         values = recode(np.nan_to_num(numbers).astype(np.int32) - 1, levels.values)
         return Column(name, "ordered" if "ordered" in classes else "categorical", values, tuple(levels.texts))
     if "Date" in classes:
@@ -141,7 +141,7 @@ def _values(name: str, value: RValue) -> RawColumn | None:
 
 def _labelled(column: RawColumn, value: RValue) -> RawColumn:
     extras = value.attributes
-    if isinstance(column, Cells):
+    if isinstance(column, TextCells):
         declared = set(value.texts("na_values"))
         kept = (-1 if text in declared else i for i, text in enumerate(column.texts))
         column = replace(column, values=recode(column.values, kept))

@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.tables import limits
-from reporter.tables.raw import Cells, number_text
+from reporter.tables.raw import TextCells, number_text
 
 _STRINGS, _WEAK, _RAW = 16, 23, 24
 _LATIN1, _UTF8 = 1 << 2, 1 << 3
@@ -28,7 +28,7 @@ class RValue:
         return self.attributes[attribute].strings() if attribute in self.attributes else []
 
     def strings(self) -> list[str | None]:
-        if not isinstance(self.data, Cells):
+        if not isinstance(self.data, TextCells):
             return []
         return [self.data.texts[i] if i >= 0 else None for i in self.data.values.tolist()]
 
@@ -113,7 +113,7 @@ def parse_r(content: bytes, encoding: str | None) -> RValue:
     if not content.startswith(b"RD"):
         return simplifier.value(parsed.object)
     objects = simplifier.pairs(parsed.object)
-    return RValue("VEC", list(objects.values()), {"names": RValue("STR", Cells.of("", objects))})
+    return RValue("VEC", list(objects.values()), {"names": RValue("STR", TextCells.of("", objects))})
 
 
 @dataclass(frozen=True)
@@ -147,11 +147,11 @@ class _Simplifier:
         name = (item.referenced_object or item).value
         return self._texts([name.info.gp], [name.value])[0] or ""
 
-    def _cells(self, strings: Any) -> Cells:
+    def _cells(self, strings: Any) -> TextCells:
         if not isinstance(strings, _Strings):
             strings = _Strings([s.info.gp for s in strings], [s.value for s in strings], list(range(len(strings))))
-        cells = Cells.of("", self._texts(strings.flags, strings.distinct))
-        return Cells("", cells.texts, cells.values[np.array(strings.values, np.intp)], declared=True)
+        cells = TextCells.of("", self._texts(strings.flags, strings.distinct))
+        return TextCells("", cells.texts, cells.values[np.array(strings.values, np.intp)], declared=True)
 
     def _texts(self, flags: list[int], strings: list[bytes | None]) -> list[str | None]:
         """R marks a string as UTF-8 or Latin-1, or leaves it in the encoding of the machine that wrote it."""
@@ -180,4 +180,4 @@ class _Simplifier:
         if name != "deferred_string":
             return RValue(inner.type, inner.data, extras)
         numbers = np.ma.filled(inner.data.astype(np.float64), np.nan).tolist()
-        return RValue("STR", Cells.of("", (None if x != x else number_text(x) for x in numbers), True), extras)
+        return RValue("STR", TextCells.of("", (None if x != x else number_text(x) for x in numbers), True), extras)

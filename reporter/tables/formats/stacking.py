@@ -8,7 +8,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.tables.formats.objects import cell_text
-from reporter.tables.raw import Cells, RawColumn, RawTable, recode
+from reporter.tables.raw import RawColumn, RawTable, TextCells, recode
 from reporter.tables.table import Column, find_name
 
 
@@ -39,7 +39,7 @@ def _stacked(pieces: Sequence[RawColumn]) -> RawColumn:
     if kinds in ({"numeric"}, {"date"}):
         return replace(pieces[0], values=np.concatenate([piece.values for piece in pieces]))
     cells = [_as_cells(piece) for piece in pieces]
-    texts = Cells.of("", (text for piece in cells for text in piece.texts))
+    texts = TextCells.of("", (text for piece in cells for text in piece.texts))
     targets = np.split(texts.values, np.cumsum([len(piece.texts) for piece in cells]))
     values = np.concatenate([recode(piece.values, part) for piece, part in zip(cells, targets, strict=False)])
     if isinstance(pieces[0], Column) and len(kinds) == 1:
@@ -47,12 +47,12 @@ def _stacked(pieces: Sequence[RawColumn]) -> RawColumn:
     return replace(cells[0], texts=texts.texts, values=values, declared=all(piece.declared for piece in cells))
 
 
-def _as_cells(column: RawColumn) -> Cells:
-    if isinstance(column, Cells):
+def _as_cells(column: RawColumn) -> TextCells:
+    if isinstance(column, TextCells):
         return column
     if column.kind in ("numeric", "date"):
         texts = (
             None if gap else cell_text(value) for value, gap in zip(column.values.tolist(), column.missing, strict=True)
         )
-        return replace(Cells.of(column.name, texts), label=column.label, unit=column.unit)
-    return Cells(column.name, list(column.levels), column.values, label=column.label)
+        return replace(TextCells.of(column.name, texts), label=column.label, unit=column.unit)
+    return TextCells(column.name, list(column.levels), column.values, label=column.label)

@@ -13,7 +13,7 @@ from reporter.errors import InputError
 from reporter.settings import Reading
 from reporter.tables import limits
 from reporter.tables.formats.objects import column_of
-from reporter.tables.raw import Cells, RawColumn, RawTable, dates, number_text
+from reporter.tables.raw import RawColumn, RawTable, TextCells, dates, number_text
 from reporter.tables.table import Column
 from reporter.tables.types.labelled import with_labels, without_declared
 
@@ -78,7 +78,7 @@ def _column(name: str, values: list[Any], meta: Any, format: str) -> RawColumn |
     column = column_of(name, [None if value in gaps or value != value else value for value in values], declared=True)
     if column is None:
         return None
-    if not isinstance(column, Cells):
+    if not isinstance(column, TextCells):
         column = without_declared(column, [span for span in ranges if not isinstance(span[0], str)])
         column = _timed(column, meta.original_variable_types.get(name) or "", format)
     labels = meta.variable_value_labels.get(name, {})

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reporter.tables.raw import Cells, RawColumn
+from reporter.tables.raw import RawColumn, TextCells
 from reporter.tables.types import numbers
 
 TOTAL_WORDS = (
@@ -36,10 +36,10 @@ def summary_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -
 
 def group_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> np.ndarray:
     """Rows with no telling label that head the whole table's groups and hold their sums, as in a pivot table."""
-    if not isinstance(columns[0], Cells) or not 8 <= len(rows) <= _MOST_PIVOTED:
+    if not isinstance(columns[0], TextCells) or not 8 <= len(rows) <= _MOST_PIVOTED:
         return rows[:0]
     amounts = [
-        c for c in columns[1:_MOST_COLUMNS] if not isinstance(c, Cells) or any(map(numbers.is_number, c.texts[:3]))
+        c for c in columns[1:_MOST_COLUMNS] if not isinstance(c, TextCells) or any(map(numbers.is_number, c.texts[:3]))
     ]
     values = np.nan_to_num([_numbers(column.take(rows), decimal) for column in amounts], posinf=0, neginf=0).T
     heads, at = [], 0
@@ -53,9 +53,9 @@ def group_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> 
     return rows[heads] if at == len(rows) and 1 < len(heads) < 0.4 * len(rows) else rows[:0]
 
 
-def _labelled(columns: Sequence[RawColumn], rows: np.ndarray) -> Iterator[tuple[Cells, np.ndarray]]:
+def _labelled(columns: Sequence[RawColumn], rows: np.ndarray) -> Iterator[tuple[TextCells, np.ndarray]]:
     """The rows that each column labels as totals, and those that the first column of text leaves blank."""
-    texts = [column for column in columns if isinstance(column, Cells) and len(column.texts) <= _MOST_TEXTS]
+    texts = [column for column in columns if isinstance(column, TextCells) and len(column.texts) <= _MOST_TEXTS]
     for column in texts:
         if _LABEL.search("\n".join(column.texts).lower()):
             labels = [i for i, text in enumerate(column.texts) if _LABEL.search(text.lower())]
@@ -65,7 +65,7 @@ def _labelled(columns: Sequence[RawColumn], rows: np.ndarray) -> Iterator[tuple[
 
 
 def _numbers(column: RawColumn, decimal: str) -> np.ndarray:
-    if not isinstance(column, Cells):
+    if not isinstance(column, TextCells):
         return column.numbers()
     found = [numbers.written(text.strip()) for text in column.texts[:_MOST_TEXTS]]
     return numbers.values_with([*found, None], decimal)[np.minimum(column.values, len(found))]

@@ -22,13 +22,13 @@ _INSTALL = "Install it with: pip install sqlalchemy (and for PostgreSQL: pip ins
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class QueryResult:
     names: list[str]
     rows: list[tuple[Any, ...]]
     sha256: str
 
 
-def run_query(reading: "Reading") -> Answer:
+def run_query(reading: "Reading") -> QueryResult:
     """The rows of `reading.query` or `reading.table`, within `reading.timeout` seconds whatever the driver."""
     if bool(reading.query) == bool(reading.table):
         raise InputError("a database needs either --table or --query.")
@@ -36,7 +36,7 @@ def run_query(reading: "Reading") -> Answer:
         import sqlalchemy
     except ImportError as error:
         raise ReporterError(f"Reading from a database needs SQLAlchemy. {_INSTALL}") from error
-    answer: Future[Answer] = Future()
+    answer: Future[QueryResult] = Future()
     # A daemon, so that a driver stuck on a silent server cannot keep the process alive.
     threading.Thread(target=_answer, args=(answer, reading), daemon=True).start()
     try:
@@ -51,7 +51,7 @@ def run_query(reading: "Reading") -> Answer:
     raise InputError(f"{problem.rstrip('.')}.")
 
 
-def _answer(answer: Future[Answer], reading: "Reading") -> None:
+def _answer(answer: Future[QueryResult], reading: "Reading") -> None:
     try:
         with _engine(reading).connect() as connection:
             answer.set_result(_fetch(_execute(connection, reading)))
@@ -100,7 +100,7 @@ def _execute(connection: "Connection", reading: "Reading") -> "CursorResult[Any]
     return connection.execute(select(literal_column("*")).select_from(table).order_by(*table.primary_key))
 
 
-def _fetch(result: "CursorResult[Any]") -> Answer:
+def _fetch(result: "CursorResult[Any]") -> QueryResult:
     """The fingerprint sums the rows' hashes, since a database may return the same rows in another order."""
     names, rows, total, size = list(result.keys()), [], 0, 0
     while batch := result.fetchmany(_BATCH):
@@ -111,4 +111,4 @@ def _fetch(result: "CursorResult[Any]") -> Answer:
             rows.append(row)
         limits.check_shape(len(rows), len(names))
         limits.check_bytes(size, "the result is")
-    return Answer(names, rows, hashlib.sha256(repr((names, total)).encode()).hexdigest())
+    return QueryResult(names, rows, hashlib.sha256(repr((names, total)).encode()).hexdigest())

@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from reporter.tables.raw import Cells
+from reporter.tables.raw import TextCells
 from reporter.tables.table import Column
 from reporter.tables.types import missing_values, naming, numbers
 from reporter.tables.types.cells import (
@@ -26,7 +26,7 @@ def is_amount(text: str) -> bool:
     return numbers.is_number(text) or bool(numbers.limit(text)[0]) or missing_values.is_non_detect(text)
 
 
-def has_meaning(text: str, cells: Cells, hints: Hints) -> bool:
+def has_meaning(text: str, cells: TextCells, hints: Hints) -> bool:
     """Whether a usual spelling of missing is a value here: ND among concentrations, which reach down towards zero, or
     a dash in accounts, which bracket their negatives and never write 0."""
     dash = text in ("-", "–")
@@ -44,7 +44,7 @@ def has_meaning(text: str, cells: Cells, hints: Hints) -> bool:
     return bool(common and len(values) > 3 and 0 <= values.min() <= np.median(values) / 2)
 
 
-def as_numbers(cells: Cells, hints: Hints) -> Column | None:
+def as_numbers(cells: TextCells, hints: Hints) -> Column | None:
     probe = probe_of(cells)
     if hints.kind == "date" or (not hints.kind and (_are_codes(cells) or 2 * sum(map(is_amount, probe)) < len(probe))):
         return None
@@ -88,7 +88,7 @@ def as_numbers(cells: Cells, hints: Hints) -> Column | None:
     return column.noting("unit_removed", unit=unit) if unit else column
 
 
-def _with_limits(cells: Cells, hints: Hints) -> tuple[list[numbers.Written | None], np.ndarray]:
+def _with_limits(cells: TextCells, hints: Hints) -> tuple[list[numbers.WrittenNumber | None], np.ndarray]:
     """Each text's number, and < or > if that is a limit, ? for a non-detect that gives none, and - for a dash.
 
     Among measurements, <0.5 is a low value: as missing it would be filled in with a typical one. Beside a few whole
@@ -104,7 +104,7 @@ def _with_limits(cells: Cells, hints: Hints) -> tuple[list[numbers.Written | Non
     return found, sides
 
 
-def _decimal(found: list[numbers.Written], hints: Hints) -> tuple[str, bool]:
+def _decimal(found: list[numbers.WrittenNumber], hints: Hints) -> tuple[str, bool]:
     """The decimal mark by the column's numbers, their spread, or the rest of the file; and whether it is assumed."""
     if mark := hints.decimal if hints.imposed else numbers.evident_decimal(found):
         return mark, False
@@ -120,7 +120,7 @@ def _decimal(found: list[numbers.Written], hints: Hints) -> tuple[str, bool]:
     return hints.decimal or hints.likely_decimal, not hints.decimal
 
 
-def _are_codes(cells: Cells) -> bool:
+def _are_codes(cells: TextCells) -> bool:
     """Digits that name rather than count: padded with zeros, too long for a float, or few and marked as text.
 
     Where 7 goes unpadded, 00 or 07 is a slip.
@@ -136,7 +136,7 @@ def _are_codes(cells: Cells) -> bool:
     return width > 2 or sum(text.isdigit() and len(text) < width for text in cells.texts) <= len(codes)
 
 
-def _one_unit(units: Counter[str | None], cells: Cells, hints: Hints) -> tuple[str | None, set[str | None]]:
+def _one_unit(units: Counter[str | None], cells: TextCells, hints: Hints) -> tuple[str | None, set[str | None]]:
     """The column's unit, and those that its numbers may have: only the commonest, or lack of one, but a currency sign
     may be left off. A few values such as "10 mg" are levels."""
     if currency := next((unit for unit, _ in units.most_common() if numbers.is_currency(unit)), None):

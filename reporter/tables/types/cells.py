@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reporter.results.base import ColumnKind
-from reporter.tables.raw import Cells, recode
+from reporter.tables.raw import TextCells, recode
 from reporter.tables.table import Column
 from reporter.tables.types.levels import evident_order
 
@@ -37,30 +37,30 @@ class Hints:
         return self.like.noted(code).get(key) if self.like else None
 
 
-def respelled(cells: Cells, texts: list[str]) -> Cells:
-    merged = Cells.of(cells.name, texts)
+def respelled(cells: TextCells, texts: list[str]) -> TextCells:
+    merged = TextCells.of(cells.name, texts)
     return replace(cells, texts=merged.texts, values=recode(cells.values, merged.values))
 
 
-def without_texts(cells: Cells, missing: frozenset[str]) -> Cells:
+def without_texts(cells: TextCells, missing: frozenset[str]) -> TextCells:
     """With these texts made missing."""
     if not missing or missing.isdisjoint(cells.texts):
         return cells
     return keeping(cells, ~np.fromiter(map(missing.__contains__, cells.texts), bool, len(cells.texts)))
 
 
-def keeping(cells: Cells, kept: np.ndarray) -> Cells:
+def keeping(cells: TextCells, kept: np.ndarray) -> TextCells:
     if kept.all():
         return cells
     targets = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1).astype(np.int32)
     return replace(cells, texts=list(compress(cells.texts, kept.tolist())), values=targets[cells.values])
 
 
-def probe_of(cells: Cells) -> list[str]:
+def probe_of(cells: TextCells) -> list[str]:
     return cells.texts[:: max(1, len(cells.texts) // PROBE)]
 
 
-def mostly_read(cells: Cells, read: np.ndarray) -> bool:
+def mostly_read(cells: TextCells, read: np.ndarray) -> bool:
     """Whether the texts that were not `read` are slips or a few remarks, rather than levels in their own right."""
     counts = cells.counts()
     share = counts[~read].sum() / max(1, counts.sum())
@@ -70,7 +70,7 @@ def mostly_read(cells: Cells, read: np.ndarray) -> bool:
     return share == 0 or (slip and not evident_order(cells.texts))
 
 
-def column_for(cells: Cells, kind: ColumnKind, values: np.ndarray) -> Column:
+def column_for(cells: TextCells, kind: ColumnKind, values: np.ndarray) -> Column:
     """One value for each distinct text, spread over the rows, with a note of the texts that gave none."""
     gap = np.array([np.datetime64("NaT", "s") if kind == "date" else np.nan])
     column = Column(cells.name, kind, np.concatenate([values, gap])[cells.values])

@@ -11,7 +11,7 @@ import numpy as np
 from reporter.errors import InputError, suggestion
 from reporter.results.base import ColumnKind, Note
 from reporter.settings import Reading
-from reporter.tables.raw import Cells, RawColumn, RawTable, dates, recode
+from reporter.tables.raw import RawColumn, RawTable, TextCells, dates, recode
 from reporter.tables.table import Column, find_name
 from reporter.tables.types import naming, numbers
 from reporter.tables.types.cells import FEW, Hints
@@ -60,7 +60,7 @@ def file_hints(raw: RawTable, settings: Reading) -> Hints:
 
 
 def _decimal_in_cells(raw: RawTable) -> str | None:
-    texts = (text for column in raw.columns if isinstance(column, Cells) for text in column.texts[:20])
+    texts = (text for column in raw.columns if isinstance(column, TextCells) for text in column.texts[:20])
     return numbers.evident_decimal(numbers.written(text.strip()) for text in texts)
 
 
@@ -77,7 +77,7 @@ def settle_all(raw: RawTable, hints: Hints, kinds: Mapping[str, ColumnKind]) -> 
 
 def settle(raw: RawColumn, hints: Hints) -> Column:
     """One column as the kind that was asked for or is evident, with no unused level and no infinite value."""
-    column = _typed(raw, hints) if isinstance(raw, Cells) else _converted(_without_listed(raw, hints), hints)
+    column = _typed(raw, hints) if isinstance(raw, TextCells) else _converted(_without_listed(raw, hints), hints)
     if column.kind == "numeric":
         column = _finite(_without_listed(column, hints))
         column = column if hints.kind else _as_named(column, hints)
@@ -87,7 +87,7 @@ def settle(raw: RawColumn, hints: Hints) -> Column:
     return without_codes(column, hints.literal or bool(hints.kind and not hints.like), known)
 
 
-def _typed(cells: Cells, hints: Hints) -> Column:
+def _typed(cells: TextCells, hints: Hints) -> Column:
     """Levels that are all numbers come in the order of their values."""
     if hints.kind == "date" and cells.texts and all(re.fullmatch(r"\d+(\.\d+)?|NA|", text) for text in cells.texts):
         return _converted(type_cells(cells, replace(hints, kind="numeric")), hints)
@@ -145,12 +145,12 @@ def _converted(column: Column, hints: Hints) -> Column:
         days = (
             None if text == "NaT" else text.removesuffix("T00:00:00") for text in column.values.astype(str).tolist()
         )
-        return type_cells(replace(Cells.of(column.name, days), label=column.label), hints)
+        return type_cells(replace(TextCells.of(column.name, days), label=column.label), hints)
     if kind not in ("numeric", "date"):
         return replace(column, kind=kind)
     codes = {"FALSE": "0", "TRUE": "1"} | {level: code for code, level in column.aliases.items()}
     texts = [codes.get(level, level) for level in column.levels]
-    return type_cells(Cells(column.name, texts, column.values, label=column.label), hints)
+    return type_cells(TextCells(column.name, texts, column.values, label=column.label), hints)
 
 
 def _numbers_as_dates(column: Column, hints: Hints) -> Column:
@@ -162,7 +162,7 @@ def _numbers_as_dates(column: Column, hints: Hints) -> Column:
         return replace(dates(column.name, column.values / (1000 if typical >= 1e11 else 1)), label=column.label)
     factor = as_factor(column)
     texts = [re.sub(r"^(\d{4})$", r"\1-01-01", level) for level in factor.levels]
-    return type_cells(Cells(column.name, texts, factor.values, label=column.label), hints)
+    return type_cells(TextCells(column.name, texts, factor.values, label=column.label), hints)
 
 
 def _finite(column: Column) -> Column:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.errors import InputError
-from reporter.tables.raw import Cells, recode
+from reporter.tables.raw import TextCells, recode
 from reporter.tables.table import Column, fold
 from reporter.tables.types import choices, dates, missing_values, naming
 from reporter.tables.types.amounts import CODE, as_numbers, has_meaning, is_amount
@@ -34,7 +34,7 @@ _LOOKS = {
 _PROTECTED = re.compile(r"=\"([^\"]*)\"|'([-+]?[0-9][0-9.,]*)")
 
 
-def type_cells(cells: Cells, hints: Hints) -> Column:
+def type_cells(cells: TextCells, hints: Hints) -> Column:
     """Numbers if nearly all cells are numbers, dates if nearly all are dates, and otherwise levels or free text."""
     cells = _trimmed(keeping(cells, cells.counts() > 0))
     cells = cells if all(cells.texts) else without_texts(cells, frozenset({""}))
@@ -52,7 +52,7 @@ def type_cells(cells: Cells, hints: Hints) -> Column:
     return column.noting("listed_missing", count=listed) if listed else column
 
 
-def _as_values(cells: Cells, hints: Hints) -> Column | None:
+def _as_values(cells: TextCells, hints: Hints) -> Column | None:
     if not hints.kind and cells.texts and not any(map(_is_value, probe_of(cells))):
         return None
     gaps = filter(missing_values.is_gap_among_numbers, cells.texts)
@@ -73,7 +73,7 @@ def _is_value(text: str) -> bool:
     return is_amount(text) or dates.is_date(text) or not np.isnan(dates.hours(text)[0])
 
 
-def _trimmed(cells: Cells) -> Cells:
+def _trimmed(cells: TextCells) -> TextCells:
     """Without stray spaces, or the ="007" and '007 that keep a spreadsheet from dropping zeros."""
     texts = list(map(str.strip, cells.texts))
     joined = "".join(texts)
@@ -84,13 +84,13 @@ def _trimmed(cells: Cells) -> Cells:
     return cells if texts == cells.texts else respelled(cells, texts)
 
 
-def _noting_gaps(column: Column, before: Cells, after: Cells) -> Column:
+def _noting_gaps(column: Column, before: TextCells, after: TextCells) -> Column:
     """Blank and NA go without saying."""
     spellings = sorted(set(before.texts) - set(after.texts) - {"NA"}) if before is not after else []
     return column.noting("missing_spellings", spellings=[*spellings[:5]]) if spellings else column
 
 
-def _as_levels(cells: Cells, hints: Hints) -> Column:
+def _as_levels(cells: TextCells, hints: Hints) -> Column:
     spellings = frozenset() if hints.literal else missing_values.AMONG_WORDS - ({"NA"} if cells.declared else set())
     ambiguous = "NA" in spellings and "NA" in cells.texts and missing_values.na_is_a_code(set(cells.texts) - spellings)
     filled = without_texts(cells, spellings - {"NA"} if ambiguous else spellings)
@@ -121,7 +121,7 @@ def _noting_form(column: Column) -> Column:
     return column
 
 
-def _merge_spellings(cells: Cells) -> tuple[Cells, int]:
+def _merge_spellings(cells: TextCells) -> tuple[TextCells, int]:
     """Levels that differ only in case or spacing take the commonest spelling, unless nothing else does (AA, Aa, aa)."""
     keys = [fold(text) for text in cells.texts]
     if len(set(keys)) in (1, len(keys)):
@@ -132,7 +132,7 @@ def _merge_spellings(cells: Cells) -> tuple[Cells, int]:
     return respelled(cells, texts), len(texts) - len(commonest)
 
 
-def _factor(cells: Cells, hints: Hints) -> Column:
+def _factor(cells: TextCells, hints: Hints) -> Column:
     only = fold(cells.texts[0]) if len(cells.texts) == 1 and (cells.values < 0).any() else None
     # Survey tools fill a ticked cell with the choice that heads its column.
     if only and (only in _TICKS or f" {fold(cells.label or cells.name)}".endswith(f" {only}")):

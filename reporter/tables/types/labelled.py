@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.tables.raw import Cells, RawColumn, number_text, recode
+from reporter.tables.raw import RawColumn, TextCells, number_text, recode
 from reporter.tables.table import Column
 from reporter.tables.types.levels import evident_order
 from reporter.tables.types.missing_values import NON_ANSWER
@@ -23,14 +23,14 @@ def without_declared(column: Column, ranges: Sequence[tuple[float, float]]) -> C
 def as_factor(column: Column) -> Column:
     """A numeric column as levels in rising order."""
     distinct = np.unique(column.values[~column.missing])
-    names = Cells.of(column.name, map(number_text, distinct))
+    names = TextCells.of(column.name, map(number_text, distinct))
     positions = np.where(column.missing, -1, np.searchsorted(distinct, column.values))
     return replace(column, kind="categorical", values=recode(positions, names.values), levels=tuple(names.texts))
 
 
 def relabel(column: Column, labels: Mapping[str, str]) -> Column:
     """A factor with its levels renamed. Levels that get the same label become one."""
-    names = Cells.of(column.name, (labels.get(level, level) for level in column.levels))
+    names = TextCells.of(column.name, (labels.get(level, level) for level in column.levels))
     aliases = {**{code: labels.get(level, level) for code, level in column.aliases.items()}, **labels}
     return replace(column, values=recode(column.values, names.values), levels=tuple(names.texts), aliases=aliases)
 
@@ -57,7 +57,7 @@ def with_labels(column: RawColumn, labels: Mapping[str, str], ordinal: bool = Fa
     """A factor in the order of its codes if every value has a label. A scale with labels at its ends stays a number."""
     if not labels:
         return column
-    if isinstance(column, Cells):
+    if isinstance(column, TextCells):
         return relabel(Column(column.name, "categorical", column.values, tuple(column.texts)), labels)
     if column.kind != "numeric":
         return column

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.errors import InputError
-from reporter.tables.raw import Cells, RawColumn, recode
+from reporter.tables.raw import RawColumn, TextCells, recode
 from reporter.tables.table import Column, fold
 from reporter.tables.types import numbers
 from reporter.tables.types.cells import Hints
@@ -54,7 +54,7 @@ def _with_levels_of(column: Column, model: Column, hints: Hints) -> Column:
         return exact.get(text) or folded.get(fold(text)) or by_number.get(_number(text, hints.decimal or "."), text)  # type: ignore[arg-type]
 
     known = len(model.levels)
-    levels = Cells.of(model.name, [*model.levels, *map(match, column.levels)])
+    levels = TextCells.of(model.name, [*model.levels, *map(match, column.levels)])
     values = recode(column.values, levels.values[known:])
     if model.noted("missing_spellings"):
         gaps = [

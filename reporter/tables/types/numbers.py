@@ -46,7 +46,7 @@ _DIGITS = {".": _digits_pattern(".", ",' "), ",": _digits_pattern(",", ".' ")}
 _SEPARATORS = str.maketrans("", "", ".,' ")
 
 
-class Written(NamedTuple):
+class WrittenNumber(NamedTuple):
     """One number's value if the decimal mark is a point, and if it is a comma; None where it cannot be.
 
     What its `word` means, only the whole column can tell. `marked` says that it has a footnote.
@@ -71,34 +71,36 @@ def _value(digits: str, decimal: str, factor: float) -> float | None:
     return match and factor * float(f"0{match[1].translate(_SEPARATORS)}.{match[2] or ''}{match[3] or ''}")
 
 
-def written(text: str) -> Written | None:
+def written(text: str) -> WrittenNumber | None:
     """How `text` reads as a number, if it does. As in accounts, brackets and a trailing minus mean negative and a
     currency sign with a dash is zero. After a currency sign, k, M and B multiply."""
     if text.isascii() and text.isdigit():
-        return Written(float(text), float(text))
+        return WrittenNumber(float(text), float(text))
     if plain := _POINTED.fullmatch(text):
         before, digits, after = plain.groups()
-        return Written(float(digits.replace(",", "")), None, before or after, "," in digits)
+        return WrittenNumber(float(digits.replace(",", "")), None, before or after, "," in digits)
     text = text.translate(_PLAIN_SIGNS)
     if angle := _ANGLE.fullmatch(text):
         degrees = sum((_value(part or "", ".", 1) or 0) / 60**k for k, part in enumerate(angle.groups()[:3]))
         degrees *= -1 if angle[4] in "SW" else 1
-        return Written(degrees, degrees, "°")
+        return WrittenNumber(degrees, degrees, "°")
     if dash := _DASH.fullmatch(text):
-        return Written(0.0, 0.0, dash[1] or dash[2])
+        return WrittenNumber(0.0, 0.0, dash[1] or dash[2])
     match = _DRESSED.fullmatch(text)
     if not match:
-        return Written(np.inf, np.inf) if _INFINITE.fullmatch(text) else None
+        return WrittenNumber(np.inf, np.inf) if _INFINITE.fullmatch(text) else None
     signs, digits = match["sign"] + match["inner"] + match["close"] + match["end"], match["digits"]
     factor = (-1 if signs in ("-", "()") else 1) * _SCALES[(match["scale"] or "").lower()]
     point, comma = _value(digits, ".", factor), _value(digits, ",", factor)
     if signs not in ("", "+", "-", "()") or (point is None and comma is None):
         return None
     grouped = sum(map(digits.count, ".,' ")) > 1 or " " in digits or "'" in digits
-    return Written(point, comma, match["before"] or match["after"], grouped, match["word"] or "", bool(match["mark"]))
+    return WrittenNumber(
+        point, comma, match["before"] or match["after"], grouped, match["word"] or "", bool(match["mark"])
+    )
 
 
-def limit(text: str) -> tuple[str, Written | None]:
+def limit(text: str) -> tuple[str, WrittenNumber | None]:
     """The side, < or >, and the number of a limit such as <0.5 or "65 or older"."""
     for side, form in _LIMITS:
         if (match := form.fullmatch(text.translate(_PLAIN_SIGNS))) and (number := written(match[1])):
@@ -132,7 +134,7 @@ def is_currency(unit: str | None) -> bool:
     return re.fullmatch(_CURRENCY, unit or "") is not None
 
 
-def evident_decimal(numbers: Iterable[Written | None]) -> str | None:
+def evident_decimal(numbers: Iterable[WrittenNumber | None]) -> str | None:
     """The mark that most of the unambiguous numbers use. 1,234 and 1.234 say nothing."""
     votes = Counter(
         "," if number.point is None else "." for number in numbers if number and None in (number.point, number.comma)
@@ -140,7 +142,7 @@ def evident_decimal(numbers: Iterable[Written | None]) -> str | None:
     return votes.most_common(1)[0][0] if votes else None
 
 
-def decimal_by_spread(numbers: Collection[Written]) -> str | None:
+def decimal_by_spread(numbers: Collection[WrittenNumber]) -> str | None:
     """The mark that gives one plausible spread, where every number has no mark or three digits after it.
 
     Among fractions, whole numbers are rare and lie in the same range. Beside 910, 1.403 is therefore 1403.
@@ -158,7 +160,7 @@ def decimal_by_spread(numbers: Collection[Written]) -> str | None:
     )
 
 
-def values_with(numbers: Sequence[Written | None], decimal: str) -> np.ndarray:
+def values_with(numbers: Sequence[WrittenNumber | None], decimal: str) -> np.ndarray:
     """The values under one decimal mark, with NaN for other text. A number that can only be read the other way is."""
     pairs = np.array([(number.point, number.comma) if number else (None, None) for number in numbers], np.float64)
     first, second = pairs.reshape(-1, 2).T[:: 1 if decimal == "." else -1]

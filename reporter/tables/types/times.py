@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.errors import InputError
-from reporter.tables.raw import Cells
+from reporter.tables.raw import TextCells
 from reporter.tables.table import Column
 from reporter.tables.types import dates, naming
 from reporter.tables.types.cells import (
@@ -18,7 +18,7 @@ from reporter.tables.types.cells import (
 )
 
 
-def as_dates(cells: Cells, hints: Hints) -> Column | None:
+def as_dates(cells: TextCells, hints: Hints) -> Column | None:
     probe = probe_of(cells)
     if hints.kind == "numeric" or (not hints.kind and 2 * sum(map(dates.is_date, probe)) < len(probe)):
         return None
@@ -40,7 +40,7 @@ def as_dates(cells: Cells, hints: Hints) -> Column | None:
     return column.noting("swapped_dates", count=swapped) if swapped else column
 
 
-def _refuse_mixed_orders(cells: Cells, parsed: dates.Dates) -> None:
+def _refuse_mixed_orders(cells: TextCells, parsed: dates.Dates) -> None:
     """One impossible date is a slip; several that fit only the other order put every ambiguous date in doubt."""
     unread = [cells.texts[i] for i in np.flatnonzero(np.isnat(parsed.values))]
     other = dates.parse_dates(unread, "mdy" if parsed.order == "dmy" else "dmy")
@@ -52,7 +52,7 @@ def _refuse_mixed_orders(cells: Cells, parsed: dates.Dates) -> None:
         )
 
 
-def as_hours(cells: Cells, hints: Hints) -> Column | None:
+def as_hours(cells: TextCells, hints: Hints) -> Column | None:
     """A few values such as 6h and 24h are levels, and 5m alone may be metres."""
     probe = probe_of(cells)
     if hints.kind == "date" or 2 * np.isnan([dates.hours(text)[0] for text in probe]).sum() > len(probe):

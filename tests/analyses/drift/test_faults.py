@@ -5,7 +5,7 @@ import pytest
 from benchmarks.updates import FAULTS, examine, faults, simulate
 from reporter.analyses.drift.changes import with_changes
 from reporter.render.text.plain import render_text
-from reporter.results.changes import Changes, Fault, Period
+from reporter.results.changes import Changes, Fault, ProfilePeriod
 from reporter.runs.migration.changes import reshape
 from reporter.settings import Settings
 from reporter.tables.read import read_table
@@ -96,7 +96,7 @@ def test_a_profile_of_schema_1_still_shows_the_new_period(before):
 
 @pytest.mark.parametrize(("unit", "expected"), [("year", "2025"), ("week", "the week of 1 December 2025")])
 def test_a_period_is_named_in_its_own_unit(unit, expected):
-    fault = Fault(kind="period_missing", period=Period(start=20423, end=20423, unit=unit))
+    fault = Fault(kind="period_missing", period=ProfilePeriod(start=20423, end=20423, unit=unit))
     assert f"no rows for {expected}." in words([fault])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from reporter.models.explanatory.fitting import fit_explanatory
 from reporter.results.validation import Validation
 from reporter.study.kinds import Quantity
-from reporter.study.related.design import Design, Stratum
+from reporter.study.related.design import Stratum, StudyDesign
 from reporter.study.sample import Sample, Variable
 from reporter.study.series import Calendar, Series
 
@@ -24,7 +24,7 @@ def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, fo
     calendar = Calendar(unit="step", clock="number", start=0, step=1, season=season)
     study = SimpleNamespace(
         sample=Sample(x, y * 1.0, variables, rows, kind or Quantity(), **extras),
-        design=Design(tuple(Stratum((name,), labels) for name, labels in dict(strata).items())),
+        design=StudyDesign(tuple(Stratum((name,), labels) for name, labels in dict(strata).items())),
         plan=SimpleNamespace(record=Validation(scheme="random", train_rows=len(y), test_rows=0, folds=5)),
         series=None
         if period is None
