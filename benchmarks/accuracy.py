@@ -57,6 +57,8 @@ DESIGN = {
     "diamonds": Table("diamonds.rds", "price", False),
     "ames": Table("ames.csv", "SalePrice", False, "Order PID"),
     "bike_hour": Table("bike_hour.csv", "cnt", False, "instant dteday casual registered"),
+    "bart": Table("bart.csv", "BART", False),
+    "bmd": Table("bmd.csv", "bmd", False, "id"),
     "bank": Table("bank_additional.csv", "y", True),
     "telco": Table("telco_churn.csv", "Churn", True, "customerID"),
     "titanic": Table("titanic.csv", "Survived", True, "PassengerId Name Ticket Cabin"),

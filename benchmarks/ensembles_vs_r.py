@@ -35,8 +35,8 @@ def main():
     print(f"{'':11}", *(f"{key:>9}" for key in MODELS))
     for name in ("watersheds", "california", "diamonds", "bike_hour", "bart", "bmd"):
         with tempfile.TemporaryDirectory() as folder:
-            path, response = Path(folder) / "table.csv", TABLES[name][1]
-            write_table(name, path)
+            path, response = Path(folder) / "table.csv", TABLES[name].response
+            write_table(TABLES[name], path, options.rscript)
             pd.read_csv(path).dropna().to_csv(path, index=False)
             command = [options.rscript, Path(__file__).with_suffix(".R"), path, response, str(options.seeds)]
             theirs = np.array(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split(), float)

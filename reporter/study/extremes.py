@@ -77,6 +77,8 @@ def _far_out(values: np.ndarray) -> Iterator[tuple[int, np.ndarray, float]]:
         return
     seen = values[present]
     centred = seen - np.median(seen[:: len(seen) // SCANNED_ROWS + 1])
+    # Only shares matter here, and the values themselves may be too large to square.
+    centred = centred / (np.abs(centred).max() or 1)
     squares = centred @ centred
     most = min(max(len(seen) // ROWS_PER_WILD, 1), MOST_WILD)
     for sign in (1, -1):

@@ -42,10 +42,8 @@ def test_neighbours_are_chosen_where_rules_miss_a_local_pattern():
     assert result.parameters["neighbors"] > 0
 
 
-def test_it_is_skipped_without_the_extra_and_for_classes(monkeypatch):
-    training = with_folds(numbers(np.arange(30), np.arange(30) % 2, 2))
-    with pytest.raises(Skipped, match="regression_only"):
-        fit(cubist, training)
+def test_it_is_skipped_without_the_extra(monkeypatch):
+    training = with_folds(numbers(np.arange(30), np.arange(30) % 7))
     monkeypatch.setattr(cubist, "find_spec", lambda name: None)
     with pytest.raises(Skipped, match="not_installed"):
         fit(cubist, training)

@@ -39,10 +39,11 @@ def test_a_report_links_to_what_is_beside_it_and_alone_to_nothing(project, page,
     assert tmp_path.name not in (folder / "report.html").read_text(encoding="utf-8")
     Path("reports").rename("moved")
     folder = Path("moved", folder.name)
-    runs = sorted(folder.glob("history/*/report.html"), reverse=True)
-    found = links(page, folder / "report.html")
-    assert found.pop("All reports") == address("moved/index.html")
-    assert list(found.values()) == [address(run) for run in runs] and len(runs) == 2
+    runs = sorted(folder.glob("history/*/report.html"), key=lambda run: read_manifest(run.parent).created, reverse=True)
+    assert links(page, folder / "report.html")["All reports"] == address("moved/index.html")
+    # Two runs within one second have the same text.
+    shown = page.locator("#links details a:visible").evaluate_all("found => found.map(link => link.href)")
+    assert shown == [address(run) for run in runs] and len(runs) == 2
     assert "old run" not in page.inner_text("body")
 
     assert links(page, runs[0]) == {"Latest report": address(folder / "report.html")}

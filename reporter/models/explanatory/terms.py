@@ -20,6 +20,8 @@ MOST_FINE_TERMS = 150
 SPLINE_TERMS = {7: 1000, 4: 120, 3: 50, 2: 40}
 LEAST_SQUARES_TERMS = SPLINE_TERMS | {7: 200}
 ROWS_PER_TERM = 6
+# Each needless term costs every test some power, so the finest spline is only for rows to spare.
+ROWS_PER_FINEST_TERM = 15
 # An ordered category with up to this many levels gets a term for each.
 MOST_SATURATED = 8
 
@@ -93,7 +95,8 @@ def spline_terms(size: float, distinct: list[int], other_terms: int, least_squar
     """The terms that each number may have, given how many `distinct` values each has and `size` observations."""
     for terms, needed in (LEAST_SQUARES_TERMS if least_squares else SPLINE_TERMS).items():
         total = other_terms + sum(min(count - 1, terms) for count in distinct)
-        if size >= needed and total <= min(size / ROWS_PER_TERM, MOST_FINE_TERMS if terms > 3 else MOST_TERMS):
+        affordable = size / (ROWS_PER_FINEST_TERM if terms == max(SPLINE_TERMS) else ROWS_PER_TERM)
+        if size >= needed and total <= min(affordable, MOST_FINE_TERMS if terms > 3 else MOST_TERMS):
             return terms
     return 1
 

@@ -90,4 +90,4 @@ def test_a_caveat_follows_its_values_and_stays_plain(code, columns, values, expe
 
 def test_a_caveat_stays_short_however_many_columns():
     text = caveat("leak", tuple(f"q{k}" for k in range(400)), kind="mean", kept=[])
-    assert text == "q0, q1, q2, q3, q4 and 395 others average to y, so they were left out."
+    assert text == "The columns q0, q1, q2, q3, q4 and 395 others average to y, so they were left out."

@@ -213,7 +213,7 @@ def test_a_released_result_is_saved_again_without_its_rows(tmp_path):
     with tarfile.open(Path(__file__).parents[2] / "runs" / "fixtures" / "schema-1.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     path = tmp_path / "reports" / "orders-cost" / "result.json"
-    before, result = json.loads(path.read_bytes()), reporter.load(path).result
+    before, result = json.loads(path.read_bytes()), reporter.load(path).save(tmp_path / "again").result
     saved = json.loads(result.model_dump_json(exclude={"predictions"}))
     numbers = set(map(float, re.findall(r"\d+\.\d+", json.dumps(saved))))
     own = {*before["structure"]["space"]["map"]["residual"], *before["comparison"]["scatter"]["predicted"]}
