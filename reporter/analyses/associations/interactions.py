@@ -21,8 +21,14 @@ _MATERIAL = 0.3
 
 def find_interactions(compared: list[Compared], fit: Explanatory, observed: Observed) -> list[Modification]:
     """Among the leading columns, of which one in each pair must be clear by itself. Holm's method covers the pairs."""
-    leading = [c for c in compared if len(c.subject.keys) == 1 and not c.subject.through and c.strength][:_MOST_COLUMNS]
-    pairs = [(a, b) for a, b in combinations(leading, 2) if a.association.clear or b.association.clear]
+    # A column that the others all but determine was compared in a regression of its own, and is not in this one.
+    fitted = {(key,) for key in (*fit.included, *fit.added)}
+    leading = [c for c in compared if tuple(c.subject.keys) in fitted and not c.subject.through and c.strength]
+    pairs = [
+        (a, b)
+        for a, b in combinations(leading[:_MOST_COLUMNS], 2)
+        if (a.association.clear or b.association.clear) and a.subject.column != b.subject.column
+    ]
     p_values = np.array([fit.interaction(a.subject.keys[0], b.subject.keys[0]) for a, b in pairs], float)
     passed = holm(p_values, LEVEL)
     found = (_cells(pairs[at][0], pairs[at][1], p_values[at], observed) for at in np.argsort(p_values) if passed[at])
