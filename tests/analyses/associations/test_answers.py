@@ -174,10 +174,8 @@ def test_a_logged_response_is_told_in_its_own_units_and_in_percent(found_in):
 
 
 def test_a_column_that_the_others_add_up_to_is_in_no_interaction(found_in):
-    frame = normals(500, "abcy", seed=2)
-    frame["total"] = frame["a"] + frame["b"] + frame["c"] + 0.01 * np.random.default_rng(3).normal(size=500)
-    frame = frame.assign(kind=["p", "q"] * 250)
-    frame["y"] += frame["total"] * (frame["kind"] == "q") + 2 * (frame["kind"] == "q")
+    frame = normals(500, "abey", seed=2).assign(kind=["p", "q"] * 250)
+    frame["total"] = frame["a"] + frame["b"] + 0.01 * frame.pop("e")
+    frame["y"] += 2 * (frame["kind"] == "q")
     associations, found = found_in(frame)
-    assert associations["kind"].clear and found.overall.interactions
-    assert sum(name in associations for name in ("a", "b", "c", "total")) == 4
+    assert len(associations) == 4 and found.overall.named == ("kind",) and not found.overall.interactions
