@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib import metadata
 from platform import python_version
-from typing import TYPE_CHECKING
 
 from reporter.analyses.associations.analysis import associate, check_focus
 from reporter.analyses.associations.drivers import with_associations
@@ -25,9 +24,7 @@ from reporter.analyses.performance.suspects import score_without_suspects
 from reporter.analyses.performance.verdicts import judge
 from reporter.analyses.prediction.calculator import make_calculator
 from reporter.analyses.prediction.gains import gains
-from reporter.analyses.prediction.layout import Layout
-from reporter.analyses.prediction.request import apply_model, read_request
-from reporter.analyses.prediction.scorer import Scorer
+from reporter.analyses.prediction.request import Outcome, apply_model, read_request
 from reporter.analyses.readings import assumed_readings
 from reporter.analyses.segments.discovery import find_segments
 from reporter.analyses.selection.examination import add_selection, check_selection
@@ -46,20 +43,7 @@ from reporter.tables.sources.source import display
 from reporter.tables.table import Table
 from reporter.version import __version__
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _LIBRARIES = ("numpy", "scipy", "numba", "statsmodels", "matplotlib", "weasyprint", "xgboost", "cubist")
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """`predictions` is the content of predictions.csv, and `layout` how its rows were read. `scorer` is to be saved."""
-
-    result: Result
-    predictions: "pd.DataFrame | None" = None
-    scorer: Scorer | None = None
-    layout: Layout | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +109,7 @@ def analyse(
     result = result.model_copy(update={"calculator": make_calculator(study, evaluated, result, settings.seed)})
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study)
-    return Outcome(with_changes(result, occasion.previous, table), applied.predictions, applied.scorer, applied.layout)
+    return applied._replace(result=with_changes(result, occasion.previous, table))
 
 
 def _provenance(settings: Settings) -> Provenance:

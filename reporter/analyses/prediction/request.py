@@ -37,8 +37,8 @@ class PredictionRequest:
     new: Table | None
 
 
-class Applied(NamedTuple):
-    """`predictions` is the content of predictions.csv, and `scorer` is there if it is to be saved."""
+class Outcome(NamedTuple):
+    """`predictions` is the content of predictions.csv, and `layout` how its rows were read. `scorer` is to be saved."""
 
     result: Result
     predictions: "pd.DataFrame | None" = None
@@ -70,10 +70,10 @@ def apply_model(
     forecasting: Forecasting,
     result: Result,
     wording: Wording,
-) -> Applied:
+) -> Outcome:
     """`evaluated` has the models of the predictors, and `best` is the best of those."""
     if request is None:
-        return Applied(result, forecasting.frame)
+        return Outcome(result, forecasting.frame)
     study, settings, layout, new = request.study, request.settings, request.layout, request.new
     forecaster, frame = None, forecasting.frame
     if outlook := forecasting.outlook:
@@ -86,7 +86,7 @@ def apply_model(
             frame = forecaster.frame(layout.read(settings.predict, request.supplied.new_rows), wording)
     to_score = new if new and frame is None and len(layout.own_rows(new)) else None
     if not (to_score or settings.save_model):
-        return Applied(result, frame, layout=layout)
+        return Outcome(result, frame, layout=layout)
     scorer = fit_scorer(study, entries, evaluated, best, result, request.layout, settings)
     if to_score:
         scored = score(scorer, to_score)
@@ -95,4 +95,4 @@ def apply_model(
         findings = (*result.findings, *new_rows_differ(summary))
         result = result.model_copy(update={"predictions": summary, "findings": findings})
         frame = predictions_frame(scored, wording)
-    return Applied(result, frame, replace(scorer, forecaster=forecaster) if settings.save_model else None, layout)
+    return Outcome(result, frame, replace(scorer, forecaster=forecaster) if settings.save_model else None, layout)
