@@ -90,6 +90,15 @@ def test_follow_up_is_no_predictor_of_the_event_but_tenure_is(study_of, table, r
     assert reasons(study_of(frame, "died", keep="futime")) == {}
 
 
+@pytest.mark.parametrize(
+    ("levels", "left_out"),
+    [(["good", "bad"], {}), (["alive", "dead"], {"time": "follow_up"}), ([1, 2], {"time": "follow_up"})],
+)
+def test_a_bare_time_is_follow_up_only_if_the_status_can_mark_an_event(study_of, table, random, levels, left_out):
+    frame = table(time=random.exponential(9, N), status=random.choice(levels, N))
+    assert reasons(study_of(frame, "status")) == left_out
+
+
 def test_an_exposure_makes_rates(study_of, table, random):
     days = np.append(0, random.uniform(100, 5000, N - 1))
     frame = table(bed_days=days, falls=random.poisson(0.004 * days))

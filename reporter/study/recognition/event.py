@@ -92,11 +92,14 @@ def markers(table: Table, event: EventColumn) -> list[str]:
 def follow_up_times(table: Table, response: Column, settings: Modelling) -> list[str]:
     """When the event is the response, the time for which a row was followed is a result of it.
 
-    A customer's tenure is known beforehand, and stays.
+    A customer's tenure is known beforehand, and stays. So does a bare "time" beside a status such as good or bad.
     """
-    is_event = bool(words(response) & (_CENSORED | _EITHER_WAY | _HAPPENED | {"status", "survived"}))
+    named = bool(words(response) & (_CENSORED | _EITHER_WAY | _HAPPENED | {"survived"}))
+    if not named and "status" not in words(response):
+        return []
+    bare = ("time", "days", "months") if named or _could_mark(response, False) else ()
     times = [c for c in candidates(table, response, settings) if c.kind == "numeric" and seen(c).min() >= 0]
-    return [c.name for c in times if is_event and (_names_follow_up(c) or joined(c) in ("time", "days", "months"))]
+    return [c.name for c in times if _names_follow_up(c) or joined(c) in bare]
 
 
 def detection_flag(table: Table, response: Column, settings: Modelling) -> EventColumn | None:
