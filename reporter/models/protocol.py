@@ -84,7 +84,8 @@ class Request:
     `workshop` asks for the workshop's fixed settings and none of the further studies. Without `explain`, only
     predictions are wanted. `earlier` has the other models' fits, and is filled only for a model that combines them.
     `all_rows` is for coefficient tables, and is None where they are to be R's, of the training rows.
-    With `final_only`, nothing but `Fit.predict` will be used, and a family may leave out the folds' models.
+    With `final_only`, nothing but `Fit.predict` will be used, and a family may leave out the folds' models. With
+    `folds_only`, `Fit.predict` will not be used, and a family may leave out the model of all rows.
     """
 
     training: Training
@@ -96,6 +97,7 @@ class Request:
     earlier: Mapping[str, Fit] = field(default_factory=dict)
     all_rows: Sample | None = None
     final_only: bool = False
+    folds_only: bool = False
 
 
 class Family(Protocol):

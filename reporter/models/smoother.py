@@ -13,6 +13,7 @@ import numpy as np
 from scipy import linalg
 from scipy.special import expit, log_softmax, logit, softmax
 
+from reporter.models.compiling import compiled
 from reporter.models.explanatory.screening import screen
 from reporter.models.nesting import is_skewed, some_rows
 from reporter.models.protocol import Fit, Parameters, Request, cross_fit, from_folds
@@ -34,7 +35,7 @@ MOST_DISTANCES = 3 * 10**8
 BATCHES, STEP_SIZE = (200,) * 14 + (450,) * 6, 0.7
 PRIOR_PRECISION, MIX_PRECISION = 3.0, 1.0
 PENALTIES = (1.0, 0.25, 0.06, 0.015, 0.004, 0.001)
-BLOCK = 48
+BLOCK, ROWS_AT_ONCE = 128, 8192
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +101,8 @@ class Smoother:
 
     def predict(self, x: np.ndarray) -> np.ndarray:
         scores = np.empty((len(x), len(self.intercepts)))
-        for start in range(0, len(x), 100 * BLOCK):
-            points = self.coordinates.apply(x[start : start + 100 * BLOCK]) * self.weights
+        for start in range(0, len(x), ROWS_AT_ONCE):
+            points = self.coordinates.apply(x[start : start + ROWS_AT_ONCE]) * self.weights
             blocks = _kernel_blocks(points, self.centres, self.smoothness)
             scores[start:][: len(points)] = np.concatenate([block @ self.coefficients for block in blocks])
         values = self.slope * scores + self.intercepts
@@ -157,22 +158,37 @@ def learn(sample: Sample, seed: int, most_centres: int = MOST_CENTRES) -> Smooth
     return smoother(coefficients, sd * restore, mean * restore, rooted)
 
 
-def _distances(first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
+def _squared_distances(first: np.ndarray, second: np.ndarray) -> Iterator[np.ndarray]:
     """In blocks of rows that fit in the processor's cache. |a|² − 2a·b + |b|² is one product of matrices."""
     left = np.column_stack([first, (first**2).sum(axis=1), np.ones(len(first))])
     right = np.vstack([-2 * second.T, np.ones(len(second)), (second**2).sum(axis=1)])
-    for at in range(0, len(left), BLOCK):
-        squares = left[at : at + BLOCK] @ right
-        yield np.sqrt(np.abs(squares, out=squares), out=squares)
+    return (left[at : at + BLOCK] @ right for at in range(0, len(left), BLOCK))
 
 
 def _kernel_blocks(first: np.ndarray, second: np.ndarray, smoothness: float) -> Iterator[np.ndarray]:
-    return (_kernel(r, np.exp(-r), smoothness) for r in _distances(first, second))
+    decay = np.empty((BLOCK, len(second)))
+    return (_matern(squares, decay, smoothness) for squares in _squared_distances(first, second))
 
 
-def _kernel(r: np.ndarray, decay: np.ndarray, smoothness: float) -> np.ndarray:
-    """`decay` is exp(−r)."""
-    return ((smoothness / 3 * r + 1) * r + 1) * decay
+@compiled(nogil=True, fastmath=True, error_model="numpy")
+def _matern(squares: np.ndarray, decay: np.ndarray, smoothness: float) -> np.ndarray:
+    """The kernel at each r². Leaves r in `squares` and exp(−r) in `decay`.
+
+    exp(−r) is the 64th power of a series for exp(−r/64), exact to 14 places. Unlike `exp`, that runs on several
+    numbers at once.
+    """
+    kernel = np.empty_like(squares)
+    for i in range(len(squares)):
+        for j in range(squares.shape[1]):
+            r = min(np.sqrt(abs(squares[i, j])), 60.0)
+            power = 1.0
+            for term in range(9, 0, -1):
+                power = 1 - power * r * (1 / (64 * term))
+            for _ in range(6):
+                power *= power
+            squares[i, j], decay[i, j] = r, power
+            kernel[i, j] = ((smoothness / 3 * r + 1) * r + 1) * power
+    return kernel
 
 
 def _climb(scores: np.ndarray, ranks: np.ndarray, y: np.ndarray, owners: np.ndarray, seed: int) -> Kernel:
@@ -194,9 +210,8 @@ def _climb(scores: np.ndarray, ranks: np.ndarray, y: np.ndarray, owners: np.ndar
         weights, shares, smoothness, noise, _ = reached()
         bend = (ranks[rows] - scores[rows]) * weights
         batch = scores[rows] * weights + shares[owners] * bend
-        r = np.vstack([*_distances(batch, batch)])
-        decay = np.exp(-r)
-        kernel = _kernel(r, decay, smoothness)
+        r, decay = np.vstack([*_squared_distances(batch, batch)]), np.empty((len(rows), len(rows)))
+        kernel = _matern(r, decay, smoothness)
         kernel[np.diag_indices(len(rows))] += noise
         half = linalg.lapack.dpotri(linalg.cholesky(kernel.T, lower=True, check_finite=False), lower=True)[0]
         inverse = half + half.T

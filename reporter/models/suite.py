@@ -87,6 +87,11 @@ def refit(key: str, training: Training, settings: Modelling, model: ChosenModel 
     return _fit(key, model or _chosen(key, settings), training, settings, False, {})
 
 
+def cross_validate(key: str, training: Training, settings: Modelling) -> Fit:
+    """As `refit`, for a caller that needs only held-out predictions."""
+    return _fit(key, _chosen(key, settings), training, settings, False, {}, folds_only=True)
+
+
 def final_model(key: str, training: Training, settings: Modelling, model: ChosenModel) -> Predict:
     """As `refit`, for a caller that needs no held-out predictions."""
     return _fit(key, model, training, settings, False, {}, final_only=True).predict
@@ -105,17 +110,15 @@ def _fit(
     explain: bool,
     earlier: Mapping[str, Fit],
     all_rows: Sample | None = None,
-    final_only: bool = False,
+    **only: bool,
 ) -> Fit:
     if training.sample.kind.name not in model.traits.kinds:
         raise Skipped("unsupported_kind")
     if model.traits.unweighted and training.sample.row_weights is not None:
         raise Skipped("unweighted")
     seed = tasks.seed_for(settings.seed, key)
-    request = Request(
-        training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows
-    )
-    fit = model.family.fit(replace(request, final_only=final_only))
+    given = (training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows)
+    fit = model.family.fit(Request(*given, **only))
     return replace(fit, result=fit.result.model_copy(update={"traits": model.traits}))
 
 

@@ -1,6 +1,6 @@
 """Rows as models see them: one matrix, with predictors known by position."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -110,6 +110,20 @@ class Sample:
     def select(self, positions: Sequence[int]) -> "Sample":
         """The same rows with only these variables."""
         return replace(self, x=self.x[:, list(positions)], variables=tuple(self.variables[j] for j in positions))
+
+
+def row_blocks(x: np.ndarray) -> list[slice]:
+    """Runs of rows that fit in the processor's cache. Turning a table block by block is several times quicker."""
+    size = max(1024, 2**17 // max(x.shape[1], 1))
+    return [slice(start, start + size) for start in range(0, len(x), size)]
+
+
+def by_variable(x: np.ndarray, change: Callable[[np.ndarray], np.ndarray] = np.asarray) -> np.ndarray:
+    """A copy as variables × rows, so that each variable is contiguous, with `change` applied to the rows."""
+    turned = np.empty(x.shape[::-1])
+    for rows in row_blocks(x):
+        turned[:, rows] = change(x[rows]).T
+    return turned
 
 
 @dataclass(frozen=True, eq=False)

@@ -171,7 +171,11 @@ def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ..
     rows, length = len(period), int(period.max()) + 1
 
     def once_each(code: np.ndarray) -> bool:
-        return len(np.unique(code * length + period)) >= (1 - MOST_REPEATED) * rows
+        enough = (1 - MOST_REPEATED) * rows
+        if (code.max() + 1) * length < enough:
+            return False
+        cells = np.sort(code * length + period)
+        return np.count_nonzero(cells[1:] != cells[:-1]) + 1 >= enough
 
     if once_each(single := np.zeros(rows, np.intp)):
         return (), single

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.special import expit
+from sklearn.gaussian_process.kernels import Matern
 
 from reporter.models import smoother
 from reporter.models.blend import model as blend
@@ -64,6 +65,12 @@ def test_the_smoother_follows_a_curved_surface_among_useless_variables(rows):
     truth = np.sin(2 * x[:, 0]) * x[:, 1]
     model = smoother.learn(numbers(x[:rows], truth[:rows] + 0.2 * random.normal(size=rows)), 1)
     assert mean_loss(truth[rows:], model.predict(x[rows:])) < 0.05 * truth.var()
+
+
+def test_the_compiled_kernel_is_materns():
+    points = np.linspace(0, 80, 300)[:, None]
+    (found,) = smoother._kernel_blocks(np.zeros((1, 1)), points, 1.0)
+    np.testing.assert_allclose(found, Matern(5**0.5, nu=2.5)(np.zeros((1, 1)), points), atol=1e-13)
 
 
 def test_the_smoothers_probabilities_are_calibrated():

@@ -55,10 +55,10 @@ def _with_scores(
     training = _thinned(study.training, settings.seed)
     sampled = len(training.sample) < len(study.training.sample)
     others = [j for j, variable in enumerate(training.sample.variables) if variable.column not in doubted]
-    baseline = suite.refit("baseline", training, settings)
+    baseline = suite.cross_validate("baseline", training, settings)
     try:
-        full = suite.refit(key, training, settings) if sampled else evaluated[key].fit
-        reduced = suite.refit(key, training.select(others), settings) if others else baseline
+        full = suite.cross_validate(key, training, settings) if sampled else evaluated[key].fit
+        reduced = suite.cross_validate(key, training.select(others), settings) if others else baseline
     except Skipped:
         return finding
     rows = np.concatenate([fold.held for fold in training.folds])

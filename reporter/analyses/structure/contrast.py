@@ -29,9 +29,11 @@ def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settin
     keys = [key for key in having("stand_in") if key in evaluated] or [stand_in()]
     keys = [best, *keys] if best in having("quick") else keys
     shuffled = with_random_folds(study, settings)
-    calls = [partial(evaluate, key, shuffled, settings) for key in keys]
+    calls = [partial(evaluate, key, shuffled, settings, tested=False) for key in keys]
     random = dict(zip(keys, tasks.run(calls, "Refitting with random folds", here=True), strict=True))
-    structured = {key: evaluated.get(key) or evaluate(key, study, settings) for key in ("baseline", best, *keys)}
+    structured = {
+        key: evaluated.get(key) or evaluate(key, study, settings, tested=False) for key in ("baseline", best, *keys)
+    }
 
     rows = np.intersect1d(structured[best].cv.rows, random[keys[0]].cv.rows)
     loss = {key: _mean_losses(study, model.cv, rows) for key, model in structured.items()}

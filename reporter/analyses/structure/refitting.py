@@ -9,7 +9,7 @@ from reporter.analyses.performance.comparison import error_gap
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.verdicts import set_verdict
 from reporter.models.registry import MODELS
-from reporter.models.suite import refit
+from reporter.models.suite import cross_validate, refit
 from reporter.results.structure import PredictorSet, SetComparison
 from reporter.settings import Modelling
 from reporter.stats.metrics import regression_scores
@@ -40,12 +40,12 @@ def can_fit(key: str, study: Study) -> bool:
     return study.sample.kind.name in traits.kinds and not (traits.unweighted and study.sample.row_weights is not None)
 
 
-def evaluate(key: str, study: Study, settings: Modelling) -> Evaluated:
-    """A built-in model refitted to this study. Its training rows are not scored."""
-    fit = refit(key, study.training, settings)
+def evaluate(key: str, study: Study, settings: Modelling, tested: bool = True) -> Evaluated:
+    """A built-in model refitted to this study. Its training rows are not scored, nor its test rows unless `tested`."""
+    fit = (refit if tested else cross_validate)(key, study.training, settings)
     plan = study.plan
     cv = Predicted(np.concatenate([plan.train[fold.held] for fold in plan.folds]), np.concatenate(fit.held_out))
-    test = Predicted(plan.test, fit.predict(study.test.x)) if len(plan.test) else None
+    test = Predicted(plan.test, fit.predict(study.test.x)) if tested and len(plan.test) else None
     return Evaluated(fit, Predicted(cv.rows[:0], cv.values[:0]), cv, test, study)
 
 

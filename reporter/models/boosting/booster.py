@@ -12,7 +12,7 @@ from reporter.models.nesting import some_rows
 from reporter.stats.survival import ProportionalHazards
 from reporter.study.sample import Sample
 
-BINNING_ROWS = 100_000
+FEWEST_BINNING_ROWS = 300
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Booster:
         self.inputs, matrix = Inputs.learn(sample, columns if setup.paired else Columns(columns.used))
         aim, label, self.output = objective(sample, setup.log_scale)
         weights = None if sample.row_weights is None else sample.row_weights / sample.row_weights.mean()
-        bins = self._bins(matrix, setup.bins, seed) if len(matrix) > 2 * BINNING_ROWS else None
+        bins = self._bins(matrix, setup.bins, seed)
         self.rows = xgboost.QuantileDMatrix(
             matrix, label, weight=weights, max_bin=setup.bins, ref=bins, **self._about(matrix)
         )
@@ -98,9 +98,15 @@ class Booster:
     def predict_watched(self, rows: xgboost.DMatrix) -> np.ndarray:
         return self._output()(self.model.predict(rows, validate_features=False))
 
-    def _bins(self, matrix: np.ndarray, count: int, seed: int) -> xgboost.QuantileDMatrix:
-        """The quantiles of a sample, stretched to each column's range so that no rare level or value is lost."""
-        some = matrix[some_rows(len(matrix), BINNING_ROWS, seed)]
+    def _bins(self, matrix: np.ndarray, count: int, seed: int) -> xgboost.QuantileDMatrix | None:
+        """The quantiles of a sample, stretched to each column's range so that no rare level or value is lost.
+
+        So many rows place each quantile to within about a bin. None if there are not twice as many.
+        """
+        rows = max(count**2 // 3, FEWEST_BINNING_ROWS)
+        if len(matrix) <= 2 * rows:
+            return None
+        some = matrix[some_rows(len(matrix), rows, seed)]
         some = np.vstack([some, np.fmin.reduce(matrix), np.fmax.reduce(matrix)])
         return xgboost.QuantileDMatrix(some, max_bin=count, **self._about(some))
 

@@ -16,6 +16,7 @@ from reporter.models.nesting import is_in_time, some_rows
 from reporter.models.protocol import Fit, Predict, Request, WeightedAverage, cross_fit, from_folds
 from reporter.models.shares import ranked_shares
 from reporter.parallel import tasks
+from reporter.results.model import PlainResult
 from reporter.results.trees import BoostingResult, Trial
 from reporter.study.sample import Sample
 
@@ -57,6 +58,9 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
         partial(_learn, setup, found.columns, search.FINAL, sample, request.seed + k) for k, setup in enumerate(setups)
     ]
     refits = [partial(_refit, sample, *fold, own, eta) for fold, own in zip(folds, searches, strict=True)]
+    if request.folds_only:
+        by_fold = tasks.run(refits)
+        return from_folds(training, by_fold[0], by_fold, PlainResult())
     fitted: list[Any] = tasks.run(finals if request.final_only else [*finals, *refits])
     setups = [replace(own, rounds=final.model.num_boosted_rounds()) for own, final in zip(setups, fitted, strict=False)]
     shown = ("depth", "colsample", "penalty", "log_scale", "eta")

@@ -80,6 +80,10 @@ class AdaptiveRelaxed:
         selected = problem.solve(l1, l2, tolerance, momentum=0.6, term_cost=term_cost)
         used = np.count_nonzero(selected, axis=1) > 0
         used[:, 0] = True
+        # A refit with more coefficients than rows memorises them, slowly. A search lets the first stand for the rest.
+        crowded = used.sum(axis=1) * selected.shape[1] > problem.rows
+        if term_cost and crowded.any():
+            used[crowded.argmax() :] = used[crowded.argmax()]
         changes = np.r_[True, (used[1:] != used[:-1]).any(axis=1)]
         ever = np.flatnonzero(used.any(axis=0))
         barred = np.where(used[changes][:, ever], 0, EXCLUDED)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from reporter.models import protocol
+from reporter.models.nesting import some_rows
 from reporter.models.protocol import Fit, Request, cross_fit, from_folds
 from reporter.models.trees.cart import studies
 from reporter.models.trees.cart.encoding import EXACT_BINS, encode
@@ -19,6 +20,8 @@ from reporter.study.transforms import SCALES
 
 # 2¹⁷ subsets at a node take a few milliseconds, and each further level doubles that.
 SUBSET_LEVELS = 18
+# On a larger table the unpruned tree only suggests variables to draw, for which a sample serves.
+UNPRUNED_CELLS = 5_000_000
 
 
 class Parameters(protocol.Parameters):
@@ -34,7 +37,7 @@ class Parameters(protocol.Parameters):
 def fit(request: Request) -> Fit:
     training, sample = request.training, request.training.sample
     rules = _rules(request.parameters, sample)
-    learn = partial(_learn, rules, request.parameters.cp, root_risk(sample), len(sample))
+    learn = partial(_learn, rules, request.parameters.cp, root_risk(sample) if request.explain else None, len(sample))
     (final, _), by_fold = cross_fit(request, learn)
     result = _describe(request, rules, final, [twin for _, twin in by_fold]) if request.explain else TreeResult()
     return from_folds(training, final.predict, [tree.predict for tree, _ in by_fold], result)
@@ -48,13 +51,15 @@ def _rules(chosen: Parameters, sample: Sample) -> Rules:
     return Rules(criterion, minsplit, minbucket, chosen.maxdepth, len(sample.variables), SUBSET_LEVELS, 0.0)
 
 
-def _learn(rules: Rules, cp: float, risk: float, rows: int, sample: Sample, seed: int) -> tuple[Tree, Tree]:
+def _learn(rules: Rules, cp: float, risk: float | None, rows: int, sample: Sample, seed: int) -> tuple[Tree, Tree]:
     """The tree that predicts, pruned against its own rows' risk; and its twin for the complexity table.
 
-    As in rpart, the twin is pruned against the `risk` of all training `rows`, scaled to the fold's size.
+    As in rpart, the twin is pruned against the `risk` of all training `rows`, scaled to the fold's size. Without a
+    `risk`, no twin is wanted.
     """
     encoded = encode(sample, EXACT_BINS)
-    alphas = (cp * root_risk(sample), cp * risk * (len(sample) / rows))
+    own = cp * root_risk(sample)
+    alphas = (own, own if risk is None else cp * risk * (len(sample) / rows))
     trees = {alpha: Tree.learn(sample, rules._replace(alpha=alpha), encoded) for alpha in set(alphas)}
     return trees[alphas[0]], trees[alphas[1]]
 
@@ -81,12 +86,14 @@ def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) 
 
 def _further(request: Request, rules: Rules, final: Tree) -> dict[str, Any]:
     sample, cp = request.training.sample, request.parameters.cp
-    unpruned = Tree.learn(sample, rules._replace(alpha=-np.inf, maxdepth=30), with_surrogates=False)
+    whole = sample.x.size <= UNPRUNED_CELLS
+    some = sample if whole else sample.take(some_rows(len(sample), studies.most_rows(sample), request.seed))
+    unpruned = Tree.learn(some, rules._replace(alpha=-np.inf, maxdepth=30), with_surrogates=False)
     leading = list(dict.fromkeys([*_by_gain(final), *_by_gain(unpruned)[:20]])) if final.grown.is_split[0] else []
     name, picture = ("steps", studies.steps) if final.is_regression else ("regions", studies.regions)
     return {
         # Counted as rpart does at cp 0, which drops the splits that save nothing.
-        "unpruned_leaves": int((unpruned.complexity > 0).sum()) + 1,
+        "unpruned_leaves": int((unpruned.complexity > 0).sum()) + 1 if whole else None,
         "studies": studies.study(final, request.training, rules, cp, request.seed),
         name: picture(sample, leading, rules, cp, request.seed),
     }

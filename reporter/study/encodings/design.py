@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.results.linear import Term
 from reporter.study.encodings.filling import MAX_LEVELS, Filling
-from reporter.study.sample import Sample, Variable
+from reporter.study.sample import Sample, Variable, row_blocks
 
 INTERCEPT = Term(term="(Intercept)", kind="intercept")
 _SUFFIXES = {1: ".L", 2: ".Q", 3: ".C"}
@@ -64,13 +64,14 @@ class Design:
 
     def matrix(self, x: np.ndarray) -> np.ndarray:
         """Terms × rows, so that each term is contiguous."""
-        filled = self.filling.apply(x).T
         matrix = np.empty((len(self), len(x)))
-        matrix[0] = 1
-        matrix[self.starts[self.numeric]] = filled[self.numeric]
-        for j, contrast in self.contrasts.items():
-            matrix[self.span(j)] = contrast.T[:, filled[j].astype(np.intp)]
-        matrix[self.starts[-1] :] = np.isnan(x[:, self.flagged]).T
+        for rows in row_blocks(x):
+            filled, block = self.filling.apply(x[rows]).T, matrix[:, rows]
+            block[0] = 1
+            block[self.starts[self.numeric]] = filled[self.numeric]
+            for j, contrast in self.contrasts.items():
+                block[self.span(j)] = contrast.T[:, filled[j].astype(np.intp)]
+            block[self.starts[-1] :] = np.isnan(x[rows, self.flagged]).T
         return matrix
 
     def combine(self, coefficients: np.ndarray, x: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.study.sample import Sample, Variable
+from reporter.study.sample import Sample, Variable, by_variable
 
 MAX_LEVELS = 50
 MISSING_LEVEL = "(missing)"
@@ -49,8 +49,8 @@ class Filling:
         missing = np.isnan(x)
         filled = np.where(missing, self.fills, x)
         for j, recoding in self.recodings.items():
-            seen = ~missing[:, j]
-            filled[seen, j] = recoding[x[seen, j].astype(np.intp)]
+            codes = np.where(missing[:, j], len(recoding), x[:, j]).astype(np.intp)
+            filled[:, j] = np.append(recoding, self.fills[j])[codes]
         return filled
 
 
@@ -59,7 +59,7 @@ def _medians(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     medians, counts = np.zeros(x.shape[1]), np.zeros(x.shape[1], np.intp)
     width = max(8, 100_000 // max(len(x), 1))
     for block in (slice(start, start + width) for start in range(0, x.shape[1] if len(x) else 0, width)):
-        ordered = x[:, block].T.copy()
+        ordered = by_variable(x[:, block])
         ordered.sort()
         counts[block] = count = len(x) - np.isnan(ordered).sum(axis=1)
         medians[block] = np.take_along_axis(ordered, np.column_stack([count - 1, count]) // 2, axis=1).mean(axis=1)

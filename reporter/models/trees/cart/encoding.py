@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reporter.models.compiling import compiled
 from reporter.study.encodings.filling import Filling
-from reporter.study.sample import Sample
+from reporter.study.sample import Sample, by_variable
 
 # Ranks are 16-bit. A variable with more distinct values is cut only between this many quantile bins.
 EXACT_BINS = 65_536
@@ -24,29 +25,27 @@ class Ranks(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """Training rows: `x` is filled, and `filling` does the same for other rows."""
+    """The ranks of the training rows, once `filling` has completed them as it will other rows."""
 
-    x: np.ndarray
     ranks: Ranks
     filling: Filling
 
 
 def encode(sample: Sample, bins: int) -> Encoded:
     filling = learn_filling(sample)
-    x = np.ascontiguousarray(filling.apply(sample.x))
     is_factor = np.array([variable.kind == "categorical" for variable in sample.variables])
-    codes = np.empty(x.shape[::-1], np.uint16)
+    codes = np.empty(sample.x.shape[::-1], np.uint16)
     lows, highs = [], []
-    for j, variable in enumerate(filling.variables):
+    for j, values in enumerate(by_variable(sample.x, filling.apply)):
         if is_factor[j]:
-            codes[j] = x[:, j]
-            low = high = np.arange(len(variable.levels) + 1.0)
+            codes[j] = values
+            low = high = np.arange(len(filling.variables[j].levels) + 1.0)
         else:
-            codes[j], low, high = _rank(x[:, j], bins)
+            low, high = _rank(values, np.sort(values), bins, codes[j])
         lows.append(low)
         highs.append(high)
     first = np.cumsum([0, *map(len, lows)], dtype=np.int64)
-    return Encoded(x, Ranks(codes, first, np.concatenate(lows), np.concatenate(highs), is_factor), filling)
+    return Encoded(Ranks(codes, first, np.concatenate(lows), np.concatenate(highs), is_factor), filling)
 
 
 def learn_filling(sample: Sample) -> Filling:
@@ -67,11 +66,34 @@ def learn_filling(sample: Sample) -> Filling:
     return replace(usual, variables=tuple(variables), fills=fills, recodings=recodings)
 
 
-def _rank(values: np.ndarray, bins: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Half the bins follow the rows and half the distinct values, so one common value cannot use them all up."""
-    distinct, ranks, counts = np.unique(values, return_inverse=True, return_counts=True)
-    if len(distinct) <= bins:
-        return ranks, distinct, distinct
-    position = (np.cumsum(counts) - counts) / len(values) + np.arange(len(distinct)) / len(distinct)
-    opens = np.diff((position * (bins / 2)).astype(np.intp), prepend=-1) > 0
-    return (np.cumsum(opens) - 1)[ranks], distinct[opens], distinct[np.roll(opens, -1)]
+@compiled(nogil=True)
+def _rank(values: np.ndarray, ordered: np.ndarray, bins: int, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Puts each value's bin in `codes`, and returns the bins' ends.
+
+    Half the bins follow the rows and half the distinct values, so one common value cannot use them all up.
+    """
+    rows, distinct = len(ordered), 1
+    for i in range(1, rows):
+        distinct += ordered[i] != ordered[i - 1]
+    low, high = np.empty(min(distinct, bins)), np.empty(min(distinct, bins))
+    count, seen, last = 0, 0, -1
+    for i in range(rows):
+        if i == 0 or ordered[i] != ordered[i - 1]:
+            slot = seen if distinct <= bins else int((i / rows + seen / distinct) * (bins / 2))
+            if slot > last:
+                low[count], count, last = ordered[i], count + 1, slot
+            seen += 1
+        high[count - 1] = ordered[i]
+    # A bisection of many values in step, by a mask and not a branch, which the processor would guess wrongly.
+    found = np.empty(512, np.uint64)
+    for start in range(0, rows, len(found)):
+        some, span = values[start : start + len(found)], count
+        found[:] = 0
+        while span > 1:
+            half = np.uint64(span >> 1)
+            for i in range(len(some)):
+                found[i] += half & -np.uint64(low[found[i] + half] <= some[i])
+            span -= span >> 1
+        for i in range(len(some)):
+            codes[start + i] = found[i]
+    return low[:count], high[:count]

@@ -10,7 +10,7 @@ import numpy as np
 from reporter.models.nesting import some_rows
 from reporter.models.protocol import Fit, Request, from_folds
 from reporter.models.trees.cart.descent import WALKER, Trees, add_shuffled_errors, add_votes
-from reporter.models.trees.cart.encoding import Encoded, encode
+from reporter.models.trees.cart.encoding import Ranks, encode
 from reporter.models.trees.cart.growth import Grown, grow, risk_of
 from reporter.models.trees.cart.kernels import QUICK_GINI, SQUARED_ERROR, Rules
 from reporter.parallel import tasks
@@ -19,7 +19,8 @@ from reporter.study.encodings.filling import Filling
 from reporter.study.sample import Sample
 
 ROWS_PER_TREE = 100_000
-BINS = 1024
+# On a wide table the time goes on trying cuts, and finer ones would only fit noise better.
+BINS, WIDE_BINS, WIDE = 1024, 256, 200
 SUBSET_LEVELS = 8
 TREES_PER_TASK = 25
 ROWS_PER_TASK = 4096
@@ -29,6 +30,8 @@ REPORTED_ROWS = 50_000
 FEWEST_FOR_OUT_OF_BAG = 40
 # About as many trees as vote on an out-of-bag row in a forest of 300.
 FOLD_TREES = 100
+# On a long table a fold may have as few trees as these, if they add no more than this share to the loss.
+FEWER_TREES, SETTLED = (10, 15, 25), 0.004
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,10 @@ class Ensemble:
             sums = np.column_stack([voters - sums[:, 0], sums[:, 0]])
         return (sums + self.prior) / (voters[:, None] + 1)
 
+    def first(self, count: int) -> "Ensemble":
+        """Predicts by its first trees alone."""
+        return replace(self, trees=self.trees._replace(in_bag=self.trees.in_bag[:count]))
+
     @property
     def mean_leaves(self) -> float:
         return (len(self.trees.nodes) / len(self.gains) + 1) / 2
@@ -105,13 +112,17 @@ def fit_ensemble(request: Request, recipe: Recipe, describe: Callable[[Ensemble,
     training, sample = request.training, request.training.sample
     final = learn(sample, recipe, request.seed, by_unit=training.random)
     stands_in = training.random and recipe.trees >= FEWEST_FOR_OUT_OF_BAG
-    rows = some_rows(len(sample), len(sample) if stands_in else REPORTED_ROWS * request.explain, request.seed)
-    out_of_bag = OutOfBag(sample.y[rows], final.predict(sample.x if stands_in else sample.x[rows], rows))
+    if stands_in:
+        rows = np.flatnonzero(np.bincount(np.concatenate([fold.held for fold in training.folds])))
+    else:
+        rows = some_rows(len(sample), REPORTED_ROWS * request.explain, request.seed)
+    x = sample.x if len(rows) == len(sample) else sample.x[rows]
+    out_of_bag = OutOfBag(sample.y[rows], final.predict(x, rows))
     result = describe(final, out_of_bag) if request.explain else PlainResult()
     if stands_in:
-        held_out = tuple(out_of_bag.predicted[fold.held] for fold in training.folds)
+        held_out = tuple(out_of_bag.predicted[np.searchsorted(rows, fold.held)] for fold in training.folds)
         return Fit(final.predict, final.predict_out_of_bag, held_out, result.model_copy(update={"out_of_bag": True}))
-    lighter = replace(recipe, trees=min(recipe.trees, FOLD_TREES), shuffle=False)
+    lighter = replace(recipe, trees=_fold_trees(final, sample, recipe, request.seed), shuffle=False)
     calls = [
         partial(_learn_fold, sample, fold.train, lighter, tasks.seed_for(request.seed, "fold", k))
         for k, fold in enumerate(training.folds)
@@ -119,13 +130,30 @@ def fit_ensemble(request: Request, recipe: Recipe, describe: Callable[[Ensemble,
     return from_folds(training, final.predict, [ensemble.predict for ensemble in tasks.run(calls)], result)
 
 
+def _fold_trees(final: Ensemble, sample: Sample, recipe: Recipe, seed: int) -> int:
+    """A fold's ensemble only gives a score. On a long table the final one shows how few trees settle that."""
+    most = min(recipe.trees, FOLD_TREES)
+    if not recipe.sampled(sample):
+        return most
+    rows = some_rows(len(sample), REPORTED_ROWS, seed)
+
+    def loss(trees: int) -> float:
+        return float(sample.losses(final.first(trees).predict(sample.x[rows], rows), rows).mean())
+
+    limit = (1 + SETTLED) * loss(most)
+    return next((trees for trees in FEWER_TREES if trees < most and loss(trees) <= limit), most)
+
+
 def learn(sample: Sample, recipe: Recipe, seed: int, by_unit: bool) -> Ensemble:
     """With `by_unit`, the rows of one unit go into a tree's sample, or stay out of it, together."""
-    encoded = encode(sample, BINS)
+    encoded = encode(sample, WIDE_BINS if len(sample.variables) > WIDE else BINS)
+    x = np.ascontiguousarray(encoded.filling.apply(sample.x if recipe.shuffle else sample.x[:0]))
     units = np.unique(sample.units, return_inverse=True)[1] if by_unit else np.arange(len(sample))
     seeds = [tasks.seed_for(seed, "tree", t) for t in range(recipe.trees)]
     calls = [
-        partial(_grow_members, encoded, sample.y, len(sample.classes), units, recipe, seeds[t : t + TREES_PER_TASK])
+        partial(
+            _grow_members, encoded.ranks, x, sample.y, len(sample.classes), units, recipe, seeds[t : t + TREES_PER_TASK]
+        )
         for t in range(0, recipe.trees, TREES_PER_TASK)
     ]
     members = [member for batch in tasks.run(calls) for member in batch]
@@ -146,9 +174,12 @@ def _learn_fold(sample: Sample, rows: np.ndarray, recipe: Recipe, seed: int) -> 
 
 
 def _grow_members(
-    encoded: Encoded, y: np.ndarray, classes: int, units: np.ndarray, recipe: Recipe, seeds: Sequence[int]
+    ranks: Ranks, x: np.ndarray, y: np.ndarray, classes: int, units: np.ndarray, recipe: Recipe, seeds: Sequence[int]
 ) -> list[Member]:
-    """For two classes, Gini impurity is twice the squared error of a 0/1 response, which is quicker to find."""
+    """For two classes, Gini impurity is twice the squared error of a 0/1 response, which is quicker to find.
+
+    `x` has the filled rows, if they are to be shuffled.
+    """
     criterion = QUICK_GINI if classes > 2 else SQUARED_ERROR
     rules = Rules(criterion, recipe.minsplit, recipe.minbucket, 10_000, recipe.mtry, SUBSET_LEVELS, -np.inf)
     count = int(units.max()) + 1
@@ -156,19 +187,21 @@ def _grow_members(
     members = []
     for seed in seeds:
         random = np.random.default_rng(seed)
-        weights = np.bincount(random.integers(count, size=draws), minlength=count)[units].astype(np.float64)
+        copies = np.bincount(random.integers(count, size=draws), minlength=count)[units]
+        is_drawn = copies > 0
+        # Packed together, the drawn rows of a long table stay in the processor's cache.
+        rows = np.flatnonzero(is_drawn) if draws < count else slice(None)
+        own = ranks._replace(codes=ranks.codes.take(rows, axis=1)) if draws < count else ranks
+        responses, weights = y[rows], copies[rows].astype(np.float64)
         if recipe.cp is not None:
-            rules = rules._replace(alpha=recipe.cp * risk_of(y, weights, 0), maxdepth=30)
-        # Packed together, the drawn rows of a large table stay in the processor's cache.
-        drawn = np.flatnonzero(weights > 0)
-        ranks = encoded.ranks._replace(codes=encoded.ranks.codes.take(drawn, axis=1))
-        grown = grow(ranks, y[drawn], weights[drawn], classes, rules, seed)
+            rules = rules._replace(alpha=recipe.cp * risk_of(responses, weights, 0), maxdepth=30)
+        grown = grow(own, responses, weights, classes, rules, seed)
         nodes, values = _strip(grown)
         splits = grown.is_split
-        gains = np.bincount(nodes["variable"][splits], grown.details["gain"][splits], len(encoded.ranks.codes))
-        left_out = np.flatnonzero(weights == 0) if recipe.shuffle else np.empty(0, np.intp)
-        increases = _shuffled_errors(nodes, values, encoded, y, left_out, random)
-        in_bag = np.packbits(weights > 0, bitorder="little")
+        gains = np.bincount(nodes["variable"][splits], grown.details["gain"][splits], len(ranks.codes))
+        left_out = np.flatnonzero(~is_drawn) if recipe.shuffle else np.empty(0, np.intp)
+        increases = _shuffled_errors(nodes, values, ranks.is_factor, x, y, left_out, random)
+        in_bag = np.packbits(is_drawn, bitorder="little")
         members.append(Member(nodes, values, in_bag, gains * (2 if classes == 2 else 1), increases))
     return members
 
@@ -188,18 +221,19 @@ def _strip(grown: Grown) -> tuple[np.ndarray, np.ndarray]:
 def _shuffled_errors(
     nodes: np.ndarray,
     values: np.ndarray,
-    encoded: Encoded,
+    is_factor: np.ndarray,
+    x: np.ndarray,
     y: np.ndarray,
     rows: np.ndarray,
     random: np.random.Generator,
 ) -> np.ndarray:
-    variables = len(encoded.ranks.codes)
+    variables = len(is_factor)
     increases = np.zeros(variables)
     if len(rows) < 2:
         return increases
     rows = random.choice(rows, min(len(rows), SHUFFLED_ROWS), replace=False).astype(np.uint32)
     room = 2048 + 2 * variables
     scratch = np.empty(room, WALKER), np.empty(room, np.uint32), np.zeros(variables, np.int64)
-    tree, shifts = (nodes, values, encoded.ranks.is_factor), random.integers(1, len(rows), variables)
-    add_shuffled_errors(tree, encoded.x, np.require(y, np.float64, ["C", "W"]), rows, shifts, scratch, increases)
+    tree, shifts = (nodes, values, is_factor), random.integers(1, len(rows), variables)
+    add_shuffled_errors(tree, x, np.require(y, np.float64, ["C", "W"]), rows, shifts, scratch, increases)
     return increases / len(rows)

@@ -38,6 +38,7 @@ def grow(ranks: Ranks, y: np.ndarray, weights: np.ndarray, classes: int, rules: 
         left=np.empty(width),
         weights=np.empty(len(rows)),
         responses=np.empty(len(rows)),
+        weighted=np.empty(len(rows)),
         spare=np.empty(len(rows), np.uint32),
         variables=np.arange(len(ranks.codes), dtype=np.uint32),
     )

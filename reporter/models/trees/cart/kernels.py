@@ -61,6 +61,7 @@ class Scratch(NamedTuple):
     left: np.ndarray
     weights: np.ndarray
     responses: np.ndarray
+    weighted: np.ndarray
     spare: np.ndarray
     variables: np.ndarray
 
@@ -74,7 +75,7 @@ def _summarise(rows: Any, y: Any, weights: Any, detail: Any, value: Any, rules: 
     varies = False
     for i in range(len(rows)):
         weight, response = weights[rows[i]], y[rows[i]]
-        scratch.weights[i], scratch.responses[i] = weight, response
+        scratch.weights[i], scratch.responses[i], scratch.weighted[i] = weight, response, weight * response
         total += weight
         weighted += weight * response
         varies |= response != scratch.responses[0]
@@ -96,12 +97,15 @@ def _summarise(rows: Any, y: Any, weights: Any, detail: Any, value: Any, rules: 
 def _tally(rows: Any, codes: Any, bins: int, rules: Rules, scratch: Scratch) -> int:
     """Fill the histogram, list its occupied bins in `order`, and count them."""
     histogram, count = scratch.histogram, 0
-    for i in range(len(rows)):
-        code, weight = codes[rows[i]], scratch.weights[i]
-        histogram[code, 0] += weight
-        if rules.criterion == SQUARED_ERROR:
-            histogram[code, 1] += weight * scratch.responses[i]
-        else:
+    if rules.criterion == SQUARED_ERROR:
+        for i in range(len(rows)):
+            code, weight, weighted = codes[rows[i]], scratch.weights[i], scratch.weighted[i]
+            histogram[code, 0] += weight
+            histogram[code, 1] += weighted
+    else:
+        for i in range(len(rows)):
+            code, weight = codes[rows[i]], scratch.weights[i]
+            histogram[code, 0] += weight
             histogram[code, np.uint32(scratch.responses[i] + 1)] += weight
     if 4 * len(rows) > bins:
         for code in range(bins):

@@ -23,11 +23,15 @@ RESAMPLES = 50
 DRAWN_DEPTH = 8
 
 
+def most_rows(sample: Sample) -> int:
+    return min(len(sample), MOST_ROWS, max(MOST_CELLS // len(sample.variables), 1000))
+
+
 def study(tree: Tree, training: Training, rules: Rules, cp: float, seed: int) -> TreeStudies:
     """Each split's unpruned tree is grown once: cutting it back gives every depth and every cp."""
     random = np.random.default_rng(seed)
     sample = training.sample
-    size = min(len(sample), MOST_ROWS, max(MOST_CELLS // len(sample.variables), 1000))
+    size = most_rows(sample)
     chosen = random.permutation(len(sample)) < size
     folds = [Fold(fold.train[chosen[fold.train]], fold.held[chosen[fold.held]]) for fold in training.folds]
     folds = [fold for fold in folds if len(fold.train) and len(fold.held)]
