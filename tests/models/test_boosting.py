@@ -102,12 +102,11 @@ def test_a_long_fit_stops_only_when_its_loss_is_still(noise, stops):
     assert mean_loss(x[:, 0] * x[:, 1], booster.predict(x)) < 0.002
 
 
-def test_bins_from_a_sample_keep_rare_levels_and_values(monkeypatch):
-    monkeypatch.setattr("reporter.models.boosting.booster.BINNING_ROWS", 20)
-    x = np.zeros((2000, 3))
+def test_bins_from_a_sample_keep_rare_levels_and_values():
+    x = np.zeros((20_000, 3))
     x[:5, 0], x[5:10, 1], x[10:15, 0], x[:, 2] = 2, 7, 1, np.nan
     y = 10.0 * (x[:, 0] == 1) + 20 * (x[:, 0] == 2) + 30 * (x[:, 1] > 0)
     variables = (factor("rare", 3), *numbers(x, y).variables[1:])
-    booster = Booster(numbers(x, y, variables=variables), Setup(eta=0.5, colsample=1, subsample=1), 1)
+    booster = Booster(numbers(x, y, variables=variables), Setup(eta=0.5, colsample=1, subsample=1, bins=16), 1)
     booster.advance(30)
     np.testing.assert_allclose(booster.predict(x), y, atol=0.1)
