@@ -69,44 +69,53 @@ def analyse(
     future = read_future(study, table, settings, supplied.new_rows)
     request = read_request(study, table, settings, supplied, future)
 
-    # The regression behind the associations keeps to one core, and leaves the others to the models.
-    associations, outcomes = tasks.both(
-        lambda: associate(study, settings), lambda: suite.fit_all(entries, study.training, settings, study.sample)
+    # Steps that mostly keep to one core run beside those that can use the others.
+    described, outcomes = tasks.both(
+        lambda: (associate(study, settings), describe(study, settings), profile(table, study)),
+        lambda: suite.fit_all(entries, study.training, settings, study.sample),
     )
+    associations, overview, table_profile = described
     plain = predict_all(study, {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}, settings.seed)
     rolling = roll_origin(study, plain, settings, future)
     evaluated = plain | (rolling.evaluated if rolling else {})
     best, comparison = compare(study, evaluated)
     best_plain, plain_comparison = of_predictors(plain, best, comparison)
-    drivers, explanation = explain(study, plain, best_plain, plain_comparison, settings.seed)
+    explained, structure = tasks.both(
+        lambda: explain(study, plain, best_plain, plain_comparison, settings.seed),
+        lambda: add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
+    )
+    drivers, explanation = explained
     forecasting = examine_series(rolling, best, future, settings)
     scores = {key: scored(study, key, model, comparison, best) for key, model in evaluated.items()}
     result = Result(
         task=study.sample.task,
         response=study.response,
         data=study.data,
-        overview=describe(study, settings),
+        overview=overview,
         validation=study.plan.record,
         models=with_verdicts(outcomes | scores, comparison.metric),
         best_model=best,
         comparison=comparison,
         drivers=drivers,
         explanation=explanation,
-        structure=add_selection(examine_structure(study, evaluated, best, settings), study, evaluated, best, settings),
+        structure=structure,
         findings=score_without_suspects(study, evaluated, best, settings),
         forecast=forecasting.forecast,
         gains=gains(study, evaluated[best]),
-        profile=profile(table, study),
+        profile=table_profile,
         style=occasion.style,
         provenance=_provenance(occasion.settings),
     )
     result = with_associations(result, associations)
     result = result.model_copy(update={"kind_summary": summarise_kind(study, settings.focus, result.drivers)})
-    result = result.model_copy(update={"segments": find_segments(study, result.drivers, settings.seed)})
+    calculator, segments = tasks.both(
+        lambda: make_calculator(study, evaluated, result, settings.seed),
+        lambda: find_segments(study, result.drivers, settings.seed),
+    )
+    result = result.model_copy(update={"calculator": calculator, "segments": segments})
     checks, findings = run_checks(study, evaluated, result)
     findings = (*assumed_readings(result, settings.focus), *findings)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
-    result = result.model_copy(update={"calculator": make_calculator(study, evaluated, result, settings.seed)})
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study)
     return applied._replace(result=with_changes(result, occasion.previous, table))

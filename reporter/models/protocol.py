@@ -41,8 +41,12 @@ class WeightedAverage:
     saved_as: ClassVar = "blend"
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        average = np.sum([w * predict(x) for w, predict in zip(self.weights, self.members, strict=True) if w], axis=0)
-        return sharpened(average, self.sharpness)
+        return self.combine(lambda predict: predict(x))
+
+    def combine(self, predicted: Callable[[Predict], np.ndarray]) -> np.ndarray:
+        """From a way to each member's predictions."""
+        weighted = [w * predicted(member) for w, member in zip(self.weights, self.members, strict=True) if w]
+        return sharpened(np.sum(weighted, axis=0), self.sharpness)
 
 
 def sharpened(probabilities: np.ndarray, sharpness: float) -> np.ndarray:

@@ -110,15 +110,17 @@ def _fit(
     explain: bool,
     earlier: Mapping[str, Fit],
     all_rows: Sample | None = None,
-    **only: bool,
+    **only: Any,
 ) -> Fit:
     if training.sample.kind.name not in model.traits.kinds:
         raise Skipped("unsupported_kind")
     if model.traits.unweighted and training.sample.row_weights is not None:
         raise Skipped("unweighted")
     seed = tasks.seed_for(settings.seed, key)
-    given = (training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows)
-    fit = model.family.fit(Request(*given, **only))
+    request = Request(
+        training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows
+    )
+    fit = model.family.fit(replace(request, **only))
     return replace(fit, result=fit.result.model_copy(update={"traits": model.traits}))
 
 

@@ -1,5 +1,6 @@
 """Series and panels: rows that fall on a regular calendar, one a period for each series."""
 
+import math
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -169,13 +170,12 @@ def _numbered(times: np.ndarray) -> Calendar:
 def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ...], np.ndarray] | None:
     """The fewest columns, up to three, whose values come once a period; labels before numbers."""
     rows, length = len(period), int(period.max()) + 1
+    # A series fills most of its own span, which values that merely happen not to repeat do not.
+    enough, most = (1 - MOST_REPEATED) * rows, rows / max(MIN_LENGTH, LEAST_FILLED * length)
 
     def once_each(code: np.ndarray) -> bool:
-        enough = (1 - MOST_REPEATED) * rows
-        if (code.max() + 1) * length < enough:
-            return False
         cells = np.sort(code * length + period)
-        return np.count_nonzero(cells[1:] != cells[:-1]) + 1 >= enough
+        return bool(np.count_nonzero(np.diff(cells)) + 1 >= enough)
 
     if once_each(single := np.zeros(rows, np.intp)):
         return (), single
@@ -188,18 +188,18 @@ def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ..
             by_period[period] = code
             if code.max() < rows / MIN_LENGTH and (by_period[period] != code).any():
                 candidates.append((column.name, code))
+    counts = {name: int(code.max()) + 1 for name, code in candidates}
     for size in (1, 2, 3):
         found = []
         for chosen in combinations(candidates, size):
             names, codes = zip(*chosen, strict=True)
-            cells = np.ravel_multi_index(codes, [code.max() + 1 for code in codes])
-            code = np.unique(cells, return_inverse=True)[1]
-            # A series fills most of its own span, which values that merely happen not to repeat do not.
-            if (
-                code.max() < rows / max(MIN_LENGTH, LEAST_FILLED * length)
-                and once_each(code)
-                and rows >= 0.5 * _spans(code, period).sum()
-            ):
+            sizes = [counts[name] for name in names]
+            # Most sets of columns plainly make too few series or, within their first rows, too many.
+            first = np.ravel_multi_index([code[: int(10 * most)] for code in codes], sizes)
+            if math.prod(sizes) * length < enough or len(np.unique(first)) - 1 >= most:
+                continue
+            code = np.unique(np.ravel_multi_index(codes, sizes), return_inverse=True)[1]
+            if code.max() < most and once_each(code) and rows >= 0.5 * _spans(code, period).sum():
                 found.append((names, code))
         if found:
             return min(found, key=lambda keys: keys[1].max())

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -47,6 +48,9 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
         from reporter.tables.dictionary import apply_dictionary, read_dictionary
 
         table = apply_dictionary(table, read_dictionary(settings.dictionary), kinds)
+    if arrow := sys.modules.get("pyarrow"):
+        # Its pool would keep what reading has freed, which is more than the table takes.
+        arrow.default_memory_pool().release_unused()
     return select_rows(table, settings.where)
 
 

@@ -13,6 +13,9 @@ from reporter.study.study import Study
 
 _TEST = -1
 
+# Some variables' positions, and new values of them for every entry.
+Change = tuple[list[int], np.ndarray]
+
 
 @dataclass(frozen=True, eq=False)
 class HeldOutRows:
@@ -57,30 +60,36 @@ class HeldOutRows:
         arrays = ("rows", "positions", "folds", "x", "predicted")
         return replace(self, **{name: getattr(self, name)[entries] for name in arrays})
 
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        """Predictions for `x`, a stack of changed copies of these rows, in one call for each fold.
+    def swapped(self, swaps: list[dict[int, np.ndarray]]) -> np.ndarray:
+        """Predictions after each swap, which maps a variable's position to the entries whose values it takes."""
+        columns = ([self.x[donors, j] for j, donors in swap.items()] for swap in swaps)
+        return self.predict(
+            [(list(swap), np.reshape(own, (-1, len(self))).T) for swap, own in zip(swaps, columns, strict=True)]
+        )
+
+    def predict(self, changes: list[Change]) -> np.ndarray:
+        """Predictions after each change, in one call for each fold.
 
         A row that is as it was keeps its prediction. Most are, when a column with a common value is shuffled.
         """
-        changed = ((x != self.x) & ~(np.isnan(x) & np.isnan(self.x))).any(axis=2)
+        changed = np.array([_differs(self.x[:, variables], new) for variables, new in changes])
         by_fold = {
             fold: own for fold in np.unique(self.folds).tolist() if (own := changed & (self.folds == fold)).any()
         }
-        found = tasks.run([partial(self._predict_fold, fold, x, own) for fold, own in by_fold.items()], here=True)
-        predicted = np.repeat(self.predicted[None], len(x), axis=0).astype(float)
-        for own, values in zip(by_fold.values(), found, strict=True):
-            predicted[own] = values
+        calls = [partial(self._predict_fold, fold, changes, own) for fold, own in by_fold.items()]
+        predicted = np.repeat(self.predicted[None], len(changes), axis=0).astype(float)
+        for own, found in zip(by_fold.values(), tasks.run(calls, here=True), strict=True):
+            predicted[own] = found
         return predicted
 
-    def _predict_fold(self, fold: int, x: np.ndarray, own: np.ndarray) -> np.ndarray:
-        if fold == _TEST:
-            return self.fit.predict(x[own])
-        return self.fit.predict_held_out(fold, self.positions[np.nonzero(own)[1]], x[own])
+    def _predict_fold(self, fold: int, changes: list[Change], own: np.ndarray) -> np.ndarray:
+        """`own` marks the entries to predict under each change."""
+        entries = np.nonzero(own)[1]
+        x = self.x[entries]
+        for copy, marked, (variables, new) in zip(np.split(x, own.sum(axis=1).cumsum()), own, changes, strict=False):
+            copy[:, variables] = new[marked]
+        return self.fit.predict(x) if fold == _TEST else self.fit.predict_held_out(fold, self.positions[entries], x)
 
-    def swapped(self, swaps: list[dict[int, np.ndarray]]) -> np.ndarray:
-        """Predictions after each swap, which maps a variable's position to the entries whose values it takes."""
-        x = np.repeat(self.x[None], len(swaps), axis=0)
-        for copy, swap in zip(x, swaps, strict=True):
-            for j, donors in swap.items():
-                copy[:, j] = self.x[donors, j]
-        return self.predict(x)
+
+def _differs(old: np.ndarray, new: np.ndarray) -> np.ndarray:
+    return ((old != new) & ~(np.isnan(old) & np.isnan(new))).any(axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 from reporter.analyses.performance.classification import assess
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.models.nesting import some_rows
-from reporter.models.protocol import Fit
+from reporter.models.protocol import Fit, Predict, WeightedAverage
 from reporter.parallel import tasks
 from reporter.results.comparison import Comparison
 from reporter.results.model import FitVerdict, ModelResult, Scores
@@ -22,9 +22,20 @@ MOST_TRAINING_ROWS = 20_000
 def predict_all(study: Study, fits: Mapping[str, Fit], seed: int) -> dict[str, Evaluated]:
     train = study.plan.train[some_rows(len(study.plan.train), MOST_TRAINING_ROWS, tasks.seed_for(seed, "train"))]
     held = np.concatenate([study.plan.train[fold.held] for fold in study.plan.folds])
-    x = study.sample.x[train]
-    calls = [partial(_predict, study, fit, train, x, held) for fit in fits.values()]
-    return dict(zip(fits, tasks.run(calls, "Scoring models", here=True), strict=True))
+    tables = (study.sample.x[train], study.test.x)[: 2 if len(study.test) else 1]
+    alone = [fit.predict for fit in fits.values() if not fit.traits.combines]
+    calls = [partial(predict, x) for predict in alone for x in tables]
+    found = tasks.run(calls, "Scoring models", here=True)
+    known = [dict(zip(map(id, alone), found[at :: len(tables)], strict=True)) for at in range(len(tables))]
+
+    def evaluate(fit: Fit) -> Evaluated:
+        fitted, *tested = (_look_up(fit.predict, x, own) for x, own in zip(tables, known, strict=True))
+        cv = Predicted(held, np.concatenate(fit.held_out))
+        return Evaluated(
+            fit, Predicted(train, fitted), cv, Predicted(study.plan.test, *tested) if tested else None, study
+        )
+
+    return {key: evaluate(fit) for key, fit in fits.items()}
 
 
 def scored(study: Study, key: str, evaluated: Evaluated, comparison: Comparison, best: str) -> ModelResult:
@@ -46,14 +57,11 @@ def scored(study: Study, key: str, evaluated: Evaluated, comparison: Comparison,
     return model.model_copy(update=update)
 
 
-def _predict(study: Study, fit: Fit, train: np.ndarray, x: np.ndarray, held: np.ndarray) -> Evaluated:
-    return Evaluated(
-        fit,
-        study=study,
-        train=Predicted(train, fit.predict(x)),
-        cv=Predicted(held, np.concatenate(fit.held_out)),
-        test=Predicted(study.plan.test, fit.predict(study.test.x)) if len(study.test) else None,
-    )
+def _look_up(predict: Predict, x: np.ndarray, known: Mapping[int, np.ndarray]) -> np.ndarray:
+    """A blend takes its members' predictions for `x` from those that are `known`, by the identity of what made them."""
+    if id(predict) in known:
+        return known[id(predict)]
+    return predict.combine(partial(_look_up, x=x, known=known)) if isinstance(predict, WeightedAverage) else predict(x)
 
 
 def _scores(evaluated: Evaluated, measure: Callable[[Predicted], Mapping[str, float | None]]) -> Scores:

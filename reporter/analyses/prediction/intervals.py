@@ -44,9 +44,8 @@ class Intervals(Part):
 
         @cache
         def without(*blanked: int) -> np.ndarray:
-            x = held.x.copy()
-            x[:, list(blanked)] = [fills.get(j, np.nan) for j in blanked]
-            return held.predict(x[None])[0]
+            values = np.tile([fills.get(j, np.nan) for j in blanked], (len(held), 1))
+            return held.predict([(list(blanked), values)])[0]
 
         usual = held.loss.mean()
         rises = {j: held.losses(without(j)).mean() - usual for j in variables}

@@ -68,7 +68,7 @@ class _Body:
         self.markdown.renderer.rules.update(  # type: ignore[attr-defined]
             division=self._division,
             code_inline=_code,
-            math_inline=lambda tokens, k, *_: formulas.picture(tokens[k].content, True),
+            math_inline=lambda tokens, k, *_: self._math(tokens[k].content, True),
             math_inline_double=self._formula,
             math_block=self._formula,
         )
@@ -99,7 +99,14 @@ class _Body:
         return "".join(f'<div class="half">{"".join(half)}</div>' for half in (links[:middle], links[middle:]))
 
     def _formula(self, tokens: Sequence[Token], k: int, *_: Any) -> str:
-        return f'<span class="formula">{formulas.picture(tokens[k].content, False)}</span>'
+        return f'<span class="formula">{self._math(tokens[k].content, False)}</span>'
+
+    def _math(self, tex: str, inline: bool) -> str:
+        """WeasyPrint fetches a picture in less time than it takes to read one that is written into the page."""
+        svg, style = formulas.typeset(tex, inline)
+        source = f"{'inline' if inline else 'formula'}:{tex.encode().hex()}" if self.printed else None
+        source = source or _data("image/svg+xml", svg.encode())
+        return f'<img class="math" alt="{escape(tex)}" style="{style}" src="{source}">'
 
     def _division(self, tokens: Sequence[Token], k: int, *_: Any) -> str:
         if not tokens[k].info:

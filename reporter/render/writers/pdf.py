@@ -11,7 +11,7 @@ from typing import Any
 from reporter.errors import ReporterError
 from reporter.render import fonts
 from reporter.render.text.document import Document
-from reporter.render.writers import html
+from reporter.render.writers import formulas, html
 from reporter.render.writers.pictures import Pictures
 
 _INSTALL = {
@@ -70,6 +70,9 @@ def write(document: Document, pictures: Pictures) -> bytes:
                     return respond(fonts.FILES[key].read_bytes())
                 case "figure":
                     return respond(_FRAME.format(key), {"Content-Type": "image/svg+xml"})
+                case "formula" | "inline":
+                    formula = formulas.typeset(bytes.fromhex(key).decode(), scheme == "inline")
+                    return respond(formula.svg, {"Content-Type": "image/svg+xml"})
                 case "picture":
                     return respond(pictures[key])
             return inline.fetch(url)

@@ -11,10 +11,10 @@ import os
 import signal
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
-from queue import SimpleQueue
+from queue import PriorityQueue
 from typing import TYPE_CHECKING, NamedTuple
 
 from reporter.parallel import machine
@@ -24,24 +24,33 @@ if TYPE_CHECKING:
     from multiprocessing.queues import Queue
     from multiprocessing.synchronize import Semaphore
 
+    from joblib.externals.loky import ProcessPoolExecutor
+
     from reporter.results.result import Result
 
 # Each process loads the libraries afresh, which soon costs more than its share of the figures saves.
 MOST_PROCESSES = 4
+_ENVIRONMENT = dict.fromkeys(machine.THREAD_VARIABLES, "1")
+
+
+class _Printer(NamedTuple):
+    """One process. The pictures that others draw for its report arrive in `mailbox`."""
+
+    executor: "ProcessPoolExecutor"
+    mailbox: "Queue"
 
 
 class _Pool(NamedTuple):
-    """A process needs one of the `turns` to load. Each report's pictures reach its printer by a mailbox of its own."""
+    """A process needs one of the `turns` to load. `idle` has the positions of those without a report, lowest first."""
 
-    executor: Executor
+    printers: Sequence[_Printer]
     turns: "Semaphore"
-    mailboxes: Sequence["Queue"]
-    unused: SimpleQueue[int]
+    idle: PriorityQueue[int]
 
 
 _pool: ContextVar[_Pool | None] = ContextVar("pool", default=None)
-# In a child, the pool's mailboxes.
-_mailboxes: list["Queue"] = []
+# In a child, its own.
+_mailbox: ContextVar["Queue"] = ContextVar("mailbox")
 
 
 @contextmanager
@@ -61,21 +70,24 @@ def warmed_up(formats: Collection[str], jobs: int | None = None) -> Iterator[Non
     lifeline, held = multiprocessing.Pipe(duplex=False)
     # The caller has libraries of its own to load, and keeps a core for them.
     turns = get_context().Semaphore(cores - 1)
-    mailboxes, unused = [get_context().Queue() for _ in range(size)], SimpleQueue[int]()
-    for position, mailbox in enumerate(mailboxes):
-        mailbox.cancel_join_thread()
-        unused.put(position)
-    one_thread = dict.fromkeys(machine.THREAD_VARIABLES, "1")
-    given = (tuple(formats), lifeline, turns, mailboxes)
-    executor = ProcessPoolExecutor(size, initializer=_prepare, initargs=given, env=one_thread)
-    token = _pool.set(_Pool(executor, turns, mailboxes, unused))
+    printers, idle = list[_Printer](), PriorityQueue[int]()
+    token = _pool.set(_Pool(printers, turns, idle))
     with lifeline, held:
         try:
-            executor.submit(int)  # The first call starts the processes.
+            for position in range(size):
+                mailbox = get_context().Queue()
+                mailbox.cancel_join_thread()
+                # Unless there are several reports, only the first process prints, and the others draw.
+                given = (() if position else tuple(formats), lifeline, turns, mailbox)
+                executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=given, env=_ENVIRONMENT)
+                printers.append(_Printer(executor, mailbox))
+                executor.submit(int)  # The first call starts the process.
+                idle.put(position)
             yield
         finally:
             _pool.reset(token)
-            executor.shutdown(kill_workers=True)
+            for printer in printers:
+                printer.executor.shutdown(kill_workers=True)
 
 
 def print_report(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, bytes], list[str]]:
@@ -83,18 +95,20 @@ def print_report(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, 
     if not (pool := _pool.get()):
         return _print(result, formats)
     pool.turns.release()  # The caller only waits from here on.
-    parts = len(pool.mailboxes) - ("pdf" in formats) if set(formats) - {"xlsx", "pptx"} else 0
-    mailbox = pool.unused.get()
+    position = pool.idle.get()
+    own = pool.printers[position]
+    drawers = [printer for printer in pool.printers if printer is not own or "pdf" not in formats]
+    drawers = drawers if set(formats) - {"xlsx", "pptx"} else []
     pictures: dict[str, bytes] = {}
-    # Tasks start in order, so a printer never waits for a share that is waiting for its process.
-    shares = [pool.executor.submit(_draw, result, part, parts) for part in range(parts)]
-    printing = pool.executor.submit(_print_with_mail, result, formats, mailbox)
-    printing.add_done_callback(lambda _: pool.unused.put(mailbox))
+    # Every report asks for its pictures first, so no two can each be waiting behind the other.
+    shares = [drawer.executor.submit(_draw, result, part, len(drawers)) for part, drawer in enumerate(drawers)]
+    printing = own.executor.submit(_print_with_mail, result, formats)
+    printing.add_done_callback(lambda _: pool.idle.put(position))
     try:
         for share in shares:
             pictures |= share.result()
     finally:
-        pool.mailboxes[mailbox].put(pictures)
+        own.mailbox.put(pictures)
     return printing.result()
 
 
@@ -114,24 +128,22 @@ def _print(
     return printed.files, printed.warnings
 
 
-def _print_with_mail(result: "Result", formats: tuple[str, ...], mailbox: int) -> tuple[dict[str, bytes], list[str]]:
+def _print_with_mail(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, bytes], list[str]]:
     """The mailbox is emptied even if printing fails, since the next report will use it."""
     from reporter.render.writers.pictures import Awaited
 
     with ThreadPoolExecutor(1) as beside:
-        return _print(result, formats, Awaited(beside.submit(_mailboxes[mailbox].get)))
+        return _print(result, formats, Awaited(beside.submit(_mailbox.get().get)))
 
 
-def _prepare(
-    formats: tuple[str, ...], lifeline: "Connection", turns: "Semaphore", mailboxes: Sequence["Queue"]
-) -> None:
+def _prepare(formats: tuple[str, ...], lifeline: "Connection", turns: "Semaphore", mailbox: "Queue") -> None:
     # Ctrl-C is for the parent to answer, and the libraries' advice is not for its user.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.disable(logging.WARNING)
     threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
     # Nearly everything made here lives until its report is done.
     gc.set_threshold(100_000, 20, 100)
-    _mailboxes.extend(mailboxes)
+    _mailbox.set(mailbox)
     with turns:
         from reporter.render.writers.formats import load
 

@@ -189,10 +189,11 @@ def _grow_members(
         random = np.random.default_rng(seed)
         copies = np.bincount(random.integers(count, size=draws), minlength=count)[units]
         is_drawn = copies > 0
-        # Packed together, the drawn rows of a long table stay in the processor's cache.
-        rows = np.flatnonzero(is_drawn) if draws < count else slice(None)
-        own = ranks._replace(codes=ranks.codes.take(rows, axis=1)) if draws < count else ranks
-        responses, weights = y[rows], copies[rows].astype(np.float64)
+        own, responses, weights = ranks, y, copies
+        if draws < count:
+            # Packed together, the drawn rows of a long table stay in the processor's cache.
+            rows = np.flatnonzero(is_drawn)
+            own, responses, weights = ranks._replace(codes=ranks.codes.take(rows, axis=1)), y[rows], copies[rows]
         if recipe.cp is not None:
             rules = rules._replace(alpha=recipe.cp * risk_of(responses, weights, 0), maxdepth=30)
         grown = grow(own, responses, weights, classes, rules, seed)
