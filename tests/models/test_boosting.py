@@ -1,12 +1,15 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import xgboost
+from scipy.special import expit
 
 from reporter.models.boosting import model, search
 from reporter.models.boosting.booster import Booster, Setup
 from reporter.models.saved.convert import restore, store
+from reporter.study.kinds import Ordinal
 from tests.models.simulated import factor, fit, held_out, mean_loss, numbers, with_folds
 
 
@@ -21,6 +24,31 @@ def test_the_workshops_model_is_plain_xgboost():
     assert [own.variable for own in fitted.result.importance[:2]] in (["x0", "x1"], ["x1", "x0"])
     assert sum(own.share for own in fitted.result.importance) == pytest.approx(1)
     np.testing.assert_array_equal(pickle.loads(pickle.dumps(fitted)).predict(x), fitted.predict(x))
+
+
+def ratings(x, y):
+    return replace(numbers(x, y, 4), kind=Ordinal(classes=("poor", "fair", "good", "great")))
+
+
+def test_ordered_classes_on_one_score_recover_their_true_chances_and_survive_saving():
+    random = np.random.default_rng(0)
+    x = random.uniform(-2, 2, (4000, 3))
+    score, cuts = 2 * np.sin(2 * x[:, 0]) + x[:, 1], np.array([-2, 0, 0.7])
+    y = np.searchsorted(cuts, score + random.logistic(size=4000))
+    fitted = fit(model, with_folds(ratings(x, y)))
+    assert fitted.result.parameters["ordered"]
+    true = np.diff(expit(cuts - score[:, None]), prepend=0, append=1)
+    assert np.abs(fitted.predict(x) - true).mean() < 0.03
+    np.testing.assert_array_equal(restore(store(fitted.predict))(x), fitted.predict(x))
+
+
+def test_ordered_classes_get_their_own_trees_when_a_variable_drives_rows_to_both_ends():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(1000, 2))
+    y = np.where(x[:, 0] > 0, random.choice([0, 3], 1000), random.choice([1, 2], 1000))
+    fitted = fit(model, with_folds(ratings(x, y)))
+    assert not fitted.result.parameters["ordered"]
+    assert fitted.predict(np.array([[1.0, 0]]))[0, [0, 3]].sum() > 0.85
 
 
 def test_tuning_does_not_flatter_pure_noise():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from reporter.models.nesting import informants, some_rows
 from reporter.models.protocol import Fit, Parameters, Request, Skipped, WeightedAverage, sharpened
+from reporter.parallel import tasks
 from reporter.results.trees import BlendMember, BlendResult
 from reporter.study.sample import Sample
 
@@ -57,8 +59,10 @@ def fit(request: Request) -> Fit:
     untaught = np.array([fit.traits.flexible and not fit.traits.quick for fit in fits])
     untaught = untaught if untaught.any() else np.array([not fit.traits.baseline for fit in fits])
     lessons = [[held[k] for k in others] for others in informants(training)]
-    by_fold = [_mix(sample, own) if own else Mix(untaught / untaught.sum()) for own in lessons]
-    blend, (weights, sharpness) = Blend(fits, by_fold), _mix(sample, held)
+    unlearned = partial(Mix, untaught / untaught.sum())
+    calls = [partial(_mix, sample, own) if own else unlearned for own in (held, *lessons)]
+    (weights, sharpness), *by_fold = tasks.run(calls, here=True)
+    blend = Blend(fits, by_fold)
     in_folds = np.array([mix.weights for mix in by_fold])
     rows, predicted = _joined(held)
     errors = [sample.error(own, rows) for own in predicted]

@@ -7,6 +7,7 @@ import numpy as np
 import xgboost
 
 from reporter.models.boosting.inputs import ALL_VARIABLES, Columns, Inputs
+from reporter.models.boosting.ordinal import CumulativeLogit
 from reporter.models.boosting.output import Output, log_risks, objective
 from reporter.models.nesting import some_rows
 from reporter.stats.survival import ProportionalHazards
@@ -21,7 +22,8 @@ class Setup:
 
     `colsample` is the share of columns for each tree or, with `by_split`, for each split. With `log_scale` the trees
     multiply rather than add. With `subsets` a split can part a factor's levels in any way, not only one from the rest.
-    With `paired` the trees also see ratios, products, sums and differences of variables.
+    With `paired` the trees also see ratios, products, sums and differences of variables. With `ordered`, ordered
+    classes share one score, where otherwise each has trees of its own.
     """
 
     rounds: int = 300
@@ -35,6 +37,7 @@ class Setup:
     log_scale: bool = False
     subsets: bool = False
     paired: bool = False
+    ordered: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,18 +71,19 @@ class Booster:
     def __init__(self, sample: Sample, setup: Setup, seed: int, columns: Columns = ALL_VARIABLES) -> None:
         self.sample = sample
         self.inputs, matrix = Inputs.learn(sample, columns if setup.paired else Columns(columns.used))
-        aim, label, self.output = objective(sample, setup.log_scale)
+        aim, label, self.output = objective(sample, setup.log_scale, setup.ordered)
         weights = None if sample.row_weights is None else sample.row_weights / sample.row_weights.mean()
         bins = self._bins(matrix, setup.bins, seed)
         self.rows = xgboost.QuantileDMatrix(
             matrix, label, weight=weights, max_bin=setup.bins, ref=bins, **self._about(matrix)
         )
         self.model = xgboost.Booster(aim | _parameters(setup, seed), [self.rows])
+        self.ordered = CumulativeLogit(sample, weights, seed) if self.output.form == "ordered" else None
         self.rounds = 0
 
     def advance(self, rounds: int) -> None:
         for _ in range(rounds):
-            self.model.update(self.rows, self.rounds)
+            self.model.update(self.rows, self.rounds, self.ordered)
             self.rounds += 1
 
     def finish(self) -> BoostedTrees:
@@ -115,7 +119,9 @@ class Booster:
         return {"base_margin": margin, "feature_types": types, "enable_categorical": True, "nthread": 1}
 
     def _output(self) -> Output:
-        """A baseline hazard depends on the risks so far."""
+        """The cuts between ordered classes, and a baseline hazard, depend on the scores so far."""
+        if self.ordered:
+            return Output(form="ordered", cuts=self.ordered.cuts.tolist())
         if self.output.form != "hazard":
             return self.output
         time, censored = self.sample.observations().as_recorded

@@ -46,7 +46,7 @@ def fit(request: Request) -> Fit:
 def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
     """Each fold searches its own training rows, so its score is not flattered. The final model pools the searches."""
     training, sample, eta = request.training, request.training.sample, fixed.get("eta")
-    candidates = search.candidates(len(sample), fixed)
+    candidates = search.candidates(sample, fixed)
     seeds = [tasks.seed_for(request.seed, k) for k in range(len(training.folds))]
     folds = [(fold.train, seed) for fold, seed in zip(training.folds, seeds, strict=True)]
     most = request.parameters.tuning_rows or search.rows_to_search(sample)
@@ -63,7 +63,7 @@ def _fit_tuned(request: Request, fixed: dict[str, Any]) -> Fit:
         return from_folds(training, by_fold[0], by_fold, PlainResult())
     fitted: list[Any] = tasks.run(finals if request.final_only else [*finals, *refits])
     setups = [replace(own, rounds=final.model.num_boosted_rounds()) for own, final in zip(setups, fitted, strict=False)]
-    shown = ("depth", "colsample", "penalty", "log_scale", "eta")
+    shown = ("depth", "colsample", "penalty", "log_scale", "ordered", "eta")
     trials = tuple(
         Trial(
             settings={name: getattr(tried, name) for name in shown}

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from reporter.models.linear.predictor import Link
 from reporter.results.base import Part
 from reporter.stats.survival import ProportionalHazards
 from reporter.study.kinds import Amount
@@ -20,14 +21,15 @@ class Output(Part):
     """Trees add to the margin `start`. A number is `centre` + `scale` × XGBoost's prediction.
 
     A hazard ratio becomes the restricted mean of the curves with the cumulative `hazard` up to the horizon `scale`,
-    at the log risk `centre`.
+    at the log risk `centre`. A score becomes the chances of ordered classes by the `cuts` between them.
     """
 
-    form: Literal["number", "event", "classes", "hazard"] = "number"
+    form: Literal["number", "event", "classes", "ordered", "hazard"] = "number"
     start: tuple[float, ...] = (0.0,)
     centre: float = 0
     scale: float = 1
     hazard: tuple[float, ...] = ()
+    cuts: tuple[float, ...] = ()
 
     def __call__(self, predicted: np.ndarray) -> np.ndarray:
         predicted = predicted.astype(np.float64)
@@ -35,8 +37,13 @@ class Output(Part):
             return self.centre + self.scale * predicted.reshape(-1)
         if self.form == "hazard":
             return self._curves.restricted_mean(log_risks(predicted))
-        shares = np.column_stack([1 - predicted, predicted]) if self.form == "event" else predicted
-        shares = np.maximum(shares.reshape(-1, max(2, len(self.start))), SMALLEST_PROBABILITY)
+        if self.form == "ordered":
+            shares = Link(name="cumulative_logit", cuts=self.cuts)(predicted.reshape(1, -1))
+        elif self.form == "event":
+            shares = np.column_stack([1 - predicted, predicted])
+        else:
+            shares = predicted.reshape(-1, len(self.start))
+        shares = np.maximum(shares, SMALLEST_PROBABILITY)
         return shares / shares.sum(axis=1, keepdims=True)
 
     def margin(self, rows: int) -> np.ndarray:
@@ -54,7 +61,7 @@ def log_risks(hazard_ratios: np.ndarray) -> np.ndarray:
 Objective = tuple[dict[str, Any], np.ndarray, Output]
 
 
-def objective(sample: Sample, log_scale: bool) -> Objective:
+def objective(sample: Sample, log_scale: bool, ordered: bool) -> Objective:
     """XGBoost's parameters, the labels, and the way back. Numbers are scaled for single precision."""
     by_kind = {
         "quantity": _multiplied if log_scale else _added,
@@ -63,6 +70,7 @@ def objective(sample: Sample, log_scale: bool) -> Objective:
         "proportion": _proportion,
         "duration": _cox,
         "binary": _event,
+        "ordinal": _ordered if ordered else _classes,
         "multiclass": _classes,
     }
     return sample.kind.pick(by_kind)(sample)
@@ -96,6 +104,11 @@ def _cox(sample: Sample) -> Objective:
 
 def _event(sample: Sample) -> Objective:
     return {"objective": "binary:logistic"}, sample.y, Output(form="event", start=np.diff(_log_shares(sample)).tolist())
+
+
+def _ordered(sample: Sample) -> Objective:
+    """The booster brings the gradients, so XGBoost's own objective only has to leave the score as it is."""
+    return {"objective": "reg:squarederror"}, sample.y, Output(form="ordered")
 
 
 def _classes(sample: Sample) -> Objective:

@@ -12,7 +12,9 @@ from reporter.models.nesting import some_rows
 from reporter.study.sample import Sample
 
 MOST_VARIABLES, KEPT_PAIRS, MOST_ROWS = 200, 6, 5000
-SCOUT = Setup(rounds=15, eta=0.35, depth=4, colsample=0.5, penalty=3.0, bins=32, by_split=True, paired=True)
+SCOUT = Setup(
+    rounds=15, eta=0.35, depth=4, colsample=0.5, penalty=3.0, bins=32, by_split=True, paired=True, ordered=True
+)
 
 
 def useful_variables(sample: Sample, seed: int) -> tuple[int, ...] | None:

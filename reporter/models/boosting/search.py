@@ -12,6 +12,7 @@ from reporter.models.boosting.booster import Booster, Setup
 from reporter.models.boosting.inputs import Columns
 from reporter.models.boosting.scouting import KEPT_PAIRS, MOST_VARIABLES, useful_pairs, useful_variables
 from reporter.models.nesting import is_skewed, some_rows
+from reporter.study.kinds import Ordinal
 from reporter.study.sample import Sample
 
 HELD_SHARE = 0.2
@@ -72,21 +73,24 @@ def most_rounds(sample: Sample) -> int:
     return int(np.clip(FIT_CELLS / (len(sample) * max(_width(sample), 20)), FEWEST_ALLOWED, MOST_ROUNDS))
 
 
-def candidates(rows: int, fixed: Mapping[str, Any]) -> list[Setup]:
+def candidates(sample: Sample, fixed: Mapping[str, Any]) -> list[Setup]:
     """Deep, on the log scale, with pairs, and shallow; all deeper on large tables. What the user has `fixed` stays so.
 
+    Ordered classes share one score in these, and have their own trees in one more, for effects that ignore the order.
     On a small table a deep tree that may part a factor's levels in any way finds a pattern in noise. Time there goes
     on trying cuts rather than on counting rows, so the bins follow the rows.
     """
+    rows, ordered = len(sample), isinstance(sample.kind, Ordinal)
     large = rows >= 10_000
     bins = int(np.clip(1.5 * rows**0.5, 16, 256))
-    base = Setup(eta=SEARCH_ETA, colsample=0.5, penalty=3.0, bins=bins, by_split=True, subsets=large)
+    base = Setup(eta=SEARCH_ETA, colsample=0.5, penalty=3.0, bins=bins, by_split=True, subsets=large, ordered=ordered)
     shallow, middle, deep = (3, 6, 8) if large else (2, 4, 5)
     setups = [
         replace(base, depth=deep, colsample=0.7),
         replace(base, depth=deep, penalty=5.0, log_scale=True),
         replace(base, depth=middle, paired=True),
         replace(base, depth=shallow, penalty=1.0, subsets=True),
+        *([replace(base, depth=middle, paired=True, ordered=False)] if ordered else []),
     ]
     return list(dict.fromkeys(replace(setup, **fixed) for setup in setups))
 
@@ -170,7 +174,7 @@ def _may_multiply(sample: Sample) -> bool:
 
 
 def _width(sample: Sample) -> int:
-    return min(len(sample.variables), MOST_VARIABLES) * sample.kind.columns(sample.y[:1]).shape[1]
+    return min(len(sample.variables), MOST_VARIABLES) * (len(sample.classes) if sample.task == "multiclass" else 1)
 
 
 def _curve(booster: Booster, held: Sample, to_beat: float) -> np.ndarray:

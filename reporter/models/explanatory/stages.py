@@ -5,6 +5,7 @@ units' mean residuals (Donald and Lang, 2007), so it has only as many degrees of
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from reporter.models.explanatory.layout import Units
 from reporter.models.explanatory.stage_plan import Solved, StagePlan, spread_out
 from reporter.models.explanatory.variance import Sandwich, Uncertainty
 from reporter.models.linear.inference.estimates import Estimates
+from reporter.parallel import tasks
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +36,15 @@ def fit_stages(frame: Frame) -> dict[Units | None, Stage]:
     """Periods come before other units, whose means would otherwise differ by when they were seen."""
     levels = [None, *sorted(frame.layout.fixed, key=lambda units: units.times is None)]
     plans = [StagePlan(frame, level) for level in levels if any(block.level is level for block in frame.blocks)]
-    solved: dict[Units | None, list[Solved]] = {plan.level: [] for plan in plans}
-    for z in frame.matrices:
-        earlier: dict[Units | None, Solved] = {}
-        for plan in plans:
-            earlier[plan.level] = plan.between(z, plan.level, earlier) if plan.level else plan.within(z)
-            solved[plan.level].append(earlier[plan.level])
-    return {level: _pool(level, fits) for level, fits in solved.items()}
+    solved = tasks.run([partial(_solve, plans, z) for z in frame.matrices], here=True)
+    return {plan.level: _pool(plan.level, [own[plan.level] for own in solved]) for plan in plans}
+
+
+def _solve(plans: list[StagePlan], z: np.ndarray) -> dict[Units | None, Solved]:
+    earlier: dict[Units | None, Solved] = {}
+    for plan in plans:
+        earlier[plan.level] = plan.between(z, plan.level, earlier) if plan.level else plan.within(z)
+    return earlier
 
 
 def _pool(level: Units | None, fits: list[Solved]) -> Stage:

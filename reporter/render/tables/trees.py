@@ -82,7 +82,7 @@ def boosting_trials(names: Names, boosting: BoostingResult) -> ReportTable:
     columns = [col("trees.trees"), col("trees.colsample", "percent", 0)]
     rows = [
         (
-            label(f"trees.depth{variant}", depth=own["depth"]),
+            label(f"trees.depth{variant}", depth=own["depth"]) + label("trees.one_score") * bool(own.get("ordered")),
             own["colsample"],
             trial.rounds,
             trial.error,

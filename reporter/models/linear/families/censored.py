@@ -192,19 +192,21 @@ class Cox(Likelihood):
 
     def _tied_mean(self, by_event: np.ndarray) -> np.ndarray:
         starts, tie, sizes = self._ties
-        return (np.add.reduceat(by_event, starts, axis=-1) / sizes)[..., tie] if len(starts) else by_event
+        return (np.add.reduceat(by_event, starts, axis=-1) / sizes).take(tie, -1) if len(starts) else by_event
 
     def _at_risk(self, by_row: np.ndarray) -> np.ndarray:
         """The sum over the rows at risk of each event."""
         rows, _, first, last = self.events
-        remaining = np.cumsum(by_row[..., self._order[::-1]], axis=-1)[..., ::-1]
-        tied = self._tied_mean(by_row[..., rows]) * (last - first)
-        return remaining[..., self._positions[0]] - self._gone * tied
+        # Unlike an index, `take` keeps each term contiguous.
+        from_last = np.cumsum(by_row.take(self._order[::-1], -1), axis=-1)
+        remaining = from_last.take(len(self._order) - 1 - self._positions[0], -1)
+        remaining -= self._tied_mean(by_row.take(rows, -1)) * (self._gone * (last - first))
+        return remaining
 
     def _lived_through(self, by_event: np.ndarray) -> np.ndarray:
         """The sum over the events of which each row was at risk."""
         rows, _, first, last = self.events
         running = np.cumsum(np.insert(by_event, 0, 0, axis=-1), axis=-1)
-        total = running[..., self._positions[1]]
+        total = running.take(self._positions[1], -1)
         total[..., rows] -= self._tied_mean(by_event * self._gone) * (last - first)
         return total

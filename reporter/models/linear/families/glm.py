@@ -17,6 +17,7 @@ from reporter.study.kinds import Amount, Proportion
 
 # The likelihood-ratio test of Poisson against negative binomial, at 5% on the boundary.
 OVERDISPERSED = 2.706
+LOG_ALPHAS = (-14, 7)
 # A log link would otherwise extrapolate without limit: predictions stop at this multiple of the largest response.
 FURTHEST_MEAN = 3
 _QUASI = ("gaussian", "quasipoisson", "quasibinomial", "gamma", "tweedie")
@@ -128,7 +129,9 @@ def allow_overdispersion(poisson: Maximum) -> Maximum:
         return -families.NegativeBinomial(alpha=np.exp(log_alpha)).loglike(y, mean, weights)
 
     for _ in range(12):
-        best = minimize_scalar(loss, bounds=(-14, 7), args=(likelihood.means(fit.parameters),), options={"xatol": 1e-6})
+        # Once α is roughly known, the search need only look nearby.
+        bounds = np.clip(np.log(alpha) + np.array([-0.5, 0.5]), *LOG_ALPHAS) if alpha else LOG_ALPHAS
+        best = minimize_scalar(loss, bounds=bounds, args=(likelihood.means(fit.parameters),), options={"xatol": 1e-6})
         if -best.fun < to_beat:
             return poisson
         if abs(np.exp(best.x) - alpha) < 1e-5 * alpha:

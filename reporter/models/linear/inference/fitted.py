@@ -1,6 +1,7 @@
 """A fitted linear model that can be asked about any combination of its terms, in the terms' own units."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from reporter.models.linear.inference.estimates import (
 from reporter.models.linear.inference.sandwich import sandwich
 from reporter.models.linear.inference.solutions import solve
 from reporter.models.linear.verdicts import spread
+from reporter.parallel import tasks
 from reporter.results.linear import Diagnostics, Intervals, Summary, TermTest
 
 # A robust covariance is only worth explaining if it widens some interval by this much.
@@ -42,7 +44,7 @@ class Inference:
     def fit(cls, estimation: EstimationSample) -> "Inference":
         sample = estimation.sample
         solutions = [solve(estimation.matrices[0], sample)]
-        solutions += [solve(z, sample, solutions[0]) for z in estimation.matrices[1:]]
+        solutions += tasks.run([partial(solve, z, sample, solutions[0]) for z in estimation.matrices[1:]], here=True)
         parameters, covariances = [s.parameters for s in solutions], [s.covariance for s in solutions]
         classical = Estimates.pool(parameters, covariances, solutions[0].df, clustered=sample.psus is not None)
         diagnostics = diagnose(estimation, solutions[0])
