@@ -11,7 +11,7 @@ from reporter.models.nesting import some_rows
 from reporter.models.protocol import Fit, Request, cross_fit, from_folds
 from reporter.models.trees.cart import studies
 from reporter.models.trees.cart.encoding import EXACT_BINS, encode
-from reporter.models.trees.cart.kernels import ENTROPY, GINI, SQUARED_ERROR, Rules
+from reporter.models.trees.cart.kernels import ENTROPY, GINI, QUICK_GINI, SQUARED_ERROR, Rules
 from reporter.models.trees.cart.outline import outline
 from reporter.models.trees.cart.single import Tree, cp_table, root_risk
 from reporter.results.trees import TreeResult
@@ -86,6 +86,8 @@ def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) 
 
 def _further(request: Request, rules: Rules, final: Tree) -> dict[str, Any]:
     sample, cp = request.training.sample, request.parameters.cp
+    # These refits have no counterpart in rpart, so they need not round as it does.
+    rules = rules._replace(criterion=QUICK_GINI) if rules.criterion == GINI else rules
     whole = sample.x.size <= UNPRUNED_CELLS
     some = sample if whole else sample.take(some_rows(len(sample), studies.most_rows(sample), request.seed))
     unpruned = Tree.learn(some, rules._replace(alpha=-np.inf, maxdepth=30), with_surrogates=False)

@@ -51,7 +51,7 @@ class FigureRenderer:
             pixels, size = figure.canvas.print_to_buffer()  # type: ignore[attr-defined]
         file = io.BytesIO()
         # Without transparency, a PDF needs no mask.
-        Image.frombytes("RGBA", size, pixels).convert("RGB").save(file, "png", compress_level=1)
+        Image.frombytes("RGB", size, pixels, "raw", "RGBX").save(file, "png", compress_level=1)
         return file.getvalue()
 
     def inches(self, key: str) -> tuple[float, float]:
