@@ -14,7 +14,6 @@ from scipy import linalg
 from scipy.special import expit, log_softmax, logit, softmax
 
 from reporter.models.compiling import compiled
-from reporter.models.explanatory.screening import screen
 from reporter.models.nesting import is_skewed, some_rows
 from reporter.models.protocol import Fit, Parameters, Request, cross_fit, from_folds
 from reporter.results.model import PlainResult
@@ -54,6 +53,9 @@ class Coordinates:
         """By standard scores alone, and by ranks alone. A wide table is screened, as distances would be all noise."""
         used = tuple(range(len(sample.variables)))
         if len(used) > MOST_VARIABLES:
+            # It brings statsmodels, which a saved smoother can predict without.
+            from reporter.models.explanatory.screening import screen
+
             used = tuple(sorted(screen(sample, dict.fromkeys(used, 1), MOST_VARIABLES)))
             sample = sample.select(used)
         filling, scores, ranks = Filling.learn(sample), {}, {}

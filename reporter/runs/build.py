@@ -15,7 +15,6 @@ from reporter.runs.folder import history
 from reporter.runs.folder.manifest import Manifest, digest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign, relink
 from reporter.runs.loading import Edition
-from reporter.runs.news import suspicions
 from reporter.runs.reading import read, require_question
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.freshness import analysis_of, file_state, folder_for, survey
@@ -105,6 +104,8 @@ def rebuild(
 
 
 def _refuse_suspect(edition: Edition, folder: Path) -> None:
+    from reporter.runs.news import suspicions
+
     if doubts := suspicions(edition.results.values()):
         raise InputError(
             f"{' '.join(doubts)} The last report in {folder} was kept. If the data is right, run this with --no-strict."

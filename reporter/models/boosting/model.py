@@ -18,6 +18,7 @@ from reporter.models.shares import ranked_shares
 from reporter.parallel import tasks
 from reporter.results.model import PlainResult
 from reporter.results.trees import BoostingResult, Trial
+from reporter.study.kinds import Ordinal
 from reporter.study.sample import Sample
 
 
@@ -121,5 +122,7 @@ def _as_fit(
     gains = [final.gains(len(variables)) for final in finals]
     importance = ranked_shares(np.sum([own / (own.sum() or 1) for own in gains], axis=0), variables)
     parameters = asdict(setups[0]) | {"paired": bool(columns.pairs), "screened": len(columns.used or ())}
+    if not isinstance(request.training.sample.kind, Ordinal):
+        del parameters["ordered"]
     result = BoostingResult(parameters=parameters, importance=importance, **tuning)
     return from_folds(request.training, _average(finals), by_fold, result)

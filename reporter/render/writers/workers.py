@@ -11,9 +11,10 @@ import os
 import signal
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from importlib import import_module
 from queue import PriorityQueue
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +23,6 @@ from reporter.parallel import machine
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
     from multiprocessing.queues import Queue
-    from multiprocessing.synchronize import Semaphore
 
     from joblib.externals.loky import ProcessPoolExecutor
 
@@ -39,12 +39,15 @@ class _Printer(NamedTuple):
     executor: "ProcessPoolExecutor"
     mailbox: "Queue"
 
+    def start(self) -> Future:
+        """The first call starts the process, and is done when that has loaded."""
+        return self.executor.submit(int)
+
 
 class _Pool(NamedTuple):
-    """A process needs one of the `turns` to load. `idle` has the positions of those without a report, lowest first."""
+    """`idle` has the positions of the printers without a report, lowest first."""
 
-    printers: Sequence[_Printer]
-    turns: "Semaphore"
+    printers: list[_Printer]
     idle: PriorityQueue[int]
 
 
@@ -68,33 +71,34 @@ def warmed_up(formats: Collection[str], jobs: int | None = None) -> Iterator[Non
     from joblib.externals.loky.backend import get_context
 
     lifeline, held = multiprocessing.Pipe(duplex=False)
-    # The caller has libraries of its own to load, and keeps a core for them.
-    turns = get_context().Semaphore(cores - 1)
-    printers, idle = list[_Printer](), PriorityQueue[int]()
-    token = _pool.set(_Pool(printers, turns, idle))
-    with lifeline, held:
-        try:
-            for position in range(size):
-                mailbox = get_context().Queue()
-                mailbox.cancel_join_thread()
-                # Unless there are several reports, only the first process prints, and the others draw.
-                given = (() if position else tuple(formats), lifeline, turns, mailbox)
-                executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=given, env=_ENVIRONMENT)
-                printers.append(_Printer(executor, mailbox))
-                executor.submit(int)  # The first call starts the process.
-                idle.put(position)
-            yield
-        finally:
-            _pool.reset(token)
-            for printer in printers:
-                printer.executor.shutdown(kill_workers=True)
+    pool = _Pool([], PriorityQueue())
+    with lifeline, held, ExitStack() as stack:
+        for position in range(size):
+            mailbox = get_context().Queue()
+            mailbox.cancel_join_thread()
+            # Unless there are several reports, only the first process prints, and the others draw.
+            given = (() if position else tuple(formats), lifeline, mailbox)
+            executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=given, env=_ENVIRONMENT)
+            stack.callback(executor.shutdown, kill_workers=True)
+            pool.printers.append(_Printer(executor, mailbox))
+            pool.idle.put(position)
+        # The caller has libraries of its own to load, and keeps a core for them.
+        started = [printer.start() for printer in pool.printers[: cores - 1]]
+        started[0].add_done_callback(lambda _: _start_late(pool.printers[cores - 1 :]))
+        stack.callback(_pool.reset, _pool.set(pool))
+        yield
+
+
+def _start_late(printers: Sequence[_Printer]) -> None:
+    for printer in printers:
+        with suppress(RuntimeError):  # The block is over already.
+            printer.start()
 
 
 def print_report(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, bytes], list[str]]:
     """The content of each file by its path, and any warnings. A PDF is laid out while its figures are drawn."""
     if not (pool := _pool.get()):
         return _print(result, formats)
-    pool.turns.release()  # The caller only waits from here on.
     position = pool.idle.get()
     own = pool.printers[position]
     drawers = [printer for printer in pool.printers if printer is not own or "pdf" not in formats]
@@ -105,6 +109,8 @@ def print_report(result: "Result", formats: tuple[str, ...]) -> tuple[dict[str, 
     printing = own.executor.submit(_print_with_mail, result, formats)
     printing.add_done_callback(lambda _: pool.idle.put(position))
     try:
+        # The caller has nothing else to do, and will want this to tell of the result.
+        import_module("reporter.render.text.plain")
         for share in shares:
             pictures |= share.result()
     finally:
@@ -136,7 +142,7 @@ def _print_with_mail(result: "Result", formats: tuple[str, ...]) -> tuple[dict[s
         return _print(result, formats, Awaited(beside.submit(_mailbox.get().get)))
 
 
-def _prepare(formats: tuple[str, ...], lifeline: "Connection", turns: "Semaphore", mailbox: "Queue") -> None:
+def _prepare(formats: tuple[str, ...], lifeline: "Connection", mailbox: "Queue") -> None:
     # Ctrl-C is for the parent to answer, and the libraries' advice is not for its user.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.disable(logging.WARNING)
@@ -144,10 +150,9 @@ def _prepare(formats: tuple[str, ...], lifeline: "Connection", turns: "Semaphore
     # Nearly everything made here lives until its report is done.
     gc.set_threshold(100_000, 20, 100)
     _mailbox.set(mailbox)
-    with turns:
-        from reporter.render.writers.formats import load
+    from reporter.render.writers.formats import load
 
-        load(formats)
+    load(formats)
 
 
 def _end_with_parent(lifeline: "Connection") -> None:
