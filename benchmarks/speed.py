@@ -35,7 +35,12 @@ rows = pandas.read_csv(sys.argv[1])
 y = rows.pop(sys.argv[3])
 AutoML(mode="Explain", results_path=tempfile.mkdtemp(dir=sys.argv[2])).fit(rows, y)
 """
-FROM_PYTHON = "import sys, reporter; reporter.build(sys.argv[1], sys.argv[2], out=sys.argv[3])"
+# The same build through the Python interface, from the words that follow `reporter build`.
+FROM_PYTHON = """
+import sys, reporter
+data, *words = sys.argv[1:]
+reporter.build(data, **{flag.removeprefix("--"): value for flag, value in zip(words[::2], words[1::2])})
+"""
 
 
 @dataclass
@@ -99,10 +104,17 @@ class Bench:
         return self.build(path, response, *flags)
 
     def released(self, command):
-        """The same build by the released code, into a folder of its own."""
-        out = command.index("--out") + 1
-        words = [*command[:out], f"{command[out]}-released", *command[out + 1 :]]
-        return ["env", f"PYTHONPATH={self.arguments.released.resolve()}", *words]
+        return ["env", f"PYTHONPATH={self.arguments.released.resolve()}", *elsewhere(command, "released")]
+
+
+def elsewhere(command, suffix):
+    """The same build, into a folder of its own."""
+    out = command.index("--out") + 1
+    return [*command[:out], f"{command[out]}-{suffix}", *command[out + 1 :]]
+
+
+def from_python(command):
+    return [sys.executable, "-P", "-c", FROM_PYTHON, *elsewhere(command, "python")[len(REPORTER) + 1 :]]
 
 
 def row(work, ours, against="", theirs="", ratio=""):
@@ -138,8 +150,7 @@ def default(bench):
 def interfaces(bench):
     data = bench.complete_rows()
     ours = bench.build(data, "bfi_mean")
-    script = [sys.executable, "-c", FROM_PYTHON, str(data), "bfi_mean", str(bench.scratch / "python")]
-    own, *others = bench.race(ours, script, [*REPORTER, "render", ours[ours.index("--out") + 1]])
+    own, *others = bench.race(ours, from_python(ours), [*REPORTER, "render", ours[ours.index("--out") + 1]])
     for name, other in zip(("`reporter.build` from Python", "`render`"), others, strict=True):
         row(name, other, "`reporter build`", own, f"{other.seconds / own.seconds:.0%} of its time")
 
@@ -158,8 +169,7 @@ def long(bench):
 
 def related(bench):
     for name, make in (("groups", shapes.long_groups), ("time", shapes.long_time), ("coordinates", shapes.long_places)):
-        (own,) = bench.race(bench.simulated(make), runs=1)
-        row(f"1,000,000 x 30 with {name}", f"{own}, {own.gigabytes:.1f} GB")
+        against_release(bench, f"1,000,000 x 30 with {name}", make)
 
 
 def wide(bench):
@@ -170,8 +180,10 @@ def wide(bench):
 
 def kinds(bench):
     for make in (shapes.counts, shapes.ordinal, shapes.durations, shapes.survey, shapes.panel):
-        times = [bench.race(bench.simulated(make, rows), runs=1)[0] for rows in (2000, 100_000)]
-        row(f"{make.__name__.capitalize()}: 2,000 and 100,000 rows", " and ".join(map(str, times)))
+        for rows in (2000, 100_000):
+            ours = bench.simulated(make, rows)
+            own, other = bench.race(ours, from_python(ours), runs=1)
+            row(f"{make.__name__.capitalize()}, {rows:,} rows", own, "`reporter.build` from Python", other)
 
 
 def accuracy(bench):
