@@ -172,7 +172,7 @@ def _kernel_blocks(first: np.ndarray, second: np.ndarray, smoothness: float) -> 
     return (_matern(squares, decay, smoothness) for squares in _squared_distances(first, second))
 
 
-@compiled(nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, fastmath={"contract", "nnan"}, error_model="numpy")
 def _matern(squares: np.ndarray, decay: np.ndarray, smoothness: float) -> np.ndarray:
     """The kernel at each r². Leaves r in `squares` and exp(−r) in `decay`.
 
@@ -185,7 +185,7 @@ def _matern(squares: np.ndarray, decay: np.ndarray, smoothness: float) -> np.nda
             r = min(np.sqrt(abs(squares[i, j])), 60.0)
             power = 1.0
             for term in range(9, 0, -1):
-                power = 1 - power * r * (1 / (64 * term))
+                power = 1 - power * (r * (1 / (64 * term)))
             for _ in range(6):
                 power *= power
             squares[i, j], decay[i, j] = r, power

@@ -178,5 +178,7 @@ def test_a_mistyped_model_or_setting_gets_one_message(options, message):
 def test_leaving_out_the_folds_changes_no_final_model(case):
     key, rows, fit, _ = case
     if not fit.traits.combines:
-        alone = suite.final_model(key, rows, Settings(), suite.choose(Settings())[key])
+        # As in a build, BLAS keeps to one thread; on several it rounds differently.
+        with tasks.workers(1):
+            alone = suite.final_model(key, rows, Settings(), suite.choose(Settings())[key])
         np.testing.assert_allclose(alone(rows.sample.x), fit.predict(rows.sample.x), atol=1e-9)
