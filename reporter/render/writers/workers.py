@@ -148,11 +148,12 @@ def _prepare(formats: tuple[str, ...], lifeline: "Connection", mailbox: "Queue")
     logging.disable(logging.WARNING)
     threading.Thread(target=_end_with_parent, args=(lifeline,), daemon=True).start()
     # Nearly everything made here lives until its report is done.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(1_000_000, 2, 10)
     _mailbox.set(mailbox)
     from reporter.render.writers.formats import load
 
     load(formats)
+    gc.freeze()
 
 
 def _end_with_parent(lifeline: "Connection") -> None:
