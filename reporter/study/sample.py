@@ -109,6 +109,8 @@ class Sample:
 
     def select(self, positions: Sequence[int]) -> "Sample":
         """The same rows with only these variables."""
+        if list(positions) == list(range(len(self.variables))):
+            return self
         return replace(self, x=self.x[:, list(positions)], variables=tuple(self.variables[j] for j in positions))
 
 

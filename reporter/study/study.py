@@ -1,6 +1,6 @@
 """A study: the question, the rows that can answer it, and how answers will be tested."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,13 @@ class Study:
     @cached_property
     def training(self) -> Training:
         return Training(self.sample.take(self.plan.train), self.plan.folds, self.plan.random)
+
+    def replanned(self, plan: Plan) -> "Study":
+        """With other folds and units for the same training rows, whose predictors are not copied again."""
+        study = replace(self, sample=replace(self.sample, units=plan.units), plan=plan)
+        sample = replace(self.training.sample, units=plan.units[plan.train])
+        vars(study)["training"] = Training(sample, plan.folds, plan.random)
+        return study
 
     @cached_property
     def test(self) -> Sample:

@@ -29,7 +29,8 @@ from reporter.study.study import Study
 
 MOST_INPUTS = 6
 MOST_LEVELS = 40
-MOST_ROWS = 5_000
+# So few inputs have long settled by the first number of rows. The second measure its accuracy.
+FITTED_ROWS, MOST_ROWS = 60_000, 5_000
 GRID_POINTS, SCORE_POINTS = 25, 201
 MOST_BANDS, ROWS_PER_CELL = 8, 10
 ROWS_PER_CHANCE = 80
@@ -43,7 +44,7 @@ def make_calculator(study: Study, evaluated: Mapping[str, Evaluated], result: Re
     if best.fit.traits.group in ("baseline", "series"):
         return None
     seed, wanted = tasks.seed_for(seed, "calculator"), _main_variables(study, result)
-    fit = fit_explanatory(study, seed, only=wanted) if wanted else None
+    fit = fit_explanatory(study, seed, only=wanted, most_rows=FITTED_ROWS) if wanted else None
     used = [j for j in wanted if j in fit.included] if fit else []
     if fit is None or not used or (held := _held_out(study, fit, used, seed)) is None:
         return None

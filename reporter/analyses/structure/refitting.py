@@ -31,7 +31,7 @@ def with_random_folds(study: Study, settings: Modelling) -> Study:
     plan = replace(
         study.plan, folds=folds[:1] if len(train) > ONE_FOLD_ROWS else folds, units=units.of_row, random=True
     )
-    return replace(study, sample=replace(study.sample, units=units.of_row), plan=plan)
+    return study.replanned(plan)
 
 
 def can_fit(key: str, study: Study) -> bool:

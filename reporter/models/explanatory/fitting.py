@@ -57,7 +57,7 @@ class _Column:
 
 
 def fit_explanatory(
-    study: Study, seed: int, focus: Sequence[int] | None = (), only: Sequence[int] | None = None
+    study: Study, seed: int, focus: Sequence[int] | None = (), only: Sequence[int] | None = None, most_rows: int = 10**9
 ) -> Explanatory | None:
     """The regression on all variables, or `only` these. Those in `focus` are never screened out or aliased by others.
 
@@ -85,7 +85,7 @@ def fit_explanatory(
         chosen = screening.screen(sample.take(others), widths, budget)
         columns = [column for column in columns if column.key not in widths or column.key in chosen]
 
-    most = _most_rows(sample, columns)
+    most = min(_most_rows(sample, columns), most_rows)
     stands_for = None
     if len(rows) > most and family in ("binomial", "multinomial") and sample.weights is None:
         rows, stands_for = thin(sample, rows, most)
