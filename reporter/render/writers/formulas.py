@@ -46,7 +46,7 @@ def _typeset(tex: str, inline: bool) -> Formula:
     logging.root.addHandler(placeholder := logging.NullHandler())
     import ziamath
 
-    # WeasyPrint paints plain paths in half the time that it takes over reused symbols.
+    # WeasyPrint paints plain paths a little more quickly than reused symbols.
     symbols, ziamath.config.svg2 = ziamath.config.svg2, False
     try:
         formula = ziamath.Latex(tex, size=SIZE, inline=inline, color=theme.INK)

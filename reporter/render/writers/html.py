@@ -104,8 +104,8 @@ class _Body:
     def _math(self, tex: str, inline: bool) -> str:
         """WeasyPrint fetches a picture in less time than it takes to read one that is written into the page."""
         svg, style = formulas.typeset(tex, inline)
-        source = f"{'inline' if inline else 'formula'}:{tex.encode().hex()}" if self.printed else None
-        source = source or _data("image/svg+xml", svg.encode())
+        scheme = "inline" if inline else "formula"
+        source = f"{scheme}:{tex.encode().hex()}" if self.printed else _data("image/svg+xml", svg.encode())
         return f'<img class="math" alt="{escape(tex)}" style="{style}" src="{source}">'
 
     def _division(self, tokens: Sequence[Token], k: int, *_: Any) -> str:

@@ -136,9 +136,10 @@ def _fold_trees(final: Ensemble, sample: Sample, recipe: Recipe, seed: int) -> i
     if not recipe.sampled(sample):
         return most
     rows = some_rows(len(sample), REPORTED_ROWS, seed)
+    x = sample.x[rows]
 
     def loss(trees: int) -> float:
-        return float(sample.losses(final.first(trees).predict(sample.x[rows], rows), rows).mean())
+        return float(sample.losses(final.first(trees).predict(x, rows), rows).mean())
 
     limit = (1 + SETTLED) * loss(most)
     return next((trees for trees in FEWER_TREES if trees < most and loss(trees) <= limit), most)
