@@ -1,6 +1,7 @@
 """What all result types share."""
 
 import math
+from enum import Enum, auto
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
@@ -16,6 +17,22 @@ def _finite(value: float) -> float | None:
 
 # A number that may be undefined: NaN and infinity are stored as None. A plain `float` field refuses them.
 Number = Annotated[float, Field(allow_inf_nan=True), AfterValidator(_finite)] | None
+
+
+class Holds(Enum):
+    """What a string stands for. Levels are withheld by these marks, so a field that can hold one must carry one."""
+
+    SUBJECT = auto()
+    LEVEL = auto()
+    MENTION = auto()
+
+
+# The column, or variable, whose levels this part and the parts inside it hold.
+Subject = Annotated[str, Holds.SUBJECT]
+# A level that the part's figures describe. If it is withheld, the part goes; from a tuple of levels, it alone goes.
+Level = Annotated[str, Holds.LEVEL]
+# A level that is only referred to, or whose place in a tuple matters. If it is withheld, it reads "(other)".
+LevelMention = Annotated[str, Holds.MENTION]
 
 
 class Part(BaseModel):
