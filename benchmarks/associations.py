@@ -21,8 +21,8 @@ from scipy.special import expit
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from reporter.analyses.associations.analysis import associate
-from reporter.models.linear.inference.estimates import holm
 from reporter.settings import Settings
+from reporter.stats.multiplicity import holm
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
 

@@ -54,7 +54,7 @@ class Coordinates:
         used = tuple(range(len(sample.variables)))
         if len(used) > MOST_VARIABLES:
             # It brings statsmodels, which a saved smoother can predict without.
-            from reporter.models.explanatory.screening import screen
+            from reporter.models.inference.screening import screen
 
             used = tuple(sorted(screen(sample, dict.fromkeys(used, 1), MOST_VARIABLES)))
             sample = sample.select(used)

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from reporter.results.base import Interval
+from reporter.stats.proportions import wilson
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,5 @@ def share_interval(hits: np.ndarray, rows: np.ndarray, units: np.ndarray) -> Int
     share, count = found.value, float(found.freedom + 1)
     if found.error > 0:
         count = min(share * (1 - share) / found.error**2, len(np.unique(rows)))
-    square = stdtrit(found.freedom, 0.975) ** 2
-    centre = (share + square / (2 * count)) / (1 + square / count)
-    reach = np.sqrt(square * (share * (1 - share) / count + square / (4 * count**2))) / (1 + square / count)
-    return Interval(estimate=share, lower=max(0, centre - reach), upper=min(1, centre + reach))
+    lower, upper = wilson(share, count, stdtrit(found.freedom, 0.975))
+    return Interval(estimate=share, lower=lower, upper=upper)

@@ -36,9 +36,3 @@ def systematic_sample(weights: np.ndarray, order: np.ndarray) -> np.ndarray:
     """As many positions as weights, each as often as its weight says. Any run of `order` is right to within one."""
     totals = np.cumsum(weights[order])
     return order[np.searchsorted(totals, totals[-1] * (np.arange(len(order)) + 0.5) / len(order))]
-
-
-def rounded_down(value: float) -> float:
-    """A positive number, to two significant digits."""
-    step = 10 ** (np.floor(np.log10(value)) - 1)
-    return float(f"{np.floor(value / step + 1e-9) * step:.2g}")

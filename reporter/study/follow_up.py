@@ -7,7 +7,8 @@ from scipy.special import chdtrc
 
 from reporter.results.response import Response
 from reporter.stats import survival
-from reporter.stats.descriptive import rounded_down, weighted_quantile
+from reporter.stats.descriptive import weighted_quantile
+from reporter.stats.rounding import rounded_down
 from reporter.study.kinds import Duration
 from reporter.study.sample import Sample
 

@@ -9,8 +9,9 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.results.response import Censoring, Exposure, Response, Weights
 from reporter.settings import Modelling
-from reporter.stats.descriptive import class_prior, rounded_down
+from reporter.stats.descriptive import class_prior
 from reporter.stats.detection import expected_below
+from reporter.stats.rounding import rounded_down
 from reporter.study.follow_up import as_duration
 from reporter.study.identity import group_keys
 from reporter.study.kinds import Amount, Count, Ordinal, Proportion, plain_kind

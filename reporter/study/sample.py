@@ -12,7 +12,7 @@ from reporter.study.kinds import Kind, Observations, Quantity
 
 Rows = np.ndarray | slice
 ALL = slice(None)
-_BY_ROW = ("x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts")
+_BY_ROW = ("x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts", "entry")
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,8 @@ class Sample:
 
     The mean of `y`, weighted by `row_weights`, is always what models predict. So with an `exposure` it is a rate; and
     where `censored` marks `recorded` as a mere bound, it is a duration's pseudo-value, or the value to be expected
-    below a detection limit. `cohorts` numbers groups that were followed alike.
+    below a detection limit. `cohorts` numbers groups that were followed alike. A duration's row is at risk only
+    after its `entry`, under delayed entry or in start-stop rows: R's `Surv(entry, recorded, !censored)`.
 
     `strata` and `psus` number a survey's strata and primary sampling units. Nothing
     that is stored may describe fewer than `min_count` rows.
@@ -59,6 +60,7 @@ class Sample:
     recorded: np.ndarray | None = None
     censored: np.ndarray | None = None
     cohorts: np.ndarray | None = None
+    entry: np.ndarray | None = None
     min_count: int = 3
 
     def __len__(self) -> int:

@@ -18,14 +18,14 @@ from reporter.analyses.associations.subjects import (
     with_months_as_levels,
 )
 from reporter.errors import InputError
-from reporter.models.explanatory.fitting import fit_explanatory
-from reporter.models.explanatory.model import Explanatory
-from reporter.models.explanatory.terms import Key
-from reporter.models.linear.inference.estimates import holm
+from reporter.models.inference.fitting import fit_regression
+from reporter.models.inference.regression import Regression
+from reporter.models.inference.terms import Key
 from reporter.parallel import progress
 from reporter.results.associations import Association, Focus, Overall
 from reporter.results.findings import Finding
 from reporter.settings import Settings
+from reporter.stats.multiplicity import holm
 from reporter.study.disclosure.cells import bin_points
 from reporter.study.study import Study
 
@@ -49,7 +49,7 @@ class Associations:
     associations: tuple[Association, ...]
     overall: Overall
     findings: tuple[Finding, ...]
-    fit: Explanatory | None
+    fit: Regression | None
 
 
 def check_focus(study: Study, settings: Settings) -> str | None:
@@ -144,7 +144,7 @@ class _Regressions:
         left_out = {*names, *self.left_out, *(subject.name for subject in self.subjects if subject.through)}
         only = [j for j, variable in enumerate(variables) if variable.name not in left_out]
         focus = tuple(j for j in only if variables[j].name == self.focus)
-        fit = fit_explanatory(self.study, self.seed, focus, only)
+        fit = fit_regression(self.study, self.seed, focus, only)
         called: dict[Key, str] = {j: variable.name for j, variable in enumerate(variables)}
         called |= {key: s.name for s in self.subjects if s.form == "location" for key in s.keys}
         added = fit.added if fit else ()

@@ -9,10 +9,10 @@ import numpy as np
 from reporter.analyses.associations import naming
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.subjects import Subject
-from reporter.analyses.associations.terms import GroupTerms, ratio
 from reporter.analyses.drivers.shapes import read_curve
-from reporter.models.explanatory.model import Explanatory
-from reporter.models.explanatory.terms import Key
+from reporter.models.inference.contrasts import GroupContrasts, ratio
+from reporter.models.inference.regression import Regression
+from reporter.models.inference.terms import Key
 from reporter.results.associations import Association, Gap, Slope
 from reporter.results.base import Interval
 from reporter.results.drivers import Shape
@@ -56,13 +56,13 @@ class Comparer:
     """`names` says what each of the regression's keys is called."""
 
     observed: Observed
-    fit: Explanatory | None
+    fit: Regression | None
     names: dict[Key, str]
     focus: str | None
 
-    def terms(self, subject: Subject) -> GroupTerms | None:
+    def terms(self, subject: Subject) -> GroupContrasts | None:
         if self.fit and subject.keys and all(k in self.fit.included or k in self.fit.added for k in subject.keys):
-            return GroupTerms(self.fit, self.observed, subject.keys, subject.partition)
+            return GroupContrasts(self.fit, subject.keys, subject.partition.codes, self.observed.classes)
         return None
 
     def compare(self, subject: Subject, p_value: float, passed: bool) -> Compared:
@@ -110,7 +110,7 @@ class Comparer:
         return Compared(subject, association, strength, (a, b), output, abs(gap.value) > PLAIN_GAP * gap.error)
 
     def _pair(
-        self, subject: Subject, terms: GroupTerms | None, means: np.ndarray, output: int
+        self, subject: Subject, terms: GroupContrasts | None, means: np.ndarray, output: int
     ) -> tuple[int, int, Shape]:
         """The response chooses the groups only if their gap is plain or a test has passed, when `terms` are given."""
         partition = subject.partition
@@ -148,7 +148,7 @@ class Comparer:
     def _like_for_like(
         self,
         subject: Subject,
-        terms: GroupTerms,
+        terms: GroupContrasts,
         a: int,
         b: int,
         output: int,
@@ -190,7 +190,7 @@ class Comparer:
             "unit_columns": columns,
         }
 
-    def _shares(self, subject: Subject, terms: GroupTerms, a: int, b: int, output: int) -> dict[str, float]:
+    def _shares(self, subject: Subject, terms: GroupContrasts, a: int, b: int, output: int) -> dict[str, float]:
         """Gelbach's decomposition: each other column's part in the observed gap, on the scale of the link."""
         codes = subject.partition.codes
         shares: dict[str, float] = {}
@@ -199,7 +199,7 @@ class Comparer:
                 shares[self.names[key]] = shares.get(self.names[key], 0) + float(share)
         return shares
 
-    def _surest(self, largest: list[str], shares: dict[str, float], fit: Explanatory) -> str:
+    def _surest(self, largest: list[str], shares: dict[str, float], fit: Regression) -> str:
         """The largest share, unless it may be noise and one nearly as large belongs to a column with a clear part."""
         keys = {name: key for key, name in self.names.items() if key in fit.included}
         rivals = (name for name in largest[:3] if shares[name] / (shares[largest[0]] or 1) > _RIVAL_SHARE)
@@ -234,7 +234,7 @@ class Comparer:
         logged = study.response.transform in ("log", "log10")
         return "percent" if relative and (observed.skewed or seasonal or logged) else "difference"
 
-    def _slope(self, subject: Subject, terms: GroupTerms, a: int, b: int, gap: Interval | None) -> Slope | None:
+    def _slope(self, subject: Subject, terms: GroupContrasts, a: int, b: int, gap: Interval | None) -> Slope | None:
         study, partition = self.observed.study, subject.partition
         plain = study.sample.kind.name == "quantity" and not study.response.transform and not self.observed.skewed
         if not plain or gap is None or subject.form != "bands" or subject.through or len(partition) < 3:
@@ -252,7 +252,7 @@ class Comparer:
         return Slope(step=step, observed=alone, adjusted=_mapped(gap, 0, step / (places[b] - places[a])))
 
 
-def _along(terms: GroupTerms, groups: np.ndarray, output: int) -> tuple[int, int, Shape]:
+def _along(terms: GroupContrasts, groups: np.ndarray, output: int) -> tuple[int, int, Shape]:
     """The two ends, unless some group between them lies clearly above or below both."""
     effects = terms.effects[groups, output]
     first, last = int(groups[0]), int(groups[-1])

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 
 from reporter.analyses.associations.comparison import LEVEL, Compared
-from reporter.analyses.associations.groups import Partition
 from reporter.analyses.associations.observed import Observed
-from reporter.models.explanatory.model import Explanatory
-from reporter.models.linear.inference.estimates import holm
+from reporter.models.inference.regression import Regression
 from reporter.results.associations import Modification
+from reporter.stats.bands import Partition
+from reporter.stats.multiplicity import holm
 
 _MOST_COLUMNS = 4
 _MOST_TOLD = 2
@@ -19,7 +19,7 @@ _ROWS_FOR_THIRDS = 200
 _MATERIAL = 0.3
 
 
-def find_interactions(compared: list[Compared], fit: Explanatory, observed: Observed) -> list[Modification]:
+def find_interactions(compared: list[Compared], fit: Regression, observed: Observed) -> list[Modification]:
     """Among the leading columns, of which one in each pair must be clear by itself. Holm's method covers the pairs."""
     # A column that the others all but determine was compared in a regression of its own, and is not in this one.
     fitted = {(key,) for key in (*fit.included, *fit.added)}

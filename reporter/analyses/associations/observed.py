@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.analyses.associations.groups import Partition
 from reporter.results.associations import Group, Measure, RatioOf
 from reporter.results.base import Interval
+from reporter.stats.bands import Partition
 from reporter.stats.clustered import Estimate, mean
 from reporter.stats.descriptive import skewness
+from reporter.stats.rounding import round_step
 from reporter.stats.survival import kaplan_meier
-from reporter.study.disclosure.rounding import blurred, round_step
+from reporter.study.disclosure.rounding import blurred
 from reporter.study.study import Study
 
 _SKEWED = 2

@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 
 from reporter.analyses.associations import naming
-from reporter.analyses.associations.groups import Partition, by_area, by_band, by_level
-from reporter.models.explanatory.model import Explanatory
-from reporter.models.explanatory.terms import Key
+from reporter.models.inference.regression import Regression
+from reporter.models.inference.terms import Key
+from reporter.stats.bands import Partition, by_area, by_band, by_level
 from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.roles import is_private
 from reporter.study.study import Study
@@ -123,7 +123,7 @@ def find_subjects(study: Study, focus: str | None = None) -> list[Subject]:
     return subjects
 
 
-def added_subjects(study: Study, fit: Explanatory) -> list[Subject]:
+def added_subjects(study: Study, fit: Regression) -> list[Subject]:
     """The trend and season that the regression added, where no predictor stood for them."""
     found = []
     if isinstance(fit.trend, str):

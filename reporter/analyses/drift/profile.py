@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from reporter.analyses.associations.groups import by_band
 from reporter.analyses.drift.arrivals import find_clock
 from reporter.analyses.drift.sketch import sketch
 from reporter.results.changes import ColumnProfile, Profile, ProfileTimeline
+from reporter.stats.bands import by_band
 from reporter.study.disclosure.rounding import blurred
 from reporter.study.identity import content_keys
 from reporter.study.roles import is_private

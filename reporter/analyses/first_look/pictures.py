@@ -8,8 +8,9 @@ from reporter.analyses.first_look.verdicts import piles, skew
 from reporter.results.cells import Cells
 from reporter.results.overview import Distribution, PairAxis
 from reporter.stats.descriptive import skewness, weighted_quantile
+from reporter.stats.rounding import multiples, round_step
 from reporter.study.disclosure.cells import bin_points, joined
-from reporter.study.disclosure.rounding import blurred, multiples, outward, round_step
+from reporter.study.disclosure.rounding import blurred, outward
 
 _BINS = 40
 _COLOURED_CLASSES = 6

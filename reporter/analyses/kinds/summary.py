@@ -9,7 +9,8 @@ import numpy as np
 
 from reporter.results.drivers import Driver
 from reporter.results.kinds import KindBreakdown, KindSummary, Subset
-from reporter.stats.descriptive import rounded_down, weighted_quantile
+from reporter.stats.descriptive import weighted_quantile
+from reporter.stats.rounding import rounded_down
 from reporter.stats.survival import STEPS, kaplan_meier
 from reporter.study.kinds import plain_kind
 from reporter.study.sample import Sample

@@ -11,8 +11,8 @@ from reporter.analyses.performance.conformal import COVERAGE, Conformal
 from reporter.analyses.performance.predictions import Evaluated, Predicted
 from reporter.analyses.structure.refitting import held_out_once
 from reporter.models import suite
-from reporter.models.explanatory.fitting import fit_explanatory
-from reporter.models.explanatory.model import Explanatory
+from reporter.models.inference.fitting import fit_regression
+from reporter.models.inference.regression import Regression
 from reporter.models.nesting import some_rows
 from reporter.models.protocol import Skipped
 from reporter.parallel import tasks
@@ -20,7 +20,9 @@ from reporter.results.calculator import Answer, Calculator, CalculatorInput, Loo
 from reporter.results.model import BASELINE
 from reporter.results.result import Result
 from reporter.settings import Modelling
-from reporter.study.disclosure.rounding import blurred, outward, round_step
+from reporter.stats.proportions import wilson
+from reporter.stats.rounding import round_step
+from reporter.study.disclosure.rounding import blurred, outward
 from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.kinds import Classes
 from reporter.study.roles import is_private
@@ -44,7 +46,7 @@ def make_calculator(study: Study, evaluated: Mapping[str, Evaluated], result: Re
     if best.fit.traits.group in ("baseline", "series"):
         return None
     seed, wanted = tasks.seed_for(seed, "calculator"), _main_variables(study, result)
-    fit = fit_explanatory(study, seed, only=wanted, most_rows=FITTED_ROWS) if wanted else None
+    fit = fit_regression(study, seed, covariates=wanted, most_rows=FITTED_ROWS) if wanted else None
     used = [j for j in wanted if j in fit.included] if fit else []
     if fit is None or not used or (held := _held_out(study, fit, used, seed)) is None:
         return None
@@ -125,7 +127,7 @@ def _main_variables(study: Study, result: Result) -> list[int]:
     return [j for j in found if can_be_set(study.sample.variables[j])][:MOST_INPUTS]
 
 
-def _held_out(study: Study, fit: Explanatory, used: Sequence[int], seed: int) -> Predicted | None:
+def _held_out(study: Study, fit: Regression, used: Sequence[int], seed: int) -> Predicted | None:
     """The same terms fitted again in each fold of the first repeat, for the rows that have every input.
 
     Where the regression holds units fixed it can predict worse than those refits, and its own predictions then count.
@@ -150,7 +152,7 @@ def _held_out(study: Study, fit: Explanatory, used: Sequence[int], seed: int) ->
     return Predicted(rows, max(both, key=lambda values: study.sample.losses(values, rows).mean()))
 
 
-def _input(fit: Explanatory, sample: Sample, j: int) -> CalculatorInput:
+def _input(fit: Regression, sample: Sample, j: int) -> CalculatorInput:
     variable, seen = sample.variables[j], sample.x[:, j][~np.isnan(sample.x[:, j])]
     if variable.levels:
         counts = np.bincount(seen.astype(np.intp), minlength=len(variable.levels))
@@ -202,9 +204,8 @@ def _chance_limits(sample: Sample, held: Predicted) -> Lookup:
     points = {}
     for band in np.array_split(np.argsort(given), np.clip(len(given) // ROWS_PER_CHANCE, 1, ROWS_PER_CELL)):
         n, (chance, share) = len(band), np.average([given[band], occurred[band]], axis=1, weights=weights[band])
-        centre = (chance + z * z / (2 * n)) / (1 + z * z / n)
-        reach = z * np.sqrt(chance * (1 - chance) / n + z * z / (4 * n * n)) / (1 + z * z / n)
-        points[chance] = (min(centre - reach, share), max(centre + reach, share))
+        lower, upper = wilson(chance, n, z)
+        points[chance] = (min(lower, share), max(upper, share))
     (first, (_, above)), (last, (below, _)) = min(points.items()), max(points.items())
     # Beyond the outermost bands, the range keeps its distance from the chance.
     points = {0.0: (0.0, max(above - first, 0)), 1.0: (min(1 - last + below, 1), 1.0)} | points
@@ -212,7 +213,7 @@ def _chance_limits(sample: Sample, held: Predicted) -> Lookup:
 
 
 def _typical(
-    sample: Sample, fit: Explanatory, used: Sequence[int], inputs: Sequence[CalculatorInput]
+    sample: Sample, fit: Regression, used: Sequence[int], inputs: Sequence[CalculatorInput]
 ) -> list[list[float]]:
     """Rounded medians and commonest levels of groups of rows, so that each case is realistic and none is a real row."""
     x = sample.x[some_rows(len(sample), MOST_ROWS, 0)]

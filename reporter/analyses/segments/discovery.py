@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.analyses.associations.groups import by_band, by_level
 from reporter.analyses.associations.observed import Observed
 from reporter.parallel import tasks
 from reporter.results.drivers import Driver
 from reporter.results.segments import Segment, Segments
 from reporter.results.trees import Condition
+from reporter.stats.bands import by_band, by_level
 from reporter.stats.clustered import Estimate
 from reporter.study.identity import mix
 from reporter.study.sample import Variable

@@ -7,7 +7,7 @@ import numpy as np
 from reporter.models.boosting.booster import Booster, Setup
 from reporter.models.boosting.inputs import Columns
 from reporter.models.boosting.pairs import Pair, possible_pairs
-from reporter.models.explanatory.screening import screen
+from reporter.models.inference.screening import screen
 from reporter.models.nesting import some_rows
 from reporter.study.sample import Sample
 

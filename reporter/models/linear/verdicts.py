@@ -4,7 +4,6 @@ from itertools import compress
 
 import numpy as np
 
-from reporter.models.linear.inference.estimates import holm
 from reporter.results.linear import (
     Contrast,
     Diagnostics,
@@ -15,6 +14,7 @@ from reporter.results.linear import (
     Spread,
     TermEffect,
 )
+from reporter.stats.multiplicity import holm
 
 LEVEL = 0.05
 # With fewer rows, a level's interval rests wholly on the assumption of even, normal errors.

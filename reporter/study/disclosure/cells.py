@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.results.cells import Cells
-from reporter.study.disclosure.rounding import multiples, round_step
+from reporter.stats.rounding import multiples, round_step
 
 _MOST_BINS = 50
 _FEW_VALUES = 12

@@ -5,23 +5,14 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reporter.stats.rounding import multiples, power_of_ten, round_step
+
 # A range is rounded to about this many steps.
 _RANGE_STEPS = 20
 # A quantile keeps the decimal place that cuts the middle 90% of the values into at least this many steps.
 _QUANTILE_STEPS = 50
 # Dates that span more than so many days are rounded to whole years, months or days.
 _DATE_UNITS = ((3650, "Y"), (90, "M"), (-1, "D"))
-
-
-def round_step(size: float) -> float:
-    """The least of 1, 2 or 5 times a power of ten that reaches `size`."""
-    power = _power_of_ten(size)
-    return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= size * (1 - 1e-12))
-
-
-def multiples(counts: ArrayLike, step: ArrayLike) -> np.ndarray:
-    """So many steps, without the product's stray last digits."""
-    return np.array([float(f"{value:.15g}") + 0.0 for value in np.ravel(np.multiply(counts, step))])
 
 
 def outward(values: np.ndarray, min_count: int, is_date: bool = False) -> tuple[float, float]:
@@ -40,12 +31,8 @@ def blurred(points: ArrayLike, values: np.ndarray, min_count: int) -> np.ndarray
     shared = np.searchsorted(ordered, points, "right") - np.searchsorted(ordered, points) >= min_count
     tail = len(ordered) // 20
     spread = ordered[-1 - tail] - ordered[tail] or ordered[-1] - ordered[0]
-    steps = np.array([_power_of_ten(min(spread / _QUANTILE_STEPS or np.inf, abs(p) / 10) or 1) for p in points])
+    steps = np.array([power_of_ten(min(spread / _QUANTILE_STEPS or np.inf, abs(p) / 10) or 1) for p in points])
     return np.where(shared, points, multiples(np.round(points / steps), steps))
-
-
-def _power_of_ten(size: float) -> float:
-    return 10.0 ** math.floor(math.log10(size))
 
 
 def _round_ends(low: float, high: float, values: np.ndarray) -> tuple[float, float]:
@@ -53,7 +40,7 @@ def _round_ends(low: float, high: float, values: np.ndarray) -> tuple[float, flo
     if step < 1 and not (values % 1 > 0).any():
         step = 1
     # The near end of a long tail keeps its first digit, and so its sign.
-    steps = [min(step, _power_of_ten(end)) if end > 0 else step for end in (low, -high)]
+    steps = [min(step, power_of_ten(end)) if end > 0 else step for end in (low, -high)]
     counts = [math.floor(low / steps[0] + 1e-9), math.ceil(high / steps[1] - 1e-9)]
     below, above = multiples(counts, steps).tolist()
     return below, above

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reporter.analyses.associations.groups import by_band
+from reporter.stats.bands import by_band
 
 
 def rows_of(frame, name, group):

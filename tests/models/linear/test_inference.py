@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.missing_inference import Case, judge, median_filled, simulate
+from reporter.models.inference.estimates import Estimates
 from reporter.models.linear.inference.effects import classify_shape
-from reporter.models.linear.inference.estimates import Estimates, holm
 from reporter.models.linear.inference.sizes import realistic_step
 from reporter.models.protocol import Skipped
 from tests.models.linear.samples import effect, fit, training
@@ -85,10 +85,6 @@ def test_rubins_rules():
     assert (wald.estimate[0], wald.std_error[0] ** 2) == pytest.approx((2, total))
     assert wald.df[0] == pytest.approx(2 * (1 + 0.5 / (4 / 3)) ** 2)
     assert pooled.test(np.array([0])).p_value == pytest.approx(wald.p_value[0])
-
-
-def test_holm_stops_at_the_first_failure():
-    assert holm(np.array([0.03, 0.01, np.nan, 0.016, 0.02])).tolist() == [False, True, False, False, False]
 
 
 def test_small_p_values_among_many_unrelated_predictors_are_not_clear(random):

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reporter.models.inference.imputation import MissingBlock, impute, work_per_sweep
 from reporter.models.linear.families.choice import outputs_of, response_terms
-from reporter.models.linear.inference.imputation import MissingBlock, impute, work_per_sweep
 from reporter.models.linear.shrinkage.problem import independent_terms, is_logistic, standardise
 from reporter.models.nesting import some_rows
 from reporter.results.linear import Basis

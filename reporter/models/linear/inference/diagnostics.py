@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from reporter.models.inference.estimates import Solution, chi_squared_test, f_test
 from reporter.models.linear.families.base import Maximum
 from reporter.models.linear.inference.basis import EstimationSample
-from reporter.models.linear.inference.estimates import Solution, chi_squared_test, f_test
 from reporter.models.linear.inference.sandwich import leverages
 from reporter.results.cells import Cells
 from reporter.results.linear import Diagnostics, Inflation, Influence, Proportionality, Residuals

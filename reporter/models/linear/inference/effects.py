@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from reporter.models.inference.estimates import Wald
 from reporter.models.linear.families.choice import family_of
-from reporter.models.linear.inference.estimates import Wald, holm
 from reporter.models.linear.inference.fitted import Inference
 from reporter.models.linear.inference.sizes import EffectScale, realistic_step
 from reporter.models.linear.verdicts import FEWEST_LEVEL_ROWS
 from reporter.results.base import Interval
 from reporter.results.linear import Contrast, LevelMean, Shape, TermEffect
+from reporter.stats.multiplicity import holm
 from reporter.study.sample import Sample
 
 MOST_DESCRIBED = 40

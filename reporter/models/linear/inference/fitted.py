@@ -5,9 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from reporter.models.linear.inference.basis import EstimationSample
-from reporter.models.linear.inference.diagnostics import diagnose
-from reporter.models.linear.inference.estimates import (
+from reporter.models.inference.estimates import (
     SEPARATED_VARIANCE_RATIO,
     Estimates,
     Solution,
@@ -15,6 +13,8 @@ from reporter.models.linear.inference.estimates import (
     chi_squared_test,
     variances,
 )
+from reporter.models.linear.inference.basis import EstimationSample
+from reporter.models.linear.inference.diagnostics import diagnose
 from reporter.models.linear.inference.sandwich import sandwich
 from reporter.models.linear.inference.solutions import solve
 from reporter.models.linear.verdicts import spread

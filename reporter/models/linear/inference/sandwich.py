@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.models.linear.inference.estimates import Solution
+from reporter.models.inference.estimates import Solution
 
 # With more clusters than this, each has too little leverage for its correction to differ from its rows' own.
 MOST_JACKKNIFED = 1_000

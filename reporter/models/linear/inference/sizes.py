@@ -6,6 +6,7 @@ import numpy as np
 
 from reporter.results.base import Transform
 from reporter.results.linear import Scale
+from reporter.stats.rounding import round_step
 from reporter.study.sample import Sample
 from reporter.study.transforms import SCALES
 
@@ -56,6 +57,5 @@ def realistic_step(values: np.ndarray) -> float:
     if np.count_nonzero(np.diff(seen)) == 1:
         return float(seen[-1] - seen[0])
     spread = seen[len(seen) * 3 // 4] - seen[len(seen) // 4] or seen.std()
-    candidates = np.array([1, 2, 5, 10]) * 10.0 ** np.floor(np.log10(spread))
-    step = float(candidates[np.argmin(np.abs(np.log(candidates / spread)))])
+    step = round_step(spread, nearest=True)
     return max(step, 1.0) if (seen == np.round(seen)).all() else step

@@ -7,12 +7,12 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from statsmodels.regression.linear_model import OLS, OLSResults
 
+from reporter.models.inference.estimates import NORMAL_DF, Solution, chi_squared_test, f_test
 from reporter.models.linear.families.base import Maximum, maximise
 from reporter.models.linear.families.censored import Cox
 from reporter.models.linear.families.choice import family_of, fit_family
 from reporter.models.linear.families.classes import Multinomial
 from reporter.models.linear.families.glm import Generalised
-from reporter.models.linear.inference.estimates import NORMAL_DF, Solution, chi_squared_test, f_test
 from reporter.models.linear.inference.sandwich import survey_covariance
 from reporter.results.linear import Summary, TermTest
 from reporter.stats.descriptive import skewness

@@ -1,16 +1,15 @@
 """The regression's terms averaged over real groups, and their differences on the response's own scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import softmax
 
-from reporter.analyses.associations.groups import Partition
-from reporter.analyses.associations.observed import Observed
-from reporter.models.explanatory.model import Explanatory
-from reporter.models.explanatory.terms import Key
-from reporter.models.linear.inference.estimates import Wald
+from reporter.models.inference.estimates import Wald
+from reporter.models.inference.regression import Regression
+from reporter.models.inference.terms import Key
 from reporter.results.base import Interval
 from reporter.study.transforms import SCALES
 
@@ -19,13 +18,31 @@ _SMEARED_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class GroupTerms:
-    """For the terms under each of `keys`, their mean in each group of `partition`."""
+class GroupContrasts:
+    """For the terms under each of `keys`, their mean in each group, and contrasts of those means.
 
-    fit: Explanatory
-    observed: Observed
+    `codes` numbers the group of each of the study's rows, with −1 for none. Of ordered classes, `classes` are those
+    whose share is measured.
+    """
+
+    fit: Regression
     keys: tuple[Key, ...]
-    partition: Partition
+    codes: np.ndarray
+    classes: Sequence[int] | None = None
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """What each row counts for in an observed figure: its weight, exposure or time at risk."""
+        study, sample = self.fit.study, self.fit.study.sample
+        weights = np.ones(len(sample)) if sample.row_weights is None else sample.row_weights
+        if self.fit.family != "cox":
+            return weights
+        return weights * (study.observed - (0 if sample.entry is None else sample.entry))
+
+    @cached_property
+    def _class_shares(self) -> np.ndarray:
+        sample = self.fit.study.sample
+        return np.bincount(sample.y.astype(np.intp), self._sizes, len(sample.classes)) / self._sizes.sum()
 
     @cached_property
     def bases(self) -> list[np.ndarray]:
@@ -42,13 +59,13 @@ class GroupTerms:
         if self.fit.outputs == 1:
             return self.parts
         logits = np.column_stack([np.zeros(len(self.parts)), self.parts - self.parts.mean(axis=0)])
-        return softmax(logits + np.log(np.maximum(self.observed.overall, 1e-9)), axis=1)
+        return softmax(logits + np.log(np.maximum(self._class_shares, 1e-9)), axis=1)
 
     def outputs(self, output: int) -> np.ndarray:
         """Weights on the regression's outputs. One class of many is held against the rest, by their shares."""
         if self.fit.outputs == 1:
             return np.ones(1)
-        shares = self.observed.overall
+        shares = self._class_shares
         return np.where(np.arange(len(shares)) == output, 1, -shares / (1 - shares[output]))[1:]
 
     def contrast(self, a: int, b: int, output: int) -> Wald:
@@ -60,9 +77,9 @@ class GroupTerms:
 
     def difference(self, a: int, b: int, output: int) -> Interval | None:
         """B less A on the scale of the observed figures, over all rows as they are in the other columns."""
-        if self.observed.measure in ("event_rate", "detected"):
+        if self.fit.study.sample.censored is not None:
             return None
-        if self.observed.study.response.transform:
+        if self.fit.study.response.transform:
             start, found = self.parts[a, 0], self.contrast(a, b, output)
             return interval(self._untransformed(start + limits(found)) - self._untransformed(np.array([start])))
         pairs = zip(self.keys, self.bases, strict=True)
@@ -71,44 +88,47 @@ class GroupTerms:
 
     def levels(self, groups: list[int], output: int) -> list[Interval | None]:
         """What each group's figure would be, were it like all rows in the other columns."""
-        if len(self.keys) > 1 or self.observed.measure == "detected":
+        if len(self.keys) > 1 or self.fit.family == "censored_lognormal":
             return [None] * len(groups)
         key, basis = self.keys[0], self.bases[0]
-        centre = np.average(basis, axis=0, weights=self.partition.sums(self.observed.sizes))
-        if self.observed.measure == "event_rate":
-            found = self.observed.overall[0] * _exp(limits(self.fit.contrast(key, basis[groups] - centre)))
-        elif self.observed.study.response.transform:
+        centre = np.average(basis, axis=0, weights=np.bincount(self.codes + 1, self._sizes)[1:])
+        if self.fit.family == "cox":
+            sample = self.fit.study.sample
+            rate = sample.weighted(~sample.observations().as_recorded[1]).mean()
+            rate *= (len(sample) if sample.weights is None else sample.weights.sum()) / self._sizes.sum()
+            found = rate * _exp(limits(self.fit.contrast(key, basis[groups] - centre)))
+        elif self.fit.study.response.transform:
             middle = self.fit.coefficients(key)[0] @ centre
             found = self._untransformed(middle + limits(self.fit.contrast(key, basis[groups] - centre)))
         else:
             found = limits(self.fit.curve(key, basis[groups], self._classes(output)))
-            found = np.clip(found, *self.observed.study.sample.kind.range)
+            found = np.clip(found, *self.fit.study.sample.kind.range)
         return [interval(column) for column in found.T]
 
     def _classes(self, output: int) -> list[int] | None:
-        if self.observed.classes:
-            return list(self.observed.classes)
+        if self.classes:
+            return list(self.classes)
         return [output] if self.fit.outputs > 1 else None
 
     def _untransformed(self, parts: np.ndarray) -> np.ndarray:
         """The mean response if every row had this part in place of its own: Duan's smearing."""
-        study = self.observed.study
+        study = self.fit.study
         rows = slice(None, None, len(study.sample) // _SMEARED_ROWS + 1)
         own = sum(self.fit.basis(k, self.fit.values(k)[rows]) @ self.fit.coefficients(k)[0] for k in self.keys)
         rest = SCALES[study.response.transform or "log"].back(parts[..., None] + study.sample.y[rows] - own)
-        return np.average(rest, axis=-1, weights=self.observed.sizes[rows])
+        return np.average(rest, axis=-1, weights=self._sizes[rows])
 
     def _mean_basis(self, key: Key) -> np.ndarray:
         """From each distinct value once, or from fine steps where there are very many."""
-        inside = self.partition.codes >= 0
+        inside = self.codes >= 0
         points, members = np.unique(self.fit.values(key)[inside], return_inverse=True)
         if len(points) > _MOST_POINTS:
             known = np.count_nonzero(~np.isnan(points))
             steps = np.where(np.isnan(points), _MOST_POINTS, np.arange(len(points)) * _MOST_POINTS // known)
             steps = np.unique(steps, return_inverse=True)[1]
             points, members = np.bincount(steps, points) / np.bincount(steps), steps[members]
-        cells = self.partition.codes[inside].astype(np.intp) * len(points) + members
-        weights = np.bincount(cells, self.observed.sizes[inside], len(self.partition) * len(points))
+        cells = self.codes[inside].astype(np.intp) * len(points) + members
+        weights = np.bincount(cells, self._sizes[inside], (self.codes.max() + 1) * len(points))
         weights = weights.reshape(-1, len(points))
         return weights @ self.fit.basis(key, points) / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from reporter.models.explanatory.layout import Units
-from reporter.models.linear.inference.estimates import Estimates, Wald, variances
+from reporter.models.inference.estimates import Estimates, Wald, variances
+from reporter.models.inference.layout import Units
 from reporter.models.linear.inference.sandwich import leverages, survey_covariance
 from reporter.study.sample import Sample
 

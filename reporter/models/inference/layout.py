@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from reporter.models.explanatory.autoregression import Order
+from reporter.models.inference.autoregression import Order
 from reporter.study.related.periods import moments
 from reporter.study.study import Study
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from reporter.models.explanatory.autoregression import LOG_PRIOR, PROCESSES, Order
-from reporter.models.explanatory.layout import Units, sweep
+from reporter.models.inference.autoregression import LOG_PRIOR, PROCESSES, Order
+from reporter.models.inference.layout import Units, sweep
 from reporter.models.linear.shrinkage.problem import independent_terms
 
 # Beyond this many rows × terms², the process of the errors is chosen from the residuals alone.

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from reporter.models.explanatory.fitting import fit_explanatory
+from reporter.models.inference.fitting import fit_regression
 from reporter.results.validation import Validation
 from reporter.study.kinds import Quantity
 from reporter.study.related.design import Stratum, StudyDesign
@@ -31,7 +31,7 @@ def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, fo
         else Series("t", ("s",), calendar, 0 * rows if series is None else series, period),
         table=SimpleNamespace(column=lambda name: SimpleNamespace(numbers=lambda: period * 1.0)),
     )
-    return fit_explanatory(study, 1, focus)
+    return fit_regression(study, 1, focus)
 
 
 def gap(found, key, low=0, high=1):

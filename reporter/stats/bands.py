@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from reporter.stats.rounding import multiples
+
 _MOST_VALUES = 7
 _ROWS_FOR_FIFTHS = 50
 _ROWS_FOR_NINE_AREAS = 270
@@ -119,7 +121,7 @@ def _multiples(low: float, high: float) -> Iterator[np.ndarray]:
         for digit in (5, 1):
             step = digit * 10.0**power
             counts = np.arange(math.floor(low / step), math.floor(high / step) + 2)
-            yield np.array([float(f"{count * digit}e{power}") for count in counts.tolist()])
+            yield multiples(counts, step)
 
 
 def _calendar_starts(low: float, high: float) -> Iterator[np.ndarray]:

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.special import expit
 
 from reporter.study.kinds import Count, Duration, Ordinal, plain_kind
-from tests.models.explanatory.studies import fit, gap
+from tests.models.inference.studies import fit, gap
 
 BINARY = plain_kind(("no", "yes"))
 
@@ -121,7 +121,7 @@ def test_many_columns_are_screened_on_other_rows(random):
 def test_a_sample_of_a_large_table_keeps_its_rare_events(random, monkeypatch):
     arm = np.arange(40_000) % 2
     y = random.random(40_000) < 0.005 * (1 + 2 * arm)
-    monkeypatch.setattr("reporter.models.explanatory.fitting.MOST_CELLS", 10_000)
+    monkeypatch.setattr("reporter.models.inference.fitting.MOST_CELLS", 10_000)
     found = fit(y, {"arm": arm}, BINARY)
     assert y[found.rows].sum() == y.sum() < len(found.rows) < 6_000
     assert found.curve(0, found.basis(0, [0, 1])).estimate == pytest.approx([y[::2].mean(), y[1::2].mean()], rel=0.06)

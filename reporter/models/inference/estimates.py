@@ -153,10 +153,3 @@ def f_test(statistic: float, df: int, df_residual: float) -> TermTest:
 
 def variances(covariance: np.ndarray, index: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.maximum(np.sum(weights @ covariance[np.ix_(index, index)] * weights, axis=1), 0)
-
-
-def holm(p_values: np.ndarray, level: float = 0.05) -> np.ndarray:
-    """Which hypotheses Holm's method rejects. An undefined p-value is never rejected."""
-    # statsmodels' `multipletests` runs the garbage collector on every call, which stops all threads for 0.1 s.
-    order = np.argsort(p_values, kind="stable")
-    return np.logical_and.accumulate(p_values[order] * np.arange(len(order), 0, -1) <= level)[np.argsort(order)]

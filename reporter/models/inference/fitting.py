@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.models.explanatory import screening
-from reporter.models.explanatory.frame import Block, Frame, complete
-from reporter.models.explanatory.layout import UnitLayout, Units, find_layout
-from reporter.models.explanatory.model import Explanatory
-from reporter.models.explanatory.stages import fit_stages
-from reporter.models.explanatory.terms import (
+from reporter.models.inference import screening
+from reporter.models.inference.frame import Block, Frame, complete
+from reporter.models.inference.layout import UnitLayout, Units, find_layout
+from reporter.models.inference.regression import Regression
+from reporter.models.inference.stages import fit_stages
+from reporter.models.inference.terms import (
     MOST_LEVELS,
     MOST_SATURATED,
     MOST_TERMS,
@@ -56,22 +56,29 @@ class _Column:
         return min(len(np.unique(self.values[self.values >= 0])), MOST_LEVELS) - 1
 
 
-def fit_explanatory(
-    study: Study, seed: int, focus: Sequence[int] | None = (), only: Sequence[int] | None = None, most_rows: int = 10**9
-) -> Explanatory | None:
-    """The regression on all variables, or `only` these. Those in `focus` are never screened out or aliased by others.
+def fit_regression(
+    study: Study,
+    seed: int,
+    exposures: Sequence[int] = (),
+    covariates: Sequence[int] | None = None,
+    most_rows: int = 10**9,
+    *,
+    fixed_effects: bool = True,
+) -> Regression | None:
+    """The regression on `exposures` and `covariates` (by default all other variables). None if nothing is estimable.
 
-    None if nothing can be estimated.
+    Exposures are never screened out, or aliased by covariates. The design is allowed for too: units, weights, trend
+    and season. Without `fixed_effects` units, trend and season only widen the errors, which gives the raw gap.
     """
-    sample, first = study.sample, list(focus or ())
+    sample, first = study.sample, list(exposures)
     family = family_of(sample)
     if family == "tweedie" and isinstance(sample.kind, Amount):
         # With a variance in step with the mean, fitted totals equal observed ones, whatever decides the zeros.
         sample = replace(sample, kind=replace(sample.kind, variance_power=1))
-    layout = find_layout(study, pooled=sample.weights is not None or family == "multinomial")
-    wanted = dict.fromkeys([*first, *(range(len(sample.variables)) if only is None else only)])
+    layout = find_layout(study, pooled=not fixed_effects or sample.weights is not None or family == "multinomial")
+    wanted = dict.fromkeys([*first, *(range(len(sample.variables)) if covariates is None else covariates)])
     columns = [_Column(j, sample.x[:, j], sample.variables[j].kind) for j in wanted]
-    columns, trend, season = _with_time(study, layout, columns, first)
+    columns, trend, season = _with_time(study, layout, columns, first) if fixed_effects else (columns, None, None)
 
     rows = np.arange(len(sample))
     labels = {c.key for c in columns if c.kind == "categorical" and any(u.is_named_by(c.values) for u in layout.strata)}
@@ -100,7 +107,7 @@ def fit_explanatory(
         return None
     frame = complete(frame, missing, seed)
     values = {column.key: column.values for column in columns}
-    fit = Explanatory(frame, fit_stages(frame), rows, values, screened, stands_for=stands_for)
+    fit = Regression(frame, fit_stages(frame), rows, values, study, screened, stands_for=stands_for)
     known = {*fit.included, *fit.added}
     trend, season = (key if key in known else None for key in (trend, season))
     return replace(fit, trend=trend, season=season) if fit.included or fit.trend or fit.season else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.models.explanatory.layout import UnitLayout, Units
+from reporter.models.inference.layout import UnitLayout, Units
 from reporter.models.linear.families.choice import response_terms
 from reporter.study.sample import Sample
 

@@ -9,11 +9,11 @@ from functools import partial
 
 import numpy as np
 
-from reporter.models.explanatory.frame import Frame
-from reporter.models.explanatory.layout import Units
-from reporter.models.explanatory.stage_plan import Solved, StagePlan, spread_out
-from reporter.models.explanatory.variance import Sandwich, Uncertainty
-from reporter.models.linear.inference.estimates import Estimates
+from reporter.models.inference.covariance import Sandwich, Uncertainty
+from reporter.models.inference.estimates import Estimates
+from reporter.models.inference.frame import Frame
+from reporter.models.inference.layout import Units
+from reporter.models.inference.stage_plan import Solved, StagePlan, spread_out
 from reporter.parallel import tasks
 
 

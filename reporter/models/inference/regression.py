@@ -6,14 +6,15 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.explanatory.frame import Frame
-from reporter.models.explanatory.layout import Units
-from reporter.models.explanatory.stages import Stage, fit_stages
-from reporter.models.explanatory.terms import Indicators, Key
-from reporter.models.linear.inference.estimates import Wald
+from reporter.models.inference.estimates import Wald
+from reporter.models.inference.frame import Frame
+from reporter.models.inference.layout import Units
+from reporter.models.inference.stages import Stage, fit_stages
+from reporter.models.inference.terms import Indicators, Key
 from reporter.models.linear.predictor import Link
 from reporter.models.nesting import some_rows
 from reporter.results.linear import FamilyName
+from reporter.study.study import Study
 
 MOST_STANDARDISED_ROWS = 5_000
 MOST_INTERACTION_TERMS = 40
@@ -22,7 +23,7 @@ MOST_INTERACTION_WORK = 2e8
 
 
 @dataclass(frozen=True, eq=False)
-class Explanatory:
+class Regression:
     """`rows` are the positions in the study's sample that were fitted. `screened` says that others chose the variables.
 
     A variable is known by its position in the sample. What the model adds has a name: "trend", "season", "units:…"
@@ -35,6 +36,7 @@ class Explanatory:
     stages: dict[Units | None, Stage]
     rows: np.ndarray
     columns: dict[Key, np.ndarray]
+    study: Study
     screened: bool = False
     trend: Key | None = None
     season: Key | None = None
@@ -143,7 +145,7 @@ class Explanatory:
             return np.nan
         products = (a[:, None] * b).reshape(-1, len(frame.sample))
         frame = frame.extended("interaction", 2 * (products - products.mean(axis=1, keepdims=True)))
-        return Explanatory(frame, fit_stages(frame), self.rows, {}).test("interaction")
+        return Regression(frame, fit_stages(frame), self.rows, {}, self.study).test("interaction")
 
     def difference(self, key: Key, a: np.ndarray, b: np.ndarray, classes: Sequence[int] | None = None) -> Wald:
         """The mean response if every row had the terms `b` for this key, less that with `a`, by the delta method.

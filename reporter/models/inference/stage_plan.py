@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.explanatory.autoregression import Order
-from reporter.models.explanatory.frame import Block, Frame
-from reporter.models.explanatory.layout import Units, sweep
-from reporter.models.explanatory.variance import Rule, Sandwich, sandwich
-from reporter.models.explanatory.working import WorkingFit, regress
+from reporter.models.inference.autoregression import Order
+from reporter.models.inference.covariance import Rule, Sandwich, sandwich
+from reporter.models.inference.estimates import NORMAL_DF
+from reporter.models.inference.frame import Block, Frame
+from reporter.models.inference.layout import Units, sweep
+from reporter.models.inference.working import WorkingFit, regress
 from reporter.models.linear.families.base import Maximum, maximise
 from reporter.models.linear.families.choice import family_of, fit_family
-from reporter.models.linear.inference.estimates import NORMAL_DF
 from reporter.models.linear.predictor import Link
 from reporter.models.linear.shrinkage.problem import independent_terms
 from reporter.results.linear import FamilyName

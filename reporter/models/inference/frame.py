@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.explanatory.layout import UnitLayout, Units
-from reporter.models.explanatory.terms import Coding, Indicators, Key
+from reporter.models.inference.imputation import MissingBlock, impute, work_per_sweep
+from reporter.models.inference.layout import UnitLayout, Units
+from reporter.models.inference.terms import Coding, Indicators, Key
 from reporter.models.linear.families.choice import response_terms
-from reporter.models.linear.inference.imputation import MissingBlock, impute, work_per_sweep
 from reporter.study.sample import Sample
 
 # Imputations by the arithmetic of one pass over the incomplete variables, or of one fit, whichever is more.
