@@ -91,6 +91,7 @@ def analyse(
         task=study.sample.task,
         response=study.response,
         data=study.data,
+        questions=study.roles.questions,
         overview=overview,
         validation=study.plan.record,
         models=with_verdicts(outcomes | scores, comparison.metric),

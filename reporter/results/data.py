@@ -8,6 +8,34 @@ from reporter.results.base import ColumnKind, Note, Number, Part
 MIN_COUNT = 3
 
 
+Role = Literal[
+    "plain", "treatment", "outcome", "unit", "time", "weight", "exposure", "trials", "failures", "event", "start",
+    "end", "identifier", "person",
+]  # fmt: skip
+Basis = Literal["flag", "dictionary", "values", "name"]
+
+
+class Reading(Part):
+    """What a column is, and what showed it. `name` means that the name suggested it and the values bore it out.
+
+    A `doubtful` reading has a question.
+    """
+
+    role: Role = "plain"
+    basis: Basis = "values"
+    doubtful: bool = False
+
+
+class Question(Part):
+    """Something about `columns` that the analyst could settle. `code` says what, and is a role unless it is `levels`
+    or `event_level`. `flags` has one entry for each answer, and the first is the answer that was taken.
+    """
+
+    columns: tuple[str, ...]
+    flags: tuple[str, ...]
+    code: str
+
+
 class Source(Part):
     """Where the table came from. `name` never holds a secret or a folder."""
 
@@ -40,6 +68,7 @@ class ColumnRecord(Part):
     theme: str | None = None
     notes: tuple[Note, ...] = ()
     pooled: bool = False
+    reading: Reading = Reading()
 
 
 class Data(Part):

@@ -10,7 +10,7 @@ from reporter.results.base import Part, Task
 from reporter.results.calculator import Calculator
 from reporter.results.changes import Changes, Profile
 from reporter.results.comparison import Comparison
-from reporter.results.data import Data
+from reporter.results.data import Data, Question
 from reporter.results.drivers import Driver, Explanation
 from reporter.results.findings import Check, Finding
 from reporter.results.forecast import Forecast
@@ -64,6 +64,7 @@ class Result(Part):
     structure: StructureResults | None = None
     forecast: Forecast | None = None
     findings: tuple[Finding, ...] = ()
+    questions: tuple[Question, ...] = ()
     checks: tuple[Check, ...] = ()
     calculator: Calculator | None = None
     gains: Gains | None = None

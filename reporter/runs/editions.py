@@ -23,7 +23,7 @@ from reporter.runs.loading import Edition, load_previous
 from reporter.runs.predicting import all_levels, unpredicted
 from reporter.settings import Settings, Supplied
 from reporter.study.prepare import screen
-from reporter.study.recognition.reading import as_settings
+from reporter.study.roles.recognition.reading import as_settings
 from reporter.tables.table import Column, Table
 
 MOST_LEVELS = 50

@@ -2,7 +2,7 @@
 
 from reporter.results.data import Data
 from reporter.settings import Settings
-from reporter.study.roles import assign_roles, describe_columns
+from reporter.study.roles.screening import assign_roles, describe_columns
 from reporter.tables.table import Table
 
 

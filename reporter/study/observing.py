@@ -16,9 +16,9 @@ from reporter.study.follow_up import as_duration
 from reporter.study.identity import group_keys
 from reporter.study.kinds import Amount, Count, Ordinal, Proportion, plain_kind
 from reporter.study.kinds.means import TWEEDIE_POWER
-from reporter.study.recognition.reading import ResponseReading
-from reporter.study.recognition.values import scale_of
 from reporter.study.response import encode_response
+from reporter.study.roles.recognition.reading import ResponseReading
+from reporter.study.roles.recognition.values import scale_of
 from reporter.study.sample import Sample
 from reporter.tables.table import Table
 

@@ -16,12 +16,14 @@ from reporter.study.extremes import without_wild
 from reporter.study.follow_up import with_cohorts
 from reporter.study.leaks.search import find_leaks
 from reporter.study.observing import expanded, observe, repeats
-from reporter.study.recognition.reading import ResponseReading, read_response
 from reporter.study.related.detection import joined_date
 from reporter.study.related.structure import Structure, find_structure
 from reporter.study.related.units import with_unit_factors
 from reporter.study.response import in_rare_class
-from reporter.study.roles import assign_roles, describe_columns
+from reporter.study.roles.conclusion import conclude
+from reporter.study.roles.decided import Roles
+from reporter.study.roles.recognition.reading import ResponseReading, read_response
+from reporter.study.roles.screening import assign_roles, describe_columns
 from reporter.study.sample import Sample
 from reporter.study.splits.plan import make_plan
 from reporter.study.study import Study
@@ -43,6 +45,7 @@ class Screened:
     structure: Structure
     findings: tuple[Finding, ...]
     data: Data
+    roles: Roles
 
 
 def prepare(table: Table, settings: Settings) -> Study:
@@ -71,7 +74,7 @@ def prepare(table: Table, settings: Settings) -> Study:
     data = screened.data.model_copy(
         update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}
     )
-    study = Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings)
+    study = Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings, screened.roles)
     return pool_rare_levels(study, settings)
 
 
@@ -120,17 +123,20 @@ def screen(table: Table, settings: Settings) -> Screened:
         excluded = excluded | leaks.excluded
         sample = sample.select([j for j, variable in enumerate(variables) if variable.column not in excluded])
 
+    roles = conclude(table, sample, reading, structure, excluded)
     data = Data(
         source=whole.source,
         rows_read=len(whole),
         rows_used=len(table),
-        columns=describe_columns(whole, response.name, excluded),
+        columns=describe_columns(whole, response.name, excluded, roles),
         rows_left_out=left_out,
         notes=whole.notes,
         row_noun=whole.row_noun,
         row_noun_plural=whole.row_noun_plural,
     )
-    return Screened(table, sample, response, reading, excluded, structure, wild + wild_cells + leaks.findings, data)
+    return Screened(
+        table, sample, response, reading, excluded, structure, wild + wild_cells + leaks.findings, data, roles
+    )
 
 
 def _require_scale(column: Column) -> None:

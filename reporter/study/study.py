@@ -1,6 +1,6 @@
 """A study: the question, the rows that can answer it, and how answers will be tested."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from reporter.results.response import Response
 from reporter.study.encodings.features import columns_of
 from reporter.study.kinds import Duration
 from reporter.study.related.design import StudyDesign, find_design
+from reporter.study.roles.decided import Roles
 from reporter.study.sample import Sample, Training
 from reporter.study.series import Series, find_series
 from reporter.study.splits.plan import Plan
@@ -30,6 +31,7 @@ class Study:
     response: Response
     data: Data
     findings: tuple[Finding, ...] = ()
+    roles: Roles = field(default_factory=Roles)
 
     @cached_property
     def training(self) -> Training:

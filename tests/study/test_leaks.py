@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.leaks import HONEST, LEAKS, background, excluded, search
-from reporter.study.leaks.names import siblings
+from reporter.study.roles.kinship import siblings
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from reporter.errors import InputError
-from reporter.study.recognition.reading import as_settings
+from reporter.study.roles.recognition.reading import as_settings
 
 N = 300
 

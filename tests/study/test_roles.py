@@ -6,7 +6,7 @@ from reporter.errors import InputError
 from reporter.settings import Reading, Settings
 from reporter.study.encodings.features import build_features, date_parts, replay_features
 from reporter.study.inspection import inspect_table
-from reporter.study.roles import assign_roles, describe_columns
+from reporter.study.roles.screening import assign_roles, describe_columns
 from reporter.tables.read import read_table
 
 N = 200

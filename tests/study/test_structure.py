@@ -5,7 +5,7 @@ import pytest
 from benchmarks.splits import field, independent, patches, sites
 from reporter.settings import Settings
 from reporter.study.related.structure import find_structure
-from reporter.study.roles import assign_roles
+from reporter.study.roles.screening import assign_roles
 from reporter.tables.read import read_table
 
 

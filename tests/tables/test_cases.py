@@ -7,7 +7,7 @@ from reporter.analyses.first_look.overview import describe
 from reporter.errors import InputError
 from reporter.settings import Reading, Settings
 from reporter.study.prepare import prepare
-from reporter.study.roles import assign_roles
+from reporter.study.roles.screening import assign_roles
 from reporter.tables.read import read_table
 from tests.tables.looking import cells, contents, noted
 

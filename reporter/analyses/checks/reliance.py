@@ -6,7 +6,7 @@ import numpy as np
 
 from reporter.analyses.checks.case import Case
 from reporter.results.findings import Finding
-from reporter.study.leaks.names import is_earlier
+from reporter.study.roles.kinship import is_earlier
 from reporter.tables.table import Column
 from reporter.tables.types.naming import words
 

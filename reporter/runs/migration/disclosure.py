@@ -9,8 +9,8 @@ from reporter.analyses.disclosure.provenance import shareable
 from reporter.analyses.disclosure.withholding import left_out, without_small_leaves
 from reporter.results.data import MIN_COUNT
 from reporter.results.result import Result
-from reporter.study.disclosure.identifiers import holds_remarks, is_contact, names_people
 from reporter.study.disclosure.rounding import blurred, outward
+from reporter.study.roles.people import holds_remarks, is_contact, names_people
 
 Stored = dict[str, Any]
 

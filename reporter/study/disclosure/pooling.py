@@ -7,10 +7,10 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.settings import Modelling
-from reporter.study.disclosure.identifiers import is_contact
 from reporter.study.encodings.features import replay_features
 from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.roles import is_private
+from reporter.study.roles.people import is_contact
 from reporter.study.study import Study
 from reporter.tables.table import Column
 

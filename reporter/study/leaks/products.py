@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter.study.leaks import names
 from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.rounding import fit_line
+from reporter.study.roles import kinship
 
 FEWEST_ROWS = 30
 PROPOSAL_ROWS = 300
@@ -46,11 +46,11 @@ def find_near_product(
     for a, b, sign in _proposals(logs[:PROPOSAL_ROWS], target[:PROPOSAL_ROWS]):
         first, second = columns[usable[a]], columns[usable[b]]
         constant = _constant(logs[:, [a, b]] * [1, sign], target)
-        if constant is None or names.is_earlier(first, response) or names.is_earlier(second, response):
+        if constant is None or kinship.is_earlier(first, response) or kinship.is_earlier(second, response):
             continue
-        derived = [name for name in (first, second) if names.named_like(name, response)]
+        derived = [name for name in (first, second) if kinship.named_like(name, response)]
         certain = bool(derived) or bool((np.abs(abs(constant) - CONSTANTS) <= CONSTANT_TOLERANCE).any())
-        derived = [first] if sign < 0 else derived or [name for name in (first, second) if names.names_a_rate(name)]
+        derived = [first] if sign < 0 else derived or [name for name in (first, second) if kinship.names_a_rate(name)]
         if len(derived) != 1:
             return sorted(usable[[a, b]].tolist()), LeakEvidence("near_product", certain)
         kind, other = "times" if sign < 0 else "over", second if derived == [first] else first

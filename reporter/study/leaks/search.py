@@ -11,11 +11,12 @@ from reporter.results.base import Note
 from reporter.results.findings import Finding
 from reporter.settings import Settings
 from reporter.stats.descriptive import mid_ranks
-from reporter.study.leaks import names, single
+from reporter.study.leaks import single
 from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.formulas import find_cut_score, find_formula
 from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
 from reporter.study.leaks.products import find_near_product
+from reporter.study.roles import kinship
 from reporter.study.sample import ALL, Rows, Sample
 from reporter.tables.table import Column, Table
 
@@ -73,7 +74,7 @@ def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: S
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     found += _near_products([c for c in countable if c.kind == "numeric" and c.name not in leaking], target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
-    found += [((name,), LeakEvidence("sibling", False)) for name in names.siblings(response, predictors)]
+    found += [((name,), LeakEvidence("sibling", False)) for name in kinship.siblings(response, predictors)]
     keep = {table.column(name, "--keep").name for name in settings.keep}
     return _decide(found, keep, asked=bool(settings.predictors))
 
@@ -116,11 +117,11 @@ def _in_context(found: list[_Flagged], columns: Sequence[Column], target: _Targe
     for (name,), verdict in found:
         if verdict.kind == "near_copy" and not verdict.certain:
             others = (column for column in columns if column.name not in flagged and column.kind == "numeric")
-            copied = not names.is_earlier(name, target.name) and any(_predicts(other, target) for other in others)
+            copied = not kinship.is_earlier(name, target.name) and any(_predicts(other, target) for other in others)
             verdict = LeakEvidence("near_copy") if copied else LeakEvidence("close", False)
         elif verdict.kind == "grouped":
             labelled = any(
-                len(target.classes[k]) > 2 and names.named_like(name, target.classes[k]) for k in marked[name]
+                len(target.classes[k]) > 2 and kinship.named_like(name, target.classes[k]) for k in marked[name]
             )
             verdict = LeakEvidence("grouped", verdict.certain or labelled or (covered and bool(marked[name])))
         yield (name,), verdict
@@ -134,7 +135,7 @@ def _predicts(column: Column, target: _Target) -> bool:
 def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> LeakEvidence | None:
     if len(y) < single.FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
         return None
-    named = names.named_like(column.name, target.name)
+    named = kinship.named_like(column.name, target.name)
     if column.kind == "date":
         # Whatever only grows is in date order, and the date is known beforehand all the same.
         return None
@@ -166,7 +167,7 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
         x = np.column_stack([column.take(rows).numbers() for column in columns])
         formula = find_formula(x, y) if len(target.classes) != 2 and response.kind != "categorical" else None
         if formula is None and target.classes:
-            formula = find_cut_score(x, target.y[rows], names.series([column.name for column in columns]))
+            formula = find_cut_score(x, target.y[rows], kinship.series([column.name for column in columns]))
         if formula is None:
             return
         positions, verdict = formula
@@ -174,7 +175,7 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
         if len(members) == 1 and columns[positions[0]].kind != "numeric":
             return
         # In price = price_per_carat × carat, the name shows which column was worked out from the response.
-        derived = [name for name in members if names.named_like(name, response.name)]
+        derived = [name for name in members if kinship.named_like(name, response.name)]
         if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
             verdict = LeakEvidence("derived", values={"with": [name for name in members if name not in derived]})
             members = derived
@@ -198,7 +199,7 @@ def _near_products(columns: list[Column], target: _Target) -> Iterator[_Flagged]
 
 def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.ndarray) -> bool:
     """Another reading in a numbered series of which the response is made, such as a first one that is discarded."""
-    if any(names.stem(column.name) != names.stem(member) for member in members):
+    if any(kinship.stem(column.name) != kinship.stem(member) for member in members):
         return False
     x = column.take(rows).numbers()
     present = ~np.isnan(x)

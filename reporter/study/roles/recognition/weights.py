@@ -9,7 +9,15 @@ from reporter.errors import InputError
 from reporter.results.response import WeightKind
 from reporter.settings import Modelling
 from reporter.study.identity import group_keys
-from reporter.study.recognition.candidates import candidates, is_whole, joined, named_numbers, seen, vocabulary, words
+from reporter.study.roles.recognition.candidates import (
+    candidates,
+    is_whole,
+    joined,
+    named_numbers,
+    seen,
+    vocabulary,
+    words,
+)
 from reporter.tables.table import Column, Table
 
 # "Sample weight" and "final weight" are left out: a laboratory and a feeding trial have them too.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reporter.settings import Modelling
-from reporter.study.recognition.candidates import candidates, is_whole, joined, seen, vocabulary, words
+from reporter.study.roles.recognition.candidates import candidates, is_whole, joined, seen, vocabulary, words
 from reporter.tables.table import Column, Table
 
 _PLAIN = vocabulary("exposure expo pyears pyrs personyears persontime atrisk holders policyholders population pop")

@@ -4,7 +4,7 @@ import numpy as np
 
 from reporter.results.response import KindName
 from reporter.stats.descriptive import skewness
-from reporter.study.recognition.candidates import is_whole, seen, vocabulary, words
+from reporter.study.roles.recognition.candidates import is_whole, seen, vocabulary, words
 from reporter.tables.table import Column
 
 _COUNTS = vocabulary(

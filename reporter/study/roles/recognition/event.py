@@ -6,7 +6,7 @@ import numpy as np
 
 from reporter.errors import InputError, suggestion
 from reporter.settings import Modelling
-from reporter.study.recognition.candidates import candidates, joined, seen, vocabulary, words
+from reporter.study.roles.recognition.candidates import candidates, joined, seen, vocabulary, words
 from reporter.tables.table import Column, Table, find_name, fold
 from reporter.tables.types import naming
 from reporter.tables.types.labelled import as_factor

@@ -9,12 +9,12 @@ from reporter.errors import InputError
 from reporter.results.base import Note
 from reporter.results.response import KindName, Response
 from reporter.settings import Modelling
-from reporter.study.recognition import values
-from reporter.study.recognition.candidates import is_whole, named_numbers, seen
-from reporter.study.recognition.event import EventColumn, detection_flag, find_event, follow_up_times, markers
-from reporter.study.recognition.exposure import find_exposure, find_trials
-from reporter.study.recognition.weights import WeightColumns, find_weights
 from reporter.study.response import as_numbers, in_rare_class, joined_to_neighbours, type_response
+from reporter.study.roles.recognition import values
+from reporter.study.roles.recognition.candidates import is_whole, named_numbers, seen
+from reporter.study.roles.recognition.event import EventColumn, detection_flag, find_event, follow_up_times, markers
+from reporter.study.roles.recognition.exposure import find_exposure, find_trials
+from reporter.study.roles.recognition.weights import WeightColumns, find_weights
 from reporter.tables.table import Column, Table
 from reporter.tables.types.labelled import as_factor, reordered
 from reporter.tables.types.levels import evident_order

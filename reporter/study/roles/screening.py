@@ -6,9 +6,10 @@ import numpy as np
 
 from reporter.errors import InputError
 from reporter.results.base import Note
-from reporter.results.data import ColumnRecord
+from reporter.results.data import ColumnRecord, Reading
 from reporter.settings import Modelling
-from reporter.study.disclosure.identifiers import holds_remarks, names_people, numbers_people
+from reporter.study.roles.decided import Roles
+from reporter.study.roles.people import holds_remarks, names_people, numbers_people
 from reporter.tables.table import Column, Table
 from reporter.tables.types import naming
 from reporter.tables.types.levels import seldom_repeats
@@ -138,12 +139,18 @@ def _numbering(column: Column) -> Note | None:
     return identifier if words[-1] in _LABELS else None
 
 
-def describe_columns(table: Table, response: str | None, excluded: dict[str, Note]) -> tuple[ColumnRecord, ...]:
+def describe_columns(
+    table: Table, response: str | None, excluded: dict[str, Note], roles: Roles | None = None
+) -> tuple[ColumnRecord, ...]:
     """A record of each column, with counts over the rows of `table`."""
-    return tuple(_record(column, column.name == response, excluded.get(column.name)) for column in table.columns)
+    readings = {**(roles.readings if roles else {}), response: Reading(role="outcome", basis="flag")}
+    return tuple(
+        _record(column, column.name == response, excluded.get(column.name), readings.get(column.name, Reading()))
+        for column in table.columns
+    )
 
 
-def _record(column: Column, is_response: bool, why: Note | None) -> ColumnRecord:
+def _record(column: Column, is_response: bool, why: Note | None, reading: Reading) -> ColumnRecord:
     seen = np.sort(column.numbers()[~column.missing])
     shown = column.kind != "text" and not (why and is_private(column))
     measured = shown and len(seen) and column.kind in ("numeric", "date")
@@ -162,5 +169,6 @@ def _record(column: Column, is_response: bool, why: Note | None) -> ColumnRecord
         unit=column.unit,
         description=column.description,
         theme=column.theme,
+        reading=reading,
         notes=(*(column.notes if shown else ()), *([why] if why else [])),
     )

@@ -1,0 +1,89 @@
+"""What the role pass decided. Later steps ask this, and never look at a name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reporter.results.data import Question, Reading, Role
+
+_PLAIN = Reading()
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What is known of a column beside its role. `Roles` says what each means."""
+
+    control: str | None = None
+    residual: frozenset[str] = frozenset()
+    noun: tuple[str, str] | None = None
+    fixed: bool = False
+    later: bool = False
+    planned: bool = False
+    flag: bool = False
+    year: bool = False
+    cyclic: bool = False
+    restarts: bool = False
+    flow: bool = False
+
+
+_NONE = Traits()
+
+
+@dataclass(frozen=True, eq=False)
+class Roles:
+    """`readings` leaves out the response. `calendar_parts` are variables such as "visit (month)" that a date gives."""
+
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    traits: Mapping[str, Traits] = field(default_factory=dict)
+    questions: tuple[Question, ...] = ()
+    calendar_parts: frozenset[str] = frozenset()
+
+    def of(self, name: str) -> Reading:
+        return self.readings.get(name, _PLAIN)
+
+    def having(self, role: Role) -> tuple[str, ...]:
+        """The columns with this role, the best first. Some may be no predictors, but all are in the study's table."""
+        return tuple(name for name, reading in self.readings.items() if reading.role == role)
+
+    def control(self, name: str) -> str | None:
+        """The level that others are compared with: placebo, control, standard, none."""
+        return self.traits.get(name, _NONE).control
+
+    def residual_levels(self, name: str) -> frozenset[str]:
+        """Levels that name no group: other, unknown, don't know, refused."""
+        return self.traits.get(name, _NONE).residual
+
+    def noun(self, name: str) -> tuple[str, str] | None:
+        """What one of the things that a column names is called, and several."""
+        return self.traits.get(name, _NONE).noun
+
+    def is_fixed(self, name: str) -> bool:
+        """A trait or baseline, which nothing else in the table can have changed."""
+        return self.traits.get(name, _NONE).fixed
+
+    def is_later(self, name: str) -> bool:
+        """Named as measured after the start, and so a possible mediator."""
+        return self.traits.get(name, _NONE).later
+
+    def is_planned(self, name: str) -> bool:
+        """Evidently known before the response: set at birth, by the calendar or by whoever ran the study."""
+        return self.traits.get(name, _NONE).planned
+
+    def is_flag(self, name: str) -> bool:
+        """Two values that mean no and yes, unlike a code such as sex 0/1."""
+        return self.traits.get(name, _NONE).flag
+
+    def is_year(self, name: str) -> bool:
+        """Calendar years, whole or decimal."""
+        return self.traits.get(name, _NONE).year
+
+    def is_cyclic(self, name: str) -> bool:
+        """Months, quarters, weekdays or hours, as levels in calendar order."""
+        return name in self.calendar_parts or self.traits.get(name, _NONE).cyclic
+
+    def restarts(self, name: str) -> bool:
+        """A count that starts again, such as the day of the month."""
+        return self.traits.get(name, _NONE).restarts
+
+    def is_flow(self, name: str) -> bool:
+        """Whether a sum over periods means something, as for sales and not for prices or a headcount."""
+        return self.traits.get(name, _NONE).flow

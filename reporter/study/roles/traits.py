@@ -1,0 +1,118 @@
+"""What a column's name, levels and values say about it, apart from its role."""
+
+import numpy as np
+
+from reporter.study.roles.decided import Traits
+from reporter.study.roles.kinship import is_earlier
+from reporter.tables.dictionary import plural
+from reporter.tables.table import Column
+from reporter.tables.types import lexicon, naming
+from reporter.tables.types.missing_values import NON_ANSWER
+
+MOST_WORDED_LEVELS = 200
+MOST_ASSIGNED_LEVELS = 12
+YEARS = (1500, 2200)
+_HEAD = 1000
+
+
+def traits_of(column: Column, response: str) -> Traits:
+    name = column.name
+    levels = column.levels if len(column.levels) <= MOST_WORDED_LEVELS else ()
+    planned = lexicon.ends_in(name, "planned") or lexicon.words(name)[0] in lexicon.of("trait", "treatment") | {"dose"}
+    return Traits(
+        control=control_level(levels),
+        residual=frozenset(level for level in levels if _is_residual(level)),
+        noun=noun_of(name),
+        fixed=lexicon.mentions(name, "fixed"),
+        later=is_later(name),
+        planned=planned or column.kind == "date" or is_earlier(name, response) or _was_assigned(column),
+        flag=is_flag(column),
+        year=is_year(column),
+        cyclic=bool(column.noted("calendar_levels")),
+        restarts=lexicon.ends_in(name, "cycle"),
+        flow=name == response and _is_flow(column),
+    )
+
+
+def control_level(levels: tuple[str, ...], concepts: tuple[str, ...] = ("control", "reference")) -> str | None:
+    """The one level whose first word is a control's or, failing that, a reference's."""
+    for concept in concepts:
+        if len(found := [level for level in levels if lexicon.words(level)[0] in lexicon.of(concept)]) == 1:
+            return found[0]
+    return None
+
+
+def is_treatment(column: Column) -> bool:
+    """Named as one and with few values, or with a level that is a control."""
+    found = lexicon.words(column.name)
+    named = found[-1] in lexicon.of("treatment") or found in (["treatment", "group"], ["study", "group"])
+    if column.kind == "date" or len(np.unique(column.values[:_HEAD])) > MOST_ASSIGNED_LEVELS:
+        return False
+    return named or control_level(column.levels, ("control",)) is not None
+
+
+def is_later(name: str) -> bool:
+    """As in bp_week12 or score_post."""
+    found = lexicon.terms(name)
+    at_a_visit = len(found) > 2 and lexicon.of("visit").intersection(found[1:])
+    return bool(at_a_visit and any(t.isdecimal() and int(t) for t in found)) or lexicon.mentions(name, "later")
+
+
+def is_flag(column: Column) -> bool:
+    if column.kind == "numeric":
+        if not np.isin(column.values[:_HEAD][~np.isnan(column.values[:_HEAD])], (0, 1)).all():
+            return False
+        coded = np.unique(column.values[~column.missing]).tolist() == [0, 1]
+    elif sorted(column.levels) != ["0", "1"]:
+        return len(column.levels) == 2 and yes_and_no(column.levels) is not None
+    else:
+        coded = True
+    return coded and not lexicon.ends_in(column.name, "code")
+
+
+def yes_and_no(levels: tuple[str, ...] | list[str]) -> tuple[str, str] | None:
+    """Two levels that are such answers, in that order."""
+    yes, no = ([level for level in levels if lexicon.is_just(level, answer)] for answer in ("yes", "no"))
+    return (yes[0], no[0]) if len(levels) == 2 and len(yes) == len(no) == 1 else None
+
+
+def is_year(column: Column) -> bool:
+    """Numbers in the range of years that are named as such, or that fill a stretch of recent ones in even steps."""
+    if column.kind != "numeric" or ((column.values[:_HEAD] < YEARS[0]) | (column.values[:_HEAD] > YEARS[1])).any():
+        return False
+    distinct = np.unique(column.values[~column.missing])
+    if len(distinct) < 2 or distinct[0] < YEARS[0] or distinct[-1] > YEARS[1]:
+        return False
+    if lexicon.mentions(column.name, "year", "date", "birth", "span", "season"):
+        return True
+    steps = np.diff(distinct)
+    even = np.mean(np.abs(steps / np.median(steps) - 1) < 0.05) >= 0.8 and np.median(steps) <= 10
+    recent = distinct[-1] <= 2060 and distinct[-1] >= 1850
+    return bool(even and recent and not lexicon.mentions(column.name, "measure", "label"))
+
+
+def noun_of(name: str) -> tuple[str, str] | None:
+    """Chick for Chick, and customer for customerID. Only English nouns, which reports are written in."""
+    stem = [word for word in lexicon.words(name) if word not in lexicon.of("label")]
+    nouns = lexicon.of("establishment", "experimental", "record", "people") - lexicon.of("counter") | {"order"}
+    if len(stem) != 1 or stem[0] not in nouns | {"state", "country", "county", "city", "district", "region"}:
+        return None
+    return (stem[0], plural(stem[0])) if stem[0] not in ("subj", "blk", "rep") and naming.tokens(name) else None
+
+
+def _is_residual(level: str) -> bool:
+    return lexicon.words(level)[0] in lexicon.of("residual") or bool(NON_ANSWER.fullmatch(level.replace("_", " ")))
+
+
+def _was_assigned(column: Column) -> bool:
+    """A few values that are exactly equally common were set by a plan."""
+    if len(np.unique(column.values[:_HEAD])) > MOST_ASSIGNED_LEVELS:
+        return False
+    counts = np.unique(column.values, return_counts=True)[1]
+    return len(counts) <= MOST_ASSIGNED_LEVELS and not np.ptp(counts)
+
+
+def _is_flow(column: Column) -> bool:
+    seen = column.numbers()[~column.missing]
+    counted = seen.min() >= 0 and not (seen % 1).any()
+    return not lexicon.mentions(column.name, "stock") and bool(counted or lexicon.mentions(column.name, "flow"))
