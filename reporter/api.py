@@ -76,14 +76,13 @@ class Analysis:
 
     def predict(self, data: "Data", threshold: float | None = None) -> "pd.DataFrame":
         """What predictions.csv would hold for these rows. The analysis must have been made with `save_model`."""
-        from reporter.analyses.prediction.saved import load_scorer
         from reporter.parallel import tasks
-        from reporter.runs.predicting import predict
+        from reporter.runs.predicting import load_model, predict
 
         if self._model is None:
             raise InputError("This analysis has no model to predict with. Make it with save_model=True.")
         if isinstance(self._model, Path):
-            self._model = load_scorer(self._model)
+            self._model = load_model(self._model, self.result)
         frame, threshold = _frame(data, "The new rows"), parse({"threshold": threshold}).threshold
         with tasks.workers(None):
             source = os.fspath(data) if frame is None else "data frame"

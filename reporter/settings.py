@@ -5,7 +5,9 @@ A field is the only definition of its option: the flag and the TOML key are its 
 
 import csv
 import io
+import re
 import shlex
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -333,7 +335,7 @@ def non_default(settings: Options, redact: Callable[[str], str]) -> dict[str, Js
 def command(values: Mapping[str, Any]) -> str:
     """The shell command that builds a report with `values`, which come from `non_default`."""
     data = values.get("data", "DATA")
-    start = shlex.join(["reporter", "build", f"./{data}" if data.startswith("-") else data])
+    start = _for_shell(["reporter", "build", f"./{data}" if data.startswith("-") else data])
     return " ".join(filter(None, [start, flags(values)]))
 
 
@@ -343,7 +345,14 @@ def flags(values: Mapping[str, Any]) -> str:
     for name, flag in flag_names(Reading, Modelling, Appearance, Running).items():
         if flag in values and flag != "data":
             words += _words(flag, values[flag], form_of(name))
-    return shlex.join(words)
+    return _for_shell(words)
+
+
+def _for_shell(words: list[str]) -> str:
+    """cmd.exe knows only double quotes, and needs them around the > of a condition too."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    return " ".join(w if re.fullmatch(r"[\w=:./+-]+", w) else '"{}"'.format(w.replace('"', '""')) for w in words)
 
 
 def _words(flag: str, value: Any, form: Form) -> Iterator[str]:

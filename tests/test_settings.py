@@ -1,10 +1,12 @@
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from packaging.requirements import Requirement
 
 from reporter.cli import commands, flags
 from reporter.errors import InputError
@@ -84,3 +86,11 @@ def test_the_manual_has_every_flag_and_command_and_no_other():
     assert real >= {f"--{flag}" for flag in flag_names(Settings).values()} - {"--data"}
     assert set(re.findall(r"^\| `(--[\w-]+)", manual, re.MULTILINE)) == real
     assert set(re.findall(r"^\| `reporter (\w+)", manual, re.MULTILINE)) == set(commands.reporter.commands)
+
+
+def test_no_allowed_pydantic_loses_the_hyphenated_flags():
+    """Before 2.12, a generated alias does not reach `model_fields`."""
+    declared = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]["dependencies"]
+    (pydantic,) = (own for own in map(Requirement, declared) if own.name == "pydantic")
+    assert "2.11.10" not in pydantic.specifier
+    assert not any("_" in flag for flag in flag_names(Settings).values())

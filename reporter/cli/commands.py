@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that help and bad arguments are answered at once."""
 
+import os
 import shutil
 from collections.abc import Sequence
 from datetime import datetime
@@ -22,6 +23,7 @@ SECONDS = click.FloatRange(min=0, min_open=True)
 CONFIG = click.argument("config", default="reporter.toml", type=PATH)
 # What the command line may change about every report of a configuration.
 SHARED = ("jobs", "scheduler", "strict")
+SCHEDULERS = click.Choice(["cron", "systemd", "windows", "github"])
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -199,11 +201,11 @@ def watch(config: str, settle: float, every: float, **values: Any) -> None:
 
 @reporter.command(cls=Command)
 @CONFIG
-@click.option("--for", "system", default="cron", type=click.Choice(["cron", "systemd", "github"]), show_default=True)
+@click.option("--for", "system", default="windows" if os.name == "nt" else "cron", type=SCHEDULERS, show_default=True)
 @click.option("--every", default="day", type=click.Choice(["hour", "day", "week", "month"]), show_default=True)
 @click.option("--at", default="06:00", type=click.DateTime(["%H:%M"]), metavar="HH:MM", show_default=True)
 def schedule(config: str, system: str, every: str, at: datetime) -> None:
-    """Print a cron line, systemd timer or GitHub Actions workflow that runs `refresh`.
+    """Print a cron line, systemd timer, Windows task or GitHub Actions workflow that runs `refresh`.
 
     Nothing is installed. Weeks start on Monday, and months on the 1st.
     """

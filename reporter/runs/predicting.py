@@ -1,6 +1,6 @@
 """Scoring new rows with the model that a report's folder holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,11 +17,12 @@ from reporter.errors import InputError
 from reporter.parallel import progress, tasks
 from reporter.render.text.cells import CellWords
 from reporter.render.text.plain import render_text
-from reporter.render.writers.csv import write_csv
+from reporter.render.writers.csv import holds_predictions, write_csv
 from reporter.results.result import Result
-from reporter.runs.folder.manifest import read_manifest
-from reporter.runs.folder.publishing import MODEL_FILE
+from reporter.runs.folder.manifest import Manifest, read_manifest, sha256
+from reporter.runs.folder.publishing import MODEL_FILE, RESULT
 from reporter.runs.loading import load_edition
+from reporter.tables.sources.source import local_paths
 from reporter.tables.table import Table
 
 if TYPE_CHECKING:
@@ -38,16 +39,9 @@ class Predictions(NamedTuple):
 
 def predict_file(folder: Path, data: str, out: Path, threshold: float | None, jobs: int | None) -> Predictions:
     """What `reporter predict` does. `out` appears whole or not at all."""
-    if out.is_dir() or not out.parent.is_dir():
-        raise InputError(f"--out: cannot write {out}. Name a file in a folder that exists.")
-    if out.suffix.lower() != ".csv":
-        raise InputError(f"--out: predictions are written as CSV, so {out.name} should end in .csv.")
-    if out.resolve() == Path(data).resolve():
-        raise InputError(f"--out: {out} holds the new rows. Name another file.")
-    if (manifest := read_manifest(out.parent)) and out.name in manifest.files:
-        raise InputError(f"--out: {out} belongs to the report in that folder. Name another file.")
     results = load_edition(folder).results
-    scorers = {place: load_scorer(folder / place / MODEL_FILE) for place in results}
+    _check_out(out, data, {result.data.source.sha256 for result in results.values()})
+    scorers = {place: load_model(folder / place / MODEL_FILE, result) for place, result in results.items()}
     with tasks.workers(jobs):
         found = predict(scorers, results, data, None, threshold)
     partial = out.with_name(f".{out.name}.partial")
@@ -59,6 +53,52 @@ def predict_file(folder: Path, data: str, out: Path, threshold: float | None, jo
     finally:
         partial.unlink(missing_ok=True)
     return found
+
+
+def _check_out(out: Path, data: str, trained_on: Collection[str]) -> None:
+    """Of the files that exist, only earlier predictions are replaced, and not even those if they are an input."""
+    if out.is_dir() or not out.parent.is_dir():
+        raise InputError(f"--out: cannot write {out}. Name a file in a folder that exists.")
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"--out: predictions are written as CSV, so {out.name} should end in .csv.")
+    if _is_listed(out):
+        raise InputError(f"--out: {out} belongs to the report in that folder. Name another file.")
+    if not out.exists() or not out.stat().st_size:
+        return
+    if any(path.exists() and out.samefile(path) for path in local_paths(data)):
+        raise InputError(f"--out: {out} holds the new rows. Name another file.")
+    if not holds_predictions(out) or sha256(out) in trained_on:
+        raise InputError(f"--out: {out} is not a file of earlier predictions, so it is not replaced. Name another.")
+
+
+def _record(path: Path) -> tuple[Manifest | None, Path]:
+    """The manifest of the report that a folder is, or is a level of, and that report's folder."""
+    above = read_manifest(path.parent)
+    return (above, path.parent) if above and f"{path.name}/{RESULT}" in above.files else (read_manifest(path), path)
+
+
+def _is_listed(path: Path) -> bool:
+    manifest, home = _record(folder := path.parent.resolve())
+    return manifest is not None and (folder / path.name).relative_to(home).as_posix() in manifest.files
+
+
+def load_model(path: Path, result: Result) -> Scorer:
+    """The model at `path`, if the run that made `result` saved it. One that names no run is judged by the manifest."""
+    scorer = load_scorer(path)
+    scoring, (manifest, home) = scorer.scoring, _record(folder := path.parent.parent.resolve())
+    if scoring.created:
+        own = scoring.created == result.provenance.created.isoformat()
+    elif manifest:
+        own = manifest.pristine(home, (folder / MODEL_FILE).relative_to(home).as_posix())
+    else:
+        own = (scoring.kind, scoring.classes) == (result.response.kind, result.response.classes)
+        own &= scoring.rows == result.data.rows_used and scoring.model in result.models
+    if not own:
+        raise InputError(
+            f"{path} was saved with another report than the one beside it. Predict from that report's folder, or "
+            "build this one again with --save-model."
+        )
+    return scorer
 
 
 def predict(

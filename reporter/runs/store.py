@@ -58,9 +58,9 @@ def save(
     folder, result = Path(folder), forwardable(result)
     check_formats(formats)
     if isinstance(model, Path):
-        from reporter.analyses.prediction.saved import load_scorer
+        from reporter.runs.predicting import load_model
 
-        model = load_scorer(model)
+        model = load_model(model, result)
     with locked(folder), tasks.workers(None):
         record = Manifest(created=result.provenance.created.isoformat())
         # A result saved back where it came from is still that run, of that analysis.

@@ -8,6 +8,7 @@ import subprocess
 import zipfile
 from collections import Counter
 
+import pandas as pd
 import pytest
 from PIL import Image
 from python_calamine import CalamineWorkbook
@@ -17,7 +18,7 @@ from reporter.render.text.document import Document, compose, compose_report
 from reporter.render.text.names import Names
 from reporter.render.text.plain import as_text
 from reporter.render.write import check_formats, write_documents
-from reporter.render.writers import quarto
+from reporter.render.writers import quarto, spreadsheet
 from reporter.render.writers.slides import write as write_slides
 from reporter.results.result import Result
 from reporter.results.style import Logo, Style
@@ -166,3 +167,10 @@ def test_an_svg_logo_reaches_word_as_a_bitmap_without_the_files_that_it_links_to
     archive = zipfile.ZipFile(io.BytesIO(quarto.word(Document(Names(), Style(logo=logo), "Title"), {})))
     (picture,) = (Image.open(archive.open(name)) for name in archive.namelist() if "media/" in name)
     assert picture.convert("RGB").getcolors() == [(480 * 240, (255, 0, 0))]
+
+
+def test_a_workbook_shows_the_hour_of_an_hourly_forecast():
+    hours = pd.DataFrame({"time": pd.date_range("2025-03-04", periods=3, freq="h"), "prediction": [1.0, 2.0, 3.0]})
+    for frame, shown in ((hours, True), (hours.assign(time=hours.time.dt.normalize()), False)):
+        book = spreadsheet.write(Document(Names(), Style(), title="Load", markdown=""), frame)
+        assert (b"hh:mm" in zipfile.ZipFile(io.BytesIO(book)).read("xl/styles.xml")) == shown

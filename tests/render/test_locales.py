@@ -100,3 +100,8 @@ def test_a_dictionary_needs_no_refit_but_for_its_levels(analysis, tmp_path, caps
     words.write_text('[prise]\nlabel = "rent"\n', encoding="utf-8")
     with pytest.raises(InputError, match="Did you mean 'price'"):
         analysis.render(folder, "xlsx", dictionary=words)
+
+
+def test_swiss_groups_of_digits_all_keep_their_mark():
+    with locales.using("de_CH"):
+        assert re.fullmatch(r"1['’]234['’]567['’]890\.5", locales.digits(1234567890.5, 1))

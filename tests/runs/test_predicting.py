@@ -125,3 +125,30 @@ def test_a_saved_model_forecasts_later_periods(tmp_path):
     found = reporter.load(tmp_path).predict(frame[["month"]][48:])
     pd.testing.assert_frame_equal(found, analysis.predictions)
     assert found.prediction.to_numpy() == pytest.approx(sales[48:], abs=8)
+
+
+@pytest.mark.parametrize("name", ["parts/b.csv", "train.csv", "annotated.csv", "parts/scored.csv"])
+def test_no_file_but_earlier_predictions_is_replaced(churn, tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "parts").mkdir()
+    new, scored = pd.read_csv(churn / "new.csv"), pd.read_csv(churn / "r/predictions.csv")
+    new[:20].to_csv("parts/a.csv", index=False)
+    new[20:].to_csv("parts/b.csv", index=False)
+    table("binary", 400, 0).to_csv("train.csv", index=False)
+    scored.assign(called="yes").to_csv("annotated.csv", index=False)
+    scored.to_csv("earlier.csv", index=False)
+    assert run(["predict", str(churn / "r"), "parts/*.csv", "--out", "earlier.csv"]) == 0
+    shutil.copy("earlier.csv", "parts/scored.csv")
+    before = (tmp_path / name).read_bytes()
+    assert run(["predict", str(churn / "r"), "parts/*.csv", "--out", name]) == 2
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_model_from_another_report_is_refused(churn, tmp_path, capsys):
+    reporter.analyze(table("binary", 400, 2), "y", **QUICK).save(tmp_path)
+    shutil.copy(churn / "r/model/model.zip", tmp_path / "model")
+    assert run(["predict", str(tmp_path), str(churn / "new.csv"), "--out", str(tmp_path / "out.csv")]) == 2
+    assert "another report" in capsys.readouterr().err
+    shutil.rmtree(tmp_path / ".reporter")
+    with pytest.raises(InputError, match="another report"):
+        reporter.load(tmp_path).predict(churn / "new.csv")

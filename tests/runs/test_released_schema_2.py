@@ -7,6 +7,7 @@ only orders-late has kept its report.html files.
 """
 
 import json
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -80,3 +81,13 @@ def test_a_project_refreshes_and_keeps_its_history():
             assert changes.same_data
             assert not (changes.faults or changes.shifts or changes.levels or changes.settings)
             assert len(changes.trend) == 3
+
+
+@pytest.mark.parametrize("manifest", [True, False])
+def test_a_saved_model_is_known_from_another_reports(manifest, capsys):
+    if not manifest:
+        shutil.rmtree("reports/orders-cost/.reporter")
+    assert run(["predict", "reports/orders-cost", "new-orders.csv", "--jobs", "1"]) == 0
+    shutil.copy("reports/orders-cost-by-shop/east/model/model.zip", "reports/orders-cost/model")
+    assert run(["predict", "reports/orders-cost", "new-orders.csv", "--jobs", "1"]) == 2
+    assert "another report" in capsys.readouterr().err

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -33,6 +34,30 @@ def test_the_commit_has_the_reports_and_a_moved_index_and_no_saved_model(project
         Path(name).touch()
     shell("git init -q")
     assert shell(steps(project)["Commit the reports"].splitlines()[0] + "; git ls-files").split() == wanted
+
+
+def test_the_reports_are_pushed_though_one_lies_outside_and_the_branch_has_moved(project, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    project.configure('data = "data.csv"', f'data = "data.csv"\nout = "{elsewhere}/report"')
+    shell(f"""
+        git config --file {elsewhere}/config user.name a; git config --file {elsewhere}/config user.email a@example.org
+        export GIT_CONFIG_GLOBAL={elsewhere}/config
+        git init -qb main; git add data.csv; git commit -qm first
+        git clone -q --bare . {elsewhere}/origin; git remote add origin {elsewhere}/origin; git push -qu origin main
+        mkdir -p {project.folder} {elsewhere}/report; touch {project.folder}/report.html
+        git clone -q {elsewhere}/origin {elsewhere}/other; cd {elsewhere}/other
+        touch theirs; git add theirs; git commit -qm second; git push -q""")
+    shell(steps(project)["Commit the reports"])
+    pushed = shell(f"git -C {elsewhere}/origin ls-tree -r --name-only main").split()
+    assert pushed == ["data.csv", "reports/data-y/report.html", "theirs"]
+    assert "report is outside the repository" in " ".join(project.err.split())
+
+
+def test_no_action_runs_on_node_20(project):
+    steps(project)
+    first_on_node_24 = {"checkout": 5, "setup-python": 6}
+    used = dict(re.findall(r"uses: actions/([\w-]+)@v(\d+)", project.out))
+    assert used and all(int(version) >= first_on_node_24[name] for name, version in used.items())
 
 
 def test_the_install_keeps_extras_and_subdirectory_and_can_use_a_token(project, monkeypatch):

@@ -261,3 +261,12 @@ read_table(Reading(data="tests/tables/cases/csv_na_token.csv"))
 assert "pandas" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=Path(__file__).parents[2])
+
+
+def test_statas_weeks_start_where_stata_says(read, tmp_path):
+    # Stata's dofw(): week 1 starts on 1 January, and a year has 52.
+    weeks = {(2020, 1): "2020-01-01", (2020, 30): "2020-07-22", (2021, 52): "2021-12-24", (1959, 2): "1959-01-08"}
+    frame = pd.DataFrame({"week": [52.0 * (year - 1960) + week - 1 for year, week in weeks]})
+    pyreadstat.write_dta(frame, tmp_path / "weeks.dta", variable_format={"week": "%tw"})
+    found = read((tmp_path / "weeks.dta").read_bytes()).column("week").values
+    assert found.astype("datetime64[D]").astype(str).tolist() == list(weeks.values())

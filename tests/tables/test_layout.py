@@ -81,3 +81,9 @@ def test_two_large_tables_are_refused(read):
 
 def test_a_table_that_goes_on_under_its_own_header_is_one(read):
     assert len(read(PLAIN + ",,\n" + PLAIN)) == 120
+
+
+def test_long_notes_under_the_table_are_no_second_table(read):
+    notes = "".join(f"{word},Source of {word},See the office's page\n" for word in ("area", "crop") * 20)
+    table = read(f"{PLAIN}\nNotes,,\n{notes}")
+    assert contents(table) == contents(read(PLAIN))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic import JsonValue
 
+from reporter.analyses.prediction.differences import PERCENTILES
 from reporter.errors import InputError
 from reporter.results.base import ColumnKind, Note, Part
 from reporter.results.data import Source
@@ -23,7 +24,10 @@ READING = {"na", "timeout", "encoding", "decimal", "date_order"}
 
 
 class StoredColumn(Part):
-    """A column without its values. Of its `notes`, those on date order and missing-value codes apply to new rows."""
+    """A column without its values. Of its `notes`, those on date order and missing-value codes apply to new rows.
+
+    `percentiles` of a number stand in for the values, where new cells can be read in two ways.
+    """
 
     name: str
     kind: ColumnKind
@@ -32,10 +36,18 @@ class StoredColumn(Part):
     unit: str | None = None
     notes: tuple[Note, ...] = ()
     aliases: dict[str, str] = {}
+    percentiles: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, column: Column) -> "StoredColumn":
-        return cls(**{name: getattr(column, name) for name in cls.model_fields})
+        seen = column.values[~column.missing] if column.kind == "numeric" else np.empty(0)
+        shares = np.linspace(0, 1, PERCENTILES)
+        own = {name: getattr(column, name) for name in cls.model_fields.keys() - {"percentiles"}}
+        return cls(**own, percentiles=np.quantile(seen, shares, method="nearest") if len(seen) else ())
+
+    def restored(self) -> Column:
+        own = dict(self)
+        return Column(values=np.array(own.pop("percentiles")), **own)
 
 
 class Layout(Part):
@@ -54,7 +66,7 @@ class Layout(Part):
 
     def read(self, data: str, frame: "pd.DataFrame | None" = None) -> Table:
         """What the models do not use is read as text, so that an identifier comes back exactly as it was written."""
-        columns = tuple(Column(**dict(column), values=np.empty(0)) for column in self.columns)
+        columns = tuple(column.restored() for column in self.columns)
         training = Table(columns, Source(name="", format=self.format, sha256=""), self.notes)
         return read_like(data, training, Reading.model_validate(self.reading), frame)
 

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from pydantic import ValidationError
 
+from reporter.analyses.prediction.differences import PERCENTILES
 from reporter.analyses.prediction.forecasts import Forecaster
 from reporter.analyses.prediction.scorer import Scorer, Scoring
 from reporter.analyses.prediction.scoring import score_matrix
@@ -36,6 +37,21 @@ def save_scorer(scorer: Scorer, path: Path) -> None:
     write_archive(SavedModel(scoring=scorer.scoring, model=store(scorer.predict), forecaster=scorer.forecaster), path)
 
 
+def _with_percentiles(scoring: Scoring) -> Scoring:
+    """Models saved before 0.3.0 have a number's percentiles only among their marginals."""
+    known = {
+        variable.name: tuple(np.repeat(own.values, np.rint(own.shares * PERCENTILES).astype(int)).tolist())
+        for variable, own in zip(scoring.variables, scoring.marginals, strict=True)
+    }
+    columns = tuple(
+        column.model_copy(update={"percentiles": column.percentiles or known.get(column.name, ())})
+        if column.kind == "numeric"
+        else column
+        for column in scoring.layout.columns
+    )
+    return scoring.model_copy(update={"layout": scoring.layout.model_copy(update={"columns": columns})})
+
+
 def load_scorer(path: Path) -> Scorer:
     try:
         with zipfile.ZipFile(path) as archive:
@@ -46,7 +62,7 @@ def load_scorer(path: Path) -> Scorer:
                     f"This is {__version__}. Upgrade reporter to use it."
                 )
             saved = SavedModel.model_validate(stored, context=archive)
-        scorer = Scorer(saved.scoring, restore(saved.model), saved.forecaster)
+        scorer = Scorer(_with_percentiles(saved.scoring), restore(saved.model), saved.forecaster)
         # Parts that are each well formed may still not fit together, which only using them shows.
         usual = [marginal.values[-1] if len(marginal.values) else np.nan for marginal in saved.scoring.marginals]
         score_matrix(scorer, np.array([usual, np.full(len(scorer.variables), np.nan)]), None)

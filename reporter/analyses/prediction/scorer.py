@@ -38,7 +38,7 @@ class Scoring(Part):
 
     `intervals` is None for classes. `shared_error` is the share of one row's error variance that all new rows have in
     common, and which therefore does not average out of their total. `adds_up` says that their total has a meaning.
-    `fills` replace the gaps in variables that training had next to none in.
+    `fills` replace the gaps in variables that training had next to none in. `created` tells the run that made it.
     """
 
     model: str
@@ -58,6 +58,7 @@ class Scoring(Part):
     intervals: Intervals | None
     shared_error: float
     adds_up: bool
+    created: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +120,7 @@ def fit_scorer(
         intervals=intervals,
         shared_error=_shared_error(study, evaluated[key]),
         adds_up=sample.kind.name in ("quantity", "count", "amount") and np.nanmin(study.observed) >= 0,
+        created=result.provenance.created.isoformat(),
     )
     return Scorer(scoring, predict)
 

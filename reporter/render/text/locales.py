@@ -38,17 +38,26 @@ def find(name: str) -> "Locale":
     return Locale.parse(name.replace("-", "_"))
 
 
+def language_tag(name: str | None) -> str:
+    """As a browser names the locale: de-DE for de_DE@euro."""
+    locale = find(name or "en")
+    return "-".join(filter(None, [locale.language, locale.script, locale.territory]))
+
+
 def digits(value: float, decimals: int, grouped: bool = True) -> str:
     """A value that is rounded already."""
     if (name := current.get()) is None:
         return f"{value:z{',' if grouped else ''}.{decimals}f}"
-    from babel.numbers import format_decimal
+    from babel.numbers import format_decimal, get_decimal_symbol, get_group_symbol
 
     whole = find(name).decimal_formats[None].pattern.partition(".")[0] if grouped else "0"
     pattern = f"{whole}.{'0' * decimals}" if decimals else whole
     text = f"{value:z.{decimals}f}"
     with decimal.localcontext(prec=len(text)):
-        return format_decimal(text, pattern, find(name)).translate(_PRINTABLE)
+        english = format_decimal(text, pattern, "en")
+    # Babel takes two apostrophes between groups, as in Switzerland, for quotation marks and drops them.
+    symbols = {ord(","): get_group_symbol(find(name)), ord("."): get_decimal_symbol(find(name))}
+    return english.translate(symbols).translate(_PRINTABLE)
 
 
 def percentage(size: str) -> str:

@@ -1,5 +1,6 @@
 """CSV files in which users' text stays text when a spreadsheet opens them."""
 
+import csv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,13 @@ def write_csv(frame: "pd.DataFrame", path: Path) -> None:
                 if changed:
                     safe[name] = safe[name].map(changed).fillna(safe[name])
             safe.rename(columns=guarded).to_csv(file, index=False, header=not start, lineterminator="\r\n")
+
+
+def holds_predictions(path: Path) -> bool:
+    """Whether a file has the header of predictions.csv, with no column added after ours."""
+    with path.open(encoding="utf-8", errors="replace", newline="") as file:
+        header = next(csv.reader([file.readline(csv.field_size_limit())]), [])
+    return {"prediction", "flagged", "rank"} <= set(header) and header[-1] in ("flag_columns", "no_prediction")
 
 
 def read_predictions(path: Path) -> "pd.DataFrame":

@@ -88,9 +88,10 @@ def _run(arguments: list[str], files: Mapping[str, bytes], output: str) -> bytes
         for path, content in files.items():
             (folder / path).write_bytes(content)
         command = [program(), *arguments]
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
         if done.returncode:
-            raise ReporterError(f"Quarto could not write {output}:\n{done.stderr.strip()[-800:]}")
+            said = done.stderr.decode(errors="replace").strip()
+            raise ReporterError(f"Quarto could not write {output}:\n{said[-800:]}")
         return (folder / output).read_bytes()
 
 

@@ -68,6 +68,7 @@ class _Sheets:
         self.title = book.add_format({"bold": True, "font_color": accent})
         self.header = book.add_format({"bold": True, "bottom": 1, "text_wrap": True})
         self.date = book.add_format({"num_format": "yyyy-mm-dd"})
+        self.moment = book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
         self.formats = {kind: book.add_format({"num_format": pattern}) for kind, pattern in _FORMATS.items()}
 
     def add(self, name: str, title: str, columns: Sequence[ReportColumn], rows: Sequence[Sequence[Any]]) -> Any:
@@ -77,20 +78,21 @@ class _Sheets:
         for k, column in enumerate(columns):
             sheet.write_string(HEADER_ROW, k, column.header, self.header)
             longest = max((len(row[k]) for row in rows if isinstance(row[k], str)), default=0)
-            sheet.set_column(k, k, min(max(longest + 2, 13), 70))
+            timed = any(isinstance(row[k], dt.datetime) and row[k].time() != dt.time() for row in rows)
+            sheet.set_column(k, k, min(max(longest + 2, 17 if timed else 13), 70))
             for position, row in enumerate(rows, HEADER_ROW + 1):
-                self._cell(sheet, position, k, row[k], column)
+                self._cell(sheet, position, k, row[k], column, self.moment if timed else self.date)
         return sheet
 
-    def _cell(self, sheet: Any, row: int, k: int, value: Any, column: ReportColumn) -> None:
+    def _cell(self, sheet: Any, row: int, k: int, value: Any, column: ReportColumn, dated: Any) -> None:
         """By type, and never through `write`, which would take text that starts with = for a formula."""
         if isinstance(value, str):
             sheet.write_string(row, k, value)
         elif isinstance(value, bool):
             sheet.write_boolean(row, k, value)
         elif isinstance(value, dt.datetime):
-            sheet.write_datetime(row, k, value.replace(tzinfo=None), self.date)
+            sheet.write_datetime(row, k, value.replace(tzinfo=None), dated)
         elif isinstance(value, dt.date):
-            sheet.write_datetime(row, k, value, self.date)
+            sheet.write_datetime(row, k, value, dated)
         elif numbers.is_defined(value):
             sheet.write_number(row, k, value, self.formats.get(column.format))

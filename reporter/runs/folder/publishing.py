@@ -68,7 +68,12 @@ def locked(folder: Path) -> Iterator[None]:
         shutil.rmtree(private / "scratch", ignore_errors=True)
         with suppress(OSError):
             if existing != private and [path.name for path in private.iterdir()] == ["lock"]:
-                (private / "lock").unlink()
+                try:
+                    (private / "lock").unlink()
+                except PermissionError:
+                    # Windows deletes no file that is open, here or in a run that has taken the lock since.
+                    lock.release()
+                    (private / "lock").unlink(missing_ok=True)
                 prune(private / "lock", existing)
         lock.release()
 

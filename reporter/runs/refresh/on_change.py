@@ -65,9 +65,11 @@ def _run(arguments: tuple[str, ...], folder: Path, action: str) -> None:
         "REPORTER_MATERIAL": "1" if material else "0",
         "REPORTER_SUSPECT": "1" if suspect else "0",
     }
+    # Given a bare name, Windows starts only an .exe, though `which` finds a .cmd or .bat too.
+    command = [shutil.which(arguments[0]) or arguments[0], *arguments[1:]]
     try:
         # Its output goes to standard error, which leaves standard output to `refresh --json`.
-        code = subprocess.run(arguments, env=os.environ | variables, stdin=subprocess.DEVNULL, stdout=2).returncode
+        code = subprocess.run(command, env=os.environ | variables, stdin=subprocess.DEVNULL, stdout=2).returncode
         fault = f"ended with exit code {code}" if code else None
     except OSError as error:
         fault = f"could not be started ({error.strerror})"

@@ -6,9 +6,11 @@ import re
 import shlex
 import shutil
 import site
+import subprocess
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
+from xml.sax.saxutils import escape
 
 from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import safe_name
@@ -46,6 +48,8 @@ def instructions(system: str, config: Path, when: When) -> tuple[str, str]:
         # GitHub is busiest on the hour, and may then drop a scheduled job.
         spread = replace(when, minute=when.minute or 7 + int(digest(config.parts[-2:]), 16) % 20)
         return workflow(config, loaded, secrets, spread.cron())
+    if system == "windows":
+        return _scheduled_task(config, secrets, when)
     text, advice = {"cron": _cron, "systemd": _systemd}[system](config, reports, secrets, when)
     if secrets:
         lines = " and ".join(f"{name}='...'" for name in secrets)
@@ -71,6 +75,11 @@ def _environment(reports: tuple[Settings, ...]) -> dict[str, str]:
     return variables | {name: os.environ[name] for name in _INHERITED if name in os.environ}
 
 
+def _job_name(config: Path) -> str:
+    """The digest tells apart two configurations in one folder, and two folders of one name."""
+    return re.sub(r"[^\w-]", "_", f"reporter-{safe_name(config.parent.name)}-{digest(config)[:8]}", flags=re.ASCII)
+
+
 def _cron(config: Path, reports: tuple[Settings, ...], secrets: list[str], when: When) -> tuple[str, str]:
     def quoted(word: str) -> str:
         # To cron a bare % ends the command. Outside quotes, cron and the shell both read \% as %.
@@ -89,9 +98,7 @@ def _systemd(config: Path, reports: tuple[Settings, ...], secrets: list[str], wh
     def quoted(word: str) -> str:
         return json.dumps(word.replace("%", "%%"), ensure_ascii=False)
 
-    # The digest tells apart two configurations in one folder, and two folders of one name.
-    name = f"reporter-{safe_name(config.parent.name)}-{digest(config)[:8]}"
-    unit = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
+    unit = _job_name(config)
     settings = [f"Environment={quoted(f'{name}={value}')}" for name, value in _environment(reports).items()]
     settings += [f"EnvironmentFile={str(config.with_name(SECRETS)).replace('%', '%%')}"] * bool(secrets)
     lines = [
@@ -114,3 +121,38 @@ def _systemd(config: Path, reports: tuple[Settings, ...], secrets: list[str], wh
     ]
     advice = f"Save the two files, then run: systemctl --user enable --now {unit}.timer && loginctl enable-linger"
     return "\n".join(lines), advice
+
+
+def _scheduled_task(config: Path, secrets: list[str], when: When) -> tuple[str, str]:
+    """A definition for Windows' Task Scheduler. It is ASCII, so that any shell can redirect it to a file."""
+    from reporter.tables.types.dates import MONTHS
+
+    months = "".join(f"<{month.title()}/>" for month in MONTHS)
+    schedule = {
+        "week": "<ScheduleByWeek><WeeksInterval>1</WeeksInterval><DaysOfWeek><Monday/></DaysOfWeek></ScheduleByWeek>",
+        "month": f"<ScheduleByMonth><DaysOfMonth><Day>1</Day></DaysOfMonth><Months>{months}</Months></ScheduleByMonth>",
+    }.get(when.every, "<ScheduleByDay><DaysInterval>1</DaysInterval></ScheduleByDay>")
+    hourly = "<Repetition><Interval>PT1H</Interval><Duration>P1D</Duration></Repetition>" * (when.every == "hour")
+    program, *arguments = _command(config)
+    text = f"""\
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <Triggers><CalendarTrigger>
+    <StartBoundary>2024-01-01T{when.hour:02}:{when.minute:02}:00</StartBoundary>{hourly}
+    {schedule}
+  </CalendarTrigger></Triggers>
+  <Settings>
+    <StartWhenAvailable>true</StartWhenAvailable>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+  </Settings>
+  <Actions><Exec>
+    <Command>{escape(program)}</Command>
+    <Arguments>{escape(subprocess.list2cmdline(arguments))}</Arguments>
+  </Exec></Actions>
+</Task>"""
+    advice = [
+        f"Save this as task.xml, then run: schtasks /Create /TN {_job_name(config)} /XML task.xml",
+        "It runs while you are signed in, and makes up for a time that it missed.",
+        *(f'Give it {name} with: setx {name} "..."' for name in secrets),
+    ]
+    return text.encode("ascii", "xmlcharrefreplace").decode(), "\n".join(advice)

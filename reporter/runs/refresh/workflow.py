@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from reporter.runs.folder.publishing import MODEL
+from reporter.runs.folder.publishing import MODEL_FILE
 from reporter.runs.refresh.config import Config
 from reporter.runs.refresh.freshness import analysis_of, folder_for
 from reporter.runs.refresh.index import index_path
@@ -28,6 +28,9 @@ def workflow(path: Path, config: Config, secrets: list[str], cron: str) -> tuple
     variables = "".join(f"\n      {name}: ${{{{ secrets.{name} }}}}" for name in secrets)
     office = any({"docx", "pptx"} & set(settings.format) for settings in reports)
     quarto = "\n      - uses: quarto-dev/quarto-actions/setup@v2" * office
+    folders = [folder_for(settings, analysis_of(settings)) for settings in reports]
+    outputs = [*folders, *[index_path(path, config, folders)] * (config.index is not False)]
+    inside = [output for output in outputs if output.resolve().is_relative_to(root.resolve())]
     text = f"""\
 # .github/workflows/reports.yml
 name: Refresh reports
@@ -45,8 +48,8 @@ jobs:
       run:
         working-directory: {json.dumps(path.parent.relative_to(root).as_posix())}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "{sys.version_info.major}.{sys.version_info.minor}"{quarto}
       - run: sudo apt-get update && sudo apt-get install -y libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0
@@ -55,27 +58,28 @@ jobs:
       - name: Commit the reports
         if: ${{{{ !cancelled() }}}}
         run: |
-          {_additions(path, config, root)}
+          {_additions(inside)}
           git config user.name "github-actions[bot]"
           git config user.email "github-actions[bot]@users.noreply.github.com"
-          git diff --cached --quiet || (git commit -m "Refresh reports" && git push)"""
+          if git diff --cached --quiet; then exit 0; fi
+          git commit -m "Refresh reports"
+          for attempt in 1 2 3; do git pull --rebase --autostash -X theirs && git push && exit 0; done
+          exit 1"""
     advice = [
         "Save this in your repository. Times are UTC, and never on the hour, when GitHub may drop a job.",
-        "All who can read the repository can read the reports"
-        + (", and the rows in their predictions." if any(settings.predict for settings in reports) else "."),
+        "It commits whole folders, which hold more than the documents. Keep the repository as private as the data.",
+        *(f"{output} is outside the repository, so no run keeps it." for output in outputs if output not in inside),
         how,
         *[f"Add {' and '.join(secrets)} to the repository's secrets."] * bool(secrets),
     ]
     return text, "\n".join(advice)
 
 
-def _additions(path: Path, config: Config, root: Path) -> str:
+def _additions(outputs: list[Path]) -> str:
     """Adds whichever outputs exist. Saved models stay out, because they may hold rows."""
-    folders = [folder_for(settings, analysis_of(settings)) for settings in config.reports]
-    outputs = [*folders, *[index_path(path, config, folders)] * (config.index is not False)]
-    names = [_relative(output) for output in outputs if output.resolve().is_relative_to(root.resolve())]
-    literal = (re.sub(r"[][*?\\]", r"\\\g<0>", _relative(folder)) for folder in folders)
-    models = shlex.join(f":(exclude,glob){folder}/**/{MODEL}/**" for folder in literal)
+    names = list(map(_relative, outputs))
+    literal = (re.sub(r"[][*?\\]", r"\\\g<0>", name) for name in names)
+    models = shlex.join(f":(exclude,glob){name}/**/{MODEL_FILE}" for name in literal)
     return f'for path in {shlex.join(names)}; do [ ! -e "$path" ] || git add --force -- "$path" {models}; done'
 
 

@@ -39,9 +39,10 @@ def tidy(raw: RawTable, header: Header) -> RawTable:
     rows = np.flatnonzero((counts > 0) & ~repeats)
     if start := _second_table(columns, rows, counts):
         first = next(text for column in columns if (text := _cell(column, rows[start])))[:80]
-        if start < 0.75 * len(rows):
+        is_notes = not any(is_value(_cell(column, row)) for row in rows[start:] for column in columns)
+        if start < 0.75 * len(rows) and not is_notes:
             raise InputError(f"a second table begins at {first!r}. Give each table its own sheet or file.")
-        notes.append(Note(code="second_table", values={"count": len(rows) - start}))
+        notes.append(Note(code="footer" if is_notes else "second_table", values={"count": len(rows) - start}))
         rows = rows[:start]
     below: list[str] = []
     while len(rows) > 3 and (code := _foot(columns, rows, counts, below)):

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -59,6 +59,9 @@ def read_workbook(content: bytes, archive: zipfile.ZipFile | None, settings: Rea
         column_of(name, _as_durations([None if value == "" else value for value in values]), declared=False)
         for name, values in zip(sheet.header.names, zip(*rows[sheet.header.start :], strict=True), strict=True)
     ]
+    for j in xlsx_markup.percent_columns(archive, xml) if archive and xml else ():
+        if 0 <= j - left < len(columns) and (column := columns[j - left]):
+            columns[j - left] = replace(column, notes=(Note(code="percent_cells"),))
     return tidy(RawTable(format, [column for column in columns if column], notes), sheet.header)
 
 

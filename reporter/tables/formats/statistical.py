@@ -28,7 +28,7 @@ _SAS_TIMES = {rf"(?:{names})[\d.]*$": meaning for names, meaning in _SAS_TIMES.i
 _TIMES: dict[str, Mapping[str, tuple[str, str, float] | None]] = {
     "sav": {"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS": ("1582-10-14", "s", 1), "[DM]?TIME": None},
     "dta": {
-        "%-?t[cC]": ("1960", "ms", 1), "%-?t?d": ("1960", "D", 1), "%-?tw": ("1960", "D", 365.2425 / 52),
+        "%-?t[cC]": ("1960", "ms", 1), "%-?t?d": ("1960", "D", 1), "%-?tw": ("1960", "W", 1),
         "%-?tm": ("1960", "M", 1), "%-?tq": ("1960", "M", 3), "%-?th": ("1960", "M", 6),
     },
     "xport": _SAS_TIMES,
@@ -66,8 +66,13 @@ def _timed(column: Column, shown: str, format: str) -> Column:
         if meaning is None:
             return replace(column, values=column.values / 3600, unit="hours")
         epoch, unit, size = meaning
-        steps = np.rint(np.nan_to_num(column.values) * size).astype(f"timedelta64[{unit}]")
-        seconds = (np.datetime64(epoch) + steps).astype("datetime64[s]").astype(np.float64)
+        steps = np.rint(np.nan_to_num(column.values) * size).astype(np.int64)
+        if unit == "W":
+            # Stata's years have 52 weeks, of which the first starts on 1 January and the last is the longer.
+            moments = np.datetime64(epoch) + steps // 52 + (7 * (steps % 52)).astype("timedelta64[D]")
+        else:
+            moments = np.datetime64(epoch) + steps.astype(f"timedelta64[{unit}]")
+        seconds = moments.astype("datetime64[s]").astype(np.float64)
         return replace(dates(column.name, np.where(column.missing, np.nan, seconds)), notes=column.notes)
     return column
 

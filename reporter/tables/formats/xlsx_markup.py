@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 from reporter.tables import limits
 
 _CELL = rb'<c r="([A-Z]+)(\d+)"[^>/]*>'
+_NUMBER = rb'<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="n")?>(?=<[vf])'
+_BUILT_IN: dict[str | None, str] = {"9": "0%", "10": "0.00%"}
 _HIDDEN = rb'<%b [^>]*hidden="(?:1|true)"[^>]*>'
 
 
@@ -57,3 +59,19 @@ def unsaved_formulas(xml: bytes) -> Counter[int]:
 def negatives(xml: bytes) -> dict[tuple[int, int], float]:
     """Negative numbers, by row and column."""
     return {(int(row) - 1, _position(at)): float(v) for at, row, v in re.findall(_CELL + rb"<v>(-[\d.]+)<", xml)}
+
+
+def percent_columns(archive: zipfile.ZipFile, xml: bytes) -> set[int]:
+    """The columns in which every number is formatted as a percentage."""
+    if "xl/styles.xml" not in archive.namelist():
+        return set()
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    # A sign in quotes or after a backslash is only printed, and multiplies nothing.
+    own = styles.findall("{*}numFmts/{*}numFmt")
+    codes = {found.get("numFmtId"): re.sub(r'".*?"|\\.', "", found.get("formatCode", "")) for found in own}
+    formats = [(_BUILT_IN | codes).get(xf.get("numFmtId"), "") for xf in styles.findall("{*}cellXfs/{*}xf")]
+    if not (percent := {b"%d" % at for at, code in enumerate(formats) if "%" in code}):
+        return set()
+    found = {cell.groups() for cell in re.finditer(_NUMBER, xml)}
+    plain = {letters for letters, style in found if style not in percent}
+    return {_position(letters) for letters, _ in found if letters not in plain}

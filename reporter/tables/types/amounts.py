@@ -141,6 +141,8 @@ def _one_unit(units: Counter[str | None], cells: TextCells, hints: Hints) -> tup
     may be left off. A few values such as "10 mg" are levels."""
     if currency := next((unit for unit, _ in units.most_common() if numbers.is_currency(unit)), None):
         return currency, {currency, None}
+    if hints.like and hints.like.unit and hints.like.unit in units:
+        return hints.like.unit, {hints.like.unit, None}
     unit = units.most_common(1)[0][0] if units else None
     unit = unit if unit in ("%", "°") or hints.kind or len(cells.texts) > FEW else None
     return unit, {unit}
