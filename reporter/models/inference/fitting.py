@@ -64,11 +64,13 @@ def fit_regression(
     most_rows: int = 10**9,
     *,
     fixed_effects: bool = True,
+    straight: Sequence[int] = (),
 ) -> Regression | None:
     """The regression on `exposures` and `covariates` (by default all other variables). None if nothing is estimable.
 
     Exposures are never screened out, or aliased by covariates. The design is allowed for too: units, weights, trend
     and season. Without `fixed_effects` units, trend and season only widen the errors, which gives the raw gap.
+    Numbers in `straight` get one slope and no spline.
     """
     sample, first = study.sample, list(exposures)
     family = family_of(sample)
@@ -77,7 +79,7 @@ def fit_regression(
         sample = replace(sample, kind=replace(sample.kind, variance_power=1))
     layout = find_layout(study, pooled=not fixed_effects or sample.weights is not None or family == "multinomial")
     wanted = dict.fromkeys([*first, *(range(len(sample.variables)) if covariates is None else covariates)])
-    columns = [_Column(j, sample.x[:, j], sample.variables[j].kind) for j in wanted]
+    columns = [_Column(j, sample.x[:, j], sample.variables[j].kind, j in straight) for j in wanted]
     columns, trend, season = _with_time(study, layout, columns, first) if fixed_effects else (columns, None, None)
 
     rows = np.arange(len(sample))
@@ -88,7 +90,7 @@ def fit_regression(
     screened = sum(widths.values()) > _most_terms(sample)
     if screened:
         others, rows = screening.divide(layout, seed)
-        budget = np.clip(_information(sample.take(rows)) / 8, 3, min(MOST_SCREENED_TERMS, _most_terms(sample)))
+        budget = np.clip(information(sample.take(rows)) / 8, 3, min(MOST_SCREENED_TERMS, _most_terms(sample)))
         chosen = screening.screen(sample.take(others), widths, budget)
         columns = [column for column in columns if column.key not in widths or column.key in chosen]
 
@@ -100,7 +102,7 @@ def fit_regression(
         rows = rows[some_rows(len(rows), most, seed)]
     if len(rows) < len(sample):
         sample, layout = sample.take(rows), layout.take(rows)
-    if not _information(sample):
+    if not information(sample):
         return None
     frame, missing = _frame(sample, layout, [replace(c, values=c.values[rows]) for c in columns], columns)
     if not frame.blocks:
@@ -148,7 +150,7 @@ def _counts_time(column: _Column, times: np.ndarray) -> bool:
     return bool((steps >= 0).all() and steps.any() and np.corrcoef(column.values, times)[0, 1] > COUNTS_TIME)
 
 
-def _information(sample: Sample) -> float:
+def information(sample: Sample) -> float:
     """How many rows of a plain quantity these are worth to each coefficient. Rare events are what limits it."""
     censored, weights = sample.censored, sample.weights if sample.weight_kind == "frequency" else None
     if sample.classes:
@@ -165,7 +167,7 @@ def _information(sample: Sample) -> float:
 
 def _most_terms(sample: Sample) -> float:
     share = 0.75 if family_of(sample) == "gaussian" else 0.4
-    return min(max(share * _information(sample), 3), MOST_TERMS + MOST_LEVELS, MOST_COEFFICIENTS / outputs_of(sample))
+    return min(max(share * information(sample), 3), MOST_TERMS + MOST_LEVELS, MOST_COEFFICIENTS / outputs_of(sample))
 
 
 def _most_rows(sample: Sample, columns: list[_Column]) -> int:
@@ -192,7 +194,7 @@ def _frame(
     for level in (None, *layout.fixed):
         own = [column for column, at, _ in placed if at is level]
         holding = [u.count for u in layout.fixed if u is not level and (not level or level.within(u))]
-        size = (min(level.count, _information(sample)) if level else _information(sample)) - max(holding, default=0)
+        size = (min(level.count, information(sample)) if level else information(sample)) - max(holding, default=0)
         plain = sum(c.width() for c, at, names in placed if at is level and not names and c.kind == "categorical")
         numbers = [distinct[c.key] for c in own if c.kind != "categorical"]
         bends[level] = spline_terms(size, numbers, plain, family_of(sample) == "gaussian")
