@@ -23,7 +23,8 @@ class Censoring(Part):
     `column` marks them, unless the response's own cells do. `event` is its level for an exact value, and `assumed`
     says that convention chose it, or that no limit was stated.
     Predictions of a duration stop at `horizon`, and `varies_with` is a predictor on which follow-up depends. `limit`
-    is the commonest limit.
+    is the commonest limit. The column `competing` shows that `competing_share` of all rows, counted among the
+    censored, ended in another event that rules this one out.
     """
 
     side: Literal["right", "below"]
@@ -35,6 +36,8 @@ class Censoring(Part):
     horizon: Number = None
     limit: Number = None
     varies_with: str | None = None
+    competing: str | None = None
+    competing_share: Number = None
 
 
 class Weights(Part):

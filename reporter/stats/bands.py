@@ -64,7 +64,7 @@ def by_band(
     # A cut at a value that few rows hold would give it away, and any round number in the gap below divides alike.
     for k, at in enumerate(edges[1:]):
         if cuts[k] == ordered[at] != ordered[min(at + fewest, len(ordered)) - 1] and len(distinct) <= most_values:
-            cuts[k] = _roundest(ordered[at - 1], ordered[at], ordered[at], is_date)
+            cuts[k] = roundest(ordered[at - 1], ordered[at], ordered[at], is_date)
     bounds = tuple(
         {"start": start, "stop": stop, "value": ordered[low] if cuts and ordered[low] == ordered[high - 1] else None}
         for start, stop, low, high in zip([None, *cuts], [*cuts, None], edges, [*edges[1:], len(ordered)], strict=True)
@@ -87,7 +87,7 @@ def _cuts(ordered: np.ndarray, distinct: np.ndarray, parts: int, is_date: bool) 
     for k in range(1, parts):
         low, middle, high = ordered[((k + np.array([-_SLACK, 0, _SLACK])) / parts * (len(ordered) - 1)).astype(int)]
         if low < high:
-            cuts.add(_roundest(low, high, middle, is_date))
+            cuts.add(roundest(low, high, middle, is_date))
             continue
         # One value fills this stretch, so it is cut off on the side that leaves the bands nearer their size.
         below, above = (np.searchsorted(ordered, low, side) for side in ("left", "right"))
@@ -103,10 +103,10 @@ def _above(value: float, larger: np.ndarray, distinct: np.ndarray, is_date: bool
     """A cut just over `value`: the next whole number among whole numbers, or else a round one that takes few rows."""
     if not (distinct % 1).any():
         return value + 1
-    return _roundest(value, larger[len(larger) // 50], larger[0], is_date)
+    return roundest(value, larger[len(larger) // 50], larger[0], is_date)
 
 
-def _roundest(low: float, high: float, near: float, is_date: bool) -> float:
+def roundest(low: float, high: float, near: float, is_date: bool = False) -> float:
     """The roundest value with low < value <= high, and of equally round ones the nearest to `near`."""
     for candidates in _calendar_starts(low, high) if is_date else _multiples(low, high):
         inside = candidates[(candidates > low) & (candidates <= high)]

@@ -1,6 +1,9 @@
-"""Right-censored times. `event` is false where the time is only a lower bound."""
+"""Right-censored times. `event` is false where the time is only a lower bound.
 
-from dataclasses import dataclass
+With `entry`, a row is at risk only after that time: left truncation, as in R's `Surv(entry, time, event)`.
+"""
+
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +12,9 @@ import numpy as np
 STEPS = 100
 _LOG_RISKS = np.linspace(-12, 12, 961)
 _MOST_PAIRED = 50_000
+# While rows are still to enter, a tiny risk set must not decide the whole curve (Lai and Ying, 1991), nor any end it.
+_FEWEST_AT_RISK = 5
+_LEAST_KEPT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,30 +44,79 @@ class Curve:
         return float(self.areas(horizon)[0])
 
 
-def kaplan_meier(time: np.ndarray, event: np.ndarray, weights: np.ndarray | None = None) -> Curve:
+@dataclass(frozen=True, eq=False)
+class RiskSets:
+    """The rows at risk at each distinct time. A row is so from position `first` in `times` to position `last`."""
+
+    times: np.ndarray
+    first: np.ndarray
+    last: np.ndarray
+
+    @classmethod
+    def of(cls, time: np.ndarray, entry: np.ndarray | None = None) -> "RiskSets":
+        times, last = np.unique(time, return_inverse=True)
+        return cls(times, 0 * last if entry is None else np.searchsorted(times, entry, "right"), last)
+
+    def totals(self, by_row: np.ndarray | None) -> np.ndarray:
+        """For each time, the sum over the rows at risk."""
+        leaving, entering = (np.bincount(at, by_row, len(self.times) + 1) for at in (self.last + 1, self.first))
+        return np.cumsum((leaving - entering)[::-1])[::-1][1:]
+
+    def accumulated(self, by_time: np.ndarray) -> np.ndarray:
+        """For each row, the sum over the times at which it was at risk."""
+        running = np.append(0, np.cumsum(by_time))
+        return running[self.last + 1] - running[self.first]
+
+    def hazard(self, events: np.ndarray, risks: np.ndarray | None = None) -> np.ndarray:
+        """The steps of Nelson and Aalen's cumulative hazard or, given the rows' relative `risks`, of Breslow's."""
+        return np.bincount(self.last, events) / np.maximum(self.totals(risks), 1e-300)
+
+
+def kaplan_meier(
+    time: np.ndarray, event: np.ndarray, weights: np.ndarray | None = None, entry: np.ndarray | None = None
+) -> Curve:
     """R's survfit. statsmodels' version lacks the censored times' risk sets, which pseudo-values need."""
-    times, codes = np.unique(time, return_inverse=True)
-    at_risk = np.cumsum(np.bincount(codes, weights)[::-1])[::-1]
-    events = np.bincount(codes, event if weights is None else event * weights)
-    return Curve(times, np.cumprod(np.maximum(1 - events / at_risk, 0)), at_risk, events)
+    sets = RiskSets.of(time, entry)
+    at_risk, events = sets.totals(weights), np.bincount(sets.last, event if weights is None else event * weights)
+    filling = np.arange(len(events)) < sets.first.max()
+    events[filling & (sets.totals(None) < _FEWEST_AT_RISK)] = 0
+    return Curve(sets.times, np.cumprod(np.maximum(1 - events / at_risk, _LEAST_KEPT * filling)), at_risk, events)
 
 
-def cumulative_hazard(time: np.ndarray, event: np.ndarray) -> np.ndarray:
-    """Nelson and Aalen's estimate at each row's own time: the events that it was expected to have."""
-    curve = kaplan_meier(time, event)
-    return np.cumsum(curve.events / curve.at_risk)[np.searchsorted(curve.times, time)]
+def aalen_johansen(
+    time: np.ndarray,
+    event: np.ndarray,
+    competing: np.ndarray,
+    weights: np.ndarray | None = None,
+    entry: np.ndarray | None = None,
+) -> Curve:
+    """One less the cumulative incidence of the event, where a `competing` one rules it out: R's multi-state survfit."""
+    own, either = (kaplan_meier(time, ended, weights, entry) for ended in (event, event | competing))
+    return replace(own, survival=1 - np.cumsum(either.at(own.times, before=True) * own.events / own.at_risk))
 
 
-def pseudo_values(time: np.ndarray, event: np.ndarray, horizon: float, weights: np.ndarray | None = None) -> np.ndarray:
+def cumulative_hazard(time: np.ndarray, event: np.ndarray, entry: np.ndarray | None = None) -> np.ndarray:
+    """Nelson and Aalen's estimate over each row's own time at risk: the events that it was expected to have."""
+    sets = RiskSets.of(time, entry)
+    return sets.accumulated(sets.hazard(event))
+
+
+def pseudo_values(
+    time: np.ndarray,
+    event: np.ndarray,
+    horizon: float,
+    weights: np.ndarray | None = None,
+    entry: np.ndarray | None = None,
+) -> np.ndarray:
     """Each row's part in the restricted mean, by the infinitesimal jackknife, as R's survival::pseudo.
 
     Without censoring this is min(time, horizon). With it, the mean over any group estimates its restricted mean.
     """
-    curve = kaplan_meier(time, event, weights)
+    curve, sets = kaplan_meier(time, event, weights, entry), RiskSets.of(time, entry)
     areas, left = curve.areas(horizon), curve.at_risk - curve.events
-    pull = np.divide(areas[1:], left, out=np.zeros(len(left)), where=left > 1e-9 * curve.at_risk)
-    own = np.searchsorted(curve.times, time)
-    return areas[0] - curve.at_risk[0] * (event * pull[own] - np.cumsum(pull * curve.events / curve.at_risk)[own])
+    pull = np.divide(areas[1:], left, out=np.zeros(len(left)), where=(left > 1e-9 * curve.at_risk) & (curve.events > 0))
+    total = len(time) if weights is None else weights.sum()
+    return areas[0] - total * (event * pull[sets.last] - sets.accumulated(pull * curve.events / curve.at_risk))
 
 
 @dataclass(frozen=True)
@@ -74,14 +129,19 @@ class ProportionalHazards:
 
     @classmethod
     def breslow(
-        cls, time: np.ndarray, event: np.ndarray, log_risk: np.ndarray, weights: np.ndarray | None, horizon: float
+        cls,
+        time: np.ndarray,
+        event: np.ndarray,
+        log_risk: np.ndarray,
+        weights: np.ndarray | None,
+        horizon: float,
+        entry: np.ndarray | None = None,
     ) -> "ProportionalHazards":
         """Breslow's baseline hazard, as R's basehaz with ties = "breslow"."""
         centre, weights = float(np.median(log_risk)), np.ones(len(time)) if weights is None else weights
-        times, codes = np.unique(time, return_inverse=True)
-        risks = np.bincount(codes, weights * np.exp(np.clip(log_risk - centre, *_LOG_RISKS[[0, -1]])))
-        hazard = np.append(0, np.cumsum(np.bincount(codes, weights * event) / np.cumsum(risks[::-1])[::-1]))
-        return cls(tuple(hazard[np.searchsorted(times, midpoints(horizon), "right")].tolist()), horizon, centre)
+        sets, risks = RiskSets.of(time, entry), weights * np.exp(np.clip(log_risk - centre, *_LOG_RISKS[[0, -1]]))
+        hazard = np.append(0, np.cumsum(sets.hazard(weights * event, risks)))
+        return cls(tuple(hazard[np.searchsorted(sets.times, midpoints(horizon), "right")].tolist()), horizon, centre)
 
     @cached_property
     def _means(self) -> np.ndarray:
@@ -104,22 +164,33 @@ def midpoints(horizon: float) -> np.ndarray:
     return horizon * (np.arange(STEPS) + 0.5) / STEPS
 
 
-def concordance(time: np.ndarray, event: np.ndarray, predicted: np.ndarray, weights: np.ndarray | None = None) -> float:
+def concordance(
+    time: np.ndarray,
+    event: np.ndarray,
+    predicted: np.ndarray,
+    weights: np.ndarray | None = None,
+    entry: np.ndarray | None = None,
+) -> float:
     """Harrell's C, as R's concordance: among pairs whose order is known, the share that `predicted` puts in order."""
     thinned = slice(None, None, -(-len(time) // _MOST_PAIRED))
     weights = np.ones(len(time)) if weights is None else weights
     time, event, predicted, weights = time[thinned], event[thinned], predicted[thinned], weights[thinned]
     # A row that is censored at the time of another's event outlasted it.
-    order = 2 * np.unique(time, return_inverse=True)[1] + ~event
+    sets = RiskSets.of(time, None if entry is None else entry[thinned])
+    order = 2 * sets.last + ~event
+    # A row that had yet to enter was not there to be compared.
+    ends = [(1, order)] + [(-1, np.maximum(2 * sets.first - 1, 0))] * (entry is not None)
     ranks, span = np.unique(predicted, return_inverse=True)[1], 2 * len(time) + 2
 
     def outlasting(groups: np.ndarray, earlier: np.ndarray, later: np.ndarray) -> float:
         """The weight of the pairs within a group in which a `later` row outlasts an `earlier` one."""
-        keys = groups * span + order
-        sorter = np.argsort(keys[later])
-        ordered, totals = keys[later][sorter], np.append(0, np.cumsum(weights[later][sorter]))
-        start, stop = (np.searchsorted(ordered, at[earlier]) for at in (keys + 1, (groups + 1) * span))
-        return float(weights[earlier] @ (totals[stop] - totals[start]))
+        total, limits = 0.0, ((groups * span + order + 1)[earlier], (groups[earlier] + 1) * span)
+        for sign, end in ends:
+            keys = (groups * span + end)[later]
+            sorter = np.argsort(keys)
+            start, stop = np.append(0, np.cumsum(weights[later][sorter]))[np.searchsorted(keys[sorter], limits)]
+            total += sign * float(weights[earlier] @ (stop - start))
+        return total
 
     everyone = np.ones(len(time), bool)
     pairs, tied = outlasting(0 * ranks, event, everyone), outlasting(ranks, event, everyone)

@@ -17,6 +17,7 @@ from reporter.study.identity import group_keys
 from reporter.study.kinds import Amount, Count, Ordinal, Proportion, plain_kind
 from reporter.study.kinds.means import TWEEDIE_POWER
 from reporter.study.response import encode_response
+from reporter.study.roles.recognition.competing import find_competing
 from reporter.study.roles.recognition.reading import ResponseReading
 from reporter.study.roles.recognition.values import scale_of
 from reporter.study.sample import Sample
@@ -147,7 +148,11 @@ def _duration(sample: Sample, table: Table, reading: ResponseReading) -> _Observ
     censored = reading.event.censored(table) if reading.event else np.zeros(len(sample), bool)
     _require_exact(sample.y[~censored], reading, "end in the event")
     sample = as_duration(replace(sample, recorded=sample.y, censored=censored), np.zeros(len(sample), np.intp))
-    return sample, {"censoring": _censoring(sample, reading, side="right", horizon=sample.kind.range[1])}
+    fields: dict[str, Any] = {"side": "right", "horizon": sample.kind.range[1]}
+    if reading.event and (found := find_competing(table, reading.event.column, censored)):
+        sample = replace(sample, competing=found[1])
+        fields |= {"competing": found[0], "competing_share": sample.mean(found[1])}
+    return sample, {"censoring": _censoring(sample, reading, **fields)}
 
 
 def _censoring(sample: Sample, reading: ResponseReading, **fields: Any) -> Censoring:

@@ -12,7 +12,10 @@ from reporter.study.kinds import Kind, Observations, Quantity
 
 Rows = np.ndarray | slice
 ALL = slice(None)
-_BY_ROW = ("x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts", "entry")
+_BY_ROW = (
+    "x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts", "entry",
+    "competing",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Sample:
     where `censored` marks `recorded` as a mere bound, it is a duration's pseudo-value, or the value to be expected
     below a detection limit. `cohorts` numbers groups that were followed alike. A duration's row is at risk only
     after its `entry`, under delayed entry or in start-stop rows: R's `Surv(entry, recorded, !censored)`.
+    `competing` marks the censored rows that ended in another event, which rules this one out.
 
     `strata` and `psus` number a survey's strata and primary sampling units. Nothing
     that is stored may describe fewer than `min_count` rows.
@@ -61,6 +65,7 @@ class Sample:
     censored: np.ndarray | None = None
     cohorts: np.ndarray | None = None
     entry: np.ndarray | None = None
+    competing: np.ndarray | None = None
     min_count: int = 3
 
     def __len__(self) -> int:
@@ -80,7 +85,7 @@ class Sample:
         return self.observations().row_weights
 
     def observations(self, rows: Rows = ALL) -> Observations:
-        held = (self.weights, self.exposure, self.recorded, self.censored, self.cohorts)
+        held = (self.weights, self.exposure, self.recorded, self.censored, self.cohorts, self.entry)
         return Observations(self.y[rows], *(None if values is None else values[rows] for values in held))
 
     def mean(self, values: np.ndarray, rows: Rows = ALL) -> np.ndarray:

@@ -8,9 +8,12 @@ from scipy.special import expit
 
 from reporter.models.boosting import model, search
 from reporter.models.boosting.booster import Booster, Setup
+from reporter.models.boosting.cox import PartialLikelihood
 from reporter.models.saved.convert import restore, store
 from reporter.study.kinds import Ordinal
+from reporter.study.sample import Sample
 from tests.models.simulated import factor, fit, held_out, mean_loss, numbers, with_folds
+from tests.stats.test_survival import LATE
 
 
 def test_the_workshops_model_is_plain_xgboost():
@@ -138,3 +141,10 @@ def test_bins_from_a_sample_keep_rare_levels_and_values():
     booster = Booster(numbers(x, y, variables=variables), Setup(eta=0.5, colsample=1, subsample=1, bins=16), 1)
     booster.advance(30)
     np.testing.assert_allclose(booster.predict(x), y, atol=0.1)
+
+
+def test_the_gradients_for_a_duration_are_rs_martingale_residuals_in_any_order_of_ties():
+    for rows in (np.arange(80), np.argsort(LATE["risk"])):
+        time, entry, state, risk = (LATE[name][rows] * 1.0 for name in ("time", "entry", "state", "risk"))
+        sample = Sample(risk[:, None], time, (), rows, recorded=time, censored=state != 1, entry=entry)
+        assert -PartialLikelihood(sample, None)(risk, None)[0] == pytest.approx(LATE["martingale"][rows])

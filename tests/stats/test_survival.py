@@ -46,3 +46,25 @@ def test_an_exponential_curve_has_its_known_mean_and_quantiles():
     assert curves.risk(mean) == pytest.approx(2, rel=1e-3)
     assert curves.quantile(mean, 0.5) == pytest.approx(2 * np.log(2), abs=0.1)
     assert curves.quantile(mean, 0.999) == 10
+
+
+LATE = {k: np.array(v) for k, v in json.loads((Path(__file__).parent / "fixtures/entry.json").read_text()).items()}
+
+
+def test_delayed_entry_and_a_competing_event_agree_with_r():
+    time, entry, event, weights = LATE["time"], LATE["entry"], LATE["state"] == 1, LATE["weight"]
+    assert survival.kaplan_meier(time, event, weights, entry).survival == pytest.approx(LATE["survival"])
+    curve = survival.aalen_johansen(time, event, LATE["state"] == 2, weights, entry)
+    assert 1 - curve.survival == pytest.approx(LATE["incidence"])
+    assert survival.concordance(time, event, -LATE["risk"], None, entry) == pytest.approx(LATE["concordance"])
+
+
+def test_pseudo_values_average_to_the_restricted_mean_under_delayed_entry():
+    time, entry, event = LATE["time"], LATE["entry"], LATE["state"] == 1
+    expected = survival.kaplan_meier(time, event, None, entry).restricted_mean(15)
+    assert survival.pseudo_values(time, event, 15, None, entry).mean() == pytest.approx(expected)
+
+
+def test_a_lone_early_entrant_does_not_end_the_curve():
+    time, entry = np.r_[1, 10:20], np.r_[0, np.full(10, 5)]
+    assert survival.kaplan_meier(time, np.ones(11, bool), None, entry).at(14) == pytest.approx(0.5)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from reporter.results.drivers import Driver
 from reporter.results.kinds import KindBreakdown, KindSummary, Subset
+from reporter.stats.bands import by_band, by_level
 from reporter.stats.descriptive import weighted_quantile
 from reporter.stats.rounding import rounded_down
-from reporter.stats.survival import STEPS, kaplan_meier
+from reporter.stats.survival import STEPS
+from reporter.study.follow_up import event_free
 from reporter.study.kinds import plain_kind
 from reporter.study.sample import Sample
 from reporter.study.study import Study
@@ -50,20 +51,22 @@ def summarise_kind(study: Study, focus: str | None, drivers: Sequence[Driver]) -
 def _split(sample: Sample, figures: _Figures) -> KindBreakdown:
     """The commonest levels, or thirds cut at round values."""
     x, variable = sample.x[:, 0], sample.variables[0]
-    distinct, counts = np.unique(x[~np.isnan(x)], return_counts=True)
-    parts: list[tuple[dict[str, Any], np.ndarray]]
-    if variable.levels or len(distinct) <= _BANDS + 1:
-        kept = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_LEVELS]])
-        parts = [({"level": variable.levels[int(v)] if variable.levels else f"{v:g}"}, x == v) for v in kept]
+    fewest = max(sample.min_count, 3)
+    if variable.levels:
+        groups = by_level(x, variable.levels, fewest)
+        groups = groups.keeping(np.sort(np.argsort(-groups.counts, kind="stable")[:_MOST_LEVELS]))
     else:
-        low, *thirds, high = np.nanquantile(x, [0.05, *np.arange(1, _BANDS) / _BANDS, 0.95])
-        digits = -int(np.floor(np.log10((high - low or np.ptp(distinct)) / 5)))
-        edges = [-np.inf, *np.unique(np.round(thirds, digits)), np.inf]
-        parts = [({"start": start, "stop": stop}, (x >= start) & (x < stop)) for start, stop in pairwise(edges)]
+        groups = by_band(x, fewest, parts=_BANDS, most_values=_BANDS + 1)
     subsets = [
-        _subset(sample.take(rows), figures, **named) for named, rows in parts if rows.sum() >= max(sample.min_count, 3)
+        _subset(sample.take(groups.codes == k), figures, **_named(**bounds))
+        for k, bounds in enumerate(groups.bounds)
+        if groups.counts[k]
     ]
     return KindBreakdown(column=variable.name, subsets=tuple(subsets))
+
+
+def _named(value: float | None = None, **bounds: Any) -> dict[str, Any]:
+    return bounds if value is None else {"level": f"{value:g}"}
 
 
 def _subset(sample: Sample, figures: _Figures, **named: Any) -> Subset:
@@ -94,7 +97,7 @@ def _classes(sample: Sample) -> dict[str, Any]:
 
 def _durations(sample: Sample, reach: float) -> dict[str, Any]:
     time, censored = sample.observations().as_recorded
-    curve, horizon = kaplan_meier(time, ~censored, sample.weights), sample.kind.range[1]
+    curve, horizon = event_free(sample), sample.kind.range[1]
     steps = np.linspace(0, reach, STEPS + 1)
     steps = steps[steps <= np.sort(time)[-min(sample.min_count, len(time))]]
     return {

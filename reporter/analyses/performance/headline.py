@@ -73,7 +73,7 @@ def _durations(study: Study, source: str, best: Evaluated, baseline: Evaluated) 
 
     def wrong(kept: np.ndarray) -> float:
         rows = sample.observations(part.rows[kept])
-        return 1 - concordance(rows.as_recorded[0], ~rows.as_recorded[1], part.values[kept], rows.weights)
+        return 1 - concordance(rows.as_recorded[0], ~rows.as_recorded[1], part.values[kept], rows.weights, rows.entry)
 
     groups = np.unique(sample.units[part.rows], return_inverse=True)[1] % _JACKKNIFE_GROUPS
     without = [wrong(groups != k) for k in range(groups.max() + 1)] if groups.any() else [np.nan]

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 import xgboost
 
+from reporter.models.boosting.cox import PartialLikelihood
 from reporter.models.boosting.inputs import ALL_VARIABLES, Columns, Inputs
 from reporter.models.boosting.ordinal import CumulativeLogit
 from reporter.models.boosting.output import Output, log_risks, objective
@@ -79,11 +80,12 @@ class Booster:
         )
         self.model = xgboost.Booster(aim | _parameters(setup, seed), [self.rows])
         self.ordered = CumulativeLogit(sample, weights, seed) if self.output.form == "ordered" else None
+        self.gradients = PartialLikelihood(sample, weights) if self.output.form == "hazard" else self.ordered
         self.rounds = 0
 
     def advance(self, rounds: int) -> None:
         for _ in range(rounds):
-            self.model.update(self.rows, self.rounds, self.ordered)
+            self.model.update(self.rows, self.rounds, self.gradients)
             self.rounds += 1
 
     def finish(self) -> BoostedTrees:
@@ -126,7 +128,8 @@ class Booster:
             return self.output
         time, censored = self.sample.observations().as_recorded
         risks = log_risks(self.model.predict(self.rows, validate_features=False))
-        curves = ProportionalHazards.breslow(time, ~censored, risks, self.sample.weights, self.sample.kind.range[1])
+        sample = self.sample
+        curves = ProportionalHazards.breslow(time, ~censored, risks, sample.weights, sample.kind.range[1], sample.entry)
         return Output(form="hazard", centre=curves.centre, scale=curves.horizon, hazard=curves.cumulative)
 
 

@@ -96,10 +96,8 @@ def _proportion(sample: Sample) -> Objective:
 
 
 def _cox(sample: Sample) -> Objective:
-    """Only the order of the times matters, and XGBoost marks a censored one by its sign."""
-    time, censored = sample.observations().as_recorded
-    order = np.unique(time, return_inverse=True)[1] + 1.0
-    return {"objective": "survival:cox"}, np.where(censored, -order, order), Output(form="hazard")
+    """The booster brings the gradients, so XGBoost's own objective only has to turn a score into a hazard ratio."""
+    return {"objective": "survival:cox"}, np.ones(len(sample)), Output(form="hazard")
 
 
 def _event(sample: Sample) -> Objective:

@@ -11,6 +11,7 @@ from reporter.models.inference.estimates import Wald
 from reporter.models.inference.regression import Regression
 from reporter.models.inference.terms import Key
 from reporter.results.base import Interval
+from reporter.study.follow_up import time_at_risk
 from reporter.study.transforms import SCALES
 
 _MOST_POINTS = 1000
@@ -33,11 +34,9 @@ class GroupContrasts:
     @cached_property
     def _sizes(self) -> np.ndarray:
         """What each row counts for in an observed figure: its weight, exposure or time at risk."""
-        study, sample = self.fit.study, self.fit.study.sample
+        sample = self.fit.study.sample
         weights = np.ones(len(sample)) if sample.row_weights is None else sample.row_weights
-        if self.fit.family != "cox":
-            return weights
-        return weights * (study.observed - (0 if sample.entry is None else sample.entry))
+        return weights * time_at_risk(sample) if self.fit.family == "cox" else weights
 
     @cached_property
     def _class_shares(self) -> np.ndarray:

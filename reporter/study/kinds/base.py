@@ -23,6 +23,7 @@ class Observations(NamedTuple):
     recorded: np.ndarray | None = None
     censored: np.ndarray | None = None
     cohorts: np.ndarray | None = None
+    entry: np.ndarray | None = None
 
     @property
     def row_weights(self) -> np.ndarray | None:

@@ -154,16 +154,17 @@ class Cox(Likelihood):
     def trend_test(self, parameters: np.ndarray) -> TrendScore | None:
         """Of effects that change over time, on the Kaplan–Meier scale: R's `cox.zph`."""
         rows, times, *_ = self.events
-        at = 1 - kaplan_meier(self._times, self.ended, self.weights).at(times, before=True)
+        at = 1 - kaplan_meier(self._times, self.ended, self.weights, self.sample.entry).at(times, before=True)
         schoenfeld = self.weights[rows] * (self.z[:, rows] - self._tied_mean(self._means(parameters)))
         return TrendScore(schoenfeld @ at, self._spread(parameters, at**2), self._spread(parameters, at))
 
     def link(self, parameters: np.ndarray) -> Link:
         kind, eta = self.sample.kind, self.eta(parameters)[0]
         assert isinstance(kind, Duration)
-        return Link(
-            name="hazard", hazards=ProportionalHazards.breslow(self._times, self.ended, eta, self.weights, kind.horizon)
+        hazards = ProportionalHazards.breslow(
+            self._times, self.ended, eta, self.weights, kind.horizon, self.sample.entry
         )
+        return Link(name="hazard", hazards=hazards)
 
     def _centred(self, parameters: np.ndarray) -> np.ndarray:
         eta = self.eta(parameters)[0]
@@ -190,6 +191,14 @@ class Cox(Likelihood):
         times = self.events.times
         return np.searchsorted(self._times[self._order], times), np.searchsorted(times, self._times, "right")
 
+    @cached_property
+    def _entries(self) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
+        """The rows from the last to enter; how many are yet to enter at each event; and the events before each row."""
+        if (entry := self.sample.entry) is None:
+            return None
+        order, times = np.argsort(-entry, kind="stable"), self.events.times
+        return order, np.searchsorted(-entry[order], -times, "right"), np.searchsorted(times, entry, "right")
+
     def _tied_mean(self, by_event: np.ndarray) -> np.ndarray:
         starts, tie, sizes = self._ties
         return (np.add.reduceat(by_event, starts, axis=-1) / sizes).take(tie, -1) if len(starts) else by_event
@@ -201,6 +210,9 @@ class Cox(Likelihood):
         from_last = np.cumsum(by_row.take(self._order[::-1], -1), axis=-1)
         remaining = from_last.take(len(self._order) - 1 - self._positions[0], -1)
         remaining -= self._tied_mean(by_row.take(rows, -1)) * (self._gone * (last - first))
+        if self._entries:
+            order, waiting, _ = self._entries
+            remaining -= np.cumsum(np.insert(by_row.take(order, -1), 0, 0, axis=-1), axis=-1).take(waiting, -1)
         return remaining
 
     def _lived_through(self, by_event: np.ndarray) -> np.ndarray:
@@ -208,5 +220,7 @@ class Cox(Likelihood):
         rows, _, first, last = self.events
         running = np.cumsum(np.insert(by_event, 0, 0, axis=-1), axis=-1)
         total = running.take(self._positions[1], -1)
+        if self._entries:
+            total -= running.take(self._entries[2], -1)
         total[..., rows] -= self._tied_mean(by_event * self._gone) * (last - first)
         return total

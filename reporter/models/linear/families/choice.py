@@ -10,7 +10,7 @@ from reporter.models.linear.families.censored import CensoredLogNormal, Cox
 from reporter.models.linear.families.classes import Multinomial, ProportionalOdds
 from reporter.models.linear.families.glm import Generalised, allow_overdispersion
 from reporter.results.linear import FamilyName
-from reporter.stats.descriptive import mid_ranks
+from reporter.stats.survival import cumulative_hazard
 from reporter.study.kinds import Amount
 from reporter.study.sample import Sample
 
@@ -63,14 +63,14 @@ def fit_family(
 def response_terms(sample: Sample) -> np.ndarray:
     """The response as a few standardised rows, on which predictors depend about linearly: to impute and to screen.
 
-    For a duration these are the event and the rank of the time, after White and Royston (2009).
+    For a duration these are the event and the cumulative hazard, after White and Royston (2009).
     """
     recorded, censored = sample.observations().as_recorded
     match family_of(sample):
         case "binomial" | "multinomial":
             return sample.kind.target(sample.y).T[1:]
         case "cox":
-            rows = [-np.log1p(-mid_ranks(recorded) / (len(sample) + 1)), censored]
+            rows = [cumulative_hazard(recorded, ~censored, sample.entry), censored]
         case "gaussian" | "proportional_odds" | "quasibinomial":
             rows = [sample.y]
         case _:
