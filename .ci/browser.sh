@@ -1,6 +1,7 @@
-# Sourced by .ci/run: Chromium for the browser tests, axe-core for their accessibility check, and Poppler to read PDFs.
+# Sourced by .ci/run: Chromium and Firefox for the browser tests, axe-core for their accessibility check, and Poppler to read PDFs.
 browser_packages=""
 command -v chromium >/dev/null || browser_packages="chromium"
+command -v firefox-esr >/dev/null || browser_packages="$browser_packages firefox-esr"
 command -v npm >/dev/null || browser_packages="$browser_packages npm"
 command -v pdftotext >/dev/null || browser_packages="$browser_packages poppler-utils"
 if [ -n "$browser_packages" ]; then

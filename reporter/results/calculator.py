@@ -1,18 +1,20 @@
 """A small additive model that a page can evaluate, as tables to interpolate in. It holds no row."""
 
-from reporter.results.base import Number, Part
+from reporter.results.base import LevelMention, Number, Part, Subject
 
 
 class CalculatorInput(Part):
     """A variable, set to one of `levels` or to a number within `grid`. Each of those has its scores in `effects`.
 
-    `cuts` divide a number into the bands that `RareCombination` refers to; a band includes its lower cut.
+    `cuts` divide a number into the bands that `RareCombination` refers to; a band includes its lower cut. `whole` marks
+    a short scale, which has no fractions.
     """
 
-    name: str
-    levels: tuple[str, ...] = ()
+    name: Subject
+    levels: tuple[LevelMention, ...] = ()
     grid: tuple[float, ...] = ()
     step: float = 1.0
+    whole: bool = False
     cuts: tuple[float, ...] = ()
     effects: tuple[tuple[float, ...], ...]
 
@@ -22,6 +24,19 @@ class RareCombination(Part):
 
     inputs: tuple[int, int]
     bands: tuple[int, int]
+
+
+class Support(Part):
+    """Where the rows lie. Each of `centres` has the rounded means and commonest levels of a group of rows.
+
+    A case is like no row if every centre is beyond `reach`. The squared distance is that of `whitening` times the
+    difference, plus the square of `level_distance` for each level that differs.
+    """
+
+    centres: tuple[tuple[float, ...], ...]
+    whitening: tuple[tuple[float, ...], ...]
+    level_distance: float
+    reach: float
 
 
 class Lookup(Part):
@@ -60,6 +75,7 @@ class Calculator(Part):
     outcomes: Lookup | None
     chance_limits: Lookup | None
     rare: tuple[RareCombination, ...]
+    support: Support | None = None
     cases: tuple[WorkedCase, ...] = ()
     rows: int
     error: Number

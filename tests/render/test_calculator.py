@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import reporter
+from benchmarks.calculator import rates
 from benchmarks.scoring import KINDS, table
-from reporter.analyses.prediction.calculator import answers
+from reporter.analyses.prediction.calculator import answers, is_supported
 from reporter.render.text import locales
 from reporter.render.text.calculator import shown
 from reporter.render.text.document import compose
@@ -72,14 +73,17 @@ def test_the_page_computes_what_python_does(browser, results, kind, tmp_path):
     calculator, random = results[kind].calculator, np.random.default_rng(0)
     page = opened(browser, results[kind], tmp_path)
     assert page.locator("output").all_inner_texts() == [shown(calculator, own) for own in calculator.cases[1].answers]
-    for _ in range(6):
+    for _ in range(8):
         values = [
-            random.integers(len(own.levels)) if own.levels else random.uniform(own.grid[0] - 5, own.grid[-1] + 5)
+            random.integers(len(own.levels)) if own.levels else random.uniform(own.grid[0], own.grid[-1])
             for own in calculator.inputs
         ]
         enter(page, calculator, values)
         found = [json.loads(output.get_attribute("data-exact")) for output in page.locator("output").all()]
-        np.testing.assert_allclose(found, [(a.value, a.lower, a.upper) for a in answers(calculator, values)], 1e-9)
+        if is_supported(calculator, values):
+            np.testing.assert_allclose(found, [(a.value, a.lower, a.upper) for a in answers(calculator, values)], 1e-9)
+        else:
+            assert not any(found)
 
 
 @needs("chromium")
@@ -108,8 +112,14 @@ def test_it_warns_works_by_keyboard_and_fits_a_phone(browser, results, tmp_path)
     page.get_by_label("size", exact=True).fill("500")
     assert "has size only from" in doubt.inner_text()
     page.get_by_label("size", exact=True).fill("")
-    assert (doubt.inner_text(), output.inner_text()) == ("Enter a number for size.", "")
+    assert (doubt.inner_text(), output.inner_text()) == ("Enter a number for size.", "no figure")
     page.get_by_label("size", exact=True).fill("50")
     page.get_by_label("plan").select_option(label="Yearly")
     page.get_by_label("age", exact=True).fill("20")
     assert "Next to none of the data combines" in doubt.inner_text()
+
+
+@pytest.mark.parametrize("shape", ["correlated", "product", "curved", "clusters"])
+def test_cases_far_from_every_row_are_refused_and_new_rows_are_not(shape):
+    new, far = rates(shape, 1000, 0)
+    assert new < 0.03 and far > 0.9

@@ -46,7 +46,10 @@ def test_a_report_links_to_what_is_beside_it_and_alone_to_nothing(project, page,
     assert shown == [address(run) for run in runs] and len(runs) == 2
     assert "old run" not in page.inner_text("body")
 
-    assert links(page, runs[0]) == {"Latest report": address(folder / "report.html")}
+    assert links(page, runs[0]) == {
+        "Latest report": address(folder / "report.html"),
+        "All reports": address("moved/index.html"),
+    }
     assert all(read_manifest(run.parent).pristine(run.parent, run.name) for run in runs)
     Path("Downloads").mkdir()
     for mailed in (folder / "report.html", runs[0]):
@@ -65,7 +68,7 @@ def test_a_group_links_to_its_overview_and_its_own_earlier_runs(project, page):
     above = [address("reports/index.html"), address(folder / "index.html")]
     assert list(links(page, folder / "east/report.html").values()) == above
     assert list(links(page, folder / "north/report.html").values()) == [*above, address(old / "north/report.html")]
-    assert list(links(page, old / "south/report.html").values()) == [above[1], address(old / "index.html")]
+    assert list(links(page, old / "south/report.html").values()) == [*above[::-1], address(old / "index.html")]
     overview = " ".join(text for _, text in html_blocks(folder / "index.html"))
     assert f"data.csv · {run_date(read_manifest(folder).created, ())}" in overview
     assert "level" not in overview.lower() and "skill" not in overview.lower()

@@ -9,6 +9,7 @@ from scipy.special import ndtri, softmax
 
 from reporter.analyses.performance.conformal import COVERAGE, Conformal
 from reporter.analyses.performance.predictions import Evaluated, Predicted
+from reporter.analyses.prediction.support import distances, learn_support, on_slider
 from reporter.analyses.structure.refitting import held_out_once
 from reporter.models import suite
 from reporter.models.inference.fitting import fit_regression
@@ -36,6 +37,8 @@ FITTED_ROWS, MOST_ROWS = 60_000, 5_000
 GRID_POINTS, SCORE_POINTS = 25, 201
 MOST_BANDS, ROWS_PER_CELL = 8, 10
 ROWS_PER_CHANCE = 80
+# Whole numbers that span no more than this are a count or a scale, and not a rounded measurement.
+SHORT_SCALE = 12
 # The worked cases are the typical rows of the lowest, middle and highest of so many groups.
 CASE_GROUPS = 5
 
@@ -87,10 +90,12 @@ def make_calculator(study: Study, evaluated: Mapping[str, Evaluated], result: Re
         outcomes=None if outcomes is None else Lookup(x=scores, y=outcomes.tolist()),
         chance_limits=limits,
         rare=_rare(sample, used, inputs),
+        support=learn_support(_entries(sample, used, inputs), inputs, sample.min_count),
         rows=len(held.rows),
         **dict(zip(("error", "best_error", "baseline_error"), errors, strict=True)),
     )
-    cases = [WorkedCase(values=own, answers=answers(calculator, own)) for own in _typical(sample, fit, used, inputs)]
+    typical = dict.fromkeys(_among_rows(calculator, own) for own in _typical(sample, fit, used, inputs))
+    cases = [WorkedCase(values=own, answers=answers(calculator, own)) for own in typical]
     return calculator.model_copy(update={"cases": tuple(cases)})
 
 
@@ -105,6 +110,33 @@ def answers(calculator: Calculator, values: Sequence[float]) -> tuple[Answer, ..
         return (Answer(value=found[0], lower=found[1], upper=found[2]),)
     ranges = [(p, *_look_up(limits.x, limits.y, p)) for p in (found[1:] if len(found) == 2 else found)]
     return tuple(Answer(value=p, lower=min(lower, p), upper=max(upper, p)) for p, lower, upper in ranges)
+
+
+def is_supported(calculator: Calculator, values: Sequence[float]) -> bool:
+    """Whether rows like this case exist, so that the page gives a figure for it."""
+    inputs, support = calculator.inputs, calculator.support
+    bands = [v if own.levels else np.searchsorted(own.cuts, v, "right") for own, v in zip(inputs, values, strict=True)]
+    if any(tuple(bands[k] for k in pair.inputs) == pair.bands for pair in calculator.rare):
+        return False
+    return support is None or distances(support, inputs, np.array([values])).min() <= support.reach
+
+
+def _among_rows(calculator: Calculator, values: Sequence[float]) -> tuple[float, ...]:
+    """Medians can fall between the rows, and the nearest centre of rows then stands in."""
+    if (support := calculator.support) is None:
+        return tuple(values)
+    nearest = (support.centres[k] for k in distances(support, calculator.inputs, np.array([values]))[0].argsort())
+    return next((own for own in (tuple(values), *nearest) if is_supported(calculator, own)), tuple(values))
+
+
+def _entries(sample: Sample, used: Sequence[int], inputs: Sequence[CalculatorInput]) -> np.ndarray:
+    """Rows as the form would take them. One with a gap, or a level that is not offered, is left out."""
+    x = sample.x[np.ix_(some_rows(len(sample), MOST_ROWS, 0), used)]
+    for k, (j, own) in enumerate(zip(used, inputs, strict=True)):
+        if own.levels:
+            codes = _codes(sample.variables[j], own, x[:, k])
+            x[:, k] = np.where(codes < 0, np.nan, codes)
+    return x[~np.isnan(x).any(axis=1)]
 
 
 def _look_up(x: Sequence[float], y: Sequence[Sequence[float]], at: float) -> np.ndarray:
@@ -166,7 +198,8 @@ def _input(fit: Regression, sample: Sample, j: int) -> CalculatorInput:
         cuts = np.unique(blurred(np.quantile(seen, np.arange(1, bands) / bands), seen, sample.min_count))
         step = round_step((high - low) / 200)
         cuts = cuts[cuts > low] if (cuts > low).any() else np.array([(low + high) / 2])
-        own = {"grid": values, "cuts": cuts, "step": step if (seen % 1).any() else max(step, 1)}
+        whole = not (seen % 1).any()
+        own = {"grid": values, "cuts": cuts, "step": max(step, whole), "whole": whole and high - low <= SHORT_SCALE}
     effects = np.nan_to_num(fit.basis(j, values)) @ fit.coefficients(j).T
     return CalculatorInput(name=variable.name, effects=effects.tolist(), **own)
 
@@ -226,10 +259,8 @@ def _typical(
         if own.levels:
             return int(np.bincount(_codes(sample.variables[j], own, x[rows, j]) + 1, minlength=2)[1:].argmax())
         values = x[rows, j] if (~np.isnan(x[rows, j])).any() else sample.x[:, j]
-        return np.clip(float(f"{np.round(np.nanmedian(values) / own.step) * own.step:.12g}"), own.grid[0], own.grid[-1])
+        return on_slider(np.nanmedian(values), own)
 
-    cases = [
-        tuple(typical(groups[k], j, own) for j, own in zip(used, inputs, strict=True))
-        for k in (0, CASE_GROUPS // 2, -1)
+    return [
+        [typical(groups[k], j, own) for j, own in zip(used, inputs, strict=True)] for k in (0, CASE_GROUPS // 2, -1)
     ]
-    return [list(case) for case in dict.fromkeys(cases)]

@@ -15,6 +15,7 @@ from reporter.render.text.calculator import answer_names
 from reporter.render.text.document import Document
 from reporter.render.text.environment import markup_environment
 from reporter.render.text.labels import labels
+from reporter.render.text.locales import language_tag
 from reporter.render.text.parsing import parser
 from reporter.render.writers import formulas, html_tables
 from reporter.render.writers.pictures import Pictures, inches, measure
@@ -150,6 +151,7 @@ class _Body:
                 names=[names.with_unit(own.name) for own in calculator.inputs],
                 answers=answer_names(names),
                 words=words,
+                language_tag=language_tag(style.locale),
                 style=style,
             )
         )

@@ -63,6 +63,7 @@ def link_old(staged: Path, names: Iterable[str], folder: Path, record: Manifest,
             staged / name,
             record,
             old=True,
+            index=record.index and _link(page, _absolute(report / record.index)),
             latest=front and _link(page, report / front),
             overview="/" in name and _link(page, folder / "index.html"),
         )
