@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.models.linear.inference.basis import estimation_sample
-from reporter.models.linear.inference.coefficients import coefficient_table
-from reporter.models.linear.inference.fitted import Inference
+from reporter.models.linear.tabulation.basis import estimation_sample
+from reporter.models.linear.tabulation.coefficients import coefficient_table
+from reporter.models.linear.tabulation.fitted import Inference
 from reporter.study.encodings.design import Design
 from reporter.study.encodings.filling import MISSING_LEVEL
 from reporter.study.kinds import plain_kind

@@ -9,7 +9,7 @@ from reporter.results.model import ModelResult
 # How a size reads: in the response's units, as a percentage of it (everywhere, or at a typical row), or as a
 # multiplier of the odds, the mean, the rate or the hazard.
 Scale = Literal["difference", "percent", "percent_at_typical", "odds_ratio", "mean_ratio", "rate_ratio", "hazard_ratio"]
-Intervals = Literal["classical", "hc3", "cluster", "survey"]
+Intervals = Literal["classical", "hc2", "hc3", "cluster", "survey"]
 FamilyName = Literal[
     "gaussian", "binomial", "multinomial", "poisson", "quasipoisson", "negative_binomial", "gamma", "tweedie",
     "quasibinomial", "proportional_odds", "cox", "censored_lognormal",
@@ -63,18 +63,18 @@ class TermTest(Part):
 class Contrast(Part):
     """The size of a step in a number, or of a level against the first. A separated or aliased one has no size.
 
-    A `lead` has p < 0.05 but no clear direction. A `thin` level has too few rows to compare. `extreme` names the
-    parts of `size` that are odds ratios too far from 1 to quote.
+    A `thin` level has too few rows to compare. `extreme` names the parts of `size` that are odds ratios too far from 1
+    to quote. `direction` and `lead` are null, except in a result of release 0.2 or earlier.
     """
 
     level: str | None = None
     outcome: str | None = None
     rows: int | None = None
     size: Interval | None = None
-    direction: Literal["up", "down", "unclear"] = "unclear"
+    direction: Literal["up", "down", "unclear"] | None = None
     p_value: Number = None
     separated: bool = False
-    lead: bool = False
+    lead: bool | None = None
     thin: bool = False
     extreme: tuple[Literal["estimate", "lower", "upper"], ...] = ()
 
@@ -90,18 +90,16 @@ class LevelMean(Part):
 class TermEffect(Part):
     """What the model says about one variable, other things being equal.
 
-    `test` is the classical test of all its terms. `p_value` and the contrasts use the result's `intervals`, and
-    `clear` says that `p_value` survives Holm's correction for the number of variables. `strength` is the standard
-    deviation of the variable's part of the fit. `outcome` is the class whose odds it moves most surely, which `means`
-    and `shape` describe. `landmarks` are the level where the shape turns, or the two that a rise or fall runs between.
-    A `lead` has p < 0.05 only before the correction.
+    `test` is the classical test of all its terms. `p_value` and the contrasts use the result's `intervals`. `strength`
+    is the standard deviation of the variable's part of the fit. `outcome` is the class whose odds it moves most surely.
+    Verdicts are the findings' alone: `clear`, `lead`, `shape` and `landmarks` are set only by release 0.2 or earlier.
     """
 
     variable: str
     kind: Literal["numeric", "categorical", "ordered"]
     test: TermTest
     p_value: Number
-    clear: bool = False
+    clear: bool | None = None
     strength: Number = None
     step: Number = None
     is_date: bool = False
@@ -112,7 +110,7 @@ class TermEffect(Part):
     means: tuple[LevelMean, ...] = ()
     shape: Shape | None = None
     landmarks: tuple[str, ...] = ()
-    lead: bool = False
+    lead: bool | None = None
     thin_reference: bool = False
 
 
@@ -254,7 +252,7 @@ class LinearResult(ModelResult):
     `intervals` names the covariance behind `effects`; `coefficients` are classical, or a survey's.
     `sampled_rows` is set when the prediction model was fitted to a sample. `unseen` has the factors with a level that
     no training row has, and `lumped` those whose rarest levels were merged. An `exact` fit leaves only rounding error,
-    so it has no tests. `beats_chance` is the verdict of the overall test.
+    so it has no tests. `beats_chance` is null, except in a result of release 0.2 or earlier.
     """
 
     family: Literal["linear"] = "linear"
@@ -262,7 +260,7 @@ class LinearResult(ModelResult):
     coefficients: tuple[Coefficient, ...] = ()
     basis: Basis | None = None
     summary: Summary | None = None
-    beats_chance: bool = False
+    beats_chance: bool | None = None
     scale: Scale = "difference"
     reference_class: str | None = None
     intervals: Intervals = "classical"

@@ -8,6 +8,7 @@ from reporter.models.linear.verdicts import judge_linear, judge_penalised
 from reporter.render.text.plain import render_text
 from reporter.results import linear as parts
 from reporter.results.base import Interval
+from reporter.results.drivers import Driver
 from reporter.results.model import PlainResult
 from tests.render.factory import column, make, result
 
@@ -19,12 +20,12 @@ def contrast(size=None, **given):
     return make(parts.Contrast, size=interval, **given)
 
 
-def effect(variable="a", kind="numeric", clear=True, p_value=1e-5, **given):
-    return make(parts.TermEffect, variable=variable, kind=kind, clear=clear, p_value=p_value, **given)
+def effect(variable="a", kind="numeric", **given):
+    return make(parts.TermEffect, variable=variable, kind=kind, p_value=1e-5, **given)
 
 
-def slope(size, direction, outcome=None, **given):
-    return effect(step=5.0, outcome=outcome, contrasts=[contrast(size, direction=direction, outcome=outcome)], **given)
+def slope(size, outcome=None, **given):
+    return effect(step=5.0, outcome=outcome, contrasts=[contrast(size, outcome=outcome)], **given)
 
 
 def linear(**given):
@@ -50,45 +51,23 @@ def say(model, key="linear", task="regression", others=None, **given):
 @pytest.mark.parametrize(
     ("task", "scale", "found", "words"),
     [
-        ("regression", "difference", slope((2, 1, 3), "up"), "5 °C goes with y being 2.00 higher (1.00 to 3.00)"),
-        ("regression", "difference", slope((-2, -3, -1), "down"), "y being 2.00 lower (1.00 to 3.00)"),
-        ("regression", "percent", slope((-12, -20, -4), "down"), "y being 12.0% lower (4.00% to 20.0%)"),
-        ("regression", "difference", slope((2, 1, 3), "up", is_date=True), "a date 5 days later goes with"),
-        ("binary", "odds_ratio", slope((0.5, 0.3, 0.8), "down"), "0.500 times the odds that y is yes (0.300 to 0.800)"),
-        (
-            "binary",
-            "odds_ratio",
-            slope((1e17, 40, 1e30), "up"),
-            "over 1,000 times the odds that y is yes (at least 40.0",
-        ),
-        ("multiclass", "odds_ratio", slope((3, 2, 4), "up", "high"), "3.00 times the odds of high rather than low"),
+        ("regression", "difference", slope((2, 1, 3)), "5 °C in a goes with y being 2.00 higher."),
+        ("regression", "percent", slope((-12, -20, -4)), "y being 12.0% lower."),
+        ("regression", "difference", slope((2, 1, 3), is_date=True), "a date 5 days later in a goes with"),
+        ("binary", "odds_ratio", slope((0.5, 0.3, 0.8)), "0.500 times the odds that y is yes."),
+        ("binary", "odds_ratio", slope((1e17, 40, 1e30)), "over 1,000 times the odds that y is yes."),
+        ("multiclass", "odds_ratio", slope((3, 2, 4), "high"), "3.00 times the odds of high rather than low"),
     ],
 )
 def test_a_size_reads_on_its_scale(task, scale, found, words):
     model = linear(effects=[found], scale=scale, reference_class="low")
-    assert words in say(model, task=task, columns=[column("a", unit="°C")])
+    assert words in say(model, task=task, columns=[column("a", unit="°C")], drivers=[Driver(name="a", direction="up")])
 
 
-def test_a_chance_p_value_is_a_lead_and_gets_no_size_in_the_prose():
-    lucky = slope((2, 0.1, 3.9), "unclear", clear=False, p_value=0.04)
-    text = say(linear(effects=[lucky, slope((1, -1, 3), "unclear", variable="b", clear=False, p_value=0.5)]))
-    assert "two predictors tested, none is clearly associated" in text
-    assert "a has p < 0.05 before any allowance" in text
-    assert "higher" not in text
-
-
-def test_an_odds_ratio_far_beyond_the_cap_gets_no_interval():
-    model = linear(effects=[slope((1e5, 2e3, 1e7), "up")], scale="odds_ratio")
-    assert "over 1,000 times the odds that y is yes." in say(model, task="binary")
-
-
-def test_a_small_p_value_beside_no_clear_difference_is_accounted_for():
-    def caption(p_value):
-        level = contrast((1, 0.1, 2), level="clay", rows=30, direction="unclear", p_value=p_value)
-        return say(linear(effects=[effect(kind="categorical", reference="sand", reference_rows=9, contrasts=[level])]))
-
-    assert "no allowance for the number of comparisons" in caption(0.03)
-    assert "no allowance for the number of comparisons" not in caption(0.3)
+def test_a_small_p_value_gets_no_verdict_and_its_size_is_quoted_only_for_a_driver():
+    text = say(linear(effects=[slope((2, 1, 3))]), drivers=())
+    assert re.search(r"a \| \+5 \| \+2", text)
+    assert not re.search("clearly|higher|p < |interval", text)
 
 
 def test_the_ladder_agrees_with_the_verdict_and_owns_up_to_one_round():
@@ -111,39 +90,15 @@ def test_a_stronger_penalty_is_never_said_to_keep_more_terms():
     assert "and keeps" not in say(penalised(terms_kept_1se=4, **given), "lasso")
 
 
-def test_a_clear_effect_promises_no_prediction_when_nothing_beats_the_baseline():
-    model = linear(effects=[slope((2, 1, 3), "up")])
-    assert "about groups of rows" in say(model, best_model="baseline")
-    assert "about groups of rows" not in say(model)
-
-
 def test_levels_are_compared_with_the_named_reference():
     contrasts = [
-        contrast((-1, -1.5, -0.5), level="clay", rows=30, direction="down"),
-        contrast((-4, -5, -3), level="peat", rows=9, direction="down"),
+        contrast((-1, -1.5, -0.5), level="clay", rows=30),
+        contrast((-4, -5, -3), level="peat", rows=9),
         contrast((9, -1, 19), level="loam", rows=3),
     ]
     text = say(linear(effects=[effect(kind="categorical", reference="sand", reference_rows=16, contrasts=contrasts)]))
-    assert "compared with sand, peat goes with y being 4.00 lower (3.00 to 5.00). One other level clearly" in text
     assert "One level has fewer than five rows" in text
     assert re.search(r"loam \| 3 \| \+9", text)
-
-
-@pytest.mark.parametrize(
-    ("shape", "landmarks", "words"),
-    [
-        ("rising", ("S", "M"), "y rises from S to M, and nowhere clearly falls"),
-        ("falling", ("M", "L"), "y falls from M to L, and nowhere clearly rises"),
-        ("hump", ("2",), "y rises to a peak at level 2 and"),
-        ("hump", ("M",), "y rises to a peak at M and then falls"),
-        ("dip", ("M",), "y falls to a low at M and then rises"),
-        ("unclear", (), "y shows no clear pattern"),
-    ],
-)
-def test_the_shape_across_ordered_levels(shape, landmarks, words):
-    contrasts = [contrast((1, -1, 3), level=level, rows=20) for level in "ML"]
-    found = effect(kind="ordered", reference="S", contrasts=contrasts, shape=shape, landmarks=landmarks)
-    assert words in say(linear(effects=[found]))
 
 
 @pytest.mark.parametrize(
@@ -164,8 +119,6 @@ def test_it_says_which_rows_the_table_rests_on(basis, words):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ({"intervals": "hc3"}, "robust standard errors (HC3)"),
-        ({"intervals": "cluster", "clusters": 12}, "12 related sets"),
         ({"exact": True}, "reproduces y to rounding error"),
         ({"aliased": ("b",)}, "b is aliased"),
         ({"separated": ("b",)}, "Some values of b rule out"),
@@ -174,16 +127,13 @@ def test_it_says_which_rows_the_table_rests_on(basis, words):
     ],
 )
 def test_each_caveat_appears_only_when_it_applies(given, words):
-    effects = [slope((2, 1, 3), "up")]
+    effects = [slope((2, 1, 3))]
     assert words in say(linear(effects=effects, **given))
     assert words not in say(linear(effects=effects))
 
 
-@pytest.mark.parametrize(("p_value", "words"), [(0.01, "more than chance would give"), (0.4, "Chance alone could")])
-def test_the_overall_test(p_value, words):
-    overall = parts.TermTest(statistic=3.2, df=2, df_residual=77, p_value=p_value)
-    text = say(linear(summary=make(parts.Summary, overall=overall, r2=0.31, adjusted_r2=0.29, sigma=1.5)))
-    assert words in text
+def test_the_share_of_variation_is_given():
+    text = say(linear(summary=make(parts.Summary, r2=0.31, adjusted_r2=0.29, sigma=1.5)))
     assert "31% of the variation" in text
 
 
@@ -290,3 +240,6 @@ def test_the_appendix_has_rs_stars():
     rows = [parts.Coefficient(term=f"t{i}", kind="numeric", p_value=p) for i, p in enumerate((1e-4, 0.005, 0.03, 0.07))]
     text = render_text("sections/linear_summary.md.j2", result(models={"linear": linear(coefficients=rows)}))
     assert re.findall(r"^t\d .* \| (\S+)$", text, re.MULTILINE) == ["***", "**", "*", "."]
+    related = linear(coefficients=rows, intervals="cluster", clusters=12)
+    text = render_text("sections/linear_summary.md.j2", result(models={"linear": related}))
+    assert "*" not in text and "12 related sets, so they overstate" in text

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from reporter.models.inference.estimates import Wald
-from reporter.models.inference.regression import Regression
+from reporter.models.inference.regression import Regression, Scenario
 from reporter.models.inference.terms import Key
 from reporter.results.base import Interval
 from reporter.study.follow_up import time_at_risk
@@ -69,40 +69,44 @@ class GroupContrasts:
 
     def contrast(self, a: int, b: int, output: int) -> Wald:
         """B less A on the scale of the link."""
-        pairs = zip(self.keys, self.bases, strict=True)
-        return _total(
-            [self.fit.contrast(key, (basis[b] - basis[a])[None], self.outputs(output)) for key, basis in pairs]
-        )
+        return self.fit.compare(self._scenarios([a, b]), [-1, 1], output=self.outputs(output))
 
     def difference(self, a: int, b: int, output: int) -> Interval | None:
         """B less A on the scale of the observed figures, over all rows as they are in the other columns."""
-        if self.fit.study.sample.censored is not None:
+        study = self.fit.study
+        if study.sample.censored is not None:
             return None
-        if self.fit.study.response.transform:
+        if study.response.transform:
             start, found = self.parts[a, 0], self.contrast(a, b, output)
             return interval(self._untransformed(start + limits(found)) - self._untransformed(np.array([start])))
-        pairs = zip(self.keys, self.bases, strict=True)
-        classes = self._classes(output)
-        return interval(limits(_total([self.fit.difference(key, basis[a], basis[b], classes) for key, basis in pairs])))
+        found, widest = (
+            self.fit.compare(self._scenarios([a, b]), [-1, 1], self._classes(output)),
+            np.ptp(study.sample.kind.range),
+        )
+        return interval(limits(found, -widest, widest))
 
     def levels(self, groups: list[int], output: int) -> list[Interval | None]:
         """What each group's figure would be, were it like all rows in the other columns."""
-        if len(self.keys) > 1 or self.fit.family == "censored_lognormal":
+        if len(self.keys) > 1 or self.fit.family == "censored_lognormal" or not groups:
             return [None] * len(groups)
-        key, basis = self.keys[0], self.bases[0]
-        centre = np.average(basis, axis=0, weights=np.bincount(self.codes + 1, self._sizes)[1:])
+        key, basis, sample = self.keys[0], self.bases[0], self.fit.study.sample
+        sizes = np.bincount(self.codes + 1, self._sizes)[1:]
+        centre = np.average(np.nan_to_num(basis), axis=0, weights=sizes)
         if self.fit.family == "cox":
-            sample = self.fit.study.sample
-            rate = sample.weighted(~sample.observations().as_recorded[1]).mean()
-            rate *= (len(sample) if sample.weights is None else sample.weights.sum()) / self._sizes.sum()
-            found = rate * _exp(limits(self.fit.contrast(key, basis[groups] - centre)))
+            events = np.sum(~sample.observations().as_recorded[1] * (1 if sample.weights is None else sample.weights))
+            found = events / self._sizes.sum() * _exp(limits(self.fit.contrast(key, basis[groups] - centre)))
         elif self.fit.study.response.transform:
             middle = self.fit.coefficients(key)[0] @ centre
             found = self._untransformed(middle + limits(self.fit.contrast(key, basis[groups] - centre)))
         else:
-            found = limits(self.fit.curve(key, basis[groups], self._classes(output)))
-            found = np.clip(found, *self.fit.study.sample.kind.range)
+            found = limits(self.fit.curve(key, basis[groups], self._classes(output)), *sample.kind.range)
+            if sample.y.min() >= 0:
+                # The mean of a quantity that is never negative is not so either.
+                found[1] = np.maximum(found[1], np.minimum(found[0], 0))
         return [interval(column) for column in found.T]
+
+    def _scenarios(self, groups: list[int]) -> list[Scenario]:
+        return [{key: basis[k] for key, basis in zip(self.keys, self.bases, strict=True)} for k in groups]
 
     def _classes(self, output: int) -> list[int] | None:
         if self.classes:
@@ -129,12 +133,24 @@ class GroupContrasts:
         cells = self.codes[inside].astype(np.intp) * len(points) + members
         weights = np.bincount(cells, self._sizes[inside], (self.codes.max() + 1) * len(points))
         weights = weights.reshape(-1, len(points))
-        return weights @ self.fit.basis(key, points) / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        basis = self.fit.basis(key, points)
+        means = weights @ np.nan_to_num(basis) / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        # A level that no fitted row has leaves its own group unknown, and no other.
+        return np.where((weights @ np.isnan(basis).any(axis=1) > 0)[:, None], np.nan, means)
 
 
-def limits(wald: Wald) -> np.ndarray:
-    """The estimates, the lower limits and the upper limits, as three rows."""
-    return wald.estimate + np.array([[0], [-1], [1]]) * wald.margin
+def limits(wald: Wald, low: float = -np.inf, high: float = np.inf) -> np.ndarray:
+    """The estimates and their lower and upper 95% limits, as three rows.
+
+    For a figure that lies above `low`, or between it and `high`, the interval is even on the log or logit scale.
+    """
+    reach = np.array([[0], [-1], [1]]) * wald.margin
+    if np.isinf(low):
+        return wald.estimate + reach
+    above, below = np.maximum([wald.estimate - low, high - wald.estimate], 1e-150)
+    if np.isinf(high):
+        return low + above * _exp(reach / above)
+    return low + (high - low) * expit(np.log(above / below) + reach / above + reach / below)
 
 
 def interval(found: np.ndarray) -> Interval | None:
@@ -149,9 +165,3 @@ def ratio(contrast: Wald) -> Interval | None:
 def _exp(values: np.ndarray) -> np.ndarray:
     with np.errstate(over="ignore"):
         return np.exp(values)
-
-
-def _total(parts: list[Wald]) -> Wald:
-    """The sum of standard errors bounds that of the sum, however the parts are correlated."""
-    estimates, errors, df = (np.array([getattr(p, name) for p in parts]) for name in ("estimate", "std_error", "df"))
-    return Wald(estimates.sum(axis=0), errors.sum(axis=0), df.min(axis=0))

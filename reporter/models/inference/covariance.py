@@ -8,12 +8,12 @@ from scipy import special
 
 from reporter.models.inference.estimates import Estimates, Wald, variances
 from reporter.models.inference.layout import Units
-from reporter.models.linear.inference.sandwich import leverages, survey_covariance
 from reporter.study.sample import Sample
 
 # The sandwich is used always; if it is wider; if it is wider by more than its own noise; or if it differs by that much.
 Rule = Literal["always", "wider", "clearly_wider", "clearly_differs"]
 
+FEWEST_CLUSTERS = 4
 NOISE_QUANTILE = 1.28
 # A narrower sandwich risks a false claim, so it must clear a higher bar, and be narrower by enough to matter.
 NARROWER_QUANTILE = 2
@@ -27,6 +27,11 @@ class Sandwich:
     covariance: np.ndarray
     df: np.ndarray
     rule: Rule
+
+
+def are_clusters(units: Units, fewest: int = FEWEST_CLUSTERS) -> bool:
+    """Whether these units are larger than rows, and enough of them for a sandwich."""
+    return units.count >= fewest and units.size >= 1 / 0.9
 
 
 def sandwich(
@@ -61,6 +66,27 @@ def sandwich(
     return Sandwich(covariance, np.minimum(df, max(most, 1)), rule)
 
 
+def leverages(z: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+    return np.einsum("ji,ji->i", inverse @ z, z)
+
+
+def survey_covariance(
+    influence: np.ndarray, strata: np.ndarray | None, psus: np.ndarray | None
+) -> tuple[np.ndarray, int]:
+    """R's `survey::svyrecvar` of the rows' influences, and the design's degrees of freedom.
+
+    A stratum with a single sampling unit is measured from zero, as with `survey.lonely.psu = "adjust"`.
+    """
+    strata = np.zeros(influence.shape[1], np.intp) if strata is None else strata
+    if psus is not None:
+        _, first, units = np.unique(psus, return_index=True, return_inverse=True)
+        influence, strata = np.array([np.bincount(units, row) for row in influence]), strata[first]
+    _, strata, counts = np.unique(strata, return_inverse=True, return_counts=True)
+    means = np.array([np.bincount(strata, row) for row in influence]) / counts * (counts > 1)
+    deviations = (influence - means[:, strata]) * np.sqrt(counts / np.maximum(counts - 1, 1))[strata]
+    return deviations @ deviations.T, len(strata) - len(counts)
+
+
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
     """Estimates pooled over imputations, with the model's covariance and perhaps a sandwich."""
@@ -80,26 +106,30 @@ class Uncertainty:
         chosen = self._prefers_sandwich(wide / np.maximum(narrow, 1e-300), df, 1)
         return Wald(own.estimate, np.where(chosen, robust.std_error, own.std_error), np.where(chosen, df, own.df))
 
-    def p_value(self, index: np.ndarray) -> float:
-        """That these coefficients are all zero. A sandwich enters by Rao and Scott's second-order correction.
+    def p_value(self, index: np.ndarray, correction: float = 1) -> float:
+        """That these coefficients are all zero, with Wald's statistic times `correction`.
 
-        Unlike a Wald test, that needs no inverse of the sandwich, which is singular with more terms than clusters.
+        A sandwich enters by Rao and Scott's second-order correction. That needs no inverse of the sandwich, which is
+        singular with more terms than clusters.
         """
         if len(index) == 1:
-            return float(self.combine(index, np.ones((1, 1))).p_value[0])
-        test, block = self.classical.test(index), np.ix_(index, index)
+            return float(self.combine(index, np.ones((1, 1))).scaled(np.sqrt(correction)).p_value[0])
+        test, block, count = self.classical.test(index, correction), np.ix_(index, index), len(index)
         if test.p_value is None or test.statistic is None:
             return np.nan
         if self.robust is None:
             return test.p_value
         between = 0 if self.classical.between is None else self.classical.between[block]
         effects = np.linalg.solve(self.classical.within[block] + between, self.robust.covariance[block] + between)
-        mean, df = np.trace(effects) / len(index), 1 / np.mean(1 / self.robust.df[index])
-        if not self._prefers_sandwich(mean, df, len(index)):
-            return test.p_value
-        terms = np.trace(effects) ** 2 / np.sum(effects * effects.T)
-        statistic = test.statistic / (len(index) if test.df_residual is None else 1)
-        return float(special.fdtrc(terms, min(df * terms, test.df_residual or np.inf), statistic / mean))
+        mean, df = np.trace(effects) / count, 1 / np.mean(1 / self.robust.df[index])
+        terms = np.trace(effects) ** 2 / max(np.sum(effects * effects.T), 1e-300)
+        statistic = test.statistic / (count if test.df_residual is None else 1) / max(mean, 1e-300)
+        robust = float(special.fdtrc(terms, min(df * terms, test.df_residual or np.inf), statistic))
+        if self._prefers_sandwich(mean, df, count):
+            return robust
+        # Units that differ in slope inflate one term alone. The mean hides that, and the mean square does not.
+        leading = mean * count / max(terms, 1e-300) / (1 + (count + 1) / df)
+        return max(robust, test.p_value) if leading > 1 and self._prefers_sandwich(leading, df, 1) else test.p_value
 
     def _prefers_sandwich(self, ratio: np.ndarray, df: np.ndarray | float, terms: int) -> np.ndarray:
         assert self.robust is not None

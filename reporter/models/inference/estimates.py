@@ -1,56 +1,15 @@
 """Wald tests and intervals from one fit, or from several imputations pooled by Rubin's rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from reporter.results.linear import Summary, TermTest
+from reporter.results.linear import TermTest
 
-if TYPE_CHECKING:
-    from reporter.models.linear.families.base import Maximum
-
-# Under separation the information along a coefficient vanishes. No finite estimate is this much less precise than
-# least squares would make it.
-SEPARATED_VARIANCE_RATIO = 1e6
 # Student's t with this many degrees of freedom is the normal distribution to rounding.
 NORMAL_DF = 1e15
-
-
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """One maximum-likelihood fit to standardised terms. Coefficients and residuals have one row for each output.
-
-    `covariance` is usually `bread` times the dispersion. It runs output by output, and then over the family's `others`
-    parameters. `inverse` is (Z′Z)⁻¹ and `fitted` the linear predictor. `maximum` is None for least squares. `weights`
-    are a generalised linear model's working weights. `influence` is there if residuals times terms do not give it.
-    """
-
-    coefficients: np.ndarray
-    covariance: np.ndarray
-    bread: np.ndarray
-    inverse: np.ndarray
-    fitted: np.ndarray
-    residuals: np.ndarray
-    summary: Summary
-    df: float
-    completely_separated: bool = False
-    exact: bool = False
-    maximum: "Maximum | None" = None
-    others: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    weights: np.ndarray | None = None
-    influence: np.ndarray | None = None
-
-    @property
-    def parameters(self) -> np.ndarray:
-        return np.r_[self.coefficients.ravel(), self.others]
-
-    @property
-    def slopes(self) -> np.ndarray:
-        """The positions of the coefficients other than intercepts."""
-        return np.flatnonzero(np.arange(self.coefficients.size) % self.coefficients.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +34,9 @@ class Wald:
         """Half the width of the 95% interval."""
         return special.stdtrit(self.df, 0.975) * self.std_error
 
-    def or_wider(self, other: "Wald") -> "Wald":
-        wider = other.margin > self.margin
-        return Wald(self.estimate, np.where(wider, other.std_error, self.std_error), np.where(wider, other.df, self.df))
+    def scaled(self, factor: float) -> "Wald":
+        """With a statistic so many times as large."""
+        return Wald(self.estimate, self.std_error / max(factor, 1e-150), self.df)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +70,7 @@ class Estimates:
         share = np.divide(between, total, out=np.zeros_like(total), where=total > 0)
         return Wald(weights @ self.values[index], np.sqrt(total), self._pooled_df(share, 1))
 
-    def test(self, index: np.ndarray) -> TermTest:
+    def test(self, index: np.ndarray, correction: float = 1) -> TermTest:
         """That the coefficients at `index` are all zero. For least squares this is the F test of R's `drop1`.
 
         Imputations use the D1 statistic of Li, Raghunathan and Rubin, and clusters Hotelling's small-sample factor.
@@ -124,7 +83,7 @@ class Estimates:
             df = 0
         if df <= 0:
             return TermTest(statistic=None, df=count, p_value=None)
-        statistic = max(values @ precision @ values, 0) * df / self.df
+        statistic = correction * max(values @ precision @ values, 0) * df / self.df
         if self.between is not None:
             increase = max(np.sum(precision * self.between[block]) / count, 0)
             statistic /= 1 + increase

@@ -1,6 +1,6 @@
 """From a study to its explanatory regression: which variables and rows, and how many terms for each."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,58 +65,70 @@ def fit_regression(
     *,
     fixed_effects: bool = True,
     straight: Sequence[int] = (),
+    terms: Mapping[str, np.ndarray] | None = None,
 ) -> Regression | None:
     """The regression on `exposures` and `covariates` (by default all other variables). None if nothing is estimable.
 
-    Exposures are never screened out, or aliased by covariates. The design is allowed for too: units, weights, trend
-    and season. Without `fixed_effects` units, trend and season only widen the errors, which gives the raw gap.
-    Numbers in `straight` get one slope and no spline.
+    Exposures are never screened out, or aliased by covariates. Nor are the caller's own `terms`: a value for each of
+    the study's rows, such as an indicator or a product, fitted as a straight line and known by its name.
+
+    The design is allowed for too: units, weights, trend and season. Without `fixed_effects`, units and time only widen
+    the errors. That gives the raw gap, whose test does not hold on random walks. Numbers in `straight` get no spline.
     """
-    sample, first = study.sample, list(exposures)
-    family = family_of(sample)
-    if family == "tweedie" and isinstance(sample.kind, Amount):
+    sample, layout, own = study.sample, find_layout(study, pooled=not fixed_effects), dict(terms or {})
+    first: list[Key] = [*own, *exposures]
+    wanted = dict.fromkeys([*exposures, *(range(len(sample.variables)) if covariates is None else covariates)])
+    columns = [_Column(name, np.asarray(values, float), "numeric", straight=True) for name, values in own.items()]
+    columns += [_Column(j, sample.x[:, j], sample.variables[j].kind, j in straight) for j in wanted]
+    # With no covariate to impute from, the complete rows hold all that is known.
+    rows = np.flatnonzero(~np.isnan(columns[0].values)) if len(columns) == 1 else np.arange(len(sample))
+    columns, trend, season = _with_time(study, layout, columns, first) if fixed_effects else (columns, None, None)
+    screened = _screened(sample, layout, columns, {*first, trend, season}, seed)
+    columns, rows = screened or (columns, rows)
+
+    sample = sample.select([])
+    if family_of(sample) == "tweedie" and isinstance(sample.kind, Amount):
         # With a variance in step with the mean, fitted totals equal observed ones, whatever decides the zeros.
         sample = replace(sample, kind=replace(sample.kind, variance_power=1))
-    layout = find_layout(study, pooled=not fixed_effects or sample.weights is not None or family == "multinomial")
-    wanted = dict.fromkeys([*first, *(range(len(sample.variables)) if covariates is None else covariates)])
-    columns = [_Column(j, sample.x[:, j], sample.variables[j].kind, j in straight) for j in wanted]
-    columns, trend, season = _with_time(study, layout, columns, first) if fixed_effects else (columns, None, None)
-
-    rows = np.arange(len(sample))
-    labels = {c.key for c in columns if c.kind == "categorical" and any(u.is_named_by(c.values) for u in layout.strata)}
-    widths = {
-        c.key: c.width() for c in columns if isinstance(c.key, int) and c.key not in {*labels, *first, trend, season}
-    }
-    screened = sum(widths.values()) > _most_terms(sample)
-    if screened:
-        others, rows = screening.divide(layout, seed)
-        budget = np.clip(information(sample.take(rows)) / 8, 3, min(MOST_SCREENED_TERMS, _most_terms(sample)))
-        chosen = screening.screen(sample.take(others), widths, budget)
-        columns = [column for column in columns if column.key not in widths or column.key in chosen]
-
-    most = min(_most_rows(sample, columns), most_rows)
-    stands_for = None
-    if len(rows) > most and family in ("binomial", "multinomial") and sample.weights is None:
-        rows, stands_for = thin(sample, rows, most)
-    else:
-        rows = rows[some_rows(len(rows), most, seed)]
-    if len(rows) < len(sample):
-        sample, layout = sample.take(rows), layout.take(rows)
-    if not information(sample):
+    rows, stands_for = _sampled(sample, rows, min(_most_rows(sample, columns), most_rows), seed)
+    if len(rows) < 3 or not information(fitted := sample.take(rows)):
         return None
-    frame, missing = _frame(sample, layout, [replace(c, values=c.values[rows]) for c in columns], columns)
+    layout = layout.take(rows) if len(rows) < len(sample) else layout
+    frame, missing = _frame(fitted, layout, [replace(c, values=c.values[rows]) for c in columns], columns)
     if not frame.blocks:
         return None
     frame = complete(frame, missing, seed)
     values = {column.key: column.values for column in columns}
-    fit = Regression(frame, fit_stages(frame), rows, values, study, screened, stands_for=stands_for)
+    fit = Regression(frame, fit_stages(frame), rows, values, study, screened is not None, stands_for=stands_for)
     known = {*fit.included, *fit.added}
     trend, season = (key if key in known else None for key in (trend, season))
-    return replace(fit, trend=trend, season=season) if fit.included or fit.trend or fit.season else None
+    return replace(fit, trend=trend, season=season) if known.intersection(values) else None
+
+
+def _screened(
+    sample: Sample, layout: UnitLayout, columns: list[_Column], kept: set[Key | None], seed: int
+) -> tuple[list[_Column], np.ndarray] | None:
+    """If the covariates are too many, the columns that some rows chose, and the other rows."""
+    free = [c for c in columns if c.key not in kept]
+    labels = {c.key for c in free if c.kind == "categorical" and any(u.is_named_by(c.values) for u in layout.strata)}
+    widths = {c.key: c.width() for c in free if isinstance(c.key, int) and c.key not in labels}
+    if sum(widths.values()) <= _most_terms(sample):
+        return None
+    others, rows = screening.divide(layout, seed)
+    budget = np.clip(information(sample.select([]).take(rows)) / 8, 3, min(MOST_SCREENED_TERMS, _most_terms(sample)))
+    chosen = screening.screen(sample.take(others), widths, budget)
+    return [column for column in columns if column.key not in widths or column.key in chosen], rows
+
+
+def _sampled(sample: Sample, rows: np.ndarray, most: int, seed: int) -> tuple[np.ndarray, np.ndarray | None]:
+    """Up to `most` of these rows and, if rare classes were kept whole, how many rows each stands for."""
+    if len(rows) > most and family_of(sample) in ("binomial", "multinomial") and sample.weights is None:
+        return thin(sample, rows, most)
+    return rows[some_rows(len(rows), most, seed)], None
 
 
 def _with_time(
-    study: Study, layout: UnitLayout, columns: list[_Column], focus: list[int]
+    study: Study, layout: UnitLayout, columns: list[_Column], exposures: list[Key]
 ) -> tuple[list[_Column], Key | None, Key | None]:
     """Puts the trend and season first: the sample's own variables for them, or new ones.
 
@@ -138,7 +150,7 @@ def _with_time(
             named = (c for c in columns if c.kind != "numeric" and phases.is_named_by(c.values))
             timed.append(replace(next(named, _Column("season", phase, "categorical")), kind="categorical"))
     keys = [column.key for column in timed]
-    others = [c for c in columns if c.key in focus or c.key in keys or not _counts_time(c, timed[0].values)]
+    others = [c for c in columns if c.key in exposures or c.key in keys or not _counts_time(c, timed[0].values)]
     return timed + [column for column in others if column.key not in keys], keys[0], (*keys, None)[1]
 
 

@@ -5,18 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.inference.imputation import MissingBlock, impute, work_per_sweep
+from reporter.models.inference.imputation import MissingBlock, count_imputations, impute, is_imputable
 from reporter.models.inference.layout import UnitLayout, Units
-from reporter.models.inference.terms import Coding, Indicators, Key
+from reporter.models.inference.terms import Coding, Indicators, Key, Products, Spline
 from reporter.models.linear.families.choice import response_terms
 from reporter.study.sample import Sample
-
-# Imputations by the arithmetic of one pass over the incomplete variables, or of one fit, whichever is more.
-IMPUTATIONS = {1e7: 20, 1e8: 10, 2e10: 5}
-# Where so few values are missing, the spread between imputations is a small part of any variance.
-FEW_GAPS = 0.1
-FEWEST_IMPUTATIONS = 5
-LEAST_OBSERVED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +21,12 @@ class Block:
     level: Units | None
     names: Units | None = None
     coding: Coding | None = None
+    products: Products | None = None
+
+    @property
+    def leading(self) -> np.ndarray:
+        """A category's indicators, or a number's straight line."""
+        return self.terms[:1] if isinstance(self.coding, Spline) else self.terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +57,18 @@ class Frame:
         blocks = tuple(replace(b, level=same.get(b.level), names=same.get(b.names)) for b in self.blocks)
         return Frame(self.sample.take(rows), layout, blocks, [self.matrices[0][:, rows]])
 
-    def extended(self, key: Key, terms: np.ndarray) -> "Frame":
-        """The first matrix, with a further block."""
-        z = self.matrices[0]
-        block = Block(key, len(z) + np.arange(len(terms)), self.layout.level(terms))
-        return replace(self, blocks=(*self.blocks, block), matrices=[np.vstack([z, terms])])
+    def extended(self, key: Key, terms: list[np.ndarray], products: Products | None = None) -> "Frame":
+        """With a further block, whose `terms` are given for each matrix."""
+        places = len(self.matrices[0]) + np.arange(len(terms[0]))
+        block = Block(key, places, self.layout.level(terms[0]), products=products)
+        matrices = [np.vstack(pair) for pair in zip(self.matrices, terms, strict=True)]
+        return replace(self, blocks=(*self.blocks, block), matrices=matrices)
+
+    def crossed(self, key: Key, first: Key, second: Key) -> "Frame":
+        """With the products of two blocks' leading terms."""
+        a, b = self.block(first).leading, self.block(second).leading
+        products = Products(a, b, (self.average[a] @ self.average[b].T).reshape(-1, 1) / len(self.sample))
+        return self.extended(key, [products(z[a], z[b]) for z in self.matrices], products)
 
 
 def complete(frame: Frame, missing: dict[Key, np.ndarray], seed: int) -> Frame:
@@ -73,18 +79,12 @@ def complete(frame: Frame, missing: dict[Key, np.ndarray], seed: int) -> Frame:
     """
     z, sample = frame.matrices[0], frame.sample
     gaps = {key: MissingBlock(frame.block(key).terms, np.flatnonzero(gone)) for key, gone in missing.items()}
-    needed = min(max(LEAST_OBSERVED * len(sample), len(z) + 10), 0.9 * len(sample))
-    drawn = {key: gap for key, gap in gaps.items() if len(sample) - len(gap.rows) >= needed}
-    work = max(work_per_sweep(len(z), list(drawn.values())), z.size * len(z))
-    count = next((count for most, count in IMPUTATIONS.items() if work <= most), 0)
-    if not count:
-        drawn = {}
-    elif sum(len(gap.rows) for gap in drawn.values()) < FEW_GAPS * len(sample):
-        count = FEWEST_IMPUTATIONS
-
+    drawn = {key: gap for key, gap in gaps.items() if is_imputable(len(sample) - len(gap.rows), len(sample), len(z))}
+    count = count_imputations(z, list(drawn.values()))
+    drawn = drawn if count else {}
     patterns = {missing[key].tobytes(): key for key in gaps if key not in drawn}
     for key in patterns.values():
-        frame = frame.extended(f"missing:{key}", (missing[key] - missing[key].mean())[None])
+        frame = frame.extended(f"missing:{key}", [(missing[key] - missing[key].mean())[None]])
     if not drawn:
         return frame
     z, known = frame.matrices[0], response_terms(sample)

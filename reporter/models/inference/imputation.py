@@ -9,6 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
+# Imputations by the arithmetic of one pass over the incomplete variables, or of one fit, whichever is more.
+IMPUTATIONS = {1e7: 20, 1e8: 10, 2e10: 5}
+# Where so few values are missing, the spread between imputations is a small part of any variance.
+FEW_GAPS = 0.1
+FEWEST_IMPUTATIONS = 5
+LEAST_OBSERVED = 0.2
 BURN_IN = 8
 SWEEPS_BETWEEN = 2
 
@@ -21,8 +27,16 @@ class MissingBlock:
     rows: np.ndarray
 
 
-def work_per_sweep(terms: int, gaps: list[MissingBlock]) -> float:
-    return sum(terms**3 / 3 + 2 * terms**2 * len(gap.rows) for gap in gaps)
+def is_imputable(observed: np.ndarray | int, rows: int, terms: int) -> np.ndarray:
+    """A variable is drawn from its regression on all the terms, so it must be observed in more rows than that."""
+    return np.asarray(observed >= min(max(LEAST_OBSERVED * rows, terms + 10), 0.9 * rows))
+
+
+def count_imputations(z: np.ndarray, gaps: list[MissingBlock]) -> int:
+    """0 if even the fewest would take too long."""
+    sweep = sum(len(z) ** 3 / 3 + 2 * len(z) ** 2 * len(gap.rows) for gap in gaps)
+    count = next((count for most, count in IMPUTATIONS.items() if max(sweep, z.size * len(z)) <= most), 0)
+    return min(count, FEWEST_IMPUTATIONS) if sum(len(gap.rows) for gap in gaps) < FEW_GAPS * z.shape[1] else count
 
 
 def impute(

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
 from reporter.models.inference.autoregression import Order
+from reporter.models.linear.families.choice import outputs_of
 from reporter.study.related.periods import moments
 from reporter.study.study import Study
 
@@ -80,22 +82,23 @@ class Units:
         return bool(inside * max(self.size, FIXED_SIZE) <= LEAST_WITHIN * np.sum(centred**2))
 
     def is_named_by(self, codes: np.ndarray) -> bool:
-        other = Units.of((), np.nan_to_num(codes, nan=-1))
-        return other.count == self.count and self.within(other)
+        codes = np.nan_to_num(codes, nan=-1)
+        held = self.of_units(codes)
+        return bool((held[self.labels] == codes).all()) and len(np.unique(held)) == self.count
 
 
 @dataclass(frozen=True, eq=False)
 class UnitLayout:
     """`strata` run from the coarsest. `series` is among them in a panel. `loose` are the splits' units.
 
-    With `pooled`, no units are held fixed, and only the covariance allows for them.
+    With `pooled`, no units get fixed effects, and only the covariance allows for them.
     """
 
     strata: tuple[Units, ...]
     periods: Units | None
     series: Units | None
     loose: Units
-    pooled: bool
+    pooled: bool = False
 
     def take(self, rows: np.ndarray) -> "UnitLayout":
         strata = {units: units.take(rows) for units in self.strata}
@@ -129,13 +132,35 @@ class UnitLayout:
             return Order.of(times, self.series.labels)
         return None if self.periods in self.fixed else Order.of(times)
 
+    @cached_property
+    def stretches(self) -> Units | None:
+        """Runs of ∛T + 1 periods. As clusters they do the work of Newey and West's lags (Bester and others, 2011)."""
+        if not self.periods:
+            return None
+        count = self.periods.count
+        return Units.of(
+            self.periods.columns, self.periods.labels * max(count // round(count ** (1 / 3) + 1), 4) // count
+        )
+
     def level(self, table: np.ndarray, names: Units | None = None) -> Units | None:
         """The coarsest fixed units that hold these variables, other than those that they name. None is the rows."""
         return next((units for units in self.fixed[::-1] if units is not names and units.holds(table)), None)
 
 
-def find_layout(study: Study, pooled: bool) -> UnitLayout:
-    """Of all the study's rows."""
+# One report asks for its layout in each of many fits.
+_LAYOUTS: WeakKeyDictionary[Study, UnitLayout] = WeakKeyDictionary()
+
+
+def find_layout(study: Study, pooled: bool = False) -> UnitLayout:
+    """Of all the study's rows. Outside time order, weighted rows and several unordered classes are always pooled."""
+    if study not in _LAYOUTS:
+        _LAYOUTS[study] = _layout(study)
+    layout, sample = _LAYOUTS[study], study.sample
+    pooled |= not layout.periods and (sample.weights is not None or outputs_of(sample) > 1)
+    return replace(layout, pooled=True) if pooled else layout
+
+
+def _layout(study: Study) -> UnitLayout:
     strata = [Units.of(stratum.columns, stratum.labels) for stratum in study.design.strata]
     record, periods, series = study.plan.record, None, None
     if study.series is not None:
@@ -153,7 +178,7 @@ def find_layout(study: Study, pooled: bool) -> UnitLayout:
             periods = Units.periods(name, np.nan_to_num(times, nan=np.nanmedian(times)))
             series = next((units for units in strata[::-1] if _is_series(units, periods)), None)
     loose = Units.of(record.columns, study.sample.units)
-    return UnitLayout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose, pooled)
+    return UnitLayout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose)
 
 
 def _is_series(units: Units, periods: Units) -> bool:

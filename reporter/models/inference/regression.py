@@ -1,16 +1,17 @@
-"""A fitted explanatory regression, and what can be asked of it."""
+"""A fitted regression, and what can be asked of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.frame import Frame
 from reporter.models.inference.layout import Units
+from reporter.models.inference.separation import wald_correction
 from reporter.models.inference.stages import Stage, fit_stages
-from reporter.models.inference.terms import Indicators, Key
+from reporter.models.inference.terms import Key, Spline
 from reporter.models.linear.predictor import Link
 from reporter.models.nesting import some_rows
 from reporter.results.linear import FamilyName
@@ -20,6 +21,10 @@ MOST_STANDARDISED_ROWS = 5_000
 MOST_INTERACTION_TERMS = 40
 # Rows × terms² of the refit that tests an interaction.
 MOST_INTERACTION_WORK = 2e8
+INTERACTION = "interaction"
+
+# Terms to give every row, for some keys: a row of `Regression.basis`, or a mean of such rows.
+Scenario = Mapping[Key, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +32,7 @@ class Regression:
     """`rows` are the positions in the study's sample that were fitted. `screened` says that others chose the variables.
 
     A variable is known by its position in the sample. What the model adds has a name: "trend", "season", "units:…"
-    for units that are held fixed, and "missing:…" for the gaps of a variable that could not be imputed. `trend` and
+    for fixed effects, "missing:…" for the gaps of a variable that could not be imputed, and "interaction". `trend` and
     `season` are the keys that play those parts. `columns` has each key's values in all the sample's rows.
     `stands_for` weights the fitted rows, where rare classes were kept whole and the others sampled.
     """
@@ -124,44 +129,98 @@ class Regression:
 
     def contrast(self, key: Key, weights: np.ndarray, output: int | np.ndarray = 0) -> Wald:
         """Each row of `weights` applied to the key's coefficients, on the link scale; of one output or a mix."""
-        mix = np.eye(self.outputs)[output] if np.ndim(output) == 0 else np.asarray(output, float)
         stage, weights = self._stage(key), np.atleast_2d(weights)
-        wald = stage.uncertainty.combine(stage.index(self.frame.block(key).terms), np.kron(mix, np.nan_to_num(weights)))
+        index = stage.index(self.frame.block(key).terms)
+        wald = stage.uncertainty.combine(index, np.kron(self._mix(output), np.nan_to_num(weights)))
         return _undefined(wald, self._aliased(key, weights))
+
+    def slope(self, key: Key, output: int | np.ndarray = 0) -> Wald:
+        """The straight line of a number or of a caller's term, for each 1 more of it, on the link scale."""
+        step = np.diff(self.basis(key, np.array([0, 1])), axis=0)
+        return self.contrast(key, step * (np.arange(step.size) == 0), output)
 
     def test(self, key: Key, straight: bool = False) -> float:
         """The p-value of all the key's terms or, for a number or an ordered category, of its `straight` line alone."""
         block, stage = self.frame.block(key), self._stage(key)
-        terms = block.terms[:1] if straight and not isinstance(block.coding, Indicators) else block.terms
-        terms = terms[stage.estimated[terms]]
-        return stage.uncertainty.p_value(stage.index(terms)) if len(terms) else np.nan
+        terms, fit = block.leading if straight else block.terms, stage.first
+        if not len(terms := terms[stage.estimated[terms]]):
+            return np.nan
+        own, separated = np.flatnonzero(np.isin(fit.terms, terms)), bool(fit.separated[terms].any())
+        correction = wald_correction(fit.maximum, own, separated) if fit.maximum else 1
+        return stage.uncertainty.p_value(stage.index(terms), correction)
+
+    def with_interaction(self, first: Key, second: Key) -> "Regression | None":
+        """With the products of two keys' indicators or straight lines, under the key INTERACTION. None if too many.
+
+        `compare`, `difference` and `curve` then carry a change in either key through to the products.
+        """
+        count = len(self.frame.block(first).leading) * len(self.frame.block(second).leading)
+        if count > min(MOST_INTERACTION_TERMS, len(self.frame.sample) / 4):
+            return None
+        frame = self.frame.crossed(INTERACTION, first, second)
+        return replace(self, frame=frame, stages=fit_stages(frame))
 
     def interaction(self, first: Key, second: Key) -> float:
-        """The p-value of the products of two keys' indicators or straight lines, at the level at which those vary."""
-        frame = self._light
-        blocks = [frame.block(key) for key in (first, second)]
-        a, b = (frame.matrices[0][k.terms if isinstance(k.coding, Indicators) else k.terms[:1]] for k in blocks)
-        if len(a) * len(b) > min(MOST_INTERACTION_TERMS, len(frame.sample) / 4):
-            return np.nan
-        products = (a[:, None] * b).reshape(-1, len(frame.sample))
-        frame = frame.extended("interaction", 2 * (products - products.mean(axis=1, keepdims=True)))
-        return Regression(frame, fit_stages(frame), self.rows, {}, self.study).test("interaction")
+        """The p-value of those products, at the level at which they vary. It is quick, as it may sample the rows."""
+        crossed = replace(self, frame=self._light).with_interaction(first, second)
+        return crossed.test(INTERACTION) if crossed else np.nan
+
+    def compare(
+        self,
+        scenarios: Sequence[Scenario],
+        weights: np.ndarray | Sequence[float],
+        classes: Sequence[int] | None = None,
+        among: np.ndarray | None = None,
+        output: int | np.ndarray | None = None,
+    ) -> Wald:
+        """Each row of `weights` applied to the mean responses under `scenarios`, by the delta method.
+
+        This states the estimand, as in R's `marginaleffects::avg_predictions(hypothesis =)`: weights (1, −1, −1, 1) on
+        four cells are a difference in differences. Means are over all rows, or those of the study that `among` marks.
+        For classes they are the probability of these, by default the last. With `output`, they are on the link scale.
+        """
+        weights, stage = np.atleast_2d(np.asarray(weights, float)), self._stage(next(iter(scenarios[0])))
+        straight = output is not None or self.link == "identity"
+        z, eta, shares = self._averaged_over(stage, among, straight)
+        changes = [self._changed(scenario, z) for scenario in scenarios]
+        means, gradients = [], []
+        for changed in changes:
+            scores = eta.copy()
+            for key, new in changed.items():
+                own, terms = self._stage(key), self.frame.block(key).terms
+                scores += own.coefficients[:, terms] @ new - own.first.coefficients[:, terms] @ z[terms]
+            if straight:
+                slopes = self._mix(0 if output is None else output)[:, None]
+                means.append(float(slopes[:, 0] @ scores[:, 0]))
+            else:
+                steps, mean = 1e-4 * np.eye(self.outputs)[:, :, None], partial(_mean, stage.first.link, classes)
+                slopes = shares * np.array([(mean(scores + step) - mean(scores - step)) / 2e-4 for step in steps])
+                means.append(mean(scores) @ shares)
+            gradient = {stage: slopes @ z.T}
+            for key, new in changed.items():
+                own, terms = self._stage(key), self.frame.block(key).terms
+                gradient.setdefault(own, 0 * gradient[stage])[:, terms] += slopes @ (new - z[terms]).T
+            gradients.append(gradient)
+        parts = []
+        for own in gradients[0]:
+            index = own.index(np.flatnonzero(own.estimated))
+            parts.append(own.uncertainty.combine(index, weights @ [g[own].ravel()[index] for g in gradients]))
+        unknown = np.abs(weights) @ [any(np.isnan(new).any() for new in own.values()) for own in scenarios] > 0
+        for key in changes[0]:
+            moved = weights @ [changed[key] @ shares for changed in changes]
+            unknown |= self._aliased(key, moved) & (np.abs(weights.sum(axis=1)) < 1e-9)
+        return _undefined(_sum(weights @ means, parts), unknown)
 
     def difference(self, key: Key, a: np.ndarray, b: np.ndarray, classes: Sequence[int] | None = None) -> Wald:
-        """The mean response if every row had the terms `b` for this key, less that with `a`, by the delta method.
-
-        For classes it is the probability of these, by default the last. R's `marginaleffects::avg_comparisons`.
-        """
-        means, gradients = self._standardise(key, np.array([a, b]), classes)
-        wald = self._delta(key, np.diff(means), np.diff(gradients, axis=0))
-        return _undefined(wald, self._aliased(key, (b - a)[None]))
+        """The mean response if every row had the terms `b` for this key, less that with `a`."""
+        return self.compare([{key: a}, {key: b}], [-1, 1], classes)
 
     def curve(self, key: Key, weights: np.ndarray, classes: Sequence[int] | None = None) -> Wald:
         """The mean response if every row had these terms for the key, for each row of `weights`."""
-        return _undefined(self._delta(key, *self._standardise(key, weights, classes)), np.isnan(weights).any(axis=1))
+        return self.compare([{key: terms} for terms in weights], np.eye(len(weights)), classes)
 
     def shares(self, key: Key, a: np.ndarray, b: np.ndarray, output: int | np.ndarray = 0) -> dict[Key, float]:
-        """Each other key's part in the gap from rows `a` to rows `b`, on the link scale: Gelbach's decomposition.
+        """Each confounder's part in the gap from rows `a` to rows `b`, on the link scale: Gelbach's decomposition.
 
         The masks cover the study's sample.
         """
@@ -170,11 +229,14 @@ class Regression:
         if not lower.any() or not upper.any():
             return {}
         signs = upper / upper.sum() - lower / lower.sum()
-        mix = np.eye(self.outputs)[output] if np.ndim(output) == 0 else np.asarray(output, float)
+        mix = self._mix(output)
         gaps = mix @ stage.coefficients * (self.frame.average @ signs)
         parts = {block.key: float(gaps[block.terms].sum()) for block in self.frame.blocks if gaps[block.terms].any()}
-        parts |= {units.key: float(effects[units.labels] @ signs) for units, effects in stage.first.absorbed.items()}
+        parts |= {units.key: float(mix @ own[:, units.labels] @ signs) for units, own in stage.first.absorbed.items()}
         return {other: part for other, part in parts.items() if other != key}
+
+    def _mix(self, output: int | np.ndarray) -> np.ndarray:
+        return np.eye(self.outputs)[output] if np.ndim(output) == 0 else np.asarray(output, float)
 
     def _stage(self, key: Key) -> Stage:
         return self.stages[self.frame.block(key).level]
@@ -183,7 +245,7 @@ class Regression:
         """Which contrasts rest on a level that has no estimate. A spline that lost a bend is merely straighter."""
         block = self.frame.block(key)
         lost = ~self._stage(key).estimated[block.terms]
-        if not isinstance(block.coding, Indicators):
+        if isinstance(block.coding, Spline):
             lost[1:] = False
         return np.isnan(weights).any(axis=1) | (np.abs(weights[:, lost]) > 1e-9).any(axis=1)
 
@@ -193,47 +255,46 @@ class Regression:
         most = max(int(MOST_INTERACTION_WORK / (self.outputs * len(z)) ** 2), 20 * len(z), 2_000)
         return self.frame.take(some_rows(z.shape[1], most, 0)) if most < z.shape[1] else self.frame
 
-    def _standardise(
-        self, key: Key, weights: np.ndarray, classes: Sequence[int] | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The standardised means, and their gradients in the stage's coefficients."""
-        stage, own, sample = self._stage(key), self.frame.block(key).terms, self.frame.sample
-        rows = some_rows(len(sample), MOST_STANDARDISED_ROWS, 0)
-        if self.link == "identity":
-            # The mean of a straight function is the function at the mean.
-            z, eta = (sample.mean(v.T)[:, None] for v in (self.frame.matrices[0], stage.first.eta))
-            shares = np.ones(1)
-        else:
-            z, eta = self.frame.matrices[0][:, rows], self._eta(stage)[:, rows]
-            shares = self._row_weights[rows]
-        shares = shares / shares.sum()
-        rest = eta - stage.first.coefficients[:, own] @ z[own]
+    def _averaged_over(
+        self, stage: Stage, among: np.ndarray | None, straight: bool
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Terms, linear predictors and shares of the rows. The mean of a `straight` function is that of their mean."""
+        z, eta = self.frame.matrices[0], self._eta(stage)
+        shares = self._row_weights if among is None else self._row_weights * among[self.rows]
+        if straight:
+            shares = shares[:, None] / shares.sum()
+            return self._mean_terms if among is None else z @ shares, eta @ shares, np.ones(1)
+        rows = np.flatnonzero(shares)
+        rows = rows[some_rows(len(rows), MOST_STANDARDISED_ROWS, 0)]
+        return z[:, rows], eta[:, rows], shares[rows] / shares[rows].sum()
 
-        def mean(scores: np.ndarray) -> np.ndarray:
-            predicted = stage.first.link(_with_first_class(scores))
-            return (
-                predicted
-                if predicted.ndim == 1
-                else predicted[:, [-1] if classes is None else list(classes)].sum(axis=1)
-            )
+    @cached_property
+    def _mean_terms(self) -> np.ndarray:
+        return self.frame.matrices[0] @ self._row_weights[:, None] / self._row_weights.sum()
 
-        means, gradients = [], []
-        for terms in np.nan_to_num(weights):
-            scores = rest + (stage.coefficients[:, own] @ terms)[:, None]
-            steps = 1e-4 * np.eye(self.outputs)[:, :, None]
-            slopes = np.array([(mean(scores + step) - mean(scores - step)) / 2e-4 for step in steps])
-            slopes = shares * (np.ones_like(slopes) if self.link == "identity" else slopes)
-            gradient = slopes @ z.T
-            gradient[:, own] = np.outer(slopes.sum(axis=1), terms)
-            means.append(mean(scores) @ shares)
-            gradients.append(gradient.ravel())
-        return np.array(means), np.array(gradients)
+    def _changed(self, scenario: Scenario, z: np.ndarray) -> dict[Key, np.ndarray]:
+        """The terms × rows of each key that the scenario sets, and of any interaction of them."""
+        changed = {key: np.nan_to_num(terms)[:, None] + np.zeros(z.shape[1]) for key, terms in scenario.items()}
+        given = {
+            int(j): row for key, new in changed.items() for j, row in zip(self.frame.block(key).terms, new, strict=True)
+        }
+        for block in self.frame.blocks:
+            if (products := block.products) and (products.first[0] in given or products.second[0] in given):
+                sides = (np.array([given.get(j, z[j]) for j in side]) for side in (products.first, products.second))
+                changed[block.key] = products(*sides)
+        return changed
 
-    def _delta(self, key: Key, estimates: np.ndarray, gradients: np.ndarray) -> Wald:
-        stage = self._stage(key)
-        index = stage.index(np.flatnonzero(stage.estimated))
-        wald = stage.uncertainty.combine(index, gradients[:, index])
-        return Wald(estimates, wald.std_error, wald.df)
+
+def _mean(link: Link, classes: Sequence[int] | None, scores: np.ndarray) -> np.ndarray:
+    predicted = link(_with_first_class(scores))
+    return predicted if predicted.ndim == 1 else predicted[:, [-1] if classes is None else list(classes)].sum(axis=1)
+
+
+def _sum(estimates: np.ndarray, parts: list[Wald]) -> Wald:
+    """Stages are independent, like the strata of an analysis of variance. Degrees of freedom are Satterthwaite's."""
+    variances = np.array([part.std_error**2 for part in parts]) + 1e-300
+    shares = variances / variances.sum(axis=0)
+    return Wald(estimates, np.sqrt(variances.sum(axis=0)), 1 / (shares**2 / [part.df for part in parts]).sum(axis=0))
 
 
 def _with_first_class(scores: np.ndarray) -> np.ndarray:

@@ -1,28 +1,25 @@
 """One level's regression: of rows within their units, or of the units' mean residuals."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
 from reporter.models.inference.autoregression import Order
-from reporter.models.inference.covariance import Rule, Sandwich, sandwich
+from reporter.models.inference.covariance import FEWEST_CLUSTERS, Rule, Sandwich, are_clusters, sandwich
 from reporter.models.inference.estimates import NORMAL_DF
 from reporter.models.inference.frame import Block, Frame
 from reporter.models.inference.layout import Units, sweep
-from reporter.models.inference.working import WorkingFit, regress
-from reporter.models.linear.families.base import Maximum, maximise
-from reporter.models.linear.families.choice import family_of, fit_family
+from reporter.models.inference.separation import FAINT_PRIOR, held_back
+from reporter.models.inference.working import WorkingFit, regress, regress_labelled
+from reporter.models.linear.families.base import Maximum
+from reporter.models.linear.families.choice import family_of, fit_family, outputs_of
 from reporter.models.linear.predictor import Link
 from reporter.models.linear.shrinkage.problem import independent_terms
 from reporter.results.linear import FamilyName
 
-# Precisions of normal priors. The first only keeps estimates finite; the second is for those that it alone holds back.
-FAINT_PRIOR = 1 / 30**2
-SEPARATION_PRIOR = 1 / 3**2
 # So few clusters say too little about whether an effect varies among them.
 FEWEST_HELD_CLUSTERS = 8
-FEWEST_CLUSTERS = 4
 _VARIANCE_FOLLOWS_MEAN = ("binomial", "multinomial", "proportional_odds", "cox")
 _SPREAD_BY_LIKELIHOOD = ("negative_binomial", "censored_lognormal")
 
@@ -31,7 +28,7 @@ _SPREAD_BY_LIKELIHOOD = ("negative_binomial", "censored_lognormal")
 class Solved:
     """One stage's fit to one completed matrix. `coefficients` are outputs × all terms; covariances cover `terms` only.
 
-    `absorbed` has the effects of the units that were held fixed without terms of their own.
+    `absorbed` has the fixed effects of units without terms of their own. `maximum` is there if it is the whole fit.
     """
 
     terms: np.ndarray
@@ -44,6 +41,7 @@ class Solved:
     family: FamilyName
     separated: np.ndarray
     absorbed: dict[Units, np.ndarray] = field(default_factory=dict)
+    maximum: Maximum | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,36 +76,55 @@ class StagePlan:
         return np.r_[0, self.own_terms, _terms([b for b in self.frame.blocks if b.level in self.coarser])]
 
     def within(self, z: np.ndarray) -> Solved:
+        starts = self._linearise(z, np.zeros((outputs_of(self.frame.sample), len(z))))
+        maximum = starts[0].maximum
+        if maximum and (not maximum.likelihood.separable or not (self.absorbed or self.frame.layout.order)):
+            return self._by_likelihood(starts[0], maximum)
+        return _stacked([self._within(z, start) for start in starts])
+
+    def _within(self, z: np.ndarray, start: "_Start") -> tuple[Solved, np.ndarray]:
         layout, sample = self.frame.layout, self.frame.sample
-        start = self._linearise(z, np.zeros(len(z)))
-        order = layout.order
-        if start.maximum and (not start.maximum.likelihood.separable or not (self.absorbed or order)):
-            return self._by_likelihood(start, start.maximum)
-        terms, weights = z[self.own_terms], start.weights
-        fit = regress(
-            terms, start.response[None], weights, self.absorbed, start.prior[self.own_terms], order, layout.series
-        )
-        clusters, rule = self._clusters(absorbing=True)
+        terms, response, weights = z[self.own_terms], start.response[None], start.weights
+        order, series, prior = layout.order, layout.series, start.prior[self.own_terms]
+        sampling = sample.weighted(np.ones(len(sample))) if sample.weight_kind == "survey" else None
+        labels = np.isin(self.own_terms, _terms([block for block in self.own if series and block.names is series]))
+        if order and series and labels.any():
+            fit = regress_labelled(terms, labels, response, weights, self.absorbed, prior, order, series, sampling)
+        else:
+            fit = regress(terms, response, weights, self.absorbed, prior, order, series, sampling)
+        clusters, rule = self._clusters(start, absorbing=True)
+        counted = sample.weights if sample.weight_kind == "frequency" and not order else None
+        if counted is not None:
+            fit = replace(fit, covariance=fit.covariance / counted.mean())
         robust = None
-        if len(fit.kept) and (clusters or start.family not in _VARIANCE_FOLLOWS_MEAN):
+        if len(fit.kept) and (clusters or sampling is not None or start.family not in _VARIANCE_FOLLOWS_MEAN):
             robust = _working_sandwich(fit, weights, clusters, rule)
-        left = (start.response - fit.coefficients[0] @ terms[fit.kept])[None]
+        left = response - fit.coefficients[0] @ terms[fit.kept]
         effects = dict(zip(self.absorbed, sweep(left, weights, self.absorbed), strict=True))
         solved = self._from_working(z, start, fit, robust, np.var(left * weights) / weights.mean() ** 2 / len(sample))
-        return replace(solved, absorbed={units: effect[0] for units, effect in effects.items()})
+        return replace(solved, absorbed=effects), fit.residuals
 
     def between(self, z: np.ndarray, level: Units, earlier: dict[Units | None, Solved]) -> Solved:
         """A random-effects meta-regression of the units' working responses, with Knapp and Hartung's covariance."""
         # The labels of these units, or of finer ones, would take away the very differences that are to be explained.
         given = [b for b in self.frame.blocks if b.level in earlier and not (b.names and b.names.within(level))]
-        offset, doubt = np.zeros(len(z)), np.zeros((len(z), len(z)))
+        outputs = outputs_of(self.frame.sample)
+        offset, doubts = np.zeros((outputs, len(z))), np.zeros((outputs, len(z), len(z)))
         for finer, solved in earlier.items():
-            terms = _terms([block for block in given if block.level is finer])
-            offset[terms] = solved.coefficients[0, terms]
-            doubt[np.ix_(terms, terms)] = spread_out(solved.covariance, solved.terms, len(z))[np.ix_(terms, terms)]
-        carried = _terms([block for block in given if not block.names])
-        start = self._linearise(z, offset)
+            terms, count = _terms([block for block in given if block.level is finer]), len(solved.terms)
+            offset[:, terms], block = solved.coefficients[:, terms], np.ix_(terms, terms)
+            for k, doubt in enumerate(doubts):
+                own = slice(k * count, (k + 1) * count)
+                doubt[block] = spread_out(solved.covariance[own, own], solved.terms, len(z))[block]
+        pairs = zip(self._linearise(z, offset), doubts, strict=True)
+        solved = _stacked([self._between(z, level, given, start, doubt) for start, doubt in pairs])
+        return replace(solved, coefficients=solved.coefficients + offset)
 
+    def _between(
+        self, z: np.ndarray, level: Units, given: list[Block], start: "_Start", doubt: np.ndarray
+    ) -> tuple[Solved, np.ndarray]:
+        """`doubt` is the covariance of the coefficients of the blocks that are `given`."""
+        carried = _terms([block for block in given if not block.names])
         crossed = [u for u in self.frame.layout.fixed if not u.within(level) and not level.within(u)]
         crossed = _finest([units for units in crossed if not any(block.names is units for block in given)])
         inside = np.vstack([start.response, z[carried], z[self.own_terms]])
@@ -129,29 +146,24 @@ class StagePlan:
         left = (responses[0] - fit.coefficients[0] @ terms[fit.kept])[None]
         effects = dict(zip(self.absorbed, sweep(left, weights, absorbed), strict=True))
         solved = self._from_working(z, start, fit, robust, float(np.cov(left[0], aweights=weights)) / level.count)
-        absorbed_effects = {units: effect[0] for units, effect in effects.items()}
-        return replace(solved, coefficients=solved.coefficients + offset, absorbed=absorbed_effects)
+        return replace(solved, absorbed=effects), fit.residuals
 
-    def _linearise(self, z: np.ndarray, offset: np.ndarray) -> "_Start":
-        """`offset` holds coefficients that are taken as known."""
-        sample, known, nothing = self.frame.sample, offset @ z, np.zeros(len(z))
-        if family_of(sample) == "gaussian" and not self.frame.layout.pooled:
-            return _Start(sample.y - known, np.ones(len(sample)), nothing, known, self.all_terms)
+    def _linearise(self, z: np.ndarray, offset: np.ndarray) -> list["_Start"]:
+        """For each output. `offset` holds coefficients that are taken as known."""
+        sample, known, prior = self.frame.sample, offset @ z, np.zeros(len(z))
+        linear = family_of(sample) == "gaussian"
+        if linear and sample.row_weights is None and not self.frame.layout.pooled:
+            return [_Start(sample.y - known[0], np.ones(len(sample)), prior, known[0], self.all_terms)]
         design = z[self.all_terms]
         scaled = design / np.sqrt((design**2).sum(axis=1, keepdims=True) + 1e-300)
         terms = self.all_terms[independent_terms(scaled @ scaled.T, 1e-9)]
-        maximum = fit_family(z[terms], sample, known, FAINT_PRIOR * (family_of(sample) != "gaussian"))
-        variances = maximum.likelihood.coefficients(maximum.bread.diagonal())
-        separated = (
-            maximum.precision.any() & (variances * FAINT_PRIOR > 0.02) & (np.abs(maximum.coefficients) > 3)
-        ).any(axis=0)
-        if separated[1:].any():
-            maximum = maximise(maximum.likelihood, np.where(separated, SEPARATION_PRIOR, FAINT_PRIOR))
-        slopes, weights = maximum.likelihood.working(maximum.parameters)
+        maximum = held_back(fit_family(z[terms], sample, known, 0 if linear else FAINT_PRIOR))
+        slopes, weights = maximum.likelihood.working_by_output(maximum.parameters)
         weights = np.maximum(weights, 1e-8 * weights.mean())
-        prior, eta = nothing.copy(), maximum.likelihood.eta(maximum.parameters)[0]
         prior[terms] = maximum.likelihood.coefficients(maximum.precision)[0]
-        return _Start(eta - known + slopes[0] / weights, weights, prior, eta, terms, maximum)
+        eta = maximum.likelihood.eta(maximum.parameters)
+        responses = eta - known + slopes / weights
+        return [_Start(responses[k], weights[k], prior, eta[k], terms, maximum, k) for k in range(len(eta))]
 
     def _by_likelihood(self, start: "_Start", maximum: Maximum) -> Solved:
         likelihood, sample, count = maximum.likelihood, self.frame.sample, maximum.coefficients.size
@@ -159,11 +171,12 @@ class StagePlan:
         if likelihood.name in _SPREAD_BY_LIKELIHOOD:
             # A spread that is fitted by maximum likelihood is too small by the degrees of freedom that the mean takes.
             dispersion = likelihood.sample_size / df
-        clusters, rule = self._clusters(absorbing=False)
+        clusters, rule = self._clusters(start, absorbing=False)
         robust = None
         if clusters or rule == "always" or (likelihood.name not in _VARIANCE_FOLLOWS_MEAN and sample.weights is None):
+            weights = np.maximum(likelihood.working(maximum.parameters)[1], 1e-8 * start.weights.mean())
             influence = maximum.bread[:count] @ likelihood.scores(maximum.parameters)
-            robust = sandwich(influence, likelihood.z * np.sqrt(start.weights), clusters, rule, sample)
+            robust = sandwich(influence, likelihood.z * np.sqrt(weights), clusters, rule, sample)
         coefficients = np.zeros((likelihood.outputs, len(start.prior)))
         coefficients[:, start.terms] = maximum.coefficients
         return Solved(
@@ -176,6 +189,7 @@ class StagePlan:
             maximum.link,
             likelihood.name,
             start.separated,
+            maximum=maximum,
         )
 
     def _from_working(
@@ -186,7 +200,7 @@ class StagePlan:
         coefficients, moved = np.zeros((1, len(z))), np.zeros(len(z))
         coefficients[0, terms[1:]] = fit.coefficients[0]
         if start.maximum:
-            moved[start.terms] = -start.maximum.coefficients[0]
+            moved[start.terms] = -start.maximum.coefficients[start.output]
         centre = z[terms[1:]] @ start.weights / start.weights.sum()
         eta = start.eta + (coefficients[0] + moved)[terms[1:]] @ (z[terms[1:]] - centre[:, None])
         if not start.maximum:
@@ -210,22 +224,26 @@ class StagePlan:
             terms, coefficients, with_intercept(covariance), df, robust, eta[None], link, start.family, start.separated
         )
 
-    def _clusters(self, absorbing: bool) -> tuple[Units | None, Rule]:
+    def _clusters(self, start: "_Start", absorbing: bool) -> tuple[Units | None, Rule]:
         """The units that the rows' sandwich counts as independent, and when it is believed."""
         layout, sample = self.frame.layout, self.frame.sample
-        survey = sample.weight_kind == "survey"
-        if survey and sample.psus is not None:
-            return Units.of((), sample.psus), "always"
+        # A sandwich knows nothing of an unknown process in time, and under separation it has no residuals to go by.
+        cautious = bool(layout.order) or start.separated.any()
+        design: Rule | None = None if sample.weight_kind != "survey" else "wider" if cautious else "always"
+        if design and sample.psus is not None:
+            return Units.of((), sample.psus), design
         held = [block.names for block in self.own if block.names] + (self.absorbed if absorbing else [])
-        modelled = absorbing and layout.periods is not None
-        for units in (*layout.strata, layout.periods if modelled else layout.loose):
-            if units is None or units.size < 1 / 0.9:
-                continue
-            is_held = any(other.within(units) for other in held) or (modelled and units is layout.periods)
-            if units.count >= (FEWEST_HELD_CLUSTERS if is_held else FEWEST_CLUSTERS):
-                return units, "always" if survey else "clearly_wider" if is_held else "wider"
-        # In time order the model's variance also allows for not knowing the process, which a sandwich does not.
-        return None, "always" if survey else "clearly_wider" if layout.order else "clearly_differs"
+        candidates = [*layout.strata, layout.periods if absorbing else layout.stretches, layout.loose]
+        if layout.periods and absorbing:
+            held, candidates = [*held, layout.periods], candidates[:-1]
+        elif layout.periods and layout.periods.holds(self.frame.average[self.own_terms]):
+            candidates.insert(0, layout.stretches)
+        for units in filter(None, candidates):
+            is_held = any(other.within(units) for other in held)
+            if are_clusters(units, FEWEST_HELD_CLUSTERS if is_held else FEWEST_CLUSTERS):
+                # Nothing says that the rows of a stretch are related, so the sandwich has to show it.
+                return units, design or ("clearly_wider" if is_held or units is layout.stretches else "wider")
+        return None, design or ("clearly_wider" if cautious else "clearly_differs")
 
 
 @dataclass(frozen=True, eq=False)
@@ -238,6 +256,7 @@ class _Start:
     eta: np.ndarray
     terms: np.ndarray
     maximum: Maximum | None = None
+    output: int = 0
 
     @property
     def family(self) -> FamilyName:
@@ -246,6 +265,37 @@ class _Start:
     @property
     def separated(self) -> np.ndarray:
         return self.prior > FAINT_PRIOR
+
+
+def _stacked(fits: list[tuple[Solved, np.ndarray]]) -> Solved:
+    """One fit from those of each output. Their estimates are correlated as their residuals are."""
+    solved = [own for own, _ in fits]
+    if len(solved) == 1:
+        return solved[0]
+    terms = reduce(np.intersect1d, [own.terms for own in solved])
+    places = [np.argmax(own.terms == terms[:, None], axis=1) for own in solved]
+    residuals = np.array([r / (np.linalg.norm(r) + 1e-300) for _, r in fits])
+    # A little independence keeps the whole positive definite where the residuals are fewer than the outputs.
+    correlations = np.kron(0.98 * residuals @ residuals.T, np.ones((len(terms),) * 2))
+
+    def joint(covariances: list[np.ndarray]) -> np.ndarray:
+        blocks = [covariance[np.ix_(at, at)] for covariance, at in zip(covariances, places, strict=True)]
+        roots = np.vstack([(v * np.sqrt(np.maximum(s, 0))) @ v.T for s, v in map(np.linalg.eigh, blocks)])
+        return np.where(np.kron(np.eye(len(fits)), np.ones((len(terms),) * 2)), 1, correlations) * (roots @ roots.T)
+
+    sandwiches, robust = [own.robust for own in solved if own.robust], None
+    if len(sandwiches) == len(solved):
+        df = np.concatenate([own.df[at] for own, at in zip(sandwiches, places, strict=True)])
+        robust = Sandwich(joint([own.covariance for own in sandwiches]), df, sandwiches[0].rule)
+    return replace(
+        solved[0],
+        terms=terms,
+        coefficients=np.vstack([own.coefficients for own in solved]),
+        covariance=joint([own.covariance for own in solved]),
+        robust=robust,
+        eta=np.vstack([own.eta for own in solved]),
+        absorbed={units: np.vstack([own.absorbed[units] for own in solved]) for units in solved[0].absorbed},
+    )
 
 
 def _terms(blocks: list[Block]) -> np.ndarray:

@@ -16,9 +16,9 @@ MOST_TERMS = 400
 MOST_FINE_TERMS = 150
 # Spline terms for each number, by the independent observations that it takes. Each term also needs ROWS_PER_TERM.
 # Four terms overshoot a step by up to a tenth, and seven by a hundredth. Extra terms bias a likelihood's estimates away
-# from zero, and those of least squares not at all, so it gets seven sooner.
+# from zero, and those of least squares not at all, so it bends sooner.
 SPLINE_TERMS = {7: 1000, 4: 120, 3: 50, 2: 40}
-LEAST_SQUARES_TERMS = SPLINE_TERMS | {7: 200}
+LEAST_SQUARES_TERMS = SPLINE_TERMS | {7: 200, 2: 20}
 ROWS_PER_TERM = 6
 # Each needless term costs every test some power, so the finest spline is only for rows to spare.
 ROWS_PER_FINEST_TERM = 15
@@ -89,6 +89,18 @@ class Indicators:
 
 
 Coding = Spline | Indicators
+
+
+@dataclass(frozen=True, eq=False)
+class Products:
+    """An interaction's terms: each of the terms at `first` in the design times each of those at `second`, centred."""
+
+    first: np.ndarray
+    second: np.ndarray
+    centre: np.ndarray | float = 0
+
+    def __call__(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return 2 * ((a[:, None] * b).reshape(len(a) * len(b), -1) - self.centre)
 
 
 def spline_terms(size: float, distinct: list[int], other_terms: int, least_squares: bool) -> int:

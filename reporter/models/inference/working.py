@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from reporter.models.inference.autoregression import LOG_PRIOR, PROCESSES, Order
 from reporter.models.inference.layout import Units, sweep
@@ -12,8 +13,8 @@ from reporter.models.linear.shrinkage.problem import independent_terms
 # Beyond this many rows × terms², the process of the errors is chosen from the residuals alone.
 MOST_AVERAGED_WORK = 2e7
 # A process is plausible within this much of the highest log likelihood. A faint drift under noise can seldom be ruled
-# out, so it counts only if it passes a one-sided test at 5%, and any other at 1%.
-PLAUSIBLE = np.array([1.35 if ratio < 0.5 else 2.7 for _, ratio in PROCESSES])
+# out, so it counts only if it passes a one-sided test at 5%, any other at 1%, and the faintest never.
+PLAUSIBLE = np.array([2.7 if ratio > 0.5 else 1.35 if ratio > 0.1 else 0 for _, ratio in PROCESSES])
 UNSAFE_EXCESS = 1.5
 
 
@@ -43,11 +44,13 @@ def regress(
     prior: np.ndarray,
     order: Order | None = None,
     series: Units | None = None,
+    sampling: np.ndarray | None = None,
 ) -> WorkingFit:
     """The first of `responses` decides the errors; the others are only projected. The intercept is absorbed too.
 
     Aliased terms are dropped, as are the last ones if they would leave too few degrees of freedom. In `order`, the
     estimate is averaged over PROCESSES by their restricted likelihood, so its covariance allows for not knowing which.
+    `sampling` is the survey's part of `weights`, which says nothing of the errors.
     """
     rows, everyone = len(weights), Units((), np.zeros(len(weights), np.intp))
     table = np.vstack([terms, responses])
@@ -63,14 +66,49 @@ def regress(
     if order is None or not plain.residuals.any():
         return plain
 
+    whitened = partial(_whitened, order, weights, np.ones(rows) if sampling is None else sampling)
     levels = series if series in absorbed else everyone
     if rows * len(table) ** 2 > MOST_AVERAGED_WORK:
         alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
         residuals = (plain.residuals / np.sqrt(weights))[None]
-        tried = [_whitened(alone, residuals, weights, order, series or everyone, process) for process in PROCESSES]
+        tried = [whitened(alone, residuals, series or everyone, process) for process in PROCESSES]
         best = PROCESSES[np.argmax(LOG_PRIOR + [fit.log_likelihood for fit in tried])]
-        return _whitened(solve, table, weights, order, levels, best)
-    return _averaged([_whitened(solve, table, weights, order, levels, process) for process in PROCESSES])
+        return whitened(solve, table, levels, best)
+    return _averaged([whitened(solve, table, levels, process) for process in PROCESSES])
+
+
+def regress_labelled(
+    terms: np.ndarray,
+    labels: np.ndarray,
+    response: np.ndarray,
+    weights: np.ndarray,
+    absorbed: list[Units],
+    prior: np.ndarray,
+    order: Order,
+    series: Units,
+    sampling: np.ndarray | None,
+) -> WorkingFit:
+    """As `regress`, where the terms marked as `labels` name the series.
+
+    A random walk has no level, so these compare the series' means over the periods seen, less the other terms' part.
+    """
+    named, rest = np.flatnonzero(labels), np.flatnonzero(~labels)
+    inner = regress(terms[rest], response, weights, [*absorbed, series], prior[rest], order, series, sampling)
+    others = terms[rest[inner.kept]]
+    outer = regress(
+        terms[named], np.vstack([response - inner.coefficients @ others, others]), weights, absorbed, prior[named]
+    )
+    covariance = block_diag(order.long_run_ratio(outer.residuals) * outer.covariance, inner.covariance)
+    carried = np.eye(len(covariance))
+    carried[: len(outer.kept), len(outer.kept) :] = -outer.coefficients[1:].T
+    return replace(
+        inner,
+        kept=np.r_[named[outer.kept], rest[inner.kept]],
+        coefficients=np.hstack([outer.coefficients[:1], inner.coefficients]),
+        covariance=carried @ covariance @ carried.T,
+        bread=block_diag(0 * outer.bread, inner.bread),
+        root=np.vstack([outer.root, inner.root]),
+    )
 
 
 def _least_squares(
@@ -89,19 +127,22 @@ def _least_squares(
 
 
 def _whitened(
+    order: Order,
+    weights: np.ndarray,
+    sampling: np.ndarray,
     solve: partial[WorkingFit],
     table: np.ndarray,
-    weights: np.ndarray,
-    order: Order,
     levels: Units,
     process: tuple[float, float],
 ) -> WorkingFit:
-    """Generalised least squares, with a free level for each of `levels`."""
-    whitened, volume = order.whiten(np.vstack([table, np.ones(len(weights))]), weights, process)
+    """Generalised least squares, with a free level for each of `levels`. Kish's design effect allows for `sampling`."""
+    whitened, volume = order.whiten(np.vstack([table, np.ones(len(weights))]), weights / sampling, process)
+    whitened *= np.sqrt(sampling)
     table, constant = whitened[:-1], whitened[-1]
     sizes = levels.totals(constant**2)
     table -= constant * (levels.totals(table * constant) / sizes)[:, levels.labels]
-    return solve(table, volume=volume + np.log(sizes).sum())
+    fit, effect = solve(table, volume=volume + np.log(sizes).sum()), np.mean(sampling**2) / sampling.mean() ** 2
+    return replace(fit, covariance=effect * fit.covariance, log_likelihood=fit.log_likelihood / effect)
 
 
 def _averaged(fits: list[WorkingFit]) -> WorkingFit:
@@ -119,7 +160,7 @@ def _averaged(fits: list[WorkingFit]) -> WorkingFit:
     apart = means[:, 0] - mean[0]
     covariance = np.tensordot(posterior, [fit.covariance for fit in fits], 1) + (apart.T * posterior) @ apart
     variances = np.array([fit.covariance.diagonal() for fit in fits])
-    excess = variances[likelihoods > likelihoods.max() - PLAUSIBLE].max(axis=0) / covariance.diagonal()
+    excess = variances[likelihoods >= likelihoods.max() - PLAUSIBLE].max(axis=0) / covariance.diagonal()
     stretch = np.sqrt(np.where(excess > UNSAFE_EXCESS, excess, 1))
     covariance *= np.outer(stretch, stretch)
     return replace(fits[np.argmax(logs)], coefficients=mean, covariance=covariance)

@@ -11,15 +11,15 @@ import numpy as np
 
 from reporter.models.linear import generalised
 from reporter.models.linear.families.choice import family_of, outputs_of
-from reporter.models.linear.inference.basis import estimation_sample
-from reporter.models.linear.inference.coefficients import coefficient_table
-from reporter.models.linear.inference.effects import find_effects
-from reporter.models.linear.inference.fitted import Inference
-from reporter.models.linear.inference.ladder import climb
-from reporter.models.linear.inference.sizes import EffectScale
 from reporter.models.linear.predictor import LinearPredictor
 from reporter.models.linear.shrinkage.folds import outer_splits
 from reporter.models.linear.shrinkage.summary import MOST_COEFFICIENTS
+from reporter.models.linear.tabulation.basis import estimation_sample
+from reporter.models.linear.tabulation.coefficients import coefficient_table
+from reporter.models.linear.tabulation.effects import find_effects
+from reporter.models.linear.tabulation.fitted import Inference
+from reporter.models.linear.tabulation.ladder import climb
+from reporter.models.linear.tabulation.sizes import EffectScale
 from reporter.models.linear.verdicts import judge_linear
 from reporter.models.nesting import some_rows
 from reporter.models.protocol import Fit, Parameters, Request, Skipped, cross_fit, from_folds

@@ -16,7 +16,6 @@ from reporter.results.linear import (
 )
 from reporter.stats.multiplicity import holm
 
-LEVEL = 0.05
 # With fewer rows, a level's interval rests wholly on the assumption of even, normal errors.
 FEWEST_LEVEL_ROWS = 5
 LARGEST_QUOTED_RATIO = 1000
@@ -28,10 +27,8 @@ NEGLIGIBLE = 0.01
 
 
 def judge_linear(model: LinearResult) -> LinearResult:
-    overall = model.summary.overall if model.summary else None
     return model.model_copy(
         update={
-            "beats_chance": overall is not None and _nominal(overall.p_value),
             "effects": tuple(_judge_effect(effect, model.scale) for effect in model.effects),
             "diagnostics": model.diagnostics and _judge_diagnostics(model.diagnostics),
             "ladder": model.ladder and _judge_ladder(model.ladder),
@@ -53,10 +50,6 @@ def spread(found: Diagnostics) -> Spread:
     return "widening" if ratio > 1.2 else "narrowing" if ratio < 0.8 else "uneven"
 
 
-def _nominal(p_value: float | None) -> bool:
-    return p_value is not None and p_value < LEVEL
-
-
 def _thin(rows: int | None) -> bool:
     return rows is not None and rows < FEWEST_LEVEL_ROWS
 
@@ -68,7 +61,6 @@ def _extreme(size: float | None, scale: Scale) -> bool:
 def _judge_effect(effect: TermEffect, scale: Scale) -> TermEffect:
     return effect.model_copy(
         update={
-            "lead": _nominal(effect.p_value) and not effect.clear,
             "thin_reference": _thin(effect.reference_rows),
             "contrasts": tuple(_judge_contrast(contrast, scale) for contrast in effect.contrasts),
         }
@@ -78,7 +70,6 @@ def _judge_effect(effect: TermEffect, scale: Scale) -> TermEffect:
 def _judge_contrast(contrast: Contrast, scale: Scale) -> Contrast:
     return contrast.model_copy(
         update={
-            "lead": _nominal(contrast.p_value) and contrast.direction == "unclear",
             "thin": _thin(contrast.rows),
             "extreme": tuple(name for name, value in contrast.size or () if _extreme(value, scale)),
         }

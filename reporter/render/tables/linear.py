@@ -22,42 +22,36 @@ def slopes(names: Names, model: LinearResult, effects: Sequence[TermEffect], eve
     """Unless `every_class`, a variable shows only the class whose odds it moves most surely."""
     pairs = [(effect, c) for effect in effects for c in effect.contrasts if every_class or c.outcome == effect.outcome]
     rows = [
-        [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, *_size_cells(c)]
+        [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, _size(c)]
         for e, c in pairs
     ]
-    columns = [col("common.predictor"), col("linear.step"), col("common.class"), *_size_columns(model, effects)]
-    return _without_empty(columns, rows, strong=[i for i, (_, c) in enumerate(pairs) if c.direction != "unclear"])
+    columns = [col("common.predictor"), col("linear.step"), col("common.class"), _size_column(model, effects)]
+    return _without_empty(columns, rows)
 
 
 def levels(names: Names, model: LinearResult, effects: Sequence[TermEffect], limit: int = 30) -> ReportTable:
     rows: list[list[Any]] = []
-    strong = []
     for effect in effects:
         first = [names.label(effect.variable), effect.reference, effect.reference_rows, effect.outcome]
-        rows.append([*first, label("linear.reference"), "", ""])
+        rows.append([*first, label("linear.reference")])
         for contrast in effect.contrasts:
-            strong += [len(rows)] * (contrast.direction != "unclear")
-            rows.append([None, contrast.level, contrast.rows, None, *_size_cells(contrast)])
+            rows.append([None, contrast.level, contrast.rows, None, _size(contrast)])
     columns = [col("common.predictor"), col("linear.level"), rows_column(names), col("common.class")]
-    return _without_empty([*columns, *_size_columns(model, effects)], rows, strong=strong, limit=limit)
+    return _without_empty([*columns, _size_column(model, effects)], rows, limit=limit)
 
 
-def _size_columns(model: LinearResult, effects: Sequence[TermEffect]) -> list[ReportColumn]:
+def _size_column(model: LinearResult, effects: Sequence[TermEffect]) -> ReportColumn:
     """Differences share their decimal places, since all are in one unit. Ratios can span many powers of ten."""
     sizes = sorted(abs(c.size.estimate) for effect in effects for c in effect.contrasts if c.size and c.size.estimate)
     odds = model.scale.endswith("ratio")
     decimals = max(numbers.decimals_for(sizes[len(sizes) * 3 // 4]), 0) if sizes and not odds else None
-    return [
-        col(f"linear.size.{model.scale}", "number" if odds else "signed", decimals),
-        col("common.interval", "span", decimals),
-        col("common.p", "p"),
-    ]
+    return col(f"linear.size.{model.scale}", "number" if odds else "signed", decimals)
 
 
-def _size_cells(contrast: Contrast) -> list[Any]:
+def _size(contrast: Contrast) -> float | str | None:
     if contrast.size is None:
-        return [label("linear.separated") if contrast.separated else label("linear.aliased"), None, None]
-    return [contrast.size.estimate, contrast.size, contrast.p_value]
+        return label("linear.separated") if contrast.separated else label("linear.aliased")
+    return contrast.size.estimate
 
 
 def _without_empty(columns: list[ReportColumn], rows: list[list[Any]], **options: Any) -> ReportTable:
@@ -104,10 +98,15 @@ def coefficients(names: Names, model: LinearResult) -> ReportTable:
         col("common.interval", "span"),
     ]
     rows = [
-        [c.outcome, c.term, _estimate(c), c.std_error, c.statistic, c.p_value, numbers.stars(c.p_value), _limits(c)]
+        [c.outcome, c.term, _estimate(c), c.std_error, c.statistic, c.p_value, _stars(model, c), _limits(c)]
         for c in model.coefficients
     ]
     return _without_empty(columns, rows, limit=100)
+
+
+def _stars(model: LinearResult, test: Coefficient | TermTest) -> str | None:
+    """R's marks, unless its tests are known to overstate."""
+    return None if model.intervals == "cluster" else numbers.stars(test.p_value)
 
 
 def _is_normal(model: LinearResult) -> bool:
@@ -164,7 +163,7 @@ def tests(names: Names, model: LinearResult) -> ReportTable:
             effect.test.df,
             effect.test.statistic,
             effect.test.p_value,
-            numbers.stars(effect.test.p_value),
+            _stars(model, effect.test),
             None if model.intervals in ("classical", "survey") else effect.p_value,
             label("linear.likelihood_ratio") if effect.test.likelihood_ratio else None,
             inflation.get(effect.variable),

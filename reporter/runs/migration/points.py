@@ -6,7 +6,7 @@ import numpy as np
 
 from reporter.analyses.first_look.pictures import bars, panels
 from reporter.analyses.structure.timeline import run_means
-from reporter.models.linear.inference.diagnostics import residual_panels
+from reporter.models.linear.tabulation.diagnostics import residual_panels
 from reporter.results.data import MIN_COUNT
 from reporter.results.overview import PairAxis
 from reporter.study.disclosure.cells import bin_points

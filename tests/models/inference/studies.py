@@ -12,7 +12,12 @@ from reporter.study.sample import Sample, Variable
 from reporter.study.series import Calendar, Series
 
 
-def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, focus=(), **extras):
+class Study:
+    def __init__(self, **parts):
+        vars(self).update(parts)
+
+
+def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, focus=(), options=None, **extras):
     """Integer columns are categories. `strata` names each division's labels, from the coarsest."""
     variables = tuple(
         Variable(name, name, "categorical", tuple(map(str, range(values.max() + 1))))
@@ -22,7 +27,8 @@ def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, fo
     )
     x, rows = np.column_stack(list(columns.values())).astype(float), np.arange(len(y))
     calendar = Calendar(unit="step", clock="number", start=0, step=1, season=season)
-    study = SimpleNamespace(
+    study = Study(
+        response=SimpleNamespace(transform=None),
         sample=Sample(x, y * 1.0, variables, rows, kind or Quantity(), **extras),
         design=StudyDesign(tuple(Stratum((name,), labels) for name, labels in dict(strata).items())),
         plan=SimpleNamespace(record=Validation(scheme="random", train_rows=len(y), test_rows=0, folds=5)),
@@ -31,7 +37,7 @@ def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, fo
         else Series("t", ("s",), calendar, 0 * rows if series is None else series, period),
         table=SimpleNamespace(column=lambda name: SimpleNamespace(numbers=lambda: period * 1.0)),
     )
-    return fit_regression(study, 1, focus)
+    return fit_regression(study, 1, focus, **options or {})
 
 
 def gap(found, key, low=0, high=1):

@@ -6,8 +6,7 @@ from numpy.testing import assert_allclose
 
 from benchmarks.missing_inference import Case, judge, median_filled, simulate
 from reporter.models.inference.estimates import Estimates
-from reporter.models.linear.inference.effects import classify_shape
-from reporter.models.linear.inference.sizes import realistic_step
+from reporter.models.linear.tabulation.sizes import realistic_step
 from reporter.models.protocol import Skipped
 from tests.models.linear.samples import effect, fit, training
 
@@ -87,20 +86,20 @@ def test_rubins_rules():
     assert pooled.test(np.array([0])).p_value == pytest.approx(wald.p_value[0])
 
 
-def test_small_p_values_among_many_unrelated_predictors_are_not_clear(random):
+def test_small_p_values_among_many_unrelated_predictors_get_no_verdict(random):
     rows = training({f"x{j}": random.normal(size=300) for j in range(60)}, random.normal(size=300))
     found = fit("linear", rows, workshop=False).result
     assert any(entry.p_value < 0.05 for entry in found.effects)
-    assert not any(entry.clear for entry in found.effects)
+    assert {entry.clear for entry in found.effects} == {None}
     assert found.ladder.enough == 0
 
 
-def test_uneven_spread_widens_the_prose_but_not_the_table(random):
+def test_uneven_spread_widens_the_sizes_but_not_the_table(random):
     x = random.normal(size=600)
     found = fit("linear", training({"x": x}, x + x**2 * random.normal(size=600))).result
     slope, classical = effect(found, "x"), term(found, "x")
     size = slope.contrasts[0].size
-    assert found.intervals == "hc3"
+    assert found.intervals == "hc2"
     assert size.upper - size.lower > 1.5 * slope.step * (classical.upper - classical.lower)
     assert fit("linear", training({"x": x}, x + random.normal(size=600))).result.intervals == "classical"
 
@@ -115,7 +114,7 @@ def test_clusters_and_not_rows_are_the_evidence(classes):
         rows = training({"x": random.normal(size=30)[units]}, y > 0 if classes else y, classes=classes, units=units)
         found = fit("linear", rows).result
         classical.append(term(found, "x").p_value < 0.05)
-        robust.append(found.effects[0].clear)
+        robust.append(found.effects[0].p_value < 0.05)
     assert (found.intervals, found.clusters) == ("cluster", 30)
     assert np.mean(robust) <= 0.1 < 0.3 < np.mean(classical)
 
@@ -128,7 +127,7 @@ def test_a_level_with_no_events_is_flagged_and_still_tested(random):
     assert (found.separated, found.completely_separated) == (("arm",), False)
     assert term(found, "armc").estimate is None
     assert term(found, "armb").std_error == pytest.approx(term(without, "b").std_error)
-    assert effect(found, "arm").clear
+    assert effect(found, "arm").p_value < 0.001
     assert [c.separated for c in effect(found, "arm").contrasts] == [False, True]
 
 
@@ -140,12 +139,6 @@ def test_complete_separation_leaves_no_estimates_but_good_predictions(random):
     assert found.predict(np.array([[-1.0], [1.0]]))[:, 1].round().tolist() == [0, 1]
 
 
-def test_a_level_with_one_row_is_never_said_to_differ(random):
-    level = np.r_[2, np.arange(99) % 2]
-    rows = training({"f": level}, 10 * level + random.normal(size=100), {"f": ("categorical", LEVELS[:3])})
-    assert [c.direction for c in fit("linear", rows).result.effects[0].contrasts] == ["up", "unclear"]
-
-
 def test_an_unseen_level_is_named_and_predicted_like_the_commonest(random):
     level = random.choice(3, 100, p=[0.2, 0.6, 0.2])
     found = fit("linear", training({"f": level}, level + random.normal(size=100), {"f": ("categorical", LEVELS[:4])}))
@@ -153,27 +146,11 @@ def test_an_unseen_level_is_named_and_predicted_like_the_commonest(random):
     assert np.ptp(found.predict(np.array([[1.0], [3.0]]))) == 0
 
 
-@pytest.mark.parametrize(
-    ("means", "shape", "landmarks"),
-    [
-        ([0, 1, 2, 3, 4], "rising", ("a", "e")),
-        ([4, 3, 2, 1, 0], "falling", ("a", "e")),
-        ([0, 1, 2, 3, 1], "hump", ("d",)),
-        ([2, 0, 1, 2, 3], "dip", ("b",)),
-        ([0, 2, 0, 2, 0], "irregular", ()),
-        ([0, 0, 0, 0, 0], "unclear", ()),
-    ],
-)
-def test_the_shape_across_ordered_levels(random, means, shape, landmarks):
+def test_the_fitted_means_across_ordered_levels(random):
     level = random.integers(0, 5, 400)
-    y = np.array(means)[level] + random.normal(size=400)
+    y = np.array([0, 1, 2, 3, 1])[level] + random.normal(size=400)
     found = effect(fit("linear", training({"o": level}, y, {"o": ("ordered", LEVELS)})).result, "o")
-    assert (found.shape, found.landmarks) == (shape, landmarks)
     assert_allclose([entry.mean.estimate for entry in found.means], [y[level == k].mean() for k in range(5)], atol=1e-9)
-
-
-def test_an_uncertain_level_is_never_the_peak():
-    assert classify_shape([(0, 1)], [(1, 2)], np.array([0, 2, 0, 9])) == ("hump", (1,))
 
 
 @pytest.mark.parametrize(

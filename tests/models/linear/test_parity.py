@@ -6,9 +6,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from reporter.models.linear.inference.basis import estimation_sample
-from reporter.models.linear.inference.sandwich import sandwich
-from reporter.models.linear.inference.solutions import least_squares
 from tests.models.linear.samples import effect, fit, fixture, values
 
 PENALISED = ["lasso", "elastic_net", "ridge"]
@@ -41,15 +38,6 @@ def test_the_rest_of_the_least_squares_summary():
     assert next(entry.vif for entry in checks.inflation if entry.variable == "a") == pytest.approx(r["vif_a"])
     assert checks.influential[0].row + 1 == r["most_influential"]
     assert (checks.heteroscedasticity_p, checks.curvature_p) == pytest.approx((r["breusch_pagan"], r["reset"]))
-
-
-@pytest.mark.parametrize(("name", "size"), [("hc3", None), ("cr3", 8)])
-def test_robust_standard_errors_are_those_of_the_jackknife(name, size):
-    rows, r = fixture("regression")
-    estimation = estimation_sample(rows.sample, 0)
-    z = estimation.matrices[0]
-    covariance = sandwich(z, least_squares(z, rows.sample.y), size and rows.sample.units // size)
-    assert_allclose((np.sqrt(covariance.diagonal()) / estimation.scale)[1:], r["linear"][name][1:], rtol=1e-5)
 
 
 def test_multinomial_coefficients():

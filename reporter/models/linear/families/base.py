@@ -82,6 +82,11 @@ class Likelihood(ABC):
     def eta(self, parameters: np.ndarray) -> np.ndarray:
         return self.coefficients(parameters) @ self.z + self.offset
 
+    def working_by_output(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Slopes and weights, both outputs × rows, with which each output can be regressed apart from the others."""
+        slopes, weights = self.working(parameters)
+        return slopes, weights[None]
+
     def scores(self, parameters: np.ndarray) -> np.ndarray:
         """Each row's part in the gradient of the log likelihood, parameters × rows."""
         return (self.working(parameters)[0][:, None] * self.z).reshape(-1, len(self.sample))

@@ -20,8 +20,6 @@ _BEYOND = 40.0
 class Multinomial(Likelihood):
     """The log odds of each class against the first: R's `nnet::multinom`."""
 
-    separable = False
-
     @property
     def name(self) -> FamilyName:
         return "multinomial"
@@ -50,6 +48,12 @@ class Multinomial(Likelihood):
         fitted = self._fitted(parameters)
         residuals = one_hot(self.sample.y, len(fitted)).T - fitted
         return self.weights * residuals[1:], self.weights * (fitted * (1 - fitted)).mean(axis=0)
+
+    def working_by_output(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each class against the first alone, after Begg and Gray (1984)."""
+        fitted = self._fitted(parameters)
+        seen, pairs = one_hot(self.sample.y, len(fitted)).T, self.weights / (fitted[0] + fitted[1:])
+        return pairs * (seen[1:] * fitted[0] - seen[0] * fitted[1:]), pairs * fitted[0] * fitted[1:]
 
     def link(self, parameters: np.ndarray) -> Link:
         """It expects a score for the first class too, which is zero."""

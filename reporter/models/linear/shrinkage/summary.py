@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.models.linear.inference.sizes import EffectScale, realistic_step
 from reporter.models.linear.shrinkage.paths import Path
 from reporter.models.linear.shrinkage.problem import Problem
+from reporter.models.linear.tabulation.sizes import EffectScale, realistic_step
 from reporter.models.linear.verdicts import judge_penalised
 from reporter.models.protocol import Request
 from reporter.results.linear import Kept, PenalisedResult, PenaltyPath, Trace, Weight

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from reporter.models.inference.estimates import Solution, chi_squared_test, f_test
+from reporter.models.inference.covariance import leverages
+from reporter.models.inference.estimates import chi_squared_test, f_test
 from reporter.models.linear.families.base import Maximum
-from reporter.models.linear.inference.basis import EstimationSample
-from reporter.models.linear.inference.sandwich import leverages
+from reporter.models.linear.tabulation.basis import EstimationSample
+from reporter.models.linear.tabulation.solutions import Solution
 from reporter.results.cells import Cells
 from reporter.results.linear import Diagnostics, Inflation, Influence, Proportionality, Residuals
 from reporter.study.disclosure.cells import bin_points, cell_means, joined, runs

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.models.inference.imputation import MissingBlock, impute, work_per_sweep
+from reporter.models.inference.imputation import MissingBlock, count_imputations, impute, is_imputable
 from reporter.models.linear.families.choice import outputs_of, response_terms
 from reporter.models.linear.shrinkage.problem import independent_terms, is_logistic, standardise
 from reporter.models.nesting import some_rows
@@ -18,8 +18,6 @@ from reporter.study.sample import Sample
 
 MOST_COEFFICIENTS = 2_500
 NEARLY_COMPLETE = 0.98
-# How many imputations a table gets, by the arithmetic that one pass over its incomplete variables may take.
-IMPUTATIONS = {3e8: 20, 1.5e9: 10, 2e10: 5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +52,7 @@ def _choose(offered: Sample, seed: int, all_rows: bool, must_impute: bool) -> Es
     sample = offered
     left_out: tuple[str, ...] = ()
     if missing.any() and (must_impute or not _enough_complete(offered, missing)):
-        usable = _imputable(offered, missing)
+        usable = is_imputable(len(offered) - missing.sum(axis=0), len(offered), most_terms(offered.variables))
         sample, missing = offered.select(np.flatnonzero(usable).tolist()), missing[:, usable]
         left_out = tuple(variable.name for variable, ok in zip(offered.variables, usable, strict=True) if not ok)
     coefficients = most_terms(sample.variables) * outputs_of(sample)
@@ -98,13 +96,6 @@ def _lacks_a_class(sample: Sample, rows: np.ndarray) -> bool:
     return is_logistic(sample.kind) and len(np.unique(sample.y[rows])) < len(sample.classes)
 
 
-def _imputable(sample: Sample, missing: np.ndarray) -> np.ndarray:
-    """A variable is imputed by regression on all other terms, so it must be observed in more rows than that."""
-    observed = len(sample) - missing.sum(axis=0)
-    needed = max(0.2 * len(sample), most_terms(sample.variables) + len(sample.classes) + 10)
-    return observed >= min(needed, len(sample))
-
-
 def _encode(basis: Basis, sample: Sample, positions: np.ndarray, seed: int) -> EstimationSample | None:
     missing = np.isnan(sample.x)
     incomplete = np.flatnonzero(missing.any(axis=0)).tolist()
@@ -127,9 +118,7 @@ def _encode(basis: Basis, sample: Sample, positions: np.ndarray, seed: int) -> E
     gaps = [gap for gap in gaps if len(gap.terms)]
     matrices = [z]
     if gaps:
-        work = work_per_sweep(len(z), gaps)
-        count = next((count for most, count in IMPUTATIONS.items() if work <= most), 0)
-        if not count:
+        if not (count := count_imputations(z, gaps)):
             return None
         is_level = np.isin(design.owners[kept], list(design.contrasts))
         matrices = impute(

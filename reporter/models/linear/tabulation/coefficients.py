@@ -7,7 +7,7 @@ import numpy as np
 from reporter.models.inference.estimates import Wald
 from reporter.models.linear.families.censored import CensoredLogNormal, Cox
 from reporter.models.linear.families.classes import ProportionalOdds
-from reporter.models.linear.inference.fitted import Inference
+from reporter.models.linear.tabulation.fitted import Inference
 from reporter.results.linear import Coefficient, Term
 
 

@@ -1,24 +1,57 @@
 """The reported fits, by statsmodels, to complete and linearly independent terms (terms × rows, the intercept first)."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
 from statsmodels.regression.linear_model import OLS, OLSResults
 
-from reporter.models.inference.estimates import NORMAL_DF, Solution, chi_squared_test, f_test
+from reporter.models.inference.covariance import are_clusters, survey_covariance
+from reporter.models.inference.estimates import NORMAL_DF, chi_squared_test, f_test
+from reporter.models.inference.layout import Units
 from reporter.models.linear.families.base import Maximum, maximise
 from reporter.models.linear.families.censored import Cox
 from reporter.models.linear.families.choice import family_of, fit_family
-from reporter.models.linear.families.classes import Multinomial
 from reporter.models.linear.families.glm import Generalised
-from reporter.models.linear.inference.sandwich import survey_covariance
 from reporter.results.linear import Summary, TermTest
 from reporter.stats.descriptive import skewness
 from reporter.study.sample import Sample
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """One maximum-likelihood fit to standardised terms. Coefficients and residuals have one row for each output.
+
+    `covariance` is usually `bread` times the dispersion. It runs output by output, and then over the family's `others`
+    parameters. `inverse` is (Z′Z)⁻¹ and `fitted` the linear predictor. `maximum` is None for least squares. `weights`
+    are a generalised linear model's working weights.
+    """
+
+    coefficients: np.ndarray
+    covariance: np.ndarray
+    bread: np.ndarray
+    inverse: np.ndarray
+    fitted: np.ndarray
+    residuals: np.ndarray
+    summary: Summary
+    df: float
+    completely_separated: bool = False
+    exact: bool = False
+    maximum: Maximum | None = None
+    others: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    weights: np.ndarray | None = None
+
+    @property
+    def parameters(self) -> np.ndarray:
+        return np.r_[self.coefficients.ravel(), self.others]
+
+    @property
+    def slopes(self) -> np.ndarray:
+        """The positions of the coefficients other than intercepts."""
+        return np.flatnonzero(np.arange(self.coefficients.size) % self.coefficients.shape[1])
 
 
 def solve(z: np.ndarray, sample: Sample, like: Solution | None = None) -> Solution:
@@ -75,10 +108,10 @@ def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None =
     residuals, weights = likelihood.working(parameters)
     covariance = fit.bread * (1 if dispersion is None else dispersion)
     df = NORMAL_DF if dispersion is None else likelihood.sample_size - len(z)
-    survey, by_residuals = sample.weight_kind == "survey", isinstance(likelihood, Generalised | Multinomial)
-    influence = fit.bread @ likelihood.scores(parameters) if survey or not by_residuals else None
-    if influence is not None and survey:
-        covariance, free = survey_covariance(influence, sample.strata, sample.psus)
+    if survey := sample.weight_kind == "survey":
+        # Where no sampling units are named, the rows' own groups are those.
+        psus = sample.units if sample.psus is None and are_clusters(Units.of((), sample.units)) else sample.psus
+        covariance, free = survey_covariance(fit.bread @ likelihood.scores(parameters), sample.strata, psus)
         # R has no test when the terms outnumber the design's degrees of freedom. One term at a time still has them.
         df = free + 1 - len(z) if free >= len(z) else max(free, 1)
     if isinstance(likelihood, Generalised) and sample.kind.link == "log":
@@ -96,7 +129,6 @@ def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None =
         maximum=fit,
         others=parameters[fit.coefficients.size :],
         weights=weights if isinstance(likelihood, Generalised) and not survey else None,
-        influence=influence,
     )
 
 

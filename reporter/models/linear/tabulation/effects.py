@@ -1,0 +1,123 @@
+"""The linear model's account of each variable: the test of its terms, and its size. It passes no verdict."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from reporter.models.inference.estimates import Wald
+from reporter.models.linear.families.choice import family_of
+from reporter.models.linear.tabulation.fitted import Inference
+from reporter.models.linear.tabulation.sizes import EffectScale, realistic_step
+from reporter.results.base import Interval
+from reporter.results.linear import Contrast, LevelMean, TermEffect
+from reporter.study.sample import Sample
+
+MOST_DESCRIBED = 40
+
+
+def find_effects(
+    inference: Inference, training: Sample, effect_scale: EffectScale, separated: set[str]
+) -> tuple[TermEffect, ...]:
+    """The strongest first. Beyond MOST_DESCRIBED they have a test but no sizes."""
+    estimation = inference.estimation
+    owners = estimation.design.owners[estimation.kept]
+    positions = np.unique(owners[1:]).tolist()
+    blocks = [np.flatnonzero(owners == j) for j in positions]
+    variables = [estimation.design.filling.variables[j] for j in positions]
+    tests = [
+        inference.likelihood_ratio(terms, len(separated)) if variable.name in separated else inference.test(terms)
+        for variable, terms in zip(variables, blocks, strict=True)
+    ]
+    columns = {variable.name: values for variable, values in zip(training.variables, training.x.T, strict=True)}
+    strengths = np.array([_strength(inference, terms) for terms in blocks])
+    effects = []
+    for rank, i in enumerate(np.argsort(-strengths, kind="stable")):
+        variable, details = variables[i], {}
+        if rank < MOST_DESCRIBED and variable.kind == "numeric":
+            details = _slope(inference, effect_scale, realistic_step(columns[variable.name]), blocks[i])
+        elif rank < MOST_DESCRIBED:
+            details = _levels(inference, effect_scale, positions[i], blocks[i])
+        effects.append(
+            TermEffect(
+                variable=variable.name,
+                kind=variable.kind,
+                is_date=variable.is_date,
+                test=tests[i][0],
+                p_value=tests[i][1],
+                strength=None if variable.name in separated else strengths[i],
+                **details,
+            )
+        )
+    return tuple(effects)
+
+
+def _strength(inference: Inference, terms: np.ndarray) -> float:
+    coefficients = inference.classical.values[: inference.first.coefficients.size].reshape(inference.outputs, -1)[
+        :, terms
+    ]
+    return float((coefficients @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
+
+
+def _slope(inference: Inference, effect_scale: EffectScale, step: float, terms: np.ndarray) -> dict[str, Any]:
+    found = [inference.combine(terms, np.array([[step]]), k, True) for k in range(inference.outputs)]
+    contrasts = [
+        Contrast(outcome=name, **_size(effect_scale, *found[k], 0)) for k, name in enumerate(inference.outcomes)
+    ]
+    return {"step": step, "contrasts": contrasts, "outcome": inference.outcomes[_surest(found)]}
+
+
+def _surest(found: list[tuple[Wald, np.ndarray]]) -> int:
+    return int(np.argmax([np.nan_to_num(np.abs(wald.statistic) * ~separated).max() for wald, separated in found]))
+
+
+def _size(effect_scale: EffectScale, wald: Wald, separated: np.ndarray, i: int) -> dict[str, Any]:
+    if separated[i]:
+        return {"separated": True}
+    return {"size": _interval(effect_scale.size, wald, i), "p_value": wald.p_value[i]}
+
+
+def _interval(convert: Callable[[float], float], wald: Wald, i: int) -> Interval:
+    estimate, margin = wald.estimate[i], wald.margin[i]
+    return Interval(estimate=convert(estimate), lower=convert(estimate - margin), upper=convert(estimate + margin))
+
+
+def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.ndarray) -> dict[str, Any]:
+    """Every level against the first. Among several classes, only for the one whose odds differ most surely."""
+    estimation = inference.estimation
+    design, variable = estimation.design, estimation.design.filling.variables[j]
+    coding = design.contrasts[j][:, estimation.kept[terms] - design.starts[j]]
+    codes = estimation.sample.x[:, j]
+    counts = np.bincount(design.filling.recodings[j][codes[~np.isnan(codes)].astype(np.intp)], minlength=len(coding))
+    against_first = coding[1:] - coding[0]
+    found = [inference.combine(terms, against_first, k, True) for k in range(inference.outputs)]
+    output = _surest(found)
+    wald, separated = found[output]
+    aliased = ~against_first.any(axis=1)
+    outcome = inference.outcomes[output]
+    details: dict[str, Any] = {
+        "reference": variable.levels[0],
+        "reference_rows": counts[0],
+        "outcome": outcome,
+        "contrasts": [
+            Contrast(
+                level=level,
+                outcome=outcome,
+                rows=counts[i + 1],
+                **({} if aliased[i] else _size(effect_scale, wald, separated, i)),
+            )
+            for i, level in enumerate(variable.levels[1:])
+        ],
+    }
+    if variable.kind == "ordered" and family_of(estimation.sample) in ("gaussian", "binomial"):
+        at_level = np.column_stack([np.ones(len(coding)), coding - estimation.centre[estimation.kept[terms]]])
+        means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
+        details["means"] = [
+            LevelMean(
+                level=level,
+                rows=counts[i],
+                mean=None if infinite[i] else _interval(effect_scale.response, means, i),
+            )
+            for i, level in enumerate(variable.levels)
+        ]
+    return details
