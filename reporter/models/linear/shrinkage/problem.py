@@ -174,7 +174,7 @@ def standardise(matrix: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np
 def independent_terms(gram: np.ndarray, tolerance: float = 1e-11) -> np.ndarray:
     """The terms that are no combination of those before them. R's `lm` keeps the same ones."""
     try:
-        if np.linalg.cholesky(gram).diagonal().min() ** 2 > tolerance:
+        if np.linalg.cholesky(gram).diagonal().min(initial=1) ** 2 > tolerance:
             return np.arange(len(gram))
     except np.linalg.LinAlgError:
         pass
