@@ -17,7 +17,7 @@ from reporter.results.result import Result
 from reporter.runs import build as building
 from reporter.runs import store
 from reporter.runs.folder.publishing import MODEL_FILE, PREDICTIONS
-from reporter.runs.loading import load_whole
+from reporter.runs.loading import forwardable, load_whole
 from reporter.runs.store import Built
 from reporter.settings import Appearance, Settings, Supplied, parse
 
@@ -72,7 +72,7 @@ class Analysis:
         """The main result in plain words."""
         from reporter.render.text.plain import render_text
 
-        return render_text("words/headline.md.j2", self.result)
+        return render_text("words/headline.md.j2", self._shown)
 
     def predict(self, data: "Data", threshold: float | None = None) -> "pd.DataFrame":
         """What predictions.csv would hold for these rows. The analysis must have been made with `save_model`."""
@@ -124,14 +124,19 @@ class Analysis:
         """The report, in a frame that keeps its styles from the notebook's."""
         from reporter.render.writers.formats import print_report
 
-        page = escape(print_report(self.result, ["html"]).files["report.html"].decode())
+        page = escape(print_report(self._shown, ["html"]).files["report.html"].decode())
         return f'<iframe title="Report" srcdoc="{page}" style="width:100%;height:80vh;border:1px solid #ccc"></iframe>'
 
     @cached_property
     def _document(self) -> "Document":
         from reporter.render.text.document import compose_report
 
-        return compose_report(self.result, whole=True)
+        return compose_report(self._shown, whole=True)
+
+    @cached_property
+    def _shown(self) -> Result:
+        """A result of release 0.1.0 loads whole, and is shown as its documents would be."""
+        return forwardable(self.result)
 
 
 class _Figures(Mapping[str, "Figure"]):

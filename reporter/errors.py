@@ -1,11 +1,34 @@
 """The errors that users see as one message, without a traceback."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 
 
+@dataclass(frozen=True)
+class Public:
+    """A piece of a message that holds no cell, folder or host, or else has a `stored` form that holds none."""
+
+    text: str
+    stored: str | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class ReporterError(Exception):
-    """Something outside the input went wrong, and the message says what to do. Exit code 1."""
+    """Something outside the input went wrong, and the message says what to do. Exit code 1.
+
+    The arguments are the pieces of the message. The terminal gets them all, and a page only those that are `Public`.
+    """
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.args))
+
+    @property
+    def public(self) -> str:
+        pieces = (piece for piece in self.args if isinstance(piece, Public))
+        return "".join(piece.text if piece.stored is None else piece.stored for piece in pieces)
 
 
 class InputError(ReporterError):

@@ -45,7 +45,7 @@ class Note(Part):
     """Something decided or noticed, as a code and its values. Its words are in a template."""
 
     code: str
-    columns: tuple[str, ...] = ()
+    columns: tuple[Subject, ...] = ()
     values: dict[str, JsonValue] = {}
 
 

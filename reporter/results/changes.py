@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from reporter.results.base import Interval, Number, Part
+from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
 from reporter.results.drivers import Direction
 
 
@@ -14,10 +14,10 @@ class ColumnProfile(Part):
     list. Levels that are too rare to show are never listed.
     """
 
-    name: str
+    name: Subject
     missing: int
     cuts: tuple[float, ...] = ()
-    levels: tuple[str, ...] = ()
+    levels: tuple[Level, ...] = ()
     counts: tuple[int, ...] = ()
     all_levels: bool = True
     mean: Number = None
@@ -68,15 +68,15 @@ class Fault(Part):
         "units", "jump", "emptied", "zeroed", "copied", "column_lost", "retyped", "column_renamed", "level_renamed",
         "level_lost",
     ]  # fmt: skip
-    columns: tuple[str, ...] = ()
+    columns: tuple[Subject, ...] = ()
     period: ProfilePeriod | None = None
     in_new_rows: bool = False
     rows: int | None = None
     expected: int | None = None
     ratio: Number = None
     power: int | None = None
-    old: str | None = None
-    new: str | None = None
+    old: LevelMention | None = None
+    new: LevelMention | None = None
 
 
 class Shift(Part):
@@ -86,21 +86,21 @@ class Shift(Part):
     `level`, or those that are missing.
     """
 
-    name: str
+    name: Subject
     measure: Literal["mean", "spread", "cut", "level", "missing"]
     before: float
     after: float
     cut: Number = None
-    level: str | None = None
+    level: Level | None = None
     distance: float
 
 
 class LevelChange(Part):
     """Levels that appeared or disappeared, from the commonest. `count` includes any that are not listed."""
 
-    name: str
+    name: Subject
     change: Literal["new", "gone"]
-    levels: tuple[str, ...]
+    levels: tuple[Level, ...]
     count: int
     rows: int
     material: bool

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import ColumnKind, Note, Number, Part
+from reporter.results.base import ColumnKind, Level, Note, Number, Part, Subject
 
 # No level, group or cell of fewer rows is named or summarised.
 MIN_COUNT = 3
@@ -52,11 +52,11 @@ class ColumnRecord(Part):
     the rare levels as one.
     """
 
-    name: str
+    name: Subject
     kind: ColumnKind
     role: Literal["response", "predictor", "excluded"]
     reason: str | None = None
-    levels: tuple[str, ...] = ()
+    levels: tuple[Level, ...] = ()
     missing: int = 0
     distinct: int = 0
     minimum: Number = None

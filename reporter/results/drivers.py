@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Interval, Number, Part
+from reporter.results.base import Interval, LevelMention, Number, Part, Subject
 
 Direction = Literal["up", "down", "mixed"]
 Shape = Literal["steady", "step", "plateau", "late", "wavering", "hump", "dip", "uneven", "levels", "flat"]
@@ -38,14 +38,14 @@ class EffectCurve(Part):
     """
 
     name: str
-    variable: str
+    variable: Subject
     direction: Direction
     shape: Shape
     importance: Interval
     together: tuple[str, ...] = ()
     separable: bool = True
     grid: tuple[float, ...]
-    levels: tuple[str, ...] = ()
+    levels: tuple[LevelMention, ...] = ()
     is_date: bool = False
     values: tuple[float, ...]
     response_class: str | None = None

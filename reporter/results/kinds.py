@@ -1,6 +1,6 @@
 """The response as its kind is usually shown: survival curves, rates, shares at zero, shares by class."""
 
-from reporter.results.base import Number, Part
+from reporter.results.base import Level, Number, Part, Subject
 
 
 class Subset(Part):
@@ -10,7 +10,7 @@ class Subset(Part):
     `shares` are by class. `survival` is read at even steps from 0 to `reach`, and stops where too few are left.
     """
 
-    level: str | None = None
+    level: Level | None = None
     start: Number = None
     stop: Number = None
     rows: int
@@ -27,7 +27,7 @@ class Subset(Part):
 class KindBreakdown(Part):
     """The subsets of one predictor."""
 
-    column: str
+    column: Subject
     subsets: tuple[Subset, ...]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Interval, Number, Part
+from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
 from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
@@ -24,9 +24,9 @@ class Term(Part):
 
     term: str
     kind: Literal["intercept", "numeric", "treatment", "polynomial", "missing", "threshold", "scale"]
-    variable: str | None = None
-    level: str | None = None
-    reference: str | None = None
+    variable: Subject | None = None
+    level: Level | None = None
+    reference: LevelMention | None = None
     degree: int | None = None
 
 
@@ -67,7 +67,7 @@ class Contrast(Part):
     to quote. `direction` and `lead` are null, except in a result of release 0.2 or earlier.
     """
 
-    level: str | None = None
+    level: Level | None = None
     outcome: str | None = None
     rows: int | None = None
     size: Interval | None = None
@@ -82,7 +82,7 @@ class Contrast(Part):
 class LevelMean(Part):
     """The fitted response at one level, with every other term at its average; for classes, a probability."""
 
-    level: str
+    level: Level
     rows: int
     mean: Interval | None
 
@@ -95,7 +95,7 @@ class TermEffect(Part):
     Verdicts are the findings' alone: `clear`, `lead`, `shape` and `landmarks` are set only by release 0.2 or earlier.
     """
 
-    variable: str
+    variable: Subject
     kind: Literal["numeric", "categorical", "ordered"]
     test: TermTest
     p_value: Number
@@ -103,13 +103,13 @@ class TermEffect(Part):
     strength: Number = None
     step: Number = None
     is_date: bool = False
-    reference: str | None = None
+    reference: LevelMention | None = None
     reference_rows: int | None = None
     outcome: str | None = None
     contrasts: tuple[Contrast, ...] = ()
     means: tuple[LevelMean, ...] = ()
     shape: Shape | None = None
-    landmarks: tuple[str, ...] = ()
+    landmarks: tuple[LevelMention, ...] = ()
     lead: bool | None = None
     thin_reference: bool = False
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Number, Part
+from reporter.results.base import LevelMention, Number, Part, Subject
 from reporter.results.cells import Cells
 
 Skew = Literal["none", "some", "strong"]
@@ -54,8 +54,8 @@ class PairAxis(Part):
     `logarithmic` marks values so skewed that a plain axis would crowd them into its corner: their log10 is plotted.
     """
 
-    name: str
-    levels: tuple[str, ...] = ()
+    name: Subject
+    levels: tuple[LevelMention, ...] = ()
     is_date: bool = False
     logarithmic: bool = False
 

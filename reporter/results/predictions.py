@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Number, Part
+from reporter.results.base import Level, Number, Part, Subject
 
 
 class NewRow(Part):
@@ -30,13 +30,13 @@ class Difference(Part):
     rows that are `blank`, have an `unseen` level or, for `mix`, have `level`.
     """
 
-    column: str
+    column: Subject
     way: Literal["larger", "smaller", "higher", "lower", "spread", "blank", "unseen", "mix"]
     matters: bool
     factor: Number = None
     share: Number = None
     usual_share: Number = None
-    level: str | None = None
+    level: Level | None = None
 
 
 class Total(Part):

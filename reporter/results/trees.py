@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Number, Part
+from reporter.results.base import Level, Number, Part, Subject
 from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
@@ -24,12 +24,12 @@ class Condition(Part):
     `digits` significant digits, the limits still divide the training rows in the same way.
     """
 
-    variable: str
+    variable: Subject
     lower: float | None = None
     upper: float | None = None
     digits: int = 6
-    levels: tuple[str, ...] = ()
-    other_levels: tuple[str, ...] = ()
+    levels: tuple[Level, ...] = ()
+    other_levels: tuple[Level, ...] = ()
     ordered: bool = False
 
 

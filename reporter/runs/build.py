@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.parallel import tasks
 from reporter.render.style import style_from
 from reporter.render.write import check_formats, warmed_up
@@ -88,7 +88,10 @@ def rebuild(
         from reporter.runs.editions import make_edition
 
         if _stamp(settings.data) != stamp:
-            raise InputError(f"{settings.data} is still being written. Run this again when it is complete.")
+            raise InputError(
+                Public(settings.data or "", "The data"),
+                Public(" is still being written. Run this again when it is complete."),
+            )
         edition = make_edition(table, resolved, style, folder, replace(supplied, frame=None), as_one_task)
         if settings.strict:
             _refuse_suspect(edition, folder)
@@ -108,7 +111,9 @@ def _refuse_suspect(edition: Edition, folder: Path) -> None:
 
     if doubts := suspicions(edition.results.values()):
         raise InputError(
-            f"{' '.join(doubts)} The last report in {folder} was kept. If the data is right, run this with --no-strict."
+            Public(f"{' '.join(doubts)} The last report"),
+            f" in {folder}",
+            Public(" was kept. If the data is right, run this with --no-strict."),
         )
 
 

@@ -16,6 +16,7 @@ from reporter.parallel import tasks
 from reporter.pipeline import Occasion, Outcome, analyse
 from reporter.results.breakdown import Breakdown, Level
 from reporter.results.style import Style
+from reporter.runs.failure import for_pages
 from reporter.runs.folder.history import HISTORY
 from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import RESULT, safe_name
@@ -81,17 +82,15 @@ def _by_level(
     if not any(isinstance(outcome, Outcome) for outcome in outcomes.values()):
         largest = max(parts, key=lambda name: len(parts[name]))
         raise InputError(f"--by: no level of {column.name!r} can be analysed. For {largest!r}: {outcomes[largest]}")
-    levels, analysed = [], {}
+    levels, analysed, refusals = [], {}, []
     for name, outcome in outcomes.items():
-        if isinstance(outcome, str):
-            levels.append(Level(name=name, rows=len(parts[name]), refusal=outcome))
+        if isinstance(outcome, InputError):
+            levels.append(Level(name=name, rows=len(parts[name]), refusal=for_pages(outcome)))
+            refusals.append(f"No report for {name or 'rows with no level'}. {outcome}")
             continue
         place = places[name]
         levels.append(Level(name=name, rows=len(parts[name]), folder=place))
         analysed[place] = outcome
-    refusals = [
-        f"No report for {level.name or 'rows with no level'}. {level.refusal}" for level in levels if level.refusal
-    ]
     results = {place: outcome.result for place, outcome in analysed.items()}
     predictions = {place: outcome.predictions for place, outcome in analysed.items()}
     frames = {name: own for name in parts if (own := predictions.get(places[name])) is not None}
@@ -125,12 +124,12 @@ def _for_every_level(table: Table, settings: Settings) -> Settings:
     return settings.model_copy(update=as_settings(screen(table, settings).response))
 
 
-def _attempt(table: Table, settings: Settings, supplied: Supplied, occasion: Occasion) -> Outcome | str:
+def _attempt(table: Table, settings: Settings, supplied: Supplied, occasion: Occasion) -> Outcome | InputError:
     """One level's outcome, or why it has none."""
     try:
         return analyse(table, settings, supplied, occasion)
     except InputError as error:
-        return str(error)
+        return InputError(*error.args)
 
 
 def _named(table: Table, column: Column, level: str | None) -> Table:

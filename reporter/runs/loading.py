@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from reporter.errors import InputError, ReporterError
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import SCHEMA_VERSION, Result
+from reporter.runs.failure import for_pages
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.folder.publishing import OVERVIEW, RESULT
 from reporter.version import __version__
@@ -95,7 +96,13 @@ def load_edition(folder: Path) -> Edition:
         return Edition({"": load_result(folder)}, stored=True)
     breakdown = _load(folder / OVERVIEW, Breakdown.model_validate)
     places = [level.folder for level in breakdown.levels if level.folder]
-    return Edition({place: load_result(folder / place) for place in places}, breakdown=breakdown, stored=True)
+    results = {place: load_whole(folder / place) for place in places}
+    if not all(result.withheld for result in results.values()):
+        # Release 0.1.0 stored its errors whole.
+        said = for_pages(InputError())
+        levels = tuple(own.model_copy(update={"refusal": own.refusal and said}) for own in breakdown.levels)
+        breakdown = breakdown.model_copy(update={"levels": levels})
+    return Edition({place: forwardable(own) for place, own in results.items()}, breakdown=breakdown, stored=True)
 
 
 def schema() -> str:

@@ -19,9 +19,9 @@ from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.history import earlier_runs
 from reporter.runs.folder.links import RUNS_LISTED
+from reporter.runs.folder.publishing import DOCUMENTS
 from reporter.runs.loading import load_edition
 from reporter.settings import Settings
-from reporter.study.disclosure.messages import without_cells
 
 _LEVELS_LISTED = 4
 
@@ -103,9 +103,7 @@ def _listed(folder: Path, error: str | None, settings: Settings, home: Path) -> 
     try:
         edition = load_edition(folder)
     except InputError:
-        return Listed(
-            settings.title or label("text.title", response=settings.response), error and without_cells(error, ())
-        )
+        return Listed(settings.title or label("text.title", response=settings.response), error)
     result, breakdown = next(iter(edition.results.values())), edition.breakdown
     stem = "index" if breakdown else "report"
     runs = earlier_runs(folder)[::-1]
@@ -117,22 +115,26 @@ def _listed(folder: Path, error: str | None, settings: Settings, home: Path) -> 
         lines = [_finding(result), *render_text("words/changes.md.j2", result, "on_summary").splitlines()]
     return Listed(
         title=title,
-        error=error and without_cells(error, [column.name for column in result.data.columns]),
+        error=error,
         result=result,
         source=_source(result, breakdown),
         breakdown=breakdown,
         lines=lines,
         documents=_links(folder, stem, home),
-        earlier=[(run.created, link) for path, run in runs[:RUNS_LISTED] for _, link in _links(path, stem, home)[:1]],
+        earlier=[
+            (run.created, link)
+            for path, run in runs[:RUNS_LISTED]
+            for _, link in _links(path, stem, home, DOCUMENTS)[:1]
+        ],
         earlier_count=len(runs),
     )
 
 
-def _links(folder: Path, stem: str, home: Path) -> list[tuple[str, str]]:
+def _links(folder: Path, stem: str, home: Path, only: Sequence[str] = ()) -> list[tuple[str, str]]:
     links = []
     for suffix, text in labels("pages.documents").items():
         # On Windows no relative path leads to another drive.
         with suppress(ValueError):
-            if (path := folder / f"{stem}.{suffix}").is_file():
+            if (path := folder / f"{stem}.{suffix}").is_file() and suffix in (only or [suffix]):
                 links.append((text, Path(os.path.relpath(path, home)).as_posix()))
     return links

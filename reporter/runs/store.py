@@ -137,7 +137,7 @@ def issue(
     warnings = list(edition.warnings)
     if edition.breakdown:
         data = next(iter(edition.results.values())).data
-        edition = replace(edition, breakdown=without_small_levels(edition.breakdown, data))
+        edition = replace(edition, breakdown=without_small_levels(edition.breakdown, data.min_count))
     stored = edition.results if edition.stored else ()
     with _RENDERING, writing(folder), tasks.local(), blaming_alteration(folder, stored):
         staged = staging(folder)

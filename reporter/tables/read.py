@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.results.data import Source
 from reporter.settings import Reading
 from reporter.tables import limits
@@ -122,7 +122,7 @@ def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable
     else:
         raw, sha256 = _read_file(data, settings)
     if not len(raw):
-        raise InputError("it holds no rows of data.")
+        raise InputError(Public("it holds no rows of data."))
     if any(len(column.values) != len(raw) for column in raw.columns):
         raise InputError("its columns differ in length.")
     limits.check_shape(len(raw), len(raw.columns))

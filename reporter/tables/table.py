@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import JsonValue
 
-from reporter.errors import InputError, suggestion
+from reporter.errors import InputError, Public, suggestion
 from reporter.results.base import ColumnKind, Note
 from reporter.results.data import Source
 
@@ -106,7 +106,7 @@ class Table:
         if (match := find_name(name, self._by_name)) is not None:
             return self._by_name[match]
         hint = suggestion(name, (column.name for column in self.columns))
-        raise InputError(f"{option}: {self.source.name} has no column {name!r}.{hint}")
+        raise InputError(Public(f"{option}: {self.source.name} has no column {name!r}."), hint)
 
     def take(self, rows: np.ndarray) -> "Table":
         return replace(

@@ -67,3 +67,12 @@ def test_a_project_refreshes_and_keeps_its_history():
     changes = reporter.load("reports/orders-late").changes
     assert changes.same_data
     assert len(changes.trend) == 3
+
+
+def test_a_loaded_result_shows_no_more_than_its_documents():
+    analysis = reporter.load("reports/orders-late")
+    saved = reporter.load(analysis.save("copy").folder)
+    assert analysis.result.overview.preview and "preview" not in analysis.tables
+    assert {key: table.to_csv() for key, table in analysis.tables.items()} == {
+        key: table.to_csv() for key, table in saved.tables.items()
+    }

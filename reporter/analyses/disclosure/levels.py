@@ -1,81 +1,142 @@
-"""Taking named levels, and every figure about one of them, out of all parts of a result."""
+"""Taking named levels, and every figure about one of them, out of all parts of a result, by their fields' types."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Mapping, Set
+from functools import cache, singledispatch
+from typing import Any, TypeVar, get_args, get_type_hints
 
-from reporter.results.base import Part
+from reporter.results.associations import Modification
+from reporter.results.base import Holds, Note, Part
+from reporter.results.changes import ColumnProfile, LevelChange
+from reporter.results.linear import LinearResult, TermEffect
+from reporter.results.trees import Condition
 from reporter.study.encodings.filling import OTHER_LEVEL
 
 P = TypeVar("P", bound=Part)
-
-# Parts say which variable they are about under one of these keys, and so do the parts inside them.
-_SUBJECTS = ("variable", "name", "column")
-_LISTS = ("levels", "other_levels", "landmarks")
-_TERMS = ("aliased", "separated")
+Hidden = Mapping[str, Set[str]]
 
 
-def without_levels(result: P, hidden: Mapping[str, set[str]]) -> P:
-    """`hidden` has the levels by variable. An entry that is about one goes, and a mention of one reads "(other)"."""
-    if not hidden:
-        return result
-    return type(result).model_validate(_Eraser(hidden).clean(result.model_dump(), set()))
+class _Withheld(Exception):
+    """Leaves a part that describes a hidden level, up to the nearest list or optional field that can do without it."""
 
 
-def _named(value: Any, levels: set[str]) -> bool:
+def without_levels(part: P, hidden: Hidden) -> P:
+    """`hidden` has the levels by column or variable. results/base.py says what becomes of each kind of field."""
+    return _erased(part, hidden, frozenset()) if hidden else part
+
+
+@cache
+def marks(kind: type[Part]) -> dict[str, Holds | None]:
+    """What each field holds, where its type says."""
+
+    def mark(hint: Any) -> Holds | None:
+        return hint if isinstance(hint, Holds) else next(filter(None, map(mark, get_args(hint))), None)
+
+    hints = get_type_hints(kind, include_extras=True)
+    return {name: mark(hints[name]) for name in kind.model_fields}
+
+
+def _erased(part: P, hidden: Hidden, levels: Set[str]) -> P:
+    fields = marks(type(part))
+    subjects = [name for field, own in fields.items() if own is Holds.SUBJECT for name in _each(getattr(part, field))]
+    if subjects:
+        levels = {level for name in subjects for level in hidden.get(name, ())}
+    if isinstance(part, Note) and _mentions(part.values, levels):
+        raise _Withheld
+    update = {}
+    for field, own in fields.items():
+        value = getattr(part, field)
+        if own is Holds.LEVEL and isinstance(value, str) and value in levels:
+            raise _Withheld
+        if own is Holds.LEVEL and isinstance(value, tuple):
+            update[field] = tuple(level for level in value if level not in levels)
+        elif own is Holds.MENTION:
+            shown = tuple(OTHER_LEVEL if level in levels else level for level in _each(value))
+            update[field] = shown if isinstance(value, tuple) else next(iter(shown), None)
+        elif own is None:
+            update[field] = _field(part, field, hidden, levels)
+    return _mended(part, part.model_copy(update=update), hidden)
+
+
+def _each(value: Any) -> tuple[str, ...]:
+    return () if value is None else (value,) if isinstance(value, str) else value
+
+
+def _mentions(value: Any, levels: Set[str]) -> bool:
+    """A note's values have no types, so any of them that equals a hidden level counts as it."""
+    if isinstance(value, dict | list | tuple):
+        return any(_mentions(own, levels) for own in (value.values() if isinstance(value, dict) else value))
     return isinstance(value, str) and value in levels
 
 
-def _listed(part: dict[str, Any], key: str) -> Sequence[Any]:
-    """The same key may hold a count in another kind of part."""
-    return part[key] if isinstance(part.get(key), tuple | list) else ()
+def _field(part: Part, field: str, hidden: Hidden, levels: Set[str]) -> Any:
+    hint = type(part).model_fields[field].annotation
+    try:
+        shrinks = any(... in get_args(own) for own in (hint, *get_args(hint)))
+        return _inside(getattr(part, field), hidden, levels, shrinks)
+    except _Withheld:
+        if type(None) not in get_args(hint):
+            raise
+        return None
 
 
-class _Eraser:
-    def __init__(self, hidden: Mapping[str, set[str]]) -> None:
-        self.hidden = hidden
-        self.terms = {variable + level for variable, levels in hidden.items() for level in levels}
-
-    def clean(self, value: Any, levels: set[str]) -> Any:
-        if isinstance(value, dict):
-            return self._part(value, self._about(value, levels))
-        if isinstance(value, tuple | list) and value and isinstance(value[0], dict | tuple | list):
-            kept = [self.clean(item, levels) for item in value if not self._describes(item, levels)]
-            return type(value)(kept)
+def _inside(value: Any, hidden: Hidden, levels: Set[str], shrinks: bool = False) -> Any:
+    if isinstance(value, Part):
+        return _erased(value, hidden, levels)
+    if isinstance(value, dict):
+        return {key: _inside(own, hidden, levels) for key, own in value.items()}
+    if not isinstance(value, tuple | list):
         return value
+    kept = []
+    for item in value:
+        try:
+            kept.append(_inside(item, hidden, levels))
+        except _Withheld:
+            if not shrinks:
+                raise
+    return type(value)(kept)
 
-    def _about(self, part: dict[str, Any], inherited: set[str]) -> set[str]:
-        names = [*(part.get(key) for key in _SUBJECTS), *_listed(part, "columns")[:1]]
-        name = next((name for name in names if isinstance(name, str)), None)
-        return inherited if name is None else self.hidden.get(name, set())
 
-    def _describes(self, item: Any, inherited: set[str]) -> bool:
-        """A coefficient, a contrast or a check of a hidden level, or a comparison that has one as a side."""
-        if not isinstance(item, dict) or not (levels := self._about(item, inherited)):
-            return False
-        inner = [item, item.get("values"), *_listed(item, "groups")]
-        return any(isinstance(part, dict) and _named(part.get("level"), levels) for part in inner)
+@singledispatch
+def _mended(before: Part, after: Any, hidden: Hidden) -> Any:
+    """Keeps a part's fields in step, where one depends on the levels in another."""
+    return after
 
-    def _part(self, part: dict[str, Any], levels: set[str]) -> dict[str, Any]:
-        part = {key: self.clean(value, levels) for key, value in part.items()}
-        for key in _TERMS:
-            if terms := _listed(part, key):
-                part[key] = [term for term in terms if not _named(term, self.terms)]
-        if not levels:
-            return part
-        if _named(part.get("reference"), levels):
-            part["reference"] = OTHER_LEVEL
-            if "contrasts" in part:
-                part |= {"contrasts": (), "reference_rows": None}
-        if "all_levels" in part:
-            pairs = [pair for pair in zip(part["levels"], part["counts"], strict=False) if pair[0] not in levels]
-            if len(pairs) < len(part["levels"]):
-                part |= {"levels": [p[0] for p in pairs], "counts": [p[1] for p in pairs], "all_levels": False}
-            return part
-        # Elsewhere levels are referred to by position, so they must keep their places.
-        is_set = "other_levels" in part or "role" in part or ("change" in part and "count" in part)
-        for key in _LISTS:
-            if named := _listed(part, key):
-                rest = [level for level in named if not _named(level, levels)]
-                in_place = [OTHER_LEVEL if _named(level, levels) else level for level in named]
-                part[key] = (rest or [OTHER_LEVEL] * ("role" not in part)) if is_set else in_place
-        return part
+
+@_mended.register
+def _(before: ColumnProfile, after: ColumnProfile, hidden: Hidden) -> Part:
+    kept = set(after.levels)
+    if len(kept) == len(before.levels):
+        return after
+    counts = tuple(count for level, count in zip(before.levels, before.counts, strict=True) if level in kept)
+    return after.model_copy(update={"counts": counts, "all_levels": False})
+
+
+@_mended.register
+def _(before: TermEffect, after: TermEffect, hidden: Hidden) -> Part:
+    measured_from_it = after.reference != before.reference
+    return after.model_copy(update={"contrasts": (), "reference_rows": None}) if measured_from_it else after
+
+
+@_mended.register
+def _(before: LinearResult, after: LinearResult, hidden: Hidden) -> Part:
+    gone = {own.term for own in before.coefficients} - {own.term for own in after.coefficients}
+    lists = {"aliased": after.aliased, "separated": after.separated}
+    return after.model_copy(update={name: tuple(t for t in terms if t not in gone) for name, terms in lists.items()})
+
+
+@_mended.register
+def _(before: Condition, after: Condition, hidden: Hidden) -> Part:
+    emptied = (field for field in ("levels", "other_levels") if getattr(before, field) and not getattr(after, field))
+    return after.model_copy(update=dict.fromkeys(emptied, (OTHER_LEVEL,)))
+
+
+@_mended.register
+def _(before: LevelChange, after: LevelChange, hidden: Hidden) -> Part:
+    return after.model_copy(update={"levels": (OTHER_LEVEL,)}) if before.levels and not after.levels else after
+
+
+@_mended.register
+def _(before: Modification, after: Modification, hidden: Hidden) -> Part:
+    if after != before:
+        raise _Withheld
+    return after

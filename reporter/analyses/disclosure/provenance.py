@@ -9,9 +9,9 @@ from typing import Any
 from reporter.results.base import Note
 from reporter.results.result import Provenance
 from reporter.settings import command
-from reporter.study.disclosure.messages import location
 from reporter.study.roles import is_private
 from reporter.study.roles.people import names_people
+from reporter.tables.sources.source import location
 from reporter.tables.table import Table, find_name
 
 _SOURCES = ("data", "predict")

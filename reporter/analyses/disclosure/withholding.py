@@ -9,7 +9,7 @@ from reporter.results.linear import LinearResult, PenalisedResult
 from reporter.results.model import ModelResult
 from reporter.results.result import Result
 from reporter.results.trees import CubistResult, TreeNode, TreeResult
-from reporter.study.disclosure.messages import without_cells
+from reporter.study.disclosure.messages import without_numbers
 from reporter.study.disclosure.pooling import follows_r
 from reporter.study.disclosure.rounding import blurred, outward
 from reporter.study.encodings.filling import OTHER_LEVEL
@@ -87,10 +87,9 @@ def _without_thin_terms(model: ModelResult, trained: dict[str, set[str]], min_co
 
 def without_small_leaves(result: Result, min_count: int) -> Result:
     """No node or rule of too few rows is described, and no library's message quotes a cell. The fits do not change."""
-    names = {column.name for column in result.data.columns}
 
     def safe(model: ModelResult) -> ModelResult:
-        update: dict[str, object] = {"detail": model.detail and without_cells(model.detail, names)}
+        update: dict[str, object] = {"detail": model.detail and without_numbers(model.detail)}
         if isinstance(model, TreeResult) and model.nodes:
             update["nodes"] = _cut_back(model.nodes, min_count)
         elif isinstance(model, CubistResult):

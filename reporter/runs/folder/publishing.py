@@ -11,7 +11,7 @@ from datetime import date
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from reporter.errors import InputError, ReporterError
+from reporter.errors import InputError, Public, ReporterError
 from reporter.parallel import progress
 from reporter.runs.folder import history, links
 from reporter.runs.folder.manifest import Manifest, read_manifest, sha256
@@ -22,6 +22,8 @@ PREDICTIONS = "predictions.csv"
 OVERVIEW = "overview.json"
 MODEL = "model"
 MODEL_FILE = f"{MODEL}/model.zip"
+# The formats that are for forwarding. All other files hold unrounded figures, or rows.
+DOCUMENTS = ("html", "pdf", "docx", "pptx")
 # Files that are finished when written. All others belong to the Quarto project, which is there to be edited.
 FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "model.zip", "index.html", "index.pdf"} | {
     f"report.{suffix}" for suffix in ("html", "pdf", "docx", "pptx", "xlsx")
@@ -79,11 +81,14 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def unwritable(folder: Path, error: OSError) -> ReporterError:
+    start = Public(f"Cannot write to {folder}: ", f"Cannot write to {folder.name}: ")
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return ReporterError(f"Cannot write to {folder}: {error.strerror}. Free some space and run this again.")
+        return ReporterError(start, Public(f"{error.strerror}. Free some space and run this again."))
     return InputError(
-        f"Cannot write to {folder}: {error.strerror or error}. Check that it is a folder that you may write to and "
-        "that none of its files is open, or choose another with --out."
+        start,
+        Public(f"{error.strerror or error}. ", f"{error.strerror or 'it was refused'}. "),
+        "Check that it is a folder that you may write to and that none of its files is open, or choose another with "
+        "--out.",
     )
 
 

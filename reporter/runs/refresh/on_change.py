@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from reporter.errors import InputError, ReporterError
+from reporter.errors import InputError, Public, ReporterError
 from reporter.runs.folder.manifest import Manifest, digest, read_manifest
 from reporter.runs.folder.publishing import RESULT, writing
 from reporter.runs.folder.switch import PRIVATE
@@ -75,6 +75,6 @@ def _run(arguments: tuple[str, ...], folder: Path, action: str) -> None:
         fault = f"could not be started ({error.strerror})"
     if fault:
         raise ReporterError(
-            f"The report in {folder} is up to date, but on_change ({arguments[0]}) {fault}. "
-            "The next refresh will run it again."
+            Public(f"The report in {folder} is up to date, but on_change ({arguments[0]})", "The on_change command"),
+            Public(f" {fault}. The next refresh will run it again."),
         )

@@ -25,6 +25,7 @@ class Report:
     """`name` is the folder as the configuration has it. `material` is None unless it was rebuilt and compared.
 
     `changes` then says what changed, and `suspect` whether the new data looks like a broken export.
+    `public_error` is what the index may say of `error`.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Report:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     exit_code: int = 0
+    public_error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,8 @@ class Refreshed:
             asdict(report) | {"created": (read_manifest(report.folder) or Manifest()).created or None}
             for report in self.reports
         ]
+        for report in reports:
+            del report["public_error"]
         return json.dumps({"ok": not self.exit_code, **asdict(self), "reports": reports}, default=str, indent=1)
 
 
@@ -70,7 +74,7 @@ def refresh(path: Path, overrides: Mapping[str, Any], check: bool = False, force
         reports = tuple(call() for call in calls)
     if check:
         return Refreshed(reports)
-    errors = {Path(report.name): report.error for report in reports}
+    errors = {Path(report.name): report.public_error for report in reports}
     try:
         index = None if config.index is False else update_index(path, config, errors)
         link_back(errors, index)
@@ -99,7 +103,8 @@ def _attempt(settings: Settings, check: bool, force: bool, as_one_task: bool) ->
                 report = _update(settings, earlier, now, force, as_one_task)
         on_change.run_pending(settings, report.folder)
     except Exception as error:
-        return replace(report, status="failed", error=failure.describe(error), exit_code=failure.exit_code(error))
+        report = replace(report, status="failed", error=failure.describe(error), exit_code=failure.exit_code(error))
+        return replace(report, public_error=failure.for_pages(error))
     return report
 
 

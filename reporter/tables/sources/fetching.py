@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.tables import limits
 from reporter.tables.sources.source import is_database, is_pattern, local_path, local_paths, naming
 
@@ -21,9 +21,9 @@ def _opened(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as file:
             yield file
     except FileNotFoundError as error:
-        raise InputError("there is no such file.") from error
+        raise InputError(Public("there is no such file.")) from error
     except OSError as error:
-        raise InputError(f"{(error.strerror or 'it cannot be opened').lower()}.") from error
+        raise InputError(Public(f"{(error.strerror or 'it cannot be opened').lower()}.")) from error
 
 
 def fetch(data: str, timeout: float) -> tuple[bytes, str | None]:
@@ -40,7 +40,7 @@ def fetch(data: str, timeout: float) -> tuple[bytes, str | None]:
 
 def matching_files(pattern: str) -> list[Path]:
     if not (paths := local_paths(pattern)):
-        raise InputError("no file matches it.")
+        raise InputError(Public("no file matches it."))
     limits.check_bytes(sum(path.stat().st_size for path in paths), "together, its files are")
     return paths
 

@@ -9,11 +9,11 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 
 if TYPE_CHECKING:
     from reporter.settings import Reading
@@ -74,6 +74,14 @@ def display(data: str) -> str:
         return match[0] if plain else match[0].removesuffix(match[2]) + _masked(match[2])
 
     return scheme + credentials + address.partition("#")[0] + _PARAMETER.sub(hide, mark + query)
+
+
+def location(data: str) -> str:
+    """The location as it may be stored: a file's name, or a URL's scheme and last part."""
+    if not (url := re.match(_SCHEME.pattern + "([^?#]*)", data)):
+        return PureWindowsPath(data).name or "."
+    path = url[2].rpartition("@")[2].partition("/")[2]
+    return f"{url[1]}://{'/' if url[1].startswith('sqlite') else '.../'}{PureWindowsPath(path).name}"
 
 
 def expand(data: str) -> str:
@@ -169,4 +177,6 @@ def naming(data: str | None) -> Iterator[None]:
     except InputError as error:
         # A driver's own exception may quote the URL, so a remote source's error has no cause attached.
         cause = None if data and is_remote(data) else error.__cause__
-        raise InputError(f"Cannot read {display(data) if data else 'the data frame'}: {error}") from cause
+        shown = display(data) if data else "the data frame"
+        stored = f"Cannot read {location(shown)}{': ' if error.public else '.'}"
+        raise InputError(Public(f"Cannot read {shown}: ", stored), *error.args) from cause

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reporter.study.disclosure.messages import location, without_cells
+from reporter.tables.sources.source import location
 
 ROWS = 240
 NUMBERS = np.random.default_rng(0).integers(10**8, 10**9, 12).tolist()
@@ -74,23 +74,6 @@ def test_ordinary_columns_stay_predictors(study_of, name, values):
 @pytest.mark.parametrize("values", [[0] * 239 + [1], ["a"] * 238 + ["b", "c"]])
 def test_a_column_that_singles_out_a_row_or_two_is_left_out(study_of, values):
     assert reason(study_of, "v", values) == "too_rare"
-
-
-@pytest.mark.parametrize(
-    ("message", "stored"),
-    [
-        ("Too few rows: class 'Smith' of 'y' has 1.", "Too few rows: class '…' of 'y' has 1."),
-        ("'y' has 2 outside that range, such as -71.5.", "'y' has 2 outside that range, such as …."),
-        ("The response 'y' is constant (always 5120), so", "The response 'y' is constant (always …), so"),
-        ("Cannot read /srv/hr/pay.csv: there is no such file.", "Cannot read pay.csv: there is no such file."),
-        ("Cannot read /srv/hr/pay.csv: line 7 is Smith,5120", "Cannot read pay.csv."),
-        ("Cannot read postgresql://me:***@db.example/hr: near smith", "Cannot read postgresql://.../hr."),
-        ("Cannot write to /srv/hr/reports, sorry.", "Cannot write to reports, sorry."),
-        ("reporter failed unexpectedly (KeyError: Smith). Set it.", "reporter failed unexpectedly (KeyError)."),
-    ],
-)
-def test_stored_errors_quote_only_column_names(message, stored):
-    assert without_cells(message, {"y"}) == stored
 
 
 @pytest.mark.parametrize(
