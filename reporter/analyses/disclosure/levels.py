@@ -42,7 +42,7 @@ def _erased(part: P, hidden: Hidden, levels: Set[str]) -> P:
         levels = {level for name in subjects for level in hidden.get(name, ())}
     if isinstance(part, Note) and _mentions(part.values, levels):
         raise _Withheld
-    update = {}
+    update: dict[str, Any] = {}
     for field, own in fields.items():
         value = getattr(part, field)
         if own is Holds.LEVEL and isinstance(value, str) and value in levels:

@@ -131,7 +131,7 @@ def _among_rows(calculator: Calculator, values: Sequence[float]) -> tuple[float,
 
 def _entries(sample: Sample, used: Sequence[int], inputs: Sequence[CalculatorInput]) -> np.ndarray:
     """Rows as the form would take them. One with a gap, or a level that is not offered, is left out."""
-    x = sample.x[np.ix_(some_rows(len(sample), MOST_ROWS, 0), used)]
+    x = sample.x[np.ix_(some_rows(len(sample), MOST_ROWS, 0), np.array(used))]
     for k, (j, own) in enumerate(zip(used, inputs, strict=True)):
         if own.levels:
             codes = _codes(sample.variables[j], own, x[:, k])

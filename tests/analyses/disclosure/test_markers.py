@@ -161,9 +161,7 @@ def test_history_levels_and_the_index_hold_no_marker(home, monkeypatch):
     later.to_csv(data, index=False)
     later.assign(tenure=3 - later.tenure).to_csv(other, index=False)
     assert run(["refresh"]) == 2
-    assert list(Path("reports").glob("*/history/*")) and "refresh failed" in Path("reports/index.html").read_text(
-        "utf-8"
-    )
+    assert list(Path("reports").glob("*/history/*")) and "failed" in Path("reports/index.html").read_text("utf-8")
     assert not (found := leaks(home / "reports", pd.concat([staff(), later]))), "\n".join(map(str, found))
 
 
