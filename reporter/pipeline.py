@@ -18,6 +18,7 @@ from reporter.analyses.forecasting.examination import examine_series, of_predict
 from reporter.analyses.forecasting.request import read_future
 from reporter.analyses.forecasting.rolling import roll_origin
 from reporter.analyses.kinds.summary import summarise_kind
+from reporter.analyses.page.plan import with_page
 from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all, scored
 from reporter.analyses.performance.suspects import score_without_suspects
@@ -54,6 +55,10 @@ class Occasion:
     settings: Settings
     previous: Result | None = None
 
+    @property
+    def last_lead(self) -> str | None:
+        return self.previous.explanatory.lead if self.previous and self.previous.explanatory else None
+
 
 def analyse(
     table: Table, settings: Settings, supplied: Supplied = NOTHING_SUPPLIED, occasion: Occasion | None = None
@@ -71,7 +76,7 @@ def analyse(
 
     # Steps that mostly keep to one core run beside those that can use the others.
     described, outcomes = tasks.both(
-        lambda: (associate(study, settings), describe(study, settings), profile(table, study)),
+        lambda: (associate(study, settings, occasion.last_lead), describe(study, settings), profile(table, study)),
         lambda: suite.fit_all(entries, study.training, settings, study.sample),
     )
     associations, overview, table_profile = described
@@ -119,7 +124,7 @@ def analyse(
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study)
-    return applied._replace(result=with_changes(result, occasion.previous, table))
+    return applied._replace(result=with_page(with_changes(result, occasion.previous, table), occasion.last_lead))
 
 
 def _provenance(settings: Settings) -> Provenance:

@@ -74,10 +74,7 @@ def show(built: "Built") -> None:
         blocks += news.changes(built.result)
     elif built.breakdown:
         warn(news.suspicions(built.levels.values()))
-        blocks = [
-            " ".join([f"{name}:", *(render_text("words/headline.md.j2", result, m) for m in ("verdict", "leading"))])
-            for name, result in analysed(built.breakdown, built.levels)
-        ]
+        blocks = [f"{name}: {news.in_short(result)}" for name, result in analysed(built.breakdown, built.levels)]
     width = min(100, shutil.get_terminal_size().columns - 1) if sys.stdout.isatty() else sys.maxsize
     say("\n".join(textwrap.fill(line, width) for block in blocks for line in block.splitlines()) + "\n")
     paths = [path for path in built.paths if path.suffix == ".qmd" or is_finished(path.name)]

@@ -1,8 +1,10 @@
 """What differs between groups of rows, by how much, and how surely."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from reporter.results.base import Interval, Number, Part
+from pydantic import model_validator
+
+from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
 from reporter.results.cells import Cells
 from reporter.results.drivers import Direction, Shape
 
@@ -11,25 +13,38 @@ Measure = Literal["mean", "share", "upper_share", "detected", "trials", "rate", 
 RatioOf = Literal["odds", "rates", "means", "hazards"]
 # The like-for-like gap against the observed one.
 Gap = Literal["same", "smaller", "larger", "gone", "reversed"]
+Form = Literal["levels", "ordered", "bands", "flag", "months", "dates", "location"]
+Evidence = Literal["clear", "possible", "none"]
+# What the two tests, alone and like for like, say together. docs/methods/findings.md has the table.
+Holding = Literal[
+    "alone", "all", "most", "part", "some", "entangled", "unsure", "explained", "shadowed", "reversed", "hidden",
+    "negligible", "unclear", "companion", "derived", "between_units", "trending",
+]  # fmt: skip
 
 
 class Group(Part):
     """The rows at `level`, or else those with start <= x < stop, where None is an open end.
 
-    `value` is set when the band holds one value only, and `label` when that value is a month's number.
-    `total` is the sum of frequency weights. `median` is given for a skewed response or a duration, and `event_free` is
-    the share without the event at the `milestone`. `adjusted` is what `observed` would be if the group were like all
-    rows in the other columns.
+    `value` is set when the band holds one value only, and `label` when that value is a month's number. `last` is
+    `stop` less 1, in a column of whole numbers.
+    A group with a `side` is instead the rows below, at or above what is usual for their unit or time.
+    `total` is the sum of frequency weights, and `lower` and `upper` are the limits of `observed`. `median` is given for
+    a duration, and `event_free` is the share without the event at the `milestone`. `adjusted` is what `observed` would
+    be if the group were like all rows in the other columns.
     """
 
-    level: str | None = None
+    level: Level | None = None
     start: Number = None
     stop: Number = None
     value: Number = None
+    last: Number = None
     label: str | None = None
+    side: Literal["below", "usual", "above"] | None = None
     rows: int
     total: Number = None
     observed: Number
+    lower: Number = None
+    upper: Number = None
     median: Number = None
     event_free: Number = None
     adjusted: Interval | None = None
@@ -43,25 +58,69 @@ class Slope(Part):
     adjusted: Interval
 
 
+class Within(Part):
+    """The comparison that was tested, where the raw one would mislead: within each `unit`, or else against the trend.
+
+    `groups` are A and B, and `profile` all the groups, with the differences between units or times taken out.
+    """
+
+    unit: str | None
+    groups: tuple[Group, Group]
+    profile: tuple[Group, ...]
+
+
+class Modification(Part):
+    """The groups of `name` within those of `modifier`: `cells[i][j]` is `groups[j]` in `within[i]`, None if too small.
+
+    The observed gap between the first and last of `groups` is at its lowest and highest in the two rows `extremes`.
+    `decisive` says that it changes sign between them, or all but goes.
+    """
+
+    name: Subject
+    modifier: str
+    p_value: float
+    groups: tuple[Group, ...]
+    within: tuple[Group, ...]
+    cells: tuple[tuple[Group | None, ...], ...]
+    extremes: tuple[int, int]
+    decisive: bool = False
+
+
+class ClassGap(Part):
+    """Another class of the response, whose share in groups A and B differs the other way."""
+
+    response_class: LevelMention
+    shares: tuple[float, float]
+
+
 class Association(Part):
     """Two groups, A and B, by `name`: a column, a calendar part of `column`, or "location" for coordinates.
 
-    `difference` is B less A and `ratio` B over A, like for like; `relative` is the difference as a share of A,
-    and `told` says which of the three reads best.
-    `unadjusted` is the observed gap, which `gap` holds the difference against. `explained_by` accounts for most of
-    their distance, and is also `reversed_by` if it turns the gap round. `mediators` are allowed for, yet may be results
-    of this column. `profile` has every group, or the highest and lowest of `levels` in all.
+    `evidence` is the verdict, from the tests alone (`p_alone`) and like for like (`p_value`), and `holds` says how the
+    two compare. `share` is that of the response's variation which the column accounts for alone.
 
-    The columns in `together` move so closely with this one that it speaks for them; a column that is spoken for names
-    its speaker in `through`. `nested` says that one is a function of the other. `shared` marks the lead of columns that
-    clearly matter together, though none does alone. `disputed` says that the flexible models go the other way.
-    `units` counts the independent units where they are not the rows, and `unit_columns` identify them.
+    `difference` is B less A and `ratio` B over A, like for like; `relative` is the difference as a share of A,
+    and `told` says which of the three reads best. `unadjusted` is the observed gap, which `gap` holds the difference
+    against. `explained_by` accounts for most of their distance, and is also `reversed_by` if it turns the gap round;
+    `strata` then has the groups within that column. `mediators` are allowed for, yet may be results of this column.
+    `profile` has every group, or the highest and lowest of `levels` in all.
+
+    A number that is straight has a `slope`. One that is straight in logs has an `elasticity`, like for like, and an
+    `observed_elasticity` if that is the better way to tell it. `growth` is a time's share a year. Of classes in no
+    order, `by_class` has a number's own mean in each.
+
+    `companions` re-express this column, and each names it in `through`; `nested` says that one is a function of the
+    other. `together` adds any column that it cannot be told from, in which case it is `shared`. `units` counts the
+    independent units where they are not the rows, and `unit_columns` identify them. `disputed` is set only in results
+    of release 0.2.
     """
 
-    name: str
+    name: Subject
     column: str
-    form: Literal["levels", "ordered", "bands", "flag", "months", "dates", "location"]
+    form: Form
     clear: bool
+    evidence: Evidence = "none"
+    holds: Holding = "unclear"
     groups: tuple[Group, Group]
     difference: Interval | None = None
     ratio: Interval | None = None
@@ -73,12 +132,22 @@ class Association(Part):
     explained_by: str | None = None
     mediators: tuple[str, ...] = ()
     p_value: Number = None
+    p_alone: Number = None
+    share: Number = None
     direction: Direction = "mixed"
     shape: Shape = "levels"
     slope: Slope | None = None
+    elasticity: Interval | None = None
+    observed_elasticity: Interval | None = None
+    growth: Interval | None = None
     response_class: str | None = None
+    opposite: ClassGap | None = None
+    by_class: tuple[Group, ...] = ()
     profile: tuple[Group, ...] = ()
     levels: int = 2
+    within: Within | None = None
+    strata: Modification | None = None
+    companions: tuple[str, ...] = ()
     together: tuple[str, ...] = ()
     through: str | None = None
     nested: bool = False
@@ -87,45 +156,61 @@ class Association(Part):
     units: int | None = None
     unit_columns: tuple[str, ...] = ()
 
-
-class Modification(Part):
-    """The gap by `name` depends on `modifier`. `cells[i][j]` is `groups[j]` within `within[i]`, or None if too small.
-
-    The observed gap between the first and last of `groups` is at its lowest and highest in the two rows `extremes`.
-    """
-
-    name: str
-    modifier: str
-    p_value: float
-    groups: tuple[Group, ...]
-    within: tuple[Group, ...]
-    cells: tuple[tuple[Group | None, ...], ...]
-    extremes: tuple[int, int]
+    @model_validator(mode="before")
+    @classmethod
+    def _with_verdicts(cls, stored: Any) -> Any:
+        """Release 0.2 stored the like-for-like test only."""
+        if not isinstance(stored, dict) or "evidence" in stored:
+            return stored
+        gap, clear = stored.get("gap", "same"), stored.get("clear")
+        if clear:
+            holds = "alone" if stored.get("disputed") else {"reversed": gap, "smaller": "part"}.get(gap, "some")
+        elif stored.get("through"):
+            holds = "companion"
+        else:
+            holds = "unsure" if stored.get("shared") else "explained" if gap == "gone" else "unclear"
+        return {"evidence": "clear" if clear else "none", "holds": holds} | stored
 
 
 class Balance(Part):
     """Another column in the two groups of the focus: its mean, or the share of rows at `level`."""
 
-    name: str
-    level: str | None = None
+    name: Subject
+    level: Level | None = None
     values: tuple[Number, Number]
 
 
 class Focus(Part):
-    """The one column that the report is about. `without_mediators` allows only for the other columns."""
+    """The one column that the report is about: `asked` for, or else a treatment.
+
+    `without_mediators` allows only for the columns that cannot be its results, and is the answer if it `is_mediated`:
+    the others were measured after it.
+    """
 
     name: str
+    asked: bool = True
     balance: tuple[Balance, ...] = ()
     without_mediators: Association | None = None
+    is_mediated: bool = False
+
+
+class Pile(Part):
+    """The `share` of rows at exactly the lowest or highest `value`."""
+
+    value: float
+    share: float
 
 
 class Overall(Part):
     """The regression behind the associations, on `rows` rows, with `tested` columns or sets of columns.
 
-    `lead` is told first, and `named` lists the findings in order. `unsettled` are worth telling though not clear, and
-    `explained_away` have a plain observed gap that is not clearly their own. `predictive` are drivers that add to
-    prediction without a clear association. `cut` is the lowest of the upper categories, and rates read best
-    `per` units. Without a regression `adjusted` is false; `alone` says that it had no other column to allow for.
+    `named` lists the findings in order, and `featured` the columns that page 1 tells in full, from the `lead` on.
+    `dominant` says that the lead far outweighs the next. `unsettled` are worth telling though not clear, and
+    `explained_away` have a clear observed gap that is not their own. `predictive` add to prediction without a clear
+    association. A gap within `margin` is negligible. `everyone` is the group of all rows, of which a `pile` lies at one
+    end of the range. `cut` is the lowest of the upper categories, and rates read best `per` units. `nouns` says what
+    one and several of a column's units are called. Without a regression `adjusted` is false; `alone` says that it had
+    no other column to allow for.
     """
 
     verdict: Literal["clear", "shared", "none"]
@@ -140,10 +225,17 @@ class Overall(Part):
     cut: str | None = None
     lead: str | None = None
     named: tuple[str, ...] = ()
+    featured: tuple[str, ...] | None = None
+    dominant: bool = False
+    everyone: Group | None = None
+    median: Number = None
+    margin: Number = None
+    pile: Pile | None = None
     unsettled: tuple[str, ...] = ()
     explained_away: tuple[str, ...] = ()
     predictive: tuple[str, ...] = ()
     unit_labels: tuple[str, ...] = ()
+    nouns: dict[str, tuple[str, str]] = {}
     interactions: tuple[Modification, ...] = ()
     focus: Focus | None = None
     map: Cells | None = None

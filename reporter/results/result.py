@@ -10,6 +10,7 @@ from reporter.results.base import Part, Task
 from reporter.results.calculator import Calculator
 from reporter.results.changes import Changes, Profile
 from reporter.results.comparison import Comparison
+from reporter.results.course import Course
 from reporter.results.data import Data, Question
 from reporter.results.drivers import Driver, Explanation
 from reporter.results.findings import Check, Finding
@@ -18,6 +19,7 @@ from reporter.results.kinds import KindSummary
 from reporter.results.linear import LinearFamilies
 from reporter.results.model import PlainResult
 from reporter.results.overview import Overview
+from reporter.results.page import Page
 from reporter.results.predictions import Gains, PredictionSummary
 from reporter.results.response import Response
 from reporter.results.segments import Segments
@@ -58,6 +60,7 @@ class Result(Part):
     drivers: tuple[Driver, ...]
     associations: tuple[Association, ...] = ()
     explanatory: Overall | None = None
+    course: Course | None = None
     segments: Segments | None = None
     explanation: Explanation | None = None
     kind_summary: KindSummary | None = None
@@ -71,6 +74,7 @@ class Result(Part):
     predictions: PredictionSummary | None = None
     profile: Profile | None = None
     changes: Changes | None = None
+    page: Page | None = None
     withheld: bool = True
     style: Style = Field(default_factory=Style)
     provenance: Provenance

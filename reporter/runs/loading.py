@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import ValidationError
 
+from reporter.analyses.page.plan import with_page
 from reporter.errors import InputError, ReporterError
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import SCHEMA_VERSION, Result
@@ -51,7 +52,7 @@ def forwardable(result: Result) -> Result:
         return result
     from reporter.runs.migration.disclosure import withhold_stored
 
-    return withhold_stored(result)
+    return with_page(withhold_stored(result))
 
 
 def load_whole(folder: Path | str) -> Result:
@@ -113,11 +114,12 @@ def schema() -> str:
 
 def _result(stored: Any) -> Result:
     if stored["schema_version"] != 1:
-        return Result.model_validate(stored)
+        result = Result.model_validate(stored)
+        return result if result.page else with_page(result)
     # The migration needs the numerical libraries, which rendering otherwise does without.
     from reporter.runs.migration.steps import migrate
 
-    return migrate(stored)
+    return with_page(migrate(stored))
 
 
 def _load(path: Path, interpret: Callable[[Any], Stored]) -> Stored:

@@ -20,3 +20,8 @@ def suspicions(results: Iterable[Result]) -> list[str]:
 def changes(result: Result) -> list[str]:
     """Page 1's lines on what changed since the last report."""
     return render_text("words/changes.md.j2", result, "on_summary").splitlines()
+
+
+def in_short(result: Result) -> str:
+    """Page 1's answer and its first fact."""
+    return " ".join(render_text("words/page.md.j2", result, "in_short").splitlines())

@@ -7,10 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from reporter.analyses.page.overview import compare_levels
 from reporter.errors import InputError
 from reporter.render.tables.breakdown import analysed
 from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
+from reporter.render.text.markup import sentence
 from reporter.render.text.names import Names
 from reporter.render.text.plain import render_text
 from reporter.render.write import write_page
@@ -21,6 +23,7 @@ from reporter.runs.folder.history import earlier_runs
 from reporter.runs.folder.links import RUNS_LISTED
 from reporter.runs.folder.publishing import DOCUMENTS
 from reporter.runs.loading import load_edition
+from reporter.runs.news import in_short
 from reporter.settings import Settings
 
 _LEVELS_LISTED = 4
@@ -50,7 +53,11 @@ def titled(result: Result, breakdown: Breakdown, place: str) -> Result:
 
 def _title(result: Result, scope: str) -> str:
     own = result.style.title
-    return f"{own} ({scope})" if own else f"What predicts {Names(result).label(result.response.name)}, {scope}?"
+    return f"{own} ({scope})" if own else f"{_subject(result)}, {scope}"
+
+
+def _subject(result: Result) -> str:
+    return sentence(Names(result).words(result.response.name))
 
 
 def _overview_title(result: Result, breakdown: Breakdown) -> str:
@@ -66,10 +73,6 @@ def _source(result: Result, breakdown: Breakdown | None) -> str:
     return re.sub(r" \((?:[^()]|\([^()]*\))*$", "", name)
 
 
-def _finding(result: Result) -> str:
-    return " ".join(render_text("words/headline.md.j2", result, "in_short").splitlines())
-
-
 def write_overview(
     breakdown: Breakdown, results: Mapping[str, Result], folder: Path, formats: Sequence[str]
 ) -> tuple[str, ...]:
@@ -78,7 +81,8 @@ def write_overview(
     context = {
         "breakdown": breakdown,
         "results": results,
-        "findings": {place: _finding(result) for place, result in results.items()},
+        "comparison": compare_levels(breakdown, results),
+        "findings": {place: in_short(result) for place, result in results.items()},
         "documents": [
             (label(f"pages.documents.{suffix}"), f"report.{suffix}") for suffix in formats if suffix != "qmd"
         ],
@@ -103,16 +107,16 @@ def _listed(folder: Path, error: str | None, settings: Settings, home: Path) -> 
     try:
         edition = load_edition(folder)
     except InputError:
-        return Listed(settings.title or label("text.title", response=settings.response), error)
+        return Listed(settings.title or settings.response or "", error)
     result, breakdown = next(iter(edition.results.values())), edition.breakdown
     stem = "index" if breakdown else "report"
     runs = earlier_runs(folder)[::-1]
     if breakdown:
         title = _overview_title(result, breakdown)
-        lines = [f"{name}: {_finding(own)}" for name, own in analysed(breakdown, edition.results)[:_LEVELS_LISTED]]
+        lines = [f"{name}: {in_short(own)}" for name, own in analysed(breakdown, edition.results)[:_LEVELS_LISTED]]
     else:
-        title = result.style.title or label("text.title", response=Names(result).label(result.response.name))
-        lines = [_finding(result), *render_text("words/changes.md.j2", result, "on_summary").splitlines()]
+        title = result.style.title or _subject(result)
+        lines = [in_short(result), *render_text("words/changes.md.j2", result, "on_summary").splitlines()]
     return Listed(
         title=title,
         error=error,

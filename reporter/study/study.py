@@ -44,6 +44,12 @@ class Study:
         vars(study)["training"] = Training(sample, plan.folds, plan.random)
         return study
 
+    def recoded(self, sample: Sample) -> "Study":
+        """The same rows, related as before, with the response or the predictors on another scale."""
+        study = replace(self, sample=sample, response=self.response.model_copy(update={"transform": None}))
+        vars(study).update(design=self.design, series=self.series)
+        return study
+
     @cached_property
     def test(self) -> Sample:
         """Empty when there are no test rows."""

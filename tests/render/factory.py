@@ -6,6 +6,7 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from reporter.analyses.page.plan import with_page
 from reporter.analyses.performance.verdicts import judge
 from reporter.models.registry import MODELS
 from reporter.results.comparison import Comparison, Standing
@@ -81,4 +82,4 @@ def result(task="regression", columns=None, **given):
         key: model.model_copy(update={"traits": MODELS[key].traits}) if key in MODELS else model
         for key, model in models.items()
     }
-    return judge(make(Result, task=task, **fields))
+    return with_page(judge(make(Result, task=task, **fields)))

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from reporter.analyses.associations.comparison import Compared
 from reporter.analyses.associations.observed import Observed
-from reporter.analyses.associations.subjects import Subject
+from reporter.analyses.associations.patterns import Pattern
+from reporter.analyses.associations.predictors import Predictor
 from reporter.results.associations import Balance
 
 _MOST_LISTED = 12
 
 
-def balance(focus: Compared, others: list[Subject], observed: Observed) -> list[Balance]:
+def balance(focus: Pattern, others: list[Predictor], observed: Observed) -> list[Balance]:
     """Each column's mean, or the share at the level where the groups differ most; from the least balanced column."""
-    sides = [focus.subject.partition.codes == at for at in focus.pair]
+    sides = [focus.rows(0), focus.rows(1)]
     weights = observed.study.sample.weights
     weights = np.ones(len(sides[0])) if weights is None else weights
     found = []

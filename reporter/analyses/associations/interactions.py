@@ -1,11 +1,13 @@
-"""Gaps that depend on another column, with the observed figure in each cell."""
+"""One column's groups within another's: effect modification, and the strata in which a gap turns round."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
-from reporter.analyses.associations.comparison import LEVEL, Compared
+from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.patterns import Pattern
 from reporter.models.inference.regression import Regression
 from reporter.results.associations import Modification
 from reporter.stats.bands import Partition
@@ -13,59 +15,78 @@ from reporter.stats.multiplicity import holm
 
 _MOST_COLUMNS = 4
 _MOST_TOLD = 2
-_MOST_GROUPS = 5
-_ROWS_FOR_THIRDS = 200
+_MOST_GROUPS = 6
+_ROWS_FOR_THIRDS = 45
 # The widest and narrowest gap must differ by this share of the larger, or the test only shows how many rows there are.
 _MATERIAL = 0.3
+# They change a finding's meaning if they differ by this share, with the cells large enough to show it.
+_DECISIVE, _DECISIVE_ERRORS = 0.75, 2.5
+_FEWEST_IN_CELL = 0.01
 
 
-def find_interactions(compared: list[Compared], fit: Regression, observed: Observed) -> list[Modification]:
-    """Among the leading columns, of which one in each pair must be clear by itself. Holm's method covers the pairs."""
-    # A column that the others all but determine was compared in a regression of its own, and is not in this one.
+def find_interactions(
+    leading: Sequence[Pattern], clear: int, fit: Regression, observed: Observed
+) -> list[Modification]:
+    """Among the `leading` columns, of which the first so many are `clear`. Holm's method covers the pairs."""
     fitted = {(key,) for key in (*fit.included, *fit.added)}
-    leading = [c for c in compared if tuple(c.subject.keys) in fitted and not c.subject.through and c.strength]
+    usable = [(at, p) for at, p in enumerate(leading) if p.predictor.keys in fitted and not p.predictor.is_listing]
     pairs = [
         (a, b)
-        for a, b in combinations(leading[:_MOST_COLUMNS], 2)
-        if (a.association.clear or b.association.clear) and a.subject.column != b.subject.column
+        for (at, a), (_, b) in combinations(usable[:_MOST_COLUMNS], 2)
+        if at < clear and a.predictor.column != b.predictor.column
     ]
-    p_values = np.array([fit.interaction(a.subject.keys[0], b.subject.keys[0]) for a, b in pairs], float)
+    p_values = np.array([fit.interaction(a.predictor.keys[0], b.predictor.keys[0]) for a, b in pairs], float)
     passed = holm(p_values, LEVEL)
-    found = (_cells(pairs[at][0], pairs[at][1], p_values[at], observed) for at in np.argsort(p_values) if passed[at])
-    return [modification for modification in found if modification][:_MOST_TOLD]
+    found = []
+    for at in np.argsort(p_values)[: passed.sum()]:
+        first, second = sorted(pairs[at], key=lambda pattern: (pattern.predictor.is_number, len(pattern.groups)))
+        cells = cross(first, second, p_values[at], observed)
+        if cells and np.ptp(gaps := list(gaps_in(cells).values())) > _MATERIAL * np.abs(gaps).max():
+            found.append(cells)
+    return found[:_MOST_TOLD]
 
 
-def _cells(first: Compared, second: Compared, p_value: float, observed: Observed) -> Modification | None:
-    if len(second.subject.partition) < len(first.subject.partition):
-        first, second = second, first
+def cross(first: Pattern, second: Pattern, p_value: float, observed: Observed) -> Modification | None:
+    """The observed figure in each cell. None unless two groups of the second column allow a gap in the first."""
     across, within = _coarse(first), _coarse(second)
     if min(len(across), len(within)) < 2:
         return None
+    rows = np.arange(len(across.codes))
+    fewest = max(first.predictor.fewest, min(_FEWEST_IN_CELL * len(rows), 20))
     cells = []
     for k in range(len(within)):
-        groups = observed.groups(Partition(np.where(within.codes == k, across.codes, -1), across.bounds), first.output)
-        cells.append([group if group.rows >= first.subject.fewest else None for group in groups])
-    gaps = {k: (b.observed or 0) - (a.observed or 0) for k, (a, *_, b) in enumerate(cells) if a and b}
-    order = sorted(gaps, key=gaps.__getitem__)
-    if len(order) < 2 or gaps[order[-1]] - gaps[order[0]] <= _MATERIAL * max(map(abs, gaps.values())):
-        return None
-    return Modification(
-        name=first.subject.name,
-        modifier=second.subject.name,
+        part = Partition(np.where(within.codes == k, across.codes, -1), across.bounds)
+        cells.append([g if g.rows >= fewest else None for g in observed.groups(part, first.output, rows)])
+    found = Modification(
+        name=first.predictor.name,
+        modifier=second.predictor.name,
         p_value=p_value,
         groups=observed.groups(across, first.output),
         within=observed.groups(within, first.output),
         cells=cells,
-        extremes=sorted((order[0], order[-1])),
+        extremes=(0, 0),
     )
+    gaps = gaps_in(found)
+    if len(gaps) < 2:
+        return None
+    low, high = min(gaps, key=gaps.__getitem__), max(gaps, key=gaps.__getitem__)
+    corners = [cells[k][end] for k in (low, high) for end in (0, -1)]
+    error = np.linalg.norm([((g.upper or 0) - (g.lower or 0)) / 4 for g in corners if g])
+    decisive = gaps[high] - gaps[low] > max(_DECISIVE * max(map(abs, gaps.values())), _DECISIVE_ERRORS * error)
+    return found.model_copy(update={"extremes": tuple(sorted((low, high))), "decisive": bool(decisive)})
 
 
-def _coarse(compared: Compared) -> Partition:
+def gaps_in(cells: Modification) -> dict[int, float]:
+    """The last group less the first, in each row of cells that has both."""
+    return {k: (b.observed or 0) - (a.observed or 0) for k, (a, *_, b) in enumerate(cells.cells) if a and b}
+
+
+def _coarse(pattern: Pattern) -> Partition:
     """Few enough groups for a table of cells: wide bands, or the pair at each end with the commonest between them."""
-    subject = compared.subject
-    if subject.is_ordered and not subject.levels:
-        return subject.divided(3 if len(subject.values) >= _ROWS_FOR_THIRDS else 2)
-    a, b = compared.pair
-    rest = [k for k in np.argsort(-subject.partition.counts, kind="stable").tolist() if k not in (a, b)]
+    predictor = pattern.predictor
+    if predictor.is_ordered and not predictor.levels:
+        return predictor.divided(3 if len(predictor.values) >= _ROWS_FOR_THIRDS else 2)
+    a, b = pattern.pair
+    rest = [k for k in np.argsort(-predictor.partition.counts, kind="stable").tolist() if k not in (a, b)]
     kept = [a, *sorted(rest[: _MOST_GROUPS - 2]), b]
-    return subject.partition.keeping(sorted(kept) if subject.is_ordered else kept)
+    return predictor.partition.keeping(sorted(kept) if predictor.is_ordered else kept)

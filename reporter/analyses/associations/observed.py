@@ -1,14 +1,16 @@
 """Observed figures: what a group-by on the table would give."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtrit
 
-from reporter.results.associations import Group, Measure, RatioOf
-from reporter.results.base import Interval
+from reporter.results.associations import Group, Measure, Pile, RatioOf
 from reporter.stats.bands import Partition
 from reporter.stats.clustered import Estimate, mean
-from reporter.stats.descriptive import skewness
+from reporter.stats.descriptive import skewness, weighted_quantile
+from reporter.stats.proportions import wilson
 from reporter.stats.rounding import round_step
 from reporter.stats.survival import kaplan_meier
 from reporter.study.disclosure.rounding import blurred
@@ -17,6 +19,12 @@ from reporter.study.study import Study
 _SKEWED = 2
 # A median of fewer rows says too much about one of them.
 _ROWS_FOR_MEDIAN = 10
+_WELL_BELOW = 0.75
+# Cohen's small effect, and a share of the overall figure.
+_NEGLIGIBLE_SD = 0.2
+_NEGLIGIBLE_SHARE = 0.15
+_PILE = 0.15
+_VALUES_FOR_PILE = 15
 _MEASURES: dict[str, tuple[Measure, RatioOf | None]] = {
     "quantity": ("mean", None),
     "count": ("mean", "rates"),
@@ -44,6 +52,7 @@ class Observed:
     classes: range | None = None
     skewed: bool = False
     per: float = 1
+    bounds: tuple[float, float] = (-np.inf, np.inf)
 
     @classmethod
     def of(cls, study: Study) -> "Observed":
@@ -71,7 +80,7 @@ class Observed:
         if study.response.exposure:
             return cls(study, "rate", ratio_of, (weights * y)[:, None], weights, per=study.response.exposure.per)
         skewed = bool(ratio_of is None and y.min() > 0 and skewness(y) > _SKEWED)
-        return cls(study, measure, ratio_of, (weights * y)[:, None], weights, skewed=skewed)
+        return cls(study, measure, ratio_of, (weights * y)[:, None], weights, skewed=skewed, bounds=sample.kind.range)
 
     @property
     def overall(self) -> np.ndarray:
@@ -82,12 +91,60 @@ class Observed:
         sums = np.column_stack([partition.sums(column) for column in self.totals.T])
         return sums / np.maximum(partition.sums(self.sizes), 1e-300)[:, None]
 
-    def groups(self, partition: Partition, output: int = 0) -> list[Group]:
+    def groups(self, partition: Partition, output: int = 0, clusters: np.ndarray | None = None) -> list[Group]:
+        """With `clusters`, which number the independent units, each figure gets its limits."""
         sample = self.study.sample
         counted = sample.weights if sample.weight_kind == "frequency" else None
         totals = partition.sums(counted) if counted is not None else [None] * len(partition)
-        figures = zip(partition.bounds, partition.counts, totals, self.means(partition)[:, output], strict=True)
-        return [Group(**bounds, rows=rows, total=total, observed=value) for bounds, rows, total, value in figures]
+        means = self.means(partition)[:, output]
+        limits = [{}] * len(partition) if clusters is None else self._limits(partition, means, output, clusters)
+        figures = zip(partition.bounds, partition.counts, totals, means, limits, strict=True)
+        return [Group(**bounds, rows=n, total=total, observed=y, **ends) for bounds, n, total, y, ends in figures]
+
+    def _limits(self, partition: Partition, means: np.ndarray, output: int, clusters: np.ndarray) -> list[dict]:
+        """From cluster-robust errors: Wilson's for a share, and on the log scale for what cannot be negative."""
+        inside = np.flatnonzero(partition.codes >= 0)
+        codes, sizes = partition.codes[inside], partition.sums(self.sizes)
+        pulls = (self.totals[inside, output] - means[codes] * self.sizes[inside]) / sizes[codes]
+        if clusters.max() + 1 < len(clusters):
+            cells, members = np.unique(clusters[inside].astype(np.int64) * len(partition) + codes, return_inverse=True)
+            codes, pulls = cells % len(partition), np.bincount(members, pulls)
+        units = np.bincount(codes, minlength=len(partition))
+        variances = np.bincount(codes, pulls**2, len(partition)) * units / np.maximum(units - 1, 1)
+        found: list[dict] = []
+        for figure, variance, count, size in zip(means, variances, units, sizes, strict=True):
+            quantile = float(stdtrit(max(count - 1, 1), 0.975))
+            reach = quantile * np.sqrt(variance)
+            if self.is_share:
+                worth = min(figure * (1 - figure) / variance, size) if variance > 1e-12 else count
+                if self.study.sample.weight_kind == "frequency":
+                    worth, quantile = size, float(stdtrit(max(size - 1, 1), 0.975))
+                ends = wilson(figure, worth, quantile)
+            elif figure > 0 and self.ratio_of not in (None, "odds"):
+                ends = figure * np.exp(-min(reach / figure, 20)), figure * np.exp(min(reach / figure, 20))
+            else:
+                ends = tuple(np.clip([figure - reach, figure + reach], *self.bounds))
+            found.append(dict(zip(("lower", "upper"), ends, strict=True)) if count > 2 else {})
+        return found
+
+    @property
+    def is_share(self) -> bool:
+        return self.measure in ("share", "upper_share", "detected", "trials")
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """Each row's own figure, for the first column of `totals`."""
+        return self.totals[:, 0] / np.maximum(self.sizes, 1e-300)
+
+    def margin(self, output: int = 0) -> float:
+        """The largest gap that is negligible: a fifth of a standard deviation, and little beside the overall figure."""
+        overall = float(self.overall[output])
+        if self.is_share:
+            return _NEGLIGIBLE_SHARE * min(overall, 1 - overall)
+        if self.measure != "mean":
+            return _NEGLIGIBLE_SHARE * overall
+        spread = _NEGLIGIBLE_SD * float(np.sqrt(np.average((self.values - overall) ** 2, weights=self.sizes)))
+        return min(spread, _NEGLIGIBLE_SHARE * overall) if self.values.min() >= 0 else spread
 
     @property
     def milestone(self) -> float | None:
@@ -99,24 +156,40 @@ class Observed:
             else None
         )
 
-    def typical(self, rows: np.ndarray) -> dict[str, float | None]:
-        """The further fields of a group: the median of a skewed response, or figures from a Kaplan-Meier curve."""
+    def survival(self, rows: np.ndarray) -> dict[str, float | None]:
+        """For a duration, the further fields of a group, from its Kaplan-Meier curve."""
         sample = self.study.sample
-        if rows.sum() < _ROWS_FOR_MEDIAN or not (self.skewed or self.milestone):
+        if not self.milestone or sample.censored is None:
             return {}
         weights = None if sample.weights is None else sample.weights[rows]
-        values = self.study.observed[rows]
-        if self.milestone and sample.censored is not None:
-            curve = kaplan_meier(values, ~sample.censored[rows], weights)
-            reached = curve.median is not None and np.isfinite(curve.median)
-            return {
-                "median": float(f"{curve.median:.3g}") if reached else None,
-                "event_free": float(curve.at(self.milestone)),
-            }
-        middle = (
-            np.median(values) if weights is None else np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
-        )
-        return {"median": float(blurred(middle, values, sample.min_count)[0])}
+        curve = kaplan_meier(self.study.observed[rows], ~sample.censored[rows], weights)
+        reached = rows.sum() >= _ROWS_FOR_MEDIAN and np.isfinite(curve.median)
+        return {
+            "median": float(f"{curve.median:.3g}") if reached else None,
+            "event_free": float(curve.at(self.milestone)),
+        }
+
+    @property
+    def median(self) -> float | None:
+        """Of a duration, or of a response so skewed that most rows lie well below its mean."""
+        sample = self.study.sample
+        if self.measure != "mean":
+            return self.survival(np.ones(len(sample), bool)).get("median")
+        middle = weighted_quantile(self.values, 0.5, sample.weights)
+        skewed = 0 < middle < _WELL_BELOW * self.overall[0] and self.values.min() >= 0
+        return float(blurred(middle, self.values, sample.min_count)[0]) if skewed else None
+
+    @property
+    def pile(self) -> Pile | None:
+        """Many rows at exactly zero or at the highest value, far more than at the values beside it."""
+        values, counts = np.unique(self.values, return_counts=True)
+        if self.measure != "mean" or len(values) < _VALUES_FOR_PILE:
+            return None
+        for at, beside in ((-1, counts[-6:-1]), (0, counts[1:6])):
+            share = np.average(self.values == values[at], weights=self.sizes)
+            if share >= _PILE and counts[at] >= max(2 * beside.max(), _ROWS_FOR_MEDIAN, self.study.sample.min_count):
+                return Pile(value=values[at], share=share)
+        return None
 
     def gap(self, a: np.ndarray, b: np.ndarray, output: int, units: np.ndarray) -> Estimate:
         """B less A for two masks, with the standard error of a difference of ratios over independent `units`."""
@@ -127,13 +200,3 @@ class Observed:
             for side, figure in zip((a, b), figures, strict=True)
         ]
         return mean(figures[1] - figures[0] + len(rows) * (pulls[1] - pulls[0]), rows, units)
-
-    def slope(self, x: np.ndarray, units: np.ndarray) -> Interval:
-        """The least-squares slope on `x` alone, as R's `lm(y ~ x)`, with a robust interval."""
-        rows = np.flatnonzero(~np.isnan(x))
-        weights, totals = self.sizes[rows], self.totals[rows, 0]
-        centred = x[rows] - np.average(x[rows], weights=weights)
-        squares = weights @ centred**2
-        slope = centred @ totals / squares
-        residuals = totals - weights * (totals.sum() / weights.sum() + slope * centred)
-        return mean(slope + len(rows) * centred * residuals / squares, rows, units).interval()

@@ -24,11 +24,11 @@ class _Local(dates.ConciseDateFormatter):
             return [text if ":" in text else periods.tick(at, daily) for text, at in zip(texts, moments, strict=True)]
 
 
-def date_axis(ax: Axes) -> None:
+def date_axis(ax: Axes, most: int = 9) -> None:
     """Call it after plotting."""
     low, high = ax.dataLim.intervalx
     if _SAFE[0] < low and high < _SAFE[1]:
-        locator = dates.AutoDateLocator(minticks=3, maxticks=9)
+        locator = dates.AutoDateLocator(minticks=min(3, most // 2), maxticks=most)
         ax.xaxis.set(
             major_locator=locator,
             major_formatter=_Local(locator) if locales.current.get() else dates.ConciseDateFormatter(locator),

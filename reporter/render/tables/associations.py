@@ -24,6 +24,7 @@ def gaps(names: Names, associations: Sequence[Association], limit: int = 20) -> 
     ]
     if odds := overall.ratio_of and not as_ratio:
         columns.append(col("associations.ratio.odds", "number"))
+    columns.append(col("associations.verdict"))
     rows = []
     for found in associations:
         first, second = found.groups
@@ -35,11 +36,40 @@ def gaps(names: Names, associations: Sequence[Association], limit: int = 20) -> 
                 label("associations.pair", **_pair(names, found)),
                 label("associations.pair", second=shown[0], first=shown[1]),
                 size_of and size_of.estimate,
-                size_of or (label("associations.same_as", name=names.label(found.through)) if found.through else None),
+                size_of,
                 *([found.ratio.estimate if found.ratio and size_of else None] if odds else []),
+                _verdict(names, found),
             )
         )
     return ReportTable(columns, rows, limit=limit)
+
+
+def sizes(names: Names, associations: Sequence[Association]) -> ReportTable:
+    """Like for like, where there are other columns to allow for."""
+    rows = []
+    for found in associations:
+        name, response = names.label(found.name), names.with_unit(names.result.response.name)
+        if found.slope:
+            step = names.amount(found.slope.step, found.name, "exact")
+            rows.append((name, label("associations.sizes.slope", response=response, step=step), found.slope.adjusted))
+        elif found.observed_elasticity and found.elasticity:
+            rows.append((name, label("associations.sizes.elasticity"), found.elasticity))
+        elif found.growth and (course := names.result.course) and course.exponential:
+            rows.append((name, label("associations.sizes.growth"), _scaled(found.growth, 100) or found.growth))
+    columns = [
+        col("common.column"),
+        col("associations.sizes.what"),
+        col("associations.sizes.size", "signed"),
+        col("common.interval", "span"),
+    ]
+    return ReportTable(columns, [(name, what, size.estimate, size) for name, what, size in rows])
+
+
+def _verdict(names: Names, found: Association) -> str:
+    other = found.through or (found.together[0] if found.holds == "entangled" else found.explained_by)
+    key: str = "possible" if (found.holds, found.evidence) == ("unclear", "possible") else found.holds
+    key = "others" if key in ("explained", "shadowed") and not other else key
+    return label(f"associations.holds.{key}", name=names.label(other or ""))
 
 
 def profile(names: Names, found: Association) -> ReportTable:

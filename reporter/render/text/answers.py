@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from reporter.render.text.labels import label
-from reporter.render.text.markup import one_line
 from reporter.render.text.names import Names
-from reporter.results.associations import Association, Group
+from reporter.results.associations import Form, Group
 from reporter.tables.types.naming import words
 
 _LONGEST_NOUN = 2  # words
@@ -55,26 +54,18 @@ def event(names: Names, level: str | None = None) -> Event:
     return Event("answer", label("common.yes" if is_yes else "common.no"))
 
 
-def title(names: Names) -> str:
-    """The report's own, or else the question that it answers."""
-    result = names.result
-    found = event(names) if result.response.kind == "binary" else None
-    response = names.label(result.response.name)
-    if found and found.form == "verb" and _is_yes_no(result.response.name, result.response.classes):
-        response = label("text.which", rows=names.rows, verb=found.text)
-    return one_line(result.style.title or label("text.title", response=response))
-
-
-def answer(group: Group, of: Association) -> bool | None:
+def answer(names: Names, name: str, form: Form, group: Group) -> bool | None:
     """Whether this is the yes of a yes-or-no column, and None for any other column."""
-    if of.form == "flag":
+    if form == "flag":
         return bool(group.value)
-    levels = tuple(own.level or "" for own in of.groups)
-    return _among("yes", group.level or "") if of.levels == 2 and _is_yes_no(of.name, levels) else None
+    column = names.columns.get(name)
+    return _among("yes", group.level or "") if column and _is_yes_no(name, column.levels) else None
 
 
-def is_had(names: Names, of: Association) -> bool:
-    """Whether rows can be said to be with or without the column."""
-    parts = words(names.label(of.name))
+def reading(names: Names, name: str) -> Literal["state", "had", "unknown"]:
+    """Whether a row is such a column, as with smoker, or has it, as with online security. One word may be either."""
+    parts = words(names.label(name))
+    if len(parts) == 1 and (_among("states", *parts) or _among("verbs", *parts) or parts[0].endswith("ed")):
+        return "state"
     describes = _among("states", *parts) or _among("verbs", parts[0]) or parts[-1].endswith("ed")
-    return answer(of.groups[0], of) is not None and not describes
+    return "had" if len(parts) > 1 and not describes and min(map(len, parts)) > 2 else "unknown"

@@ -11,11 +11,12 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render.tables import ReportTable
-from reporter.render.text import answers, locales, markup
+from reporter.render.text import locales, markup
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.render.text.outline import PLACED, Heading, arrange, nested
+from reporter.render.text.phrases import Phrases
 from reporter.render.text.run_dates import run_date
 from reporter.results.data import Data
 from reporter.results.result import Result
@@ -61,12 +62,20 @@ def compose_report(result: Result, whole: bool = False) -> Document:
     document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
     if whole:
         _add_omitted(document, compose("report.md.j2", result, context={"exhaustive": True}))
-    document.title = answers.title(document.names)
+    document.title = markup.one_line(result.style.title or answer(result))
     with locales.using(result.style.locale):
+        scope = [Phrases(document.names).text(part) for part in (result.page.scope if result.page else ())]
         made = run_date(result.provenance.created, [result.changes.previous] if result.changes else [])
-    byline = (result.style.author, result.data.source.name, made)
+    byline = (result.style.author, result.data.source.name, *scope, made)
     document.subtitle = markup.one_line(" · ".join(filter(None, byline)))
     return document
+
+
+def answer(result: Result) -> str:
+    """Page 1's title, as plain text."""
+    assert result.page
+    with locales.using(result.style.locale):
+        return markup.sentence(Phrases(Names(result)).text(result.page.title))
 
 
 def _add_omitted(document: Document, exhaustive: Document) -> None:
@@ -121,6 +130,7 @@ class _Blocks:
             "teaching": lambda title, *, caller: _block("teaching", title, caller()),
             "caution": lambda title=None, *, caller: _block("caution", title or label("text.caution"), caller()),
             "detail": lambda title=None, *, caller: _block("detail", title or label("text.detail"), caller()),
+            "part": lambda name, *, caller: _block("part", name, caller()),
             "nested": nested,
             "anchor": lambda key: Markup(f"{{#{markup.identifier(key)}}}"),
             "ref": lambda key: Markup(f"[](#{markup.identifier(key)})"),

@@ -21,11 +21,13 @@ from pydantic import BaseModel
 
 from reporter.errors import InputError, ReporterError
 from reporter.render.figures import theme
-from reporter.render.text import answers, conditions, groups, markup, numbers, periods, space
+from reporter.render.text import answers, conditions, groups, markup, numbers, periods
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.render.text.packaged import TEMPLATES
+from reporter.render.text.phrases import Phrases
 from reporter.render.text.run_dates import run_date
+from reporter.results.page import Measured, Message
 
 _TAGS_ALONE = re.compile(r"^[ \t]*((?:(?:\{%(?:(?!%\}).)*%\}|\{#(?:(?!#\}).)*#\})[ \t]*)+)\n", re.MULTILINE | re.DOTALL)
 
@@ -92,6 +94,7 @@ def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environmen
     )
     env.filters.update(numbers.FORMATS | _WORDING | _naming(names))
     env.globals.update(names=names, row=names.row, rows=names.rows, event=partial(answers.event, names))
+    env.globals.update(message=lambda code, **slots: Message(code=code, slots=slots), measured=Measured)
     return env
 
 
@@ -147,10 +150,6 @@ _WORDING: dict[str, Any] = {
     "p": numbers.p_value,
     "span": numbers.span,
     "apart": numbers.apart,
-    "answer": answers.answer,
-    "observed_basis": groups.observed_basis,
-    "height": space.height,
-    "multiple": numbers.multiple,
     "spelled": numbers.spelled,
     "counted": numbers.counted,
     "join": _join,
@@ -192,11 +191,10 @@ def _naming(names: Names) -> dict[str, Any]:
         "levels": lambda levels, word=markup.AND, limit=None: markup.listing(map(markup.emphasis, levels), word, limit),
         "amount": names.amount,
         "amounts": names.amounts_between,
-        "is_plural": lambda column: bool(re.search("[a-rt-z](?<![aiu])s$", names.label(column), re.IGNORECASE)),
-        "is_had": partial(answers.is_had, names),
-        "observed_figures": partial(groups.observed_figures, names),
-        "first_page": lambda style: space.first_page(style, answers.title(names)),
-        "sizes": partial(groups.sizes, names),
+        "is_plural": names.is_plural,
+        "phrase": Phrases(names).say,
+        "say": lambda message, strong=False: Phrases(names, strong).sentence(message),
+        "words": Phrases(names).name,
         "opening": opening,
         "association": partial(groups.association, names),
         "group": partial(groups.group, names),

@@ -8,7 +8,6 @@ from reporter.render.text.labels import label
 from reporter.render.text.markup import sentence
 from reporter.render.text.names import Names
 from reporter.results.associations import Association, Group
-from reporter.results.base import Interval
 from reporter.tables.types.dates import MONTHS, WEEKDAYS
 
 # A day that has each of the calendar's names, and the part of it that bears the name.
@@ -20,13 +19,21 @@ def association(names: Names, name: str) -> Association:
     return next(found for found in names.result.associations if found.name == name)
 
 
+def calendar_name(name: str) -> str:
+    """One of our names for a month or a weekday, in the locale. Any other stays as it is."""
+    return numbers.date(*_CALENDAR[name]) if name in _CALENDAR else name
+
+
+def is_weekday(found: Group) -> bool:
+    return found.level in WEEKDAYS
+
+
 def group(names: Names, found: Group, of: Association, short: bool = False) -> str:
     """A level, a month, a value, or a band such as "under 12" or "48 or more"; if `short`, "< 12" or "≥ 48"."""
-    if (answer := answers.answer(found, of)) is not None:
+    if (answer := answers.answer(names, of.name, of.form, found)) is not None:
         return label("common.yes" if answer else "common.no")
     if (name := found.label or found.level) is not None:
-        ours = name in _CALENDAR and (found.label or of.name != of.column)
-        return numbers.date(*_CALENDAR[name]) if ours else name
+        return calendar_name(name) if of.form == "months" or of.name != of.column else name
 
     def text(value: float | None) -> str:
         return names.amount(value, of.name, "exact")
@@ -70,48 +77,11 @@ def measure(names: Names, of: Association | None = None) -> tuple[str, float]:
     return text, 100 if overall.is_share else overall.per
 
 
-def observed_basis(of: Association) -> str:
-    """The field of `Group` that sentences quote: what both groups have that a reader takes in best."""
-    return next(
-        (key for key in ("median", "event_free") if all(getattr(g, key) is not None for g in of.groups)), "observed"
-    )
-
-
-def observed_figures(names: Names, of: Association) -> tuple[str, ...]:
-    """Those of the two groups, with enough digits to differ unless they are shares."""
-    overall, basis = names.result.explanatory, observed_basis(of)
-    assert overall
-    first, second = (getattr(group, basis) for group in of.groups)
-    if basis == "median" or overall.measure == "mean":
-        return names.amounts_apart(first, second, names.result.response.name)
-    if basis == "event_free" or overall.is_share:
-        return numbers.percent(first), numbers.percent(second)
-    return numbers.apart(overall.per * first, overall.per * second)
-
-
-def sizes(names: Names, gap: Interval, told: str = "difference") -> list[str]:
-    """A gap's estimate and limits without their signs, on the scale that `told` and the measure call for."""
-    overall = names.result.explanatory
-    assert overall
-    ends = (gap.estimate, gap.lower, gap.upper)
-    if told == "percent":
-        return [numbers.percent(end and abs(end)) for end in ends]
-    if told == "ratio":
-        return numbers.alike(*ends, most=2)
-    scale = measure(names)[1]
-    # Points are rounded as the percentages beside them are.
-    most = int(abs(gap.estimate or 0) < 0.0995) if overall.is_share else 99
-    estimate, lower, upper = (end and scale * end for end in ends)
-    texts = numbers.alike(estimate, lower, upper, most)
-    if overall.measure != "mean":
-        return texts
-    name = names.result.response.name
-    return [names.in_units(text, 1, name) if not k or names.is_money(name) else text for k, text in enumerate(texts)]
-
-
 def brief(found: Group) -> str:
     """A band or a month, short enough for an axis."""
-    if found.label or found.value is not None:
-        return numbers.date(_CALENDAR[found.label][0], "LLL") if found.label else numbers.exact(found.value)
+    if name := found.label or found.level:
+        return calendar_name(name)[:3] if name in _CALENDAR else name
+    if found.value is not None:
+        return numbers.exact(found.value)
     ends = "below" if found.start is None else "above" if found.stop is None else "between"
     return label(f"associations.brief.{ends}", start=numbers.exact(found.start), stop=numbers.exact(found.stop))

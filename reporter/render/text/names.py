@@ -1,7 +1,9 @@
 """What columns, rows, models and metrics are called. All of it is plain text."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 from reporter.render.text import locales, numbers
@@ -15,6 +17,23 @@ from reporter.results.result import Result
 MODELS = tuple(path.name.removesuffix(".md.j2") for path in (TEMPLATES / "models").glob("*.md.j2"))
 # A currency's sign, as in "US$", and what may follow the number: "£3.2m", "€40 per hour".
 _MONEY = re.compile(r"([A-Z]{0,2}[$£¥\u20a0-\u20bf])((?:k|m|bn)?(?:[ /]\D.*)?)")
+
+
+def _as_words(name: str) -> str:
+    """Capitals stay in an abbreviation, and in a name that was typed with spaces but for its first."""
+    if " " in name.strip():
+        return re.sub(r"^[A-Z](?=[a-z]+ [^A-Z]*$)", lambda first: first[0].lower(), name.strip())
+    spaced = re.sub(r"(?<=[A-Za-z][a-z\d])(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", name)
+    parts = [part for part in re.split(r"[_ ]+|(?<!\d)\.|\.(?!\d)", spaced) if part]
+    return (
+        " ".join(
+            part.lower()
+            if re.fullmatch(r"[A-Z][a-z]{2,}\d*", part) or (at and part.istitle() and part[1:].isalpha())
+            else part
+            for at, part in enumerate(parts)
+        )
+        or name
+    )
 
 
 class Names:
@@ -44,6 +63,24 @@ class Names:
             return one_line(column.label or name)
         part = re.fullmatch(r"(.*)( \([^()]*\))", name, re.DOTALL)
         return self.label(part[1]) + part[2] if part and part[1] in self.columns else one_line(name)
+
+    def words(self, name: str) -> str:
+        """The label, or else the name as words: "internet service" for InternetService, unless two would read alike."""
+        if name not in self._worded:
+            part = re.fullmatch(r"(.*) \(([^()]*)\)", name, re.DOTALL)
+            return part[2] if part and part[1] in self.columns else one_line(name)
+        return self._worded[name]
+
+    @cached_property
+    def _worded(self) -> dict[str, str]:
+        worded = {name: one_line(column.label or _as_words(name)) for name, column in self.columns.items()}
+        uses = Counter(worded.values())
+        return {name: text if uses[text] == 1 else self.label(name) for name, text in worded.items()}
+
+    def is_plural(self, name: str) -> bool:
+        """By the noun that the name is about: "hours" in "hours to resolve"."""
+        head = re.split(r" (?:to|of|per|in|at|on|for|by) | ?\(", self.words(name))[0]
+        return bool(re.search(r"\b[a-z]{2,}[a-hj-rtv-z](?<![aiu])s$", head))
 
     def unit(self, name: str) -> str:
         column = self.columns.get(name)

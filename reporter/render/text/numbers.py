@@ -104,17 +104,6 @@ def percent(share: float | None, decimals: int | None = None) -> str:
     return locales.percentage(fixed(value, decimals))
 
 
-def multiple(high: float | None, low: float | None) -> str:
-    """One figure as a round multiple of another: "twice", "nearly three times". Empty where no such phrase fits."""
-    if not is_defined(high) or not is_defined(low) or low <= 0 or not 1.85 <= high / low < 20:
-        return ""
-    whole = math.floor(high / low + (0.25 if high / low < 10 else 0.5))
-    beyond = high / low - whole
-    way = "just" if abs(beyond) <= 0.025 * whole else "about" if whole >= 10 else "over" if beyond > 0 else "nearly"
-    phrase = label("text.twice") if whole == 2 else label("text.times", count=spelled(whole))
-    return label(f"text.multiple.{way}", multiple=phrase)
-
-
 def chance(share: float) -> str:
     """A predicted probability, which is never trusted to its extremes."""
     if share < 0.01:
@@ -144,21 +133,6 @@ def apart(first: float | None, second: float | None, digits: int = 3) -> tuple[s
     while digits < 10 and first != second and number(first, digits) == number(second, digits):
         digits += 1
     return number(first, digits), number(second, digits)
-
-
-def alike(estimate: float | None, lower: float | None, upper: float | None, most: int = 99) -> list[str]:
-    """The sizes of an estimate and its limits, to the second digit of its margin of error and three digits at most.
-
-    `most` limits the decimal places.
-    """
-    values = [abs(value) if is_defined(value) else None for value in (estimate, lower, upper)]
-    if not (is_defined(lower) and is_defined(upper) and 1e-6 <= upper - lower < 1e12):
-        return [number(value) for value in values]
-    margin = (upper - lower) / 2
-    decimals = max(min(decimals_for(margin, 2), decimals_for(max(map(abs, (lower, upper))))), decimals_for(margin, 1))
-    decimals = min(decimals, most)
-    # A limit that rounds to zero would leave its side of zero in doubt.
-    return [number(value, 1) if value and not round(value, decimals) else fixed(value, decimals) for value in values]
 
 
 def between(low: object, high: object) -> str:

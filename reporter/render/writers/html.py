@@ -129,6 +129,8 @@ class _Body:
         if kind == "contents":
             listed = f"<h2>Contents</h2>{self.contents()}" if self.printed else ""
             return f'<div class="contents">{listed}', "</div>\n"
+        if kind == "part":
+            return f'<div class="part {escape(title)}">', "</div>\n"
         if kind == "page":
             return '<div class="new-page">', "</div>\n"
         title = self.markdown.renderInline(title)

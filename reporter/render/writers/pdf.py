@@ -23,8 +23,6 @@ _INSTALL = {
     "Darwin": 'brew install pango && export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"',
     "Windows": "install MSYS2 from https://www.msys2.org, and in its shell: pacman -S mingw-w64-x86_64-pango",
 }
-# The summary's type shrinks by these steps until it fits on its page.
-_SCALES = (1.06, 1.0, 0.94, 0.88, 0.82, 0.76)
 # What an SVG image refers to is not needed until it is painted, so pages can be laid out before their figures exist.
 _FRAME = (
     '<svg xmlns="http://www.w3.org/2000/svg">'
@@ -79,12 +77,5 @@ def write(document: Document, pictures: Pictures) -> bytes:
 
     fetcher, faces = Fetcher(), weasyprint.text.fonts.FontConfiguration()
     sheet = weasyprint.CSS(string=html.stylesheet(document.style, printed=True), font_config=faces, url_fetcher=fetcher)
-
-    def lay_out(page: str, scale: float) -> Any:
-        page = page.replace('<div class="front">', f'<div class="front" style="font-size:{scale}em">')
-        return weasyprint.HTML(string=page, url_fetcher=fetcher).render(faces, stylesheets=[sheet])
-
     page = html.page(document, pictures, printed=True)
-    front, _ = html.split_front(page)
-    scale = next((s for s in _SCALES if not front or len(lay_out(front, s).pages) == 1), _SCALES[-1])
-    return lay_out(page, scale).write_pdf()
+    return weasyprint.HTML(string=page, url_fetcher=fetcher).render(faces, stylesheets=[sheet]).write_pdf()

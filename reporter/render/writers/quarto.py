@@ -185,6 +185,8 @@ def _body(document: Document, pictures: Pictures) -> str:
             return f'{_PAGE_BREAK}\n\n::: {{.content-hidden when-format="html"}}\n\n{_contents(document)}'
         if found[1] == "page":
             return f"{_PAGE_BREAK}\n\n::: {{.new-page}}"
+        if found[1] == "part":
+            return f"::: {{.part .{found[2].split()[0]}}}"
         if found[1] == "detail":
             return f"::: {{.detail}}\n\n{_styled('Detail Title', f'**{found[2]}**')}"
         return f'::: {{.box .{found[1]} custom-style="Box"}}\n\n{_styled("Box Title", f"**{found[2]}**")}'

@@ -66,7 +66,7 @@ def _parts(document: Document) -> list[_Part]:
             caption = " ".join(block["caption"].split())
             parts[-1].exhibits += [(shown, caption) for shown in _exhibit(document, block["kind"], block["key"])]
         elif block["box"] is not None:
-            lead_in = f"**{block['title']}:** " if block["title"] else ""
+            lead_in = f"**{block['title']}:** " if block["title"] and block["box"] != "part" else ""
         elif heading := HEADING.fullmatch(block[0]):
             parts.append(_Part(heading[2]))
         else:

@@ -1,0 +1,247 @@
+"""Each family tested and described, as an association."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reporter.analyses.associations.comparison import LEVEL, Comparison
+from reporter.analyses.associations.design import Design
+from reporter.analyses.associations.evidence import FINDINGS, Tests, allow_for_multiplicity, weigh
+from reporter.analyses.associations.families import Families
+from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.patterns import Pattern, class_fields, find_pattern
+from reporter.analyses.associations.predictors import Predictor
+from reporter.analyses.associations.regressions import Regressions
+from reporter.analyses.associations.variance import Variance
+from reporter.models.inference.regression import Regression
+from reporter.models.inference.terms import Key
+from reporter.results.associations import Association, Holding
+
+# A raw gap of this many standard errors is one that any reader of the table would see.
+_PLAIN_GAP = 3.5
+# Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
+_MOST_REFITTED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Assessed:
+    pattern: Pattern
+    association: Association
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.pattern.predictor
+
+    @property
+    def is_finding(self) -> bool:
+        return self.association.clear and self.association.holds in FINDINGS
+
+    def updated(self, **fields: Any) -> "Assessed":
+        fields |= {"clear": fields["evidence"] == "clear"} if "evidence" in fields else {}
+        return replace(self, association=self.association.model_copy(update=fields))
+
+
+@dataclass(frozen=True, eq=False)
+class Assessor:
+    """`principals` are tested, from the largest share, and allowed for the `covariates`. `focus` pays no penalty.
+
+    `timed` holds the regressions for the trend and the season, which may be of the response's logarithm.
+    """
+
+    observed: Observed
+    design: Design
+    variance: Variance
+    families: Families
+    regressions: Regressions
+    timed: Regressions
+    principals: list[Predictor]
+    covariates: list[Predictor]
+    focus: Predictor | None
+    untested: int
+
+    @cached_property
+    def names(self) -> dict[Key, str]:
+        """What each key of a regression is called."""
+        named = {key: p.name for p in (*self.principals, *self.design.timed) for key in p.keys}
+        return named | {units.key: units.columns[0] for units in self.design.units if units.columns}
+
+    @cached_property
+    def tests(self) -> dict[Predictor, Tests]:
+        alone = {p: self.regressions.p_value(self.regressions.on([p]), p) for p in self.principals}
+        outside = [p for p in self.principals if p not in self.covariates and (alone[p] < LEVEL or p is self.focus)]
+        refitted = [*self.covariates, *outside[:_MOST_REFITTED]]
+        adjusted = {p: self.regressions.p_value(self.fit(p), p) if p in refitted else np.nan for p in self.principals}
+        alone |= {p: self.timed.p_value(self.timed.on([]), p) for p in self.design.timed}
+        # Selected covariates were chosen for their p-values, which then cannot show what a column alone does not.
+        selected = any(p not in self.covariates and p not in self.families.containers for p in self.principals)
+        adjusted = {
+            p: np.nan if selected and not alone[p] < LEVEL and p is not self.focus else adjusted.get(p, np.nan)
+            for p in alone
+        }
+        return allow_for_multiplicity(alone, adjusted, [self.focus] if self.focus else [], self.untested)
+
+    def others(self, predictor: Predictor) -> list[Predictor]:
+        """What it is allowed for. A long list of units is not compared like for like, nor is time."""
+        if predictor in self.families.containers or predictor in self.design.timed:
+            return []
+        return [p for p in self.covariates if p is not predictor]
+
+    def fit(self, predictor: Predictor, others: list[Predictor] | None = None) -> Regression | None:
+        others = self.others(predictor) if others is None else others
+        return self.regressions.on(
+            self.covariates if {predictor, *others} == set(self.covariates) else [predictor, *others]
+        )
+
+    def assess_all(self) -> list[Assessed]:
+        """Each principal's association, and then those of the columns that they speak for."""
+        found = {p: self.assess(p, self.tests[p]) for p in (*self.principals, *self.design.timed)}
+        for predictor, own in found.items():
+            if own.association.holds == "unsure":
+                found[predictor] = self._settled(own, found)
+        spoken_for = [(p, head) for p, head in self.families.principal.items() if head in found]
+        spoken_for += [
+            (p, self.design.trend)
+            for p in self.design.clocks
+            if self.design.trend and all(p.name != t.name for t in self.design.timed)
+        ]
+        rest = [
+            self._aside(p, "companion", through=head.name, nested=p in self.families.nested)
+            for p, head in spoken_for
+            if len(p.partition) > 1
+        ]
+        rest += [
+            self._aside(p, "derived", together=[q.name for q in parts]) for p, parts in self.families.derived.items()
+        ]
+        return [*found.values(), *rest]
+
+    def assess(self, predictor: Predictor, tests: Tests, others: list[Predictor] | None = None) -> Assessed:
+        """`others` are the covariates, if not the usual ones."""
+        regressions, allowed = self.regressions, self.others(predictor) if others is None else others
+        alone = regressions.contrasts(regressions.on([predictor]), predictor)
+        in_logs = predictor is self.design.season and self.timed is not regressions
+        shown = self.timed.contrasts(self.timed.on([]), predictor) if in_logs else alone
+        fitted = not np.isnan(tests.adjusted) or predictor in self.covariates or not allowed
+        adjusted = regressions.contrasts(self.fit(predictor, allowed), predictor) if fitted else None
+        hidden = adjusted if tests.clear_adjusted and not tests.alone < LEVEL and allowed else None
+        tested = tests.is_suggestive or predictor is self.focus
+        pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs)
+        comparison = Comparison(pattern, self.observed, alone, adjusted, self.names) if adjusted else None
+        fields = comparison.fields(predictor is self.focus) if comparison else {}
+        evidence, holds = weigh(tests, comparison if allowed and fields else None)
+        if evidence == "none" and comparison and comparison.is_sure:
+            evidence = "possible"
+        if holds == "unclear":
+            holds = self._without_finding(pattern, fields)
+        elif predictor is self.focus and holds == "unsure":
+            evidence = "possible"
+        groups = list(pattern.groups)
+        for at, level in zip(
+            pattern.shown, adjusted.levels(pattern.shown, pattern.output) if adjusted else (), strict=False
+        ):
+            groups[at] = groups[at].model_copy(update={"adjusted": level})
+        seen = pattern.gap.value
+        gap = (
+            comparison.estimate
+            if comparison and fields and (holds in ("reversed", "hidden") or pattern.within)
+            else seen
+        )
+        companions = [p.name for p in self.families.companions(predictor)]
+        association = _association(
+            replace(pattern, groups=groups),
+            self.observed,
+            gap,
+            **fields,
+            evidence=evidence,
+            holds=holds,
+            p_alone=tests.alone,
+            p_value=tests.alone if not allowed else tests.adjusted,
+            share=self.variance.gain(predictor),
+            companions=companions,
+            together=companions,
+            nested=bool(companions) and self.families.nested.issuperset(self.families.companions(predictor)),
+        )
+        return Assessed(pattern, association)
+
+    def _without_finding(self, pattern: Pattern, fields: dict[str, Any]) -> Holding:
+        """A plain raw gap may be only the trend's or the units'. One is negligible if both intervals show it."""
+        predictor, gap = pattern.predictor, pattern.gap
+        if abs(gap.value) > _PLAIN_GAP * gap.error and predictor not in self.design.timed and not fields.get("units"):
+            unit = self.design.unit_of(predictor)
+            if unit or self.design.trend:
+                return "between_units" if unit else "trending"
+        margin = self.observed.margin(pattern.output)
+        ends = [
+            end
+            for found in (gap.interval(), fields.get("difference"))
+            for end in (dict(found).values() if found else [None])
+        ]
+        figures = [group.observed or 0 for group in pattern.groups]
+        small = all(end is not None and abs(end) < margin for end in ends) and np.ptp(figures) < margin
+        return "negligible" if small else "unclear"
+
+    def _settled(self, own: Assessed, found: dict[Predictor, Assessed]) -> Assessed:
+        """A clear gap whose like-for-like interval holds both nothing and much: is it there beside the findings so far?
+
+        If not, it only shadows one of them. If so it is a finding, perhaps shared with the one column that blurs it.
+        """
+        predictor = own.predictor
+        if predictor is self.focus:
+            return own
+        earlier = self.principals[: self.principals.index(predictor)]
+        settled = [
+            p
+            for p in self.principals
+            if found[p].is_finding and (found[p].association.holds != "unsure" or p in earlier)
+        ]
+        settled = [p for p in settled if p not in self.families.containers]
+        fit = self.fit(predictor, settled)
+        beside = self.regressions.contrasts(fit, predictor)
+        if settled and beside:
+            comparison = Comparison(
+                own.pattern,
+                self.observed,
+                self.regressions.contrasts(self.regressions.on([predictor]), predictor),
+                beside,
+                self.names,
+            )
+            needed = LEVEL if comparison.kept and comparison.kept[0] >= 0.5 else LEVEL / len(self.principals)
+            if not self.regressions.p_value(fit, predictor) < needed:
+                by = next((name for name in comparison.confounders if any(p.name == name for p in settled)), None)
+                return own.updated(evidence="possible", holds="shadowed" if by else "unclear", explained_by=by)
+        others = self.others(predictor)
+        rival = next((p for p in others if p.name == own.association.explained_by), None)
+        if (
+            rival
+            and self.regressions.p_value(self.fit(predictor, [p for p in others if p is not rival]), predictor) < LEVEL
+        ):
+            return own.updated(holds="entangled", shared=True, together=(rival.name, *own.association.together))
+        return own
+
+    def _aside(self, predictor: Predictor, holds: Holding, **fields: Any) -> Assessed:
+        """A column that another speaks for is described, and not tested."""
+        pattern = find_pattern(predictor, self.observed, self.design, tested=self.variance.p_value(predictor) < LEVEL)
+        fields |= {"evidence": "none", "holds": holds, "share": self.variance.gain(predictor)}
+        return Assessed(pattern, _association(pattern, self.observed, pattern.gap.value, **fields))
+
+
+def _association(pattern: Pattern, observed: Observed, gap: float, /, **fields: Any) -> Association:
+    """`gap` gives the direction. A higher hazard is a shorter time."""
+    predictor = pattern.predictor
+    direction = pattern.direction(-gap if observed.measure == "event_rate" else gap)
+    return Association(
+        name=predictor.name,
+        column=predictor.column,
+        form=predictor.form,
+        clear=fields["evidence"] == "clear",
+        groups=[pattern.groups[at] for at in pattern.pair],
+        unadjusted=pattern.gap.interval(),
+        direction=direction if observed.totals.shape[1] == 1 else "mixed",
+        shape=pattern.shape,
+        profile=[pattern.groups[at] for at in pattern.shown],
+        levels=len(pattern.groups),
+        within=pattern.within,
+        **class_fields(pattern, observed),
+        **fields,
+    )

@@ -1,0 +1,119 @@
+"""What every comparison allows for: fixed effects for the units and, in time order, the trend and the season."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.analyses.associations.predictors import Predictor
+from reporter.analyses.first_look.correlation import correlations
+from reporter.models.inference.layout import Units, find_layout, sweep
+from reporter.models.inference.regression import Regression
+from reporter.results.associations import Form
+from reporter.study.study import Study
+from reporter.tables.types.dates import MONTHS, WEEKDAYS
+
+_SEASONS = {
+    "month": ("month", MONTHS),
+    "quarter": ("quarter", ("Q1", "Q2", "Q3", "Q4")),
+    "day": ("weekday", WEEKDAYS),
+    "workday": ("weekday", WEEKDAYS),
+}
+# A number that is this straight in time only counts it.
+_COUNTS_TIME = 0.9995
+# Fewer clusters than this give no useful error for one group's figure.
+_FEWEST_CLUSTERS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """`units` are held fixed, from the finest. `clocks` only tell the time, which the `trend` stands for."""
+
+    study: Study
+    units: tuple[Units, ...]
+    trend: Predictor | None = None
+    season: Predictor | None = None
+    clocks: tuple[Predictor, ...] = ()
+
+    @classmethod
+    def of(cls, study: Study, empty: Regression | None, predictors: list[Predictor]) -> "Design":
+        """`empty` is the regression on no predictor at all."""
+        layout = find_layout(study, pooled=False)
+        units = tuple(found for found in layout.fixed if found.times is None)
+        if empty is None or empty.trend is None or layout.periods is None:
+            return cls(study, units)
+        time = study.table.column(layout.periods.columns[0])
+        form: Form = "dates" if time.kind == "date" else "bands" if time.kind == "numeric" else "ordered"
+        trend = Predictor(time.name, time.name, form, ("trend",), time.numbers(), study.sample.min_count, time.levels)
+        season = _season(study, empty, predictors)
+        clocks = [
+            p
+            for p in predictors
+            if p.name == time.name or (season and p.name == season.name) or _tells_time(p, trend, layout.periods, study)
+        ]
+        return cls(study, units, trend, season, tuple(clocks))
+
+    @property
+    def timed(self) -> list[Predictor]:
+        return [found for found in (self.trend, self.season) if found]
+
+    def unit_of(self, predictor: Predictor) -> Units | None:
+        """The units within which it is compared."""
+        if predictor.form == "location" or predictor in self.timed:
+            return None
+        varied = (u for u in self.units if predictor.column not in u.columns and not u.holds(predictor.values[None]))
+        return next(varied, None)
+
+    def clusters(self, predictor: Predictor) -> np.ndarray:
+        """The independent units behind one of its groups' figures."""
+        design = self.study.design
+        if stratum := design.level(predictor.column) if predictor.form != "location" else None:
+            return stratum.labels
+        if any(predictor.column in s.columns for s in design.strata):
+            return np.arange(len(predictor.values))
+        return next((s.labels for s in design.strata if s.count >= _FEWEST_CLUSTERS), self.study.sample.units)
+
+    def residuals(self, values: np.ndarray, unit: Units | None = None) -> np.ndarray:
+        """What is left of a number after its unit's mean, a straight trend and the season. Gaps stay."""
+        known = ~np.isnan(values)
+        divisions = [unit or Units((), np.zeros(len(values), np.intp))]
+        divisions += [Units.of((), self.season.values)] if self.season else []
+        table = np.nan_to_num([values, *([self.trend.values] if self.trend else [])])
+        sweep(table, known.astype(float), divisions)
+        if self.trend and (spread := table[1] ** 2 @ known):
+            table[0] -= table[1] * (table[0] * table[1] @ known) / spread
+        return np.where(known, table[0], np.nan)
+
+
+def _season(study: Study, empty: Regression, predictors: list[Predictor]) -> Predictor | None:
+    """Under the name of the column that holds it, if one does."""
+    if empty.season is None or study.series is None:
+        return None
+    series, phases = study.series, Units.of((), empty.values(empty.season))
+    named = (p for p in predictors if p.form != "location" and phases.is_named_by(p.values))
+    weekly = (p for p in predictors if p.name == f"{series.time} (month)" and series.calendar.unit == "week")
+    if own := next(named, None) or next(weekly, None):
+        return replace(own, keys=(empty.season,))
+    if series.calendar.unit not in _SEASONS:
+        return None
+    part, levels = _SEASONS[series.calendar.unit]
+    values, fewest = empty.values(empty.season), study.sample.min_count
+    return Predictor(f"{series.time} ({part})", series.time, "months", (empty.season,), values, fewest, levels)
+
+
+def _tells_time(predictor: Predictor, trend: Predictor, periods: Units, study: Study) -> bool:
+    """Its year, a count of its periods, a label for each, or a dummy for one of them."""
+    if predictor.form == "location" or np.isnan(predictor.values).any():
+        return False
+    by_period = periods.of_units(predictor.values)
+    if (by_period[periods.labels] != predictor.values).any():
+        return False
+    distinct, counts = np.unique(by_period, return_counts=True)
+    if study.roles.is_year(predictor.name) or predictor.form == "dates":
+        return True
+    if predictor.levels and len(distinct) == periods.count:
+        return True
+    if len(distinct) == 2:
+        return bool(counts.min() == 1 and periods.size > 1)
+    times = periods.of_units(trend.values)
+    powers = np.column_stack([by_period, times, (times - times.min() + 1) ** 2])
+    return bool(np.abs(correlations(powers)[0, 1:]).max() > _COUNTS_TIME)

@@ -1,0 +1,68 @@
+"""The two tests of each family, alone and like for like, and what they say together."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.analyses.associations.comparison import LEVEL, Comparison
+from reporter.analyses.associations.predictors import Predictor
+from reporter.results.associations import Evidence, Holding
+from reporter.stats.multiplicity import holm
+
+# The chance of naming any column when none matters, for each of the two tests. On noise they mostly agree, so that
+# with the claims of a turn and of prediction a page says something for about 5% of tables.
+FAMILY_LEVEL = 0.036
+_HALF = 0.5
+# All of a gap remains if this much does, and the interval shows that most does.
+_NEARLY_ALL = 0.8
+FINDINGS: frozenset[Holding] = frozenset({"alone", "all", "most", "part", "some", "entangled", "unsure", "reversed"})
+
+
+@dataclass(frozen=True)
+class Tests:
+    """The p-values, and whether each passes after allowing for the number of families."""
+
+    alone: float
+    adjusted: float
+    clear_alone: bool
+    clear_adjusted: bool
+
+    @property
+    def is_suggestive(self) -> bool:
+        return bool(self.alone < LEVEL or self.adjusted < LEVEL)
+
+
+def allow_for_multiplicity(
+    alone: Mapping[Predictor, float], adjusted: Mapping[Predictor, float], focus: Collection[Predictor], untested: int
+) -> dict[Predictor, Tests]:
+    """By Holm's method, which counts the `untested` families too. A question set beforehand is tested by itself."""
+    family = [p for p in alone if p not in focus]
+    level = FAMILY_LEVEL if len(family) + untested > 1 else LEVEL
+    passed = []
+    for p_values in (alone, adjusted):
+        rejected = holm(np.r_[[p_values[p] for p in family], np.ones(untested)], level)
+        passed.append(
+            {p for p, ok in zip(family, rejected, strict=False) if ok} | {p for p in focus if p_values[p] < LEVEL}
+        )
+    return {p: Tests(alone[p], adjusted[p], p in passed[0], p in passed[1]) for p in alone}
+
+
+def weigh(tests: Tests, comparison: Comparison | None) -> tuple[Evidence, Holding]:
+    """Without a `comparison` there was nothing to allow for. A gap that is `unsure` may yet be settled otherwise."""
+    kept = comparison.kept if comparison else None
+    if comparison is None or kept is None:
+        return ("clear", "alone") if tests.clear_alone else ("possible" if tests.is_suggestive else "none", "unclear")
+    (estimate, lower, upper), sure = kept, comparison.is_sure
+    doubtful: Evidence = "possible" if sure or tests.adjusted < LEVEL else "none"
+    if tests.clear_adjusted and not (sure and estimate > 0):
+        return "clear", "reversed" if sure and tests.clear_alone else "hidden"
+    if tests.clear_adjusted and not tests.clear_alone and estimate > 1 / _HALF:
+        return "clear", "hidden"
+    if not tests.clear_alone and not tests.clear_adjusted:
+        return ("possible" if tests.is_suggestive else doubtful), "unclear"
+    if sure and (tests.clear_adjusted or estimate >= _HALF):
+        if lower >= _HALF:
+            return "clear", "all" if estimate >= _NEARLY_ALL else "most"
+        return "clear", "part" if upper < 1 else "some"
+    return (doubtful, "explained") if upper < _HALF else ("clear", "unsure")

@@ -1,0 +1,94 @@
+"""The order of the findings, and which of them page 1 tells in full."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reporter.analyses.associations.assessment import Assessed, Assessor
+
+MOST_FEATURED = 3
+# With so few predictors, each gets a word.
+FEW_PREDICTORS = 3
+# That stores or states differ is seldom the news, so a long list counts for this much of its share.
+_LISTING = 0.1
+# A finding is worth its chart if it weighs this much of the first, which is dominant if the next weighs under this.
+_WORTH_A_CHART = 0.03
+_DOMINANT = 0.35
+# The last report's lead stays while it weighs this much of the best.
+_STAYS = 0.7
+
+
+@dataclass(frozen=True)
+class Ranking:
+    named: list[Assessed]
+    featured: list[Assessed]
+    dominant: bool
+
+
+def rank(found: Sequence[Assessed], assessor: Assessor, clock: str | None, last_lead: str | None) -> Ranking:
+    """The focus comes first, then the findings, then clear gaps that no chart can show. `clock` must be featured."""
+    focus = [own for own in found if own.predictor is assessor.focus]
+    weights = _weights([own for own in found if _can_be_shown(own)], assessor, last_lead)
+    top = max(weights.values(), default=0)
+    worthy = [own for own, weight in weights.items() if weight >= _WORTH_A_CHART * top and own not in focus]
+    worthy = worthy[:1] + [own for own in worthy[1:] if not _is_slight(own, assessor)]
+    featured = [*focus, *worthy][:MOST_FEATURED]
+    for own in _owed(found, assessor, clock, bool(worthy)):
+        is_clock = own.predictor.name == clock
+        if own not in featured and (is_clock or len(featured) < MOST_FEATURED):
+            featured = [*featured[: MOST_FEATURED - 1], own]
+    clear = [own for own in (*featured, *weights, *found) if own.association.clear]
+    ordered = list(weights.values())
+    return Ranking(list(dict.fromkeys(clear)), featured, len(worthy) < 2 or ordered[1] < _DOMINANT * ordered[0])
+
+
+def _can_be_shown(own: Assessed) -> bool:
+    found = own.association
+    return found.clear and (found.strata is not None if found.holds in ("reversed", "hidden") else True)
+
+
+def _is_slight(own: Assessed, assessor: Assessor) -> bool:
+    first, second = (own.association.within or own.association).groups
+    gap = abs((second.observed or 0) - (first.observed or 0))
+    return own.association.strata is None and gap < assessor.observed.margin(own.pattern.output) / 2
+
+
+def _weights(findings: list[Assessed], assessor: Assessor, last_lead: str | None) -> dict[Assessed, float]:
+    """In order. A weight is the mean of a family's importance among all, and what it adds to those before it."""
+    variance, design = assessor.variance, assessor.design
+    for own in findings:
+        if own.pattern.within and not own.predictor.levels:
+            variance.replace(own.predictor, design.residuals(own.predictor.values, design.unit_of(own.predictor)))
+    among = [*assessor.covariates, *design.timed, *(own.predictor for own in findings)]
+    importance = variance.importance([p for p in dict.fromkeys(among) if not p.is_listing])
+    weights: dict[Assessed, float] = {}
+    while left := [own for own in findings if own not in weights]:
+        before = [own.predictor for own in weights if not own.predictor.is_listing][: 2 * MOST_FEATURED]
+        scores = {own: variance.gain(own.predictor, before) for own in left}
+        scores = {
+            own: _LISTING * gain if own.predictor.is_listing else (gain + importance[own.predictor]) / 2
+            for own, gain in scores.items()
+        }
+        order = sorted(left, key=lambda own: -scores[own])
+        staying = [own for own in left if own.predictor.name == last_lead and scores[own] >= _STAYS * scores[order[0]]]
+        chosen = staying if staying and not weights else order if len(weights) > MOST_FEATURED else order[:1]
+        weights |= {own: scores[own] for own in chosen}
+    return weights
+
+
+def _owed(found: Sequence[Assessed], assessor: Assessor, clock: str | None, any_finding: bool) -> list[Assessed]:
+    """What a reader would miss though it is no finding: the course of a series, the largest gap, each of a few."""
+    tested = [own for own in found if own.predictor in assessor.principals]
+    treatments = assessor.observed.study.roles.having("treatment")
+    owed = [own for own in found if own.predictor.name == clock]
+    owed += [own for own in tested if own.predictor.name in treatments]
+    plain = [own for own in tested if not own.predictor.is_listing]
+    largest = max(plain, key=lambda own: own.association.share or 0, default=None)
+    if largest and largest.association.holds in ("explained", "shadowed", "reversed"):
+        owed.append(largest)
+    if len(tested) <= FEW_PREDICTORS:
+        silent = ("negligible", "unclear", "trending")
+        owed += [own for own in plain if own.association.holds not in silent or own.association.evidence == "possible"]
+    if not any_finding and not owed:
+        nearest = sorted(plain, key=lambda own: min(own.association.p_alone or 1, own.association.p_value or 1))
+        owed += nearest[: FEW_PREDICTORS if len(tested) <= FEW_PREDICTORS else 1]
+    return owed

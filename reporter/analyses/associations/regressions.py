@@ -1,0 +1,113 @@
+"""The regressions behind the findings: each family alone, and like for like with the covariates."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from reporter.analyses.associations.predictors import Predictor
+from reporter.analyses.associations.variance import Variance
+from reporter.analyses.first_look.correlation import correlations
+from reporter.models.inference.contrasts import GroupContrasts
+from reporter.models.inference.fitting import fit_regression, information
+from reporter.models.inference.regression import Regression
+from reporter.stats.bands import Partition
+from reporter.stats.descriptive import skewness
+from reporter.study.kinds import Quantity
+from reporter.study.study import Study
+
+# The part of a number's level that is spent on a straight trend, the rest going to its whole curve.
+STRAIGHT_SHARE = 0.88
+# One column's pattern is plain long before this many rows.
+MOST_ROWS_ALONE = 50_000
+# With fewer observations than this for each term, one regression on everything can tell nothing apart.
+_OBSERVATIONS_PER_TERM = 4
+# The level at which forward selection then admits a covariate.
+_ADMITTED = 0.1
+_SKEWED = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Regressions:
+    """Fits of one study, each made once."""
+
+    study: Study
+    seed: int
+    classes: Sequence[int] | None = None
+    _fits: dict[frozenset[int], Regression | None] = field(default_factory=dict)
+
+    def on(self, predictors: Collection[Predictor]) -> Regression | None:
+        """With no predictors, on the design alone. Earlier ones are kept where later ones are aliased."""
+        positions = list(dict.fromkeys(j for predictor in predictors for j in predictor.positions))
+        key = frozenset(positions)
+        if key not in self._fits:
+            most = MOST_ROWS_ALONE if len(predictors) < 2 else len(self.study.sample)
+            self._fits[key] = fit_regression(self.study, self.seed, positions, (), most)
+        return self._fits[key]
+
+    def contrasts(
+        self, fit: Regression | None, predictor: Predictor, groups: Partition | None = None
+    ) -> GroupContrasts | None:
+        if fit is None or any(key not in fit.included and key not in fit.added for key in predictor.keys):
+            return None
+        return GroupContrasts(fit, predictor.keys, (groups or predictor.partition).codes, self.classes)
+
+    def p_value(self, fit: Regression | None, predictor: Predictor) -> float:
+        """Of the family whole: Bonferroni's bound over its straight line and its curve. NaN if it has no terms."""
+        contrasts = self.contrasts(fit, predictor)
+        if fit is None or contrasts is None:
+            return np.nan
+        if predictor.borrowed:
+            effects = contrasts.parts[:, 0]
+            pairs = len(effects) * (len(effects) - 1) / 2 * fit.outputs
+            return min(1, pairs * contrasts.contrast(int(effects.argmin()), int(effects.argmax()), 0).p_value[0])
+        found = []
+        for key in predictor.keys:
+            curved = (predictor.is_ordered or predictor.form == "location") and fit.coefficients(key).shape[1] > 1
+            straight = fit.test(key, straight=True) / STRAIGHT_SHARE if curved else np.nan
+            found += [straight, fit.test(key) / (1 - STRAIGHT_SHARE if np.isfinite(straight) else 1)]
+        return float(np.minimum(1, len(predictor.keys) * np.fmin.reduce(found)))
+
+    def of_values(self, y: np.ndarray, x: np.ndarray | None = None) -> "Regressions":
+        """Least squares on these values of the response, and of the predictors."""
+        sample = self.study.sample
+        plain = replace(sample, y=y, x=sample.x if x is None else x, kind=Quantity(), exposure=None)
+        return Regressions(self.study.recoded(plain), self.seed)
+
+
+def with_tails_logged(study: Study, predictors: Sequence[Predictor], variance: Variance) -> Study:
+    """A few huge values of a number would decide its whole curve, unless the response is as straight in them."""
+    sample, logged = study.sample, {}
+    for predictor in (p for p in predictors if p.form == "bands"):
+        values = predictor.values[variance.rows]
+        seen = values[~np.isnan(values)]
+        if len(np.unique(seen)) < 3 or np.nanmin(predictor.values) < 0 or skewness(seen) < _SKEWED:
+            continue
+        shift = 0 if np.nanmin(predictor.values) > 0 else np.quantile(seen[seen > 0], 0.1)
+        fits = np.abs(correlations(np.column_stack([sample.y[variance.rows], values, np.log(values + shift)]))[0])
+        if sample.kind.link != "identity" or fits[2] > fits[1]:
+            logged[predictor.positions[0]] = np.log(predictor.values + shift)
+    if not logged:
+        return study
+    x = sample.x.copy()
+    for j, values in logged.items():
+        x[:, j] = values
+    recoded = study.recoded(replace(sample, x=x))
+    vars(recoded).update(response=study.response, observed=study.observed)
+    return recoded
+
+
+def choose_covariates(study: Study, candidates: list[Predictor], variance: Variance) -> list[Predictor]:
+    """All of them if the rows can bear it, and otherwise those that forward selection admits."""
+    room = information(study.sample) / _OBSERVATIONS_PER_TERM
+    widths = {p: len(p.partition) - 1 if p.form in ("levels", "months") else len(p.keys) for p in candidates}
+    if sum(widths.values()) <= max(room, 2):
+        return candidates
+    chosen: list[Predictor] = []
+    while left := [p for p in candidates if p not in chosen and widths[p] <= room]:
+        p_value, _, at = min((variance.p_value(p, chosen), -variance.gain(p), k) for k, p in enumerate(left))
+        if p_value > _ADMITTED:
+            break
+        chosen.append(left[at])
+        room -= widths[left[at]]
+    return chosen

@@ -1,0 +1,133 @@
+"""The share of the response's variation that predictors account for, alone and together, by least squares.
+
+These shares screen, choose and order. Every claim rests on the regressions instead.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import special
+from scipy.linalg import solve_triangular
+
+from reporter.analyses.associations.predictors import Predictor
+from reporter.models.nesting import some_rows
+from reporter.stats.descriptive import mid_ranks, one_hot, skewness
+from reporter.study.study import Study
+
+_MOST_ROWS = 5000
+_MOST_LEVELS = 30
+# A number gets a bend for each so many rows, up to two.
+_ROWS_PER_BEND = 40
+# Beyond this skewness a few rows would hold most of the variation, so ranks stand for the values.
+_SKEWED = 1.5
+_ORDERINGS = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Variance:
+    """On the sample's `rows`. `response` is centred, weighted by `roots` and scaled to a sum of squares of 1."""
+
+    rows: np.ndarray
+    response: np.ndarray
+    roots: np.ndarray
+    _terms: dict[Predictor, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, study: Study, seed: int) -> "Variance":
+        sample = study.sample
+        rows = some_rows(len(sample), _MOST_ROWS, seed)
+        weights = np.ones(len(rows)) if sample.row_weights is None else sample.row_weights[rows]
+        y = sample.y[rows]
+        target = sample.kind.pick(
+            {"multiclass": sample.kind.columns, "ordinal": _tamed, "binary": _tamed, "regression": _tamed}
+        )(y)
+        target = target.reshape(len(rows), -1)
+        roots = np.sqrt(weights / weights.sum())[:, None]
+        centred = roots * (target - np.average(target, axis=0, weights=weights))
+        return cls(rows, centred / (np.linalg.norm(centred) or 1), roots)
+
+    def terms(self, predictor: Predictor) -> np.ndarray:
+        """An orthonormal basis for it."""
+        if predictor not in self._terms:
+            self.replace(predictor, predictor.values)
+        return self._terms[predictor]
+
+    def replace(self, predictor: Predictor, values: np.ndarray) -> None:
+        """From now on these values stand for it: its variation within units, say."""
+        raw = self.roots * _basis(predictor, values[self.rows])
+        raw -= self.roots * (self.roots.T @ raw)
+        sizes, axes = np.linalg.eigh(raw.T @ raw)
+        kept = sizes > 1e-9 * sizes.max(initial=0)
+        self._terms[predictor] = raw @ (axes[:, kept] / np.sqrt(sizes[kept]))
+
+    def width(self, predictor: Predictor) -> int:
+        return self.terms(predictor).shape[1]
+
+    def gain(self, predictor: Predictor, given: Collection[Predictor] = ()) -> float:
+        """The rise in R², less what so many terms would add by chance."""
+        gained, terms, left, df = self._step(predictor, given)
+        return max(gained - terms * left / df, 0)
+
+    def p_value(self, predictor: Predictor, given: Collection[Predictor] = ()) -> float:
+        """The F test of that rise, for independent rows."""
+        gained, terms, left, df = self._step(predictor, given)
+        outputs = max(self.response.shape[1] - 1, 1)
+        return float(special.fdtrc(terms * outputs, df * outputs, gained / terms / (left / df))) if terms else 1
+
+    def importance(self, predictors: Sequence[Predictor]) -> dict[Predictor, float]:
+        """Each one's mean gain over orders of entry (Lindeman, Merenda and Gold, 1980), from a sample of them."""
+        if not predictors:
+            return {}
+        z = np.hstack([self.terms(p) for p in predictors])
+        owners = np.repeat(np.arange(len(predictors)), [self.width(p) for p in predictors])
+        gram, cross = z.T @ z, z.T @ self.response
+        random, total = np.random.default_rng(0), np.zeros(len(predictors))
+        for _ in range(_ORDERINGS):
+            places = random.permutation(len(predictors))[owners]
+            for order in (np.argsort(places, kind="stable"), np.argsort(-places, kind="stable")):
+                gains = _gains(gram[np.ix_(order, order)], cross[order])
+                total += np.bincount(owners[order], gains, len(predictors))
+        chance = (1 - total.sum() / (2 * _ORDERINGS)) / max(len(z) - 1 - len(owners), 1)
+        return {p: max(total[k] / (2 * _ORDERINGS) - chance * self.width(p), 0) for k, p in enumerate(predictors)}
+
+    def _step(self, predictor: Predictor, given: Collection[Predictor]) -> tuple[float, int, float, int]:
+        z, terms = np.hstack([self.terms(p) for p in (*given, predictor)]), self.width(predictor)
+        gains = _gains(z.T @ z, z.T @ self.response)
+        df = max(len(z) - 1 - z.shape[1], 1)
+        return float(gains[len(gains) - terms :].sum()), terms, max(1 - float(gains.sum()), 1e-12), df
+
+
+def _gains(gram: np.ndarray, cross: np.ndarray) -> np.ndarray:
+    """Sequential sums of squares. The small ridge lets an aliased term add nothing."""
+    if not len(gram):
+        return np.zeros(0)
+    factor = np.linalg.cholesky(gram + 1e-7 * np.eye(len(gram)))
+    return (solve_triangular(factor, cross, lower=True, check_finite=False) ** 2).sum(axis=1)
+
+
+def _tamed(values: np.ndarray) -> np.ndarray:
+    if not np.ptp(values) or abs(skewness(values)) <= _SKEWED:
+        return values
+    return special.ndtri((mid_ranks(values) - 0.5) / len(values))
+
+
+def _basis(predictor: Predictor, values: np.ndarray) -> np.ndarray:
+    """Indicators of the commonest levels, or a broken line. A gap, or a borrowed level, is at the average."""
+    if values.ndim > 1:
+        return np.hstack([_basis(predictor, column) for column in values.T])
+    known = ~np.isnan(values) & ~np.isin(values, [predictor.levels.index(level) for level in predictor.borrowed])
+    if not known.any():
+        return np.zeros((len(values), 1))
+    if predictor.levels and predictor.form != "ordered":
+        _, codes, counts = np.unique(values[known], return_inverse=True, return_counts=True)
+        seen = one_hot(np.argsort(np.argsort(-counts))[codes], min(len(counts), _MOST_LEVELS))
+    else:
+        line = _tamed(values[known])
+        line = (line - line.mean()) / (line.std() or 1)
+        bends = min(len(line) // _ROWS_PER_BEND, 2)
+        knots = np.quantile(line, np.arange(1, bends + 1) / (bends + 1))
+        seen = np.column_stack([line, *(np.maximum(line - knot, 0) for knot in knots)])
+    basis = np.zeros((len(values), seen.shape[1]))
+    basis[known] = seen - seen.mean(axis=0)
+    return basis

@@ -1,0 +1,119 @@
+"""What would change a decision about this page, and what it leaves out. Everything else is in the appendix's checks."""
+
+from collections.abc import Collection, Iterator
+
+from reporter.analyses.page.differences import Difference
+from reporter.analyses.page.slots import association, column, columns, message, percent, place, rounded
+from reporter.results.findings import Finding
+from reporter.results.page import Caution, Message, Noun
+from reporter.results.result import Result
+
+MOST_CAUTIONS = 2
+# These say for themselves what is wrong.
+_WORDED = {
+    "suspect_update": "caution.data",
+    "new_rows_differ": "caution.new_rows",
+    "assumed_reading": "caution.reading",
+}
+# These bear only on predictions.
+_OF_PREDICTIONS = ("near_perfect", "test_gap", "subgroup", "capped")
+# A leak is worth a line if a reader might look for the column among the findings.
+_FORMULAS = (
+    "derived",
+    "times",
+    "over",
+    "sum",
+    "cut_sum",
+    "mean",
+    "maximum",
+    "minimum",
+    "difference",
+    "product",
+    "near_product",
+    "ratio",
+    "formula",
+)
+
+
+def cautions(result: Result, featured: Collection[str]) -> list[Caution]:
+    """The gravest first."""
+    shown = {result.response.name, *featured, *(a.column for a in result.associations if a.name in featured)}
+    critical = [(at, finding) for at, finding in enumerate(result.findings) if finding.severity == "critical"]
+    critical.sort(key=lambda pair: pair[1].code != "suspect_update")
+    found = [_caution(result, at, finding, shown) for at, finding in critical]
+    return [caution for caution in found if caution][:MOST_CAUTIONS]
+
+
+def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caution | None:
+    code, values, named = (
+        finding.code,
+        finding.model_dump()["values"],
+        [name for name in finding.columns if name in shown],
+    )
+    response = column(result.response.name)
+    if code in _WORDED:
+        return Caution(title=message(_WORDED[code]), finding=at) if named or code != "assumed_reading" else None
+    if (code in _OF_PREDICTIONS and result.predictions) or (code == "leak" and values.get("kept")):
+        return Caution(title=message("caution.predictions"), finding=at)
+    if code == "extreme_value" and named:
+        rows = next((own["rows"] for own in values["each"] if own["column"] == named[0]), values["rows"])
+        text = message(f"caution.extreme.{values['role']}", count=len(rows), column=column(named[0]))
+        return Caution(
+            title=message(
+                "caution.rows", count=len(rows), first=rounded(rows[0], "value", decimals=0), others=len(rows) - 1
+            ),
+            text=[text],
+        )
+    if code == "influential_row" and named:
+        return _influential(result, finding)
+    if code == "few_units" and named:
+        units = Noun(column=values["by"][-1], plural=True)
+        text = message(
+            "caution.few_units.text", columns=columns(named, 2), count=len(named), unit=Noun(column=values["by"][-1])
+        )
+        return Caution(title=message("caution.few_units", size=values["units"], units=units), text=[text])
+    if code == "suspect" and named:
+        text = message("caution.suspect.text", column=column(named[0]), response=response)
+        return Caution(title=message("caution.check", column=column(named[0])), text=[text])
+    if code == "rows_lost":
+        reason = "no_response" if values["reason"] == "no_response" else "other"
+        text = message(f"caution.rows_lost.{reason}", share=percent(values["share"]), response=response)
+        return Caution(title=message("caution.rows_lost"), text=[text])
+    if code == "missingness" and values.get("driver") in shown:
+        text = message("caution.missing.text", column=column(values["driver"]), share=percent(values["driver_share"]))
+        return Caution(title=message("caution.missing", column=column(values["driver"])), text=[text])
+    return None
+
+
+def _influential(result: Result, finding: Finding) -> Caution | None:
+    found, values = association(result, finding.columns[0]), finding.model_dump()["values"]
+    if not found:
+        return None
+    told, group = Difference(result, found), found.groups[values["side"]]
+    without = rounded(told.scale.factor * values["without"], told.scale.style, told.scale.name)
+    text = [
+        message(
+            "caution.influential.high" if values["high"] else "caution.influential.low",
+            row_number=rounded(values["row"], "value", decimals=0),
+            response=column(result.response.name),
+            place=place(found, group, "first"),
+        ),
+        message("caution.influential.without", without=without, figure=told.figure(group)),
+    ]
+    return Caution(title=message("caution.influential"), text=text)
+
+
+def left_out(result: Result) -> Iterator[Message]:
+    """One line for the columns that would have led the page, had they not been the response in another form."""
+    leaks = [
+        f for f in result.findings if f.code == "leak" and not f.values.get("kept") and f.values.get("kind") != "order"
+    ]
+    names = list(dict.fromkeys(name for finding in leaks for name in finding.columns))
+    outcomes = [
+        c.name for c in result.data.columns if c.reading and c.reading.role == "outcome" and c.role == "excluded"
+    ]
+    response = column(result.response.name)
+    kinds = {str(finding.values.get("kind")) for finding in leaks}
+    why = "outcome" if set(outcomes) - set(names) else "formula" if kinds.issubset(_FORMULAS) else "gives_away"
+    if names := list(dict.fromkeys([*names, *outcomes])):
+        yield message(f"aside.left_out.{why}", columns=columns(names, 3), count=len(names), response=response)

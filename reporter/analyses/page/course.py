@@ -1,0 +1,281 @@
+"""The course over time, the season and the forecast, as points of page 1."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from reporter.analyses.page.charts import groups_chart
+from reporter.analyses.page.slots import Scale, association, column, columns, message, percent, place, rounded, size
+from reporter.results.associations import Association
+from reporter.results.course import Course, Stretch
+from reporter.results.forecast import Forecast
+from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Period, Point, Quoted, Slot
+from reporter.results.result import Result
+
+_YEAR = 365.25
+# A growth rate is quoted if the figures at the two ends give much the same.
+_AGREES = 0.25
+# A course wanders, and is not mere noise, if its steps are small beside its spread: von Neumann's ratio.
+_WANDERS = 1.0
+_TOPIC = Measured(style="topic")
+
+
+@dataclass(frozen=True)
+class Path:
+    """The words for the course. What it claims is the course's verdict; the rest only describes the chart."""
+
+    result: Result
+    course: Course
+
+    @cached_property
+    def values(self) -> list[float]:
+        return [stretch.observed for stretch in self.course.stretches]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return Scale.of(self.result).figures(self.values, max(self.values) - min(self.values))
+
+    def period(self, at: int, phrase: bool = True) -> Period:
+        return self._period(self.course.stretches[at], phrase)
+
+    def _period(self, stretch: Stretch, phrase: bool) -> Period:
+        own = self.course
+        return Period(
+            column=own.name, start=stretch.start, end=stretch.end, unit=own.unit, is_date=own.is_date, phrase=phrase
+        )
+
+    @property
+    def span(self) -> dict[str, Slot]:
+        """The first and the last period."""
+        first, last = self.period(0, False), self.period(-1, False)
+        return {
+            "first": first.model_copy(update={"end": first.start}),
+            "last": last.model_copy(update={"start": last.end}),
+        }
+
+    @property
+    def _on_calendar(self) -> bool:
+        return self.course.unit != "step"
+
+    @cached_property
+    def _drift(self) -> str | None:
+        """The way that a course without a trend has wandered, if it ended far from its start."""
+        values, mean = self.values, sum(self.values) / len(self.values)
+        wanders = sum((b - a) ** 2 for a, b in pairwise(values)) < _WANDERS * sum((y - mean) ** 2 for y in values)
+        net = values[-1] - values[0]
+        return ("up" if net > 0 else "down") if wanders and abs(net) >= (max(values) - min(values)) / 2 else None
+
+    @cached_property
+    def growth(self) -> Figure | None:
+        found, (first, *_, last) = association(self.result, self.course.name), self.course.stretches
+        if not (self.course.exponential and found and found.growth):
+            return None
+        years = (last.start + last.end - first.start - first.end) / 2 / (_YEAR if self.course.is_date else 1)
+        by_ends, fitted = (last.observed / first.observed) ** (1 / years) - 1, found.growth.estimate or 0
+        return size(percent(fitted)) if years >= 2 and abs(by_ends - fitted) <= _AGREES * abs(fitted) else None
+
+    def title(self) -> Message:
+        course, over = self.course, "" if self._on_calendar else ".steps"
+        slots: dict[str, Slot] = {**self.span, "topic": _TOPIC}
+        if course.turn and course.turn_at is not None:
+            return message(f"title.{course.turn}", topic=_TOPIC, period=self.period(course.turn_at))
+        if course.trend and self.growth:
+            return message(f"title.growth.{course.trend}", growth=self.growth, **slots)
+        if course.trend:
+            return message(f"title.trend.{course.trend}{over}", **slots)
+        if self._drift:
+            return message(f"title.drift.{self._drift}", topic=_TOPIC, start=self.period(0), end=self.period(-1))
+        found = association(self.result, course.name)
+        return message("title.varies" if found and found.clear else "title.no_trend", **slots)
+
+    def key_figures(self) -> list[KeyFigure]:
+        label = Measured(style="label")
+        return [
+            KeyFigure(figure=self.figures[at], label=message("key.group", measure=label, place=self.period(at)))
+            for at in (-1, 0)
+        ]
+
+    def point(self, wide: bool) -> Point:
+        heading = (
+            message("heading.course")
+            if self._on_calendar
+            else message("heading.column", column=column(self.course.name, True))
+        )
+        return Point(
+            name=self.course.name,
+            heading=heading,
+            facts=self._facts(),
+            qualifiers=self._qualifiers(),
+            chart=self._chart(wide),
+        )
+
+    def _between(self, start: int, end: int) -> dict[str, Slot]:
+        ends: dict[str, Slot] = {"start": self.figures[start], "end": self.figures[end], "measure": Measured()}
+        return {**ends, "start_period": self.period(start), "end_period": self.period(end)}
+
+    def _facts(self) -> list[Message]:
+        course = self.course
+        if course.turn and course.turn_at is not None:
+            return [
+                message(f"course.{course.turn}", **self._between(0, course.turn_at)),
+                message(f"course.after.{course.turn}", **self._between(course.turn_at, -1)),
+            ]
+        if not (way := course.trend or self._drift):
+            low, high = (self.values.index(extreme(self.values)) for extreme in (min, max))
+            return [message("course.range", **self._between(low, high))]
+        facts = [message(f"course.{way}", **self._between(0, -1))]
+        if self.growth:
+            facts.append(message(f"course.growth.{way}", growth=self.growth))
+        elif course.slope and course.step:
+            step = rounded(course.step, "value", None if self._on_calendar else course.name, 12)
+            code = ("course.slope.years" if self._on_calendar else "course.slope.steps") + (
+                ".one" if course.step == 1 else ""
+            )
+            amount = rounded(abs(course.slope.estimate or 0), "amount", self.result.response.name)
+            facts.append(message(code, size=amount, step=step, column=column(course.name)))
+        elif (far := self._overshoot(way)) is not None:
+            code = "course.highest" if self.values[far] > self.values[0] else "course.lowest"
+            facts.append(message(code, figure=self.figures[far], period=self.period(far)))
+        return facts + self._tracks()
+
+    def _overshoot(self, way: str) -> int | None:
+        """The stretch that lies well beyond both ends, if any does."""
+        values, span = self.values, max(self.values) - min(self.values)
+        beyond = [max(y - max(values[0], values[-1]), min(values[0], values[-1]) - y) for y in values]
+        return beyond.index(max(beyond)) if max(beyond) > span / 5 else None
+
+    def _tracks(self) -> list[Message]:
+        """Where the groups that took different courses ended."""
+        by = self.course.by and association(self.result, self.course.by.name)
+        if not self.course.by or not by:
+            return []
+        last = self.course.stretches[-1]
+        ends = sorted(
+            (t.stretches[-1].observed, t.level) for t in self.course.by.tracks if t.stretches[-1].end == last.end
+        )
+        groups = {group.level or f"{group.value:g}": group for group in by.profile}
+        if len(ends) < 2 or not {ends[0][1], ends[-1][1]} <= groups.keys():
+            return []
+        low, high = Scale.of(self.result).figures([ends[0][0], ends[-1][0]], ends[-1][0] - ends[0][0])
+        places = {
+            "place": place(by, groups[ends[-1][1]], "first"),
+            "other_place": place(by, groups[ends[0][1]], "again"),
+        }
+        return [message("course.tracks", figure=high, other_figure=low, **places)]
+
+    def _qualifiers(self) -> list[Message]:
+        course, found = self.course, association(self.result, self.course.name)
+        said = []
+        if not course.trend and not course.turn and not (found and found.clear):
+            said.append(message("course.drift" if self._drift else "course.no_trend"))
+        if trending := [a.name for a in self.result.associations if a.holds == "trending"]:
+            said.append(message("course.trending", others=columns(trending, 2), count=len(trending)))
+        return said
+
+    def _chart(self, wide: bool) -> Chart:
+        scale, by = Scale.of(self.result), self.course.by
+
+        def line(stretches: tuple[Stretch, ...], label: Slot | None = None) -> Line:
+            x = [(stretch.start + stretch.end) / 2 for stretch in stretches]
+            return Line(label=label, x=x, y=[scale.factor * stretch.observed for stretch in stretches], strong=True)
+
+        found = by and association(self.result, by.name)
+        labels: dict[str, Slot] = {g.level or f"{g.value:g}": place(found, g) for g in found.profile} if found else {}
+        lines = (
+            [line(t.stretches, labels.get(t.level, Quoted(text=t.level))) for t in by.tracks]
+            if by
+            else [line(self.course.stretches)]
+        )
+        return Chart(
+            lines=lines,
+            axis=None if self._on_calendar else column(self.course.name),
+            title=column(by.name) if by else None,
+            is_date=self.course.is_date,
+            percent=scale.style == "percent",
+            wide=wide,
+        )
+
+
+def season(result: Result, found: Association) -> Point:
+    """Against the trend: in percent where the series grows, and otherwise in its own units."""
+    assert found.within and result.course
+    groups, (low, high) = found.within.profile, found.within.groups
+    values = [group.observed or 0 for group in groups]
+    scale, mean = Scale.of(result), sum(values) / len(values)
+    places = {"place": place(found, high, "first"), "other_place": place(found, low, "again")}
+    code = "season.detrended" if result.course.trend or result.course.turn else "season.plain"
+    if code == "season.detrended" and min(values) > 0 and scale.style == "amount" and result.course.exponential:
+        scale, code = Scale("percent", 100), "season.relative"
+        shares = [
+            {end: getattr(g, end) and getattr(g, end) / mean - 1 for end in ("observed", "lower", "upper")}
+            for g in groups
+        ]
+        groups = tuple(group.model_copy(update=own) for group, own in zip(groups, shares, strict=True))
+    values = [group.observed or 0 for group in groups]
+    figures = scale.figures(values, max(values) - min(values))
+    top, bottom = (figures[[g.level or g.value for g in groups].index(own.level or own.value)] for own in (high, low))
+    fact = message(
+        code,
+        measure=Measured(),
+        figure=top,
+        other_figure=size(bottom) if code == "season.relative" else bottom,
+        **places,
+    )
+    heading = (
+        message("heading.season")
+        if found.name != found.column
+        else message("heading.column", column=column(found.name, True))
+    )
+    return Point(
+        name=found.name, heading=heading, facts=[fact], chart=groups_chart(found, groups, figures, scale, high)
+    )
+
+
+def open_forecast(result: Result, forecast: Forecast) -> tuple[Message, list[KeyFigure], Point]:
+    """The title, the key figures and the first point."""
+    found = forecast.projection
+    assert found
+    scale = Scale("amount", name=result.response.name)
+    earlier = [] if found.year_before is None else [found.year_before]
+    total, lower, upper, *before = scale.figures(
+        [found.total.value, found.total.lower or 0, found.total.upper or 0, *earlier]
+    )
+    first, last = (
+        Period(column=forecast.time, start=point.time, end=point.time, unit=forecast.unit, is_date=forecast.is_date)
+        for point in (found.points[0], found.points[-1])
+    )
+    how = "total" if found.summed else "average"
+    span = "one" if len(found.points) == 1 else "many"
+    response = column(result.response.name)
+    title = message(f"title.forecast.{how}.{span}", response=response, figure=total, first=first, last=last)
+    figures = [KeyFigure(figure=total, label=message("key.forecast", lower=lower, upper=upper))]
+    figures += [KeyFigure(figure=figure, label=message("key.year_before")) for figure in before]
+    notes = {
+        "forecast.series": found.series if found.series > 1 else 0,
+        "forecast.untested": forecast.horizon if len(found.points) > forecast.horizon else 0,
+        "forecast.unplaced": found.unplaced,
+        "forecast.ended": found.ended,
+    }
+    qualifiers = [message(code, count=count) for code, count in notes.items() if count]
+    if forecast.method == "baseline":
+        qualifiers.insert(0, message("forecast.repeats", rule=rule(forecast)))
+    if forecast.calibration == "too_narrow":
+        qualifiers.append(message("forecast.too_narrow"))
+    x, y, low, high = zip(*((p.time, p.value, p.lower, p.upper) for p in found.points), strict=True)
+    lines = [
+        Line(x=[point.time for point in found.history], y=[point.value for point in found.history]),
+        Line(label=message("chart.forecast"), x=x, y=y, lower=low, upper=high, strong=True),
+    ]
+    chart = Chart(lines=lines, is_date=forecast.is_date, wide=True)
+    fact = message("forecast.range", lower=lower, upper=upper)
+    return title, figures, Point(heading=message("heading.forecast"), facts=[fact], qualifiers=qualifiers, chart=chart)
+
+
+def rule(forecast: Forecast) -> Message:
+    """What the rule of thumb repeats."""
+    seasonal = forecast.yardstick in ("season", "long_season")
+    yearly = forecast.unit in ("month", "quarter", "week") or (forecast.yardstick, forecast.unit) == (
+        "long_season",
+        "day",
+    )
+    return message(f"rule.{'year' if yearly else 'season'}" if seasonal else f"rule.{forecast.yardstick}")

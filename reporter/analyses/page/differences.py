@@ -1,0 +1,341 @@
+"""One finding as a point of page 1: what was observed, and how much of it holds like for like."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reporter.analyses.page.charts import cells_chart, charted, groups_chart, same
+from reporter.analyses.page.slots import (
+    Scale,
+    association,
+    column,
+    columns,
+    message,
+    overall_of,
+    percent,
+    place,
+    rounded,
+    size,
+)
+from reporter.results.associations import Association, Group
+from reporter.results.base import Interval
+from reporter.results.page import Bar, Chart, Figure, Measured, Message, Noun, Point, Quoted, Slot
+from reporter.results.result import Result
+
+# An elasticity is told for a rise of a tenth.
+_RISE = 0.1
+# A share is told as a count if either group has fewer events than this.
+_RARE_EVENTS = 5
+# A gap that goes with a finding is mentioned if it is this large beside it, in shares of the variation.
+_WORTH_A_CLAUSE = 0.25
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The words for one association. Sentences and chart take their figures from the same rounding."""
+
+    result: Result
+    found: Association
+
+    @property
+    def pair(self) -> tuple[Group, Group]:
+        return (self.found.within or self.found).groups
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        groups = charted(self.found, (self.found.within or self.found).profile, self.pair)
+        return groups if all(any(same(g, own) for g in groups) for own in self.pair) else list(self.pair)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.result, self.groups)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        first, second = (self.scale.value(self.groups[self._at(group)]) for group in self.pair)
+        return self.scale.figures([self.scale.value(group) for group in self.groups], second - first)
+
+    def _at(self, group: Group) -> int:
+        return next(at for at, own in enumerate(self.groups) if same(own, group))
+
+    def figure(self, group: Group) -> Figure:
+        return self.figures[self._at(group)]
+
+    @property
+    def rises(self) -> bool:
+        """Whether group B's printed figure is the higher."""
+        return self.figure(self.pair[1]).value > self.figure(self.pair[0]).value
+
+    @property
+    def way(self) -> str | None:
+        """Which way a number's figures run, if they run one way."""
+        steady = self.found.shape not in ("hump", "dip", "uneven", "levels") and len(self.groups) > 2
+        return ("rises" if self.rises else "falls") if steady and self.found.form == "bands" and self._differs else None
+
+    @property
+    def _differs(self) -> bool:
+        return self.figure(self.pair[0]).value != self.figure(self.pair[1]).value
+
+    @property
+    def measure(self) -> Slot:
+        return self.scale.measure(self.result, self.found.response_class)
+
+    @property
+    def topic(self) -> Measured:
+        return Measured(style="topic", level=self.found.response_class)
+
+    def places(self, high_first: bool = True) -> dict[str, Slot]:
+        """Both groups with their figures. A control, or the start of a curve, comes second unless `high_first`."""
+        other, own = self.pair if self.rises or not high_first else self.pair[::-1]
+        return {
+            "figure": self.figure(own),
+            "place": place(self.found, own, "first"),
+            "other_figure": self.figure(other),
+            "other_place": place(self.found, other, "again"),
+        }
+
+    def title(self) -> Message:
+        """The answer, where this finding is the whole of it."""
+        found, name = self.found, column(self.found.name)
+        if found.by_class:
+            return message("title.classes", column=name, response=column(self.result.response.name))
+        if found.strata:
+            way = "up" if self._adjusted_rises else "down"
+            by = column(found.strata.modifier)
+            if found.form == "bands":
+                return message(f"title.stratum.{way}", topic=self.topic, column=name, by=by)
+            return message("title.stratum.higher", topic=self.topic, by=by, **self._adjusted_places)
+        if self.way:
+            return message(f"title.{self.way}", topic=self.topic, column=name)
+        if found.shape in ("hump", "dip"):
+            return message(f"title.{found.shape}", topic=self.topic, place=place(found, self.pair[1], "first"))
+        if not self._differs or found.shape == "uneven" or found.levels > len(self.groups) + 1:
+            return message("title.differs", topic=self.topic, columns=name)
+        slots = self.places()
+        code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
+        return message(code, topic=self.topic, place=slots["place"], other_place=slots["other_place"])
+
+    def point(self, featured: tuple[str, ...] = ()) -> Point:
+        found = self.found
+        code = f"heading.{found.holds}" if found.holds in ("reversed", "hidden") else "heading.column"
+        heading = message(code, column=column(found.name, whole=True))
+        if found.by_class and found.clear:
+            facts, chart = self._by_class()
+        else:
+            facts, chart = self.facts(), self.chart()
+        qualifiers = [*self.qualifiers(), *self._company(featured)]
+        return Point(name=found.name, heading=heading, facts=facts, qualifiers=qualifiers, chart=chart)
+
+    def chart(self) -> Chart:
+        if self.found.strata and (chart := cells_chart(self.result, self.found.strata, self.found.name)):
+            return chart
+        strong = self.pair[1 if self.rises or self.found.shape == "dip" else 0]
+        return groups_chart(self.found, self.groups, self.figures, self.scale, strong)
+
+    def facts(self) -> list[Message]:
+        found = self.found
+        facts = [self._observed()]
+        if found.opposite and found.clear:
+            shares = [percent(share) for share in found.opposite.shares]
+            slots = self.places() | dict(
+                zip(("other_figure", "figure"), shares if self.rises else shares[::-1], strict=True)
+            )
+            facts.append(message("observed.opposite", measure=Measured(level=found.opposite.response_class), **slots))
+        if found.gap == "same" and found.clear and (slope := self.slope(adjusted=False)):
+            facts.append(slope)
+        if found.holds in ("reversed", "hidden") and found.explained_by:
+            facts.append(self._in_strata())
+        return facts
+
+    def _observed(self) -> Message:
+        found, (first, second) = self.found, self.pair
+        slots: dict[str, Slot] = {"measure": self.measure}
+        context = ""
+        if found.within:
+            context = ".within" if found.within.unit else ".detrended"
+            slots |= {"unit": Noun(column=found.within.unit)} if found.within.unit else {}
+        elif counted := self._counted():
+            return counted
+        if self.way and found.evidence != "none" and not found.within and found.holds != "hidden":
+            code = f"observed.{self.way}" + (".unevenly" if found.shape == "wavering" else "")
+            return message(code, column=column(found.name), start=self.figure(first), end=self.figure(second), **slots)
+        if found.shape in ("hump", "dip") and not context:
+            return message(f"observed.{found.shape}", **slots, **self.places(high_first=False))
+        return message(
+            f"observed.groups{context}", **slots, **self.places(high_first=found.form != "bands" and not self._is_focus)
+        )
+
+    @property
+    def _is_focus(self) -> bool:
+        focus = overall_of(self.result).focus
+        return bool(focus and focus.name == self.found.name)
+
+    def _counted(self) -> Message | None:
+        """Rare events as counts: 14 of 880, against 0 of 900."""
+        response = self.result.response
+        if response.kind != "binary" or response.weights or self.way:
+            return None
+        other, own = self.pair if self.rises else self.pair[::-1]
+        events = [round((group.observed or 0) * group.rows) for group in (own, other)]
+        if min(events) >= _RARE_EVENTS or min(own.rows, other.rows) < 10 * _RARE_EVENTS:
+            return None
+        slots = {key: value for key, value in self.places().items() if "place" in key}
+        counts = {"events": events[0], "size": own.rows, "other_events": events[1], "other_size": other.rows}
+        return message("observed.counts", cases=Measured(style="cases"), **slots, **counts)
+
+    def slope(self, adjusted: bool) -> Message | None:
+        """The size of a straight pattern: as observed, or among otherwise similar rows."""
+        found, name = self.found, column(self.found.name)
+        among = ".adjusted" if adjusted else ""
+        if found.slope:
+            estimate = (found.slope.adjusted if adjusted else found.slope.observed).estimate or 0
+            step = "unit" if found.slope.step == 1 else "step"
+            slots: dict[str, Slot] = {
+                "size": rounded(abs(estimate), "amount", self.result.response.name),
+                "step": rounded(found.slope.step, "value", found.name, 12),
+            }
+            code = f"size.{step}.{'more' if estimate > 0 else 'less'}{among}"
+        elif elasticity := found.elasticity if adjusted else found.observed_elasticity:
+            estimate = (1 + _RISE) ** (elasticity.estimate or 0) - 1
+            slots = {"size": size(percent(estimate)), "rise": percent(_RISE)}
+            code = f"size.elasticity.{'more' if estimate > 0 else 'less'}{among}"
+        else:
+            return None
+        agrees = (estimate > 0) == (self._adjusted_rises if adjusted else self.rises)
+        return (
+            message(code, column=name, response=column(self.result.response.name), **slots)
+            if agrees and (self.way or adjusted)
+            else None
+        )
+
+    @property
+    def adjusted(self) -> Interval | None:
+        """B less A like for like, on any scale that keeps its sign."""
+        found = self.found
+        if found.difference or not found.ratio:
+            return found.difference
+        ends = [(value or 1) - 1 for value in (found.ratio.estimate, found.ratio.lower, found.ratio.upper)]
+        if self.scale.basis != "observed":
+            ends = [-ends[0], -ends[2], -ends[1]]
+        return Interval(estimate=ends[0], lower=ends[1], upper=ends[2])
+
+    @property
+    def _adjusted_rises(self) -> bool:
+        return bool(self.adjusted and (self.adjusted.estimate or 0) > 0)
+
+    @property
+    def _adjusted_places(self) -> dict[str, Slot]:
+        low, high = self.found.groups if self._adjusted_rises else self.found.groups[::-1]
+        return {"place": place(self.found, high, "first"), "other_place": place(self.found, low, "again")}
+
+    def _in_strata(self) -> Message:
+        by = column(self.found.explained_by or "")
+        if self.found.form == "bands" and self.found.shape not in ("hump", "dip", "uneven"):
+            way = "rises" if self._adjusted_rises else "falls"
+            return message(f"stratum.{way}", by=by, measure=self.measure, column=column(self.found.name))
+        return message("stratum.higher", by=by, measure=self.measure, **self._adjusted_places)
+
+    def qualifiers(self) -> list[Message]:
+        found, name = self.found, column(self.found.name)
+        by = {"by": column(found.explained_by)} if found.explained_by else {}
+        said = []
+        if found.holds in ("all", "most", "part", "some"):
+            slope = self.slope(adjusted=True) if found.gap != "same" else None
+            wider = found.gap == "larger"
+            said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
+        elif found.holds == "entangled":
+            said.append(message("holds.entangled", column=name, by=column(found.together[0])))
+        elif found.holds in ("explained", "shadowed"):
+            said.append(message(f"holds.{found.holds}" if by else "holds.explained.others", column=name, **by))
+        elif found.holds == "between_units":
+            said.append(message("holds.between_units"))
+        elif found.holds in ("unsure", "trending", "negligible"):
+            said.append(message(f"holds.{found.holds}"))
+        elif found.holds == "unclear":
+            said.append(message("holds.possible" if found.evidence == "possible" else "holds.chance"))
+        if (
+            found.within
+            and (raw := found.unadjusted)
+            and (raw.lower or 0) * (raw.upper or 0) > 0
+            and ((raw.estimate or 0) > 0) != self.rises
+        ):
+            said.append(message("holds.raw_differs"))
+        if found.mediators and (self._is_focus or found.gap in ("gone", "reversed")):
+            said.append(
+                message("holds.mediators", by=columns(found.mediators, 2), column=name, count=len(found.mediators))
+            )
+        return said
+
+    def _company(self, featured: tuple[str, ...]) -> list[Message]:
+        """One line on the near-twins of this column, or else on the gaps that only go with it."""
+        found, name = self.found, column(self.found.name)
+        if not found.clear:
+            return []
+        twins = [a.name for a in self.result.associations if a.through == found.name and not a.nested]
+        if twins:
+            return [message("company.twins", others=columns(twins, 2), column=name, count=len(twins))]
+        followers = [
+            other.name
+            for other in filter(None, (association(self.result, n) for n in overall_of(self.result).explained_away))
+            if other.explained_by == found.name and other.name not in featured
+            if (other.share or 1) >= _WORTH_A_CLAUSE * (found.share or 0)
+        ]
+        return (
+            [message("company.explained", others=columns(followers, 2), column=name, count=len(followers))]
+            if followers
+            else []
+        )
+
+    def _by_class(self) -> tuple[list[Message], Chart]:
+        """Classes in no order are best told apart by the number's own average in each."""
+        groups = list(self.found.by_class)
+        groups = groups if len(groups) <= 6 else groups[:3] + groups[-3:]
+        values = [group.observed or 0 for group in groups]
+        figures = Scale("amount", name=self.found.name).figures(values, values[0] - values[-1])
+        fact = message(
+            "observed.classes",
+            column=column(self.found.name),
+            response=column(self.result.response.name),
+            figure=figures[0],
+            level=Quoted(text=groups[0].level or ""),
+            other_figure=figures[-1],
+            other_level=Quoted(text=groups[-1].level or ""),
+        )
+        bars = [
+            Bar(label=Quoted(text=group.level or ""), value=figure, lower=group.lower, upper=group.upper, strong=not at)
+            for at, (group, figure) in enumerate(zip(groups, figures, strict=True))
+        ]
+        return [fact], Chart(bars=bars)
+
+
+def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
+    """The first interaction that changes what a featured category's gap means."""
+    for cells in overall_of(result).interactions:
+        own, by = association(result, cells.name), association(result, cells.modifier)
+        if not (cells.decisive and own and by and own.form != "bands" and {own.name, by.name} & set(featured[:2])):
+            continue
+        if by.form == "bands" and by.levels > 3 and not {own.name, by.name} <= set(featured):
+            continue
+        if result.course and result.course.name == by.name:
+            continue
+        rows = sorted(cells.extremes, key=lambda at: -abs(_gap(cells.cells[at])))
+        corners = [cell.observed or 0 for at in rows for cell in (cells.cells[at][-1], cells.cells[at][0]) if cell]
+        figures = Scale.of(result).figures(corners, corners[0] - corners[1])
+        facts = [
+            message(
+                "observed.cell" + (".again" if k else ""),
+                stratum=place(by, cells.within[at], "first"),
+                measure=Measured(level=own.response_class),
+                figure=figures[2 * k],
+                place=place(own, cells.groups[-1], "first"),
+                other_figure=figures[2 * k + 1],
+                other_place=place(own, cells.groups[0], "again"),
+            )
+            for k, at in enumerate(rows)
+        ]
+        heading = message("heading.modification", column=column(own.name), by=column(by.name))
+        return Point(heading=heading, facts=facts, chart=cells_chart(result, cells, by.name))
+    return None
+
+
+def _gap(row: tuple[Group | None, ...]) -> float:
+    return ((row[-1] and row[-1].observed) or 0) - ((row[0] and row[0].observed) or 0)

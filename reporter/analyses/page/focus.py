@@ -1,0 +1,118 @@
+"""The opening for one question: a focus, or a treatment. Here the like-for-like figures are the answer."""
+
+from reporter.analyses.page.differences import Difference
+from reporter.analyses.page.slots import Scale, association, column, columns, message, overall_of, percent, place, size
+from reporter.results.associations import Association
+from reporter.results.base import Interval
+from reporter.results.page import Figure, KeyFigure, Message, Point
+from reporter.results.result import Result
+
+
+def open_focus(result: Result, featured: tuple[str, ...]) -> tuple[Message, list[KeyFigure], Point]:
+    """The title, the key figures and the first point."""
+    focus = overall_of(result).focus
+    assert focus
+    own = association(result, focus.name)
+    assert own
+    total = focus.without_mediators if focus.is_mediated else None
+    told = Difference(result, total or own)
+    point = told.point(featured)
+    qualifiers = [*filter(None, [_answer(told)])]
+    if total:
+        qualifiers.append(message("focus.mediated", by=columns(own.mediators, 2), column=column(own.name)))
+    else:
+        said = (
+            "holds.all",
+            "holds.most",
+            "holds.part",
+            "holds.some",
+            "holds.wider",
+            "holds.chance",
+            "holds.possible",
+            "holds.unsure",
+        )
+        qualifiers += [
+            m for m in point.qualifiers if not (qualifiers and m.code in said) and not m.code.startswith("company")
+        ]
+        if own.explained_by and own.holds in ("most", "part", "some", "unsure") and own.gap != "larger":
+            qualifiers.insert(1, message("focus.rest", by=column(own.explained_by)))
+    return _title(told), _key_figures(told), point.model_copy(update={"qualifiers": tuple(qualifiers)})
+
+
+def _title(told: Difference) -> Message:
+    found, name = told.found, column(told.found.name)
+    if found.holds in ("reversed", "hidden") and not found.strata:
+        low, high = found.groups if told.adjusted and (told.adjusted.estimate or 0) > 0 else found.groups[::-1]
+        places = {"place": place(found, high, "first"), "other_place": place(found, low, "again")}
+        return message("title.adjusted", topic=told.topic, **places)
+    if found.clear:
+        return told.title()
+    if found.holds == "explained" and found.explained_by:
+        return message("title.explained", topic=told.topic, column=name, by=column(found.explained_by))
+    return message(
+        "title.unsettled" if found.evidence == "possible" else "title.no_difference", topic=told.topic, column=name
+    )
+
+
+def _gap(told: Difference) -> tuple[str, tuple[Figure, Figure, Figure]] | None:
+    """How the like-for-like gap is told, and its estimate and limits with their signs."""
+    found = told.found
+    if found.told == "percent" and found.relative:
+        return "gap", _percents(found.relative, 0)
+    if found.difference:
+        return "gap", Scale.of(told.result).gap(found.difference)
+    if found.ratio and found.ratio.upper is not None:
+        return ("risk" if overall_of(told.result).ratio_of == "hazards" else "gap"), _percents(found.ratio, 1)
+    return None
+
+
+def _percents(found: Interval, origin: float) -> tuple[Figure, Figure, Figure]:
+    estimate, lower, upper = (percent((value or 0) - origin) for value in (found.estimate, found.lower, found.upper))
+    return estimate, lower, upper
+
+
+def _is_adjusted(found: Association, result: Result) -> bool:
+    return not overall_of(result).alone and found.holds != "alone"
+
+
+def _answer(told: Difference) -> Message | None:
+    """The gap with its range. A range that holds zero is given by its two ends alone."""
+    found = told.found
+    if found.clear and (slope := told.slope(adjusted=True) if found.gap != "same" else None):
+        return slope
+    if not (gap := _gap(told)):
+        return None
+    kind, (estimate, lower, upper) = gap
+    among = ".adjusted" if _is_adjusted(found, told.result) else ""
+    slots = {"measure": told.measure, "place": place(found, found.groups[1], "first")}
+    if lower.value <= 0 <= upper.value:
+        return message(f"focus.{kind}.either{among}", lower=size(lower), upper=upper, **slots)
+    near, far = (lower, upper) if estimate.value > 0 else (upper, lower)
+    way = "higher" if estimate.value > 0 else "lower"
+    return message(f"focus.{kind}.{way}{among}", size=size(estimate), near=_bare(near), far=_bare(far), **slots)
+
+
+def _bare(figure: Figure) -> Figure:
+    """A limit follows its estimate, and need not repeat the word for points."""
+    return size(figure).model_copy(update={"style": "number"} if figure.style == "points" else {})
+
+
+def _key_figures(told: Difference) -> list[KeyFigure]:
+    """The two groups and, where it is their plain difference, the gap."""
+    found = told.found
+    if found.within or found.by_class:
+        return []
+    first, second = told.pair
+    label = told.measure.model_copy(update={"style": "label"}) if told.measure.slot == "measured" else told.measure
+    figures = [
+        KeyFigure(
+            figure=told.figure(group), label=message("key.group", measure=label, place=place(found, group, "first"))
+        )
+        for group in (second, first)
+    ]
+    if (gap := _gap(told)) and gap[0] == "gap" and _is_adjusted(found, told.result) and found.gap != "same":
+        estimate = gap[1][0].model_copy(update={"signed": True})
+        figures.append(
+            KeyFigure(figure=estimate, label=message("key.adjusted" if found.clear else "key.adjusted.unclear"))
+        )
+    return figures

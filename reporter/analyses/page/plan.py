@@ -1,0 +1,241 @@
+"""Page 1: its opening, and which of the result's findings get a point, a line or nothing."""
+
+from collections.abc import Iterator
+
+from reporter.analyses.page.cautions import cautions, left_out
+from reporter.analyses.page.course import Path, open_forecast, season
+from reporter.analyses.page.differences import Difference, modification
+from reporter.analyses.page.focus import open_focus
+from reporter.analyses.page.prediction import prediction
+from reporter.analyses.page.slots import (
+    Scale,
+    association,
+    column,
+    columns,
+    message,
+    overall_figure,
+    overall_of,
+    percent,
+    rounded,
+)
+from reporter.results.associations import Association
+from reporter.results.page import Conditions, KeyFigure, Measured, Message, Page, Point, Quoted
+from reporter.results.result import Result
+
+MOST_POINTS = 3
+# What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
+_ROOM = 4
+_FEW_ROWS = 50
+# A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
+_SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
+_TOPIC = Measured(style="topic")
+
+
+def with_page(result: Result, last_lead: str | None = None) -> Result:
+    """The last step, so that the page cannot say what the result withholds. `last_lead` led the last report."""
+    return result.model_copy(update={"page": plan_page(result, last_lead)})
+
+
+def plan_page(result: Result, last_lead: str | None = None) -> Page:
+    overall = result.explanatory
+    if overall is None:
+        return _without_associations(result)
+    stored = overall.featured if overall.featured is not None else (*filter(None, [overall.lead]), *overall.named)
+    featured = tuple(name for name in dict.fromkeys(stored) if association(result, name))[:MOST_POINTS]
+    page = _opening(result, featured)
+    warned = cautions(result, featured)
+    blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
+    room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
+    points = page.points[: max(min(room + (not blocks), MOST_POINTS), 1)]
+    asked = page.opening == "focus" and not result.predictions
+    return page.model_copy(
+        update={
+            "scope": tuple(_scope(result)),
+            "cautions": tuple(warned),
+            "points": points,
+            "asides": (*_asides(result, {point.name for point in points}, last_lead), *left_out(result)),
+            "prediction": None if asked else prediction(result),
+            "footnotes": tuple(_footnotes(result, points)),
+            "further": (*page.points[len(points) :], *_further(result, page.points)),
+        }
+    )
+
+
+def _opening(result: Result, featured: tuple[str, ...]) -> Page:
+    """The title, the key figures and every point that could be told."""
+    overall = overall_of(result)
+    found = [own for name in featured if (own := association(result, name))]
+    path = Path(result, result.course) if result.course and len(result.course.stretches) > 1 else None
+    if result.forecast and result.forecast.projection:
+        title, figures, first = open_forecast(result, result.forecast)
+        rest = [_point(result, own, featured, None) for own in found if own.clear and own.name != result.forecast.time]
+        return Page(opening="forecast", title=title, figures=figures, points=[first, *rest])
+    points = [_point(result, own, featured, path) for own in found]
+    if crossed := modification(result, featured):
+        points.insert(min(2, sum(own.clear for own in found) or 1), crossed)
+    if overall.focus and featured[:1] == (overall.focus.name,) and not (path and path.course.name == featured[0]):
+        title, figures, first = open_focus(result, featured)
+        return Page(
+            opening="focus", title=title, figures=figures or list(_key_figures(result)), points=[first, *points[1:]]
+        )
+    if path and featured[:1] == (path.course.name,):
+        return Page(opening="course", title=path.title(), figures=path.key_figures(), points=points)
+    return Page(opening="differences", title=_title(result, found), figures=list(_key_figures(result)), points=points)
+
+
+def _further(result: Result, told: tuple[Point, ...]) -> Iterator[Point]:
+    """The next clear findings, and the course over time whatever it shows."""
+    path = Path(result, result.course) if result.course and len(result.course.stretches) > 1 else None
+    names = [name for name in overall_of(result).named if all(point.name != name for point in told)][:MOST_POINTS]
+    names += [path.course.name] if path and all(point.name != path.course.name for point in told) else []
+    for found in filter(None, (association(result, name) for name in dict.fromkeys(names))):
+        yield _point(result, found, (), path)
+
+
+def _point(result: Result, found: Association, featured: tuple[str, ...], path: Path | None) -> Point:
+    if path and found.name == path.course.name:
+        return path.point(wide=featured[:1] == (found.name,))
+    if result.course and found.name == result.course.season and found.within:
+        return season(result, found)
+    return Difference(result, found).point(featured)
+
+
+def _title(result: Result, featured: list[Association]) -> Message:
+    """With a direction wherever one sentence can hold it."""
+    clear = [Difference(result, found) for found in featured if found.clear]
+    if not clear:
+        if overall_of(result).tested == 1 and featured:
+            code = "title.unsettled" if featured[0].evidence == "possible" else "title.no_difference"
+            return message(code, topic=_TOPIC, column=column(featured[0].name))
+        together = overall_of(result).predictive
+        return (
+            message("title.together", topic=_TOPIC, columns=columns(together, 3))
+            if together
+            else message("title.nothing", topic=_TOPIC)
+        )
+    if len(clear) == 1 or overall_of(result).dominant:
+        return clear[0].title()
+    timed = result.course.name if result.course else None
+    ways = {
+        told.found.name: None
+        if told.found.strata or told.found.response_class or told.found.name == timed
+        else told.way
+        for told in clear
+    }
+    if None in ways.values():
+        return message("title.differs_most", topic=_TOPIC, columns=columns(list(ways), MOST_POINTS))
+    up, down = (columns([name for name in ways if ways[name] == way], MOST_POINTS) for way in ("rises", "falls"))
+    if not (up.names and down.names):
+        return message(
+            "title.all_rise" if up.names else "title.all_fall", topic=_TOPIC, columns=up if up.names else down
+        )
+    return message(
+        "title.rise_and_fall" if clear[0].way == "rises" else "title.fall_and_rise", topic=_TOPIC, up=up, down=down
+    )
+
+
+def _key_figures(result: Result) -> Iterator[KeyFigure]:
+    """The overall level, and one further fact about it."""
+    overall, response = overall_of(result), result.response
+    label, scale, name = Measured(style="label"), Scale.of(result), column(response.name)
+    if response.kind == "multiclass":
+        for share, level in sorted(zip(response.shares, response.classes, strict=False), reverse=True)[:MOST_POINTS]:
+            yield KeyFigure(figure=percent(share), label=message("key.class", response=name, level=Quoted(text=level)))
+        return
+    if response.kind == "duration":
+        if overall.median is not None:
+            yield KeyFigure(
+                figure=Scale("amount", name=response.name).one(overall.median),
+                label=message("key.median", response=name),
+            )
+        if response.censoring and response.censoring.rows:
+            yield KeyFigure(figure=percent(1 - response.censoring.share), label=message("key.events"))
+        return
+    if (observed := overall_figure(result)) is None:
+        return
+    counted = response.kind == "binary" and not response.weights
+    counts = {"events": response.counts[1], "size": sum(response.counts)} if counted else {}
+    yield KeyFigure(
+        figure=scale.one(observed), label=message("key.counted" if counted else "key.overall", measure=label, **counts)
+    )
+    if overall.pile:
+        value = rounded(overall.pile.value, "value", response.name, 12)
+        yield KeyFigure(figure=percent(overall.pile.share), label=message("key.pile", response=name, value=value))
+    elif overall.median is not None:
+        yield KeyFigure(figure=scale.one(overall.median), label=message("key.typical"))
+    for segment in result.segments.segments[:1] if result.segments and counted else ():
+        if (
+            segment.rows >= _SEGMENT_ROWS
+            and segment.confirmed >= _SEGMENT_MULTIPLE * observed
+            and len(segment.conditions) > 1
+        ):
+            described = message("key.segment", size=segment.rows, conditions=Conditions(conditions=segment.conditions))
+            yield KeyFigure(figure=percent(segment.observed), label=described)
+
+
+def _scope(result: Result) -> Iterator[Message]:
+    weights = result.response.weights
+    if weights and weights.kind == "frequency":
+        yield message("scope.cases", count=round(weights.total))
+    else:
+        yield message("scope.rows", count=result.data.rows_used)
+    if result.course and result.course.unit != "step" and len(result.course.stretches) > 1:
+        yield message("scope.period", **Path(result, result.course).span)
+
+
+def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Iterator[Message]:
+    overall = overall_of(result)
+    if also := [name for name in overall.named if name not in told]:
+        yield message("aside.also", columns=columns(also, 4))
+    quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
+    if hardly := [a.name for a in quiet if a.holds == "negligible"]:
+        yield message("aside.hardly", columns=columns(hardly, 3))
+    unclear = [a.name for a in quiet if a.holds == "unclear" and a.evidence == "none"]
+    if unclear and not hardly and overall.named and overall.tested <= 2 * MOST_POINTS:
+        yield message("aside.unclear", columns=columns(unclear, 4))
+    if last_lead and overall.lead and last_lead != overall.lead and overall.named:
+        yield message("aside.last_lead", column=column(last_lead))
+
+
+def _footnotes(result: Result, points: tuple[Point, ...]) -> Iterator[Message]:
+    """How to read the page."""
+    response, name = result.response, column(result.response.name)
+    censoring = response.censoring
+    if censoring and censoring.side == "right" and censoring.column:
+        yield message("note.event", column=column(censoring.column), level=Quoted(text=censoring.event or ""))
+    elif censoring and censoring.side == "below":
+        yield message("note.below_limit", share=percent(censoring.share), response=name)
+    if response.weights and response.weights.kind == "survey":
+        yield message("note.weighted", column=column(response.weights.column))
+    charts = [point.chart for point in points if point.chart]
+    if any(bar.lower is not None for chart in charts for bar in chart.bars):
+        yield message("note.ranges")
+    compared = any(
+        point.name and not (result.course and point.name in (result.course.name, result.course.season))
+        for point in points
+    )
+    if not result.drivers and compared:
+        yield message("note.absence")
+    elif compared:
+        if result.data.rows_used < _FEW_ROWS and not response.weights and not response.exposure:
+            yield message("note.few_rows", count=result.data.rows_used)
+        yield message("note.causes")
+
+
+def _without_associations(result: Result) -> Page:
+    """A result of schema 1 has only the drivers of prediction."""
+    drivers, target = [driver.name for driver in result.drivers], Measured(style="target")
+    title = (
+        message("title.predictors", target=target, columns=columns(drivers, 3))
+        if drivers
+        else message("title.no_predictors", target=target)
+    )
+    return Page(
+        opening="differences",
+        title=title,
+        scope=[message("scope.rows", count=result.data.rows_used)],
+        cautions=cautions(result, drivers),
+        asides=list(left_out(result)),
+        prediction=prediction(result),
+        footnotes=[message("note.causes")] if drivers else [],
+    )

@@ -1,0 +1,73 @@
+"""Whether single rows can be predicted, in two sentences at most."""
+
+from reporter.analyses.page.course import rule
+from reporter.analyses.page.slots import Scale, columns, message, percent
+from reporter.results.page import Measured, Message, Point
+from reporter.results.result import Result
+
+_GRADED = ("very_well", "well", "moderately", "roughly")
+# Ranking is what a model of two classes is good for, unless the event is about as common as not.
+_RANKED_UNDER = 0.35
+
+
+def prediction(result: Result) -> Point | None:
+    """None if no model was fitted."""
+    grade = result.comparison.verdicts.grade
+    if grade == "baseline_only":
+        return None
+    if result.forecast:
+        facts = _against_rule(result)
+    elif grade in _GRADED:
+        facts = [message(f"grade.{grade}"), *filter(None, [_accuracy(result)])]
+    elif grade == "too_little_data":
+        facts = [message("grade.too_little_data")]
+    else:
+        facts = [message("grade.groups_only" if result.drivers else "grade.none")]
+    predictive = result.explanatory.predictive if result.explanatory else ()
+    if grade in _GRADED and predictive and not result.drivers:
+        facts[1:] = [message("grade.together", columns=columns(predictive, 3))]
+    return Point(heading=message("heading.prediction", target=Measured(style="target")), facts=facts)
+
+
+def _accuracy(result: Result) -> Message | None:
+    headline, response, gains = result.comparison.headline, result.response, result.gains
+    error = headline.error.estimate
+    if error is None:
+        return None
+    if response.kind == "duration":
+        return message("accuracy.order", share=percent(1 - error))
+    if response.kind == "binary" and gains and response.shares and response.shares[1] < _RANKED_UNDER:
+        top, whole = gains.points[gains.quoted], gains.points[-1]
+        ranked, found = percent(top.rows / whole.rows), percent(top.found / whole.found)
+        return message("accuracy.ranking", ranked=ranked, found=found, cases=Measured(style="cases"))
+    if response.classes:
+        return message("accuracy.right", share=percent(1 - error), guessed=percent(1 - headline.baseline_error))
+    if response.exposure:
+        return None
+    own, guessed = Scale("amount", name=response.name).figures(
+        [error, headline.baseline_error], headline.baseline_error - error
+    )
+    return message("accuracy.error", error=own, guessed=guessed)
+
+
+def _against_rule(result: Result) -> list[Message]:
+    """A series is held against its rule of thumb. With a forecast, the figures are those of the method that made it."""
+    forecast, headline = result.forecast, result.comparison.headline
+    assert forecast
+    errors = (
+        [forecast.error, forecast.yardstick_error]
+        if forecast.projection
+        else [headline.error.estimate or 0, headline.baseline_error]
+    )
+    own, guessed = Scale("amount", name=result.response.name).figures(errors, errors[1] - errors[0])
+    method = forecast.method if forecast.projection else result.best_model
+    if method == "baseline" or own.value >= guessed.value:
+        return [message("series.rule", rule=rule(forecast), guessed=guessed)]
+    return [
+        message(
+            "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions",
+            error=own,
+            guessed=guessed,
+            rule=rule(forecast),
+        )
+    ]

@@ -1,0 +1,151 @@
+"""The small charts of page 1: labelled bars, or lines that are named at their ends."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from reporter.render import fonts
+from reporter.render.figures import theme
+from reporter.render.figures.canvas import Canvas
+from reporter.render.figures.dates import date_axis
+from reporter.render.text import locales, numbers
+from reporter.render.text.phrases import Phrases
+from reporter.results.page import Chart
+
+# In inches.
+_NARROW = 3.15
+_BAR = 0.215
+# Lines start from zero unless they would then fill under this share of the height.
+_FILLED = 0.6
+
+
+def chart(canvas: Canvas, found: Chart) -> None:
+    if found.bars:
+        _bars(canvas, canvas.axes(0.16 + _BAR * len(found.bars), _NARROW), found)
+    else:
+        _lines(canvas, canvas.axes(1.75 if found.wide else 1.4, theme.WIDTH if found.wide else _NARROW), found)
+
+
+def _bars(canvas: Canvas, ax: Axes, found: Chart) -> None:
+    phrases = Phrases(canvas.names)
+    places = np.arange(len(found.bars))
+    values, lower, upper = np.array([(bar.value.value, bar.lower, bar.upper) for bar in found.bars], float).T
+    # A very wide range would leave no room for the bars.
+    reach = 1.6 * np.abs(values).max()
+    lower, upper = np.maximum(lower, -reach), np.minimum(upper, reach)
+    ax.barh(
+        places,
+        values,
+        0.76,
+        color=[canvas.accent if bar.strong else theme.tint(canvas.accent, 0.38) for bar in found.bars],
+    )
+    ax.hlines(places, lower, upper, color=theme.INK, linewidth=0.7)
+    ends, texts = np.fmax(np.maximum(values, 0), upper), [phrases.text(bar.value) for bar in found.bars]
+    for at, end, text in zip(places, ends, texts, strict=True):
+        ax.annotate(text, (end, at), (3, 0), textcoords="offset points", va="center_baseline", fontsize=theme.SMALL)
+    labels = [theme.wrap(phrases.text(bar.label), 24, 1) for bar in found.bars]
+    ax.set_yticks(places, labels)
+    room = 72 * _NARROW - fonts.width("\n".join(labels), theme.SMALL) - 16
+    start, beside = min(np.nanmin(np.fmin(values, lower)), 0), fonts.width("\n".join(texts), theme.SMALL) + 5
+    ax.set(
+        xlim=(start, start + (ends.max() - start or 1) / (1 - min(beside / room, 0.6))),
+        ylim=(len(places) - 0.55, -0.45),
+        xticks=[],
+    )
+    ax.tick_params(axis="y", length=0)
+    ax.spines[["left", "bottom"]].set_visible(False)
+    if start < 0:
+        ax.axvline(0, color=theme.GREY, linewidth=0.6)
+
+
+def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
+    phrases, ends = Phrases(canvas.names), []
+    colours = iter(canvas.colours * len(found.lines))
+    for line in found.lines:
+        x, y = np.array(line.x), np.array(line.y, float)
+        colour, known = (
+            next(colours) if line.strong else theme.LIGHT if len(found.lines) > 2 else theme.GREY,
+            ~np.isnan(y),
+        )
+        if line.lower:
+            limits = np.array([line.lower, line.upper], float)
+            ax.fill_between(x, *limits, color=theme.tint(colour, 0.2), linewidth=0 if len(x) > 1 else 6)
+        ax.plot(x[known], y[known], color=colour, marker="o" if len(x) <= 8 else "", markersize=3)
+        if line.label and known.any():
+            ends.append((y[known][-1], theme.wrap(phrases.text(line.label), 18, 1), theme.legible(colour)))
+    low, high = ax.dataLim.intervaly
+    if 0 < low < (1 - _FILLED) * high:
+        ax.set_ylim(bottom=0)
+    ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if found.percent:
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: locales.percentage(numbers.exact(round(value, 9)))))
+    _across(ax, found, phrases)
+    if found.title:
+        ax.set_title(
+            theme.wrap(phrases.text(found.title), 30, 1),
+            loc="right",
+            fontsize=theme.SMALL,
+            fontweight="normal",
+            color=theme.GREY,
+            pad=0,
+        )
+    ax.grid(axis="y")
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    _name_ends(ax, ends, (theme.WIDTH if found.wide else _NARROW) * 72 - 30)
+
+
+def _across(ax: Axes, found: Chart, phrases: Phrases) -> None:
+    if found.ticks:
+        texts = [phrases.text(tick) for tick in found.ticks]
+        step = -(-len(texts) // 12)
+        short = [
+            text[:3] if len(texts) > 6 and text.isalpha() else theme.wrap(text, 40 // len(texts) + 2, 2)
+            for text in texts
+        ]
+        step *= 1 + (len(texts) > 6 and max(map(len, short)) > 3)
+        ax.set_xticks(range(0, len(texts), step), short[::step], fontsize=theme.SMALL - 1)
+        ax.set_xlim(-0.3, len(texts) - 0.7)
+    elif found.is_date:
+        date_axis(ax, 9 if found.wide else 5)
+    else:
+        ax.xaxis.set_major_locator(
+            MaxNLocator(8 if found.wide else 4, steps=[1, 2, 5, 10], integer=ax.dataLim.width >= 3)
+        )
+    if found.axis:
+        ax.set_xlabel(phrases.text(found.axis), fontsize=theme.SMALL, color=theme.GREY)
+
+
+def _name_ends(ax: Axes, ends: list[tuple[float, str, str]], width: float) -> None:
+    """Each line's name beside its end, moved apart where two would touch."""
+    if not ends:
+        return
+    (left, right), (bottom, top), last = ax.get_xlim(), ax.get_ylim(), ax.dataLim.x1
+    ticks = [at for at in ax.get_xticks() if left <= at <= right]
+    beside = min((fonts.width("\n".join(text for _, text, _ in ends), theme.SMALL) + 6) / width, 0.45)
+    if ax.xaxis.get_major_locator().__class__.__name__ != "FixedLocator":
+        ax.set_xticks(
+            ticks,
+            ax.xaxis.get_major_formatter().format_ticks(ticks)
+            if ax.xaxis.get_major_formatter().__class__.__name__ != "ScalarFormatter"
+            else numbers.ticks(ticks, True),
+        )
+    ax.set_xlim(left, left + (last - left) / (1 - beside))
+    ax.spines["bottom"].set_bounds(left, last)
+    pitch = (top - bottom) / 7.5
+    heights: list[float] = []
+    for y, _, _ in sorted(ends):
+        heights.append(max(y, heights[-1] + pitch) if heights else y)
+    lift = max(heights[-1] - top, 0)
+    for height, (_, text, colour) in zip(heights, sorted(ends), strict=True):
+        ax.annotate(
+            text,
+            (last, height - lift),
+            (5, 0),
+            textcoords="offset points",
+            va="center_baseline",
+            fontsize=theme.SMALL,
+            color=colour,
+            annotation_clip=False,
+            bbox={"color": "white", "pad": 0},
+        )

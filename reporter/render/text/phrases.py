@@ -1,0 +1,243 @@
+"""A plan's messages in words: each slot as the phrase that fills it."""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import singledispatchmethod
+
+from markupsafe import Markup
+
+from reporter.render.text import answers, groups, locales, markup, numbers
+from reporter.render.text.catalogue import fill
+from reporter.render.text.names import Names
+from reporter.results.page import Columns, Conditions, Figure, Measured, Message, Noun, Period, Place, Quoted, Slot
+from reporter.results.trees import Condition
+
+# A name or a level that is longer than this is cut short in a sentence.
+_LONGEST = 44
+# A level this short, or a number, means nothing without its column's name.
+_CODE = re.compile(r"\w{1,2}|[\d\W]+|[IVX]+")
+# The slots that can be a sentence's subject, in the order in which they decide its number.
+_SUBJECTS = ("measure", "topic", "response")
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """With `strong`, figures of the response are bold."""
+
+    names: Names
+    strong: bool = False
+
+    def sentence(self, message: Message) -> str:
+        return markup.sentence(self.say(message))
+
+    def text(self, slot: Slot) -> str:
+        """Without any markup, for a title or a chart."""
+        return markup.unescape(markup.escape(self.say(slot)))
+
+    def _fill(self, code: str, plural: bool = False, /, **slots: object) -> Markup:
+        weights = self.names.result.response.weights
+        cases = weights and weights.kind == "frequency" and self.names.rows == "rows"
+        nouns = {"row": "case", "rows": "cases"} if cases else {"row": self.names.row, "rows": self.names.rows}
+        return fill(code, nouns | slots, plural)
+
+    @singledispatchmethod
+    def say(self, slot: object) -> str:
+        raise TypeError(f"{slot!r} is not a slot.")
+
+    @say.register
+    def _message(self, message: Message) -> str:
+        slots = {key: self.say(slot) for key, slot in message.slots.items()}
+        return self._fill(message.code, self._is_plural(message), **slots)
+
+    def _is_plural(self, slot: Slot | None) -> bool:
+        """A message takes its number from its count, or else from what it is about."""
+        if isinstance(slot, Message):
+            count = slot.slots.get("count")
+            subject = next((slot.slots[key] for key in _SUBJECTS if key in slot.slots), None)
+            return (
+                count.value != 1
+                if isinstance(count, Figure)
+                else self._is_plural(subject) and slot.code != "measure.event_free"
+            )
+        if isinstance(slot, Measured):
+            form, _ = self._measure(slot)
+            named = form == "mean" or (slot.style == "topic" and form in ("noun", "upper_share", "detected", "classes"))
+            return named and self.names.is_plural(self.names.result.response.name)
+        return isinstance(slot, Columns) and (len(slot.names) > 1 or self.names.is_plural(slot.names[0]))
+
+    @say.register
+    def _figure(self, figure: Figure) -> str:
+        if figure.style == "value":
+            return self.names.in_units(numbers.exact(figure.value), figure.value, figure.column or "")
+        text = "+" * (figure.signed and figure.value > 0) + numbers.fixed(figure.value, figure.decimals)
+        if figure.style == "points":
+            text = self._fill("figure.points", abs(figure.value) != 1 or bool(figure.decimals), size=text)
+        elif figure.style == "percent":
+            text = locales.percentage(text)
+        elif figure.style == "amount":
+            text = self.names.in_units(text, figure.value, figure.column or "")
+        return markup.strong(text) if self.strong else text
+
+    @say.register
+    def _columns(self, columns: Columns) -> str:
+        items = [self.name(name, columns.whole) for name in columns.names]
+        others = [self._fill("list.others", columns.others > 1, count=columns.others)] if columns.others else []
+        return self._listed([*items, *others])
+
+    def name(self, column: str, whole: bool = False) -> str:
+        """A name of a letter or two is in italics, or it would pass for a word."""
+        text = self.names.words(column)
+        return markup.emphasis(text) if len(text) <= 2 and text.islower() else text if whole else _short(text)
+
+    def _listed(self, items: Sequence[str], word: str = "and") -> str:
+        if len(items) < 2:
+            return markup.join(items)
+        return self._fill(f"list.{word}", first=markup.join(items[:-1], ", "), last=items[-1])
+
+    @say.register
+    def _noun(self, noun: Noun) -> str:
+        overall = self.names.result.explanatory
+        if known := overall.nouns.get(noun.column) if overall else None:
+            return known[noun.plural]
+        return self._fill("noun.units", column=self.name(noun.column)) if noun.plural else self.name(noun.column)
+
+    @say.register
+    def _quoted(self, quoted: Quoted) -> str:
+        return _level(quoted.text)
+
+    def _measure(self, measured: Measured) -> tuple[str, dict[str, object]]:
+        """Which of the catalogue's measures it is, and that one's slots."""
+        result = self.names.result
+        response, overall = result.response, result.explanatory
+        slots: dict[str, object] = {"response": self.name(response.name)}
+        form = overall.measure if overall else "share" if response.classes else "mean"
+        if form == "share" and response.kind == "multiclass" and (measured.style == "target" or not measured.level):
+            return "classes", slots
+        if form == "share":
+            event = answers.event(self.names, measured.level)
+            return {"answer": "level"}.get(event.form, event.form), slots | {
+                "event": event.text,
+                "level": _level(event.text),
+            }
+        if overall:
+            exposure = self.name(response.exposure.column) if response.exposure else ""
+            slots |= {"level": _level(overall.cut or ""), "per": numbers.count(overall.per), "exposure": exposure}
+        return "unit_rate" if form == "rate" and overall and overall.per == 1 else form, slots
+
+    @say.register
+    def _measured(self, measured: Measured) -> str:
+        form, slots = self._measure(measured)
+        if measured.style == "target" and form in ("verb", "participle"):
+            return self._fill("measure.outcome")
+        if measured.style == "target" or form == "classes":
+            return markup.join([slots["response"]])
+        return self._fill(f"measure.{form}.{measured.style}", **slots)
+
+    @say.register
+    def _place(self, place: Place) -> str:
+        group, again = place.group, ".again" if place.style == "again" else ""
+        label, column = self._label(place), self.name(place.name)
+        if place.style == "label":
+            return label
+        if group.side:
+            return self._fill(f"place.{group.side}{again}", column=column)
+        answer = answers.answer(self.names, place.name, place.form, group)
+        reading = None if answer is None else answers.reading(self.names, place.name)
+        if reading == "had":
+            return self._fill("place.with" if answer else f"place.without{again}", column=column)
+        if reading == "state" and (answer or again):
+            return self._fill("place.level", level=column) if answer else self._fill("place.rest")
+        if place.form in ("location", "dates"):
+            code = "area" if place.form == "location" else "dates" if group.value is None else "on"
+        elif place.form == "months" or place.name not in self.names.columns:
+            code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
+        elif group.level is None or answer is not None:
+            code = f"is{again}"
+        else:
+            code = "code" if _CODE.fullmatch(group.level) else "level"
+        return self._fill(f"place.{code}", column=column, level=label)
+
+    def _label(self, place: Place) -> str:
+        group = place.group
+        if (answer := answers.answer(self.names, place.name, place.form, group)) is not None:
+            return self._fill("answer.yes" if answer else "answer.no")
+        if group.side:
+            return self._fill(f"side.{group.side}")
+        if (name := group.label or group.level) is not None:
+            return (
+                groups.calendar_name(name)
+                if place.form == "months" or place.name not in self.names.columns
+                else _level(name)
+            )
+        if group.value is not None:
+            return self.names.amount(group.value, place.name, "exact")
+        start, stop = group.start, group.stop
+        ends = "below" if start is None else "above" if stop is None else "between"
+        if place.form == "dates":
+            return self._fill(
+                f"dates.{ends}", **{k: _day(v) for k, v in (("start", start), ("stop", stop)) if v is not None}
+            )
+        stop = group.last if ends == "between" and group.last is not None else stop
+        once = ends == "between" and not self.names.is_money(place.name)
+        first = numbers.exact(start) if once else self.names.amount(start, place.name, "exact")
+        return self._fill(f"band.{ends}", start=first, stop=self.names.amount(stop, place.name, "exact"))
+
+    @say.register
+    def _period(self, period: Period) -> str:
+        start, end = (self._moment(time, period) for time in (period.start, period.end))
+        years = period.unit == "year" and start.isdigit() and end.isdigit()
+        text = start if start == end else self._fill("period.years" if years else "period.span", start=start, end=end)
+        if not period.phrase:
+            return text
+        code = (
+            "at"
+            if period.unit == "step"
+            else "on"
+            if period.unit in ("day", "workday", "hour") and start == end
+            else "in"
+        )
+        return self._fill(f"period.{code}", period=text, column=self.name(period.column))
+
+    def _moment(self, time: float, period: Period) -> str:
+        if period.is_date:
+            moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=round(time * 86400))
+        elif period.unit in ("month", "quarter"):
+            year, month = divmod(math.floor(12 * time + 0.5), 12)
+            moment = dt.datetime(year, month + 1, 1)
+        else:
+            return numbers.exact(math.floor(time + 1e-3) if period.unit == "year" else time, 4)
+        if period.unit == "quarter":
+            return self._fill("period.quarter", quarter=str((moment.month + 2) // 3), year=str(moment.year))
+        day = numbers.date(moment, {"year": "y", "month": "yMMMM"}.get(period.unit, "yMMMMd"))
+        return f"{day}, {moment:%H:%M}" if period.unit == "hour" else day
+
+    @say.register
+    def _conditions(self, slot: Conditions) -> str:
+        return self._listed([self._condition(condition) for condition in slot.conditions])
+
+    def _condition(self, condition: Condition) -> str:
+        name = condition.variable
+        if condition.levels:
+            level = self._listed([_level(level) for level in condition.levels], "or")
+        elif condition.lower is None:
+            level = self._fill("band.below", stop=self.names.amount(condition.upper, name, "exact"))
+        else:
+            level = self._fill("band.above", start=self.names.amount(condition.lower, name, "exact"))
+        return self._fill("condition.is", column=self.name(name), level=level)
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST else f"“{text[: _LONGEST - 8].rpartition(' ')[0] or text[: _LONGEST - 8]}…”"
+
+
+def _level(level: str) -> str:
+    return _short(re.sub(r"(?<=[^\W\d])_(?=[^\W\d])", " ", markup.one_line(level)))
+
+
+def _day(days: float) -> str:
+    """The start of a year or of a month needs no more."""
+    day = numbers.as_date(days)
+    return numbers.date(day, "yMMMMd" if day.day > 1 else "yMMMM" if day.month > 1 else "y")
