@@ -83,7 +83,7 @@ def is_year(column: Column) -> bool:
     distinct = np.unique(column.values[~column.missing])
     if len(distinct) < 2 or distinct[0] < YEARS[0] or distinct[-1] > YEARS[1]:
         return False
-    if lexicon.mentions(column.name, "year", "date", "birth", "span", "season"):
+    if lexicon.mentions(column.name, "year", "date", "birth", "span"):
         return True
     steps = np.diff(distinct)
     even = np.mean(np.abs(steps / np.median(steps) - 1) < 0.05) >= 0.8 and np.median(steps) <= 10
