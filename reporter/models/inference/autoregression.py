@@ -38,8 +38,10 @@ class Order:
         rho = np.clip(rho + (1 + 2 * rho) / length, 0, WALK)
         return float(min((1 + rho) / (1 - rho), length))
 
-    def whiten(self, table: np.ndarray, weights: np.ndarray, process: tuple[float, float]) -> tuple[np.ndarray, float]:
-        """L⁻¹ applied along the rows, and log |LL′|, where LL′ is the errors' covariance. Noise goes as 1/weights.
+    def whiten(
+        self, table: np.ndarray, weights: np.ndarray, process: tuple[float, float]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """L⁻¹ applied along the rows, and L's diagonal, where LL′ is the errors' covariance. Noise goes as 1/weights.
 
         Prais and Winsten's differences leave a tridiagonal covariance, so this takes linear time.
         """
@@ -50,6 +52,7 @@ class Order:
         factor = cholesky_banded([variances, np.r_[-(carried * earlier)[1:], 0]], lower=True, check_finite=False)
         differences = table[:, self.rows]
         differences[:, 1:] -= carried[1:] * differences[:, :-1]
-        whitened = np.empty_like(table)
+        whitened, diagonal = np.empty_like(table), np.empty(len(weights))
+        diagonal[self.rows] = factor[0]
         whitened[:, self.rows] = solve_banded((1, 0), factor, differences.T, check_finite=False).T
-        return whitened, 2 * float(np.log(factor[0]).sum())
+        return whitened, diagonal

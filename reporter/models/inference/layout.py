@@ -16,6 +16,7 @@ from reporter.study.study import Study
 FIXED_SIZE = 4
 MOST_FIXED_PAIRS = 100
 FIXED_PERIOD_SIZE = 10
+FEWEST_STRETCHES = 16
 # A variable is compared between units if its variation within them is worth less than this share of that between.
 LEAST_WITHIN = 0.25
 
@@ -134,12 +135,13 @@ class UnitLayout:
 
     @cached_property
     def stretches(self) -> Units | None:
-        """Runs of ∛T + 1 periods. As clusters they do the work of Newey and West's lags (Bester and others, 2011)."""
+        """Runs of up to ∛T + 1 periods. As clusters they stand for Newey and West's lags (Bester and others, 2011)."""
         if not self.periods:
             return None
         count = self.periods.count
         return Units.of(
-            self.periods.columns, self.periods.labels * max(count // round(count ** (1 / 3) + 1), 4) // count
+            self.periods.columns,
+            self.periods.labels * max(count // round(count ** (1 / 3) + 1), FEWEST_STRETCHES) // count,
         )
 
     def level(self, table: np.ndarray, names: Units | None = None) -> Units | None:

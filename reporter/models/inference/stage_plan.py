@@ -1,7 +1,7 @@
 """One level's regression: of rows within their units, or of the units' mean residuals."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reporter.models.inference.estimates import NORMAL_DF
 from reporter.models.inference.frame import Block, Frame
 from reporter.models.inference.layout import Units, sweep
 from reporter.models.inference.separation import FAINT_PRIOR, held_back
-from reporter.models.inference.working import WorkingFit, regress, regress_labelled
+from reporter.models.inference.working import WorkingFit, no_surer_than, regress, regress_labelled
 from reporter.models.linear.families.base import Maximum
 from reporter.models.linear.families.choice import family_of, fit_family, outputs_of
 from reporter.models.linear.predictor import Link
@@ -88,10 +88,23 @@ class StagePlan:
         order, series, prior = layout.order, layout.series, start.prior[self.own_terms]
         sampling = sample.weighted(np.ones(len(sample))) if sample.weight_kind == "survey" else None
         labels = np.isin(self.own_terms, _terms([block for block in self.own if series and block.names is series]))
-        if order and series and labels.any():
-            fit = regress_labelled(terms, labels, response, weights, self.absorbed, prior, order, series, sampling)
-        else:
-            fit = regress(terms, response, weights, self.absorbed, prior, order, series, sampling)
+        solve = partial(regress_labelled, labels) if order and series and labels.any() else regress
+        fit = solve(terms, response, weights, self.absorbed, prior, order, series, sampling)
+        if order and start.maximum and sample.classes:
+            # A class that persists can be fitted too well by chance, which leaves no persistence in the residuals.
+            likelihood = start.maximum.likelihood
+            slopes = likelihood.working_by_output(likelihood.start())[0][start.output]
+            null = solve(
+                terms,
+                slopes[None] / likelihood.weights,
+                likelihood.weights,
+                self.absorbed,
+                0 * prior,
+                order,
+                series,
+                sampling,
+            )
+            fit = no_surer_than(fit, null)
         clusters, rule = self._clusters(start, absorbing=True)
         counted = sample.weights if sample.weight_kind == "frequency" and not order else None
         if counted is not None:
@@ -157,13 +170,7 @@ class StagePlan:
         design = z[self.all_terms]
         scaled = design / np.sqrt((design**2).sum(axis=1, keepdims=True) + 1e-300)
         terms = self.all_terms[independent_terms(scaled @ scaled.T, 1e-9)]
-        maximum = held_back(fit_family(z[terms], sample, known, 0 if linear else FAINT_PRIOR))
-        slopes, weights = maximum.likelihood.working_by_output(maximum.parameters)
-        weights = np.maximum(weights, 1e-8 * weights.mean())
-        prior[terms] = maximum.likelihood.coefficients(maximum.precision)[0]
-        eta = maximum.likelihood.eta(maximum.parameters)
-        responses = eta - known + slopes / weights
-        return [_Start(responses[k], weights[k], prior, eta[k], terms, maximum, k) for k in range(len(eta))]
+        return _starts(held_back(fit_family(z[terms], sample, known, 0 if linear else FAINT_PRIOR)), terms, len(z))
 
     def _by_likelihood(self, start: "_Start", maximum: Maximum) -> Solved:
         likelihood, sample, count = maximum.likelihood, self.frame.sample, maximum.coefficients.size
@@ -241,8 +248,9 @@ class StagePlan:
         for units in filter(None, candidates):
             is_held = any(other.within(units) for other in held)
             if are_clusters(units, FEWEST_HELD_CLUSTERS if is_held else FEWEST_CLUSTERS):
-                # Nothing says that the rows of a stretch are related, so the sandwich has to show it.
-                return units, design or ("clearly_wider" if is_held or units is layout.stretches else "wider")
+                # Nothing says that single rows next in time are related, so the sandwich has to show it.
+                doubted = units is layout.stretches and layout.periods and not are_clusters(layout.periods, 0)
+                return units, design or ("clearly_wider" if is_held or doubted else "wider")
         return None, design or ("clearly_wider" if cautious else "clearly_differs")
 
 
@@ -265,6 +273,17 @@ class _Start:
     @property
     def separated(self) -> np.ndarray:
         return self.prior > FAINT_PRIOR
+
+
+def _starts(maximum: Maximum, terms: np.ndarray, size: int) -> list[_Start]:
+    """For each output, of a fit to these `terms` among so many."""
+    likelihood, prior = maximum.likelihood, np.zeros(size)
+    slopes, weights = likelihood.working_by_output(maximum.parameters)
+    weights = np.maximum(weights, 1e-8 * weights.mean())
+    prior[terms] = likelihood.coefficients(maximum.precision)[0]
+    eta = likelihood.eta(maximum.parameters)
+    responses = eta - likelihood.offset + slopes / weights
+    return [_Start(responses[k], weights[k], prior, eta[k], terms, maximum, k) for k in range(len(eta))]
 
 
 def _stacked(fits: list[tuple[Solved, np.ndarray]]) -> Solved:

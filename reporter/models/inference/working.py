@@ -66,7 +66,8 @@ def regress(
     if order is None or not plain.residuals.any():
         return plain
 
-    whitened = partial(_whitened, order, weights, np.ones(rows) if sampling is None else sampling)
+    periods = next((units for units in absorbed if units.times is not None), None)
+    whitened = partial(_whitened, order, weights, np.ones(rows) if sampling is None else sampling, periods)
     levels = series if series in absorbed else everyone
     if rows * len(table) ** 2 > MOST_AVERAGED_WORK:
         alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
@@ -78,20 +79,21 @@ def regress(
 
 
 def regress_labelled(
-    terms: np.ndarray,
     labels: np.ndarray,
+    terms: np.ndarray,
     response: np.ndarray,
     weights: np.ndarray,
     absorbed: list[Units],
     prior: np.ndarray,
-    order: Order,
-    series: Units,
+    order: Order | None,
+    series: Units | None,
     sampling: np.ndarray | None,
 ) -> WorkingFit:
     """As `regress`, where the terms marked as `labels` name the series.
 
     A random walk has no level, so these compare the series' means over the periods seen, less the other terms' part.
     """
+    assert order and series
     named, rest = np.flatnonzero(labels), np.flatnonzero(~labels)
     inner = regress(terms[rest], response, weights, [*absorbed, series], prior[rest], order, series, sampling)
     others = terms[rest[inner.kept]]
@@ -109,6 +111,15 @@ def regress_labelled(
         bread=block_diag(0 * outer.bread, inner.bread),
         root=np.vstack([outer.root, inner.root]),
     )
+
+
+def no_surer_than(fit: WorkingFit, other: WorkingFit) -> WorkingFit:
+    """With variances widened until no term that stands out does so by more than in the `other` fit."""
+    if not np.array_equal(fit.kept, other.kept):
+        return fit
+    own, limit = (np.abs(f.coefficients[0]) / np.sqrt(f.covariance.diagonal() + 1e-300) for f in (fit, other))
+    stretch = np.maximum(own / np.maximum(limit, 1), 1)
+    return replace(fit, covariance=fit.covariance * np.outer(stretch, stretch))
 
 
 def _least_squares(
@@ -130,18 +141,26 @@ def _whitened(
     order: Order,
     weights: np.ndarray,
     sampling: np.ndarray,
+    periods: Units | None,
     solve: partial[WorkingFit],
     table: np.ndarray,
     levels: Units,
     process: tuple[float, float],
 ) -> WorkingFit:
     """Generalised least squares, with a free level for each of `levels`. Kish's design effect allows for `sampling`."""
-    whitened, volume = order.whiten(np.vstack([table, np.ones(len(weights))]), weights / sampling, process)
+    whitened, spreads = order.whiten(np.vstack([table, np.ones(len(weights))]), weights / sampling, process)
     whitened *= np.sqrt(sampling)
     table, constant = whitened[:-1], whitened[-1]
+    if periods and np.ptp(weights):
+        # Weighted means of periods hand each series a changing part of the others' levels, which goes out again here.
+        scale = np.sqrt(sampling) / spreads
+        table -= scale * periods.means(table / scale, scale**2)[:, periods.labels]
     sizes = levels.totals(constant**2)
     table -= constant * (levels.totals(table * constant) / sizes)[:, levels.labels]
-    fit, effect = solve(table, volume=volume + np.log(sizes).sum()), np.mean(sampling**2) / sampling.mean() ** 2
+    fit, effect = (
+        solve(table, volume=2 * np.log(spreads).sum() + np.log(sizes).sum()),
+        np.mean(sampling**2) / sampling.mean() ** 2,
+    )
     return replace(fit, covariance=effect * fit.covariance, log_likelihood=fit.log_likelihood / effect)
 
 
