@@ -33,7 +33,7 @@ def search(columns, response="y", unused=(), **settings):
     target = table.column(response)
     sample = Sample(np.empty((len(table), 0)), target.numbers(), (), np.arange(len(table)), plain_kind(target.levels))
     predictors = [name for name in columns if name != response and name not in unused]
-    return find_leaks(table, response, predictors, sample, Settings(**settings))
+    return find_leaks(table, response, predictors, sample, Settings(**settings), ())
 
 
 def background(rng, n):

@@ -67,7 +67,7 @@ def analyse(
     entries = suite.choose(settings, supplied.estimators)
     occasion = occasion or Occasion(style_from(settings), settings)
     progress.report("Preparing the data")
-    study = prepare(table, settings)
+    study = prepare(table, settings, occasion.previous)
     check_structure(study, settings)
     check_selection(study, settings)
     check_focus(study, settings)

@@ -25,6 +25,7 @@ from pydantic import (
 
 from reporter.errors import InputError, suggestion
 from reporter.results.base import ColumnKind, Transform
+from reporter.results.data import Role
 
 Format = Literal["html", "pdf", "docx", "pptx", "qmd", "xlsx"]
 Question = Literal[
@@ -64,7 +65,7 @@ def _pairs(value: Any, split: Callable[[str, str], tuple[str, str, str]] = str.p
 
 
 def _kinds(value: Any) -> Any:
-    # A column's name may hold "=", and a kind never does.
+    # A column's name may hold "=", and a kind or role never does.
     return _pairs(value, str.rpartition)
 
 
@@ -175,6 +176,9 @@ class Modelling(Options):
     predictors: Names = option((), "A,B", "Use only these columns as predictors.", "commas")
     drop: Names = option((), "A,B", "Leave these columns out.", "commas")
     keep: Names = option((), "A,B", "Use these columns even if they look like leaks or identifiers.", "commas")
+    roles: Annotated[dict[str, Role], BeforeValidator(_kinds)] = option(
+        {}, "COL=ROLE", "Say what a column is, such as plain, outcome, unit or time.", "repeated", alias="role"
+    )
     focus: str | None = option(None, "COL", "Answer what this one column has to do with the response.")
     models: Names = option((), "LIST", "The models to fit, such as linear,tree,forest, or workshop.", "commas")
     parameters: Annotated[dict[str, str | int | float | bool], BeforeValidator(_dotted)] = option(

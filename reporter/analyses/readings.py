@@ -10,7 +10,13 @@ def assumed_readings(result: Result, focus: str | None) -> tuple[Finding, ...]:
     # A calendar part, such as "visit (month)", is as doubtful as its date.
     drivers = (d.name if d.name in columns else d.name.rpartition(" (")[0] for d in result.drivers)
     named = dict.fromkeys((result.response.name, focus, *drivers, *result.validation.columns))
+    censoring = result.response.censoring
+    event = {"note": "event_level", "event": censoring and censoring.event}
+    # The other answer would turn every finding round.
+    unsettled = (q.columns for q in result.questions if q.code == "event_level")
     return tuple(
+        Finding(code="assumed_reading", severity="critical", columns=names, values=event) for names in unsettled
+    ) + tuple(
         Finding(code="assumed_reading", severity="critical", columns=(name,), values=note.values | {"note": note.code})
         for name in named
         if name and name in columns

@@ -110,10 +110,11 @@ def predict(folder: str, data: str, out: str, **values: Any) -> None:
 @flags([*Reading.model_fields, *Modelling.model_fields])
 @reporter.command(cls=Command)
 @click.argument("data", type=PATH)
-def inspect(**values: Any) -> None:
-    """Show how each column is read and used, without fitting.
+@click.option("--json", "as_json", is_flag=True, help="Print the columns and questions as JSON, for programs.")
+def inspect(as_json: bool, **values: Any) -> None:
+    """Show how each column is read, its role and why, without fitting.
 
-    With --response it also shows what would be left out as a leak.
+    Most roles, and what would be left out as a leak, need --response.
     """
     settings = parse(given(values), prefix="--")
     with showing_progress():
@@ -121,8 +122,11 @@ def inspect(**values: Any) -> None:
         from reporter.runs.reading import read
         from reporter.study.inspection import inspect_table
 
-        data = inspect_table(*read(settings))
-    say(inspection_text(data, width=shutil.get_terminal_size((120, 24)).columns))
+        found = inspect_table(*read(settings))
+    if as_json:
+        click.echo(found.model_dump_json(indent=2))
+    else:
+        say(inspection_text(found, width=shutil.get_terminal_size((120, 24)).columns))
 
 
 @flags(Settings.model_fields)
@@ -131,7 +135,8 @@ def inspect(**values: Any) -> None:
 def init(**values: Any) -> None:
     """Write a reporter.toml for this report, for `refresh` to keep up to date.
 
-    It takes the flags of `build`. If --dictionary names a file that does not exist, a starter is written there.
+    It takes the flags of `build`, and writes down each column's role.
+    If --dictionary names a file that does not exist, a starter is written there.
 
     \b
       reporter init data.csv --response price --dictionary columns.csv

@@ -72,9 +72,16 @@ def show(built: "Built") -> None:
     if built.result:
         blocks = [render_text("words/headline.md.j2", built.result)]
         blocks += news.changes(built.result)
+        blocks += [render_text("words/roles.md.j2", built.result, "questions", built.result.questions)]
     elif built.breakdown:
         warn(news.suspicions(built.levels.values()))
         blocks = [f"{name}: {news.in_short(result)}" for name, result in analysed(built.breakdown, built.levels)]
+        asked = {
+            question.columns: (result, question) for result in built.levels.values() for question in result.questions
+        }
+        blocks += [
+            render_text("words/roles.md.j2", result, "questions", [question]) for result, question in asked.values()
+        ]
     width = min(100, shutil.get_terminal_size().columns - 1) if sys.stdout.isatty() else sys.maxsize
     say("\n".join(textwrap.fill(line, width) for block in blocks for line in block.splitlines()) + "\n")
     paths = [path for path in built.paths if path.suffix == ".qmd" or is_finished(path.name)]

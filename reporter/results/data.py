@@ -27,8 +27,8 @@ class Reading(Part):
 
 
 class Question(Part):
-    """Something about `columns` that the analyst could settle. `code` says what, and is a role unless it is `levels`
-    or `event_level`. `flags` has one entry for each answer, and the first is the answer that was taken.
+    """Something about `columns` that the analyst could settle. `flags` has one entry for each answer, and the first
+    is the one that was taken. `code` is the role in doubt, or else levels, kind, event_level or which_event.
     """
 
     columns: tuple[str, ...]
@@ -70,6 +70,13 @@ class ColumnRecord(Part):
     pooled: bool = False
     reading: Reading = Reading()
 
+    @property
+    def kind_in_file(self) -> ColumnKind:
+        """Before numbers were read as levels, or dates as a duration."""
+        if any(note.code == "time_between" for note in self.notes):
+            return "date"
+        return "numeric" if any(note.values.get("numbered") for note in self.notes) else self.kind
+
 
 class Data(Part):
     """`rows_left_out` counts rows by the code for why; `row_noun` and its plural say what a row is."""
@@ -83,3 +90,10 @@ class Data(Part):
     row_noun: str = "row"
     row_noun_plural: str = "rows"
     min_count: int = MIN_COUNT
+
+
+class Inspection(Part):
+    """What `reporter inspect --json` prints."""
+
+    data: Data
+    questions: tuple[Question, ...] = ()

@@ -23,8 +23,7 @@ from reporter.runs.folder.publishing import RESULT, safe_name
 from reporter.runs.loading import Edition, load_previous
 from reporter.runs.predicting import all_levels, unpredicted
 from reporter.settings import Settings, Supplied
-from reporter.study.prepare import screen
-from reporter.study.roles.recognition.reading import as_settings
+from reporter.study.prepare import as_settings, screen
 from reporter.tables.table import Column, Table
 
 MOST_LEVELS = 50
@@ -121,7 +120,8 @@ def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:
 
 def _for_every_level(table: Table, settings: Settings) -> Settings:
     """Settle on the whole table what levels might settle differently, so that their reports can be compared."""
-    return settings.model_copy(update=as_settings(screen(table, settings).response))
+    update = as_settings(screen(table, settings))
+    return settings.model_copy(update=update | {"roles": update["roles"] | settings.roles})
 
 
 def _attempt(table: Table, settings: Settings, supplied: Supplied, occasion: Occasion) -> Outcome | InputError:

@@ -147,7 +147,10 @@ def _ordinal(sample: Sample, table: Table, reading: ResponseReading) -> _Observe
 def _duration(sample: Sample, table: Table, reading: ResponseReading) -> _Observed:
     censored = reading.event.censored(table) if reading.event else np.zeros(len(sample), bool)
     _require_exact(sample.y[~censored], reading, "end in the event")
-    sample = as_duration(replace(sample, recorded=sample.y, censored=censored), np.zeros(len(sample), np.intp))
+    entry = table.column(reading.entry).values if reading.entry else None
+    sample = as_duration(
+        replace(sample, recorded=sample.y, censored=censored, entry=entry), np.zeros(len(sample), np.intp)
+    )
     fields: dict[str, Any] = {"side": "right", "horizon": sample.kind.range[1]}
     if reading.event and (found := find_competing(table, reading.event.column, censored)):
         sample = replace(sample, competing=found[1])

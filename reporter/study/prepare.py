@@ -1,6 +1,7 @@
 """From a table to a study: choose the columns, then the rows, then how they are split."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from reporter.results.base import Note
 from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
+from reporter.results.result import Result
 from reporter.settings import Settings
 from reporter.study.disclosure.pooling import pool_rare_levels
 from reporter.study.encodings.features import build_features
@@ -16,14 +18,14 @@ from reporter.study.extremes import without_wild
 from reporter.study.follow_up import with_cohorts
 from reporter.study.leaks.search import find_leaks
 from reporter.study.observing import expanded, observe, repeats
-from reporter.study.related.detection import joined_date
-from reporter.study.related.structure import Structure, find_structure
-from reporter.study.related.units import with_unit_factors
 from reporter.study.response import in_rare_class
-from reporter.study.roles.conclusion import conclude
+from reporter.study.roles.columns import read_columns
+from reporter.study.roles.conclusion import conclude, row_noun
 from reporter.study.roles.decided import Roles
+from reporter.study.roles.declared import declare
 from reporter.study.roles.recognition.reading import ResponseReading, read_response
-from reporter.study.roles.screening import assign_roles, describe_columns
+from reporter.study.roles.screening import describe_columns
+from reporter.study.roles.structure import Structure
 from reporter.study.sample import Sample
 from reporter.study.splits.plan import make_plan
 from reporter.study.study import Study
@@ -48,8 +50,9 @@ class Screened:
     roles: Roles
 
 
-def prepare(table: Table, settings: Settings) -> Study:
-    screened = screen(table, settings)
+def prepare(table: Table, settings: Settings, previous: Result | None = None) -> Study:
+    """`previous` is the last run's result, whose readings are kept."""
+    screened = screen(table, settings, previous)
     _require_predictors(screened)
     table, sample, response, reading = screened.table, screened.sample, screened.response, screened.reading
     unusable = screened.structure.unusable(table)
@@ -78,15 +81,16 @@ def prepare(table: Table, settings: Settings) -> Study:
     return pool_rare_levels(study, settings)
 
 
-def screen(table: Table, settings: Settings) -> Screened:
+def screen(table: Table, settings: Settings, previous: Result | None = None) -> Screened:
     """Decide what each column is for. Fits no model, so `reporter inspect` can show it."""
     if not settings.response:
         raise InputError("Name the column to predict with --response.")
     as_read = table.column(settings.response)
+    declared = declare(table, settings, previous)
+    settings = declared.settings
     table, wild = without_wild(table, [as_read.name], settings, "response")
-    reading = read_response(table, settings.response, settings)
-    column = reading.column
-    whole = replace(table, columns=tuple(column if other.name == column.name else other for other in table.columns))
+    reading = read_response(table, as_read.name, settings, declared.refresh)
+    column, whole = reading.column, reading.applied(table)
     unusable = {"extreme_value": table.column(as_read.name).missing & ~as_read.missing} | reading.unusable(whole)
     usable, frequencies = ~np.logical_or.reduce(list(unusable.values())), reading.frequencies(whole)
     rare = usable & in_rare_class(column, settings, usable if frequencies is None else usable * frequencies)
@@ -99,31 +103,26 @@ def screen(table: Table, settings: Settings) -> Screened:
     _require_scale(table.column(column.name))
     response, sample = observe(table, reading, settings)
 
-    excluded = assign_roles(table, settings, response.name) | reading.excluded
-    if frequencies is not None:
-        # A level of a small table of counts may stand in one or two rows, and yet for many cases.
-        excluded = {name: note for name, note in excluded.items() if note.code not in ("mostly_unique", "too_rare")}
-    joined = joined_date(whole, response.name)
-    offered = {joined.name: Note(code="joined_date", columns=(joined.name,))} if joined else {}
-    dated = replace(table, columns=(*table.columns, joined.take(rows))) if joined else table
-    structure = find_structure(dated, settings, response.name, excluded | offered)
-    if joined and (joined.name in structure.columns or any(joined.name in note.columns for note in structure.notes)):
-        table, whole, excluded = dated, replace(whole, columns=(*whole.columns, joined)), excluded | offered
-    excluded = excluded | structure.excluded | reading.excluded
+    columns = read_columns(whole, table, reading, settings)
+    whole, excluded, structure = columns.whole, columns.excluded, columns.structure
+    table = whole.take(rows) if left_out else whole
     predictors = [other.name for other in table.columns if other.name not in {response.name, *excluded}]
     for name in predictors:
         _require_scale(table.column(name))
     free = [name for name in predictors if structure.relation == "group" or name not in structure.columns]
-    whole, wild_cells = without_wild(with_unit_factors(whole, free, settings), free, settings, "predictor")
-    table = whole.take(rows) if left_out else whole
+    whole, wild_cells = without_wild(whole, free, settings, "predictor")
+    if wild_cells:
+        table = whole.take(rows) if left_out else whole
     x, variables = build_features(table, predictors)
     sample = replace(sample, x=x, variables=variables)
-    leaks = find_leaks(table, response.name, predictors, sample, settings)
+    leaks = find_leaks(table, response.name, predictors, sample, settings, columns.layout.times)
     if leaks.excluded:
         excluded = excluded | leaks.excluded
         sample = sample.select([j for j, variable in enumerate(variables) if variable.column not in excluded])
 
-    roles = conclude(table, sample, reading, structure, excluded)
+    findings = wild + wild_cells + columns.findings + leaks.findings
+    roles = conclude(table, sample, declared, reading, columns, excluded, findings)
+    noun, nouns = row_noun(whole)
     data = Data(
         source=whole.source,
         rows_read=len(whole),
@@ -131,12 +130,33 @@ def screen(table: Table, settings: Settings) -> Screened:
         columns=describe_columns(whole, response.name, excluded, roles),
         rows_left_out=left_out,
         notes=whole.notes,
-        row_noun=whole.row_noun,
-        row_noun_plural=whole.row_noun_plural,
+        row_noun=noun,
+        row_noun_plural=nouns,
     )
-    return Screened(
-        table, sample, response, reading, excluded, structure, wild + wild_cells + leaks.findings, data, roles
-    )
+    return Screened(table, sample, response, reading, excluded, structure, findings, data, roles)
+
+
+def as_settings(screened: Screened) -> dict[str, Any]:
+    """The settings under which part of a table is read as the whole was."""
+    response, reading = screened.response, screened.reading
+    task = {"quantity": "regression", "binary": "classification", "multiclass": "classification"}
+    derived = {column.name for column in reading.derived}
+    parts = {g.name: g.role for g in reading.guesses if g.certain and g.role in ("failures", "start", "end")}
+    outcomes = {name: "outcome" for name, why in screened.excluded.items() if why.code == "outcome"}
+    event = reading.event if response.kind == "duration" else None
+    return {
+        "task": task.get(response.kind, response.kind),
+        "positive": response.event,
+        "exposure": None if reading.exposure in derived else reading.exposure or False,
+        "event": f"{event.column}={event.level}"
+        if event and event.column not in derived
+        else None
+        if event or response.kind != "duration"
+        else False,
+        "weights": response.weights.column if response.weights else False,
+        "weight_kind": response.weights.kind if response.weights else None,
+        "roles": parts | outcomes,
+    }
 
 
 def _require_scale(column: Column) -> None:

@@ -1,4 +1,4 @@
-"""The response: whether it is a quantity or classes, which class is the event, and its values for modelling."""
+"""The response: its rare classes, which class is the event, and its values for modelling."""
 
 from dataclasses import replace
 
@@ -9,40 +9,14 @@ from reporter.results.base import Note
 from reporter.results.response import Response
 from reporter.settings import Modelling
 from reporter.study.kinds import plain_kind
+from reporter.study.roles.traits import is_affirmative
 from reporter.study.transforms import SCALES, suggest_transform
 from reporter.tables.table import Column
-from reporter.tables.types import naming
-from reporter.tables.types.labelled import as_factor
 
 MAX_CLASSES = 50
 # A class needs a row to be scored on and two to be learned from.
 MIN_CLASS_ROWS = 3
 _RARE_CLASS_ROWS = 10
-_MOST_CODES = 10
-
-_EVENTS = {"1", "yes", "y", "true", "t", "positive", "present"}
-_CLASS_WORDS = {"class", "type", "category", "label", "group", "species", "cluster", "segment", "code", "kind"}
-_QUANTITY_WORDS = {"count", "number", "num", "n", "score", "rating", "quality", "total", "days", "years", "age"}
-
-
-def type_response(column: Column, settings: Modelling) -> tuple[Column, tuple[Note, ...]]:
-    """The response as a numeric column for regression or else as a factor, with a note if the task was a guess."""
-    if column.kind == "date":
-        raise InputError(f"The response {column.name!r} holds dates. Choose a column of numbers or of classes.")
-    if column.missing.all():
-        raise InputError(f"The response {column.name!r} is empty.")
-    if column.kind != "numeric":
-        return (as_numbers(column, settings) if settings.task == "regression" else column), ()
-    if settings.task:
-        return (as_factor(column) if settings.task in ("classification", "binary", "multiclass") else column), ()
-    distinct, counts = np.unique(column.values[~column.missing], return_counts=True)
-    if settings.transform or len(distinct) > _MOST_CODES or np.any(distinct != np.round(distinct)):
-        return column, ()
-    if set(distinct) == {0, 1}:
-        return as_factor(column), ()
-    classes = settings.positive is not None or _look_like_codes(column.name, distinct, counts)
-    note = Note(code="task_assumed", values={"classes": classes, "distinct": len(distinct)})
-    return (as_factor(column) if classes else column), (note,)
 
 
 def in_rare_class(column: Column, settings: Modelling, frequencies: np.ndarray | None = None) -> np.ndarray:
@@ -81,18 +55,6 @@ def encode_response(
     if column.kind == "numeric":
         return _encode_quantity(column, settings)
     return _encode_classes(column, _counts(column, frequencies), settings)
-
-
-def _look_like_codes(name: str, distinct: np.ndarray, counts: np.ndarray) -> bool:
-    """Ratings and counts come in a run of values whose frequency has one peak; class codes seldom do."""
-    words = set(naming.words(name))
-    if len(distinct) == 2 or words & _CLASS_WORDS:
-        return True
-    if words & _QUANTITY_WORDS or counts.mean() < 5:
-        return False
-    peak, slack = int(counts.argmax()), 2 * np.sqrt(counts[1:] + counts[:-1])
-    steps = np.diff(counts) * np.where(np.arange(len(counts) - 1) < peak, 1, -1)
-    return len(distinct) < 5 or bool(np.any(steps < -slack)) or counts.max() < 2 * counts.min()
 
 
 def as_numbers(column: Column, settings: Modelling) -> Column:
@@ -187,7 +149,7 @@ def _event(levels: list[str], counts: np.ndarray, positive: str | None) -> tuple
         if positive.strip().casefold() not in folded:
             raise InputError(f"--positive: the response has no class {positive!r}.{suggestion(positive, levels)}")
         return folded.index(positive.strip().casefold()), False
-    affirmative = [position for position, level in enumerate(folded) if level in _EVENTS]
+    affirmative = [position for position, level in enumerate(folded) if is_affirmative(level)]
     if len(affirmative) == 1 and set(folded) != {"1", "2"}:
         return affirmative[0], False
     return (0 if counts[0] < counts[1] else 1), True

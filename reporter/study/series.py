@@ -23,6 +23,7 @@ MOST_KEY_CANDIDATES = 12
 _MONTH_UNITS: dict[int, PeriodUnit] = {1: "month", 3: "quarter", 12: "year"}
 _SECOND_UNITS: dict[int, PeriodUnit] = {3600: "hour", 86400: "day", 604800: "week"}
 _SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "workday": 5, "hour": 24}
+_FREQUENCIES = (7, 12, 24, 48, 52)
 # 364 days hold whole weeks, so a year earlier is the same weekday.
 _LONG_SEASONS = {"day": 364, "hour": 168}
 _PER_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 365.25 / 7, "day": 365.25, "workday": 261, "hour": 8766}
@@ -70,7 +71,9 @@ class Calendar(Part):
     def phase(self, periods: np.ndarray) -> np.ndarray:
         """The place in the season, from 0: January, the first quarter, Monday or midnight."""
         # 1970 began on a Thursday.
-        first = int(self.start // self.step) + 3 * (self.unit in ("day", "workday"))
+        first = math.floor(self.start / self.step + 0.2 * (self.clock == "number")) + 3 * (
+            self.unit in ("day", "workday")
+        )
         return (np.asarray(periods) + first) % self.season
 
 
@@ -159,12 +162,18 @@ def _dated(times: np.ndarray) -> Calendar:
 
 def _numbered(times: np.ndarray) -> Calendar:
     """Years may have fractions, as R writes a monthly series: 1949.083."""
-    step, unit = float(np.median(np.diff(times))), "step"
+    steps = np.diff(times)
+    usual = np.abs(steps / np.quantile(steps, 0.5, method="lower") - 1) < 0.2
+    step, unit = float(steps[usual].mean()), "step"
     if times[0] >= 1500 and times[-1] <= 2200:
         for months, name in _MONTH_UNITS.items():
             if abs(12 * step / months - 1) < 0.05:
                 step, unit = months / 12, name
-    return Calendar(unit=unit, clock="number", start=times[0], step=step, season=_SEASONS.get(unit, 1))
+    season = _SEASONS.get(unit, 1)
+    # Nobody chooses a step of 1/7 or 1/52, except as one place in a cycle.
+    if unit == "step" and (cycle := next((n for n in _FREQUENCIES if abs(n * step - 1) < 0.005), None)):
+        step, season = 1 / cycle, cycle
+    return Calendar(unit=unit, clock="number", start=times[0], step=step, season=season)
 
 
 def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ...], np.ndarray] | None:

@@ -65,7 +65,9 @@ class Study:
     @cached_property
     def design(self) -> StudyDesign:
         """The clusters, blocks and whole plots, and the level at which each predictor varies."""
-        return find_design(self.table, self.response.name, columns_of(self.sample), self.plan.record)
+        return find_design(
+            self.table, self.response.name, columns_of(self.sample), self.plan.record, self.roles.anonymous
+        )
 
     @cached_property
     def series(self) -> Series | None:

@@ -1,4 +1,4 @@
-"""The data dictionary: what columns and levels are called, their units and themes, and what a row is."""
+"""The data dictionary: what columns and levels are called, their units, themes and roles, and what a row is."""
 
 import csv
 import io
@@ -7,10 +7,11 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast, get_args
 
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
+from reporter.results.data import Role
 from reporter.tables.formats.dialect import as_utf8, encoding_of, find_dialect
 from reporter.tables.formats.header import filled
 from reporter.tables.guarding import guarded, unguarded
@@ -19,7 +20,7 @@ from reporter.tables.table import Column, Table, find_name, fold
 from reporter.tables.types.labelled import as_factor, relabel, reordered
 
 ROW = "(row)"
-_FIELDS = ("label", "unit", "description", "levels", "reference", "theme")
+_FIELDS = ("label", "unit", "description", "levels", "reference", "theme", "role")
 _SYNONYMS = {
     "name": "column",
     "variable": "column",
@@ -117,13 +118,25 @@ def apply_dictionary(table: Table, dictionary: Dictionary, kinds: Mapping[str, s
 
 
 def plural(noun: str) -> str:
-    irregular = {"person": "people", "child": "children", "woman": "women", "man": "men", "species": "species"}
+    irregular = {
+        "person": "people",
+        "child": "children",
+        "woman": "women",
+        "man": "men",
+        "species": "species",
+        "mouse": "mice",
+    }
     start, space, last = noun.rpartition(" ")
     regular = re.sub("(?<=[^aeiou])y$", "ie", last) + ("es" if last.endswith(("s", "x", "ch", "sh")) else "s")
     return start + space + irregular.get(last, regular)
 
 
 def _applied(column: Column, fields: Mapping[str, Any], stays_numeric: bool) -> Column:
+    if "role" in fields:
+        if (role := fold(fields["role"])) not in get_args(Role):
+            hint = suggestion(role, get_args(Role)) or f" The roles are {', '.join(get_args(Role))}."
+            raise InputError(f"The dictionary gives {column.name!r} the unknown role {fields['role']!r}.{hint}")
+        column = replace(column, role=cast(Role, role))
     column = replace(column, **{key: fields[key] for key in ("label", "unit", "description", "theme") if key in fields})
     if stays_numeric or column.kind == "date" or not fields.keys() & {"levels", "reference"}:
         return column
@@ -158,11 +171,11 @@ def starter_dictionary(table: Table) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["column", *_FIELDS])
     writer.writerow(
-        [ROW, f"{table.row_noun}/{table.row_noun_plural}", "", "What one row is, as singular/plural", "", "", ""]
+        [ROW, f"{table.row_noun}/{table.row_noun_plural}", "", "What one row is, as singular/plural", "", "", "", ""]
     )
     for column in table.columns:
         listed = column.levels if column.kind != "text" and len(column.levels) <= _LISTED_LEVELS else ()
         levels = "; ".join(re.sub(r"[\\;=]", r"\\\g<0>", level) for level in listed)
-        cells = (column.name, column.label, column.unit, column.description, levels, None, column.theme)
+        cells = (column.name, column.label, column.unit, column.description, levels, None, column.theme, column.role)
         writer.writerow([guarded(cell or "") for cell in cells])
     return text.getvalue()

@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from reporter.errors import InputError, Public
 from reporter.results.data import Source
 from reporter.settings import Reading
@@ -21,15 +19,9 @@ from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types.choices import each_choice, one_choice
 from reporter.tables.types.coercion import asked_kinds, file_hints, settle, settle_all, with_unique_names
 from reporter.tables.types.matching import settle_like
-from reporter.tables.types.naming import tokens
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_ROW_NOUNS = frozenset(
-    "applicant client customer donor employee household member participant passenger patient player pupil "  # noqa: SIM905
-    "respondent student subscriber user account booking claim invoice loan order product transaction".split()
-)
 
 
 def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
@@ -42,8 +34,6 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
         kinds = asked_kinds(settings, [column.name for column in raw.columns])
         columns = settle_all(raw, file_hints(raw, settings), kinds)
     table = Table(tuple(_with_choices(columns, settings.response)), origin, raw.notes)
-    if noun := next(filter(None, map(_identified, columns)), None):
-        table = replace(table, row_noun=noun, row_noun_plural=f"{noun}s")
     if settings.dictionary:
         from reporter.tables.dictionary import apply_dictionary, read_dictionary
 
@@ -52,14 +42,6 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
         # Its pool would keep what reading has freed, which is more than the table takes.
         arrow.default_memory_pool().release_unused()
     return select_rows(table, settings.where)
-
-
-def _identified(column: Column) -> str | None:
-    """What a row is, if this column is a customer_id or the like that differs in every row."""
-    *noun, last = tokens(column.name) or [""]
-    if last != "id" or len(noun) != 1 or noun[0] not in _ROW_NOUNS or column.missing.any():
-        return None
-    return noun[0] if len(np.unique(column.values)) == len(column.values) else None
 
 
 def _with_choices(columns: list[Column], response: str | None) -> Iterator[Column]:

@@ -11,7 +11,7 @@ import numpy as np
 from reporter.errors import InputError, suggestion
 from reporter.results.base import Note
 from reporter.tables.table import Column, Table, find_name
-from reporter.tables.types import dates, naming, numbers
+from reporter.tables.types import dates, lexicon, numbers
 from reporter.tables.types.coercion import used_levels
 
 _TESTS = {
@@ -31,7 +31,7 @@ def select_rows(table: Table, conditions: Sequence[str]) -> Table:
         if not kept.any():
             raise InputError(f"--where {condition} leaves no rows.")
         # The value of an identifier would name someone.
-        private = column.kind == "text" or naming.names_a_key(column.name)
+        private = column.kind == "text" or lexicon.names_a_key(column.name)
         counts = {"kept": int(kept.sum()), "of": len(table)}
         note = Note(
             code="where", columns=(column.name,), values={"sign": sign, "value": None if private else value} | counts

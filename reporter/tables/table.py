@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from reporter.errors import InputError, Public, suggestion
 from reporter.results.base import ColumnKind, Note
-from reporter.results.data import Source
+from reporter.results.data import Role, Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Column:
     `values` holds float64 with NaN for a numeric column and datetime64[s] with NaT for a date. For the other kinds it
     holds int32 positions in `levels`, with -1 for missing. A logical column is categorical, false before true.
     `aliases` gives the level that a stored code stands for, so that new rows may hold either. `below_limit` marks the
-    rows that a laboratory could not measure, whose value is the limit of detection.
+    rows that a laboratory could not measure, whose value is the limit of detection. `role` is the dictionary's.
     """
 
     name: str
@@ -35,6 +35,7 @@ class Column:
     notes: tuple[Note, ...] = ()
     aliases: Mapping[str, str] = field(default_factory=dict)
     below_limit: np.ndarray | None = None
+    role: Role | None = None
 
     @property
     def missing(self) -> np.ndarray:
@@ -48,7 +49,7 @@ class Column:
         numbers = self.values.astype(np.int64) / 86400 if self.kind == "date" else self.values.astype(np.float64)
         return np.where(self.missing, np.nan, numbers)
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray | slice) -> "Column":
         below = None if self.below_limit is None else self.below_limit[rows]
         return replace(self, values=self.values[rows], below_limit=below)
 

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 from reporter.errors import InputError
-from reporter.study.roles.recognition.reading import as_settings
+from reporter.settings import Settings
+from reporter.study.prepare import as_settings, screen
+from reporter.tables.read import read_table
 
 N = 300
 
@@ -70,7 +72,7 @@ def test_the_event_follows_convention(study_of, table, random, name, event, cens
     assert reasons(study) == {name: "event"}
 
 
-@pytest.mark.parametrize(("name", "codes"), [("status", 3), ("cens", 2)])
+@pytest.mark.parametrize(("name", "codes"), [("cens", 2)])
 def test_an_event_that_could_be_read_two_ways_is_asked_for(study_of, table, random, name, codes):
     frame = table(time=random.exponential(9, N), **{name: random.integers(0, codes, N)})
     with pytest.raises(InputError, match=f"--event {name}=LEVEL"):
@@ -171,7 +173,8 @@ def test_a_summary_by_group_is_no_table_of_counts(study_of, random):
 
 def test_part_of_a_table_is_read_as_the_whole(study_of, table, random):
     frame = table(time=random.exponential(9, N), cens=random.integers(0, 2, N), w=random.uniform(1, 9, N))
-    whole = study_of(frame, "time", event="cens=0", weights="w").response
+    settings = Settings(response="time", event="cens=0", weights="w")
+    whole = screen(read_table(settings, frame), settings)
     part = study_of(frame[:100], "time", **as_settings(whole)).response
     assert (part.kind, part.censoring.event, part.weights.kind) == ("duration", "0", "survey")
 

@@ -76,8 +76,8 @@ def test_records_hold_no_value_of_an_identifier():
 
 def test_inspection_shows_leaks_only_with_a_response():
     table = table_with(copy=2 * np.random.default_rng(1).normal(size=N))
-    assert [c.reason for c in inspect_table(table, Settings()).columns] == [None, None, None]
-    assert [c.reason for c in inspect_table(table, Settings(response="y")).columns] == [None, None, "leak"]
+    assert [c.reason for c in inspect_table(table, Settings()).data.columns] == [None, None, None]
+    assert [c.reason for c in inspect_table(table, Settings(response="y")).data.columns] == [None, None, "leak"]
 
 
 @pytest.mark.parametrize(

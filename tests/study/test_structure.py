@@ -4,15 +4,13 @@ import pytest
 
 from benchmarks.splits import field, independent, patches, sites
 from reporter.settings import Settings
-from reporter.study.related.structure import find_structure
-from reporter.study.roles.screening import assign_roles
+from reporter.study.prepare import screen
 from reporter.tables.read import read_table
 
 
 def found(frame, response="y", **options):
     settings = Settings(response=response, **options)
-    table = read_table(settings, frame)
-    return find_structure(table, settings, response, assign_roles(table, settings, response))
+    return screen(read_table(settings, frame), settings).structure
 
 
 def plain(n=400, **columns):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.results.changes import ProfilePeriod, ProfileTimeline
+from reporter.results.data import Data
 from reporter.results.validation import Validation
-from reporter.study.related.detection import could_be_time, joined_date
+from reporter.study.roles.clock import joined_date
 from reporter.study.series import MIN_PERIODS, find_calendar
 from reporter.tables.table import Column, Table
 
@@ -43,15 +44,22 @@ class Stretches:
         return ProfilePeriod(start=self.spans[first, 0], end=self.spans[last, 1], unit=self.unit, is_date=self.is_date)
 
 
-def find_clock(table: Table, validation: Validation, response: str) -> Column | None:
+def find_clock(table: Table, validation: Validation, data: Data) -> Column | None:
     """The column by which rows arrive: the one that orders the validation, or else a date that nearly all rows have."""
+    response = next(record.name for record in data.columns if record.role == "response")
+    times = {record.name for record in data.columns if record.reading.role in ("time", "start")}
     joined = joined_date(table, response)
     columns = [*table.columns, *([joined] if joined else [])]
     if validation.related_by == "time":
         clock = next((column for column in columns if column.name == validation.columns[0]), None)
         return clock if clock and clock.kind != "ordered" else None
-    dates = [c for c in columns if c.name != response and could_be_time(c) and c.missing.mean() < 0.1]
+    dates = [c for c in columns if c.name in times and _is_calendar(c) and c.missing.mean() < 0.1]
     return max(dates, key=lambda column: (column.kind == "date", _share_in_order(column)), default=None)
+
+
+def _is_calendar(column: Column) -> bool:
+    """Dates or years, and not days since each row's own start."""
+    return column.kind == "date" or (column.kind == "numeric" and np.nanmin(column.values) >= 1500)
 
 
 def _share_in_order(column: Column) -> float:

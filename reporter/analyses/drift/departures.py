@@ -14,7 +14,7 @@ from reporter.analyses.drift.arrivals import Stretches
 from reporter.results.changes import Fault
 from reporter.study.identity import group_keys
 from reporter.tables.table import Column
-from reporter.tables.types.naming import tokens, words
+from reporter.tables.types.naming import tokens
 
 RECENT = 3
 FEWEST_ERRORS = 4
@@ -29,8 +29,6 @@ FALL = 0.75
 UNSEEN_SEASON = 1.6
 # The rows that a level should have had, for its absence to be no accident.
 SURPRISING_ROWS = 8
-# Counts that start again.
-_CYCLES = frozenset({"month", "mnth", "week", "wk", "weekofyear", "day", "doy", "dayofyear", "weekday", "hour", "hr"})
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +138,7 @@ def value_faults(stretches: Stretches, numbers: Sequence[Column], response: str,
         filled = np.abs(column.values) > 0
         rows = stretches.totals(filled)
         sizes = stretches.totals(np.log(np.abs(np.where(filled, column.values, 1)))) / np.where(rows, rows, np.nan)
-        if words(column.name)[-1] not in _CYCLES and (departure := _departure(sizes, stretches)):
+        if departure := _departure(sizes, stretches):
             found[column.name] = departure, np.nanmin(column.values) >= 0
             strange[column.name] = _unprecedented(sizes, stretches.first_new)
     falls = {}

@@ -31,8 +31,8 @@ def find_faults(
     if before.profile is None:
         return []
     old, fewest = before.profile, after.data.min_count
-    clock = arrivals.find_clock(table, before.validation, after.response.name)
-    clock = clock or arrivals.find_clock(table, after.validation, after.response.name)
+    clock = arrivals.find_clock(table, before.validation, after.data)
+    clock = clock or arrivals.find_clock(table, after.validation, after.data)
     times = clock.numbers() if clock else None
     timeline = old.timeline if clock and old.timeline and old.timeline.name == clock.name else None
     timeline = timeline or ProfileTimeline(name=clock.name if clock else "", cuts=(), rows=(old.rows,))
@@ -57,6 +57,8 @@ def find_faults(
         if times is not None and not faults:
             faults += departures.row_faults(stretches, timed=bool((times % 1 > 0).any()))
         faults += departures.copy_faults(stretches, numbers) if numbers and not faults else ()
+        cycles = {record.name for record in after.data.columns if any(n.code == "restarts" for n in record.notes)}
+        numbers = [column for column in numbers if column.name not in cycles]
         faults += departures.value_faults(stretches, numbers, after.response.name, settled)
         faults += departures.gap_faults(stretches, columns)
         keys = [column for column in table.columns if _names_groups(after, column) and column.name not in watched]
@@ -162,7 +164,7 @@ def _columns(before: Result, table: Table) -> Iterator[Fault]:
     if gone := [r.name for r in used if r.name not in now or now[r.name].missing.all()]:
         yield Fault(kind="column_lost", columns=gone)
     measured = [record for record in used if record.kind in ("numeric", "date") and record.name not in gone]
-    if retyped := [record.name for record in measured if now[record.name].kind != record.kind]:
+    if retyped := [record.name for record in measured if now[record.name].kind != record.kind_in_file]:
         yield Fault(kind="retyped", columns=retyped)
 
 

@@ -30,7 +30,7 @@ def profile(table: Table, study: Study) -> Profile:
         _distribution(column, _design_effect(clustered[column.name], units) if clustered else 1, fewest)
         for column in columns
     ]
-    clock = find_clock(table, record, study.response.name)
+    clock = find_clock(table, record, study.data)
     return Profile(
         rows=len(table),
         columns=tuple(distributions),

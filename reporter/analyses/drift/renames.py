@@ -21,7 +21,7 @@ def find_renames(before: Result, table: Table) -> dict[str, str]:
     profiles = {old.name: old for old in before.profile.columns} if before.profile else {}
     pairs = []
     for position, record in enumerate(before.data.columns):
-        for column in (c for c in added if c.kind == record.kind) if record.name not in present else ():
+        for column in (c for c in added if c.kind == record.kind_in_file) if record.name not in present else ():
             in_place = position < len(table.columns) and table.columns[position] is column
             if "".join(tokens(column.name)) == "".join(tokens(record.name)):
                 distance = -1.0

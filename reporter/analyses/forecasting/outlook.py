@@ -7,7 +7,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.models.series.regression import DynamicTerm
 from reporter.results.base import Part, Transform
-from reporter.study.related.detection import joined_date
+from reporter.study.roles.clock import joined_date
 from reporter.study.series import Calendar
 from reporter.study.transforms import SCALES
 from reporter.tables.table import Column, Table

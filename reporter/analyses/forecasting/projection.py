@@ -11,91 +11,11 @@ from reporter.analyses.forecasting.request import Future
 from reporter.analyses.forecasting.rolling import Rolling
 from reporter.models.series import grids
 from reporter.results.forecast import Point, Projection
-from reporter.tables.types.naming import tokens
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MOST_HISTORY_POINTS = 150
-# Words in the names of levels and rates, whose sum over periods would mean nothing, and in those of flows.
-_LEVELS = frozenset(
-    [
-        "price",
-        "prices",
-        "rate",
-        "ratio",
-        "index",
-        "level",
-        "temp",
-        "temperature",
-        "pressure",
-        "humidity",
-        "percent",
-        "percentage",
-        "pct",
-        "share",
-        "score",
-        "mean",
-        "average",
-        "avg",
-        "median",
-        "per",
-        "ppm",
-        "speed",
-        "depth",
-        "height",
-        "stock",
-        "inventory",
-        "balance",
-        "headcount",
-        "population",
-        "pop",
-    ]
-)
-_FLOWS = frozenset(
-    [
-        "sales",
-        "sold",
-        "revenue",
-        "turnover",
-        "income",
-        "profit",
-        "spend",
-        "spending",
-        "cost",
-        "costs",
-        "expenses",
-        "expenditure",
-        "demand",
-        "volume",
-        "units",
-        "quantity",
-        "qty",
-        "amount",
-        "total",
-        "value",
-        "y",
-        "production",
-        "output",
-        "consumption",
-        "usage",
-        "use",
-        "kwh",
-        "mwh",
-        "energy",
-        "rainfall",
-        "rain",
-        "precipitation",
-        "emissions",
-        "exports",
-        "imports",
-        "hours",
-        "tonnes",
-        "tons",
-        "litres",
-        "gmv",
-    ]
-)
 
 
 def project(
@@ -147,8 +67,7 @@ def _adds_up(rolling: Rolling) -> bool:
     """Whether the response is a flow, such as sales or a count, and not a level or a rate."""
     study = rolling.study
     is_rate = study.sample.kind.name == "proportion" or study.sample.exposure is not None
-    words, counted = tokens(study.response.name), study.observed.min() >= 0 and not (study.observed % 1).any()
-    return not is_rate and not _LEVELS.intersection(words) and bool(counted or _FLOWS.intersection(words))
+    return not is_rate and study.roles.is_flow(study.response.name)
 
 
 def _range_of_sum(rolling: Rolling, found: Backtest, outlook: Outlook, cells: np.ndarray, value: float) -> np.ndarray:

@@ -19,7 +19,7 @@ from reporter.study.study import Study
 def check_structure(study: Study, settings: Modelling) -> None:
     """Refuse, before any model is fitted, what `examine_structure` could not do afterwards."""
     if settings.spatial_forest:
-        coordinates(study, settings)
+        coordinates(study)
         if not can_fit("forest", study):
             raise InputError(
                 "--spatial-forest needs the forest, which is not fitted to this kind of response or with weights. "

@@ -32,16 +32,16 @@ MIN_PAIRS = 30
 ANCHORS_A_SIDE = 3
 
 
-def coordinates(study: Study, settings: Modelling) -> tuple[Column, Column, bool]:
+def coordinates(study: Study) -> tuple[Column, Column, bool]:
     """The east-west and north-south columns, and whether they are degrees on a sphere."""
-    names = study.plan.record.columns if study.plan.record.related_by == "spatial" else settings.coords
-    if not names:
+    if not study.roles.place:
         raise InputError("--spatial-forest needs to know where the rows are. Name the columns with --coords X,Y.")
-    return space.orient(*(study.table.column(name, "--coords") for name in names))
+    east, north, spherical = study.roles.place
+    return study.table.column(east), study.table.column(north), spherical
 
 
 def examine_space(study: Study, best: Evaluated, settings: Modelling) -> Space:
-    east, north, spherical = coordinates(study, settings)
+    east, north, spherical = coordinates(study)
     points = space.to_points(east.values, north.values, spherical)
     held = held_out_once(best)
     chosen = np.random.default_rng(tasks.seed_for(settings.seed, "map")).permutation(len(held.rows))[:MAP_POINTS]
@@ -103,7 +103,7 @@ def correlogram(points: np.ndarray, observed: np.ndarray, residuals: np.ndarray,
 
 def spatial_forest(study: Study, evaluated: Mapping[str, Evaluated], settings: Modelling) -> SpatialForest:
     """The forest with coordinates and Euclidean distance fields: distances to a grid of points over the map."""
-    east, north, spherical = coordinates(study, settings)
+    east, north, spherical = coordinates(study)
     known = space.placed(east.values, north.values, spherical)
     x, y = np.full((2, len(known)), np.nan)
     x[known], y[known] = _unbroken(east.values[known]) if spherical else east.values[known], north.values[known]

@@ -9,23 +9,26 @@ from reporter.render.text import numbers
 from reporter.render.text.labels import label
 from reporter.render.text.markup import listing, one_line
 from reporter.render.text.plain import render_text
-from reporter.results.data import Data
+from reporter.results.data import ColumnRecord, Inspection, Reading
 
 _WIDEST_NAME = 32
 
 
-def inspection_text(data: Data, width: int = 100) -> str:
+def inspection_text(inspection: Inspection, width: int = 100) -> str:
+    data = inspection.data
     size = listing(
         [
             numbers.counted(data.rows_read, label("data.a_row")),
             numbers.counted(len(data.columns), label("data.a_column")),
         ]
     )
-    rows = [tuple(map(label, ("common.column", "data.kind_header", "data.use", "data.missing", "data.values")))] + [
+    headers = ("common.column", "data.kind_header", "data.use", "data.role_header", "data.missing", "data.values")
+    rows = [tuple(map(label, headers))] + [
         (
             one_line(column.name),
             label(f"data.kind.{column.kind}"),
             label(f"data.role.{column.role}"),
+            _role(column),
             numbers.count(column.missing),
             one_line(values(column)),
         )
@@ -39,20 +42,33 @@ def inspection_text(data: Data, width: int = 100) -> str:
             if is_item
             else ["", line]
         )
+    asked = render_text("words/roles.md.j2", None, "questions", inspection.questions, data=data)
+    for line in asked.splitlines():
+        lines += ["", *textwrap.wrap(line, width, subsequent_indent="  ", break_on_hyphens=False)]
     return "\n".join(lines)
 
 
+def _role(column: ColumnRecord) -> str:
+    reading = column.reading
+    if column.role == "response":
+        return ""
+    if reading == Reading():
+        return reading.role
+    return label(f"data.basis.{'doubtful' if reading.doubtful else reading.basis}", role=reading.role)
+
+
 def _aligned(rows: list[tuple[str, ...]]) -> list[str]:
-    widths = [min(_WIDEST_NAME, max(cell_len(row[j]) for row in rows)) for j in range(4)]
+    widths = [min(_WIDEST_NAME, max(cell_len(row[j]) for row in rows)) for j in range(5)]
     return [
         "  ".join(
             [
                 name + " " * (widths[0] - cell_len(name)),
                 kind.ljust(widths[1]),
                 use.ljust(widths[2]),
-                gaps.rjust(widths[3]),
+                role.ljust(widths[3]),
+                gaps.rjust(widths[4]),
                 rest,
             ]
         )
-        for name, kind, use, gaps, rest in rows
+        for name, kind, use, role, gaps, rest in rows
     ]

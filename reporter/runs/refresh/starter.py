@@ -4,15 +4,17 @@ import json
 import re
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from reporter.errors import InputError
+from reporter.results.data import Role
 from reporter.runs.folder.publishing import writing
 from reporter.runs.reading import read, require_question
 from reporter.runs.refresh.config import CONFIG
 from reporter.settings import Appearance, Modelling, Reading, Running, Settings, flag_names
 from reporter.tables.dictionary import starter_dictionary
 from reporter.tables.sources import source
+from reporter.tables.table import Table
 
 _HEADER = """\
 # `reporter refresh` rebuilds the reports below when they are out of date; `reporter schedule` shows how to automate it.
@@ -20,6 +22,10 @@ _HEADER = """\
 
 # Settings for every report. A report's own take their place.
 [defaults]
+"""
+_ROLES = """
+# What each column is; the rest are plain. Take the # from a doubtful role to accept it. Keep this table last.
+[report.role]
 """
 _SHARED_EXAMPLES = {"author": "Your team", "accent": "#1f5c8b", "format": ["html", "pdf", "xlsx"], "retain": 12}
 _OWN_EXAMPLES = {
@@ -46,8 +52,10 @@ def initialise(settings: Settings) -> tuple[list[Path], list[str]]:
     table, settings = read(settings.model_copy(update={"dictionary": None if starter else dictionary}))
     # The response must exist, but stays as typed, so that `refresh` uses the folder that `build` did.
     table.column(settings.response or "")
-    settings = settings.model_copy(update={"dictionary": dictionary})
+    roles, refusal = _roles(table, settings)
+    settings = settings.model_copy(update={"dictionary": dictionary, "roles": {}})
     text, variables = _configuration(settings)
+    text += roles
     with writing(Path.cwd()):
         if starter:
             starter.parent.mkdir(parents=True, exist_ok=True)
@@ -57,7 +65,34 @@ def initialise(settings: Settings) -> tuple[list[Path], list[str]]:
     warnings = [
         f"A secret in the address was left out of {CONFIG}. Set the variable {name} to it." for name in variables
     ]
-    return [config, *filter(None, [starter])], warnings
+    return [config, *filter(None, [starter])], warnings + refusal
+
+
+def _roles(table: Table, settings: Settings) -> tuple[str, list[str]]:
+    """A TOML table of the roles that were given or found, and a warning if a build would be refused.
+
+    A leak or a derived column is judged afresh in each run.
+    """
+    from reporter.study.inspection import inspect_table
+
+    lines = {
+        table.column(name, "--role").name: f"{_toml(name)} = {_toml(role)}" for name, role in settings.roles.items()
+    }
+    try:
+        found, refusal = inspect_table(table, settings), []
+    except InputError as error:
+        found, refusal = None, [f"No roles could be worked out. {error}"]
+    own = {column.name for column in table.columns}
+    for column in found.data.columns if found else ():
+        reading = column.reading
+        settled = column.name in own and column.reason not in ("leak", "same_event", "follow_up")
+        if settled and reading.role != "plain" and reading.basis in ("values", "name"):
+            lines[column.name] = f"{'# ' * reading.doubtful}{_toml(column.name)} = {_toml(reading.role)}"
+    for question in found.questions if found else ():
+        name, answers = question.columns[0], " or ".join(question.flags)
+        line = f"# {_toml(name)} = {_toml(question.code)}" if question.code in get_args(Role) else lines.get(name, "#")
+        lines[name] = f"{line:44}  # In doubt: {_toml(answers)[1:-1]}"
+    return _ROLES + "".join(f"{line}\n" for line in lines.values()), refusal
 
 
 def _configuration(settings: Settings) -> tuple[str, list[str]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reporter.study.sample import Sample, Variable
 from reporter.tables.table import Column, Table
-from reporter.tables.types.dates import MONTHS, WEEKDAYS
+from reporter.tables.types.dates import MONTHS, QUARTERS, WEEKDAYS
 
 # Each calendar part's levels, the days that a column must span to have it, and its position from a date.
 _PARTS: dict[str, tuple[tuple[str, ...], int, Callable[[np.ndarray], np.ndarray]]] = {
@@ -15,10 +15,11 @@ _PARTS: dict[str, tuple[tuple[str, ...], int, Callable[[np.ndarray], np.ndarray]
     "hour": (tuple(f"{hour:02}:00" for hour in range(24)), 3, lambda dates: dates.astype(np.int64) // 3600 % 24),
 }
 _ROWS_PER_LEVEL = 10
+_SEASONS = {"month": MONTHS, "quarter": QUARTERS}
 
 
 def build_features(table: Table, predictors: Sequence[str]) -> tuple[np.ndarray, tuple[Variable, ...]]:
-    """The matrix and its variables. A date gives itself, and each calendar cycle that it goes through repeatedly."""
+    """The matrix and its variables. A date or decimal year gives itself, and each cycle that it repeats."""
     names = {column.name for column in table.columns}
     variables = tuple(variable for name in predictors for variable in _variables(table.column(name), names))
     return replay_features(table, variables)[0], variables
@@ -30,6 +31,8 @@ def _variables(column: Column, taken: set[str]) -> Iterator[Variable]:
         yield Variable(name, name, "ordered" if column.kind == "ordered" else "categorical", column.levels)
         return
     yield Variable(name, name, "numeric", is_date=column.kind == "date")
+    if (cycle := column.noted("decimal_years").get("cycle")) and f"{name} ({cycle})" not in taken:
+        yield Variable(f"{name} ({cycle})", name, "categorical", _SEASONS[cycle])
     seen = column.values[~column.missing] if column.kind == "date" else column.values[:0]
     for part, (levels, span, position) in _PARTS.items() if len(seen) else ():
         used = np.unique(position(seen))
@@ -56,6 +59,12 @@ def replay_features(new: Table, variables: tuple[Variable, ...]) -> tuple[np.nda
         if column.kind == "date":
             levels, _, position = next(v for part, v in _PARTS.items() if variable.name == f"{column.name} ({part})")
             values = np.where(column.missing, -1, position(column.values))
+        elif column.kind == "numeric":
+            # Decimal years, which are often rounded.
+            values = np.nan_to_num(
+                np.floor(column.values % 1 * len(variable.levels) + 0.2) % len(variable.levels), nan=-1
+            )
+            levels, values = variable.levels, values.astype(np.intp)
         known = {level: i for i, level in enumerate(variable.levels)}
         x[:, j] = positions = np.array([*(known.get(level, np.nan) for level in levels), np.nan])[values]
         unseen[:, j] = np.isnan(positions) & (values >= 0)

@@ -59,15 +59,21 @@ class _Target:
     rules: _Rules
 
 
-def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: Sample, settings: Settings) -> Leaks:
-    """Leaks are left out unless --keep names them; suspects stay in. `table` and `sample` hold the same rows."""
+def find_leaks(
+    table: Table, response: str, predictors: Sequence[str], sample: Sample, settings: Settings, times: Sequence[str]
+) -> Leaks:
+    """Leaks are left out unless --keep names them; suspects stay in. `table` and `sample` hold the same rows.
+
+    Whatever only grows follows the `times` closely, which are known beforehand all the same.
+    """
     rules = sample.kind.pick({"regression": _NUMBER, "binary": _CLASSES, "multiclass": _CLASSES})
     y = table.column(response).numbers() if rules is _NUMBER else sample.y
     target = _Target(response, y, sample.classes, _rows_to_search(y, len(sample.classes), settings.seed), rules)
     by_name = {column.name: column for column in table.columns}
     columns = [by_name[name] for name in predictors]
 
-    found = [*_in_context(list(_single_columns(columns, target)), columns, target), *_missingness(columns, target)]
+    alone = [column for column in columns if column.name not in times]
+    found = [*_in_context(list(_single_columns(alone, target)), columns, target), *_missingness(columns, target)]
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
     found += _formulas(countable, by_name[response], target)
@@ -75,6 +81,9 @@ def find_leaks(table: Table, response: str, predictors: Sequence[str], sample: S
     found += _near_products([c for c in countable if c.kind == "numeric" and c.name not in leaking], target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
     found += [((name,), LeakEvidence("sibling", False)) for name in kinship.siblings(response, predictors)]
+    found = [(tuple(name for name in names if name not in times) or names, verdict) for names, verdict in found]
+    # Only a certain leak is worth a word about a column whose role is settled.
+    found = [(names, verdict) for names, verdict in found if verdict.certain or not settings.roles.keys() >= set(names)]
     keep = {table.column(name, "--keep").name for name in settings.keep}
     return _decide(found, keep, asked=bool(settings.predictors))
 

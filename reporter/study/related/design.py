@@ -1,6 +1,6 @@
 """The error strata of a table, as in R's aov with Error(): clusters, blocks, pairs and whole plots."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +10,7 @@ from reporter.results.validation import Validation
 from reporter.stats.descriptive import one_hot
 from reporter.study.related.autocorrelation import means_by, rank_scores, residuals
 from reporter.study.related.grouping import group_labels
-from reporter.study.related.units import UnitColumn, find_units, is_constant_within, is_contiguous
+from reporter.study.related.units import UnitColumn, is_constant_within, is_contiguous
 from reporter.tables.table import Column, Table
 
 MOST_LEVELS = 12
@@ -46,12 +46,21 @@ class StudyDesign:
         return self.levels.get(column)
 
 
-def find_design(table: Table, response: str, predictors: Sequence[str], validation: Validation) -> StudyDesign:
-    """The groups that validation keeps whole or noticed, the columns that name units, and any whole plots in blocks."""
+def find_design(
+    table: Table, response: str, predictors: Sequence[str], validation: Validation, anonymous: Mapping[str, bool]
+) -> StudyDesign:
+    """The groups that validation keeps whole or noticed, the columns that name units, and any whole plots in blocks.
+
+    `anonymous` says of each column that names units whether it only tells them apart.
+    """
     used = [table.column(name) for name in predictors]
     apart = {response, validation.test_column, validation.fold_column}
     apart |= set(validation.columns) if validation.related_by in ("time", "spatial") else set()
-    units = find_units([column for column in table.columns if column.name not in apart], used)
+    units = [
+        UnitColumn(name, group_labels([table.column(name)]), anonymous=only)
+        for name, only in anonymous.items()
+        if name not in apart
+    ]
     grouped = [validation.columns if validation.related_by == "group" else validation.kept_whole]
     grouped += [n.columns for n in validation.notes if n.code == "also_related" and n.values["relation"] == "group"]
     strata = [Stratum(names, group_labels([table.column(name) for name in names])) for names in grouped if names]
@@ -96,7 +105,9 @@ def _whole_plots(block: Column, blocks: UnitColumn, predictors: Sequence[Column]
         for name, codes in coded.items()
     ]
     found, y = [], rank_scores(response)
-    for factor in (column for column in predictors if column.name in factors and column.name not in blocks.nested):
+    for factor in (
+        column for column in predictors if column.name in factors and not is_constant_within(column, blocks.labels)
+    ):
         cells = group_labels([block, factor])
         if np.median(np.bincount(cells)) < 2 or cells.max() + 1 < 0.9 * blocks.count * (coded[factor.name].max() + 1):
             continue

@@ -1,46 +1,22 @@
-"""Finding groups of rows that nobody named: a repeated identifier, or rows that share their site-level values."""
+"""Groups of rows: those with one label, and those that share their site-level values where no column names the site."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from reporter.study.identity import group_keys
-from reporter.study.related.autocorrelation import (
-    Autocorrelation,
-    intraclass_correlation,
-    means_by,
-    rank_scores,
-    residuals,
-)
+from reporter.study.related.autocorrelation import Autocorrelation, intraclass_correlation, rank_scores, residuals
+from reporter.study.related.units import UnitColumn
 from reporter.tables.table import Column
-from reporter.tables.types.naming import QUANTITIES, TIMES, words
 
 MIN_GROUPS = 8
-# A column whose name does not say what it identifies needs this many values to be more than an ordinary factor.
-MIN_UNNAMED_GROUPS = 20
-LARGEST_UNNAMED_GROUP = 0.15
+LARGEST_GROUP = 0.15
 SMOOTH = 0.05
-# The share of all pairs of individual and occasion that repeated measurements fill.
-FULL_PANEL = 0.6
 SCANNED_ROWS = 50_000
 SCANNED_COLUMNS = 200
 SCANNED_PAIRS = 2_000
-
-ID_WORDS = frozenset({"id", "uuid", "guid", "identifier"})
-LABEL_WORDS = ID_WORDS | {"no", "nr", "num", "number", "code", "key", "name", "ref"}
-OCCASIONS = TIMES - {"year", "years", "yr"} | {"visit", "wave", "session", "timepoint", "occasion", "trial"}
-SUBJECTS = frozenset(
-    "account animal batch borehole catchment client cluster clinic company customer device donor employee family farm "  # noqa: SIM905
-    "firm hospital household individual lake location machine member participant patient person player plot "
-    "respondent school sensor site speaker station store student subj subject transect user watershed well "
-    "mouse rat plant tree".split()
-)
-CATEGORIES = frozenset(
-    "area brand breed category channel class color colour country county department district education gender "  # noqa: SIM905
-    "grade industry level month occupation province region sector segment source species state status type year".split()
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,79 +40,35 @@ class Grouping:
         return not self.by_identifier and intraclass_correlation(times[known, None], labels).correlation > 0.95
 
 
-def find_grouping(columns: Sequence[Column], y: np.ndarray, insist: bool) -> Grouping | None:
+def find_grouping(
+    units: Sequence[UnitColumn], measures: Sequence[Column], y: np.ndarray, insist: bool
+) -> Grouping | None:
     """The groups within which responses are most alike, or the widest groups that those are nested in.
 
-    A column named as an identifier needs no evidence from the response `y`, nor does anything when the user `insist`s.
+    Groups that only `measures` show need evidence from the response `y`, unless the user `insist`s. Whole numbers and
+    round values repeat together in any table, so they show none.
     """
-    numbers = [column for column in columns if column.kind == "numeric"][:SCANNED_COLUMNS]
-    found = [grouping for column in columns if (grouping := _by_identifier(column, numbers, y, insist))]
-    found = found or list(_followed_over_time(columns, y))
-    if not any(grouping.has_site_values for grouping in found):
-        for shared in _shared_values(numbers):
+    numbers = [column for column in measures if column.kind == "numeric"][:SCANNED_COLUMNS]
+    found = []
+    for unit in units:
+        site_values = any(describes_groups(other, unit.labels) for other in numbers if other.name != unit.name)
+        found.append(Grouping((unit.name,), unit.labels, intraclass_correlation(y, unit.labels), True, site_values))
+    if not found:
+        for shared in _shared_values([column for column in numbers if _is_fine(column)]):
             labels = group_labels(shared)
             icc = intraclass_correlation(y, labels)
-            if _looks_grouped(labels, MIN_GROUPS) and (insist or icc.evident):
-                found.append(Grouping(tuple(column.name for column in shared), labels, icc, False, True))
-                break
-    if not found:
+            if looks_grouped(labels, MIN_GROUPS) and (insist or icc.evident):
+                return Grouping(tuple(column.name for column in shared), labels, icc, False, True)
         return None
     closest = max(found, key=lambda grouping: grouping.icc.correlation)
     wider = [g for g in found if g is closest or (g.icc.evident and _agreement(closest.labels, g.labels) > 0.95)]
-    return min(wider, key=lambda grouping: (grouping.count, not grouping.by_identifier))
+    return min(wider, key=lambda grouping: grouping.count)
 
 
-def _by_identifier(column: Column, numbers: Sequence[Column], y: np.ndarray, insist: bool) -> Grouping | None:
-    needed = _groups_needed(column)
-    is_label = column.kind in ("categorical", "text") and len(column.levels) >= MIN_UNNAMED_GROUPS
-    if needed is None and (not is_label or CATEGORIES.intersection(words(column.name))):
-        return None
-    labels = group_labels([column])
-    sizes = np.bincount(labels)
-    if len(np.unique(labels[~column.missing])) < (needed or MIN_UNNAMED_GROUPS) or np.mean(sizes[labels] > 1) < 0.1:
-        return None
-    site_values = any(_describes_groups(other, labels) for other in numbers if other is not column)
-    icc = intraclass_correlation(y, labels)
-    if needed or (_looks_grouped(labels, MIN_UNNAMED_GROUPS) and (insist or (site_values and icc.evident))):
-        return Grouping((column.name,), labels, icc, True, site_values)
-    return None
-
-
-def _followed_over_time(columns: Sequence[Column], y: np.ndarray) -> Iterator[Grouping]:
-    """Whatever it is called, a column names individuals if each of its many values is seen once on each occasion."""
-    visits = [c for c in columns if c.kind != "date" and OCCASIONS.intersection(words(c.name)[-1:])]
-    for column in columns[:SCANNED_COLUMNS] if visits else ():
-        is_whole = column.kind != "date" and not (column.values[:1000] % 1 > 0).any()
-        if not is_whole or (CATEGORIES | QUANTITIES | OCCASIONS).intersection(words(column.name)):
-            continue
-        labels = group_labels([column])
-        if not _looks_grouped(labels, MIN_UNNAMED_GROUPS):
-            continue
-        # A setting that was varied moves the response smoothly, and an individual's number does not.
-        if (
-            column.kind == "numeric"
-            and _roughness(column, replace(column, values=means_by(labels, y)[labels, 0])) < 0.5
-        ):
-            continue
-        for visit in visits[:3]:
-            occasions, cells = (int(group_labels(keys).max()) + 1 for keys in ([visit], [column, visit]))
-            if cells == len(y) >= FULL_PANEL * occasions * (labels.max() + 1):
-                yield Grouping((column.name,), labels, intraclass_correlation(y, labels), True, False)
-                break
-
-
-def _groups_needed(column: Column) -> int | None:
-    """How many values make this column an identifier, going by its name; None if its name is not an identifier's."""
-    parts = words(column.name)
-    if parts[-1].endswith("id") and parts[-1][:-2] in SUBJECTS:
-        parts[-1:] = [parts[-1][:-2], "id"]
-    stem = [word for word in parts if word not in LABEL_WORDS]
-    is_id = bool(ID_WORDS.intersection(parts))
-    if column.kind == "date" or (column.kind == "numeric" and (column.values[:1000] % 1 > 0).any()):
-        return None
-    if stem and stem[-1] in SUBJECTS and (len(stem) == 1 or is_id or column.kind != "numeric"):
-        return MIN_GROUPS
-    return MIN_UNNAMED_GROUPS if is_id and not CATEGORIES.intersection(stem) else None
+def _is_fine(column: Column) -> bool:
+    """Whether it is a measurement with room for many more values than it takes."""
+    values = np.unique(column.values[:SCANNED_ROWS][~column.missing[:SCANNED_ROWS]])
+    return len(values) >= MIN_GROUPS and bool((values % 1).any() or np.ptp(values) > 3 * len(values))
 
 
 def group_labels(columns: Sequence[Column]) -> np.ndarray:
@@ -147,14 +79,14 @@ def group_labels(columns: Sequence[Column]) -> np.ndarray:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def _looks_grouped(labels: np.ndarray, needed: int) -> bool:
+def looks_grouped(labels: np.ndarray, needed: int) -> bool:
     """Most rows have company, and no group is so large that it is really a category."""
     sizes = np.bincount(labels)
     in_company = sizes[sizes > 1]
     return (
         len(in_company) >= needed
         and in_company.sum() > len(labels) / 2
-        and (sizes.max() <= LARGEST_UNNAMED_GROUP * len(labels))
+        and (sizes.max() <= LARGEST_GROUP * len(labels))
     )
 
 
@@ -181,9 +113,9 @@ def _chance_agreement(values: np.ndarray) -> float:
     return float(((counts / counts.sum()) ** 2).sum()) if len(counts) else 1
 
 
-def _describes_groups(column: Column, labels: np.ndarray) -> bool:
+def describes_groups(column: Column, labels: np.ndarray) -> bool:
     """The column is constant within groups and has enough values to tell groups apart."""
-    return _chance_agreement(column.values) <= LARGEST_UNNAMED_GROUP and _agreement(labels, column.values) > 0.9
+    return _chance_agreement(column.values) <= LARGEST_GROUP and _agreement(labels, column.values) > 0.9
 
 
 def _shared_values(numbers: Sequence[Column]) -> Iterator[list[Column]]:
@@ -192,7 +124,7 @@ def _shared_values(numbers: Sequence[Column]) -> Iterator[list[Column]]:
     A set starts from two columns that agree together far more often than chance. Either one fixes the other, or, where
     rounding makes sites share values, the two together fix a third.
     """
-    varied = [(c, chance) for c in numbers if (chance := _chance_agreement(c.values)) <= LARGEST_UNNAMED_GROUP]
+    varied = [(c, chance) for c in numbers if (chance := _chance_agreement(c.values)) <= LARGEST_GROUP]
     seeds = []
     for column, _ in varied:
         first, second = _pairs(column.values)
@@ -201,7 +133,7 @@ def _shared_values(numbers: Sequence[Column]) -> Iterator[list[Column]]:
             if other is not column and agreed >= max(MIN_GROUPS, 3 * chance * len(first)):
                 seeds.append((agreed / len(first), column, other))
     seeds.sort(key=lambda seed: -seed[0])
-    rough = (seed for seed in seeds[:SCANNED_COLUMNS] if _roughness(*seed[1:]) > (SMOOTH if seed[0] > 0.9 else 0.3))
+    rough = (seed for seed in seeds[:SCANNED_COLUMNS] if roughness(*seed[1:]) > (SMOOTH if seed[0] > 0.9 else 0.3))
     for _, (agreement, column, other) in zip(range(4), rough, strict=False):
         labels = group_labels([column, other])
         fixed = [(c, _agreement(labels, c.values)) for c, _ in varied if c not in (column, other)]
@@ -221,10 +153,10 @@ def _are_apart(columns: Sequence[Column], exact: bool) -> bool:
     step = len(columns[0].values) // SCANNED_ROWS + 1
     ranks = np.hstack([rank_scores(column.take(np.arange(0, len(column.values), step))) for column in columns])
     left = [residuals(ranks[:, k], np.delete(ranks, k, axis=1)).var() / ranks[:, k].var() for k in range(len(columns))]
-    return min(left) > (0.1 if exact else 0.5) and all(_roughness(*pair) > SMOOTH for pair in combinations(columns, 2))
+    return min(left) > (0.1 if exact else 0.5) and all(roughness(*pair) > SMOOTH for pair in combinations(columns, 2))
 
 
-def _roughness(first: Column, second: Column) -> float:
+def roughness(first: Column, second: Column) -> float:
     """Near 0 when one column is a smooth function of the other, such as the same height in other units; 1 if unrelated.
 
     This is half von Neumann's ratio of one column in the order of the other, over their distinct pairs of values.

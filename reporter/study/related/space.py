@@ -2,34 +2,14 @@
 
 import numpy as np
 
-from reporter.errors import InputError
 from reporter.study.identity import bits, combine
 from reporter.study.related.autocorrelation import means_by
-from reporter.tables.table import Column
-from reporter.tables.types.naming import tokens
 
 EARTH_RADIUS_KM = 6371.0088
-LONGITUDE = frozenset({"lon", "long", "lng", "longitude", "longitud"})
-LATITUDE = frozenset({"lat", "latitude", "latitud"})
 # An area is halved while it holds more than this share of the rows, which gives about 40 areas.
 AREA_SHARE = 0.04
 # Patches of sampling are found on a grid with this many cells along the longest side of the map.
 PATCH_GRID = 64
-
-
-def orient(first: Column, second: Column) -> tuple[Column, Column, bool]:
-    """The two coordinates with the east-west one first, and whether they are degrees on a sphere.
-
-    That goes by their names, since small plane coordinates look just like degrees.
-    """
-    for column in (first, second):
-        if column.kind != "numeric":
-            raise InputError(f"--coords: {column.name!r} does not hold numbers. Give decimal degrees or map units.")
-    if LATITUDE.intersection(tokens(first.name)) or LONGITUDE.intersection(tokens(second.name)):
-        first, second = second, first
-    named = bool(LONGITUDE.intersection(tokens(first.name)) or LATITUDE.intersection(tokens(second.name)))
-    on_globe, present = (placed(first.values, second.values, spherical).sum() for spherical in (True, False))
-    return first, second, named and bool(on_globe > 0.9 * present)
 
 
 def placed(x: np.ndarray, y: np.ndarray, spherical: bool) -> np.ndarray:

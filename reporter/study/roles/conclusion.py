@@ -1,35 +1,127 @@
-"""Gathering what the pass found into one reading for each column."""
+"""Gathering what the pass found into one reading for each column, and the questions that are left."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from reporter.results.base import Note
-from reporter.results.data import Reading, Role
-from reporter.study.related.structure import Structure
+from reporter.results.data import Question, Reading, Role
+from reporter.results.findings import Finding
+from reporter.study.roles import places
+from reporter.study.roles.columns import Columns
 from reporter.study.roles.decided import Roles
-from reporter.study.roles.people import names_people
+from reporter.study.roles.declared import Declared
+from reporter.study.roles.evidence import HEAD, ask
+from reporter.study.roles.people import names_people, numbers_people
 from reporter.study.roles.recognition.reading import ResponseReading
-from reporter.study.roles.traits import is_treatment, is_year, traits_of
+from reporter.study.roles.traits import control_level, is_treatment, noun_of, traits_of
 from reporter.study.sample import Sample
-from reporter.tables.table import Table
+from reporter.tables.table import Column, Table
+from reporter.tables.types import lexicon
 
+MOST_QUESTIONS = 8
 _BY_REASON: dict[str, Role] = {
-    "identifier": "identifier", "row_number": "identifier", "exposure": "exposure", "event": "event",
-    "weights": "weight", "follow_up": "outcome", "leak": "outcome", "group": "unit",
-}  # fmt: skip
+    "identifier": "identifier",
+    "row_number": "identifier",
+    "same_time": "identifier",
+    "same_units": "identifier",
+    "split_label": "identifier",
+    "same_event": "outcome",
+    "follow_up": "outcome",
+    "leak": "outcome",
+}
+# The suspects that would be results, and not just strong predictors, if the suspicion were right.
+_OPEN_SUSPECTS = ("binned", "times", "over", "near_product", "missingness")
 
 
 def conclude(
-    table: Table, sample: Sample, reading: ResponseReading, structure: Structure, excluded: dict[str, Note]
+    table: Table,
+    sample: Sample,
+    declared: Declared,
+    reading: ResponseReading,
+    columns: Columns,
+    excluded: dict[str, Note],
+    findings: Sequence[Finding],
 ) -> Roles:
-    response = reading.column.name
-    readings = {structure.columns[0]: Reading(role="time")} if structure.relation == "time" else {}
-    for column in (c for c in table.columns if c.name not in (response, *readings)):
-        why = excluded.get(column.name)
-        role = _BY_REASON.get(why.code, "plain") if why else "plain"
-        if role == "identifier" and column.levels and names_people(column.name, column.levels):
-            role = "person"
-        elif not why and is_year(column):
-            role = "time"
-        elif not why and is_treatment(column):
-            role = "treatment"
-        readings[column.name] = Reading(role=role)
-    parts = frozenset(variable.name for variable in sample.variables if variable.name != variable.column)
-    return Roles(readings, {column.name: traits_of(column, response) for column in table.columns}, (), parts)
+    response, structure = reading.column.name, columns.structure
+    found = columns.readings | {g.name: Reading(role=g.role, basis=g.basis) for g in reading.guesses if g.certain}
+    questions = _questions(declared, reading, columns, excluded, findings)
+    doubted = {name for question in questions for name in question.columns}
+    first = structure.columns[:1] if structure.relation in ("time", "group") else ()
+    readings = {}
+    for name in dict.fromkeys((*first, *columns.layout.times, *(column.name for column in table.columns))):
+        column, why = table.column(name), excluded.get(name)
+        own = declared.readings.get(name) or own_reading(column, why, found.get(name))
+        readings[name] = own.model_copy(update={"doubtful": name in doubted})
+    del readings[response]
+    # Among several things that were given, such as earlier therapies, only one that is plainly the treatment is.
+    if len(treatments := [name for name, own in readings.items() if own.role == "treatment"]) > 1:
+        vague = (name for name in treatments if readings[name].basis == "name" and len(lexicon.words(name)) > 1)
+        readings |= {name: Reading(doubtful=name in doubted) for name in vague if name not in declared.readings}
+
+    coordinates = structure.columns if structure.relation == "spatial" else declared.settings.coords
+    place = places.orient(*(table.column(name, "--coords") for name in coordinates)) if coordinates else None
+    return Roles(
+        readings,
+        {column.name: traits_of(column, response) for column in table.columns},
+        questions,
+        frozenset(variable.name for variable in sample.variables if variable.name != variable.column),
+        {units.name: units.anonymous for units in columns.layout.units},
+        place and (place[0].name, place[1].name, place[2]),
+    )
+
+
+def own_reading(column: Column, why: Note | None, found: Reading | None = None) -> Reading:
+    """`why` is the reason for which the column is left out, and `found` what the rest of the table showed of it."""
+    role = _BY_REASON.get(why.code) if why else None
+    held_out = why is not None and why.code == "group"
+    if (found is None or found.role in ("plain", "unit")) and not held_out and _is_people(column):
+        return Reading(role="person", basis="name" if lexicon.is_known(column.name) else "values")
+    if found and ((role in (None, "identifier") and found.role != "plain") or found.role == "event"):
+        return found
+    if role:
+        named = why and why.code in ("identifier", "follow_up") and lexicon.is_known(column.name)
+        return Reading(role=role, basis="name" if named else "values")
+    if not why and is_treatment(column):
+        return Reading(role="treatment", basis="values" if control_level(column.levels, ("control",)) else "name")
+    return found or Reading()
+
+
+def _is_people(column: Column) -> bool:
+    if column.kind in ("categorical", "text"):
+        return not column.noted("calendar_levels") and names_people(column.name, column.levels)
+    head = column.values[:HEAD]
+    return column.kind == "numeric" and not (head % 1 > 0).any() and numbers_people(column.name, head)
+
+
+def _questions(
+    declared: Declared,
+    reading: ResponseReading,
+    columns: Columns,
+    excluded: dict[str, Note],
+    findings: Sequence[Finding],
+) -> tuple[Question, ...]:
+    """Those about the response come first. A column is asked about once, and not if it is no longer in use."""
+
+    def about_predictors() -> Iterator[Question]:
+        yield from (ask(guess.name, "plain", guess.role) for guess in reading.guesses if not guess.certain)
+        yield from columns.questions
+        for finding in findings:
+            if finding.code == "suspect" and finding.values.get("kind") in _OPEN_SUSPECTS:
+                yield from (ask(name, "plain", "outcome") for name in finding.columns)
+
+    open_ones = (q for q in about_predictors() if q.columns[0] not in (*excluded, *declared.readings))
+    asked: dict[str, Question] = {}
+    for question in (*declared.questions, *reading.questions, *open_ones):
+        asked.setdefault(question.columns[0], question)
+    return tuple(asked.values())[:MOST_QUESTIONS]
+
+
+def row_noun(table: Table) -> tuple[str, str]:
+    """As the user has it, or else from a column such as customerID that differs in every row."""
+    for column in table.columns if table.row_noun == "row" else ():
+        noun = noun_of(column.name)
+        labels = column.kind != "date" and (column.levels or lexicon.mentions(column.name, "label"))
+        if noun and labels and not column.missing.any() and len(np.unique(column.values)) == len(table):
+            return noun
+    return table.row_noun, table.row_noun_plural

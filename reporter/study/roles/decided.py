@@ -21,7 +21,6 @@ class Traits:
     flag: bool = False
     year: bool = False
     cyclic: bool = False
-    restarts: bool = False
     flow: bool = False
 
 
@@ -30,12 +29,18 @@ _NONE = Traits()
 
 @dataclass(frozen=True, eq=False)
 class Roles:
-    """`readings` leaves out the response. `calendar_parts` are variables such as "visit (month)" that a date gives."""
+    """`readings` leaves out the response. `calendar_parts` are variables such as "visit (month)" that a date gives.
+
+    `anonymous` says of each column that names units whether it only tells them apart, and so is never a finding.
+    `place` has the east-west and north-south columns, and whether they are degrees on a sphere.
+    """
 
     readings: Mapping[str, Reading] = field(default_factory=dict)
     traits: Mapping[str, Traits] = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
     calendar_parts: frozenset[str] = frozenset()
+    anonymous: Mapping[str, bool] = field(default_factory=dict)
+    place: tuple[str, str, bool] | None = None
 
     def of(self, name: str) -> Reading:
         return self.readings.get(name, _PLAIN)
@@ -79,10 +84,6 @@ class Roles:
     def is_cyclic(self, name: str) -> bool:
         """Months, quarters, weekdays or hours, as levels in calendar order."""
         return name in self.calendar_parts or self.traits.get(name, _NONE).cyclic
-
-    def restarts(self, name: str) -> bool:
-        """A count that starts again, such as the day of the month."""
-        return self.traits.get(name, _NONE).restarts
 
     def is_flow(self, name: str) -> bool:
         """Whether a sum over periods means something, as for sales and not for prices or a headcount."""

@@ -1,41 +1,48 @@
 """What column names suggest about their relation to the response."""
 
+import math
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from reporter.tables.types.naming import tokens
+from reporter.tables.types import lexicon
 
-# Words that say how a quantity was summarised or in what unit, and not which quantity it is.
-GENERIC = re.compile(
-    "mean|avg|ave|average|median|total|sum|max|min|annual|monthly|daily|yearly|overall|final|value|val|is|has|was|of"
-    "|the|per|in|pct|percent|log|num|n|no|flag|kg|g|mg|cm|mm|m|km|usd|eur|gbp"
-)
-# Words that mark a value as known before the response, which is what an honest predictor is.
-EARLIER = re.compile("lag|lagged|prev|previous|prior|last|past|baseline|before|pre|initial|history|yesterday")
-# Words that mark a value as one quantity over another.
-RATES = re.compile("per|rate|ratio|share|avg|average|mean|median|unit|pct|percent|density|intensity|margin")
 MANY = 10
 
 
 def named_like(name: str, response: str) -> bool:
     """Whether `name` holds every distinctive word of `response`, as bfi_pval does of bfi_mean."""
-    own, theirs = set(tokens(name)), set(tokens(response))
-    distinctive = {word for word in theirs if not GENERIC.fullmatch(word)} or theirs
+    own, theirs = set(lexicon.terms(name)), set(lexicon.terms(response))
+    distinctive = theirs - lexicon.of("summary") or theirs
     return bool(distinctive) and distinctive <= own and not is_earlier(name, response)
 
 
+def is_named_after(name: str, other: str) -> bool:
+    """As age_group is after age."""
+    return any(word.startswith(stem) for word in lexicon.words(name) for stem in lexicon.words(other) if len(stem) > 2)
+
+
 def is_earlier(name: str, response: str) -> bool:
-    """Whether `name` has a word such as "previous" that `response` lacks."""
-    return any(map(EARLIER.fullmatch, set(tokens(name)) - set(tokens(response))))
+    """Whether `name` has a word such as "previous" that `response` lacks. An honest predictor is known beforehand."""
+    return not lexicon.of("earlier").isdisjoint(set(lexicon.terms(name)) - set(lexicon.terms(response)))
 
 
 def names_a_rate(name: str) -> bool:
-    return "/" in name or any(map(RATES.fullmatch, tokens(name)))
+    return "/" in name or lexicon.mentions(name, "rate")
+
+
+def occasion(name: str) -> float | None:
+    """When something was measured: 12 for bp_week12, and infinity for score_post."""
+    terms = lexicon.terms(name)
+    for word, number in pairwise(terms[1:]):
+        if word in lexicon.of("visit") and number.isdecimal():
+            return int(number)
+    return math.inf if len(terms) > 1 and lexicon.mentions(name, "after") else None
 
 
 def siblings(response: str, names: Sequence[str]) -> list[str]:
     """The names that look like other outcomes. A lone letter or a prefix that most columns share says nothing."""
-    if len("".join(tokens(response))) < 2:
+    if len("".join(lexicon.terms(response))) < 2:
         return []
     found = [name for name in names if named_like(name, response)]
     return [] if len(found) > max(MANY, len(names) / 2) else found

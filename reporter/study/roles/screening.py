@@ -11,17 +11,16 @@ from reporter.settings import Modelling
 from reporter.study.roles.decided import Roles
 from reporter.study.roles.people import holds_remarks, names_people, numbers_people
 from reporter.tables.table import Column, Table
-from reporter.tables.types import naming
+from reporter.tables.types import lexicon
 from reporter.tables.types.levels import seldom_repeats
 
 # What this reader, pandas and readr call a first column that has no name.
 _UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")
-_LABELS = frozenset({"no", "nr", "num", "number", "code", "key", "ref", "serial", "phone", "ssn", "mrn", "account"})
-_COUNTERS = frozenset({"index", "idx", "row", "rownames", "obs", "unnamed", "column", "order", "record", "case"})
+_LEFT_OUT = {"identifier": "identifier", "outcome": "outcome", "start": "start", "end": "end"}
 
 
 def assign_roles(table: Table, settings: Modelling, response: str | None) -> dict[str, Note]:
-    """Why each excluded column is excluded. Naming a column in --predictors or --keep overrides the guesses."""
+    """Why each excluded column is excluded. A role, --predictors or --keep overrides the guesses."""
     chosen, dropped, kept = (
         {table.column(name, f"--{option}").name for name in getattr(settings, option)}
         for option in ("predictors", "drop", "keep")
@@ -41,13 +40,17 @@ def assign_roles(table: Table, settings: Modelling, response: str | None) -> dic
             note: Note | None = Note(code="dropped")
         elif chosen and name not in chosen | kept:
             note = Note(code="not_chosen")
+        elif (role := settings.roles.get(name)) in _LEFT_OUT and name not in kept:
+            note = Note(code=_LEFT_OUT[role or ""])
         else:
-            note = _uninformative(column) or (
-                None if name in chosen | kept else _unsuitable(column, table, settings.min_count)
-            )
+            wanted = name in chosen | kept or role in ("plain", "treatment") or (role == "time" and not column.levels)
+            note = _uninformative(column) or (None if wanted else _unsuitable(column, table, settings.min_count))
         if note:
             excluded[name] = note.model_copy(update={"columns": (name,)})
-    return excluded
+    # One shuffled numbering of the rows is an identifier, and several are ranks.
+    numbered = (table.column(name) for name, note in excluded.items() if note.code == "row_number")
+    ranks = [c.name for c in numbered if not counts_rows(c) and not (np.diff(_seen(c)) > 0).all()]
+    return {name: note for name, note in excluded.items() if len(ranks) < 2 or name not in ranks}
 
 
 def is_private(column: Column) -> bool:
@@ -73,12 +76,27 @@ def _unsuitable(column: Column, table: Table, min_count: int) -> Note | None:
         return Note(code="near_empty", values={"present": present})
     if unread := next((note for note in column.notes if note.code in ("unknown_form", "split_choices")), None):
         return unread
+    if _labels_a_split(column):
+        return Note(code="split_label")
     note = _identifying(column) or _singling_out(column, min_count)
     # In a table of x and y alone, 1, 2, 3, ... is what was varied.
-    if note and note.code == "row_number" and _COUNTERS.isdisjoint(naming.words(column.name)):
+    if note and note.code == "row_number" and not lexicon.mentions(column.name, "counter"):
         named = [other for other in table.columns if not _UNNAMED.fullmatch(other.name)]
         return None if len(named) == 2 and column in named else note
     return note
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether it is named as the rows' own numbers or names, as R and pandas export them."""
+    return bool(_UNNAMED.fullmatch(column.name)) or set(lexicon.words(column.name)) <= lexicon.of("counter")
+
+
+def _labels_a_split(column: Column) -> bool:
+    """Training and test rows, as someone else divided them."""
+    if not 2 <= len(column.levels) <= 3:
+        return False
+    sides = [lexicon.mentions(level, "training") - lexicon.mentions(level, "testing") for level in column.levels]
+    return all(sides) and len(set(sides)) == 2
 
 
 def _singling_out(column: Column, min_count: int) -> Note | None:
@@ -120,30 +138,30 @@ def _numbering(column: Column) -> Note | None:
     seen = _seen(column)
     if len(seen) < 5 or (seen[:100] % 1).any() or (seen % 1).any():
         return None
-    words, distinct = naming.words(column.name), len(np.unique(seen))
+    words, distinct = lexicon.words(column.name), len(np.unique(seen))
     unique = distinct >= 0.95 * len(seen)
     identifier = Note(code="identifier", values={"distinct": distinct, "repeated": distinct < len(seen)})
-    if _UNNAMED.fullmatch(column.name) and distinct > len(seen) / 10 and seen.min() >= 0:
+    if (_UNNAMED.fullmatch(column.name) or words == ["rownames"]) and distinct > len(seen) / 10 and seen.min() >= 0:
         return Note(code="row_number")
     # Two values under a name such as has_id are an answer, not a label.
-    if (naming.names_a_key(column.name) and distinct > 2) or numbers_people(column.name, seen):
+    if (lexicon.names_a_key(column.name) and distinct > 2) or numbers_people(column.name, seen):
         return identifier
     is_year = 1800 <= seen.min() < seen.max() <= 2100
-    if not unique or column.name == "x" or is_year or naming.QUANTITIES.intersection(words):
+    if not unique or column.name == "x" or is_year or lexicon.mentions(column.name, "quantity"):
         return None
     steps = np.diff(seen)
     counts_up = (steps > 0).all() and (steps == 1).mean() >= (0.5 if seen[0] <= 10 else 0.9)
     shuffled = 0 <= seen.min() <= 1 and distinct >= max(20, 0.98 * seen.max())
-    if distinct == len(seen) and (counts_up or shuffled or _COUNTERS.issuperset(words)):
+    if distinct == len(seen) and (counts_up or shuffled or counts_rows(column)):
         return Note(code="row_number")
-    return identifier if words[-1] in _LABELS else None
+    return identifier if words[-1] in lexicon.of("serial") else None
 
 
 def describe_columns(
     table: Table, response: str | None, excluded: dict[str, Note], roles: Roles | None = None
 ) -> tuple[ColumnRecord, ...]:
     """A record of each column, with counts over the rows of `table`."""
-    readings = {**(roles.readings if roles else {}), response: Reading(role="outcome", basis="flag")}
+    readings = {**(roles.readings if roles else {}), response or "": Reading(role="outcome", basis="flag")}
     return tuple(
         _record(column, column.name == response, excluded.get(column.name), readings.get(column.name, Reading()))
         for column in table.columns

@@ -29,7 +29,6 @@ def traits_of(column: Column, response: str) -> Traits:
         flag=is_flag(column),
         year=is_year(column),
         cyclic=bool(column.noted("calendar_levels")),
-        restarts=lexicon.ends_in(name, "cycle"),
         flow=name == response and _is_flow(column),
     )
 
@@ -74,6 +73,10 @@ def yes_and_no(levels: tuple[str, ...] | list[str]) -> tuple[str, str] | None:
     """Two levels that are such answers, in that order."""
     yes, no = ([level for level in levels if lexicon.is_just(level, answer)] for answer in ("yes", "no"))
     return (yes[0], no[0]) if len(levels) == 2 and len(yes) == len(no) == 1 else None
+
+
+def is_affirmative(level: str) -> bool:
+    return lexicon.is_just(level, "affirmative")
 
 
 def is_year(column: Column) -> bool:

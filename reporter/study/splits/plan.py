@@ -11,7 +11,7 @@ from reporter.settings import Modelling
 from reporter.study.identity import duplicate_units, group_keys, row_keys
 from reporter.study.kinds import Classes
 from reporter.study.related import periods, space
-from reporter.study.related.structure import FLAGS, Structure
+from reporter.study.roles.structure import FLAGS, Structure
 from reporter.study.sample import Fold, Sample
 from reporter.study.splits.assignment import SplitUnits, deal_folds, deal_test, folds_from
 from reporter.study.splits.given import given_folds, given_test

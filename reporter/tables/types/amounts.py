@@ -9,7 +9,7 @@ import numpy as np
 
 from reporter.tables.raw import TextCells
 from reporter.tables.table import Column
-from reporter.tables.types import missing_values, naming, numbers
+from reporter.tables.types import lexicon, missing_values, numbers
 from reporter.tables.types.cells import (
     FEW,
     Hints,
@@ -50,7 +50,7 @@ def as_numbers(cells: TextCells, hints: Hints) -> Column | None:
         return None
     found, sides = _with_limits(cells, hints)
     present = [number for number in found if number]
-    places = (naming.mentions(cells.name, stems) for stems in ("lon|long|lng|longitude", "lat|latitude"))
+    places = (lexicon.mentions(cells.name, axis) for axis in ("longitude", "latitude"))
     meant = numbers.meanings(Counter(number.word for number in present), *places)
     meant |= {word: tuple(meaning) for word, meaning in (hints.decided("suffixes", "meanings") or {}).items()}
     units = [number and (number.unit if number.word in meant else number.word or number.unit) for number in found]
@@ -125,7 +125,7 @@ def _are_codes(cells: TextCells) -> bool:
 
     Where 7 goes unpadded, 00 or 07 is a slip.
     """
-    if naming.words(cells.name)[-1] in naming.QUANTITIES and len(cells.texts) > 12:
+    if lexicon.ends_in(cells.name, "quantity") and len(cells.texts) > 12:
         return False
     if cells.declared and 0 < len(cells.texts) <= 2 * FEW and all(map(str.isdigit, cells.texts)):
         return True

@@ -13,7 +13,7 @@ from reporter.results.base import ColumnKind, Note
 from reporter.settings import Reading
 from reporter.tables.raw import RawColumn, RawTable, TextCells, dates, recode
 from reporter.tables.table import Column, find_name
-from reporter.tables.types import naming, numbers
+from reporter.tables.types import lexicon, numbers
 from reporter.tables.types.cells import FEW, Hints
 from reporter.tables.types.inference import type_cells
 from reporter.tables.types.labelled import as_factor, reordered
@@ -104,18 +104,18 @@ def _typed(cells: TextCells, hints: Hints) -> Column:
 def _as_named(column: Column, hints: Hints) -> Column:
     """Numbers that their column's name shows to be dates, postcodes or the codes of a few categories."""
     name = column.name
-    if not (naming.names_a_date(name) or naming.names_a_postcode(name) or naming.names_a_key(name)):
+    if not (lexicon.names_a_date(name) or lexicon.names_a_postcode(name) or lexicon.names_a_key(name)):
         return column
     seen = np.unique(column.values[~column.missing])
     if not len(seen):
         return column
-    if naming.names_a_date(name) and any(low <= seen[0] and seen[-1] <= high for low, high in _DATE_RANGES):
+    if lexicon.names_a_date(name) and any(low <= seen[0] and seen[-1] <= high for low, high in _DATE_RANGES):
         with suppress(InputError):
             dated = _numbers_as_dates(column, replace(hints, kind="date"))
             if np.array_equal(dated.missing, column.missing):
                 return dated.noting("day_numbers")
     few = 2 < len(seen) <= min(FEW, len(column.values) / 10)
-    codes = naming.names_a_postcode(name) or (naming.names_a_key(name) and few)
+    codes = lexicon.names_a_postcode(name) or (lexicon.names_a_key(name) and few)
     return as_factor(column).noting("digit_codes") if codes and not (seen % 1).any() else column
 
 

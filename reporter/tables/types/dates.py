@@ -11,6 +11,7 @@ MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
+QUARTERS = ("Q1", "Q2", "Q3", "Q4")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 MONTH_NUMBERS = {name[:size].lower(): i for i, name in enumerate(MONTHS, 1) for size in (3, 4, 9)}

@@ -10,7 +10,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.tables.raw import TextCells, recode
 from reporter.tables.table import Column, fold
-from reporter.tables.types import choices, dates, missing_values, naming
+from reporter.tables.types import choices, dates, lexicon, missing_values
 from reporter.tables.types.amounts import CODE, as_numbers, has_meaning, is_amount
 from reporter.tables.types.cells import (
     FEW,
@@ -114,7 +114,7 @@ def _as_levels(cells: TextCells, hints: Hints) -> Column:
 def _noting_form(column: Column) -> Column:
     """Says so if text that could not be read looks like dates or numbers, and not like names."""
     probe = [level for level in column.levels[:: max(1, len(column.levels) // PROBE)] if len(level) < 50]
-    for looks, form in _LOOKS.items() if not naming.names_a_key(column.name) else ():
+    for looks, form in _LOOKS.items() if not lexicon.names_a_key(column.name) else ():
         alike = [shape_of(text) for text in probe if re.fullmatch(form, text)]
         if len(alike) > 0.6 * min(PROBE, len(column.levels)):
             return column.noting("unknown_form", looks=looks, shape=Counter(alike).most_common(1)[0][0])

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from reporter.tables.table import fold
-from reporter.tables.types.dates import MONTHS, WEEKDAYS
+from reporter.tables.types import lexicon
 
 # Steps run from least to most; words that share a step are separated by a bar.
 _SCALES = (
@@ -42,9 +42,6 @@ _OPPOSITES = {"bad good", "difficult easy", "worse better", "oppose support", "n
 _NUMBERED = re.compile(r"\(?(\d\d?)(?:(?:\)| ?[-=:.–]| ) *([^\W\d].*))?|(.+?) ?\((\d\d?)\)")
 _YEAR_SPAN = re.compile(r"(?:[A-Z]Y ?)?((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
 _STEPS = [{word: i for i, step in enumerate(scale.split(", ")) for word in step.split("|")} for scale in _SCALES]
-_CALENDARS = [
-    {name[:size].lower(): i for i, name in enumerate(names) for size in (3, 4, 9)} for names in (MONTHS, WEEKDAYS)
-]
 _DIGITS = re.compile("([0-9]+)")
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?) ?(k\b|m\b)?[%€]?"
 _BAND = re.compile(
@@ -132,4 +129,6 @@ def _alphabetical(levels: Sequence[str]) -> list[str]:
 
 def usual_order(levels: Sequence[str]) -> list[str]:
     """Months and weekdays as in a calendar; otherwise alphabetical as in R, except that 2 comes before 10."""
-    return (len(levels) <= 12 and _by_steps(levels, _CALENDARS)) or _alphabetical(levels)
+    if found := lexicon.calendar_positions(list(levels[:13])):
+        return [level for _, level in sorted(zip(found[0], levels, strict=True))]
+    return _alphabetical(levels)

@@ -106,6 +106,11 @@ def is_just(name: str, *concepts: str) -> bool:
     return "".join(words(name) if words(name)[0] else terms(name)) in of(*concepts)
 
 
+def is_known(name: str) -> bool:
+    """Whether a name has a word that says anything. Lone letters do not."""
+    return any(len(word) > 1 and word in _english() for word in words(name))
+
+
 def names_a_key(name: str) -> bool:
     last = words(name)[-1]
     return last in of("key") or last in ("fid", "gid", "pid", "sid", "uid", "seqn") or words(name)[0] == "id"

@@ -8,7 +8,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.tables.raw import TextCells
 from reporter.tables.table import Column
-from reporter.tables.types import dates, naming
+from reporter.tables.types import dates, lexicon
 from reporter.tables.types.cells import (
     FEW,
     Hints,
@@ -23,7 +23,7 @@ def as_dates(cells: TextCells, hints: Hints) -> Column | None:
     if hints.kind == "numeric" or (not hints.kind and 2 * sum(map(dates.is_date, probe)) < len(probe)):
         return None
     texts = [re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", t) for t in cells.texts] if hints.kind else cells.texts
-    births = naming.mentions(cells.name, r"dob|born|birth\w*|geburts\w*|naissance|nacimiento")
+    births = lexicon.mentions(cells.name, "birth")
     order = hints.order or hints.decided("date_order", "order")
     parsed = dates.parse_dates(texts, order, hints.decided("century", "latest"), births)
     read = ~np.isnat(parsed.values)

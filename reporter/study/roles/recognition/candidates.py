@@ -1,33 +1,27 @@
-"""Columns that could belong with the response, and what their names and values are like."""
+"""Columns that could belong with the response."""
 
-import numpy as np
+from dataclasses import dataclass
 
 from reporter.errors import InputError
+from reporter.results.data import Basis, Role
 from reporter.settings import Modelling
+from reporter.study.roles.evidence import seen
 from reporter.tables.table import Column, Table, find_name
-from reporter.tables.types import naming
+from reporter.tables.types import lexicon
 
 
-def vocabulary(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+@dataclass(frozen=True)
+class Guess:
+    """A role that a column seems to have. Unless `certain`, it is not taken, and is asked about."""
+
+    name: str
+    role: Role
+    basis: Basis = "name"
+    certain: bool = True
 
 
 def words(column: Column) -> set[str]:
-    return set(naming.words(column.name))
-
-
-def joined(column: Column) -> str:
-    """The name without spaces, punctuation or capitals."""
-    return "".join(naming.tokens(column.name))
-
-
-def seen(column: Column) -> np.ndarray:
-    return column.values[~column.missing]
-
-
-def is_whole(column: Column) -> bool:
-    """Whether it holds only whole numbers of 0 or more."""
-    return column.kind == "numeric" and bool((seen(column) >= 0).all() and (seen(column) % 1 == 0).all())
+    return set(lexicon.words(column.name))
 
 
 def candidates(table: Table, response: Column, settings: Modelling, dropped: bool = False) -> list[Column]:
@@ -35,8 +29,12 @@ def candidates(table: Table, response: Column, settings: Modelling, dropped: boo
     named = (*settings.predictors, *settings.keep, *(() if dropped else settings.drop), settings.focus, settings.group)
     others = (settings.time, settings.test_column, settings.fold_column, settings.exposure, settings.weights)
     names = {column.name for column in table.columns}
-    taken = {response.name, *(find_name(name, names) for name in (*named, *others) if name)}
-    return [column for column in table.columns if column.name not in taken and not column.missing.all()]
+    taken = {response.name, *settings.roles, *(find_name(name, names) for name in (*named, *others) if name)}
+    return [column for column in table.columns if column.name not in taken and not _is_empty(column)]
+
+
+def _is_empty(column: Column) -> bool:
+    return bool(column.take(slice(100)).missing.all() and column.missing.all())
 
 
 def named_numbers(table: Table, name: str, flag: str, response: Column) -> Column:

@@ -1,91 +1,127 @@
 """The column that says whether a time ended in the event, or a value lay below its detection limit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reporter.errors import InputError, suggestion
-from reporter.settings import Modelling
-from reporter.study.roles.recognition.candidates import candidates, joined, seen, vocabulary, words
-from reporter.tables.table import Column, Table, find_name, fold
-from reporter.tables.types import naming
+from reporter.results.data import Basis, Question
+from reporter.settings import Modelling, flags
+from reporter.study.roles.evidence import SCANNED_COLUMNS, distinct, rank_correlation, seen
+from reporter.study.roles.recognition.candidates import Guess, candidates, words
+from reporter.study.roles.traits import yes_and_no
+from reporter.tables.table import Column, Table, find_name
+from reporter.tables.types import lexicon
 from reporter.tables.types.labelled import as_factor
+from reporter.tables.types.lexicon import of
 
-_UNITS = vocabulary("time times t day days week weeks month months year years yrs hours cycles")
-_FOLLOW_UP = vocabulary(
-    "survival surv survtime survt futime followup follow fu stime os pfs dfs rfs efs dss tte lenfol rfstime ttf"
-)
-_SPELLS = vocabulary("tenure duration lifetime lifespan spell")
-_CENSORED = vocabulary("censored cnsr censoring alive")
-_EITHER_WAY = vocabulary("cens censor")
-_HAPPENED = vocabulary(
-    "event delta fustat fstat observed died dead death deceased mortality failed failure fail relapse relapsed"
-    " recurrence recurred progression progressed arrest"
-)
-_LEFT = vocabulary("churn churned attrition left quit exited cancelled canceled")
-_STATES = vocabulary("status outcome")
-_FILLERS = _FOLLOW_UP | vocabulary("is has was flag indicator ind vital patient right occurred up overall in of")
-_YES, _NO = vocabulary("1 yes y true t"), vocabulary("0 no n false f")
-_ONGOING = vocabulary("alive living censored censor survived active ongoing running working suspended free stayed")
-_UNDETECTED = vocabulary("censored cen nondetect nd bdl belowlod belowloq belowlimit belowdetection blq bloq")
+# Times below 0 in up to this share of the rows are slips. In more, the column is no duration.
+MOST_IMPOSSIBLE = 0.02
+_FEWEST_AT_CAP = 5
+_MARKS = ("censored", "censored_either_way", "happened", "left", "state")
 
 
 @dataclass(frozen=True)
 class EventColumn:
-    """`level` marks the event. `assumed` says that convention chose it, and not the flag or the level's own words."""
+    """`level` marks the event. `assumed` says that convention chose it, and not the flag or the level's own words.
+
+    `rivals` are the levels that could be the event as well, and `basis` what showed the column's role.
+    """
 
     column: str
     level: str
     assumed: bool
+    rivals: tuple[str, ...] = ()
+    basis: Basis = "name"
 
     def censored(self, table: Table) -> np.ndarray:
         column = as_levels(table.column(self.column))
         return np.array([*(level != self.level for level in column.levels), True])[column.values]
+
+    @property
+    def question(self) -> Question:
+        answers = (flags({"event": f"{self.column}={level}"}) for level in (self.level, *self.rivals))
+        return Question(columns=(self.column,), flags=tuple(answers), code="event_level")
 
 
 def as_levels(column: Column) -> Column:
     return as_factor(column) if column.kind == "numeric" else column
 
 
-def find_event(table: Table, response: Column, settings: Modelling, guess: bool) -> EventColumn | None:
-    """The event that --event names or, if `guess`, the one that goes with a response that is named as a time."""
-    if settings.event:
-        return _named(table, response, settings.event)
-    insisted = settings.task == "duration"
-    if settings.event is False or not guess or response.kind != "numeric" or seen(response).min() < 0:
+def find_event(
+    table: Table, response: Column, settings: Modelling, refresh: bool, timed: bool = False
+) -> EventColumn | Guess | None:
+    """The flag that goes with a time, or one that is worth a question. `timed` says that the response is known as one.
+
+    The plainer the flag's name, the less is asked of the response's. Hours worked and a journey's time have a status
+    too, but are not cut short by it, and unlike times to an event they keep well away from 0.
+    """
+    if np.mean(seen(response) < 0) > MOST_IMPOSSIBLE:
         return None
-    followed = insisted or _names_follow_up(response)
-    if not (followed or _names_bare_time(response) or words(response) & (_SPELLS | _UNITS)):
+    free = [c for c in candidates(table, response, settings, dropped=True) if _could_mark(c)]
+    followed, spread = timed or names_follow_up(response), _is_spread(response)
+    bare = _names_bare_time(response) or lexicon.mentions(response.name, "spell")
+    is_time = followed or bare or lexicon.mentions(response.name, "span")
+    other = not is_time and lexicon.mentions(response.name, "measure", "counted", "rating", "share")
+    wanted = frozenset() if other else of("censored", "censored_either_way") - of("ongoing") | {"censored", "censor"}
+    if followed or (bare and spread):
+        wanted |= of(*_MARKS)
+    elif is_time and spread:
+        wanted |= of("censored", "happened", "left") - {"event", "observed", "delta"}
+    wanted |= words(response) - of("span", "filler", "follow_up") if "to" in words(response) else set()
+    allowed = wanted | of("filler", "follow_up") | words(response)
+    if found := [c for c in free if words(c) & wanted and words(c) <= allowed and _is_coded(c, followed)]:
+        return _best(found, table, response, refresh)
+    for column in free[:SCANNED_COLUMNS] if not other else ():
+        level = _level_at_cap(as_levels(column), response)
+        tied = level is not None and _is_only_at_cap(as_levels(column), level, response)
+        if level is not None and (tied or (is_time and lexicon.mentions(column.name, *_MARKS))):
+            return replace(_by_convention(as_levels(column), response, refresh), basis="values")
+    if other or not spread:
         return None
-    # The time of a delivery or a stay in hospital has a status too, but is not cut short by it.
-    wanted = _CENSORED - {"alive"} | _EITHER_WAY | {"event"}
-    if followed or _names_bare_time(response) or words(response) & _SPELLS:
-        wanted |= _CENSORED | _HAPPENED | _LEFT | _STATES
-    wanted |= words(response) - _UNITS - _FILLERS if "to" in words(response) else set()
-    found = [
-        column
-        for column in candidates(table, response, settings, dropped=True)
-        if words(column) & wanted
-        and words(column) <= wanted | _FILLERS | words(response)
-        and _could_mark(column, followed)
-    ]
-    if not found:
-        return None
-    ranks = [(len(words(c) & words(response)), bool(words(c) & (_CENSORED | _STATES | {"event"}))) for c in found]
-    best = [column for column, rank in zip(found, ranks, strict=True) if rank == max(ranks)]
-    events = [_by_convention(as_levels(column), response) for column in best]
-    if any((event.censored(table) != events[0].censored(table)).any() for event in events[1:]):
-        raise InputError(
-            f"{response.name!r} looks like a time to an event, which could be {best[0].name!r} or {best[1].name!r}. "
-            "Name it with --event COL, or give --no-event."
-        )
-    return events[0]
+    return _worth_asking(free, table, response, is_time)
+
+
+def _best(found: list[Column], table: Table, response: Column, refresh: bool) -> EventColumn:
+    """The flag that is named most like the response, or else most plainly, or else the nearest."""
+    place = {column.name: position for position, column in enumerate(table.columns)}
+
+    def rank(column: Column) -> tuple[int, bool, int]:
+        plain = bool(words(column) & (of("censored", "state") | {"event"}))
+        return len(words(column) & words(response)), plain, -abs(2 * (place[column.name] - place[response.name]) - 1)
+
+    ranked = sorted(found, key=rank, reverse=True)
+    return _by_convention(as_levels(ranked[0]), response, refresh)
+
+
+def rival_flags(table: Table, response: Column, event: EventColumn, settings: Modelling) -> list[str]:
+    """Other flags that are named as well for this time as the one that was taken, and say something else."""
+    own, same = words(table.column(event.column)), markers(table, event)
+    if own & (words(response) | of("censored", "state") | {"event"}) or event.column in settings.roles:
+        return []
+    named = (c for c in candidates(table, response, settings) if words(c) <= of("happened", "left", "filler"))
+    return [c.name for c in named if c.name not in same and words(c) & of("happened", "left") and _could_mark(c)]
+
+
+def _worth_asking(free: list[Column], table: Table, response: Column, is_time: bool) -> Guess | None:
+    """A flag under a name such as status or, under any names, the next column if its 0s and 1s last unequally long."""
+    names = [column.name for column in table.columns]
+    beside = names[max(names.index(response.name) - 1, 0) :][:3]
+    for column in free:
+        if is_time and lexicon.ends_in(column.name, *_MARKS) and _is_coded(column, False):
+            return Guess(column.name, "event", certain=False)
+    for column in (c for c in free if c.name in beside and c.kind == "numeric"):
+        unnamed = not any(lexicon.is_known(c.name) for c in ([column] if is_time else [column, response]))
+        lasting = unnamed and _is_coded(column, False) and abs(rank_correlation(column, response)) > 0.3
+        if lasting and distinct(response, 15) is None and np.mean(response.values == 0) < 0.05:
+            return Guess(column.name, "event", "values", certain=False)
+    return None
 
 
 def markers(table: Table, event: EventColumn) -> list[str]:
-    """The event's column, and any other that is named as one and says the same."""
-    censored, named = event.censored(table), _CENSORED | _EITHER_WAY | _HAPPENED | _LEFT | _STATES
-    alike = [c for c in table.columns if words(c) & named and len(np.unique(c.numbers())) == 2]
+    """The event's column, and any other that says the same."""
+    censored = event.censored(table)
+    alike = (c for c in table.columns if c.name != event.column and c.kind != "date" and distinct(c, 2) is not None)
     return [event.column, *(c.name for c in alike if not np.ptp(1 * (c.numbers() == c.numbers()[0]) ^ censored))]
 
 
@@ -94,51 +130,66 @@ def follow_up_times(table: Table, response: Column, settings: Modelling) -> list
 
     A customer's tenure is known beforehand, and stays. So does a bare "time" beside a status such as good or bad.
     """
-    named = bool(words(response) & (_CENSORED | _EITHER_WAY | _HAPPENED | {"survived"}))
+    named = lexicon.mentions(response.name, "censored", "censored_either_way", "happened") or "survived" in words(
+        response
+    )
     if not named and "status" not in words(response):
         return []
-    bare = ("time", "days", "months") if named or _could_mark(response, False) else ()
-    times = [c for c in candidates(table, response, settings) if c.kind == "numeric" and seen(c).min() >= 0]
-    return [c.name for c in times if _names_follow_up(c) or joined(c) in bare]
+    bare = ("time", "days", "months") if named or (_could_mark(response) and _is_coded(response, False)) else ()
+    times = [c for c in candidates(table, response, settings) if c.kind == "numeric"]
+    named_so = (c for c in times if names_follow_up(c) or "".join(lexicon.terms(c.name)) in bare)
+    return [column.name for column in named_so if np.mean(seen(column) < 0) <= MOST_IMPOSSIBLE]
 
 
 def detection_flag(table: Table, response: Column, settings: Modelling) -> EventColumn | None:
     """A yes-or-no column that marks the response's low values as limits, as laboratories export them."""
-    own = "".join(naming.words(response.name))
+    own = "".join(lexicon.words(response.name))
+    if names_follow_up(response) or lexicon.mentions(response.name, "span", "spell"):
+        return None
     for column in candidates(table, response, settings, dropped=True):
-        name = "".join(naming.words(column.name)).replace(own, "").removeprefix("is").removesuffix("flag")
-        if name not in _UNDETECTED or (pair := _yes_and_no(as_levels(column))) is None:
+        name = "".join(lexicon.words(column.name)).replace(own, "").removeprefix("is").removesuffix("flag")
+        if name not in of("undetected") or (pair := yes_and_no(_present(as_levels(column)))) is None:
             continue
         flag = EventColumn(column.name, pair[1], assumed=False)
         below, known = flag.censored(table), ~response.missing & ~column.missing
         limits, exact = response.values[known & below], response.values[known & ~below]
-        if len(limits) and len(exact) and np.median(limits) <= np.median(exact):
+        few = len(np.unique(limits)) <= max(10, len(limits) / 3)
+        if len(limits) and len(exact) and few and np.median(limits) <= np.median(exact):
             return flag
     return None
 
 
-def _names_follow_up(column: Column) -> bool:
+def names_follow_up(column: Column) -> bool:
     found = words(column)
-    timed = bool(found & _UNITS)
-    rest = found - _FILLERS - _UNITS - _SPELLS
-    return (bool(found & _FOLLOW_UP) and not rest) or (
-        timed and bool(found & {"to", "until"}) and bool(rest & (_HAPPENED | _LEFT))
-    )
+    rest = found - of("filler", "follow_up", "span", "spell")
+    until = bool(found & of("span") and found & {"to", "until"} and rest & of("happened", "left"))
+    return (bool(found & of("follow_up")) and not rest) or until
 
 
 def _names_bare_time(column: Column) -> bool:
-    return bool(words(column) & _UNITS) and (
-        words(column) <= _UNITS | _HAPPENED | {"in", "obs"} or "to" in words(column)
+    found = words(column)
+    return bool(found & of("span")) and (found <= of("span", "happened") | {"in", "obs"} or "to" in found)
+
+
+def _is_spread(time: Column) -> bool:
+    """Whether some times are a small part of the usual one, or the times vary by half their mean."""
+    early, usual = np.quantile(seen(time), [0.05, 0.5])
+    return len(np.unique(seen(time)[:1000])) > 5 and bool(
+        early < 0.35 * usual or seen(time).std() > 0.5 * seen(time).mean()
     )
 
 
-def _could_mark(column: Column, followed: bool) -> bool:
+def _could_mark(column: Column) -> bool:
+    values = None if column.kind == "date" else distinct(column, 5)
+    return values is not None and len(values) >= 2
+
+
+def _is_coded(column: Column, followed: bool) -> bool:
     """Two codes, or words of which one means that nothing has happened yet. After a follow-up time, more codes."""
-    if column.kind == "date" or not 2 <= len(np.unique(seen(column))) <= 5:
-        return False
     levels = _present(as_levels(column))
-    coded = all(level.isdigit() for level in levels) and (len(levels) == 2 or followed or joined(column) == "status")
-    return coded or _yes_and_no(as_levels(column)) is not None or any(map(_is_ongoing, levels))
+    several = followed or lexicon.is_just(column.name, "state")
+    coded = all(level.isdigit() for level in levels) and (len(levels) == 2 or several)
+    return coded or yes_and_no(levels) is not None or any(map(_is_ongoing, levels))
 
 
 def _present(column: Column) -> list[str]:
@@ -146,36 +197,73 @@ def _present(column: Column) -> list[str]:
 
 
 def _is_ongoing(level: str) -> bool:
-    return not _ONGOING.isdisjoint(naming.words(level)) and "not" not in naming.words(level)
+    return lexicon.mentions(level, "ongoing") and "not" not in lexicon.words(level)
 
 
-def _yes_and_no(column: Column) -> tuple[str, str] | None:
-    levels = sorted(_present(column), key=lambda level: fold(level) in _NO)
-    return (levels[0], levels[1]) if len(levels) == 2 and fold(levels[0]) in _YES and fold(levels[1]) in _NO else None
+def _level_at_cap(column: Column, time: Column) -> str | None:
+    """Rows that share the last time were still going when the study ended, if chance cannot give them one level."""
+    last = column.values[(time.values == np.nanmax(time.values)) & ~column.missing]
+    if len(last) < _FEWEST_AT_CAP or np.mean(last == np.median(last)) < 0.98:
+        return None
+    code = int(np.median(last))
+    return column.levels[code] if np.mean(column.values == code) ** len(last) < 0.01 else None
 
 
-def _by_convention(column: Column, response: Column) -> EventColumn:
-    """As in R's Surv, the event is 1 of 0 and 1, 2 of 1 and 2, or true; in a column named "censored", the other."""
+def _is_only_at_cap(column: Column, level: str, time: Column) -> bool:
+    own = time.values[column.values == column.levels.index(level)]
+    return len(_present(column)) == 2 and _is_spread(time) and bool(np.mean(own == np.nanmax(time.values)) >= 0.9)
+
+
+def _lasting_level(column: Column, time: Column) -> str | None:
+    """The level that the longest times mostly have, and clearly more often than the others do."""
+    known = ~column.missing & ~time.missing
+    codes, long = column.values[known], time.values[known] > np.quantile(time.values[known], 0.75)
+    if long.sum() < _FEWEST_AT_CAP:
+        return None
+    best = None
+    for code in np.unique(codes):
+        share, base = np.mean(codes[long] == code), np.mean(codes == code)
+        excess = (share - base) / np.sqrt(base * (1 - base) * (1 / long.sum() - 1 / len(codes)) + 1e-12)
+        if excess > 2.5 and share > 0.4 and (best is None or excess > best[0]):
+            best = excess, column.levels[code]
+    return best and best[1]
+
+
+def _by_convention(column: Column, response: Column, refresh: bool) -> EventColumn:
+    """As in R's Surv, the event is 1 of 0 and 1, 2 of 1 and 2, or true; in a column named "censored", the other.
+
+    Where that is unsettled, the times show which rows were still going. Of several endings, the commonest is the event.
+    """
     levels = _present(column)
-    ended = [level for level in levels if not _is_ongoing(level)]
-    if len(ended) == 1 and len(levels) > 1:
-        return EventColumn(column.name, ended[0], assumed=False)
-    pair = _yes_and_no(column) or (("2", "1") if sorted(levels) == ["1", "2"] else None)
-    if pair and words(column) & _CENSORED and pair[0] != "2":
-        return EventColumn(column.name, pair[1], assumed=True)
-    if pair and not words(column) & (_CENSORED | _EITHER_WAY):
-        return EventColumn(column.name, pair[0], assumed=True)
-    # "cens" is coded both ways in the literature. Rows that share the last time were still going when the study ended.
-    last = column.values[(response.values == np.nanmax(response.values)) & ~column.missing]
-    if len(levels) == 2 and len(last) >= 5 and not np.ptp(last):
-        return EventColumn(column.name, next(v for v in levels if v != column.levels[last[0]]), assumed=True)
+    counts = dict(zip(column.levels, column.counts().tolist(), strict=True))
+
+    def besides(going: list[str], assumed: bool, doubtful: bool) -> EventColumn:
+        level = max((level for level in levels if level not in going), key=counts.__getitem__)
+        rivals = [other for other in levels if other != level and (doubtful or other not in going)]
+        return EventColumn(column.name, level, assumed or bool(rivals), tuple(rivals))
+
+    if 0 < len(going := [level for level in levels if _is_ongoing(level)]) < len(levels):
+        return besides(going, False, False)
+    pair, name = yes_and_no(levels), column.name
+    if pair and lexicon.mentions(name, "censored", "happened", "left") and "delta" not in words(column):
+        return besides([pair[0] if lexicon.mentions(name, "censored") else pair[1]], True, False)
+    if capped := _level_at_cap(column, response):
+        return besides([capped], True, False)
+    either_way, lasting = lexicon.mentions(name, "censored_either_way"), _lasting_level(column, response)
+    if not either_way and (pair or "0" in levels):
+        return besides([pair[1] if pair else "0"], True, False)
+    if sorted(levels) == ["1", "2"] and not either_way:
+        answers = lexicon.mentions(name, "censored", "happened", "left")
+        return besides([lasting or "1"], True, answers or lasting == "2")
+    if lasting or refresh:
+        return besides([lasting or levels[0]], True, True)
     raise InputError(
         f"{response.name!r} looks like a time to an event, but which value of {column.name!r} is the event? "
         f"Give --event {column.name}=LEVEL with one of {', '.join(levels[:6])}; or --no-event for a plain quantity."
     )
 
 
-def _named(table: Table, response: Column, given: str) -> EventColumn:
+def named_event(table: Table, response: Column, given: str, refresh: bool) -> EventColumn:
     whole = find_name(given, {column.name for column in table.columns})
     name, _, level = given.rpartition("=") if "=" in given and not whole else (given, "", "")
     column = table.column(name, "--event")
@@ -183,7 +271,28 @@ def _named(table: Table, response: Column, given: str) -> EventColumn:
         raise InputError(f"--event needs a column that says whether each time ended in the event, not {column.name!r}.")
     column = as_levels(column)
     if not level:
-        return _by_convention(column, response)
+        if len(_present(column)) < 2:
+            return EventColumn(column.name, next(iter(_present(column)), ""), assumed=True)
+        return _by_convention(column, response, refresh)
     if (found := find_name(level, _present(column))) is None:
         raise InputError(f"--event: {column.name!r} has no value {level!r}.{suggestion(level, column.levels)}")
     return EventColumn(column.name, found, assumed=False)
+
+
+def entry_dates(table: Table, response: Column, settings: Modelling) -> list[str]:
+    """When leaving is the response, those who started earlier have only had longer to do so."""
+    if not lexicon.mentions(response.name, "left", "happened") or np.count_nonzero(response.counts()) != 2:
+        return []
+    dates = [c for c in candidates(table, response, settings) if c.kind == "date"]
+    ends = [c for c in dates if abs(rank_correlation(Column("", "numeric", 1.0 * c.missing), response)) > 0.95]
+    starts = [
+        column
+        for column in dates
+        if column not in ends
+        and (lexicon.mentions(column.name, "start") or any(not (column.values > end.values).any() for end in ends))
+    ]
+    pair = yes_and_no(_present(response))
+    sign = -1 if pair and response.levels.index(pair[0]) < response.levels.index(pair[1]) else 1
+    return [
+        column.name for column in starts if ends or sign * rank_correlation(column, response) < -2 / len(table) ** 0.5
+    ]

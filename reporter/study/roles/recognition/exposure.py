@@ -1,66 +1,153 @@
-"""The column that a count is out of: time at risk, a population, or a number of trials."""
+"""What a count is out of: time at risk, a population, a number of trials, or the failures beside its successes."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from reporter.settings import Modelling
-from reporter.study.roles.recognition.candidates import candidates, is_whole, joined, seen, vocabulary, words
+from reporter.study.related.autocorrelation import rank_scores
+from reporter.study.roles.evidence import HEAD, SCANNED_COLUMNS, SCANNED_ROWS, is_whole, rank_correlation, seen
+from reporter.study.roles.recognition.candidates import Guess, candidates, words
 from reporter.tables.table import Column, Table
+from reporter.tables.types import lexicon
+from reporter.tables.types.lexicon import of
 
-_PLAIN = vocabulary("exposure expo pyears pyrs personyears persontime atrisk holders policyholders population pop")
-_SPANS = vocabulary("days years yrs months weeks hours nights time miles km kilometres kilometers")
-_SIZES = vocabulary(
-    "area effort service residents inhabitants employees workers patients admissions policies insured enrolled"
-    " enrollment enrolment visitors impressions sessions traffic vehicles flights procedures operations births"
-)
-_NO_SIZE = vocabulary("age since until ago per rate mean avg average median density pct percent log growth id last")
-_TRIALS = vocabulary("trials attempts tested sown seeds total n size examined outof ntotal ntrials ntested samplesize")
+# Sizes that make rates necessary differ by this factor at least. Doses and bills seldom do.
+WIDE = 20
+# If rows were paired at random, this many would exceed their total: then none doing so is no accident.
+_BINDING_ROWS = 8
+_FITTED_ROWS, _MOST_ADJUSTED = 3000, 10
 
 
-def find_exposure(table: Table, response: Column, settings: Modelling, counted: bool) -> str | None:
-    """A column that is named as a size, and to which the response is roughly proportional.
+def find_exposure(table: Table, response: Column, settings: Modelling, counted: bool) -> Guess | None:
+    """A size to which the response is roughly proportional. Unless it is plainly `counted`, only plain names will do.
 
-    Unless the response is `counted`, which is to say plainly a count, only the plainest names will do.
+    Time at risk is taken on its name, since old age has few person-years and many deaths.
     """
-    found = []
-    for column in candidates(table, response, settings):
+    found, free = [], candidates(table, response, settings)
+    for position, column in enumerate(free):
         named = words(column)
-        plain = bool(named & _PLAIN or joined(column) in _PLAIN or (named & {"person", "risk"} and named & _SPANS))
-        if column.kind != "numeric" or named & _NO_SIZE or not (plain or (counted and named & (_SPANS | _SIZES))):
+        if column.kind != "numeric" or named & of("no_size") or lexicon.is_just(column.name, "moment"):
+            continue
+        at_risk = lexicon.mentions(column.name, "at_risk") or bool(named & {"person", "risk"} and named & of("extent"))
+        plain, sized = at_risk or lexicon.mentions(column.name, "exposure"), counted and named & of("extent", "size")
+        if not (plain or sized or (position < SCANNED_COLUMNS and not lexicon.is_known(column.name))):
             continue
         # A dose can be 0 where things still happen, and an exposure cannot.
-        if (
-            joined(column) == "time"
-            or seen(column).min() < 0
-            or np.mean((column.values == 0) & (response.values > 0)) > 0.01
-        ):
+        if seen(column).min() < 0 or np.mean((column.values == 0) & (response.values > 0)) > 0.01:
             continue
-        slope, error = _elasticity(response.values, column.values)
-        # A plain name needs only not to be contradicted. Any other must be borne out.
-        slack = 0.5 if plain or (len(named) > 1 and named & _SPANS) else 0.25
-        if abs(slope - 1) < slack + error * (1 + plain) and (plain or slope > 3 * error):
-            found.append((not plain, abs(slope - 1), column.name))
-    return min(found)[2] if found else None
+        sizes = column.values[column.values > 0]
+        wide = len(sizes) and sizes.max() >= WIDE * sizes.min()
+        if not (plain or sized or (wide and rank_correlation(column, response) > 0.7)):
+            continue
+        # Other columns may hide that it is proportional, or may be sizes too and share in it.
+        fits = [_elasticity(table, response, column, others) for others in ((), free if plain or sized else ())]
+        slope, error = min(fits, key=lambda fit: abs(fit[0] - 1))
+        miss = abs(slope - 1)
+        if at_risk and np.ptp(sizes):
+            found.append((0, 0.0, Guess(column.name, "exposure")))
+        elif plain and miss < 0.3 + 2 * error:
+            # An exposure is also a dose. As time at risk it is a part of a year, or varies widely.
+            certain = not lexicon.mentions(column.name, "dose_or_time") or wide or np.quantile(sizes, 0.9) <= 1.01
+            found.append((1 if certain else 3, miss, Guess(column.name, "exposure", certain=bool(certain))))
+        elif sized and miss < (0.5 if len(named) > 1 and named & of("extent") else 0.25) + error and slope > 3 * error:
+            found.append((2, miss, Guess(column.name, "exposure")))
+        elif wide and miss < 0.15 and slope > 3 * error:
+            found.append((4, miss, Guess(column.name, "exposure", "values", certain=False)))
+    return min(found, key=lambda entry: entry[:2])[2] if found else None
 
 
-def find_trials(table: Table, response: Column, settings: Modelling) -> str | None:
-    """A column of trials that the successes never exceed, and in some rows come near."""
+def find_trials(table: Table, response: Column, settings: Modelling) -> Guess | None:
+    """A whole of which the response is a part: never exceeded and, unless plainly named, neared and grown with."""
+    found, free = [], candidates(table, response, settings)
+    names = [column.name for column in table.columns]
+    for position, column in enumerate(free):
+        if column.kind != "numeric" or (response.values[:HEAD] > column.values[:HEAD]).any() or not is_whole(column):
+            continue
+        known = (column.values > 0) & ~response.missing
+        if (response.values > column.values).any() or known.sum() < 0.9 * (~response.missing).sum():
+            continue
+        part, whole = response.values[known][:SCANNED_ROWS], column.values[known][:SCANNED_ROWS]
+        most, equal = (part / whole).max(), np.mean(part == whole)
+        extra = words(column) - words(response)
+        named = lexicon.is_just(column.name, "whole", "tally") or bool(extra and extra <= of("whole", "tally"))
+        named |= lexicon.mentions(column.name, "size") and not lexicon.mentions(column.name, "no_size")
+        named |= words(column) < words(response) and not _is_measured(column)
+        # Successes are kept beside their total, and are often none.
+        beside = abs(names.index(column.name) - names.index(response.name)) == 1 and part.min() == 0
+        binds = (
+            position < SCANNED_COLUMNS
+            and most > 0.5
+            and equal < 0.5
+            and not _is_measured(column)
+            and (beside or _binds(part, whole))
+        )
+        if lexicon.mentions(column.name, "trials") and equal < 1:
+            found.append((0, -most, Guess(column.name, "trials")))
+        if equal > 0.9 or not (named or binds):
+            continue
+        fits = [_elasticity(table, response, column, others) for others in ((), free)]
+        slope, error = min(fits, key=lambda fit: abs(fit[0] - 1))
+        if all(rise + 3 * spread < 1 and rise < 0.9 for rise, spread in fits):
+            continue
+        counts = lexicon.is_just(column.name, "tally") and slope > 2 * error
+        if named and (most > 0.5 or counts or lexicon.mentions(response.name, "success")):
+            found.append((1, -most, Guess(column.name, "trials")))
+        elif binds:
+            # Only successes reach their total in some rows, and keep in proportion to it.
+            in_step = abs(slope - 1) < 0.1 + 2 * error and part.min() < 0.5 * np.median(whole)
+            certain = bool(np.sum(part == whole) >= 2 and in_step and _binds(part, whole))
+            found.append((2 if certain else 3, -most, Guess(column.name, "trials", "values", certain)))
+    return min(found, key=lambda entry: entry[:2])[2] if found else None
+
+
+def find_failures(table: Table, response: Column, settings: Modelling, counted: bool) -> Guess | None:
+    """The rest of the trials: named as the response's opposite or, if that is `counted`, making up a fixed total."""
+    own = words(response) - of("tally")
     for column in candidates(table, response, settings):
-        if (joined(column) in _TRIALS or words(column) & {"trials", "attempts", "tested", "sown"}) and is_whole(column):
-            known = (column.values > 0) & ~response.missing
-            shares = response.values[known] / column.values[known]
-            if len(shares) and 0.5 < shares.max() <= 1:
-                return column.name
+        if column.kind != "numeric":
+            continue
+        theirs = words(column) - of("tally")
+        name, other = ("".join(lexicon.words(c.name)) for c in (response, column))
+        negated = any(name == no + other or other == no + name for no in of("negation")) or (
+            bool(own & theirs) and len(own ^ theirs) == 1 and own ^ theirs <= of("negation")
+        )
+        sides = [(a & of("success"), b & of("failure")) for a, b in ((own, theirs), (theirs, own))]
+        opposed = len(own ^ theirs) == 2 and any(yes and no and yes | no == own ^ theirs for yes, no in sides)
+        totals = (column.values[:HEAD] + response.values[:HEAD])[~response.missing[:HEAD]]
+        constant = (
+            counted and len(totals) >= 8 and not np.ptp(totals) and totals[0] != 100 and np.ptp(seen(response)) > 1
+        )
+        if (negated or opposed or constant) and is_whole(column):
+            return Guess(column.name, "failures", "values" if constant else "name")
     return None
 
 
-def _elasticity(counts: np.ndarray, sizes: np.ndarray) -> tuple[float, float]:
-    """The slope of log mean count on log mean size between the smaller and larger rows, and its standard error."""
-    known = (sizes > 0) & ~np.isnan(counts)
-    counts, sizes = counts[known], sizes[known]
-    larger = sizes > np.exp(np.log(sizes).mean()) if len(sizes) else known[:0]
-    halves = [half for half in (~larger, larger) if half.sum() > 1 and counts[half].any()]
-    if len(halves) < 2:
+def _is_measured(column: Column) -> bool:
+    return lexicon.mentions(column.name, "measure", "quantity", "rating", "label") and not lexicon.is_just(
+        column.name, "whole"
+    )
+
+
+def _binds(part: np.ndarray, whole: np.ndarray) -> bool:
+    exceeded = np.searchsorted(np.sort(whole), part).mean() / len(whole)
+    return bool(exceeded > 0.1 and exceeded * len(whole) >= min(_BINDING_ROWS, len(whole) / 8))
+
+
+def _elasticity(table: Table, response: Column, size: Column, others: Sequence[Column] = ()) -> tuple[float, float]:
+    """The coefficient of log size in a Poisson regression beside the first `others`, and its robust standard error."""
+    rows = np.arange(0, len(table), len(table) // _FITTED_ROWS + 1)
+    rows = rows[(size.values[rows] > 0) & ~response.missing[rows]]
+    counts, logs = response.values[rows], np.log(size.values[rows])
+    if len(rows) < 4 or not np.ptp(logs) or not counts.any():
         return np.nan, np.nan
-    rise, run = (float(np.log(values[halves[1]].mean() / values[halves[0]].mean())) for values in (counts, sizes))
-    rates = [counts[half] / counts[half].mean() - sizes[half] / sizes[half].mean() for half in halves]
-    return rise / run, float(np.sqrt(sum(rate.var() / len(rate) for rate in rates))) / run
+    usable = [c for c in others if c is not size and c.kind != "text" and len(c.levels) <= 12][:_MOST_ADJUSTED]
+    x = np.column_stack([logs - logs.mean(), np.ones(len(rows)), *(rank_scores(c.take(rows)) for c in usable)])
+    x = x[:, : max(2, len(rows) // 4)]
+    mean = (counts + counts.mean()) / 2
+    for _ in range(8):
+        bread = np.linalg.pinv(x.T @ (x * mean[:, None]), hermitian=True)
+        coefficients = bread @ x.T @ (mean * np.log(mean) + counts - mean)
+        mean = np.exp(np.clip(x @ coefficients, -30, 60))
+    influence = x @ bread[0] * (counts - mean)
+    return float(coefficients[0]), float(np.sqrt(influence @ influence * len(rows) / (len(rows) - x.shape[1])))

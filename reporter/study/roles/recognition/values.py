@@ -1,43 +1,33 @@
 """The kind of a numeric response, from its own name and values."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from reporter.results.response import KindName
 from reporter.stats.descriptive import skewness
-from reporter.study.roles.recognition.candidates import is_whole, seen, vocabulary, words
+from reporter.study.related.autocorrelation import rank_scores
+from reporter.study.related.units import is_contiguous
+from reporter.study.roles.evidence import SCANNED_ROWS, is_whole, lack_of_fit, seen
+from reporter.study.roles.recognition.candidates import words
 from reporter.tables.table import Column
+from reporter.tables.types.lexicon import of
 
-_COUNTS = vocabulary(
-    "count counts cnt freq number num n nb cases claims numclaims claimnb visits infections accidents crashes"
-    " deaths events"
-    " incidents injuries defects errors failures faults calls complaints admissions falls crimes goals children"
-    " species ticks eggs seizures absences clicks orders purchases tickets arrivals fires births citations"
-)
-_MEASURES = vocabulary(
-    "age price cost costs value income salary wage revenue sales amount spend charges score rating grade index weight"
-    " height length depth size area temperature temp pressure year years months weeks days hours minutes time rank"
-    " level rate percent pct mean average avg id code"
-)
-_RATINGS = vocabulary(
-    "rating rated stars satisfaction satisfied agreement agree likert grade stage severity quality qual pain happiness"
-    " importance priority health level score"
-)
-_PERCENTS = vocabulary("pct percent percentage perc")
-_SHARES = _PERCENTS | vocabulary("share proportion prop fraction frac probability prevalence occupancy turnout")
-_RATES = vocabulary("rate ratio cover coverage efficiency purity accuracy utilisation utilization attendance")
-_UNBOUNDED = vocabulary("change growth increase return returns difference diff gain interest inflation price per")
-_CLASSES = vocabulary("class type category label group cluster segment code kind")
 _MOST_STEPS = 11
+_MOST_COMPARED = 30
 
 
 def names_a_count(column: Column) -> bool:
     found = words(column)
-    return bool(found & {"count", "counts", "cnt", "num", "n"} or (found & _COUNTS and not found & _MEASURES))
+    return bool(
+        found & of("tally") - {"number", "frequency", "freq", "nb"}
+        or (found & of("counted") and not found & of("measure"))
+    )
 
 
 def could_count(column: Column) -> bool:
     """Whole numbers that are not named as a measurement or a code, and are more than a yes or no."""
-    named = names_a_count(column) or not words(column) & (_MEASURES | _CLASSES | _RATINGS | _SHARES)
+    named = names_a_count(column) or not words(column) & (of("measure", "class", "rating", "share", "key"))
     return named and is_whole(column) and seen(column).max() > 1
 
 
@@ -71,23 +61,25 @@ def _is_rating(column: Column, distinct: np.ndarray, counts: np.ndarray) -> bool
     run = (
         bool((distinct % 1 == 0).all()) and np.ptp(distinct) < min(_MOST_STEPS, len(distinct) + 2) and distinct[0] <= 4
     )
-    named = bool(words(column) & _RATINGS) and not names_a_count(column) and not words(column) & _CLASSES
+    named = bool(words(column) & of("rating")) and not names_a_count(column) and not words(column) & of("class")
     return bool(run and named and np.median(counts) >= 5)
 
 
 def _is_share(column: Column, values: np.ndarray) -> bool:
     """Named as one and within its bounds; or, unnamed, pressed against both 0 and 1, or piled up at 100."""
     found, top = words(column), values.max()
-    if top > 100 or found & _UNBOUNDED - ({"per"} if "cent" in found else set()):
+    if top > 100 or found & of("unbounded") - ({"per"} if "cent" in found else set()):
         return False
-    if found & _SHARES or {"per", "cent"} <= found or column.unit == "%" or "%" in column.name:
+    if found & of("share") or {"per", "cent"} <= found or column.unit == "%" or "%" in column.name:
         return True
     if top <= 1:
         return bool(
-            found & _RATES or (values.min() < 0.05 and top > 0.95 and np.mean(np.abs(values - 0.5) > 0.4) > 0.25)
+            found & of("bounded") or (values.min() < 0.05 and top > 0.95 and np.mean(np.abs(values - 0.5) > 0.4) > 0.25)
         )
     return bool(
-        top == 100 and (found & _RATES or np.mean(values == 100) > 0.03) and not found & _MEASURES - {"rate", "score"}
+        top == 100
+        and (found & of("bounded") or np.mean(values == 100) > 0.03)
+        and not found & of("measure") - {"rate", "score"}
     )
 
 
@@ -111,3 +103,35 @@ def _is_skewed(values: np.ndarray) -> bool:
     if np.mean(kept == 0) >= 0.1:
         return skewness(positive) > 0.5
     return bool(skewness(kept) > 1 and kept.std() > 0.4 * kept.mean())
+
+
+def look_like_codes(column: Column, others: Sequence[Column]) -> bool:
+    """Whether a few whole numbers are classes. Codes run from 0 or 1, unlike years of schooling or cylinders.
+
+    Ratings and counts have one peak, and other columns rise or fall through them.
+    """
+    distinct, labels, counts = np.unique(seen(column), return_inverse=True, return_counts=True)
+    if len(distinct) == 2 or words(column) & (of("class") | {"species"}):
+        return True
+    if words(column) & of("counted", "rating", "measure", "quantity") or counts.mean() < 5 or distinct[0] not in (0, 1):
+        return False
+    if distinct[-1] > 1.5 * len(distinct):
+        return False
+    if words(column) & of("nominal") or (is_contiguous(labels) and counts.max() < 3 * counts.min()):
+        return True
+    peak, slack = int(counts.argmax()), 3 * np.sqrt(counts[1:] + counts[:-1])
+    steps = np.diff(counts) * np.where(np.arange(len(counts) - 1) < peak, 1, -1)
+    # A count from 0 may be capped, and pile up in its last value.
+    if len(distinct) > 4 and np.any((steps < -slack)[: -1 if distinct[0] == 0 else None]):
+        return True
+    rows = np.flatnonzero(~column.missing)[:: len(labels) // SCANNED_ROWS + 1]
+    numbers = [other for other in others if other.kind == "numeric" and other.name != column.name][:_MOST_COMPARED]
+    fits = (lack_of_fit(column.take(rows), rank_scores(other.take(rows)), 1) for other in numbers)
+    return any(fit.p < 1e-6 and fit.share > 0.6 for fit in fits)
+
+
+def is_unnamed_scale(column: Column) -> bool:
+    """Three to five steps from 1, under a name that says neither classes nor a measurement."""
+    steps = np.unique(seen(column)).tolist()
+    named = words(column) & of("nominal", "counted", "measure", "quantity")
+    return not named and len(column.values) >= 5 * len(steps) and steps in ([1, 2, 3], [1, 2, 3, 4], [1, 2, 3, 4, 5])

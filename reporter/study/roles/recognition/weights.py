@@ -1,6 +1,5 @@
 """Frequency and survey weights, and a survey's strata and sampling units."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,31 +8,15 @@ from reporter.errors import InputError
 from reporter.results.response import WeightKind
 from reporter.settings import Modelling
 from reporter.study.identity import group_keys
-from reporter.study.roles.recognition.candidates import (
-    candidates,
-    is_whole,
-    joined,
-    named_numbers,
-    seen,
-    vocabulary,
-    words,
-)
+from reporter.study.roles.evidence import distinct, is_whole, seen
+from reporter.study.roles.recognition.candidates import Guess, candidates, named_numbers
+from reporter.study.roles.screening import counts_rows
 from reporter.tables.table import Column, Table
+from reporter.tables.types import lexicon
+from reporter.tables.types.lexicon import of
 
-# "Sample weight" and "final weight" are left out: a laboratory and a feeding trial have them too.
-_SURVEY = re.compile(
-    r"(sampling|survey|svy|design|probability|prob|post?strat\w*|raking|raked|expansion|analysis|respondent|p|ps|pw)"
-    r"(weights?|wgt|wght|wt)|wt(int|mec|saf|dr\w*?)(\dyr|prp)|fnlwgt|perwt|hhwt|wtfinl|asecwt|wtss(all|nr|ps)?|llcpwt"
-    r"|pspwght|anweight|dweight|pwgtp|wgtp|wtfa\w?|wfstuwt|totwgt|(weight|wgt|wt)(survey|sampling|design)"
-)
-_PERHAPS = re.compile(r"(sample|samp|final|fin|person|household|hh|case|pop|population)?(weights?|wgt|wght|wt|w)|pw")
-_REPLICATE = re.compile(r"(rep(licate)?(weight|wgt|wt)p?|pwgtp|wgtp|wfsturwt|wt[im]rep)\d+")
-_STRATA = vocabulary("stratum strata strat sdmvstra ststr vstrat stratumid strataid pstrat")
-_PSUS = vocabulary("psu sdmvpsu vpsu psuid ppsu cluster clusterid")
-_FREQUENCY = re.compile(r"freq|frequency|frequencies|fweight|freq(uency)?(weight|wt)")
-_TALLY = re.compile(r"n|counts?|number|(n|num|numberof|noof)?(people|persons|respondents|students|patients|applicants)")
-_ROW_LABELS = vocabulary("column1 unnamed0 rownames x id row index 1")
 _MOST_CELL_VALUES = 30
+_MOST_MARGINS = 15
 
 
 @dataclass(frozen=True)
@@ -47,69 +30,130 @@ class WeightColumns:
     others: tuple[str, ...] = ()
 
 
-def find_weights(table: Table, response: Column, settings: Modelling, guess: bool) -> WeightColumns | None:
-    """The weights that --weights names or, if `guess`, that names and values make plain."""
+def find_weights(
+    table: Table, response: Column, settings: Modelling, guess: bool
+) -> tuple[WeightColumns | None, Guess | None]:
+    """The weights that --weights names or, if `guess`, that names and values make plain; and the guess."""
     free = candidates(table, response, settings, dropped=True)
-    design = [next((c.name for c in free if joined(c) in names), None) for names in (_STRATA, _PSUS)]
-    corrections = [c.name for c in free if joined(c) == "fpc"]
-    designed = all(design) or bool(corrections)
-    column: Column | None = None
+    design = [next((c.name for c in free if lexicon.is_just(c.name, part)), None) for part in ("stratum", "psu")]
+    corrections = [c.name for c in free if lexicon.is_just(c.name, "population_correction")]
+    found = None
     if settings.weights:
         column = named_numbers(table, settings.weights, "--weights", response)
-    elif guess and settings.weights is None:
-        sizes = [c for c in candidates(table, response, settings) if c.kind == "numeric" and seen(c).min() >= 0]
-        surveyed = [c for c in sizes if np.ptp(seen(c)) and _is_survey_weight(c, table, designed)]
-        tallies = (c for c in sizes if _counts_cells(c, table, response))
-        column = _narrowest(surveyed, response) if surveyed else next(tallies, None)
-    if column is None:
-        if settings.weight_kind:
-            raise InputError("--weight-kind needs a column of weights. Name it with --weights.")
-        return None
-    counting = is_whole(column) and any(name.fullmatch(joined(column)) for name in (_FREQUENCY, _TALLY))
-    # Whole numbers under another name could be either. Survey weights claim no more than the rows show.
+    else:
+        if guess and settings.weights is None:
+            found = _survey(table, response, settings, all(design) or bool(corrections)) or _cells(
+                table, response, settings
+            )
+        if not (found and found.certain):
+            if settings.weight_kind:
+                raise InputError("--weight-kind needs a column of weights. Name it with --weights.")
+            return None, found
+        column = table.column(found.name)
+    counting = is_whole(column) and (_names_a_tally(column) or _filled(column, table, response) >= 0.5)
+    # Whole numbers that could be either are taken as survey weights, which claim no more than the rows show.
     if (settings.weight_kind or ("frequency" if counting else "survey")) == "frequency":
-        return WeightColumns(column.name, "frequency")
-    others = [c.name for c in free if c is not column and any(p.fullmatch(joined(c)) for p in (_SURVEY, _REPLICATE))]
-    return WeightColumns(column.name, "survey", design[0], design[1], (*others, *corrections))
+        return WeightColumns(column.name, "frequency"), found
+    others = [c.name for c in free if c is not column and (_names_survey_weight(c) or _names_replicate(c))]
+    return WeightColumns(column.name, "survey", design[0], design[1], (*others, *corrections)), found
+
+
+def _survey(table: Table, response: Column, settings: Modelling, designed: bool) -> Guess | None:
+    """Surveys advise the weight of the smallest subsample that holds everyone with a response."""
+    named = (
+        c
+        for c in candidates(table, response, settings)
+        if c.kind == "numeric" and _is_survey_weight(c, table, designed)
+    )
+    if not (columns := [c for c in named if seen(c).min() >= 0 and np.ptp(seen(c))]):
+        return None
+    answered = ~response.missing
+    best = min(columns, key=lambda c: (np.mean(c.values[answered] > 0) < 0.99, np.count_nonzero(c.values > 0)))
+    return Guess(best.name, "weight")
+
+
+def _qualifier(column: Column) -> str | None:
+    """What a name that is a weight's says beside that: sampling, for sampling_weight or samplingwt."""
+    name = "".join(lexicon.words(column.name))
+    for word in sorted(of("weight"), key=len, reverse=True):
+        if name.endswith(word) or name.startswith(word):
+            return name.removesuffix(word) if name.endswith(word) else name.removeprefix(word)
+    return "" if name == "w" else None
+
+
+def _names_survey_weight(column: Column) -> bool:
+    return _qualifier(column) in of("survey") or lexicon.is_just(column.name, "survey_weight")
+
+
+def _names_replicate(column: Column) -> bool:
+    return lexicon.is_just(column.name, "replicate_weight") and column.name[-1].isdigit()
 
 
 def _is_survey_weight(column: Column, table: Table, designed: bool) -> bool:
     """A plain "weight" is a body's, unless it is scaled to average 1 or stands with strata and sampling units."""
-    if _SURVEY.fullmatch(joined(column)):
-        return True
-    if column.unit or not _PERHAPS.fullmatch(joined(column)):
+    if _names_survey_weight(column):
+        return not _names_replicate(column)
+    qualifier = _qualifier(column)
+    if column.unit or qualifier not in of("perhaps_survey") | {""} or not seen(column).mean() > 0:
         return False
     values = seen(column)
-    bodily = any(words(other) & {"height", "length", "bmi"} for other in table.columns)
+    bodily, people = (any(lexicon.mentions(c.name, topic) for c in table.columns) for topic in ("body", "interview"))
     spread = values.std() / values.mean()
     # Weights of things average 1 only by luck, which is rare when the mean is this close for their spread.
     scaled = abs(values.mean() - 1) < (0.0002 if bodily else 0.002) and spread > 0.1
-    qualified = joined(column).startswith(("samp", "fin", "p", "h", "case"))
-    people = any(
-        words(other) & {"respondent", "household", "interview", "education", "vote"} for other in table.columns
+    surveyed = qualifier and people and spread > 0.3 and not qualifier.startswith("fin")
+    return bool(scaled or surveyed or (designed and (qualifier or (not bodily and spread > 0.3))))
+
+
+def _names_a_tally(column: Column) -> bool:
+    found = set(lexicon.words(column.name))
+    return found <= of("tally", "frequency", "cases", "weight") | {"of", "no"} and bool(
+        found & of("tally", "frequency", "cases")
     )
-    surveyed = qualified and people and spread > 0.3 and not joined(column).startswith("fin")
-    return bool(scaled or surveyed or (designed and (qualified or (not bodily and spread > 0.3))))
 
 
-def _narrowest(columns: list[Column], response: Column) -> Column:
-    """Surveys advise the weight of the smallest subsample that holds everyone with a response."""
-    answered = ~response.missing
-    return min(columns, key=lambda c: (np.mean(c.values[answered] > 0) < 0.99, np.count_nonzero(c.values > 0)))
+def _cells(table: Table, response: Column, settings: Modelling) -> Guess | None:
+    """The column that says how many cases each row of a contingency table holds."""
+    if len(table.columns) > _MOST_MARGINS:
+        return None
+    counts = [
+        c for c in candidates(table, response, settings) if is_whole(c) and seen(c).max() > 1 and not counts_rows(c)
+    ]
+    for column in sorted(counts, key=lambda column: not _names_a_tally(column)):
+        filled, named = _filled(column, table, response), _names_a_tally(column)
+        if named and (filled >= 0.5 or (filled and lexicon.mentions(column.name, "frequency") and response.levels)):
+            return Guess(column.name, "weight")
+        if (
+            filled >= 0.8
+            and len(np.unique(column.values)) > 2
+            and not lexicon.mentions(column.name, "measure", "label")
+        ):
+            return Guess(column.name, "weight", "values")
+        if named and filled:
+            return Guess(column.name, "weight", certain=False)
+    return None
 
 
-def _counts_cells(column: Column, table: Table, response: Column) -> bool:
-    """Whether each row is a different cell of a contingency table, and this column says how many are in it."""
-    plain = bool(_FREQUENCY.fullmatch(joined(column)))
-    if not (plain or _TALLY.fullmatch(joined(column))) or not is_whole(column) or seen(column).max() < 2:
-        return False
-    sizes = {other: len(np.unique(other.numbers())) for other in table.columns if other is not column}
-    labels = [c for c, size in sizes.items() if size == len(table) and c is not response and joined(c) in _ROW_LABELS]
-    margins = [other for other in sizes if other not in labels]
-    if len(margins) < 2 or any(c.kind == "numeric" and sizes[c] > _MOST_CELL_VALUES for c in margins):
-        return False
-    # A summary by group has one response for each combination of the rest, and a contingency table has several.
-    rest = len(np.unique(group_keys([other for other in margins if other is not response])))
-    filled = len(table) / np.prod([float(sizes[other]) for other in margins])
-    unique = len(np.unique(group_keys(margins))) == len(table)
-    return unique and rest <= 0.75 * len(table) and (filled >= 0.5 or (plain and response.kind != "numeric"))
+def _filled(column: Column, table: Table, response: Column) -> float:
+    """The share of a contingency table's cells that have a row, if the other columns make each row a different cell.
+
+    A summary by group has one response for each combination of the rest, and a contingency table has several.
+    """
+    margins = [c for c in table.columns if c is not column and (c is response or not counts_rows(c))]
+    if not 2 <= len(margins) <= _MOST_MARGINS or any(
+        not c.levels and distinct(c, _MOST_CELL_VALUES) is None for c in margins
+    ):
+        return 0
+
+    def cells(*columns: Column) -> int:
+        return len(np.unique(group_keys(columns)))
+
+    sizes = {other.name: cells(other) for other in margins}
+    margins = [c for c in margins if c is response or sizes[c.name] < len(table)]
+    rest = [other for other in margins if other is not response]
+    if not rest or cells(*margins) < len(table) or cells(*rest) > 0.75 * len(table):
+        return 0
+    # A column that only regroups another adds no cells.
+    rest.sort(key=lambda other: -sizes[other.name])
+    crossed = [c for k, c in enumerate(rest) if all(cells(c, finer) > sizes[finer.name] for finer in rest[:k])]
+    return len(table) / float(np.prod([float(sizes[other.name]) for other in (response, *crossed)]))

@@ -1,4 +1,4 @@
-"""Looking for coordinates, groups and time order in a table whose user named none."""
+"""Coordinates, and whether near rows are alike in place or in time."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,25 +6,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reporter.errors import InputError
 from reporter.study.identity import group_keys
 from reporter.study.related import autocorrelation, space
 from reporter.study.related.autocorrelation import Autocorrelation
-from reporter.tables.table import Column, Table
-from reporter.tables.types.dates import MONTH_NUMBERS, assemble
-from reporter.tables.types.naming import tokens
+from reporter.study.roles import clock
+from reporter.study.roles.traits import is_year
+from reporter.study.series import find_calendar
+from reporter.tables.table import Column
+from reporter.tables.types import lexicon
 
 MIN_PLACES = 20
 MIN_MOMENTS = 12
 MAX_PLACES = 50_000
 MAX_TREND_PREDICTORS = 60
-IN_ORDER = 0.95
 
-# The words that tell the east-west column from the north-south one in otherwise equal names.
-AXES = ((space.LONGITUDE, space.LATITUDE), (frozenset({"easting", "eastings"}), frozenset({"northing", "northings"})))
-MAP_AXES = (frozenset({"x", "e", "east", "1"}), frozenset({"y", "n", "north", "2"}))
-MAP_WORDS = frozenset({"utm", "coord", "coords", "coordinate", "point", "centroid", "gps", "proj"})
-DATE_PARTS = (("year", "yr"), ("month", "mon", "mo", "mnth"), ("day", "dy"), ("quarter", "qtr"))
-BIRTH_WORDS = frozenset({"birth", "birthdate", "birthday", "born", "dob"})
+# What tells the east-west column from the north-south one in otherwise equal names.
+AXES = (("longitude", "latitude"), ("easting", "northing"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +43,7 @@ def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y:
     """
     found = []
     for first, second, plainly_named in _coordinate_pairs([column for column in columns if column.kind == "numeric"]):
-        east, north, spherical = space.orient(first, second)
+        east, north, spherical = orient(first, second)
         placed = space.placed(east.values, north.values, spherical)
         rows, place = _distinct((east, north), placed)
         if len(rows) < MIN_PLACES:
@@ -63,58 +61,44 @@ def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y:
     return max(found, key=lambda pair: pair.related, default=None)
 
 
-def find_time(columns: Sequence[Column], y: np.ndarray) -> Candidate | None:
-    """A date that orders the rows, or along which the response moves in runs even though the rows are shuffled."""
+def find_time(times: Sequence[Column], y: np.ndarray, insist: bool) -> Candidate | None:
+    """Of the columns with the role time, one that orders the rows or along which the response moves in runs.
+
+    The occasions of repeated measurements count only if the user `insist`s.
+    """
     found = []
-    for column in filter(could_be_time, columns):
+    for column in times:
+        series = clock.is_series(column)
+        if not (insist or series or column.kind == "date" or is_year(column) or clock.in_order(column)):
+            continue
         rows, moment = _distinct((column,), ~column.missing)
         if len(rows) < MIN_MOMENTS:
             continue
-        times = column.numbers()
-        points = times[rows, None]
+        points = column.numbers()[rows, None]
         means = autocorrelation.detrend(autocorrelation.means_by(moment, y)[: len(rows)], points)
         moran = autocorrelation.morans_i(means, autocorrelation.nearest_neighbours(points))
-        steps = np.diff(times[~column.missing])
-        forward = np.mean(steps[steps != 0] > 0)
-        in_order = max(forward, 1 - forward) >= IN_ORDER
-        if in_order or column.kind == "date":
-            found.append(Candidate((column,), moran, bool(in_order or moran.evident)))
-    return max(found, key=lambda time: (time.related, time.columns[0].kind == "date"), default=None)
+        # Numbers that are no calendar's, such as the minutes of one crash test, are what was varied.
+        dated = column.kind == "date" or is_year(column) or find_calendar(column) is not None
+        if (dated and (clock.in_order(column) or (series and column.kind != "date"))) or insist:
+            found.append(Candidate((column,), moran, True))
+        elif column.kind == "date":
+            found.append(Candidate((column,), moran, moran.evident))
+    return max(found, key=lambda time: time.related, default=None)
 
 
-def joined_date(table: Table, response: str) -> Column | None:
-    """The date that a table with none holds in parts: a year with a quarter or a month, and perhaps a day."""
-    if any(column.kind == "date" and could_be_time(column) for column in table.columns):
-        return None
-    named = {" ".join(tokens(column.name)): column for column in table.columns if column.name != response}
-    year, month, day, quarter = (next((named[name] for name in names if name in named), None) for names in DATE_PARTS)
-    within = month or quarter
-    if not year or not within:
-        return None
-    used = [year, within, day] if month and day and not np.isnan(_part(day)).all() else [year, within]
-    parts = np.zeros((len(table), 5), np.int64)
-    parts[:, 2] = 1
-    parts[:, : len(used)] = np.nan_to_num(np.column_stack([_part(column) for column in used])).clip(0, 10_000)
-    parts[:, 1] = parts[:, 1] if month else 3 * parts[:, 1] - 2
-    date = Column("-".join(column.name for column in used), "date", assemble(parts, True))
-    taken = any(column.name == date.name for column in table.columns)
-    return None if taken or date.missing.mean() > 0.1 else date
+def orient(first: Column, second: Column) -> tuple[Column, Column, bool]:
+    """The two coordinates with the east-west one first, and whether they are degrees on a sphere.
 
-
-def _part(column: Column) -> np.ndarray:
-    """Numbers, from levels such as 03, March or Q1 too."""
-    if not column.levels:
-        return column.numbers()
-    digits = (level.lstrip("Qq") for level in column.levels)
-    numbers = [int(text) if text.isdecimal() else MONTH_NUMBERS.get(text.lower(), np.nan) for text in digits]
-    return np.array([*numbers, np.nan])[column.values]
-
-
-def could_be_time(column: Column) -> bool:
-    parts = tokens(column.name)
-    if column.kind == "numeric":
-        return parts == ["year"] and not ((column.values < 1500) | (column.values > 2200)).any()
-    return column.kind == "date" and not BIRTH_WORDS.intersection(parts)
+    That goes by their names, since small plane coordinates look just like degrees.
+    """
+    for column in (first, second):
+        if column.kind != "numeric":
+            raise InputError(f"--coords: {column.name!r} does not hold numbers. Give decimal degrees or map units.")
+    if lexicon.mentions(first.name, "latitude") or lexicon.mentions(second.name, "longitude"):
+        first, second = second, first
+    named = bool(lexicon.mentions(first.name, "longitude") or lexicon.mentions(second.name, "latitude"))
+    on_globe, present = (space.placed(first.values, second.values, spherical).sum() for spherical in (True, False))
+    return first, second, named and bool(on_globe > 0.9 * present)
 
 
 def _distinct(columns: Sequence[Column], known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -137,17 +121,17 @@ def _design(predictors: Sequence[Column], rows: np.ndarray) -> np.ndarray:
 
 def _coordinate_pairs(numbers: Sequence[Column]) -> Iterator[tuple[Column, Column, bool]]:
     """Pairs named like coordinates, and whether the names can mean nothing else."""
-    named = [(c, tokens(re.sub(r"(?i)(utm|coord(?:inate)?s?)", r" \1 ", c.name))) for c in numbers]
+    named = [(c, list(lexicon.terms(re.sub(r"(?i)(utm|coord(?:inate)?s?)", r" \1 ", c.name)))) for c in numbers]
     for east_words, north_words in AXES:
-        easts, norths = (_with_word(named, wanted) for wanted in (east_words, north_words))
+        easts, norths = (_with_word(named, lexicon.of(wanted)) for wanted in (east_words, north_words))
         matched = [(easts[rest], norths[rest]) for rest in easts if rest in norths]
         if not matched and len(easts) == len(norths) == 1:
             matched = list(zip(easts.values(), norths.values(), strict=True))
         for east, north in matched:
-            yield east, north, east_words is not space.LONGITUDE or space.orient(east, north)[2]
-    easts, norths = (_with_word(named, wanted) for wanted in MAP_AXES)
+            yield east, north, east_words != "longitude" or orient(east, north)[2]
+    easts, norths = (_with_word(named, lexicon.of(wanted)) for wanted in ("across", "up"))
     for rest in (rest for rest in easts if rest in norths):
-        if MAP_WORDS.intersection(rest):
+        if lexicon.of("map").intersection(rest):
             yield easts[rest], norths[rest], True
         elif not rest and easts[rest].name.casefold() == "x" and _spans_a_map(easts[rest], norths[rest], named):
             yield easts[rest], norths[rest], False

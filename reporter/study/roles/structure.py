@@ -1,5 +1,6 @@
 """How the rows are related: by group, time or place, as the user says or as the table shows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,9 +10,10 @@ from reporter.results.base import Note
 from reporter.results.validation import Relation
 from reporter.settings import Modelling
 from reporter.study.identity import content_keys
-from reporter.study.related import autocorrelation, detection, periods, space
-from reporter.study.related.grouping import Grouping, find_grouping
-from reporter.study.related.units import find_units
+from reporter.study.related import autocorrelation, periods, space
+from reporter.study.related.grouping import MIN_GROUPS, Grouping, find_grouping
+from reporter.study.related.units import UnitColumn
+from reporter.study.roles import places
 from reporter.study.series import is_long
 from reporter.tables.table import Column, Table, fold
 
@@ -47,7 +49,18 @@ class Structure:
         return {"no_coordinates": ~space.placed(x.values, y.values, self.spherical)}
 
 
-def find_structure(table: Table, settings: Modelling, response: str, excluded: dict[str, Note]) -> Structure:
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The columns that name units, those that say when (the best first), and those that are no measurements."""
+
+    units: Sequence[UnitColumn] = ()
+    times: Sequence[str] = ()
+    codes: Sequence[str] = ()
+
+
+def find_structure(
+    table: Table, settings: Modelling, response: str, excluded: dict[str, Note], layout: Layout
+) -> Structure:
     """The structure that the flags name or, without flags, the one that the table shows."""
     roles = {"test_column": settings.test_column, "fold_column": settings.fold_column}
     reserved = {
@@ -61,7 +74,7 @@ def find_structure(table: Table, settings: Modelling, response: str, excluded: d
     if structure is None and settings.validation == "auto" and (settings.test_column or settings.fold_column):
         structure = Structure()
     if structure is None:
-        structure = _detect(table, settings, response, excluded, reserved)
+        structure = _detect(table, settings, response, excluded, reserved, layout)
     if settings.group is not None and structure.relation == "spatial":
         structure = replace(structure, whole=(table.column(settings.group).name,), excluded={})
     if settings.group is not None and structure.relation in ("group", "spatial"):
@@ -85,7 +98,9 @@ def _from_flags(table: Table, settings: Modelling, response: str) -> Structure |
         periods.moments(column)
         named["time"] = Structure("time", (column.name,))
     if settings.coords is not None:
-        x, y, spherical = space.orient(*(table.column(_named(table, c, "--coords", response)) for c in settings.coords))
+        x, y, spherical = places.orient(
+            *(table.column(_named(table, c, "--coords", response)) for c in settings.coords)
+        )
         if x is y:
             raise InputError(f"--coords names {x.name!r} twice. Give the east-west and the north-south column.")
         named["spatial"] = Structure("spatial", (x.name, y.name), spherical)
@@ -103,14 +118,16 @@ def _from_flags(table: Table, settings: Modelling, response: str) -> Structure |
 
 
 def _detect(
-    table: Table, settings: Modelling, response: str, excluded: dict[str, Note], reserved: dict[str, Note]
+    table: Table,
+    settings: Modelling,
+    response: str,
+    excluded: dict[str, Note],
+    reserved: dict[str, Note],
+    layout: Layout,
 ) -> Structure:
     """The first usable structure, with a note for each other one and for columns that turned out not to matter."""
-    outcome = table.column(response)
-    if outcome.missing.any():
-        table = table.take(np.flatnonzero(~outcome.missing))
     columns = [column for column in table.columns if column.name != response and column.name not in reserved]
-    candidates, notes = _candidates(columns, table.column(response), excluded, settings) if len(table) else ([], [])
+    candidates, notes = _candidates(columns, table.column(response), excluded, settings, layout)
     if settings.validation != "auto":
         for candidate in candidates:
             if candidate.relation == settings.validation:
@@ -140,7 +157,7 @@ def _detect(
 
 
 def _candidates(
-    columns: list[Column], response: Column, excluded: dict[str, Note], settings: Modelling
+    columns: list[Column], response: Column, excluded: dict[str, Note], settings: Modelling, layout: Layout
 ) -> tuple[list[Structure], list[Note]]:
     """The structures that the table shows, in order of preference, and notes on what was looked at in vain.
 
@@ -150,18 +167,28 @@ def _candidates(
     insist = settings.validation != "auto"
     y = autocorrelation.rank_scores(response)
     predictors = [column for column in columns if column.name not in excluded]
-    place, time = detection.find_coordinates(columns, predictors, y), detection.find_time(columns, y)
+    free = [column for column in columns if column.name not in settings.roles]
+    times = [column for name in layout.times for column in columns if column.name == name]
+    place = places.find_coordinates(free, predictors, y)
+    time = places.find_time(times, y, settings.validation == "time")
     # Copies of a row agree in everything, which would pass for site-level values.
     originals = np.sort(np.unique(content_keys([response, *columns]), return_index=True)[1])
-    distinct = columns if len(originals) == len(y) else [column.take(originals) for column in columns]
-    grouping = find_grouping(distinct, y[originals], insist)
+    measures = [column for column in predictors if column.name not in (*layout.times, *layout.codes, *settings.roles)]
+    # Where a column names the units, values that repeat within them say nothing more.
+    measures = [] if any(units.count >= MIN_GROUPS and not units.many for units in layout.units) else measures
+    many = [units for units in layout.units if units.many or (insist and units.count >= MIN_GROUPS)]
+    if many or len(originals) == len(y):
+        originals = np.arange(len(y))
+    else:
+        measures = [column.take(originals) for column in measures]
+    grouping = find_grouping(many, measures, y[originals], insist)
     if grouping and time and time.related and not insist and grouping.follows(time.columns[0].numbers()[originals]):
         grouping = None
 
-    groups = [_grouped(grouping, settings)] if grouping else _clusters(columns, predictors, settings)
+    groups = [_grouped(grouping, settings)] if grouping else _clusters(layout.units, settings)
     found: dict[Relation, list[Structure]] = {"spatial": [], "time": []}
     notes = []
-    looked_at: dict[Relation, detection.Candidate | None] = {"spatial": place, "time": time}
+    looked_at: dict[Relation, places.Candidate | None] = {"spatial": place, "time": time}
     for relation, seen in looked_at.items():
         if seen is None:
             continue
@@ -182,9 +209,8 @@ def _grouped(grouping: Grouping, settings: Modelling) -> Structure:
     return Structure("group", grouping.columns, detected=True, excluded=excluded)
 
 
-def _clusters(columns: list[Column], predictors: list[Column], settings: Modelling) -> list[Structure]:
+def _clusters(found: Sequence[UnitColumn], settings: Modelling) -> list[Structure]:
     """Units that were treated as wholes. However few they are, a model that has seen one would recognise it."""
-    found = [] if "workshop" in settings.models else find_units(columns, predictors)
     widest = min((units for units in found if units.nested and units.sampled), key=lambda u: u.count, default=None)
     if widest is None:
         return []

@@ -1,0 +1,93 @@
+"""Numbers that are levels, such as a diet numbered 1 to 4, against numbers that are quantities."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.results.data import Basis, Question
+from reporter.settings import Settings, flags
+from reporter.study.related.units import UnitColumn, is_contiguous
+from reporter.study.roles.evidence import SCANNED_ROWS, distinct, is_even, is_whole, lack_of_fit, seen
+from reporter.tables.table import Column, Table, find_name
+from reporter.tables.types import lexicon
+from reporter.tables.types.labelled import as_factor
+
+MOST_CODES = 60
+MOST_UNNAMED_CODES = 12
+# Lack of fit so strong that no column of a wide table shows it by chance, and that which is worth a question.
+BEYOND_DOUBT, WORTH_ASKING = 1e-5, 1e-3
+
+
+def find_codes(
+    columns: Sequence[Column], y: np.ndarray, units: Sequence[UnitColumn], settings: Settings
+) -> tuple[dict[str, Basis], list[Question]]:
+    """The numeric columns to be read as levels, with the basis for each. The workshop preset leaves them all."""
+    names = [column.name for column in columns]
+    typed = {find_name(name, names) for name in settings.kinds}
+    found: dict[str, Basis] = {unit.name: "name" if unit.named else "values" for unit in units}
+    questions, rows = [], np.arange(0, len(y), len(y) // SCANNED_ROWS + 1)
+    for column in columns:
+        role = settings.roles.get(column.name)
+        values = distinct(column, MOST_CODES) if column.kind == "numeric" and column.name not in typed else None
+        if values is None or len(values) < 3 or role not in (None, "treatment", "person") or not is_whole(column):
+            continue
+        if role == "person" or _named_as_codes(column, values):
+            found.setdefault(column.name, "name")
+        elif _could_be_codes(column, values):
+            some = column.take(rows)
+            fit = lack_of_fit(some, y[rows], min(3, len(values) // 2))
+            # Rows of one unit are alike, which would pass for lack of fit.
+            nested = any(column.name in unit.nested for unit in units)
+            uneven = fit.share > 0.5 and len(values) > 3 and not nested
+            if (uneven and fit.p < BEYOND_DOUBT) or (
+                _was_laid_out(column, values) and (nested or not _is_straight(some, y[rows]))
+            ):
+                found.setdefault(column.name, "values")
+            elif uneven and fit.p < WORTH_ASKING and column.name not in found:
+                answers = tuple(flags({"as": {column.name: kind}}) for kind in ("numeric", "categorical"))
+                questions.append(Question(columns=(column.name,), flags=answers, code="levels"))
+    numbers = {column.name for column in columns if column.kind == "numeric"} - typed
+    return ({}, []) if "workshop" in settings.models else ({n: b for n, b in found.items() if n in numbers}, questions)
+
+
+def as_levels(table: Table, names: Collection[str]) -> Table:
+    columns = (as_factor(c).noting("codes_as_levels", numbered=True) if c.name in names else c for c in table.columns)
+    return replace(table, columns=tuple(columns))
+
+
+def _named_as_codes(column: Column, values: np.ndarray) -> bool:
+    """A name such as region, over numbers that run from 0 or 1. A count under that name thins out, and a dose skips."""
+    words = lexicon.words(column.name)
+    stem = [word for word in words if word not in lexicon.of("label")] or words
+    if stem[-1] not in lexicon.of("nominal", "establishment") or words[0] in lexicon.of("tally") or "per" in words:
+        return False
+    sizes = np.unique(seen(column), return_counts=True)[1]
+    if np.median(sizes) < 3:
+        return False
+    if len(stem) < len(words) or words[-1] == "code":
+        return True
+    run = values[0] <= 2 and np.ptp(values) < 2 * len(values)
+    if stem[-1] not in lexicon.of("nominal"):
+        return len(values) >= 8 and is_even(sizes)
+    return bool(run and (len(values) <= MOST_UNNAMED_CODES or is_even(sizes) or stem[-1] in lexicon.of("territory")))
+
+
+def _could_be_codes(column: Column, values: np.ndarray) -> bool:
+    """Codes run from 1, where counts and doses start at 0."""
+    named = lexicon.mentions(column.name, "quantity", "measure", "counted", "rating", "occasion")
+    return not named and values[0] == 1 and values[-1] == len(values) and len(column.values) >= 3 * len(values)
+
+
+def _was_laid_out(column: Column, values: np.ndarray) -> bool:
+    """Whether a few values were given to equally many rows, or to one run of rows each."""
+    if len(values) > MOST_UNNAMED_CODES or column.missing.any():
+        return False
+    labels = (column.values - 1).astype(np.intp)
+    sizes = np.bincount(labels)
+    return not np.ptp(sizes) or (is_contiguous(labels) and is_even(sizes))
+
+
+def _is_straight(column: Column, y: np.ndarray) -> bool:
+    """Whether the response clearly differs, and almost wholly along a line."""
+    return lack_of_fit(column, y, 0).p < WORTH_ASKING and lack_of_fit(column, y, 1).share < 0.1

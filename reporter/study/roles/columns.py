@@ -1,0 +1,106 @@
+"""What the columns beside the response are: units, times, codes, outcomes, or plain predictors."""
+
+from dataclasses import dataclass, replace
+
+from reporter.results.base import Note
+from reporter.results.data import Question, Reading
+from reporter.results.findings import Finding
+from reporter.settings import Settings
+from reporter.study.related.autocorrelation import rank_scores
+from reporter.study.roles import clock
+from reporter.study.roles.codes import MOST_CODES, as_levels, find_codes
+from reporter.study.roles.evidence import ask, distinct
+from reporter.study.roles.outcomes import find_outcomes
+from reporter.study.roles.recognition.reading import ResponseReading
+from reporter.study.roles.screening import assign_roles, counts_rows
+from reporter.study.roles.structure import Layout, Structure, find_structure
+from reporter.study.roles.units import find_units, without_twins
+from reporter.tables.table import Table, find_name
+
+# A column that was left out for one of these reasons may yet name units, or say when.
+_MAY_NAME_UNITS = ("identifier", "mostly_unique", "dropped", "not_chosen")
+_MAY_BE_TIME = ("row_number", "joined_date", "dropped", "not_chosen")
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """`whole` is the table with each column as it is to be read. `readings` has those that evidence was found for."""
+
+    whole: Table
+    excluded: dict[str, Note]
+    layout: Layout
+    structure: Structure
+    readings: dict[str, Reading]
+    questions: tuple[Question, ...]
+    findings: tuple[Finding, ...]
+
+
+def read_columns(whole: Table, table: Table, reading: ResponseReading, settings: Settings) -> Columns:
+    """`table` holds the rows of `whole` that are used, on which everything is decided."""
+    response = reading.column.name
+    excluded = assign_roles(table, settings, response) | reading.excluded
+    if reading.frequencies(table) is not None:
+        # A level of a small table of counts may stand in one or two rows, and yet for many cases.
+        excluded = {name: note for name, note in excluded.items() if note.code not in ("mostly_unique", "too_rare")}
+    kept = {table.column(name, "--keep").name for name in settings.keep}
+    subjects = {guess.name: guess.role for guess in reading.guesses if guess.role == "unit"}
+    settings = settings.model_copy(update={"roles": subjects | settings.roles})
+
+    def free(*reasons: str) -> list[str]:
+        names = (column.name for column in table.columns if column.name != response)
+        return [name for name in names if name not in excluded or excluded[name].code in reasons]
+
+    def retyped(new: Table) -> tuple[Table, Table]:
+        """Both tables with the changes that were made to the whole one."""
+        before = {id(c): used for c, used in zip(whole.columns, table.columns, strict=True)}
+        rows = slice(None) if len(table) == len(whole) else whole.row_numbers.searchsorted(table.row_numbers)
+        return new, replace(table, columns=tuple(before.get(id(c)) or c.take(rows) for c in new.columns))
+
+    whole, table = retyped(clock.with_calendar_levels(whole, set(free("mostly_unique")), settings))
+    if joined := clock.joined_date(whole, response):
+        whole, table = retyped(replace(whole, columns=(*whole.columns, joined)))
+        excluded[joined.name] = Note(code="joined_date", columns=(joined.name,))
+
+    outcomes = find_outcomes(table, reading, [name for name in free() if name not in (*settings.roles, *kept)])
+    asked_for = {find_name(name, free()) for name in (*settings.predictors, settings.focus) if name}
+    results = [outcome for outcome in outcomes if outcome.certain and outcome.name not in asked_for]
+    questions = [ask(outcome.name, "plain", "outcome") for outcome in outcomes if not outcome.certain]
+    readings = {outcome.name: Reading(role="outcome", basis=outcome.basis) for outcome in results}
+    excluded |= {o.name: Note(code="outcome", columns=(o.name,), values={"kind": o.kind}) for o in results}
+    findings = [Finding(code="suspect", severity="warning", columns=tuple(readings), values={"kind": "outcome"})]
+
+    y = rank_scores(table.column(response))
+    labels = [table.column(name) for name in free(*_MAY_NAME_UNITS, "joined_date")]
+    units = find_units(labels, [table.column(name) for name in free()], y, settings)
+    units, twins = without_twins(units, table)
+    excluded |= {
+        name: note for name, note in twins.items() if name not in (*kept, *asked_for, *settings.roles, *excluded)
+    }
+    could = [table.column(name) for name in free(*_MAY_BE_TIME) if all(name != unit.name for unit in units)]
+    times, asked = clock.find_times(could, y, units, settings)
+    if first := next(iter(times), None):
+        copies = clock.copies_of(table.column(first), [c for c in could if c.name not in (*kept, *settings.roles)])
+        copies = {n: note for n, note in copies.items() if n not in asked_for and n in free("row_number")}
+        times = {name: found for name, found in times.items() if name not in copies}
+        excluded |= copies
+        if first in free("row_number") and (not counts_rows(table.column(first)) or len(times) == 1):
+            excluded.pop(first, None)
+        if "workshop" not in settings.models:
+            whole, table = retyped(clock.with_season(whole, first))
+
+    numbers = [table.column(name) for name in free() if name not in times]
+    codes, doubts = find_codes(numbers, y, units, settings)
+    layout = Layout(units, tuple(times), tuple(codes))
+    structure = find_structure(table, settings, response, excluded, layout)
+    excluded = excluded | structure.excluded | reading.excluded
+    # A number that tells so many things apart would give each a coefficient of its own.
+    many = [n for n in codes if n not in excluded and distinct(table.column(n), 5 * MOST_CODES) is None]
+    excluded |= {name: Note(code="identifier", columns=(name,)) for name in many if name not in kept}
+    placed = structure.columns if structure.relation in ("time", "spatial") else ()
+    whole = as_levels(whole, [name for name in codes if name not in (*excluded, *placed)])
+
+    readings |= times | {name: Reading(basis=basis) for name, basis in codes.items()}
+    readings |= {unit.name: Reading(role="unit", basis="name" if unit.named else "values") for unit in units}
+    return Columns(
+        whole, excluded, layout, structure, readings, (*questions, *asked, *doubts), tuple(findings[: len(results)])
+    )
