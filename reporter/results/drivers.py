@@ -31,8 +31,9 @@ class Importance(Part):
 class EffectCurve(Part):
     """The mean prediction as one variable of column `name` moves over `grid`, with the other columns as they are.
 
-    `values` is in the response's units, or is the chance of `response_class`. For a factor, `grid` holds positions in
-    `levels`. The change to quote runs from grid position `start` to `end`. `turn` is where a step, plateau, late
+    `values` is in the response's units, or is the chance of `response_class` (on a scale, `or_above`). For a factor,
+    `grid` holds positions in `levels`.
+    The change to quote runs from grid position `start` to `end`. `turn` is where a step, plateau, late
     change, hump or dip is. The columns in `together` move with this one; unless `separable`, the data cannot say
     which of them matters.
     """
@@ -49,6 +50,7 @@ class EffectCurve(Part):
     is_date: bool = False
     values: tuple[float, ...]
     response_class: str | None = None
+    or_above: bool = False
     start: int
     end: int
     change: float
@@ -67,7 +69,10 @@ class Interaction(Part):
 
 
 class Explanation(Part):
-    """What `model` relies on, measured on `rows` held-out rows. `tested` counts the columns or groups of columns."""
+    """What `model` relies on, measured on `rows` held-out rows. `tested` counts the columns or groups of columns.
+
+    `interaction` is null, except in a result of release 0.2 or earlier: the findings have the interactions.
+    """
 
     model: str
     rows: int

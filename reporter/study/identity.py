@@ -10,6 +10,7 @@ from reporter.tables.table import Column, Table
 
 # Equal rows count as coincidence when independent columns would produce such a pair this often.
 CHANCE_OF_A_TWIN = 0.05
+FEWEST_REPEATED = 15
 # File formats disagree about the last digits of a number, so a row's key ignores this many low bits.
 UNRELIABLE_BITS = 20
 
@@ -76,6 +77,10 @@ def duplicate_units(sample: Sample) -> np.ndarray:
     keys = combine(bits(values) for values in columns)
     _, first, units, sizes = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
     repeated = np.flatnonzero(sizes > 1)
+    # Chance makes at most half of the counts even, so a factor common to them all shows a table that was repeated.
+    copies = int(np.gcd.reduce(sizes)) if len(sizes) >= FEWEST_REPEATED else 1
+    if copies > 1:
+        return np.argsort(np.argsort(units, kind="stable")) // copies
     twins = np.full(len(repeated), float(len(sizes)))
     for values in columns:
         if not (twins > CHANCE_OF_A_TWIN).any():

@@ -9,7 +9,7 @@ import numpy as np
 from reporter.analyses.checks.case import Case, judge, not_applicable
 from reporter.results.findings import Check
 from reporter.stats import clustered
-from reporter.study.disclosure.rounding import blurred
+from reporter.stats.bands import by_band
 from reporter.study.sample import Variable
 
 FEWEST_ROWS = 20
@@ -95,9 +95,8 @@ def _groups(
         # Between two classes there always lies a stretch of close calls, which is no news.
         codes, labels = np.zeros(len(values), np.intp), [{"present": True}]
     else:
-        edges = np.unique(blurred(np.quantile(values[~missing], [0.25, 0.5, 0.75], method="lower"), values, fewest))
-        codes = np.searchsorted(edges, values)
-        labels = [{"above": above, "high": high} for above, high in zip([None, *edges], [*edges, None], strict=True)]
+        bands = by_band(values, fewest, variable.is_date, parts=4)
+        codes, labels = bands.codes, [{"start": band["start"], "stop": band["stop"]} for band in bands.bounds]
     return np.where(missing, len(labels), codes), [*labels, {"present": False}]
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from reporter.analyses.drift.renames import shares_now
 from reporter.analyses.drift.sketch import overlap
 from reporter.results.changes import ColumnProfile, LevelChange, Profile, Shift
+from reporter.stats.shift import least_shift
 from reporter.tables.table import Column, Table
 
 # The chance, over all columns together, of calling one shifted when none is.
@@ -67,15 +68,13 @@ class _Test:
     tests: int
 
     def passes(self, distance: float, present: float = 1, looks: int = 1) -> bool:
-        """Kolmogorov's tail, 2 exp(−2D²/v), also bounds the chance of D in one share; `looks` counts such shares.
-
-        `present` is the share of rows that the distance was measured on.
-        """
-        variance = (1 / self.m + 1 / self.n - 2 * self.common / self.m / self.n) * self.design_effect / present
+        """`present` is the share of rows that the distance was measured on, and `looks` counts the shares tried."""
         differing = 1 - self.common / max(self.m, self.n)
         if distance < max(SMALLEST_OVERALL, SMALLEST_SHIFT * differing):
             return False
-        return 2 * distance**2 > variance * math.log(2 * looks * self.tests / FALSE_ALARM)
+        return distance > least_shift(
+            self.m, self.n, FALSE_ALARM / looks / self.tests, self.common, self.design_effect / present
+        )
 
 
 def _missing_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:

@@ -1,6 +1,6 @@
-"""How predictors depend on each other: which move together, and how to shuffle one while keeping those ties."""
+"""Which predictors move together, and so are shuffled together."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,6 @@ from reporter.analyses.first_look.correlation import STRONG, correlations
 from reporter.stats.descriptive import mid_ranks
 from reporter.study.sample import Sample
 
-_MOST_STRATA = 40
 _LEVEL_PRIOR_ROWS = 10
 
 
@@ -27,8 +26,6 @@ class Dependence:
     scores: np.ndarray
     missing: np.ndarray
     response: np.ndarray
-    units: int
-    _related: dict[tuple[int, int], bool] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sample: Sample) -> "Dependence":
@@ -39,8 +36,7 @@ class Dependence:
         response = _response_scores(sample)
         scores = np.column_stack([_column_scores(sample, j, response) for j in firsts])
         variables = tuple(tuple(positions) for positions in members.values())
-        units = len(np.unique(sample.units))
-        return cls(tuple(members), variables, scores, np.isnan(sample.x[:, firsts]), response, units)
+        return cls(tuple(members), variables, scores, np.isnan(sample.x[:, firsts]), response)
 
     @cached_property
     def correlations(self) -> np.ndarray:
@@ -57,36 +53,6 @@ class Dependence:
                 free[close] = False
                 groups.append([lead, *close])
         return groups
-
-    def related(self, column: int, others: list[int]) -> list[int]:
-        """Those of `others` that say something about `column`, along a curve as well as a line."""
-        for other in others:
-            if (column, other) not in self._related:
-                present = ~self.missing[:, column]
-                own, basis = self.scores[present, column], self._basis([other])[present]
-                explained = np.var(basis @ np.linalg.lstsq(basis, own)[0]) if len(own) else 0
-                self._related[column, other] = explained > 0.02 + 2 * basis.shape[1] / self.units
-        return [other for other in others if self._related[column, other]]
-
-    def donors(self, column: int, given: list[int], entries: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """A permutation of `entries` that only swaps rows for which `given` predict about the same `column`."""
-        if not given:
-            return random.permutation(len(entries))
-        basis = self._basis(given)[entries]
-        expected = basis @ np.linalg.lstsq(basis, self.scores[entries, column])[0]
-        order = np.lexsort((random.random(len(entries)), expected.round(9)))
-        strata = np.arange(len(entries)) * np.clip(self.units // 5, 2, _MOST_STRATA) // len(entries)
-        donors = np.empty(len(entries), dtype=np.intp)
-        donors[order] = order[np.lexsort((random.random(len(entries)), strata))]
-        return donors
-
-    def _basis(self, columns: list[int]) -> np.ndarray:
-        """A line for each column, with as many steps as the rows can afford."""
-        steps = int(np.clip(self.units // (40 * len(columns)), 0, 12))
-        edges = ndtri(np.arange(1, steps + 1) / (steps + 1))
-        scores = self.scores[:, columns]
-        above = (scores[:, :, None] > edges).reshape(len(scores), -1)
-        return np.column_stack([np.ones(len(scores)), scores, above])
 
 
 def _normal_scores(values: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What the best model relies on: importance, drivers and their effects, gathered into one explanation."""
+"""What the best model relies on, and the shapes that it sees. What differs, and how surely, is for the findings."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,14 +8,13 @@ import numpy as np
 
 from reporter.analyses.drivers.dependence import Dependence
 from reporter.analyses.drivers.held_out import HeldOutRows
-from reporter.analyses.drivers.importance import Claim, Group, Permuter, find_claims
-from reporter.analyses.drivers.interactions import strongest_interaction
+from reporter.analyses.drivers.importance import Group, Permuter, Reliance, find_reliance
 from reporter.analyses.drivers.partial_dependence import PartialDependence, Perturbation, Predictor, trace
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.parallel import progress, tasks
 from reporter.results.base import Interval
 from reporter.results.comparison import Comparison
-from reporter.results.drivers import Direction, Driver, EffectCurve, Explanation, Importance
+from reporter.results.drivers import Driver, EffectCurve, Explanation, Importance
 from reporter.stats.clustered import Estimate
 from reporter.study.sample import Sample
 from reporter.study.study import Study
@@ -29,14 +28,12 @@ _SHARE_WHEN_FLAT = 0.05
 _MOST_LISTED = 20
 _MOST_COMPARED = 8
 _CURVES_COMPARED = 6
-# The summary names this many columns beside a driver that cannot be told apart from them.
-_MOST_COMPANIONS = 2
 
 
 def explain(
     study: Study, evaluated: Mapping[str, Evaluated], best: str, comparison: Comparison, seed: int
 ) -> tuple[tuple[Driver, ...], Explanation | None]:
-    """The drivers, strongest first, and the evidence for them. There are none when nothing beats the baseline."""
+    """The columns that prediction relies on, strongest first, and their shapes. None if nothing beats the baseline."""
     if best == "baseline":
         return (), None
     progress.report("Finding what matters")
@@ -54,27 +51,27 @@ def explain(
     groups = dependence.groups()
     measured = permuter.narrow(groups, screening)
     ranked = sorted(zip(measured, permuter.rises(measured, screening), strict=True), key=lambda pair: -pair[1].value)
-    claims = find_claims(permuter, ranked, screening, len(groups))
+    relied = find_reliance(permuter, ranked, screening, len(groups))
 
-    model = _predictor(evaluated[key])
-    others = {name: _predictor(evaluated[name]) for name in contrasting}
+    cut = study.sample.kind.cut(study.sample.prior())
+    model = _predictor(evaluated[key], cut)
+    others = {name: _predictor(evaluated[name], cut) for name in contrasting}
     calls = [
-        partial(trace, _perturbations(sample, dependence, claim, seed), model, others if at < _CURVES_COMPARED else {})
-        for at, claim in enumerate(claims)
+        partial(trace, _perturbations(sample, dependence, own, seed), model, others if at < _CURVES_COMPARED else {})
+        for at, own in enumerate(relied)
     ]
     traced = [
-        (claim, curve)
-        for claim, curve in zip(claims, tasks.run(calls, here=True), strict=True)
-        if curve and (curve.reading.shape != "flat" or claim.rise.value > _SHARE_WHEN_FLAT * explained)
+        (own, curve)
+        for own, curve in zip(relied, tasks.run(calls, here=True), strict=True)
+        if curve and (curve.reading.shape != "flat" or own.rise.value > _SHARE_WHEN_FLAT * explained)
     ]
-    effects = tuple(_effect(dependence, claim, curve, guessing) for claim, curve in traced)
+    effects = tuple(_effect(dependence, own, curve, guessing, cut) for own, curve in traced)
     leading = [group for group, _ in ranked[:_MOST_COMPARED]]
     elsewhere = {
         name: permuter.rises(leading, HeldOutRows.draw(study, evaluated[name], len(screening) // 2, seed))
         for name in contrasting
     }
-    importance = _importance(dependence, ranked, [claim for claim, _ in traced], elsewhere, guessing)
-    curves = {dependence.names[claim.column]: curve for claim, curve in traced}
+    importance = _importance(dependence, ranked, [own for own, _ in traced], elsewhere, guessing)
     rows = len(np.unique(held_out.rows))
     explanation = Explanation(
         model=key,
@@ -83,10 +80,9 @@ def explain(
         tested=len(groups),
         importance=importance[:_MOST_LISTED],
         effects=effects,
-        interaction=strongest_interaction(curves, model, screening, study.sample.units, seed),
         themes=_themes(study, importance),
     )
-    return _drivers(dependence, [claim for claim, _ in traced], effects, sample), explanation
+    return tuple(Driver(name=effect.name, direction=effect.direction) for effect in effects), explanation
 
 
 def _choose_models(evaluated: Mapping[str, Evaluated], comparison: Comparison, best: str) -> tuple[str, list[str]]:
@@ -102,24 +98,31 @@ def _choose_models(evaluated: Mapping[str, Evaluated], comparison: Comparison, b
     return key, [name for name in leaders if name]
 
 
-def _predictor(evaluated: Evaluated) -> Predictor:
-    """A change is noticeable at a tenth of the spread of the model's held-out predictions."""
-    spread = float(np.max(evaluated.point(evaluated.cv.values).std(axis=0)))
-    return Predictor(lambda x: evaluated.point(evaluated.fit.predict(x)), 0.1 * spread)
+def _predictor(evaluated: Evaluated, cut: int | None) -> Predictor:
+    """Ordered classes count as below the `cut` or not. A tenth of the spread of held-out predictions is noticeable."""
+
+    def point(predicted: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(predicted, [0, cut], axis=1) if cut else evaluated.point(predicted)
+
+    return Predictor(
+        lambda x: point(evaluated.fit.predict(x)), 0.1 * float(np.max(point(evaluated.cv.values).std(axis=0)))
+    )
 
 
-def _perturbations(sample: Sample, dependence: Dependence, claim: Claim, seed: int) -> list[Perturbation]:
-    followers = tuple(j for column in claim.together for j in dependence.variables[column])
-    own = dependence.variables[claim.column]
+def _perturbations(sample: Sample, dependence: Dependence, own: Reliance, seed: int) -> list[Perturbation]:
+    followers = tuple(j for column in own.together for j in dependence.variables[column])
+    variables = dependence.variables[own.column]
     # Columns follow the variable that they were found to move with, which is a column's first.
-    return [Perturbation(sample, j, followers if j == own[0] else (), seed) for j in own]
+    return [Perturbation(sample, j, followers if j == variables[0] else (), seed) for j in variables]
 
 
 def _share(rise: Estimate, guessing: float) -> Interval:
     return replace(rise, value=rise.value / guessing, error=rise.error / guessing).interval()
 
 
-def _effect(dependence: Dependence, claim: Claim, curve: PartialDependence, guessing: float) -> EffectCurve:
+def _effect(
+    dependence: Dependence, own: Reliance, curve: PartialDependence, guessing: float, cut: int | None
+) -> EffectCurve:
     sample, reading = curve.perturbation.sample, curve.reading
     variable = sample.variables[curve.perturbation.variable]
     turn = reading.turn
@@ -130,14 +133,15 @@ def _effect(dependence: Dependence, claim: Claim, curve: PartialDependence, gues
         variable=variable.name,
         direction=reading.direction,
         shape=reading.shape,
-        importance=_share(claim.rise, guessing),
-        together=tuple(dependence.names[column] for column in claim.together),
-        separable=claim.separable,
+        importance=_share(own.rise, guessing),
+        together=tuple(dependence.names[column] for column in own.together),
+        separable=not own.together,
         grid=tuple(range(len(curve.grid))) if variable.levels else curve.grid.tolist(),
         levels=tuple(variable.levels[int(code)] for code in curve.grid) if variable.levels else (),
         is_date=variable.is_date,
         values=curve.values.tolist(),
-        response_class=sample.classes[curve.output] if sample.classes else None,
+        response_class=sample.classes[cut or curve.output] if sample.classes else None,
+        or_above=bool(cut),
         start=reading.start,
         end=reading.end,
         change=curve.change,
@@ -150,11 +154,11 @@ def _effect(dependence: Dependence, claim: Claim, curve: PartialDependence, gues
 def _importance(
     dependence: Dependence,
     ranked: list[tuple[Group, Estimate]],
-    claims: list[Claim],
+    relied: list[Reliance],
     elsewhere: dict[str, list[Estimate]],
     guessing: float,
 ) -> tuple[Importance, ...]:
-    named = [claim.column for claim in claims]
+    named = [own.column for own in relied]
     return tuple(
         Importance(
             columns=tuple(dependence.names[column] for column in dict.fromkeys([*filter(group.count, named), *group])),
@@ -174,21 +178,3 @@ def _themes(study: Study, importance: tuple[Importance, ...]) -> dict[str, float
         if theme := themes[entry.columns[0]]:
             totals[theme] = totals.get(theme, 0) + max(entry.share.estimate or 0, 0)
     return dict(sorted(totals.items(), key=lambda pair: -pair[1]))
-
-
-def _drivers(
-    dependence: Dependence, claims: list[Claim], effects: tuple[EffectCurve, ...], sample: Sample
-) -> tuple[Driver, ...]:
-    """With more than two classes no direction is up or down, since some class always gains what another loses."""
-    opposite: dict[Direction, Direction] = {"up": "down", "down": "up", "mixed": "mixed"}
-    drivers = []
-    for claim, effect in zip(claims, effects, strict=True):
-        direction = "mixed" if sample.task == "multiclass" else effect.direction
-        drivers.append(Driver(name=effect.name, direction=direction))
-        for column in () if claim.separable else claim.together[:_MOST_COMPANIONS]:
-            correlation = dependence.correlations[claim.column, column]
-            variable = sample.variables[dependence.variables[column][0]]
-            unordered = variable.kind == "categorical" and len(variable.levels) > 2
-            own = "mixed" if unordered else direction if correlation > 0 else opposite[direction]
-            drivers.append(Driver(name=variable.column, direction=own))
-    return tuple(drivers)

@@ -95,7 +95,7 @@ def trace(
 ) -> PartialDependence | None:
     """The curve of whichever perturbation moves the prediction most; a date has one for each calendar part.
 
-    With more than two classes it traces the class whose chance moves most. None if no perturbation moves anything.
+    Of many classes it traces the one whose chance moves most. None if no perturbation moves anything.
     """
     grids = [(perturbation, _grid(perturbation)) for perturbation in perturbations]
     traced = [
@@ -106,7 +106,7 @@ def trace(
         return None
     strongest = int(np.argmax([swing.max() for swing in swings]))
     perturbation, grid, predicted = traced[strongest]
-    output = 1 if perturbation.sample.task == "binary" else int(swings[strongest].argmax())
+    output = 1 if predicted.shape[2] == 2 else int(swings[strongest].argmax())
     values = predicted[:, :, output].mean(axis=1)
     changes = predicted[values.argmax(), :, output] - predicted[values.argmin(), :, output]
     kind = perturbation.sample.variables[perturbation.variable].kind

@@ -43,9 +43,7 @@ def summarise_kind(study: Study, focus: str | None, drivers: Sequence[Driver]) -
         split for j in chosen[: 2 * MOST_SPLITS] if len((split := _split(sample.select([j]), figures)).subsets) > 1
     ]
     overall = _subset(sample.select([]), figures)
-    above = 1 - np.cumsum(overall.shares)[:-1]
-    cut = int(np.abs(above - 0.5).argmin()) + 1 if len(above) else None
-    return KindSummary(overall=overall, splits=tuple(splits[:MOST_SPLITS]), cut=cut)
+    return KindSummary(overall=overall, splits=tuple(splits[:MOST_SPLITS]), cut=sample.kind.cut(sample.prior()))
 
 
 def _split(sample: Sample, figures: _Figures) -> KindBreakdown:

@@ -21,6 +21,7 @@ from reporter.results.calculator import Answer, Calculator, CalculatorInput, Loo
 from reporter.results.model import BASELINE
 from reporter.results.result import Result
 from reporter.settings import Modelling
+from reporter.stats.bands import by_band
 from reporter.stats.proportions import wilson
 from reporter.stats.rounding import round_step
 from reporter.study.disclosure.rounding import blurred, outward
@@ -195,7 +196,7 @@ def _input(fit: Regression, sample: Sample, j: int) -> CalculatorInput:
         inner = blurred(np.quantile(seen, np.linspace(0, 1, GRID_POINTS)[1:-1]), seen, sample.min_count)
         values = np.unique(np.clip([*np.linspace(low, high, GRID_POINTS), *inner], low, high))
         bands = int(np.clip(np.sqrt(len(seen) / ROWS_PER_CELL), 2, MOST_BANDS))
-        cuts = np.unique(blurred(np.quantile(seen, np.arange(1, bands) / bands), seen, sample.min_count))
+        cuts = np.array([band["start"] for band in by_band(seen, sample.min_count, parts=bands).bounds[1:]], float)
         step = round_step((high - low) / 200)
         cuts = cuts[cuts > low] if (cuts > low).any() else np.array([(low + high) / 2])
         whole = not (seen % 1).any()

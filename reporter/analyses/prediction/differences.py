@@ -7,6 +7,7 @@ import numpy as np
 from reporter.models.saved.arrays import Array
 from reporter.results.base import Part
 from reporter.results.predictions import Difference
+from reporter.stats.shift import least_shift
 from reporter.study.sample import Variable
 
 PERCENTILES = 101
@@ -71,7 +72,7 @@ def differences(
 
 def _least(rows: int, trained_on: int, variables: int) -> float:
     """The two-sample Kolmogorov-Smirnov bound, with Bonferroni's allowance for the variables, if that is the larger."""
-    return max(LEAST_DISTANCE, np.sqrt(np.log(2 * variables / ALPHA) / 2 * (1 / rows + 1 / trained_on)))
+    return max(LEAST_DISTANCE, least_shift(rows, trained_on, ALPHA / variables))
 
 
 def _numbers(variable: Variable, marginal: Marginal, values: np.ndarray, least: float) -> dict | None:

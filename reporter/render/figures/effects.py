@@ -75,7 +75,9 @@ def _panels(canvas: Canvas, effects: Sequence[EffectCurve], height: float, model
         if at % columns == 0 or display(names.result).predicts == "class":
             outcome = names.with_unit(names.result.response.name)
             ax.set_ylabel(
-                outcome if effect.response_class is None else label("effects.chance", name=effect.response_class)
+                outcome
+                if effect.response_class is None
+                else label("effects.chance_above" if effect.or_above else "effects.chance", name=effect.response_class)
             )
     margin = 0.08 * (max(drawn) - min(drawn))
     for ax in panels:

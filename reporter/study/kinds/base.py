@@ -93,6 +93,10 @@ class Kind(ABC):
         """The target as a matrix without a redundant column: one for a quantity or an event, else one a class."""
         return self.target(y).reshape(len(y), -1)
 
+    def cut(self, prior: np.ndarray) -> int | None:
+        """For ordered classes with these shares, the one from which the upper half runs."""
+        return None
+
     def pick(self, choices: Mapping[str, T]) -> T:
         """The entry under this kind's name or else under its task, for code that differs by kind."""
         for key in (self.name, self.task):

@@ -68,6 +68,9 @@ class Ordinal(Classes):
     task = "multiclass"
     metric = "rps"
 
+    def cut(self, prior: np.ndarray) -> int | None:
+        return 1 + int(np.abs(np.cumsum(prior)[:-1] - 0.5).argmin())
+
     def loss(self, y: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         return ranked_probability(y, predicted)
 

@@ -69,7 +69,7 @@ def test_near_copies_are_reported_together_with_their_whole_effect(result_of):
     frame["y"] = frame["a"] + frame.pop("e")
     result = result_of(frame, models=("ridge",))
     (effect,) = result.explanation.effects
-    assert directions(result) == {"a": "up", "twin": "down"}
+    assert directions(result) == {"a": "up"}
     assert not effect.separable
     assert abs(effect.change) / (effect.grid[-1] - effect.grid[0]) == pytest.approx(1, rel=0.25)
 
@@ -83,19 +83,21 @@ def test_a_bystander_is_no_driver_when_the_real_one_has_gaps(result_of, correlat
     assert directions(result_of(frame)) == {"x": "up"}
 
 
-@pytest.mark.parametrize("strength", [0, 1])
-def test_an_interaction_is_reported_only_when_there_is_one(result_of, strength):
-    frame = normals(1200, "abe")
-    frame["y"] = 2 * frame["a"] + frame["b"] + strength * frame["a"] * frame["b"] + frame.pop("e")
-    found = result_of(frame, models=("forest",)).explanation.interaction
-    assert (found is not None) == bool(strength)
-    assert not found or ((found.name, found.modifier) == ("a", "b") and found.change_at_end > 2 * found.change_at_start)
+def test_the_curves_of_a_rating_follow_its_upper_half(result_of):
+    frame = normals(600, "abe")
+    frame["y"] = 1 + np.digitize(frame["a"] - frame["b"] + frame.pop("e"), [-0.5, 0.5, 2, 3])
+    effects = result_of(frame, models=("linear",), task="ordinal").explanation.effects
+    assert {e.name: (e.direction, e.response_class, e.or_above) for e in effects} == {
+        "a": ("up", "3", True),
+        "b": ("down", "3", True),
+    }
 
 
 def test_columns_that_matter_only_together_get_no_direction(result_of):
     frame = normals(1500, "abce")
     frame["y"] = 2 * np.sign(frame["a"] * frame["b"]) + frame["c"] + frame.pop("e") / 2
-    assert directions(result_of(frame, models=("boosting",))) == {"a": "mixed", "b": "mixed", "c": "up"}
+    result = result_of(frame, models=("boosting",))
+    assert (directions(result), set(result.explanatory.predictive)) == ({"c": "up"}, {"a", "b"})
 
 
 def test_the_way_back_from_logs_is_unbiased(result_of):

@@ -18,7 +18,9 @@ class Study:
 
 
 def fit(y, columns, kind=None, strata=(), period=None, series=None, season=1, focus=(), options=None, **extras):
-    """Integer columns are categories. `strata` names each division's labels, from the coarsest."""
+    """Integer columns are categories. `strata` names each division's labels, from the coarsest, or is a survey's."""
+    if isinstance(strata, np.ndarray):
+        strata, extras = (), extras | {"strata": strata}
     variables = tuple(
         Variable(name, name, "categorical", tuple(map(str, range(values.max() + 1))))
         if values.dtype.kind == "i"

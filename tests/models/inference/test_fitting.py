@@ -1,10 +1,14 @@
 """Against textbook formulas, and simulations whose truth is known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
+from scipy.signal import lfilter
 from scipy.special import expit
 
+from reporter.models.inference.contrasts import GroupContrasts
+from reporter.models.inference.fitting import fit_regression
 from reporter.study.kinds import Count, Duration, Ordinal, plain_kind
 from tests.models.inference.studies import fit, gap
 
@@ -160,7 +164,8 @@ def test_any_small_and_awkward_table_gives_defined_answers_or_none(seed):
     ][seed % 7]
     period = np.arange(rows) - np.searchsorted(site, site)
     layouts = [{}, {"strata": {"site": site}}, {"period": np.arange(rows)}, {"period": period, "series": site}]
-    found = fit(y, columns, kind, **layouts[seed % 4], **extras)
+    options = [{}, {"fixed_effects": False}, {"covariates": [len(columns) - 1]}][seed // 4 % 3]
+    found = fit(y, columns, kind, options=options, **layouts[seed % 4], **extras)
     for j in found.included if found else ():
         ends = found.basis(j, [np.nanmin(found.values(j)), np.nanmax(found.values(j))])
         assert not found.test(j) < 0
@@ -224,3 +229,77 @@ def test_survey_weights_give_the_populations_difference(random):
     means = [np.average(y[arm == k], weights=weights[arm == k]) for k in (0, 1)]
     assert estimate == pytest.approx(means[1] - means[0])
     assert abs(estimate - 1) < margin
+
+
+def test_no_events_in_one_arm_get_pearsons_test_among_noise(random):
+    arm, y = np.repeat([0, 1], 100), np.arange(200) < 12
+    expected = stats.chi2_contingency([[12, 88], [0, 100]], correction=False).pvalue
+    assert fit(y, {"arm": arm}, BINARY).test(0) == pytest.approx(expected, rel=0.01)
+    assert fit(y, {"arm": arm} | {f"x{j}": random.normal(size=200) for j in range(8)}, BINARY).test(0) < 0.002
+
+
+def test_one_event_in_a_rare_level_is_no_proof():
+    level, y = 1 * (np.arange(1000) < 2), np.arange(1000) % 200 == 0
+    assert stats.chi2_contingency([[1, 1], [4, 994]], correction=False).pvalue < 1e-20
+    assert fit(y, {"level": level}, BINARY).test(0) > 0.001
+
+
+def test_limits_of_shares_and_their_gap_are_possible_and_near_newcombes():
+    arm, y = np.repeat([0, 1], 12), np.r_[np.arange(12) < 1, np.arange(12) < 11]
+    contrasts = GroupContrasts(fit(y, {"arm": arm}, BINARY), (0,), arm)
+    gap = contrasts.difference(0, 1, 0)
+    assert (gap.lower, gap.upper) == pytest.approx((0.45, 0.93), abs=0.04)
+    assert all(0 < level.lower < level.estimate < level.upper < 1 for level in contrasts.levels([0, 1], 0))
+
+
+def test_a_column_alone_with_gaps_gets_the_test_of_its_complete_rows(random):
+    x, y = random.normal(size=(2, 18))
+    x[:4] = np.nan
+    assert fit(y, {"x": x}).test(0) == pytest.approx(stats.pearsonr(x[4:], y[4:]).pvalue)
+
+
+@pytest.mark.parametrize("case", ["survey", "two classes", "three classes"])
+def test_unrelated_series_are_seldom_named_with_weights_or_classes(random, case):
+    named = 0
+    for _ in range(25):
+        y, x = lfilter([1], [1, -0.9], random.normal(size=(2, 120)))
+        kind, extras = None, {"weights": random.lognormal(0, 0.6, 120), "weight_kind": "survey"}
+        if case != "survey":
+            kind, extras = plain_kind("AB" if case == "two classes" else "ABC"), {}
+            y = np.argsort(np.argsort(y)) * len(kind.classes) // 120
+        named += fit(y, {"x": x}, kind, period=np.arange(120), **extras).test(0, straight=True) < 0.05
+    assert named <= 3
+
+
+def test_classes_in_a_panel_keep_their_true_odds(random):
+    series, period = np.indices((10, 60)).reshape(2, -1)
+    x = random.normal(size=600)
+    y = (np.array([0 * x, x, -0.5 * x]) + random.gumbel(size=(3, 600))).argmax(axis=0)
+    found = fit(y, {"x": x}, plain_kind("ABC"), period=period, series=series, options={"straight": [0]})
+    plain = fit(y, {"x": x}, plain_kind("ABC"), options={"straight": [0]})
+    for output, true in ((0, 1), (1, -0.5), (np.array([1, -1]), 1.5)):
+        slope = found.slope(0, output)
+        assert abs(slope.estimate - true) < slope.margin < 1.5 * plain.slope(0, output).margin
+
+
+def test_wandering_series_are_compared_by_their_means(random):
+    series, period = np.indices((12, 20)).reshape(2, -1)
+    y = 5 * series + random.normal(size=(12, 20)).cumsum(axis=1).ravel()
+    estimate, margin = gap(fit(y, {"s": series}, period=period, series=series), 0, 0, 11)
+    assert estimate == pytest.approx(y[series == 11].mean() - y[series == 0].mean())
+    assert margin < 10
+
+
+def test_an_interrupted_series_has_its_step_and_its_change_of_slope(random):
+    period = np.arange(120)
+    terms = {"step": period >= 70, "ramp": np.maximum(period - 70, 0)}
+    y = 0.1 * period + 6 * terms["step"] - 0.3 * terms["ramp"] + lfilter([1], [1, -0.5], random.normal(size=120))
+    found = fit(y, {"x": random.normal(size=120)}, period=period, options={"terms": terms})
+    for key, true in (("step", 6), ("ramp", -0.3)):
+        assert abs(found.slope(key).estimate - true) < found.slope(key).margin < abs(true)
+
+
+def test_a_table_that_holds_every_row_twice_is_no_surer(study_of, random):
+    once = pd.DataFrame({"arm": random.choice(["a", "b"], 80), "y": random.normal(50, 8, 80).round()})
+    single, double = (fit_regression(study_of(rows), 1).slope(0) for rows in (once, pd.concat([once, once])))
+    assert double.margin == pytest.approx(single.margin, rel=0.03)
