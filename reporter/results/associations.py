@@ -18,6 +18,7 @@ Evidence = Literal["clear", "possible", "none"]
 # What the two tests, alone and like for like, say together. docs/methods/findings.md has the table.
 Holding = Literal[
     "alone", "all", "most", "part", "some", "entangled", "unsure", "explained", "shadowed", "reversed", "hidden",
+    "reordered",
     "negligible", "unclear", "companion", "derived", "between_units", "trending",
 ]  # fmt: skip
 
@@ -96,6 +97,8 @@ class ClassGap(Part):
 class Association(Part):
     """Two groups, A and B, by `name`: a column, a calendar part of `column`, or "location" for coordinates.
 
+    `is_flag` says that its two values mean no and yes.
+
     `evidence` is the verdict, from the tests alone (`p_alone`) and like for like (`p_value`), and `holds` says how the
     two compare. `share` is that of the response's variation which the column accounts for alone.
 
@@ -118,6 +121,7 @@ class Association(Part):
     name: Subject
     column: str
     form: Form
+    is_flag: bool = False
     clear: bool
     evidence: Evidence = "none"
     holds: Holding = "unclear"

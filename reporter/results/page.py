@@ -42,13 +42,13 @@ class Noun(Part):
 
 
 class Place(Part):
-    """A group of the column `name`: a `label`, or a phrase that names the column (`first`) or need not (`again`)."""
+    """A group of the column `name`: a `label`, or a phrase that names the column (`first`) or need not."""
 
     slot: Literal["place"] = "place"
     name: Subject
     form: Form
     group: Group
-    style: Literal["label", "first", "again"] = "label"
+    style: Literal["label", "first", "again", "bare"] = "label"
 
 
 class Period(Part):
@@ -64,12 +64,13 @@ class Period(Part):
 
 
 class Measured(Part):
-    """What is measured: in `full` ("the churn rate"), as a `topic` ("churn") or as a `label` ("churn rate"); the
+    """What is measured: in `full` ("the churn rate"), as a `topic` ("churn"), as a topic that can rise (`rate`) or
+    as a `label` ("churn rate"); the
     `cases` that have it, or the `target` of a prediction. `level` is a class of the response.
     """
 
     slot: Literal["measured"] = "measured"
-    style: Literal["full", "topic", "label", "cases", "target"] = "full"
+    style: Literal["full", "topic", "rate", "label", "cases", "target"] = "full"
     level: str | None = None
 
 

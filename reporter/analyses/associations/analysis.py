@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.analyses.associations.assessment import Assessed, Assessor
 from reporter.analyses.associations.comparison import LEVEL
-from reporter.analyses.associations.course import Timeline, describe_course
+from reporter.analyses.associations.course import MOST_TRACKS, Timeline, describe_course
 from reporter.analyses.associations.design import Design
 from reporter.analyses.associations.families import find_families
 from reporter.analyses.associations.focus import balance
@@ -35,6 +35,7 @@ MOST_LISTED = 60
 FEW_UNITS = 20
 _MOST_SIZED = 5
 _FEWEST_TIMES = 5
+_MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
 # Strata show a reversed or hidden gap if their mean gap is at least this share of the like-for-like one.
 _SHOWN_IN_STRATA = 0.25
 
@@ -72,8 +73,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     assessor, timeline = _prepare(study, asked, settings.seed)
     found = assessor.assess_all()
     found = [_with_strata(own, found, assessor) for own in found]
-    clock = timeline.time.name if timeline and timeline.time is assessor.design.trend else None
-    ranking = rank(found, assessor, clock, last_lead)
+    ranking = rank(found, assessor, timeline, last_lead)
     rest = sorted(
         found,
         key=lambda own: (
@@ -91,7 +91,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     course = None
     if timeline and timeline.time.name in associations:
         name = timeline.time.name
-        by = _diverging(name, interactions, ordered)
+        by = _diverging(timeline.time, ordered, assessor)
         course, growth = describe_course(timeline, assessor.design, assessor.regressions, associations[name].clear, by)
         associations[name] = associations[name].model_copy(update={"growth": growth})
     focus = _focus(ordered[0], assessor, asked is not None) if assessor.focus else None
@@ -156,17 +156,17 @@ def _sized(own: Assessed, assessor: Assessor, place: int) -> Association:
     return own.association.model_copy(update=fields)
 
 
-def _diverging(time: str, interactions: list[Modification], found: list[Assessed]) -> Predictor | None:
-    """The category whose groups take different courses."""
-    names = {name for pair in interactions if time in (pair.name, pair.modifier) for name in (pair.name, pair.modifier)}
-    return next(
-        (
-            own.predictor
-            for own in found
-            if own.predictor.name in names and not own.predictor.is_number and own.predictor.form != "months"
-        ),
-        None,
-    )
+def _diverging(time: Predictor, found: list[Assessed], assessor: Assessor) -> Predictor | None:
+    """The category whose groups take clearly different courses, of the first few that could."""
+    few = [
+        own.predictor
+        for own in found
+        if own.predictor in assessor.principals and own.predictor.form in ("levels", "ordered", "flag")
+        if len(own.pattern.groups) <= MOST_TRACKS
+    ][:_MOST_DIVERGING]
+    fits = {p: assessor.regressions.on([p, time]) for p in few}
+    tested = {p: fit.interaction(p.keys[0], time.keys[0]) for p, fit in fits.items() if fit and assessor.regressions.contrasts(fit, p) and assessor.regressions.contrasts(fit, time)}
+    return min((p for p in tested if tested[p] < _DIVERGING_LEVEL / len(few)), key=tested.__getitem__, default=None)
 
 
 def _focus(own: Assessed, assessor: Assessor, asked: bool) -> Focus:

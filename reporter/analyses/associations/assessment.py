@@ -21,6 +21,7 @@ from reporter.results.associations import Association, Holding
 
 # A raw gap of this many standard errors is one that any reader of the table would see.
 _PLAIN_GAP = 3.5
+_MASKED = 2
 # Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
 _MOST_REFITTED = 12
 
@@ -128,6 +129,8 @@ class Assessor:
         tested = tests.is_suggestive or predictor is self.focus
         pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs)
         comparison = Comparison(pattern, self.observed, alone, adjusted, self.names) if adjusted else None
+        if comparison and tests.clear_adjusted and not hidden and allowed and _is_masked(comparison):
+            return self.assess(predictor, replace(tests, alone=1, clear_alone=False), others).updated(p_alone=tests.alone)
         fields = comparison.fields(predictor is self.focus) if comparison else {}
         evidence, holds = weigh(tests, comparison if allowed and fields else None)
         if evidence == "none" and comparison and comparison.is_sure:
@@ -226,6 +229,12 @@ class Assessor:
         return Assessed(pattern, _association(pattern, self.observed, pattern.gap.value, **fields))
 
 
+def _is_masked(comparison: Comparison) -> bool:
+    """Whether a bend in the observed figures is slight beside the like-for-like pattern, and so mostly confounding."""
+    bent = comparison.pattern.shape in ("hump", "dip", "uneven")
+    return bent and bool(comparison.kept and abs(comparison.kept[0]) > _MASKED)
+
+
 def _association(pattern: Pattern, observed: Observed, gap: float, /, **fields: Any) -> Association:
     """`gap` gives the direction. A higher hazard is a shorter time."""
     predictor = pattern.predictor
@@ -234,6 +243,7 @@ def _association(pattern: Pattern, observed: Observed, gap: float, /, **fields: 
         name=predictor.name,
         column=predictor.column,
         form=predictor.form,
+        is_flag=observed.study.roles.is_flag(predictor.name),
         clear=fields["evidence"] == "clear",
         groups=[pattern.groups[at] for at in pattern.pair],
         unadjusted=pattern.gap.interval(),

@@ -1,9 +1,11 @@
 """The response's course over time: its stretches, and whether it has a trend or a turn."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import fdtrc
 
 from reporter.analyses.associations.comparison import scaled
 from reporter.analyses.associations.design import Design
@@ -32,7 +34,8 @@ _MULTIPLE = 1.5
 _TURN_LEVEL = 0.005
 # Each leg of a turn covers this share of the range, and this many steps.
 _LEG_SHARE, _LEG_STEPS = 0.3, 3
-_MOST_TRACKS = 6
+MOST_TRACKS = 6
+_VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,23 @@ class Timeline:
         groups = by.partition
         found = [Track(level=_level(b), stretches=self.listed(groups.codes == k)) for k, b in enumerate(groups.bounds)]
         followed = all(2 * len(track.stretches) > len(self.stretches) for track in found)
-        return Tracks(name=by.name, tracks=found) if followed and len(found) <= _MOST_TRACKS else None
+        return Tracks(name=by.name, tracks=found) if followed and len(found) <= MOST_TRACKS else None
+
+    @cached_property
+    def variation(self) -> float:
+        """The share of the response's variation that lies between stretches, if that is far beyond chance.
+
+        In a single series it would only show that neighbours are alike, so it is 0 there.
+        """
+        inside = self.stretches.codes >= 0
+        y, weights, count = self.observed.values[inside], self.observed.sizes[inside], len(self.stretches)
+        total = weights @ (y - np.average(y, weights=weights)) ** 2
+        left = weights @ (y - self.figures[self.stretches.codes[inside]]) ** 2
+        several = len(y) >= _ROWS_PER_TIME * len(np.unique(self.time.values))
+        if not several or not total > left > 0:
+            return 0
+        chance = fdtrc(count - 1, len(y) - count, (total - left) / (count - 1) / (left / (len(y) - count)))
+        return float(1 - left / total) if chance < _VARIES_LEVEL else 0
 
     def straightness(self, logged: bool) -> float:
         """The R² of a line through the stretches."""
@@ -134,6 +153,7 @@ def describe_course(
         unit=line.unit,
         is_series=is_series,
         stretches=line.listed(),
+        varies=bool(line.variation) or (clear and not is_series),
         season=design.season.name if design.season else None,
         by=line.tracks(by) if by else None,
         **fields,

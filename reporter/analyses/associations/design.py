@@ -92,12 +92,19 @@ def _season(study: Study, empty: Regression, predictors: list[Predictor]) -> Pre
     named = (p for p in predictors if p.form != "location" and phases.is_named_by(p.values))
     weekly = (p for p in predictors if p.name == f"{series.time} (month)" and series.calendar.unit == "week")
     if own := next(named, None) or next(weekly, None):
-        return replace(own, keys=(empty.season,))
+        return replace(_as_levels(own), keys=(empty.season,), form="months")
     if series.calendar.unit not in _SEASONS:
         return None
     part, levels = _SEASONS[series.calendar.unit]
     values, fewest = empty.values(empty.season), study.sample.min_count
     return Predictor(f"{series.time} ({part})", series.time, "months", (empty.season,), values, fewest, levels)
+
+
+def _as_levels(predictor: Predictor) -> Predictor:
+    if predictor.levels:
+        return predictor
+    distinct, codes = np.unique(predictor.values, return_inverse=True)
+    return replace(predictor, values=codes.astype(float), levels=tuple(f"{value:g}" for value in distinct))
 
 
 def _tells_time(predictor: Predictor, trend: Predictor, periods: Units, study: Study) -> bool:

@@ -14,9 +14,11 @@ from reporter.stats.multiplicity import holm
 # with the claims of a turn and of prediction a page says something for about 5% of tables.
 FAMILY_LEVEL = 0.036
 _HALF = 0.5
-# All of a gap remains if this much does, and the interval shows that most does.
+# A gap simply remains if this much of it does.
 _NEARLY_ALL = 0.8
-FINDINGS: frozenset[Holding] = frozenset({"alone", "all", "most", "part", "some", "entangled", "unsure", "reversed"})
+# A gap is hidden if like for like it is this many times the observed one.
+_HIDDEN = 4
+FINDINGS: frozenset[Holding] = frozenset({"alone", "all", "most", "part", "some", "entangled", "unsure", "reversed", "reordered"})
 
 
 @dataclass(frozen=True)
@@ -56,13 +58,11 @@ def weigh(tests: Tests, comparison: Comparison | None) -> tuple[Evidence, Holdin
     (estimate, lower, upper), sure = kept, comparison.is_sure
     doubtful: Evidence = "possible" if sure or tests.adjusted < LEVEL else "none"
     if tests.clear_adjusted and not (sure and estimate > 0):
-        return "clear", "reversed" if sure and tests.clear_alone else "hidden"
-    if tests.clear_adjusted and not tests.clear_alone and estimate > 1 / _HALF:
+        return "clear", "hidden" if not tests.clear_alone else "reversed" if sure else "reordered"
+    if tests.clear_adjusted and not tests.clear_alone and estimate > _HIDDEN:
         return "clear", "hidden"
     if not tests.clear_alone and not tests.clear_adjusted:
         return ("possible" if tests.is_suggestive else doubtful), "unclear"
     if sure and (tests.clear_adjusted or estimate >= _HALF):
-        if lower >= _HALF:
-            return "clear", "all" if estimate >= _NEARLY_ALL else "most"
-        return "clear", "part" if upper < 1 else "some"
+        return "clear", "all" if estimate >= _NEARLY_ALL else "most" if lower >= _HALF else "part" if upper < 1 else "some"
     return (doubtful, "explained") if upper < _HALF else ("clear", "unsure")

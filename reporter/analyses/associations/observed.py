@@ -176,7 +176,7 @@ class Observed:
         if self.measure != "mean":
             return self.survival(np.ones(len(sample), bool)).get("median")
         middle = weighted_quantile(self.values, 0.5, sample.weights)
-        skewed = 0 < middle < _WELL_BELOW * self.overall[0] and self.values.min() >= 0
+        skewed = 0 < middle < _WELL_BELOW * self.overall[0] and self.values.min() >= 0 and self.ratio_of != "rates"
         return float(blurred(middle, self.values, sample.min_count)[0]) if skewed else None
 
     @property

@@ -26,6 +26,7 @@ _STEP_SHARE, _WAVER_SHARE = 0.75, 0.1
 _FAITHFUL = (0.5, 2)
 _SIDES = ("below", "usual", "above")
 _OPPOSITE_SHARE = 0.5
+_RARE_CLASS = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ def find_pattern(
     partition, clusters = predictor.partition, design.clusters(predictor)
     means = observed.means(partition)
     large = _large(predictor, observed)
-    output = int(np.ptp((adjusted.effects if adjusted else means)[large], axis=0).argmax())
+    output = _telling_class(np.ptp((adjusted.effects if adjusted else means)[large], axis=0), observed)
     groups = observed.groups(partition, output, clusters)
     fair = _against_design(groups, predictor, design, alone, output) if means.shape[1] == 1 else None
     fair = _unlogged(fair, observed.overall[0]) if fair and in_logs else fair
@@ -109,6 +110,15 @@ def class_fields(pattern: Pattern, observed: Observed) -> dict[str, Any]:
         groups = replace(own, bounds=(np.nanmin(predictor.values), np.inf)).groups(classes, 0, sample.units)
         fields["by_class"] = sorted(groups, key=lambda group: -(group.observed or 0))
     return fields
+
+
+def _telling_class(ranges: np.ndarray, observed: Observed) -> int:
+    """The class whose share varies most for its size. A rare class, or one such as "don't know", gives way."""
+    if len(ranges) == 1:
+        return 0
+    shares, study = observed.overall, observed.study
+    minor = np.isin(study.sample.classes, list(study.roles.residual_levels(study.response.name))) | (shares < _RARE_CLASS)
+    return int((ranges / np.sqrt(shares + _RARE_CLASS) * np.where(minor, 0.3, 1)).argmax())
 
 
 def _large(predictor: Predictor, observed: Observed) -> np.ndarray:

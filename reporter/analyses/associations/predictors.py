@@ -20,6 +20,8 @@ _ROWS_PER_LEVEL = 8
 # With more levels than a chart holds, a category is a list of places or products and not a handful of kinds.
 MANY_LEVELS = 12
 _MOST_VALUES = 8
+# Bands of whole numbers up to this size end in their last value: 5 to 9, and not 5 to 10.
+_COUNTED = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ class Predictor:
             if self.form == "dates" or (self.values % 1 > 0).any():
                 return found
             ends = (
-                {"last": b["stop"] - 1} if b["stop"] is not None and not b["stop"] % 1 else {} for b in found.bounds
+                {"last": b["stop"] - 1} if b["stop"] in range(-_COUNTED, _COUNTED) else {} for b in found.bounds
             )
             return replace(found, bounds=tuple(bounds | end for bounds, end in zip(found.bounds, ends, strict=True)))
         found = by_level(self.values, self.levels, self.fewest)

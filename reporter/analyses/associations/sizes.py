@@ -18,12 +18,14 @@ from reporter.models.inference.terms import Key
 from reporter.models.nesting import some_rows
 from reporter.results.associations import Slope
 from reporter.results.base import Interval
+from reporter.stats.descriptive import skewness
 from reporter.stats.rounding import power_of_ten
 
 # A line is straight if bends add under this share to what it accounts for, or no more than chance would.
 _BENT_SHARE, _BENT_F = 0.08, 2.5
-# Logarithms are preferred if they leave this much less unexplained.
-_LOGS_LEAVE = 0.95
+# A number is thought of in percentages if its large values are this many times its small ones. Beyond this skewness a
+# slope would describe its tail, and not its usual values.
+_SPANS, _SKEWED = 2.5, 2.5
 # Below this a percentage is harder to picture than the figures themselves.
 _LEAST_ELASTICITY = 0.2
 # No slope is quoted if one row makes this share of it.
@@ -57,24 +59,25 @@ def size_fields(
         return [found[0], found[-1]]
 
     fields: dict[str, Any] = {}
-    raw = left(x, y)
-    logged = left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 else np.inf
-    in_logs = logged < (raw if sample.kind.link == "log" else _LOGS_LEAVE * raw)
-    if logged < np.inf and len(np.unique(x[:_MOST_ROWS])) > len(pattern.groups):
-        observed_elasticity, fields["elasticity"] = slopes(np.log(x), np.log(y))
-        if in_logs := in_logs and abs((observed_elasticity and observed_elasticity.estimate) or 0) >= _LEAST_ELASTICITY:
-            fields["observed_elasticity"] = observed_elasticity
-    else:
-        in_logs = False
-    if raw < np.inf and not in_logs and None not in (found := slopes(x, y)):
+    raw = left(x, y) if abs(skewness(x[~np.isnan(x)])) < _SKEWED else np.inf
+    many = len(np.unique(x[:_MOST_ROWS])) > len(pattern.groups)
+    logged = left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 and many else np.inf
+    if logged < np.inf:
+        seen, fields["elasticity"] = slopes(np.log(x), np.log(y))
+        low, high = np.nanquantile([x, y], [0.05, 0.95], axis=1)
+        multiplies = (high > _SPANS * low).all() and (sample.kind.link == "log" or skewness(y) > 1 or raw == np.inf)
+        if multiplies and logged < raw and seen and abs(seen.estimate or 0) >= _LEAST_ELASTICITY:
+            return fields | {"observed_elasticity": seen}
+    seen, adjusted = slopes(x, y) if raw < np.inf else (None, None)
+    if seen and adjusted:
         step = round_unit(design.residuals(x, unit), whole=not (x % 1 > 0).any())
-        fields["slope"] = Slope(step=step, observed=scaled(found[0], step), adjusted=scaled(found[1], step))  # type: ignore[arg-type]
+        fields["slope"] = Slope(step=step, observed=scaled(seen, step), adjusted=scaled(adjusted, step))
     return fields
 
 
 def round_unit(values: np.ndarray, whole: bool) -> float:
-    """The power of ten that is about a standard deviation, or less."""
-    return max(power_of_ten(2 * float(np.nanstd(values)) or 1), float(whole))
+    """The power of ten that is about a standard deviation or less; but 1 wherever the values span that much."""
+    return max(power_of_ten(2 * float(np.nanstd(values)) or 1), float(whole or np.ptp(np.nanquantile(values, [0.05, 0.95])) > 1))
 
 
 def straight_slope(fit: Regression | None, key: Key) -> Interval | None:

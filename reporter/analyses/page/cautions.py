@@ -17,6 +17,8 @@ _WORDED = {
 }
 # These bear only on predictions.
 _OF_PREDICTIONS = ("near_perfect", "test_gap", "subgroup", "capped")
+# Signs that a column was worked out from the response. Merely predicting it well is none.
+_MADE_FROM_RESPONSE = ("binned", "grouped", "missingness", "times", "over", "near_product")
 # A leak is worth a line if a reader might look for the column among the findings.
 _FORMULAS = (
     "derived",
@@ -72,14 +74,14 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
             "caution.few_units.text", columns=columns(named, 2), count=len(named), unit=Noun(column=values["by"][-1])
         )
         return Caution(title=message("caution.few_units", size=values["units"], units=units), text=[text])
-    if code == "suspect" and named:
+    if code == "suspect" and named and values.get("kind") in _MADE_FROM_RESPONSE:
         text = message("caution.suspect.text", column=column(named[0]), response=response)
         return Caution(title=message("caution.check", column=column(named[0])), text=[text])
     if code == "rows_lost":
         reason = "no_response" if values["reason"] == "no_response" else "other"
         text = message(f"caution.rows_lost.{reason}", share=percent(values["share"]), response=response)
         return Caution(title=message("caution.rows_lost"), text=[text])
-    if code == "missingness" and values.get("driver") in shown:
+    if code == "missingness" and result.explanatory and values.get("driver") == result.explanatory.lead:
         text = message("caution.missing.text", column=column(values["driver"]), share=percent(values["driver_share"]))
         return Caution(title=message("caution.missing", column=column(values["driver"])), text=[text])
     return None

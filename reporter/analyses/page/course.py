@@ -17,7 +17,7 @@ _YEAR = 365.25
 _AGREES = 0.25
 # A course wanders, and is not mere noise, if its steps are small beside its spread: von Neumann's ratio.
 _WANDERS = 1.0
-_TOPIC = Measured(style="topic")
+_TOPIC = Measured(style="rate")
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,17 @@ class Path:
     @cached_property
     def _drift(self) -> str | None:
         """The way that a course without a trend has wandered, if it ended far from its start."""
+        values, net = self.values, self.values[-1] - self.values[0]
+        return ("up" if net > 0 else "down") if self._wanders and abs(net) >= (max(values) - min(values)) / 2 else None
+
+    @property
+    def _wanders(self) -> bool:
         values, mean = self.values, sum(self.values) / len(self.values)
-        wanders = sum((b - a) ** 2 for a, b in pairwise(values)) < _WANDERS * sum((y - mean) ** 2 for y in values)
-        net = values[-1] - values[0]
-        return ("up" if net > 0 else "down") if wanders and abs(net) >= (max(values) - min(values)) / 2 else None
+        return sum((b - a) ** 2 for a, b in pairwise(values)) < _WANDERS * sum((y - mean) ** 2 for y in values)
+
+    @property
+    def _extremes(self) -> tuple[int, int]:
+        return self.values.index(min(self.values)), self.values.index(max(self.values))
 
     @cached_property
     def growth(self) -> Figure | None:
@@ -84,12 +91,19 @@ class Path:
         if course.trend:
             return message(f"title.trend.{course.trend}{over}", **slots)
         if self._drift:
-            return message(f"title.drift.{self._drift}", topic=_TOPIC, start=self.period(0), end=self.period(-1))
-        found = association(self.result, course.name)
-        return message("title.varies" if found and found.clear else "title.no_trend", **slots)
+            return message(f"title.drift.{self._drift}{over}", **slots)
+        low, high = self._extremes
+        if course.varies:
+            return message("title.varies", topic=_TOPIC, high=self.period(high), low=self.period(low))
+        if self._wanders:
+            return message("title.swings", topic=_TOPIC, low=self.figures[low], high=self.figures[high])
+        return message("title.no_trend", topic=_TOPIC)
 
     def key_figures(self) -> list[KeyFigure]:
+        """The two ends, unless they are no further apart than any two stretches."""
         label = Measured(style="label")
+        if not (self.course.trend or self.course.turn or self._wanders):
+            return []
         return [
             KeyFigure(figure=self.figures[at], label=message("key.group", measure=label, place=self.period(at)))
             for at in (-1, 0)
@@ -121,8 +135,7 @@ class Path:
                 message(f"course.after.{course.turn}", **self._between(course.turn_at, -1)),
             ]
         if not (way := course.trend or self._drift):
-            low, high = (self.values.index(extreme(self.values)) for extreme in (min, max))
-            return [message("course.range", **self._between(low, high))]
+            return [message("course.range", **self._between(*self._extremes)), *self._tracks()]
         facts = [message(f"course.{way}", **self._between(0, -1))]
         if self.growth:
             facts.append(message(f"course.growth.{way}", growth=self.growth))
@@ -164,9 +177,8 @@ class Path:
         return [message("course.tracks", figure=high, other_figure=low, **places)]
 
     def _qualifiers(self) -> list[Message]:
-        course, found = self.course, association(self.result, self.course.name)
-        said = []
-        if not course.trend and not course.turn and not (found and found.clear):
+        course, said = self.course, []
+        if not course.trend and not course.turn and (self._drift or not course.varies):
             said.append(message("course.drift" if self._drift else "course.no_trend"))
         if trending := [a.name for a in self.result.associations if a.holds == "trending"]:
             said.append(message("course.trending", others=columns(trending, 2), count=len(trending)))

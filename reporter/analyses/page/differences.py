@@ -23,6 +23,7 @@ from reporter.results.result import Result
 
 # An elasticity is told for a rise of a tenth.
 _RISE = 0.1
+_SAME_SLOPE = 0.12
 # A share is told as a count if either group has fewer events than this.
 _RARE_EVENTS = 5
 # A gap that goes with a finding is mentioned if it is this large beside it, in shares of the variation.
@@ -81,7 +82,12 @@ class Difference:
 
     @property
     def topic(self) -> Measured:
-        return Measured(style="topic", level=self.found.response_class)
+        return Measured(style="rate", level=self.found.response_class)
+
+    @property
+    def _number(self) -> dict[str, Slot]:
+        name = column(self.found.name)
+        return {"column": name, "rising": message("observed.rising", subject=name)}
 
     def places(self, high_first: bool = True) -> dict[str, Slot]:
         """Both groups with their figures. A control, or the start of a curve, comes second unless `high_first`."""
@@ -102,16 +108,23 @@ class Difference:
             way = "up" if self._adjusted_rises else "down"
             by = column(found.strata.modifier)
             if found.form == "bands":
-                return message(f"title.stratum.{way}", topic=self.topic, column=name, by=by)
+                return message(f"title.stratum.{way}", topic=self.topic, by=by, **self._number)
             return message("title.stratum.higher", topic=self.topic, by=by, **self._adjusted_places)
         if self.way:
-            return message(f"title.{self.way}", topic=self.topic, column=name)
+            return message(f"title.{self.way}", topic=self.topic, **self._number)
         if found.shape in ("hump", "dip"):
             return message(f"title.{found.shape}", topic=self.topic, place=place(found, self.pair[1], "first"))
         if not self._differs or found.shape == "uneven" or found.levels > len(self.groups) + 1:
             return message("title.differs", topic=self.topic, columns=name)
-        slots = self.places()
+        slots = self.places(high_first=not found.is_flag)
+        if found.form == "months":
+            return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
+        if found.form == "levels" and not found.is_flag and self.result.response.kind != "duration":
+            low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
+            return message("title.levels", topic=self.topic, column=name, place=high, other_place=low)
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
+        if found.is_flag and not self.rises:
+            code = "title.shorter" if self.result.response.kind == "duration" else "title.lower"
         return message(code, topic=self.topic, place=slots["place"], other_place=slots["other_place"])
 
     def point(self, featured: tuple[str, ...] = ()) -> Point:
@@ -140,7 +153,7 @@ class Difference:
                 zip(("other_figure", "figure"), shares if self.rises else shares[::-1], strict=True)
             )
             facts.append(message("observed.opposite", measure=Measured(level=found.opposite.response_class), **slots))
-        if found.gap == "same" and found.clear and (slope := self.slope(adjusted=False)):
+        if found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
             facts.append(slope)
         if found.holds in ("reversed", "hidden") and found.explained_by:
             facts.append(self._in_strata())
@@ -157,11 +170,11 @@ class Difference:
             return counted
         if self.way and found.evidence != "none" and not found.within and found.holds != "hidden":
             code = f"observed.{self.way}" + (".unevenly" if found.shape == "wavering" else "")
-            return message(code, column=column(found.name), start=self.figure(first), end=self.figure(second), **slots)
+            return message(code, **self._number, start=self.figure(first), end=self.figure(second), **slots)
         if found.shape in ("hump", "dip") and not context:
             return message(f"observed.{found.shape}", **slots, **self.places(high_first=False))
         return message(
-            f"observed.groups{context}", **slots, **self.places(high_first=found.form != "bands" and not self._is_focus)
+            f"observed.groups{context}", **slots, **self.places(high_first=not (found.form == "bands" or found.is_flag or self._is_focus))
         )
 
     @property
@@ -181,6 +194,13 @@ class Difference:
         slots = {key: value for key, value in self.places().items() if "place" in key}
         counts = {"events": events[0], "size": own.rows, "other_events": events[1], "other_size": other.rows}
         return message("observed.counts", cases=Measured(style="cases"), **slots, **counts)
+
+    @property
+    def slope_differs(self) -> bool:
+        """Whether the size to quote is the like-for-like one."""
+        found = self.found
+        seen, adjusted = (found.slope.observed, found.slope.adjusted) if found.slope else (found.observed_elasticity, found.elasticity)
+        return bool(seen and adjusted and abs((adjusted.estimate or 0) / (seen.estimate or 1) - 1) > _SAME_SLOPE)
 
     def slope(self, adjusted: bool) -> Message | None:
         """The size of a straight pattern: as observed, or among otherwise similar rows."""
@@ -231,7 +251,7 @@ class Difference:
         by = column(self.found.explained_by or "")
         if self.found.form == "bands" and self.found.shape not in ("hump", "dip", "uneven"):
             way = "rises" if self._adjusted_rises else "falls"
-            return message(f"stratum.{way}", by=by, measure=self.measure, column=column(self.found.name))
+            return message(f"stratum.{way}", by=by, measure=self.measure, **self._number)
         return message("stratum.higher", by=by, measure=self.measure, **self._adjusted_places)
 
     def qualifiers(self) -> list[Message]:
@@ -239,16 +259,16 @@ class Difference:
         by = {"by": column(found.explained_by)} if found.explained_by else {}
         said = []
         if found.holds in ("all", "most", "part", "some"):
-            slope = self.slope(adjusted=True) if found.gap != "same" else None
+            slope = self.slope(adjusted=True) if self.slope_differs else None
             wider = found.gap == "larger"
             said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
         elif found.holds == "entangled":
             said.append(message("holds.entangled", column=name, by=column(found.together[0])))
+        elif found.holds == "explained" and found.gap == "reversed":
+            said.append(message("holds.turning", **by))
         elif found.holds in ("explained", "shadowed"):
             said.append(message(f"holds.{found.holds}" if by else "holds.explained.others", column=name, **by))
-        elif found.holds == "between_units":
-            said.append(message("holds.between_units"))
-        elif found.holds in ("unsure", "trending", "negligible"):
+        elif found.holds in ("unsure", "trending", "negligible", "between_units", "reordered"):
             said.append(message(f"holds.{found.holds}"))
         elif found.holds == "unclear":
             said.append(message("holds.possible" if found.evidence == "possible" else "holds.chance"))
@@ -276,7 +296,7 @@ class Difference:
         followers = [
             other.name
             for other in filter(None, (association(self.result, n) for n in overall_of(self.result).explained_away))
-            if other.explained_by == found.name and other.name not in featured
+            if other.explained_by == found.name and other.name not in (*featured, *found.together)
             if (other.share or 1) >= _WORTH_A_CLAUSE * (found.share or 0)
         ]
         return (

@@ -1,7 +1,7 @@
 """The opening for one question: a focus, or a treatment. Here the like-for-like figures are the answer."""
 
 from reporter.analyses.page.differences import Difference
-from reporter.analyses.page.slots import Scale, association, column, columns, message, overall_of, percent, place, size
+from reporter.analyses.page.slots import Scale, association, column, columns, message, overall_of, percent, place, rounded, size
 from reporter.results.associations import Association
 from reporter.results.base import Interval
 from reporter.results.page import Figure, KeyFigure, Message, Point
@@ -60,10 +60,19 @@ def _gap(told: Difference) -> tuple[str, tuple[Figure, Figure, Figure]] | None:
     if found.told == "percent" and found.relative:
         return "gap", _percents(found.relative, 0)
     if found.difference:
-        return "gap", Scale.of(told.result).gap(found.difference)
+        return "gap", _difference(told, found.difference)
     if found.ratio and found.ratio.upper is not None:
         return ("risk" if overall_of(told.result).ratio_of == "hazards" else "gap"), _percents(found.ratio, 1)
     return None
+
+
+def _difference(told: Difference, found: Interval) -> tuple[Figure, Figure, Figure]:
+    """With nothing allowed for, the gap is what the reader gets from the two printed figures."""
+    first, second = map(told.figure, told.pair)
+    estimate, lower, upper = Scale.of(told.result).gap(found, max(first.decimals, second.decimals))
+    if not _is_adjusted(told.found, told.result) and told.scale.basis == "observed" and not told.found.within:
+        estimate = rounded(second.value - first.value, estimate.style, estimate.column, max(first.decimals, second.decimals))
+    return estimate, lower, upper
 
 
 def _percents(found: Interval, origin: float) -> tuple[Figure, Figure, Figure]:
@@ -78,7 +87,7 @@ def _is_adjusted(found: Association, result: Result) -> bool:
 def _answer(told: Difference) -> Message | None:
     """The gap with its range. A range that holds zero is given by its two ends alone."""
     found = told.found
-    if found.clear and (slope := told.slope(adjusted=True) if found.gap != "same" else None):
+    if found.clear and (slope := told.slope(adjusted=True) if told.slope_differs else None):
         return slope
     if not (gap := _gap(told)):
         return None
@@ -87,6 +96,8 @@ def _answer(told: Difference) -> Message | None:
     slots = {"measure": told.measure, "place": place(found, found.groups[1], "first")}
     if lower.value <= 0 <= upper.value:
         return message(f"focus.{kind}.either{among}", lower=size(lower), upper=upper, **slots)
+    if not found.clear:
+        return None
     near, far = (lower, upper) if estimate.value > 0 else (upper, lower)
     way = "higher" if estimate.value > 0 else "lower"
     return message(f"focus.{kind}.{way}{among}", size=size(estimate), near=_bare(near), far=_bare(far), **slots)

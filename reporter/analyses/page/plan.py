@@ -26,9 +26,11 @@ MOST_POINTS = 3
 # What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
 _ROOM = 4
 _FEW_ROWS = 50
+# Beside a clear finding, a column that fails only because many were tested is named below this p-value.
+_WORTH_A_MENTION = 0.02
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
 _SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
-_TOPIC = Measured(style="topic")
+_TOPIC, _RATE = Measured(style="topic"), Measured(style="rate")
 
 
 def with_page(result: Result, last_lead: str | None = None) -> Result:
@@ -79,7 +81,7 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
             opening="focus", title=title, figures=figures or list(_key_figures(result)), points=[first, *points[1:]]
         )
     if path and featured[:1] == (path.course.name,):
-        return Page(opening="course", title=path.title(), figures=path.key_figures(), points=points)
+        return Page(opening="course", title=path.title(), figures=path.key_figures() or list(_key_figures(result)), points=points)
     return Page(opening="differences", title=_title(result, found), figures=list(_key_figures(result)), points=points)
 
 
@@ -127,10 +129,10 @@ def _title(result: Result, featured: list[Association]) -> Message:
     up, down = (columns([name for name in ways if ways[name] == way], MOST_POINTS) for way in ("rises", "falls"))
     if not (up.names and down.names):
         return message(
-            "title.all_rise" if up.names else "title.all_fall", topic=_TOPIC, columns=up if up.names else down
+            "title.all_rise" if up.names else "title.all_fall", topic=_RATE, columns=up if up.names else down
         )
     return message(
-        "title.rise_and_fall" if clear[0].way == "rises" else "title.fall_and_rise", topic=_TOPIC, up=up, down=down
+        "title.rise_and_fall" if clear[0].way == "rises" else "title.fall_and_rise", topic=_RATE, up=up, down=down
     )
 
 
@@ -188,6 +190,9 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
     if also := [name for name in overall.named if name not in told]:
         yield message("aside.also", columns=columns(also, 4))
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
+    hinted = [a.name for a in quiet if a.holds == "unclear" and min(a.p_alone or 1, a.p_value or 1) < _WORTH_A_MENTION]
+    if hinted and overall.named and not also:
+        yield message("aside.possible", columns=columns(hinted, 2))
     if hardly := [a.name for a in quiet if a.holds == "negligible"]:
         yield message("aside.hardly", columns=columns(hardly, 3))
     unclear = [a.name for a in quiet if a.holds == "unclear" and a.evidence == "none"]

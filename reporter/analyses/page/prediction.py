@@ -8,6 +8,7 @@ from reporter.results.result import Result
 _GRADED = ("very_well", "well", "moderately", "roughly")
 # Ranking is what a model of two classes is good for, unless the event is about as common as not.
 _RANKED_UNDER = 0.35
+_LARGE_SHARE = 0.25
 
 
 def prediction(result: Result) -> Point | None:
@@ -19,7 +20,7 @@ def prediction(result: Result) -> Point | None:
         facts = _against_rule(result)
     elif grade in _GRADED:
         facts = [message(f"grade.{grade}"), *filter(None, [_accuracy(result)])]
-    elif grade == "too_little_data":
+    elif grade == "too_little_data" or _is_untested(result):
         facts = [message("grade.too_little_data")]
     else:
         facts = [message("grade.groups_only" if result.drivers else "grade.none")]
@@ -27,6 +28,11 @@ def prediction(result: Result) -> Point | None:
     if grade in _GRADED and predictive and not result.drivers:
         facts[1:] = [message("grade.together", columns=columns(predictive, 3))]
     return Point(heading=message("heading.prediction", target=Measured(style="target")), facts=facts)
+
+
+def _is_untested(result: Result) -> bool:
+    """A column that accounts for much of the response would predict it, given rows enough to show that."""
+    return any(found.clear and (found.share or 0) > _LARGE_SHARE and not found.units for found in result.associations)
 
 
 def _accuracy(result: Result) -> Message | None:
@@ -62,7 +68,7 @@ def _against_rule(result: Result) -> list[Message]:
     own, guessed = Scale("amount", name=result.response.name).figures(errors, errors[1] - errors[0])
     method = forecast.method if forecast.projection else result.best_model
     if method == "baseline" or own.value >= guessed.value:
-        return [message("series.rule", rule=rule(forecast), guessed=guessed)]
+        return [message("series.rule", rule=rule(forecast), guessed=Scale("amount", name=result.response.name).one(errors[1]))]
     return [
         message(
             "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions",

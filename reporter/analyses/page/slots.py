@@ -32,7 +32,7 @@ def columns(names: Sequence[str], most: int) -> Columns:
     return Columns(names=tuple(names[:shown]), others=len(names) - shown)
 
 
-def place(found: Association, group: Group, style: Literal["label", "first", "again"] = "label") -> Place:
+def place(found: Association, group: Group, style: Literal["label", "first", "again", "bare"] = "label") -> Place:
     """Only what names the group is kept."""
     bare = group.model_copy(update=dict.fromkeys(("observed", "lower", "upper", "median", "event_free", "adjusted")))
     return Place(name=found.name, form=found.form, group=bare, style=style)
@@ -45,7 +45,7 @@ def decimals_for(value: float, digits: int = 2) -> int:
 
 def places(value: float) -> int:
     """Two digits, and a third after a leading 1 or where it is a whole number's anyway."""
-    return decimals_for(value, 3 if abs(value) >= 100 or f"{abs(value):e}"[0] == "1" else 2)
+    return decimals_for(value, 3 if abs(value) >= 100 or f"{abs(value):.1e}"[0] == "1" else 2)
 
 
 def rounded(value: float, style: Style = "number", name: str | None = None, decimals: int | None = None) -> Figure:
@@ -118,11 +118,11 @@ class Scale:
     def one(self, value: float) -> Figure:
         return percent(value) if self.style == "percent" else self.figures([value])[0]
 
-    def gap(self, found: Interval) -> tuple[Figure, Figure, Figure]:
-        """A difference and its limits, to one place, at which no limit rounds to zero."""
+    def gap(self, found: Interval, most: int = 99) -> tuple[Figure, Figure, Figure]:
+        """A difference and its limits, to the same place and at `most` so many. None rounds to zero."""
         values = [self.factor * (value or 0) for value in (found.estimate, found.lower, found.upper)]
         decimals = max([decimals_for(max(map(abs, values))), *(decimals_for(v, 1) for v in values[1:] if v)])
-        decimals = min(decimals, decimals_for(max(map(abs, values))) + 1)
+        decimals = min(decimals, decimals_for(max(map(abs, values))) + 1, most)
         style = "points" if self.style == "percent" else self.style
         estimate, lower, upper = (
             rounded(v, style, self.name, decimals if round(v, decimals) or not v else decimals_for(v, 1))

@@ -62,6 +62,10 @@ def answer(names: Names, name: str, form: Form, group: Group) -> bool | None:
     return _among("yes", group.level or "") if column and _is_yes_no(name, column.levels) else None
 
 
+def is_average(names: Names, name: str) -> bool:
+    return _among("averaged", words(names.label(name))[0])
+
+
 def reading(names: Names, name: str) -> Literal["state", "had", "unknown"]:
     """Whether a row is such a column, as with smoker, or has it, as with online security. One word may be either."""
     parts = words(names.label(name))

@@ -17,10 +17,12 @@ from reporter.results.trees import Condition
 
 # A name or a level that is longer than this is cut short in a sentence.
 _LONGEST = 44
+# A name up to this long is said again with the second of two such levels.
+_BRIEF = 10
 # A level this short, or a number, means nothing without its column's name.
 _CODE = re.compile(r"\w{1,2}|[\d\W]+|[IVX]+")
 # The slots that can be a sentence's subject, in the order in which they decide its number.
-_SUBJECTS = ("measure", "topic", "response")
+_SUBJECTS = ("measure", "topic", "subject", "response")
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ class Phrases:
             )
         if isinstance(slot, Measured):
             form, _ = self._measure(slot)
-            named = form == "mean" or (slot.style == "topic" and form in ("noun", "upper_share", "detected", "classes"))
+            named = form in ("mean", "averaged") or (slot.style in ("topic", "rate") and form in ("upper_share", "detected", "classes")) or (slot.style, form) == ("topic", "noun")
             return named and self.names.is_plural(self.names.result.response.name)
         return isinstance(slot, Columns) and (len(slot.names) > 1 or self.names.is_plural(slot.names[0]))
 
@@ -122,6 +124,8 @@ class Phrases:
                 "event": event.text,
                 "level": _level(event.text),
             }
+        if form == "mean" and answers.is_average(self.names, response.name):
+            return "averaged", slots
         if overall:
             exposure = self.name(response.exposure.column) if response.exposure else ""
             slots |= {"level": _level(overall.cut or ""), "per": numbers.count(overall.per), "exposure": exposure}
@@ -134,7 +138,8 @@ class Phrases:
             return self._fill("measure.outcome")
         if measured.style == "target" or form == "classes":
             return markup.join([slots["response"]])
-        return self._fill(f"measure.{form}.{measured.style}", **slots)
+        style = "topic" if measured.style == "rate" and form != "noun" else measured.style
+        return self._fill(f"measure.{form}.{style}", **slots)
 
     @say.register
     def _place(self, place: Place) -> str:
@@ -152,12 +157,13 @@ class Phrases:
             return self._fill("place.level", level=column) if answer else self._fill("place.rest")
         if place.form in ("location", "dates"):
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
-        elif place.form == "months" or place.name not in self.names.columns:
+        elif (place.form == "months" or place.name not in self.names.columns) and not label.isdigit():
             code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
         elif group.level is None or answer is not None:
             code = f"is{again}"
         else:
-            code = "code" if _CODE.fullmatch(group.level) else "level"
+            coded = _CODE.fullmatch(group.level) and place.style != "bare"
+            code = "level" if not coded else "code.again" if again and len(column) > _BRIEF else "code"
         return self._fill(f"place.{code}", column=column, level=label)
 
     def _label(self, place: Place) -> str:
@@ -188,8 +194,11 @@ class Phrases:
     @say.register
     def _period(self, period: Period) -> str:
         start, end = (self._moment(time, period) for time in (period.start, period.end))
-        years = period.unit == "year" and start.isdigit() and end.isdigit()
-        text = start if start == end else self._fill("period.years" if years else "period.span", start=start, end=end)
+        text = start
+        if start != end:
+            year = re.search(r"\s\d{4}$", start)
+            start = start.removesuffix(year[0]) if year and end.endswith(year[0]) else start
+            text = self._fill("period.dates" if " " in start or "−" in start else "period.span", start=start, end=end)
         if not period.phrase:
             return text
         code = (
