@@ -7,6 +7,7 @@ from reporter.results.data import Question, Reading
 from reporter.results.findings import Finding
 from reporter.settings import Settings
 from reporter.study.related.autocorrelation import rank_scores
+from reporter.study.related.units import is_constant_within
 from reporter.study.roles import clock
 from reporter.study.roles.codes import MOST_CODES, as_levels, find_codes
 from reporter.study.roles.evidence import ask, distinct
@@ -93,6 +94,11 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
     layout = Layout(units, tuple(times), tuple(codes))
     structure = find_structure(table, settings, response, excluded, layout)
     excluded = excluded | structure.excluded | reading.excluded
+    if structure.relation == "group":
+        # Units that lie within those held out are just as new to a model.
+        held = table.column(structure.columns[0])
+        inner = (unit.name for unit in units if unit.many and is_constant_within(held, unit.labels))
+        excluded |= {name: Note(code="group") for name in inner if name not in (*excluded, *kept, *asked_for)}
     # A number that tells so many things apart would give each a coefficient of its own.
     many = [n for n in codes if n not in excluded and distinct(table.column(n), 5 * MOST_CODES) is None]
     excluded |= {name: Note(code="identifier", columns=(name,)) for name in many if name not in kept}

@@ -112,7 +112,8 @@ def _worth_asking(free: list[Column], table: Table, response: Column, is_time: b
             return Guess(column.name, "event", certain=False)
     for column in (c for c in free if c.name in beside and c.kind == "numeric"):
         unnamed = not any(lexicon.is_known(c.name) for c in ([column] if is_time else [column, response]))
-        lasting = unnamed and _is_coded(column, False) and abs(rank_correlation(column, response)) > 0.3
+        follows = _names_bare_time(response) and names.index(column.name) > names.index(response.name)
+        lasting = unnamed and _is_coded(column, False) and (follows or abs(rank_correlation(column, response)) > 0.3)
         if lasting and distinct(response, 15) is None and np.mean(response.values == 0) < 0.05:
             return Guess(column.name, "event", "values", certain=False)
     return None

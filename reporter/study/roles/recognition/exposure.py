@@ -38,7 +38,7 @@ def find_exposure(table: Table, response: Column, settings: Modelling, counted: 
             continue
         sizes = column.values[column.values > 0]
         wide = len(sizes) and sizes.max() >= WIDE * sizes.min()
-        if not (plain or sized or (wide and rank_correlation(column, response) > 0.7)):
+        if not (plain or sized or (wide and seen(response).min() < WIDE and rank_correlation(column, response) > 0.7)):
             continue
         # Other columns may hide that it is proportional, or may be sizes too and share in it.
         fits = [_elasticity(table, response, column, others) for others in ((), free if plain or sized else ())]

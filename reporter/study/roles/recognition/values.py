@@ -119,15 +119,19 @@ def look_like_codes(column: Column, others: Sequence[Column]) -> bool:
         return False
     if words(column) & of("nominal") or (is_contiguous(labels) and counts.max() < 3 * counts.min()):
         return True
+    rows = np.flatnonzero(~column.missing)[:: len(labels) // SCANNED_ROWS + 1]
+    numbers = [other for other in others if other.kind == "numeric" and other.name != column.name][:_MOST_COMPARED]
+    scores = [rank_scores(other.take(rows)) for other in numbers]
+    # The share of each clear difference between the values that does not lie along a line.
+    bends = [
+        lack_of_fit(column.take(rows), y, 1).share for y in scores if lack_of_fit(column.take(rows), y, 0).p < 1e-6
+    ]
+    if bends:
+        return bool(max(bends) > 0.6 if len(distinct) < 5 else min(bends) > 0.1 and np.mean(bends) > 0.4)
     peak, slack = int(counts.argmax()), 3 * np.sqrt(counts[1:] + counts[:-1])
     steps = np.diff(counts) * np.where(np.arange(len(counts) - 1) < peak, 1, -1)
     # A count from 0 may be capped, and pile up in its last value.
-    if len(distinct) > 4 and np.any((steps < -slack)[: -1 if distinct[0] == 0 else None]):
-        return True
-    rows = np.flatnonzero(~column.missing)[:: len(labels) // SCANNED_ROWS + 1]
-    numbers = [other for other in others if other.kind == "numeric" and other.name != column.name][:_MOST_COMPARED]
-    fits = (lack_of_fit(column.take(rows), rank_scores(other.take(rows)), 1) for other in numbers)
-    return any(fit.p < 1e-6 and fit.share > 0.6 for fit in fits)
+    return len(distinct) > 4 and bool(np.any((steps < -slack)[: -1 if distinct[0] == 0 else None]))
 
 
 def is_unnamed_scale(column: Column) -> bool:
