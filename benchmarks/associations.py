@@ -7,7 +7,6 @@ like-for-like figure for `x` between the groups that the report chose. A false c
 matters. Power is for a lone, weak effect of `x`, beside that of Holm's test on the regression that made the data.
 """
 
-import gc
 import sys
 import warnings
 from dataclasses import dataclass, replace
@@ -17,7 +16,7 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from scipy.signal import lfilter
-from scipy.special import expit
+from scipy.special import expit, ndtr
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
 from reporter.analyses.associations.analysis import associate
@@ -39,8 +38,13 @@ RESPONSES = {
     "proportion": "cover_pct",
     "ordinal": "rating",
     "duration": "time",
+    "entry": "exit_age",
+    "classes": "choice",
 }
 CUTS = (-1.5, -0.3, 0.6, 1.8)
+CLASSES = {"pear": (-np.inf, -1), "apple": (-1, 1), "plum": (1, np.inf)}
+# Power has no target, so it takes only so many of the runs.
+POWER_RUNS = 50
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,8 @@ class Case:
     memory: float = 0
     noise: float = 0
     series: int = 1
+    intercept: float = -0.5
+    copies: int = 1
 
 
 CASES = {
@@ -74,11 +80,21 @@ CASES = {
     "binary": Case(1000, "binary", curved=True),
     **{f"binary {n} sites": Case(40 * n, "binary", sites=n, by_site=True, treatment=True) for n in (6, 30)},
     "binary within 40": Case(480, "binary", sites=40),
-    **{kind: Case(400, kind, treatment=True) for kind in RESPONSES if kind not in ("quantity", "binary")},
+    **{
+        kind: Case(400, kind, treatment=True)
+        for kind in RESPONSES
+        if kind not in ("quantity", "binary", "entry", "classes")
+    },
     "walks": Case(96, memory=1),
     "noisy walks": Case(120, memory=1, noise=1.5),
     "ar 0.8": Case(120, memory=0.8),
     "panel walks": Case(480, memory=1, series=10),
+    "weighted ar 0.9": Case(120, "survey", memory=0.9),
+    "classes ar 0.9": Case(120, "classes", memory=0.9),
+    "survey sites": Case(900, "survey", sites=30, by_site=True, treatment=True),
+    "rare events": Case(200, "binary", treatment=True, intercept=-2.6),
+    "doubled": Case(80, treatment=True, copies=2),
+    "delayed entry": Case(400, "entry", treatment=True),
 }
 
 
@@ -109,16 +125,16 @@ def simulate(case, seed, effect, confounding):
     rest = confounding * bent + site_effects
     table["x"] = np.where(x > 0, "new", "control") if case.treatment else x
     spread = np.where(x > 0.8, 3, 1) if case.uneven else 1
-    table |= respond(case.kind, term + rest, errors * spread, random)
+    table |= respond(case, term + rest, errors * spread, random)
     if case.gaps:
         table["z"] = np.where(random.random(n) < expit(-1 + 0.7 * table["u"]), np.nan, z)
     return pd.DataFrame(table), term, rest
 
 
-def respond(kind, eta, errors, random):
-    n, mean, others = len(eta), np.exp(np.minimum(eta, 50)), {}
+def respond(case, eta, errors, random):
+    kind, n, mean, others = case.kind, len(eta), np.exp(np.minimum(eta, 50)), {}
     if kind == "binary":
-        y = np.where(random.random(n) < expit(eta - 0.5), "yes", "no")
+        y = np.where(random.random(n) < expit(eta + case.intercept), "yes", "no")
     elif kind == "count":
         y = random.poisson(2 * mean * random.gamma(2, 1 / 2, n))
     elif kind == "rate":
@@ -137,6 +153,16 @@ def respond(kind, eta, errors, random):
     elif kind == "duration":
         ends, leaves = random.exponential(20 / mean), random.uniform(5, 50, n)
         y, others["event"] = np.minimum(ends, leaves), (ends <= leaves).astype(int)
+    elif kind == "entry":
+        # Those who are likelier to die soon also enter later.
+        others["entry_age"] = entry = 65 + np.clip(2 * eta, -5, 5) + random.uniform(0, 15, n)
+        ends, leaves = (
+            10 * np.log(np.exp(entry / 10) + random.exponential(1500 / mean)),
+            entry + random.uniform(5, 20, n),
+        )
+        y, others["died"] = np.minimum(ends, leaves), (ends <= leaves).astype(int)
+    elif kind == "classes":
+        y = np.array(list(CLASSES))[np.digitize(eta + errors, [-1, 1])]
     else:
         y = eta + errors
         if kind == "survey":
@@ -145,7 +171,7 @@ def respond(kind, eta, errors, random):
 
 
 def analyse(case, table):
-    settings = Settings(response=RESPONSES[case.kind])
+    settings, table = Settings(response=RESPONSES[case.kind]), pd.concat([table] * case.copies, ignore_index=True)
     # Interactions are tested after the findings are named, and would take a quarter of the time.
     with patch("reporter.analyses.associations.analysis.find_interactions", return_value=()):
         return associate(prepare(read_table(settings, table), settings), settings)
@@ -160,12 +186,16 @@ def truth(case, table, term, rest, found):
         else term[(x >= (-np.inf if g.start is None else g.start)) & (x < (np.inf if g.stop is None else g.stop))]
         for g in found.groups
     )
-    interval = found.difference if case.kind in ("quantity", "survey", "binary") else found.ratio
+    interval = found.difference if case.kind in ("quantity", "survey", "binary", "classes") else found.ratio
     if interval is None or interval.lower is None or interval.upper is None:
         return None
     limits = np.array([interval.estimate, interval.lower, interval.upper])
     if case.kind == "binary":
-        low, high = (expit(rest[:, None] + group[:200] - 0.5).mean() for group in (a, b))
+        low, high = (expit(rest[:, None] + group[:200] + case.intercept).mean() for group in (a, b))
+        return limits, high - low
+    if case.kind == "classes":
+        ends, spread = CLASSES[found.response_class], 1 / np.sqrt(1 - case.memory**2)
+        low, high = (np.diff([ndtr((end - rest[:, None] - g) / spread).mean() for end in ends])[0] for g in (a, b))
         return limits, high - low
     return limits if interval is found.difference else np.log(limits), b.mean() - a.mean()
 
@@ -177,6 +207,7 @@ def reference(case, table):
     x = pd.get_dummies(table[PREDICTORS], drop_first=True, dtype=float)
     x = x.rename(columns={"x_new": "x"}).assign(**({"x": 1.0 * (x["x"] > 0)} if case.step else {}))
     y = 1.0 * (y == "yes") if case.kind == "binary" else y
+    y = y.map({name: k for k, name in enumerate(CLASSES)}) if case.kind == "classes" else y
     if case.by_site:
         arms = x["x"].groupby(table["site"]).mean()
         p = sm.OLS(y.groupby(table["site"]).mean(), sm.add_constant(arms)).fit().pvalues["x"]
@@ -195,7 +226,7 @@ def reference(case, table):
         fit = sm.tsa.ARIMA(y.to_numpy(), design.reset_index(drop=True), order=(0, 0, 1), trend="n").fit()
     else:
         fit = regression(case, table, y, x, design)
-    p_values = pd.Series(fit.pvalues, x.columns) if case.kind == "duration" else fit.pvalues
+    p_values = pd.Series(fit.pvalues, x.columns) if case.kind in ("duration", "entry") else fit.pvalues
     others = [min(1, p_values.filter(like=name).min() * len(p_values.filter(like=name))) for name in PREDICTORS[1:]]
     return holm(np.array([p_values["x"], *others]))[0]
 
@@ -219,47 +250,67 @@ def regression(case, table, y, x, design):
             return OrderedModel(y, x, distr="logit").fit(method="bfgs", disp=0)
         case "duration":
             return sm.PHReg(y, x, table["event"]).fit()
+        case "entry":
+            return sm.PHReg(y, x, table["died"], entry=table["entry_age"]).fit()
         case "limit":
             # statsmodels has no censored regression; under the null, half the limit is a valid stand-in.
             return sm.OLS(np.log(y.replace("<1", "0.5").astype(float)), design).fit()
         case "survey":
-            return sm.WLS(y, design, table["sampling_weight"]).fit(cov_type="HC2")
+            return sm.WLS(y, design, table["sampling_weight"][y.index]).fit(cov_type="HC2")
     return sm.OLS(y, design).fit(cov_type="HC2" if case.uneven else "nonrobust")
 
 
 def weak_effect(case):
     """An effect that the reference finds about half the time."""
-    spread = {"binary": 2.2, "ordinal": 1.8, "duration": 1.25, "zeros": 1.5, "survey": 1.2}.get(case.kind, 1)
+    spread = {
+        "binary": 2.2,
+        "ordinal": 1.8,
+        "duration": 1.25,
+        "entry": 1.2,
+        "classes": 1.5,
+        "zeros": 1.5,
+        "survey": 1.2,
+    }.get(case.kind, 1)
     error = 2 * (1 + case.noise) * (1.4 if case.uneven else 1) * spread / np.sqrt(case.rows)
+    error *= 2 if case.intercept < -2 else 1
     return 2.6 * (np.hypot(error, 1.4 / np.sqrt(case.sites - 3)) if case.by_site else error)
 
 
+def judge(case, seed):
+    """Whether the interval covers the truth, its error away from zero, and the truth's size. No interval is a miss."""
+    table, term, rest = simulate(case, (*seed, 0), 2 if case.by_site else 1, 0.7)
+    found = next((a for a in analyse(case, table).associations if a.name == "x"), None)
+    if not (judged := found and truth(case, table, term, rest, found)):
+        return False, 0, 0
+    (estimate, lower, upper), true = judged
+    return lower <= true <= upper, (estimate - true) * np.sign(true), abs(true)
+
+
+def claims_falsely(case, seed):
+    """Sites and stores do differ, so naming them is no false claim."""
+    table = simulate(replace(case, curved=False), (*seed, 1), 0, 0)[0]
+    return bool(set(analyse(case, table).overall.named) - {"site", "store"})
+
+
+def is_found(case, seed):
+    """By the report, and by the reference."""
+    table = simulate(replace(case, curved=False), (*seed, 2), weak_effect(case), 0)[0]
+    with warnings.catch_warnings(action="ignore"):
+        expected = reference(case, table)
+    return "x" in analyse(case, table).overall.named, expected
+
+
 def measure(case, seeds):
-    covered, errors, truths, false, named, expected = [], [], [], [], [], []
-    for seed in seeds:
-        table, term, rest = simulate(case, (*seed, 0), 2 if case.by_site else 1, 0.7)
-        found = next((a for a in analyse(case, table).associations if a.name == "x"), None)
-        judged = found and truth(case, table, term, rest, found)
-        covered.append(bool(judged and judged[0][1] <= judged[1] <= judged[0][2]))
-        if judged:
-            errors.append((judged[0][0] - judged[1]) * np.sign(judged[1]))
-            truths.append(abs(judged[1]))
-        noise = replace(case, curved=False)
-        # Sites and stores do differ, so naming them is no false claim.
-        false.append(bool(set(analyse(case, simulate(noise, (*seed, 1), 0, 0)[0]).overall.named) - {"site", "store"}))
-        table = simulate(noise, (*seed, 2), weak_effect(case), 0)[0]
-        named.append("x" in analyse(case, table).overall.named)
-        with warnings.catch_warnings(action="ignore"):
-            expected.append(reference(case, table))
+    covered, errors, truths = np.array([judge(case, seed) for seed in seeds]).T
+    false = [claims_falsely(case, seed) for seed in seeds]
+    named, expected = np.array([is_found(case, seed) for seed in seeds[:POWER_RUNS]]).T
     bias, doubt = np.sum(errors) / np.sum(truths), np.std(errors) * np.sqrt(len(errors)) / np.sum(truths)
     shares = (f"{np.mean(values):.1%}" for values in (false, named, expected))
     return f"{np.mean(covered):.1%}", f"{bias:+.1%} ± {doubt:.1%}", *shares
 
 
 if __name__ == "__main__":
-    # Holm's method in statsmodels collects garbage, which takes longer than a fit unless the imports are set aside.
-    gc.freeze()
-    runs, first = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in ((1, 200), (2, 0)))
+    runs, first = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in ((1, 500), (2, 0)))
     print("| Case | Coverage | Bias | False claims | Power | Holm's power |\n|---|---|---|---|---|---|")
     for name in sys.argv[3:] or CASES:
         seeds = [(list(CASES).index(name), seed) for seed in range(first, first + runs)]

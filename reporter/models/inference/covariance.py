@@ -14,6 +14,8 @@ from reporter.study.sample import Sample
 Rule = Literal["always", "wider", "clearly_wider", "clearly_differs"]
 
 FEWEST_CLUSTERS = 4
+# One far row can bring Bell and McCaffrey's degrees of freedom near 1, where not even a t of 10 would be clear.
+FEWEST_ROW_DF = 4
 NOISE_QUANTILE = 1.28
 # A narrower sandwich risks a false claim, so it must clear a higher bar, and be narrower by enough to matter.
 NARROWER_QUANTILE = 2
@@ -58,6 +60,8 @@ def sandwich(
         lost = leverage
     influence = influence / np.sqrt(1 - lost)
     df = np.tile(np.maximum((1 - leverage.mean()) / np.maximum((shares**2).sum(axis=1), 1e-12), 1), outputs)
+    if not clusters:
+        df = np.maximum(df, FEWEST_ROW_DF)
     if sample is None or sample.strata is None:
         return Sandwich(influence @ influence.T, df, rule)
     strata = clusters.of_units(sample.strata) if clusters else sample.strata

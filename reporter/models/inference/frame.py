@@ -5,7 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.inference.imputation import MissingBlock, count_imputations, impute, is_imputable
+from reporter.models.inference.imputation import (
+    FEWEST_IMPUTATIONS,
+    MissingBlock,
+    count_imputations,
+    impute,
+    is_imputable,
+)
 from reporter.models.inference.layout import UnitLayout, Units
 from reporter.models.inference.terms import Coding, Indicators, Key, Products, Spline
 from reporter.models.linear.families.choice import response_terms
@@ -81,7 +87,8 @@ def complete(frame: Frame, missing: dict[Key, np.ndarray], seed: int) -> Frame:
     gaps = {key: MissingBlock(frame.block(key).terms, np.flatnonzero(gone)) for key, gone in missing.items()}
     drawn = {key: gap for key, gap in gaps.items() if is_imputable(len(sample) - len(gap.rows), len(sample), len(z))}
     count = count_imputations(z, list(drawn.values()))
-    drawn = drawn if count else {}
+    # In time order each imputation is fitted under every process of the errors.
+    drawn, count = drawn if count else {}, min(count, FEWEST_IMPUTATIONS * 2) if frame.layout.periods else count
     patterns = {missing[key].tobytes(): key for key in gaps if key not in drawn}
     for key in patterns.values():
         frame = frame.extended(f"missing:{key}", [(missing[key] - missing[key].mean())[None]])

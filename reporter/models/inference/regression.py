@@ -8,6 +8,7 @@ import numpy as np
 
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.frame import Frame
+from reporter.models.inference.imputation import FEWEST_IMPUTATIONS
 from reporter.models.inference.layout import Units
 from reporter.models.inference.separation import wald_correction
 from reporter.models.inference.stages import Stage, fit_stages
@@ -253,7 +254,11 @@ class Regression:
     def _light(self) -> Frame:
         z = self.frame.matrices[0]
         most = max(int(MOST_INTERACTION_WORK / (self.outputs * len(z)) ** 2), 20 * len(z), 2_000)
-        return self.frame.take(some_rows(z.shape[1], most, 0)) if most < z.shape[1] else self.frame
+        return (
+            self.frame.take(some_rows(z.shape[1], most, 0))
+            if most < z.shape[1]
+            else replace(self.frame, matrices=self.frame.matrices[:FEWEST_IMPUTATIONS])
+        )
 
     def _averaged_over(
         self, stage: Stage, among: np.ndarray | None, straight: bool

@@ -49,4 +49,8 @@ def wald_correction(maximum: Maximum, terms: np.ndarray, separated: bool) -> flo
         return 1
     index = likelihood.coefficients(np.arange(len(maximum.parameters)))[:, terms].ravel()
     wald = maximum.parameters[index] @ np.linalg.pinv(maximum.bread[np.ix_(index, index)]) @ maximum.parameters[index]
-    return min(refit_statistics(maximum, terms)) / wald if wald > 1 else 1
+    if wald <= 1:
+        return 1
+    ratio, score = refit_statistics(maximum, terms)
+    # Far from its maximum, a censored likelihood need not be concave, and then has no score test.
+    return (min(ratio, score) if score > 0 else ratio) / wald

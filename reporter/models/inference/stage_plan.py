@@ -170,7 +170,11 @@ class StagePlan:
         design = z[self.all_terms]
         scaled = design / np.sqrt((design**2).sum(axis=1, keepdims=True) + 1e-300)
         terms = self.all_terms[independent_terms(scaled @ scaled.T, 1e-9)]
-        return _starts(held_back(fit_family(z[terms], sample, known, 0 if linear else FAINT_PRIOR)), terms, len(z))
+        maximum = held_back(fit_family(z[terms], sample, known, 0 if linear else FAINT_PRIOR))
+        slopes, weights = maximum.likelihood.working_by_output(maximum.parameters)
+        weights, eta = np.maximum(weights, 1e-8 * weights.mean()), maximum.likelihood.eta(maximum.parameters)
+        prior[terms], responses = maximum.likelihood.coefficients(maximum.precision)[0], eta - known + slopes / weights
+        return [_Start(responses[k], weights[k], prior, eta[k], terms, maximum, k) for k in range(len(eta))]
 
     def _by_likelihood(self, start: "_Start", maximum: Maximum) -> Solved:
         likelihood, sample, count = maximum.likelihood, self.frame.sample, maximum.coefficients.size
@@ -273,17 +277,6 @@ class _Start:
     @property
     def separated(self) -> np.ndarray:
         return self.prior > FAINT_PRIOR
-
-
-def _starts(maximum: Maximum, terms: np.ndarray, size: int) -> list[_Start]:
-    """For each output, of a fit to these `terms` among so many."""
-    likelihood, prior = maximum.likelihood, np.zeros(size)
-    slopes, weights = likelihood.working_by_output(maximum.parameters)
-    weights = np.maximum(weights, 1e-8 * weights.mean())
-    prior[terms] = likelihood.coefficients(maximum.precision)[0]
-    eta = likelihood.eta(maximum.parameters)
-    responses = eta - likelihood.offset + slopes / weights
-    return [_Start(responses[k], weights[k], prior, eta[k], terms, maximum, k) for k in range(len(eta))]
 
 
 def _stacked(fits: list[tuple[Solved, np.ndarray]]) -> Solved:

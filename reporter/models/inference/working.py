@@ -179,7 +179,7 @@ def _averaged(fits: list[WorkingFit]) -> WorkingFit:
     apart = means[:, 0] - mean[0]
     covariance = np.tensordot(posterior, [fit.covariance for fit in fits], 1) + (apart.T * posterior) @ apart
     variances = np.array([fit.covariance.diagonal() for fit in fits])
-    excess = variances[likelihoods >= likelihoods.max() - PLAUSIBLE].max(axis=0) / covariance.diagonal()
+    excess = variances[likelihoods >= likelihoods.max() - PLAUSIBLE].max(axis=0) / (covariance.diagonal() + 1e-300)
     stretch = np.sqrt(np.where(excess > UNSAFE_EXCESS, excess, 1))
     covariance *= np.outer(stretch, stretch)
     return replace(fits[np.argmax(logs)], coefficients=mean, covariance=covariance)
