@@ -55,7 +55,8 @@ def _described(record: ColumnRecord, table: Table, study: Study) -> ColumnRecord
         return record.model_copy(update={"levels": levels})
     if record.minimum is None or record.median is None:
         return record
-    as_read = table if any(column.name == record.name for column in table.columns) else study.table
+    put_together = any(note.code in ("time_between", "survivors") for note in record.notes)
+    as_read = table if not put_together and any(c.name == record.name for c in table.columns) else study.table
     values = as_read.column(record.name).numbers()
     low, high = outward(values, least, record.kind == "date")
     median = float(np.clip(blurred(record.median, values, least)[0], low, high))

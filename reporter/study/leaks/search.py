@@ -124,7 +124,10 @@ def _in_context(found: list[_Flagged], columns: Sequence[Column], target: _Targe
     marked = {name: verdict.marks for (name,), verdict in found}
     covered = len({k for classes in marked.values() for k in classes}) >= len(target.classes) - 1
     for (name,), verdict in found:
-        if verdict.kind == "near_copy" and not verdict.certain:
+        if verdict.kind in ("recoded", "ranked") and len(columns) == 1:
+            # A table of x and y alone is a curve that was measured, however smooth.
+            verdict = LeakEvidence("close", False)
+        elif verdict.kind == "near_copy" and not verdict.certain:
             others = (column for column in columns if column.name not in flagged and column.kind == "numeric")
             copied = not kinship.is_earlier(name, target.name) and any(_predicts(other, target) for other in others)
             verdict = LeakEvidence("near_copy") if copied else LeakEvidence("close", False)

@@ -150,7 +150,7 @@ def _numbering(column: Column) -> Note | None:
     if not unique or column.name == "x" or is_year or lexicon.mentions(column.name, "quantity"):
         return None
     steps = np.diff(seen)
-    counts_up = (steps > 0).all() and (steps == 1).mean() >= (0.5 if seen[0] <= 10 else 0.9)
+    counts_up = (steps == 1).mean() >= (0.5 if seen[0] <= 10 and (steps > 0).all() else 0.9)
     shuffled = 0 <= seen.min() <= 1 and distinct >= max(20, 0.98 * seen.max())
     if distinct == len(seen) and (counts_up or shuffled or counts_rows(column)):
         return Note(code="row_number")

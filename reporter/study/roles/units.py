@@ -76,8 +76,9 @@ class _Candidate:
         first, second = order[same[:: len(same) // 50 + 1]], order[same[:: len(same) // 50 + 1] + 1]
 
         def could(other: Column) -> bool:
-            pair = other.take(first), other.take(second)
-            return bool(((pair[0].values == pair[1].values) | pair[0].missing | pair[1].missing).all())
+            ones, twos = other.values[first], other.values[second]
+            differ = ones[ones != twos], twos[ones != twos]
+            return bool(((differ[0] < 0) | (differ[1] < 0) if other.levels else np.isnan(differ[0] - differ[1])).all())
 
         return [other for other in self.others if could(other) and is_constant_within(other, self.labels)]
 
