@@ -167,7 +167,7 @@ class Reading(Options):
     where: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
         (), "CONDITION", "Use only the rows that meet this, such as region=North or year>=2020.", "repeated"
     )
-    dictionary: Location | None = option(None, "FILE", "Labels, units and themes for the columns, as CSV or TOML.")
+    dictionary: Location | None = option(None, "FILE", "The columns' labels, units, themes and roles, as CSV or TOML.")
 
 
 class Modelling(Options):

@@ -72,6 +72,8 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
 
     y = rank_scores(table.column(response))
     labels = [table.column(name) for name in free(*_MAY_NAME_UNITS, "joined_date")]
+    # The margins of a table of counts are crossed and even, as blocks are, and hold no repeated measurements.
+    labels = [c for c in labels if reading.frequencies(table) is None or c.name in settings.roles]
     units = find_units(labels, [table.column(name) for name in free()], y, settings)
     units, twins = without_twins(units, table)
     excluded |= {

@@ -136,13 +136,14 @@ def _identifying(column: Column) -> Note | None:
 def _numbering(column: Column) -> Note | None:
     """Whole numbers identify rows if their name says so or they count the rows. Being all different is not enough."""
     seen = _seen(column)
+    exported = _UNNAMED.fullmatch(column.name) or lexicon.words(column.name) == ["rownames"]
+    if exported and len(np.unique(seen)) > len(seen) / 10 > 0 and seen.min() >= 0:
+        return Note(code="row_number")
     if len(seen) < 5 or (seen[:100] % 1).any() or (seen % 1).any():
         return None
     words, distinct = lexicon.words(column.name), len(np.unique(seen))
     unique = distinct >= 0.95 * len(seen)
     identifier = Note(code="identifier", values={"distinct": distinct, "repeated": distinct < len(seen)})
-    if (_UNNAMED.fullmatch(column.name) or words == ["rownames"]) and distinct > len(seen) / 10 and seen.min() >= 0:
-        return Note(code="row_number")
     # Two values under a name such as has_id are an answer, not a label.
     if (lexicon.names_a_key(column.name) and distinct > 2) or numbers_people(column.name, seen):
         return identifier

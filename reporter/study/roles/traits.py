@@ -44,7 +44,9 @@ def control_level(levels: tuple[str, ...], concepts: tuple[str, ...] = ("control
 def is_treatment(column: Column) -> bool:
     """Named as one and with few values, or with a level that is a control."""
     found = lexicon.words(column.name)
-    named = found[-1] in lexicon.of("treatment") or found in (["treatment", "group"], ["study", "group"])
+    # An arm may be a limb and a drug a habit, so these take only such qualifiers as "study".
+    bare = set(found) <= lexicon.of("treatment", "assignment") and lexicon.mentions(column.name, "treatment")
+    named = bare or found[-1] in lexicon.of("plain_treatment") or found == ["study", "group"]
     if column.kind == "date" or len(np.unique(column.values[:_HEAD])) > MOST_ASSIGNED_LEVELS:
         return False
     return named or control_level(column.levels, ("control",)) is not None
@@ -66,7 +68,8 @@ def is_flag(column: Column) -> bool:
         return len(column.levels) == 2 and yes_and_no(column.levels) is not None
     else:
         coded = True
-    return coded and not lexicon.ends_in(column.name, "code")
+    asks = lexicon.words(column.name)[0] in ("is", "has") or lexicon.ends_in(column.name, "plain_treatment")
+    return coded and (asks or not lexicon.ends_in(column.name, "code"))
 
 
 def yes_and_no(levels: tuple[str, ...] | list[str]) -> tuple[str, str] | None:

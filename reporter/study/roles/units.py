@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from reporter.study.related.units import FULL_PANEL, UnitColumn, is_constant_wit
 from reporter.study.roles.clock import could_be_occasion, rises_within
 from reporter.study.roles.evidence import HEAD, SCANNED_COLUMNS, is_even, is_whole, lack_of_fit
 from reporter.study.roles.people import names_people
-from reporter.study.roles.traits import YEARS
+from reporter.study.roles.traits import YEARS, is_year
 from reporter.tables.table import Column, Table
 from reporter.tables.types import lexicon
 
@@ -258,9 +259,16 @@ def _by_values(found: _Candidate) -> UnitColumn | None:
         return None
     if measured or found.count < 3 or found.repeated < 0.5 or column.missing.mean() > 0.1:
         return None
-    if found.count >= MIN_GROUPS and looks_grouped(found.labels, MIN_GROUPS) and _are_individuals(found):
+    if (
+        found.count >= MIN_GROUPS
+        and looks_grouped(found.labels, MIN_GROUPS)
+        and _are_individuals(found)
+        and not _is_crossing(found)
+    ):
         many = _is_many(found) and not category
-        return found.as_units(False, anonymous=many, sampled=many, many=many)
+        # Numbered series on a calendar may be compared. Those timed from their own start are a study's subjects.
+        subjects = numeric and not category and not any(c.kind == "date" or is_year(c) for c in found.occasions)
+        return found.as_units(False, anonymous=many or subjects, sampled=many, many=many)
     if category or lexicon.mentions(column.name, "treatment"):
         return None
     if not numeric and looks_grouped(found.labels, MIN_UNNAMED_GROUPS) and _share_values(found):
@@ -291,6 +299,13 @@ def _are_individuals(found: _Candidate) -> bool:
         return found.own_values > 0
     # A code with one grouping of its own, as a state has its region, is an ordinary factor.
     return bool(serial and (is_even(found.sizes) or found.is_scattered) and found.own_values > 1)
+
+
+def _is_crossing(found: _Candidate) -> bool:
+    """Whether it only numbers the cells of two factors."""
+    factors = [other for other in found.nested(named=False) if other.levels][:4]
+    cells = ((_count(a) * _count(b), group_labels([a, b]).max() + 1) for a, b in combinations(factors, 2))
+    return (found.count, found.count) in cells
 
 
 def _share_values(found: _Candidate) -> bool:
