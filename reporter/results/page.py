@@ -48,7 +48,7 @@ class Place(Part):
     name: Subject
     form: Form
     group: Group
-    style: Literal["label", "first", "again", "bare"] = "label"
+    style: Literal["label", "first", "again", "bare", "named"] = "label"
 
 
 class Period(Part):

@@ -16,7 +16,7 @@ from reporter.analyses.associations.interactions import cross, find_interactions
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.predictors import Predictor, find_predictors, unit_labels
 from reporter.analyses.associations.ranking import Ranking, rank
-from reporter.analyses.associations.regressions import Regressions, choose_covariates, with_tails_logged
+from reporter.analyses.associations.regressions import Regressions, choose_covariates, with_tails_logged, without_bends
 from reporter.analyses.associations.sizes import size_fields
 from reporter.analyses.associations.variance import Variance
 from reporter.errors import InputError
@@ -34,7 +34,7 @@ MOST_SCREENED = 120
 MOST_LISTED = 60
 FEW_UNITS = 20
 _MOST_SIZED = 5
-_FEWEST_TIMES = 5
+_FEWEST_TIMES, _MOST_VISITS = 5, 30
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
 # Strata show a reversed or hidden gap if their mean gap is at least this share of the like-for-like one.
 _SHOWN_IN_STRATA = 0.25
@@ -117,10 +117,11 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
     families = find_families(predictors, variance, design, {*treatments, *([focus] if focus else [])})
     free = sorted(filter(families.is_free, predictors), key=lambda p: (p is not focus, -variance.gain(p)))
     covariates = choose_covariates(study, [p for p in free[:MOST_LISTED] if p not in families.containers], variance)
+    regressions = replace(regressions, straight=without_bends(free[:MOST_LISTED], covariates, variance))
     untested = len(free[MOST_LISTED:]) + len(everything) - len(largest)
 
     times = (named[name] for name in study.roles.having("time") if name in named and named[name] in free)
-    time = design.trend or next((p for p in times if len(np.unique(p.values)) >= _FEWEST_TIMES), None)
+    time = design.trend or next((p for p in times if _has_course(p, study)), None)
     timeline = None
     if time and time.is_number and observed.totals.shape[1] == 1 and study.sample.censored is None:
         timeline = Timeline.of(time, observed, time is design.trend)
@@ -131,6 +132,12 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
     return Assessor(
         observed, design, variance, families, regressions, timed, principals, covariates, focus, untested
     ), timeline
+
+
+def _has_course(time: Predictor, study: Study) -> bool:
+    """On a calendar, or measured at set times. Scattered times since some start are a number like any other."""
+    count = len(np.unique(time.values))
+    return count >= _FEWEST_TIMES and (time.form == "dates" or study.roles.is_year(time.name) or count <= _MOST_VISITS)
 
 
 def _with_strata(own: Assessed, found: list[Assessed], assessor: Assessor) -> Assessed:
@@ -165,7 +172,11 @@ def _diverging(time: Predictor, found: list[Assessed], assessor: Assessor) -> Pr
         if len(own.pattern.groups) <= MOST_TRACKS
     ][:_MOST_DIVERGING]
     fits = {p: assessor.regressions.on([p, time]) for p in few}
-    tested = {p: fit.interaction(p.keys[0], time.keys[0]) for p, fit in fits.items() if fit and assessor.regressions.contrasts(fit, p) and assessor.regressions.contrasts(fit, time)}
+    tested = {
+        p: fit.interaction(p.keys[0], time.keys[0])
+        for p, fit in fits.items()
+        if fit and assessor.regressions.contrasts(fit, p) and assessor.regressions.contrasts(fit, time)
+    }
     return min((p for p in tested if tested[p] < _DIVERGING_LEVEL / len(few)), key=tested.__getitem__, default=None)
 
 

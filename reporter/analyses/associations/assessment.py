@@ -19,8 +19,8 @@ from reporter.models.inference.regression import Regression
 from reporter.models.inference.terms import Key
 from reporter.results.associations import Association, Holding
 
-# A raw gap of this many standard errors is one that any reader of the table would see.
-_PLAIN_GAP = 3.5
+# A raw gap with this p-value, as if rows were independent, is one that any reader of the table would see.
+_PLAIN_GAP = 0.001
 _MASKED = 2
 # Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
 _MOST_REFITTED = 12
@@ -71,6 +71,8 @@ class Assessor:
     @cached_property
     def tests(self) -> dict[Predictor, Tests]:
         alone = {p: self.regressions.p_value(self.regressions.on([p]), p) for p in self.principals}
+        # Where units are too small for terms of their own, that they differ is shown by the analysis of variance.
+        alone |= {p: self.variance.p_value(p) for p in alone if np.isnan(alone[p]) and self.design.names_units(p)}
         outside = [p for p in self.principals if p not in self.covariates and (alone[p] < LEVEL or p is self.focus)]
         refitted = [*self.covariates, *outside[:_MOST_REFITTED]]
         adjusted = {p: self.regressions.p_value(self.fit(p), p) if p in refitted else np.nan for p in self.principals}
@@ -130,13 +132,17 @@ class Assessor:
         pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs)
         comparison = Comparison(pattern, self.observed, alone, adjusted, self.names) if adjusted else None
         if comparison and tests.clear_adjusted and not hidden and allowed and _is_masked(comparison):
-            return self.assess(predictor, replace(tests, alone=1, clear_alone=False), others).updated(p_alone=tests.alone)
+            return self.assess(predictor, replace(tests, alone=1, clear_alone=False), others).updated(
+                p_alone=tests.alone
+            )
         fields = comparison.fields(predictor is self.focus) if comparison else {}
         evidence, holds = weigh(tests, comparison if allowed and fields else None)
         if evidence == "none" and comparison and comparison.is_sure:
             evidence = "possible"
         if holds == "unclear":
             holds = self._without_finding(pattern, fields)
+            if holds == "between_units" and (unit := self.design.unit_of(predictor)):
+                fields["explained_by"] = unit.columns[0]
         elif predictor is self.focus and holds == "unsure":
             evidence = "possible"
         groups = list(pattern.groups)
@@ -170,7 +176,12 @@ class Assessor:
     def _without_finding(self, pattern: Pattern, fields: dict[str, Any]) -> Holding:
         """A plain raw gap may be only the trend's or the units'. One is negligible if both intervals show it."""
         predictor, gap = pattern.predictor, pattern.gap
-        if abs(gap.value) > _PLAIN_GAP * gap.error and predictor not in self.design.timed and not fields.get("units"):
+        if (
+            self.variance.p_value(predictor) < _PLAIN_GAP
+            and predictor.form != "months"
+            and predictor not in self.design.timed
+            and not fields.get("units")
+        ):
             unit = self.design.unit_of(predictor)
             if unit or self.design.trend:
                 return "between_units" if unit else "trending"

@@ -128,7 +128,7 @@ class Comparison:
         }
         if (
             roles.is_fixed(name)
-            or roles.is_planned(name)
+            or (roles.is_planned(name) and not roles.is_later(name))
             or name in given
             or all(c.name != name for c in study.table.columns)
         ):

@@ -31,6 +31,7 @@ _LEAST_SHARE = 1 / 40
 # A trend is straight if a line accounts for this share of the course. Growth is quoted from this multiple on.
 _STRAIGHT = 0.9
 _MULTIPLE = 1.5
+_AS_STRAIGHT = 0.005
 _TURN_LEVEL = 0.005
 # Each leg of a turn covers this share of the range, and this many steps.
 _LEG_SHARE, _LEG_STEPS = 0.3, 3
@@ -122,7 +123,10 @@ class Timeline:
         figures = self.figures
         if self.observed.measure != "mean" or self.observed.values.min() <= 0:
             return False
-        return bool(figures.max() > _MULTIPLE * figures.min() and self.straightness(True) > self.straightness(False))
+        return bool(
+            figures.max() > _MULTIPLE * figures.min()
+            and self.straightness(True) > self.straightness(False) - _AS_STRAIGHT
+        )
 
 
 def describe_course(

@@ -56,6 +56,11 @@ class Design:
     def timed(self) -> list[Predictor]:
         return [found for found in (self.trend, self.season) if found]
 
+    def names_units(self, predictor: Predictor) -> bool:
+        """Whether its levels are the study's units, or a long list like them."""
+        is_unit = self.study.roles.of(predictor.column).role == "unit" and len(predictor.partition) > _FEWEST_CLUSTERS
+        return predictor.is_listing or is_unit
+
     def unit_of(self, predictor: Predictor) -> Units | None:
         """The units within which it is compared."""
         if predictor.form == "location" or predictor in self.timed:

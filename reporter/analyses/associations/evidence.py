@@ -18,7 +18,9 @@ _HALF = 0.5
 _NEARLY_ALL = 0.8
 # A gap is hidden if like for like it is this many times the observed one.
 _HIDDEN = 4
-FINDINGS: frozenset[Holding] = frozenset({"alone", "all", "most", "part", "some", "entangled", "unsure", "reversed", "reordered"})
+FINDINGS: frozenset[Holding] = frozenset(
+    {"alone", "all", "most", "part", "some", "entangled", "unsure", "reversed", "reordered"}
+)
 
 
 @dataclass(frozen=True)
@@ -64,5 +66,8 @@ def weigh(tests: Tests, comparison: Comparison | None) -> tuple[Evidence, Holdin
     if not tests.clear_alone and not tests.clear_adjusted:
         return ("possible" if tests.is_suggestive else doubtful), "unclear"
     if sure and (tests.clear_adjusted or estimate >= _HALF):
-        return "clear", "all" if estimate >= _NEARLY_ALL else "most" if lower >= _HALF else "part" if upper < 1 else "some"
+        return (
+            "clear",
+            "all" if estimate >= _NEARLY_ALL else "most" if lower >= _HALF else "part" if upper < 1 else "some",
+        )
     return (doubtful, "explained") if upper < _HALF else ("clear", "unsure")

@@ -24,6 +24,8 @@ _MOST_BINS = 12
 _STEP = 0.9
 # Goodman and Kruskal's lambda at which one category lies within another, as roles do though each has its manager.
 _NEARLY_NESTED = 0.85
+# A category that fixes an exposure this far leaves too little of it to compare.
+_LEAVES_LITTLE = 0.7
 _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
@@ -160,7 +162,11 @@ def _join_nests(
     """A category that fixes other columns is their crossing, or a finer version of them, or a long list."""
     factors = [p for p in predictors if p.levels and 2 < len(p.partition) <= len(p.values) / 2]
     for fine in sorted(factors, key=lambda p: len(p.partition)):
-        fixed = [p for p in predictors if families.is_free(p) and p is not fine and _fixes(fine, p, variance.rows)]
+        fixed = [
+            p
+            for p in predictors
+            if families.is_free(p) and p is not fine and _fixes(fine, p, variance.rows, p in exposures)
+        ]
         if not fixed or not families.is_free(fine):
             continue
         parts = _crossed(fine, fixed)
@@ -179,11 +185,11 @@ def _join_nests(
                 families.join(coarse, fine, nested=True)
 
 
-def _fixes(fine: Predictor, coarse: Predictor, some: np.ndarray) -> bool:
+def _fixes(fine: Predictor, coarse: Predictor, some: np.ndarray, is_exposure: bool) -> bool:
     """Found on some of the rows, and confirmed on all."""
     if len(coarse.levels) >= len(fine.levels):
         return False
-    least = _NEARLY_NESTED if coarse.form == "levels" else 1
+    least = _LEAVES_LITTLE if is_exposure else _NEARLY_NESTED if coarse.form == "levels" else 1
     return all(_lambda(fine.values[rows], coarse.values[rows]) >= least for rows in (some, slice(None)))
 
 

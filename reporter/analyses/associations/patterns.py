@@ -19,7 +19,7 @@ from reporter.study.encodings.filling import OTHER_LEVEL
 _ROWS_TO_QUOTE = 30
 _FEWER_TO_QUOTE, _FAR = 10, 4
 # A turn lies beyond both ends by this many standard errors, and by this share of the whole range.
-_TURN_ERRORS, _TURN_SHARE = 2.5, 0.25
+_TURN_ERRORS, _TURN_SHARE = 2.5, 0.35
 # One move is a step if it makes this share of the whole; a move the other way is a waver if it makes this much.
 _STEP_SHARE, _WAVER_SHARE = 0.75, 0.1
 # The raw gaps mislead if the tested ones are outside this multiple of them.
@@ -117,7 +117,9 @@ def _telling_class(ranges: np.ndarray, observed: Observed) -> int:
     if len(ranges) == 1:
         return 0
     shares, study = observed.overall, observed.study
-    minor = np.isin(study.sample.classes, list(study.roles.residual_levels(study.response.name))) | (shares < _RARE_CLASS)
+    minor = np.isin(study.sample.classes, list(study.roles.residual_levels(study.response.name))) | (
+        shares < _RARE_CLASS
+    )
     return int((ranges / np.sqrt(shares + _RARE_CLASS) * np.where(minor, 0.3, 1)).argmax())
 
 

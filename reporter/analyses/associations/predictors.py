@@ -19,7 +19,7 @@ _THIN_LEVELS = 30
 _ROWS_PER_LEVEL = 8
 # With more levels than a chart holds, a category is a list of places or products and not a handful of kinds.
 MANY_LEVELS = 12
-_MOST_VALUES = 8
+_MOST_VALUES, _ROWS_PER_VALUE = 8, 4
 # Bands of whole numbers up to this size end in their last value: 5 to 9, and not 5 to 10.
 _COUNTED = 100
 
@@ -66,12 +66,15 @@ class Predictor:
         if self.form == "location":
             return by_area(self.values[:, 0], self.values[:, 1], self.fewest)
         if not self.levels:
-            found = by_band(self.values, self.fewest, self.form == "dates", parts, parts or _MOST_VALUES)
+            # Rare values join their neighbours, so a count with a thin tail may still get a band for each value.
+            affordable = len(self.values) // _ROWS_PER_VALUE
+            for most in (parts,) if parts else (min(2 * _MOST_VALUES, affordable // 4), min(_MOST_VALUES, affordable)):
+                found = by_band(self.values, self.fewest, self.form == "dates", parts, most)
+                if len(found) <= _MOST_VALUES and most > _MOST_VALUES:
+                    break
             if self.form == "dates" or (self.values % 1 > 0).any():
                 return found
-            ends = (
-                {"last": b["stop"] - 1} if b["stop"] in range(-_COUNTED, _COUNTED) else {} for b in found.bounds
-            )
+            ends = ({"last": b["stop"] - 1} if b["stop"] in range(-_COUNTED, _COUNTED) else {} for b in found.bounds)
             return replace(found, bounds=tuple(bounds | end for bounds, end in zip(found.bounds, ends, strict=True)))
         found = by_level(self.values, self.levels, self.fewest)
         apart = (OTHER_LEVEL, *self.borrowed)

@@ -9,7 +9,7 @@ from reporter.analyses.associations.course import Timeline
 MOST_FEATURED = 3
 # With so few predictors, each gets a word.
 FEW_PREDICTORS = 3
-# That stores or states differ is seldom the news, so a long list counts for this much of its share.
+# That stores or states differ is seldom the news, so a column of units counts for this much of its share.
 _LISTING = 0.1
 # A finding is worth its chart if it weighs this much of the first, which is dominant if the next weighs under this.
 _WORTH_A_CHART = 0.03
@@ -18,6 +18,8 @@ _DOMINANT = 0.35
 _SWINGS = 0.1
 # The course of a single series always gets its chart, ahead of findings that weigh less than this.
 _SERIES = 0.05
+# Of such findings only what they add to the others is their own.
+_NOT_AS_SEEN = ("reversed", "hidden", "reordered")
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 
@@ -61,7 +63,9 @@ def _is_slight(own: Assessed, assessor: Assessor) -> bool:
     return own.association.strata is None and gap < assessor.observed.margin(own.pattern.output) / 2
 
 
-def _weights(findings: list[Assessed], assessor: Assessor, swings: dict[Assessed, float], last_lead: str | None) -> dict[Assessed, float]:
+def _weights(
+    findings: list[Assessed], assessor: Assessor, swings: dict[Assessed, float], last_lead: str | None
+) -> dict[Assessed, float]:
     """In order. A weight is the mean of a family's importance among all, and what it adds to those before it.
 
     Time weighs at least the share of the variation that its `swings` account for.
@@ -71,13 +75,17 @@ def _weights(findings: list[Assessed], assessor: Assessor, swings: dict[Assessed
         if own.pattern.within and not own.predictor.levels:
             variance.replace(own.predictor, design.residuals(own.predictor.values, design.unit_of(own.predictor)))
     among = [*assessor.covariates, *design.timed, *(own.predictor for own in findings)]
-    importance = variance.importance([p for p in dict.fromkeys(among) if not p.is_listing])
+    importance = variance.importance([p for p in dict.fromkeys(among) if not design.names_units(p)])
     weights: dict[Assessed, float] = {}
     while left := [own for own in findings if own not in weights]:
-        before = [own.predictor for own in weights if not own.predictor.is_listing][: 2 * MOST_FEATURED]
+        before = [own.predictor for own in weights if not design.names_units(own.predictor)][: 2 * MOST_FEATURED]
         scores = {own: variance.gain(own.predictor, before) for own in left}
         scores = {
-            own: _LISTING * gain if own.predictor.is_listing else (gain + importance[own.predictor]) / 2
+            own: _LISTING * gain
+            if design.names_units(own.predictor)
+            else gain / 2
+            if own.association.holds in _NOT_AS_SEEN and before
+            else (gain + importance[own.predictor]) / 2
             for own, gain in scores.items()
         }
         scores |= {own: max(share, scores[own]) for own, share in swings.items() if own in scores}
@@ -89,17 +97,19 @@ def _weights(findings: list[Assessed], assessor: Assessor, swings: dict[Assessed
 
 
 def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> list[Assessed]:
-    """What a reader would miss though it is no finding: a treatment, the largest gap, each of a few."""
+    """What a reader would miss though it is no finding: a season, a treatment, the largest gap, each of a few."""
     tested = [own for own in found if own.predictor in assessor.principals]
     treatments = assessor.observed.study.roles.having("treatment")
-    owed = [own for own in tested if own.predictor.name in treatments]
+    owed = [own for own in found if own.predictor is assessor.design.season and own.association.clear]
+    owed += [own for own in tested if own.predictor.name in treatments]
     plain = [own for own in tested if not own.predictor.is_listing]
     largest = max(plain, key=lambda own: own.association.share or 0, default=None)
-    if largest and largest.association.holds in ("explained", "shadowed", "reversed"):
+    if largest and largest.association.holds in ("explained", "shadowed", "reversed", "between_units"):
         owed.append(largest)
     if len(tested) <= FEW_PREDICTORS:
         silent = ("negligible", "unclear", "trending")
-        owed += [own for own in plain if own.association.holds not in silent or own.association.evidence == "possible"]
+        hinted = [own for own in plain if (own.association.holds, own.association.evidence) == ("unclear", "possible")]
+        owed += [own for own in plain if own.association.holds not in silent or own in hinted]
     if not any_finding and not owed:
         nearest = sorted(plain, key=lambda own: min(own.association.p_alone or 1, own.association.p_value or 1))
         owed += nearest[: FEW_PREDICTORS if len(tested) <= FEW_PREDICTORS else 1]

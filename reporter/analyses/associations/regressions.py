@@ -25,15 +25,19 @@ _OBSERVATIONS_PER_TERM = 4
 # The level at which forward selection then admits a covariate.
 _ADMITTED = 0.1
 _SKEWED = 2
+# With fewer rows than this for each covariate, needless splines would cost every test much of its power. A number then
+# keeps its spline only if its bends reach this level.
+_ROWS_TO_SPARE, _BENDS = 200, 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Regressions:
-    """Fits of one study, each made once."""
+    """Fits of one study, each made once. Among covariates, the numbers at the positions `straight` get no spline."""
 
     study: Study
     seed: int
     classes: Sequence[int] | None = None
+    straight: Sequence[int] = ()
     _fits: dict[frozenset[int], Regression | None] = field(default_factory=dict)
 
     def on(self, predictors: Collection[Predictor]) -> Regression | None:
@@ -42,7 +46,9 @@ class Regressions:
         key = frozenset(positions)
         if key not in self._fits:
             most = MOST_ROWS_ALONE if len(predictors) < 2 else len(self.study.sample)
-            self._fits[key] = fit_regression(self.study, self.seed, positions, (), most)
+            self._fits[key] = fit_regression(
+                self.study, self.seed, positions, (), most, straight=self.straight if len(predictors) > 1 else ()
+            )
         return self._fits[key]
 
     def contrasts(
@@ -95,6 +101,14 @@ def with_tails_logged(study: Study, predictors: Sequence[Predictor], variance: V
     recoded = study.recoded(replace(sample, x=x))
     vars(recoded).update(response=study.response, observed=study.observed)
     return recoded
+
+
+def without_bends(numbers: Sequence[Predictor], covariates: Sequence[Predictor], variance: Variance) -> list[int]:
+    """The positions of those that show no sign of a bend, alone or among the covariates. A large table can afford all."""
+    if len(variance.rows) >= _ROWS_TO_SPARE * len(covariates):
+        return []
+    plain = (p for p in numbers if p.is_number and min(variance.bends(p, ()), variance.bends(p, covariates)) > _BENDS)
+    return [p.positions[0] for p in plain]
 
 
 def choose_covariates(study: Study, candidates: list[Predictor], variance: Variance) -> list[Predictor]:

@@ -77,7 +77,10 @@ def size_fields(
 
 def round_unit(values: np.ndarray, whole: bool) -> float:
     """The power of ten that is about a standard deviation or less; but 1 wherever the values span that much."""
-    return max(power_of_ten(2 * float(np.nanstd(values)) or 1), float(whole or np.ptp(np.nanquantile(values, [0.05, 0.95])) > 1))
+    return max(
+        power_of_ten(2 * float(np.nanstd(values)) or 1),
+        float(whole or np.ptp(np.nanquantile(values, [0.05, 0.95])) > 1),
+    )
 
 
 def straight_slope(fit: Regression | None, key: Key) -> Interval | None:

@@ -18,7 +18,7 @@ from reporter.study.study import Study
 _MOST_ROWS = 5000
 _MOST_LEVELS = 30
 # A number gets a bend for each so many rows, up to two.
-_ROWS_PER_BEND = 40
+_ROWS_PER_BEND = 30
 # Beyond this skewness a few rows would hold most of the variation, so ranks stand for the values.
 _SKEWED = 1.5
 _ORDERINGS = 16
@@ -74,6 +74,21 @@ class Variance:
         gained, terms, left, df = self._step(predictor, given)
         outputs = max(self.response.shape[1] - 1, 1)
         return float(special.fdtrc(terms * outputs, df * outputs, gained / terms / (left / df))) if terms else 1
+
+    def bends(self, predictor: Predictor, given: Collection[Predictor]) -> float:
+        """The p-value of a number's bends, beside its straight line and the straight lines of others."""
+        lines = [self._line(p) if p.is_number else self.terms(p) for p in given if p is not predictor]
+        z = np.hstack([*lines, self._line(predictor), self.terms(predictor)])
+        gains, terms = _gains(z.T @ z, z.T @ self.response), self.width(predictor) - 1
+        df, outputs = max(len(z) - z.shape[1], 1), max(self.response.shape[1] - 1, 1)
+        ratio = gains[-terms - 1 :].sum() / max(terms, 1) / max((1 - gains.sum()) / df, 1e-300)
+        return float(special.fdtrc(terms * outputs, df * outputs, ratio)) if terms > 0 else 1
+
+    def _line(self, predictor: Predictor) -> np.ndarray:
+        values = predictor.values[self.rows, None]
+        line = self.roots * np.nan_to_num(values - np.nanmean(values))
+        line -= self.roots * (self.roots.T @ line)
+        return line / (np.linalg.norm(line) or 1)
 
     def importance(self, predictors: Sequence[Predictor]) -> dict[Predictor, float]:
         """Each one's mean gain over orders of entry (Lindeman, Merenda and Gold, 1980), from a sample of them."""

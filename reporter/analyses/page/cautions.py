@@ -111,9 +111,7 @@ def left_out(result: Result) -> Iterator[Message]:
         f for f in result.findings if f.code == "leak" and not f.values.get("kept") and f.values.get("kind") != "order"
     ]
     names = list(dict.fromkeys(name for finding in leaks for name in finding.columns))
-    outcomes = [
-        c.name for c in result.data.columns if c.reading and c.reading.role == "outcome" and c.role == "excluded"
-    ]
+    outcomes = [c.name for c in result.data.columns if c.reason == "outcome"]
     response = column(result.response.name)
     kinds = {str(finding.values.get("kind")) for finding in leaks}
     why = "outcome" if set(outcomes) - set(names) else "formula" if kinds.issubset(_FORMULAS) else "gives_away"

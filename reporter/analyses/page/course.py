@@ -9,7 +9,7 @@ from reporter.analyses.page.slots import Scale, association, column, columns, me
 from reporter.results.associations import Association
 from reporter.results.course import Course, Stretch
 from reporter.results.forecast import Forecast
-from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Period, Point, Quoted, Slot
+from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Period, Place, Point, Quoted, Slot
 from reporter.results.result import Result
 
 _YEAR = 365.25
@@ -86,6 +86,12 @@ class Path:
         slots: dict[str, Slot] = {**self.span, "topic": _TOPIC}
         if course.turn and course.turn_at is not None:
             return message(f"title.{course.turn}", topic=_TOPIC, period=self.period(course.turn_at))
+        if (
+            self._apart
+            and (way := course.trend or self._drift)
+            and (self._apart[0][2] > self._apart[0][1]) == (way == "up")
+        ):
+            return message(f"title.tracks.{way}", topic=_TOPIC, place=self._apart[0][0])
         if course.trend and self.growth:
             return message(f"title.growth.{course.trend}", growth=self.growth, **slots)
         if course.trend:
@@ -137,6 +143,8 @@ class Path:
         if not (way := course.trend or self._drift):
             return [message("course.range", **self._between(*self._extremes)), *self._tracks()]
         facts = [message(f"course.{way}", **self._between(0, -1))]
+        if self._apart:
+            return facts + self._tracks()
         if self.growth:
             facts.append(message(f"course.growth.{way}", growth=self.growth))
         elif course.slope and course.step:
@@ -149,7 +157,7 @@ class Path:
         elif (far := self._overshoot(way)) is not None:
             code = "course.highest" if self.values[far] > self.values[0] else "course.lowest"
             facts.append(message(code, figure=self.figures[far], period=self.period(far)))
-        return facts + self._tracks()
+        return facts
 
     def _overshoot(self, way: str) -> int | None:
         """The stretch that lies well beyond both ends, if any does."""
@@ -157,24 +165,30 @@ class Path:
         beyond = [max(y - max(values[0], values[-1]), min(values[0], values[-1]) - y) for y in values]
         return beyond.index(max(beyond)) if max(beyond) > span / 5 else None
 
-    def _tracks(self) -> list[Message]:
-        """Where the groups that took different courses ended."""
+    @cached_property
+    def _apart(self) -> list[tuple[Place, float, float]]:
+        """Of groups that took different courses, the one that moved most and the one most unlike it, with their ends."""
         by = self.course.by and association(self.result, self.course.by.name)
         if not self.course.by or not by:
             return []
-        last = self.course.stretches[-1]
-        ends = sorted(
-            (t.stretches[-1].observed, t.level) for t in self.course.by.tracks if t.stretches[-1].end == last.end
-        )
         groups = {group.level or f"{group.value:g}": group for group in by.profile}
-        if len(ends) < 2 or not {ends[0][1], ends[-1][1]} <= groups.keys():
+        moves = [
+            (place(by, groups[track.level], "first"), track.stretches[0].observed, track.stretches[-1].observed)
+            for track in self.course.by.tracks
+            if track.level in groups
+        ]
+        moves.sort(key=lambda move: move[2] - move[1])
+        return sorted([moves[0], moves[-1]], key=lambda move: -abs(move[2] - move[1])) if len(moves) > 1 else []
+
+    def _tracks(self) -> list[Message]:
+        if not self._apart:
             return []
-        low, high = Scale.of(self.result).figures([ends[0][0], ends[-1][0]], ends[-1][0] - ends[0][0])
-        places = {
-            "place": place(by, groups[ends[-1][1]], "first"),
-            "other_place": place(by, groups[ends[0][1]], "again"),
-        }
-        return [message("course.tracks", figure=high, other_figure=low, **places)]
+        ends = [end for _, *both in self._apart for end in both]
+        figures = Scale.of(self.result).figures(ends, ends[1] - ends[0])
+        return [
+            message("course.tracks", place=where, start=figures[2 * k], end=figures[2 * k + 1])
+            for k, (where, _, _) in enumerate(self._apart)
+        ]
 
     def _qualifiers(self) -> list[Message]:
         course, said = self.course, []

@@ -25,9 +25,9 @@ from reporter.results.result import Result
 _RISE = 0.1
 _SAME_SLOPE = 0.12
 # A share is told as a count if either group has fewer events than this.
-_RARE_EVENTS = 5
+_RARE_EVENTS, _RARE_SHARE = 5, 0.15
 # A gap that goes with a finding is mentioned if it is this large beside it, in shares of the variation.
-_WORTH_A_CLAUSE = 0.25
+_WORTH_A_CLAUSE, _LARGE_SHARE = 0.25, 0.4
 
 
 @dataclass(frozen=True)
@@ -116,14 +116,15 @@ class Difference:
             return message(f"title.{found.shape}", topic=self.topic, place=place(found, self.pair[1], "first"))
         if not self._differs or found.shape == "uneven" or found.levels > len(self.groups) + 1:
             return message("title.differs", topic=self.topic, columns=name)
-        slots = self.places(high_first=not found.is_flag)
+        in_order = found.is_flag or self._is_focus
+        slots = self.places(high_first=not in_order)
         if found.form == "months":
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
-        if found.form == "levels" and not found.is_flag and self.result.response.kind != "duration":
+        if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
             return message("title.levels", topic=self.topic, column=name, place=high, other_place=low)
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
-        if found.is_flag and not self.rises:
+        if in_order and not self.rises:
             code = "title.shorter" if self.result.response.kind == "duration" else "title.lower"
         return message(code, topic=self.topic, place=slots["place"], other_place=slots["other_place"])
 
@@ -131,7 +132,7 @@ class Difference:
         found = self.found
         code = f"heading.{found.holds}" if found.holds in ("reversed", "hidden") else "heading.column"
         heading = message(code, column=column(found.name, whole=True))
-        if found.by_class and found.clear:
+        if found.by_class and found.holds not in ("unclear", "negligible"):
             facts, chart = self._by_class()
         else:
             facts, chart = self.facts(), self.chart()
@@ -174,7 +175,9 @@ class Difference:
         if found.shape in ("hump", "dip") and not context:
             return message(f"observed.{found.shape}", **slots, **self.places(high_first=False))
         return message(
-            f"observed.groups{context}", **slots, **self.places(high_first=not (found.form == "bands" or found.is_flag or self._is_focus))
+            f"observed.groups{context}",
+            **slots,
+            **self.places(high_first=not (found.form == "bands" or found.is_flag or self._is_focus)),
         )
 
     @property
@@ -189,17 +192,25 @@ class Difference:
             return None
         other, own = self.pair if self.rises else self.pair[::-1]
         events = [round((group.observed or 0) * group.rows) for group in (own, other)]
-        if min(events) >= _RARE_EVENTS or min(own.rows, other.rows) < 10 * _RARE_EVENTS:
+        if (
+            min(events) >= _RARE_EVENTS
+            or (own.observed or 0) > _RARE_SHARE
+            or min(own.rows, other.rows) < 10 * _RARE_EVENTS
+        ):
             return None
         slots = {key: value for key, value in self.places().items() if "place" in key}
         counts = {"events": events[0], "size": own.rows, "other_events": events[1], "other_size": other.rows}
-        return message("observed.counts", cases=Measured(style="cases"), **slots, **counts)
+        return message("observed.counts", measure=self.measure, **slots, **counts)
 
     @property
     def slope_differs(self) -> bool:
         """Whether the size to quote is the like-for-like one."""
         found = self.found
-        seen, adjusted = (found.slope.observed, found.slope.adjusted) if found.slope else (found.observed_elasticity, found.elasticity)
+        seen, adjusted = (
+            (found.slope.observed, found.slope.adjusted)
+            if found.slope
+            else (found.observed_elasticity, found.elasticity)
+        )
         return bool(seen and adjusted and abs((adjusted.estimate or 0) / (seen.estimate or 1) - 1) > _SAME_SLOPE)
 
     def slope(self, adjusted: bool) -> Message | None:
@@ -268,7 +279,9 @@ class Difference:
             said.append(message("holds.turning", **by))
         elif found.holds in ("explained", "shadowed"):
             said.append(message(f"holds.{found.holds}" if by else "holds.explained.others", column=name, **by))
-        elif found.holds in ("unsure", "trending", "negligible", "between_units", "reordered"):
+        elif found.holds == "between_units" and found.explained_by:
+            said.append(message("holds.between_units", units=Noun(column=found.explained_by, plural=True)))
+        elif found.holds in ("unsure", "trending", "negligible", "reordered") and not (found.by_class and found.clear):
             said.append(message(f"holds.{found.holds}"))
         elif found.holds == "unclear":
             said.append(message("holds.possible" if found.evidence == "possible" else "holds.chance"))
@@ -297,7 +310,7 @@ class Difference:
             other.name
             for other in filter(None, (association(self.result, n) for n in overall_of(self.result).explained_away))
             if other.explained_by == found.name and other.name not in (*featured, *found.together)
-            if (other.share or 1) >= _WORTH_A_CLAUSE * (found.share or 0)
+            if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE)
         ]
         return (
             [message("company.explained", others=columns(followers, 2), column=name, count=len(followers))]
@@ -331,7 +344,14 @@ def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
     """The first interaction that changes what a featured category's gap means."""
     for cells in overall_of(result).interactions:
         own, by = association(result, cells.name), association(result, cells.modifier)
-        if not (cells.decisive and own and by and own.form != "bands" and {own.name, by.name} & set(featured[:2])):
+        if not (
+            cells.decisive
+            and own
+            and by
+            and not own.response_class
+            and own.form != "bands"
+            and {own.name, by.name} & set(featured[:2])
+        ):
             continue
         if by.form == "bands" and by.levels > 3 and not {own.name, by.name} <= set(featured):
             continue
@@ -343,7 +363,7 @@ def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
         facts = [
             message(
                 "observed.cell" + (".again" if k else ""),
-                stratum=place(by, cells.within[at], "first"),
+                stratum=place(by, cells.within[at], "named"),
                 measure=Measured(level=own.response_class),
                 figure=figures[2 * k],
                 place=place(own, cells.groups[-1], "first"),

@@ -1,7 +1,18 @@
 """The opening for one question: a focus, or a treatment. Here the like-for-like figures are the answer."""
 
 from reporter.analyses.page.differences import Difference
-from reporter.analyses.page.slots import Scale, association, column, columns, message, overall_of, percent, place, rounded, size
+from reporter.analyses.page.slots import (
+    Scale,
+    association,
+    column,
+    columns,
+    message,
+    overall_of,
+    percent,
+    place,
+    rounded,
+    size,
+)
 from reporter.results.associations import Association
 from reporter.results.base import Interval
 from reporter.results.page import Figure, KeyFigure, Message, Point
@@ -32,7 +43,9 @@ def open_focus(result: Result, featured: tuple[str, ...]) -> tuple[Message, list
             "holds.unsure",
         )
         qualifiers += [
-            m for m in point.qualifiers if not (qualifiers and m.code in said) and not m.code.startswith("company")
+            m
+            for m in point.qualifiers
+            if not (qualifiers and m.code in said) and m not in qualifiers and not m.code.startswith("company")
         ]
         if own.explained_by and own.holds in ("most", "part", "some", "unsure") and own.gap != "larger":
             qualifiers.insert(1, message("focus.rest", by=column(own.explained_by)))
@@ -71,7 +84,9 @@ def _difference(told: Difference, found: Interval) -> tuple[Figure, Figure, Figu
     first, second = map(told.figure, told.pair)
     estimate, lower, upper = Scale.of(told.result).gap(found, max(first.decimals, second.decimals))
     if not _is_adjusted(told.found, told.result) and told.scale.basis == "observed" and not told.found.within:
-        estimate = rounded(second.value - first.value, estimate.style, estimate.column, max(first.decimals, second.decimals))
+        estimate = rounded(
+            second.value - first.value, estimate.style, estimate.column, max(first.decimals, second.decimals)
+        )
     return estimate, lower, upper
 
 
@@ -115,6 +130,8 @@ def _key_figures(told: Difference) -> list[KeyFigure]:
         return []
     first, second = told.pair
     label = told.measure.model_copy(update={"style": "label"}) if told.measure.slot == "measured" else told.measure
+    if told.scale.basis == "event_free":
+        label = label.model_copy(update={"code": "measure.event_free.label"})
     figures = [
         KeyFigure(
             figure=told.figure(group), label=message("key.group", measure=label, place=place(found, group, "first"))

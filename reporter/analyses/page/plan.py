@@ -26,8 +26,11 @@ MOST_POINTS = 3
 # What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
 _ROOM = 4
 _FEW_ROWS = 50
-# Beside a clear finding, a column that fails only because many were tested is named below this p-value.
-_WORTH_A_MENTION = 0.02
+# Beside a clear finding, a column that fails only because many were tested is named if the product of its two
+# p-values is below this.
+_WORTH_A_MENTION = 0.05**2
+# And it is said not to differ only above this one.
+_NO_HINT = 0.1
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
 _SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
 _TOPIC, _RATE = Measured(style="topic"), Measured(style="rate")
@@ -81,7 +84,12 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
             opening="focus", title=title, figures=figures or list(_key_figures(result)), points=[first, *points[1:]]
         )
     if path and featured[:1] == (path.course.name,):
-        return Page(opening="course", title=path.title(), figures=path.key_figures() or list(_key_figures(result)), points=points)
+        return Page(
+            opening="course",
+            title=path.title(),
+            figures=path.key_figures() or list(_key_figures(result)),
+            points=points,
+        )
     return Page(opening="differences", title=_title(result, found), figures=list(_key_figures(result)), points=points)
 
 
@@ -106,7 +114,8 @@ def _title(result: Result, featured: list[Association]) -> Message:
     """With a direction wherever one sentence can hold it."""
     clear = [Difference(result, found) for found in featured if found.clear]
     if not clear:
-        if overall_of(result).tested == 1 and featured:
+        hinted = featured and featured[0].evidence == "possible" and overall_of(result).tested <= MOST_POINTS
+        if hinted or (overall_of(result).tested == 1 and featured):
             code = "title.unsettled" if featured[0].evidence == "possible" else "title.no_difference"
             return message(code, topic=_TOPIC, column=column(featured[0].name))
         together = overall_of(result).predictive
@@ -189,14 +198,15 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
     overall = overall_of(result)
     if also := [name for name in overall.named if name not in told]:
         yield message("aside.also", columns=columns(also, 4))
+    told = told | {result.course.by.name} if result.course and result.course.by else told
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
-    hinted = [a.name for a in quiet if a.holds == "unclear" and min(a.p_alone or 1, a.p_value or 1) < _WORTH_A_MENTION]
-    if hinted and overall.named and not also:
+    hinted = [a.name for a in quiet if a.holds == "unclear" and (a.p_alone or 1) * (a.p_value or 1) < _WORTH_A_MENTION]
+    if hinted and overall.named and len(also) < MOST_POINTS:
         yield message("aside.possible", columns=columns(hinted, 2))
     if hardly := [a.name for a in quiet if a.holds == "negligible"]:
         yield message("aside.hardly", columns=columns(hardly, 3))
-    unclear = [a.name for a in quiet if a.holds == "unclear" and a.evidence == "none"]
-    if unclear and not hardly and overall.named and overall.tested <= 2 * MOST_POINTS:
+    unclear = [a.name for a in quiet if a.holds == "unclear" and a.evidence == "none" and (a.p_alone or 0) > _NO_HINT]
+    if unclear and not hardly and overall.tested <= 2 * MOST_POINTS:
         yield message("aside.unclear", columns=columns(unclear, 4))
     if last_lead and overall.lead and last_lead != overall.lead and overall.named:
         yield message("aside.last_lead", column=column(last_lead))

@@ -68,7 +68,11 @@ def _against_rule(result: Result) -> list[Message]:
     own, guessed = Scale("amount", name=result.response.name).figures(errors, errors[1] - errors[0])
     method = forecast.method if forecast.projection else result.best_model
     if method == "baseline" or own.value >= guessed.value:
-        return [message("series.rule", rule=rule(forecast), guessed=Scale("amount", name=result.response.name).one(errors[1]))]
+        return [
+            message(
+                "series.rule", rule=rule(forecast), guessed=Scale("amount", name=result.response.name).one(errors[1])
+            )
+        ]
     return [
         message(
             "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions",

@@ -15,6 +15,7 @@ Basis = Literal["observed", "median", "event_free"]
 # A gap between two printed figures is at least this many of their last digit, if further digits can make it so.
 _STEPS_IN_GAP = 5
 _MOST_FURTHER_DIGITS = 3
+_NEAR_ZERO = 0.01
 
 
 def message(code: str, **slots: Slot | int) -> Message:
@@ -32,7 +33,9 @@ def columns(names: Sequence[str], most: int) -> Columns:
     return Columns(names=tuple(names[:shown]), others=len(names) - shown)
 
 
-def place(found: Association, group: Group, style: Literal["label", "first", "again", "bare"] = "label") -> Place:
+def place(
+    found: Association, group: Group, style: Literal["label", "first", "again", "bare", "named"] = "label"
+) -> Place:
     """Only what names the group is kept."""
     bare = group.model_copy(update=dict.fromkeys(("observed", "lower", "upper", "median", "event_free", "adjusted")))
     return Place(name=found.name, form=found.form, group=bare, style=style)
@@ -109,11 +112,8 @@ class Scale:
         if self.style == "percent":
             near_end = min(abs(value), abs(100 - value))
             return decimals_for(near_end, 1) if 1e-9 < near_end < 0.95 else 0
-        return (
-            min(decimals_for(value), common + _MOST_FURTHER_DIGITS - 1)
-            if abs(value) > 10.0 ** -(common + 2)
-            else common
-        )
+        near_zero = abs(value) < 10.0 ** -(common + 1) if common > 0 else abs(value) < _NEAR_ZERO
+        return common if near_zero else decimals_for(value)
 
     def one(self, value: float) -> Figure:
         return percent(value) if self.style == "percent" else self.figures([value])[0]

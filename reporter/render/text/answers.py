@@ -71,5 +71,7 @@ def reading(names: Names, name: str) -> Literal["state", "had", "unknown"]:
     parts = words(names.label(name))
     if len(parts) == 1 and (_among("states", *parts) or _among("verbs", *parts) or parts[0].endswith("ed")):
         return "state"
+    if name in names.columns and names.columns[name].reading.role == "treatment":
+        return "had"
     describes = _among("states", *parts) or _among("verbs", parts[0]) or parts[-1].endswith("ed")
     return "had" if len(parts) > 1 and not describes and min(map(len, parts)) > 2 else "unknown"

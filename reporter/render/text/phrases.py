@@ -18,7 +18,8 @@ from reporter.results.trees import Condition
 # A name or a level that is longer than this is cut short in a sentence.
 _LONGEST = 44
 # A name up to this long is said again with the second of two such levels.
-_BRIEF = 10
+_BRIEF = 12
+_DIGITS = 4
 # A level this short, or a number, means nothing without its column's name.
 _CODE = re.compile(r"\w{1,2}|[\d\W]+|[IVX]+")
 # The slots that can be a sentence's subject, in the order in which they decide its number.
@@ -62,11 +63,15 @@ class Phrases:
             return (
                 count.value != 1
                 if isinstance(count, Figure)
-                else self._is_plural(subject) and slot.code != "measure.event_free"
+                else self._is_plural(subject) and not slot.code.startswith("measure.event_free")
             )
         if isinstance(slot, Measured):
             form, _ = self._measure(slot)
-            named = form in ("mean", "averaged") or (slot.style in ("topic", "rate") and form in ("upper_share", "detected", "classes")) or (slot.style, form) == ("topic", "noun")
+            named = (
+                form in ("mean", "averaged")
+                or (slot.style in ("topic", "rate") and form in ("upper_share", "detected", "classes"))
+                or (slot.style, form) == ("topic", "noun")
+            )
             return named and self.names.is_plural(self.names.result.response.name)
         return isinstance(slot, Columns) and (len(slot.names) > 1 or self.names.is_plural(slot.names[0]))
 
@@ -159,7 +164,7 @@ class Phrases:
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
         elif (place.form == "months" or place.name not in self.names.columns) and not label.isdigit():
             code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
-        elif group.level is None or answer is not None:
+        elif group.level is None or answer is not None or place.style == "named":
             code = f"is{again}"
         else:
             coded = _CODE.fullmatch(group.level) and place.style != "bare"
@@ -179,7 +184,7 @@ class Phrases:
                 else _level(name)
             )
         if group.value is not None:
-            return self.names.amount(group.value, place.name, "exact")
+            return self._value(group.value, place.name)
         start, stop = group.start, group.stop
         ends = "below" if start is None else "above" if stop is None else "between"
         if place.form == "dates":
@@ -188,8 +193,11 @@ class Phrases:
             )
         stop = group.last if ends == "between" and group.last is not None else stop
         once = ends == "between" and not self.names.is_money(place.name)
-        first = numbers.exact(start) if once else self.names.amount(start, place.name, "exact")
-        return self._fill(f"band.{ends}", start=first, stop=self.names.amount(stop, place.name, "exact"))
+        first = numbers.exact(start, _DIGITS) if once else self._value(start, place.name)
+        return self._fill(f"band.{ends}", start=first, stop=self._value(stop, place.name))
+
+    def _value(self, value: float | None, name: str) -> str:
+        return self.names.in_units(numbers.exact(value, _DIGITS), value, name)
 
     @say.register
     def _period(self, period: Period) -> str:
