@@ -121,7 +121,7 @@ class Line(Part):
 
 
 class Chart(Part):
-    """Bars or lines. Lines run over the positions of `ticks`, or else over time. `title` says what the figures are."""
+    """Bars or lines. Lines run over the positions of `ticks`, or else over time. `title` goes before each line's label."""
 
     bars: tuple[Bar, ...] = ()
     lines: tuple[Line, ...] = ()

@@ -104,7 +104,7 @@ def with_tails_logged(study: Study, predictors: Sequence[Predictor], variance: V
 
 
 def without_bends(numbers: Sequence[Predictor], covariates: Sequence[Predictor], variance: Variance) -> list[int]:
-    """The positions of those that show no sign of a bend, alone or among the covariates. A large table can afford all."""
+    """The positions of those that show no sign of a bend, alone or among the covariates, unless rows abound."""
     if len(variance.rows) >= _ROWS_TO_SPARE * len(covariates):
         return []
     plain = (p for p in numbers if p.is_number and min(variance.bends(p, ()), variance.bends(p, covariates)) > _BENDS)

@@ -167,7 +167,7 @@ class Path:
 
     @cached_property
     def _apart(self) -> list[tuple[Place, float, float]]:
-        """Of groups that took different courses, the one that moved most and the one most unlike it, with their ends."""
+        """Of groups on different courses, the one that moved most and the one most unlike it, with their ends."""
         by = self.course.by and association(self.result, self.course.by.name)
         if not self.course.by or not by:
             return []

@@ -1,8 +1,10 @@
 """The small charts of page 1: labelled bars, or lines that are named at their ends."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, ScalarFormatter
 
 from reporter.render import fonts
 from reporter.render.figures import theme
@@ -17,6 +19,7 @@ _NARROW = 3.15
 _BAR = 0.215
 # Lines start from zero unless they would then fill under this share of the height.
 _FILLED = 0.6
+_DOTTED = 0.2
 
 
 def chart(canvas: Canvas, found: Chart) -> None:
@@ -27,35 +30,41 @@ def chart(canvas: Canvas, found: Chart) -> None:
 
 
 def _bars(canvas: Canvas, ax: Axes, found: Chart) -> None:
-    phrases = Phrases(canvas.names)
-    places = np.arange(len(found.bars))
+    """Bars start from zero, so figures that differ by little beside their size are dots instead."""
+    phrases, places = Phrases(canvas.names), np.arange(len(found.bars))
     values, lower, upper = np.array([(bar.value.value, bar.lower, bar.upper) for bar in found.bars], float).T
     # A very wide range would leave no room for the bars.
     reach = 1.6 * np.abs(values).max()
     lower, upper = np.maximum(lower, -reach), np.minimum(upper, reach)
-    ax.barh(
-        places,
-        values,
-        0.76,
-        color=[canvas.accent if bar.strong else theme.tint(canvas.accent, 0.38) for bar in found.bars],
-    )
+    colours = [canvas.accent if bar.strong else theme.tint(canvas.accent, 0.45) for bar in found.bars]
+    start, ends = np.fmin(values, lower).min(), np.fmax(values, upper)
+    dotted = start > 0 and ends.max() - start < _DOTTED * ends.max() and found.bars[0].value.style != "percent"
+    if dotted:
+        start -= 0.1 * (ends.max() - start or start)
+        ax.scatter(values, places, 34, colours, zorder=3)
+        ax.grid(axis="y")
+    else:
+        start, ends = min(start, 0), np.maximum(ends, 0)
+        ax.barh(places, values, 0.76, color=colours)
     ax.hlines(places, lower, upper, color=theme.INK, linewidth=0.7)
-    ends, texts = np.fmax(np.maximum(values, 0), upper), [phrases.text(bar.value) for bar in found.bars]
+    texts = [phrases.text(bar.value) for bar in found.bars]
     for at, end, text in zip(places, ends, texts, strict=True):
-        ax.annotate(text, (end, at), (3, 0), textcoords="offset points", va="center_baseline", fontsize=theme.SMALL)
+        _write(ax, text, end, at, theme.INK)
     labels = [theme.wrap(phrases.text(bar.label), 24, 1) for bar in found.bars]
     ax.set_yticks(places, labels)
     room = 72 * _NARROW - fonts.width("\n".join(labels), theme.SMALL) - 16
-    start, beside = min(np.nanmin(np.fmin(values, lower)), 0), fonts.width("\n".join(texts), theme.SMALL) + 5
-    ax.set(
-        xlim=(start, start + (ends.max() - start or 1) / (1 - min(beside / room, 0.6))),
-        ylim=(len(places) - 0.55, -0.45),
-        xticks=[],
-    )
+    beside = min((fonts.width("\n".join(texts), theme.SMALL) + 7) / room, 0.6)
+    ax.set(xlim=(start, start + (ends.max() - start or 1) / (1 - beside)), ylim=(len(places) - 0.55, -0.45), xticks=[])
     ax.tick_params(axis="y", length=0)
     ax.spines[["left", "bottom"]].set_visible(False)
     if start < 0:
         ax.axvline(0, color=theme.GREY, linewidth=0.6)
+
+
+def _write(ax: Axes, text: str, x: float, y: float, colour: str) -> None:
+    """To the right of a point."""
+    style: dict[str, Any] = {"va": "center_baseline", "fontsize": theme.SMALL, "bbox": {"color": "white", "pad": 0}}
+    ax.annotate(text, (x, y), (5, 0), textcoords="offset points", color=colour, annotation_clip=False, **style)
 
 
 def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
@@ -72,7 +81,8 @@ def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
             ax.fill_between(x, *limits, color=theme.tint(colour, 0.2), linewidth=0 if len(x) > 1 else 6)
         ax.plot(x[known], y[known], color=colour, marker="o" if len(x) <= 8 else "", markersize=3)
         if line.label and known.any():
-            ends.append((y[known][-1], theme.wrap(phrases.text(line.label), 18, 1), theme.legible(colour)))
+            name = " ".join(phrases.text(part) for part in (found.title, line.label) if part)
+            ends.append((y[known][-1], theme.wrap(name, 22, 1), theme.legible(colour)))
     low, high = ax.dataLim.intervaly
     if 0 < low < (1 - _FILLED) * high:
         ax.set_ylim(bottom=0)
@@ -80,15 +90,6 @@ def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
     if found.percent:
         ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: locales.percentage(numbers.exact(round(value, 9)))))
     _across(ax, found, phrases)
-    if found.title:
-        ax.set_title(
-            theme.wrap(phrases.text(found.title), 30, 1),
-            loc="right",
-            fontsize=theme.SMALL,
-            fontweight="normal",
-            color=theme.GREY,
-            pad=0,
-        )
     ax.grid(axis="y")
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
@@ -117,35 +118,20 @@ def _across(ax: Axes, found: Chart, phrases: Phrases) -> None:
 
 
 def _name_ends(ax: Axes, ends: list[tuple[float, str, str]], width: float) -> None:
-    """Each line's name beside its end, moved apart where two would touch."""
+    """Each line's name beside its end, moved apart where two would touch. The axis stops where the lines do."""
     if not ends:
         return
     (left, right), (bottom, top), last = ax.get_xlim(), ax.get_ylim(), ax.dataLim.x1
-    ticks = [at for at in ax.get_xticks() if left <= at <= right]
+    ticks, formatter = [at for at in ax.get_xticks() if left <= at <= right], ax.xaxis.get_major_formatter()
+    if not isinstance(ax.xaxis.get_major_locator(), FixedLocator):
+        plain = isinstance(formatter, ScalarFormatter)
+        ax.set_xticks(ticks, numbers.ticks(ticks, True) if plain else formatter.format_ticks(ticks))
     beside = min((fonts.width("\n".join(text for _, text, _ in ends), theme.SMALL) + 6) / width, 0.45)
-    if ax.xaxis.get_major_locator().__class__.__name__ != "FixedLocator":
-        ax.set_xticks(
-            ticks,
-            ax.xaxis.get_major_formatter().format_ticks(ticks)
-            if ax.xaxis.get_major_formatter().__class__.__name__ != "ScalarFormatter"
-            else numbers.ticks(ticks, True),
-        )
-    ax.set_xlim(left, left + (last - left) / (1 - beside))
+    ax.set_xlim(left, left + (last - left or 1) / (1 - beside))
     ax.spines["bottom"].set_bounds(left, last)
-    pitch = (top - bottom) / 7.5
-    heights: list[float] = []
+    pitch, heights = (top - bottom) / 7.5, [-np.inf]
     for y, _, _ in sorted(ends):
-        heights.append(max(y, heights[-1] + pitch) if heights else y)
+        heights.append(max(y, heights[-1] + pitch))
     lift = max(heights[-1] - top, 0)
-    for height, (_, text, colour) in zip(heights, sorted(ends), strict=True):
-        ax.annotate(
-            text,
-            (last, height - lift),
-            (5, 0),
-            textcoords="offset points",
-            va="center_baseline",
-            fontsize=theme.SMALL,
-            color=colour,
-            annotation_clip=False,
-            bbox={"color": "white", "pad": 0},
-        )
+    for height, (_, text, colour) in zip(heights[1:], sorted(ends), strict=True):
+        _write(ax, text, last, height - lift, colour)
