@@ -9,7 +9,7 @@ from platform import python_version
 from reporter.analyses.associations.analysis import associate, check_focus
 from reporter.analyses.associations.drivers import with_associations
 from reporter.analyses.checks.catalogue import run_checks
-from reporter.analyses.disclosure.withholding import withhold
+from reporter.analyses.disclosure.withholding import withhold, withhold_changes
 from reporter.analyses.drift.changes import with_changes
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
@@ -123,8 +123,9 @@ def analyse(
     findings = (*assumed_readings(result, settings.focus), *findings)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
-    result = withhold(applied.result, table, study)
-    return applied._replace(result=with_page(with_changes(result, occasion.previous, table), occasion.last_lead))
+    result = withhold(applied.result, table, study, settings)
+    result = withhold_changes(with_changes(result, occasion.previous, table), occasion.previous, table, study)
+    return applied._replace(result=with_page(result, occasion.last_lead))
 
 
 def _provenance(settings: Settings) -> Provenance:

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import settings
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+# So that no test makes or reads the key in the user's own configuration.
+os.environ["REPORTER_KEY"] = "tests"
 
 
 @pytest.fixture(scope="session")

@@ -107,22 +107,24 @@ def predict(folder: str, data: str, out: str, **values: Any) -> None:
     say("\n".join([*found.headlines, "", f"  {out}"]))
 
 
-@flags([*Reading.model_fields, *Modelling.model_fields])
+@flags([*Reading.model_fields, *Modelling.model_fields, "out"])
 @reporter.command(cls=Command)
 @click.argument("data", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print the columns and questions as JSON, for programs.")
 def inspect(as_json: bool, **values: Any) -> None:
     """Show how each column is read, its role and why, without fitting.
 
-    Most roles, and what would be left out as a leak, need --response.
+    Most roles, and what would be left out as a leak, need --response. It ends with the key to the labels that
+    stand in for people's names, in the report in --out or in the default folder.
     """
     settings = parse(given(values), prefix="--")
     with showing_progress():
         from reporter.render.text.inspection import inspection_text
         from reporter.runs.reading import read
+        from reporter.runs.refresh.freshness import analysis_of, folder_for
         from reporter.study.inspection import inspect_table
 
-        found = inspect_table(*read(settings))
+        found = inspect_table(*read(settings, folder=folder_for(settings, analysis_of(settings))))
     if as_json:
         click.echo(found.model_dump_json(indent=2))
     else:

@@ -93,7 +93,8 @@ class Data(Part):
 
 
 class Inspection(Part):
-    """What `reporter inspect --json` prints."""
+    """What `reporter inspect --json` prints. `stand_ins` has, by column, the name behind each label."""
 
     data: Data
     questions: tuple[Question, ...] = ()
+    stand_ins: dict[str, dict[str, str]] = {}

@@ -14,6 +14,7 @@ from reporter.render.write import check_formats, warmed_up
 from reporter.runs.folder import history
 from reporter.runs.folder.manifest import Manifest, digest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign, relink
+from reporter.runs.keys import keys_used
 from reporter.runs.loading import Edition
 from reporter.runs.reading import read, require_question
 from reporter.runs.refresh import on_change
@@ -84,7 +85,7 @@ def rebuild(
     record = replace(survey(on_disk, data=""), analysis=analysis, seen=file_state(settings.data))
     stamp = _stamp(settings.data)
     with tasks.workers(settings.jobs, settings.scheduler):
-        table, resolved = read(settings, supplied.frame)
+        table, resolved = read(settings, supplied.frame, folder)
         from reporter.runs.editions import make_edition
 
         if _stamp(settings.data) != stamp:
@@ -98,6 +99,7 @@ def rebuild(
         record = _completed(
             record, table, reproducible=supplied.frame is None and supplied.new_rows is None and not supplied.estimators
         )
+        record = replace(record, keys=keys_used(table.secret, edition.results.values()))
         on_change.expect(settings, folder, record, "built")
         built = issue(edition, folder, settings.format, record)
     if settings.retain is not None:

@@ -49,7 +49,11 @@ def load_result(folder: Path | str) -> Result:
 
 def forwardable(result: Result) -> Result:
     if result.withheld:
-        return result
+        if not result.provenance.settings.keys() & {"where", "query"}:
+            return result
+        from reporter.analyses.disclosure.provenance import without_plain_digests
+
+        return result.model_copy(update={"provenance": without_plain_digests(result.provenance)})
     from reporter.runs.migration.disclosure import withhold_stored
 
     return with_page(withhold_stored(result))

@@ -1,11 +1,14 @@
 """Reading a report's table, and matching the settings' lists of columns to it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reporter.errors import InputError
 from reporter.parallel import progress
 from reporter.runs import memory
+from reporter.runs.keys import secret_for
 from reporter.settings import Settings, split_names
 from reporter.tables.read import read_table
 from reporter.tables.sources.source import is_remote, local_paths
@@ -22,12 +25,12 @@ def require_question(settings: Settings, frame: "pd.DataFrame | None" = None) ->
         raise InputError("--response is needed: name the column to predict. `reporter inspect DATA` lists them.")
 
 
-def read(settings: Settings, frame: "pd.DataFrame | None" = None) -> tuple[Table, Settings]:
-    """The table, and the settings with their lists of columns matched to it."""
+def read(settings: Settings, frame: "pd.DataFrame | None" = None, folder: Path | None = None) -> tuple[Table, Settings]:
+    """The table, and the settings with their lists of columns matched to it. `folder` is the report that it is for."""
     progress.report("Reading the data")
     if frame is None and settings.data and not is_remote(settings.data):
         memory.check_files(settings.data, local_paths(settings.data))
-    table = read_table(settings, frame)
+    table = replace(read_table(settings, frame), secret=secret_for(folder))
     modelled = len(settings.predictors) + 1 if settings.predictors else len(table.columns) - len(settings.drop)
     memory.check_table(len(table), len(table.columns), modelled)
     columns = {tuple(split_names(column.name)): column.name for column in table.columns if "," in column.name}

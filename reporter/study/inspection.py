@@ -4,6 +4,7 @@ import numpy as np
 
 from reporter.results.data import Data, Inspection
 from reporter.settings import Settings
+from reporter.study.disclosure.stand_ins import StandIns, find_stand_ins, labels_for, noun_for
 from reporter.study.roles import clock
 from reporter.study.roles.conclusion import own_reading, row_noun
 from reporter.study.roles.decided import Roles
@@ -18,7 +19,10 @@ def inspect_table(table: Table, settings: Settings) -> Inspection:
         from reporter.study.prepare import screen
 
         screened = screen(table, settings)
-        return Inspection(data=screened.data, questions=screened.roles.questions)
+        found = find_stand_ins(screened.table, screened.response.name, screened.sample, screened.roles, settings)
+        # Of people who are no predictor, only a forecast of each shows the labels.
+        shown = {name: own for name, own in found.items() if name not in screened.excluded or settings.horizon}
+        return Inspection(data=screened.data, questions=screened.roles.questions, stand_ins=_key(shown))
     declared = declare(table, settings)
     excluded = assign_roles(table, declared.settings, None)
     times, _ = clock.find_times(table.columns, np.zeros((len(table), 1)), (), declared.settings)
@@ -34,4 +38,9 @@ def inspect_table(table: Table, settings: Settings) -> Inspection:
         row_noun=noun,
         row_noun_plural=nouns,
     )
-    return Inspection(data=data)
+    people = (c for c in table.columns if readings[c.name].role == "person" and c.kind == "categorical")
+    return Inspection(data=data, stand_ins=_key({c.name: labels_for(c, table, noun_for(c)) for c in people}))
+
+
+def _key(stand_ins: StandIns) -> dict[str, dict[str, str]]:
+    return {name: dict(sorted(zip(own.values(), own, strict=True))) for name, own in stand_ins.items()}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.results.response import Censoring, Exposure, Response, Weights
 from reporter.settings import Modelling
 from reporter.stats.descriptive import class_prior
@@ -45,7 +45,7 @@ def observe(
         sample = replace(sample, y=y / exposure, exposure=exposure)
         if not np.ptp(sample.y):
             raise InputError(
-                f"{column.name!r} is a constant multiple of {reading.exposure!r}, so its rate never varies."
+                Public(f"{column.name!r} is a constant multiple of {reading.exposure!r}, so its rate never varies.")
             )
         zeros = np.ceil(-np.log10(sample.mean(sample.y)))
         per = 10.0 ** max(zeros, 2) if zeros > 0 else 1
@@ -168,8 +168,10 @@ def _censoring(sample: Sample, reading: ResponseReading, **fields: Any) -> Censo
 def _require_exact(values: np.ndarray, reading: ResponseReading, what: str) -> None:
     if len(values) < _FEWEST_EXACT or not np.ptp(values):
         raise InputError(
-            f"Too few rows: {len(values)} values of {reading.column.name!r} {what}, and a report needs at least "
-            f"{_FEWEST_EXACT} that are not all equal."
+            Public(
+                f"Too few rows: {len(values)} values of {reading.column.name!r} {what}, and a report needs at least "
+                f"{_FEWEST_EXACT} that are not all equal."
+            )
         )
 
 

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.results.base import Note
 from reporter.results.data import Data
 from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.results.result import Result
 from reporter.settings import Settings
-from reporter.study.disclosure.pooling import pool_rare_levels
+from reporter.study.disclosure.pooling import pool_rare_levels, standing_out
+from reporter.study.disclosure.stand_ins import with_stand_ins
 from reporter.study.encodings.features import build_features
 from reporter.study.extremes import without_wild
 from reporter.study.follow_up import with_cohorts
@@ -58,6 +59,7 @@ def prepare(table: Table, settings: Settings, previous: Result | None = None) ->
     unusable = screened.structure.unusable(table)
     if settings.missing == "drop":
         unusable = {**unusable, "incomplete": np.isnan(sample.x).any(axis=1)}
+    unusable = {**unusable, "rare_level": standing_out(table, response.name, sample, screened.roles, settings)}
     rows, left_out = _remaining(len(table), unusable)
     counts = repeats(table.take(rows), reading) if reading.weights else None
     if left_out or counts is not None:
@@ -78,7 +80,7 @@ def prepare(table: Table, settings: Settings, previous: Result | None = None) ->
         update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}
     )
     study = Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings, screened.roles)
-    return pool_rare_levels(study, settings)
+    return pool_rare_levels(with_stand_ins(study, settings), settings)
 
 
 def screen(table: Table, settings: Settings, previous: Result | None = None) -> Screened:
@@ -191,12 +193,14 @@ def _require_rows(rows: np.ndarray, table: Table, reading: ResponseReading, left
         return
     if "incomplete" in left_out:
         raise InputError(
-            f"Too few rows: --missing drop leaves {remaining} of {before:,}, and a report needs at least {MIN_ROWS}. "
-            "Leave that option out to keep the incomplete rows, or --drop the emptiest columns."
+            Public(
+                f"Too few rows: --missing drop leaves {remaining} of {before:,}, and a report needs at least "
+                f"{MIN_ROWS}. Leave that option out to keep the incomplete rows, or --drop the emptiest columns."
+            )
         )
     usable = f"only {remaining} of the {before:,} can be used" if left_out else f"the table has {before}"
     cause = f" ({left_out['no_response']:,} have no response)" if "no_response" in left_out else ""
-    raise InputError(f"Too few rows: {usable}{cause}, and a report needs at least {MIN_ROWS}.")
+    raise InputError(Public(f"Too few rows: {usable}{cause}, and a report needs at least {MIN_ROWS}."))
 
 
 def _require_predictors(screened: Screened) -> None:
@@ -206,6 +210,8 @@ def _require_predictors(screened: Screened) -> None:
     excluded = sorted(screened.excluded.items(), key=lambda item: item[1].code in ("dropped", "not_chosen"))
     reasons = [f"{name!r} ({note.code.replace('_', ' ')})" for name, note in excluded]
     if not reasons:
-        raise InputError(f"{screened.response.name!r} is the table's only column, so nothing can predict it.")
+        raise InputError(Public(f"{screened.response.name!r} is the table's only column, so nothing can predict it."))
     listed = ", ".join(reasons[:8]) + (", ..." if len(reasons) > 8 else "")
-    raise InputError(f"No predictor is left. Left out: {listed}. To use one of them anyway, name it with --keep.")
+    raise InputError(
+        Public(f"No predictor is left. Left out: {listed}. To use one of them anyway, name it with --keep.")
+    )

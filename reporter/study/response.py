@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.errors import InputError, suggestion
+from reporter.errors import InputError, Public, suggestion
 from reporter.results.base import Note
 from reporter.results.response import Response
 from reporter.settings import Modelling
@@ -51,7 +51,11 @@ def encode_response(
     """The record of a typed response that has no missing values, and the values that models are fitted to."""
     if np.ptp(column.values) == 0:
         value = f"{column.values[0]:g}" if column.kind == "numeric" else repr(column.levels[column.values[0]])
-        raise InputError(f"The response {column.name!r} is constant (always {value}), so there is nothing to predict.")
+        raise InputError(
+            Public(f"The response {column.name!r} is constant"),
+            f" (always {value})",
+            Public(", so there is nothing to predict."),
+        )
     if column.kind == "numeric":
         return _encode_quantity(column, settings)
     return _encode_classes(column, _counts(column, frequencies), settings)
@@ -76,8 +80,10 @@ def _encode_quantity(column: Column, settings: Modelling) -> tuple[Response, np.
         scale = SCALES[settings.transform]
         if len(refused := values[~scale.allows(values)]):
             raise InputError(
-                f"--transform {settings.transform} needs values {scale.needs}, but {column.name!r} has "
-                f"{len(refused):,} outside that range, such as {refused[0]:g}."
+                Public(f"--transform {settings.transform} needs values {scale.needs}, but {column.name!r} has "),
+                Public(f"{len(refused):,} outside that range"),
+                f", such as {refused[0]:g}",
+                Public("."),
             )
         y = scale.forward(values)
     elif suggested := suggest_transform(values):
@@ -130,8 +136,8 @@ def _check_classes(column: Column, counts: np.ndarray, settings: Modelling) -> N
     rarest = present[counts[present].argmin()]
     if counts[rarest] < _fewest(settings):
         raise InputError(
-            f"Too few rows: class {column.levels[rarest]!r} of {name!r} has {counts[rarest]}, and at least two "
-            f"classes need {_fewest(settings)} rows each."
+            Public(f"Too few rows: class {column.levels[rarest]!r}", "Too few rows: a class"),
+            Public(f" of {name!r} has {counts[rarest]}, and at least two classes need {_fewest(settings)} rows each."),
         )
     if settings.transform:
         raise InputError(f"--transform needs a quantity, but {name!r} holds classes.")

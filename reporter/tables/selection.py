@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.errors import InputError, suggestion
+from reporter.errors import InputError, Public, suggestion
 from reporter.results.base import Note
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types import dates, lexicon, numbers
@@ -22,6 +22,7 @@ _TESTS = {
 
 def select_rows(table: Table, conditions: Sequence[str]) -> Table:
     """The rows that meet every condition. A missing value meets none."""
+    selected_on = tuple(_parse(table, condition)[0] for condition in conditions)
     for condition in conditions:
         column, sign, value = _parse(table, condition)
         try:
@@ -29,7 +30,7 @@ def select_rows(table: Table, conditions: Sequence[str]) -> Table:
         except InputError as error:
             raise InputError(f"--where {condition}: {error}") from None
         if not kept.any():
-            raise InputError(f"--where {condition} leaves no rows.")
+            raise InputError(Public(f"--where {condition}", "--where"), Public(" leaves no rows."))
         # The value of an identifier would name someone.
         private = column.kind == "text" or lexicon.names_a_key(column.name)
         counts = {"kept": int(kept.sum()), "of": len(table)}
@@ -40,7 +41,7 @@ def select_rows(table: Table, conditions: Sequence[str]) -> Table:
     columns = (
         replace(used_levels(column), notes=column.notes) if column.levels else column for column in table.columns
     )
-    return replace(table, columns=tuple(columns)) if conditions else table
+    return replace(table, columns=tuple(columns), selected_on=selected_on) if conditions else table
 
 
 def _parse(table: Table, condition: str) -> tuple[Column, str, str]:

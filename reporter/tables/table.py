@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from reporter.errors import InputError, Public, suggestion
 from reporter.results.base import ColumnKind, Note
 from reporter.results.data import Role, Source
+from reporter.tables.secret import Secret
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,11 @@ class Column:
         column = replace(self, values=np.where(rows, gap.astype(self.values.dtype), self.values))
         return column.noting(code, count=int(rows.sum()), **values)
 
+    def as_written(self) -> np.ndarray:
+        """Each row's level or None, with the names again where labels stand in for them."""
+        names = {label: name for name, label in self.aliases.items()} if self.noted("stand_ins") else {}
+        return np.array([*(names.get(level, level) for level in self.levels), None], object)[self.values]
+
     def counts(self) -> np.ndarray:
         """How many rows have each level."""
         return np.bincount(self.values + 1, minlength=len(self.levels) + 1)[1:]
@@ -78,7 +84,8 @@ class Column:
 class Table:
     """Columns of equal length. `notes` records the decisions made about the file as a whole.
 
-    `taken` holds each row's position among the rows that were read, if some were left out.
+    `taken` holds each row's position among the rows that were read, if some were left out. `selected_on` has the
+    columns of --where as they were before any was, and `secret` keys the labels that stand in for names.
     """
 
     columns: tuple[Column, ...]
@@ -87,6 +94,8 @@ class Table:
     row_noun: str = "row"
     row_noun_plural: str = "rows"
     taken: np.ndarray | None = None
+    selected_on: tuple[Column, ...] = ()
+    secret: Secret = field(default_factory=Secret)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

@@ -27,7 +27,7 @@ def profile(table: Table, study: Study) -> Profile:
     units = np.unique(study.sample.units, return_inverse=True)[1]
     clustered = {column.name: column for column in study.table.columns} if units.max() + 1 < len(units) else {}
     distributions = [
-        _distribution(column, _design_effect(clustered[column.name], units) if clustered else 1, fewest)
+        _distribution(column, _design_effect(clustered[column.name], units) if clustered else 1, study)
         for column in columns
     ]
     clock = find_clock(table, record, study.data)
@@ -54,18 +54,22 @@ def _timeline(clock: Column, fewest: int) -> ProfileTimeline:
     )
 
 
-def _distribution(column: Column, design_effect: float, fewest: int) -> ColumnProfile:
+def _distribution(column: Column, design_effect: float, study: Study) -> ColumnProfile:
     shared = {"name": column.name, "missing": int(column.missing.sum()), "design_effect": design_effect}
     if column.kind != "numeric":
         counts = column.counts()
-        common = np.count_nonzero(counts >= fewest)
+        common = np.count_nonzero(counts >= study.data.min_count)
         kept = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, common)]
         levels = [column.levels[code] for code in kept]
         return ColumnProfile(**shared, levels=levels, counts=counts[kept].tolist(), all_levels=len(kept) == common)
-    values = np.sort(column.values[~column.missing])
+    values, fewest = np.sort(column.values[~column.missing]), study.sample.min_count
     bands = int(np.clip(len(values) // (2 * fewest), 2, _MOST_BANDS))
     cuts = np.unique(blurred(values[np.arange(1, bands) * len(values) // bands], values, fewest))
     counts = np.searchsorted(values, cuts, "right")
+    used = study.table.column(column.name)
+    if used.kind == "numeric" and study.data.rows_left_out.keys() & {"rare_level", "extreme_value"}:
+        # A mean with those few rows, less the report's mean without them, would be their own value.
+        values = used.values[~used.missing]
     return ColumnProfile(**shared, cuts=cuts.tolist(), counts=counts.tolist(), mean=values.mean(), sd=values.std())
 
 

@@ -132,7 +132,7 @@ def _with_identifiers(rolling: Rolling, future: Future, frame: "pd.DataFrame") -
         while name in frame or name in theirs:
             name += "_input"
         if column.name not in hidden:
-            theirs[name] = np.array([*column.levels, None], object)[column.values] if column.levels else column.values
+            theirs[name] = column.as_written() if column.levels else column.values
             if column.kind == "numeric" and (column.values % 1 == 0).all() and np.abs(column.values).max() < 2**53:
                 theirs[name] = column.values.astype(np.int64)
     shown = frame if future.from_file else frame[["prediction", "lower", "upper"]]

@@ -59,7 +59,7 @@ def _with_details(
     hardest = sorted((part.auc, sample.classes.index(part.name)) for part in confusion.classes if part.auc is not None)
     curves = tuple(roc.curve(sample.classes[k], y == k, probabilities[:, k]) for _, k in hardest[:MOST_CURVES])
     if sample.task == "multiclass":
-        calibration = roc.calibration(probabilities.argmax(axis=1) == y, probabilities.max(axis=1))
+        calibration = roc.calibration(probabilities.argmax(axis=1) == y, probabilities.max(axis=1), sample.min_count)
         return confusion.model_copy(update={"curves": curves, "calibration": calibration})
     # The threshold is chosen in the folds, so that the test rows judge it fairly.
     held_event = sample.y[held.rows] == 1
@@ -67,5 +67,5 @@ def _with_details(
     suggested = roc.best_threshold(held_event, held.values[:, 1], cuts)
     event, chance = y == 1, probabilities[:, 1]
     table = tuple(roc.thresholds(event, chance, cuts, suggested))
-    calibration = roc.calibration(event, chance)
+    calibration = roc.calibration(event, chance, sample.min_count)
     return confusion.model_copy(update={"curves": curves, "calibration": calibration, "thresholds": table})

@@ -6,6 +6,7 @@ from sklearn import metrics
 
 from reporter.analyses.performance.confusion import clopper_pearson, share
 from reporter.results.classification import Calibration, CalibrationBin, CalibrationVerdict, RocCurve, Threshold
+from reporter.study.disclosure.cells import joined
 
 CURVE_POINTS = 120
 USUAL_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
@@ -72,7 +73,7 @@ def best_threshold(event: np.ndarray, chances: np.ndarray, cuts: list[float]) ->
     return best if youden[best] > 0 else None
 
 
-def calibration(true: np.ndarray, chances: np.ndarray) -> Calibration:
+def calibration(true: np.ndarray, chances: np.ndarray, min_count: int = 1) -> Calibration:
     """Up to ten bins of about equal size. A verdict other than consistent needs one of two tests to give p < 0.005.
 
     Hosmer and Lemeshow's has a degree of freedom for each bin, since these rows played no part in the fit. The test of
@@ -81,6 +82,8 @@ def calibration(true: np.ndarray, chances: np.ndarray) -> Calibration:
     """
     edges = np.unique(np.quantile(chances, np.linspace(0, 1, min(10, max(2, len(true) // 20)) + 1)[1:-1]))
     _, bins, rows = np.unique(np.searchsorted(edges, chances), return_inverse=True, return_counts=True)
+    bins = joined(rows, min_count)[bins]
+    rows = np.bincount(bins)
     predicted, hits = np.bincount(bins, chances) / rows, np.bincount(bins, true)
     gaps = hits / rows - predicted
     error = float(np.average(np.abs(gaps), weights=rows))

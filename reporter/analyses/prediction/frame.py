@@ -51,7 +51,7 @@ def with_identifiers(ours: Mapping[str, Any], identifiers: Sequence[Column], row
         while name in ours or name in theirs:
             name += "_input"
         labelled = column.kind not in ("numeric", "date")
-        theirs[name] = np.array([*column.levels, None], object)[column.values] if labelled else column.values
+        theirs[name] = column.as_written() if labelled else column.values
         if column.kind == "numeric" and (column.values % 1 == 0).all() and np.abs(column.values).max() < 2**53:
             theirs[name] = column.values.astype(np.int64)
     return pd.DataFrame(theirs | dict(ours), copy=False)

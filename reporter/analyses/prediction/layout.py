@@ -106,7 +106,7 @@ def layout_of(
     by = table.column(settings.by, "--by") if settings.by else None
     columns |= {by.name: by} if by else {}
     # The group, time and place help to recognise a row, as identifiers do.
-    passed_on = {*study.plan.record.columns, *passed, *([by.name] if by else [])}
+    passed_on = {*study.plan.record.columns, *passed, *study.roles.having("person"), *([by.name] if by else [])}
     return Layout(
         columns=tuple(map(StoredColumn.of, columns.values())),
         withheld=tuple(c.name for c in table.columns if c.name not in passed_on and not is_private(c)),

@@ -45,6 +45,8 @@ def inspection_text(inspection: Inspection, width: int = 100) -> str:
     asked = render_text("words/roles.md.j2", None, "questions", inspection.questions, data=data)
     for line in asked.splitlines():
         lines += ["", *textwrap.wrap(line, width, subsequent_indent="  ", break_on_hyphens=False)]
+    for name, key in inspection.stand_ins.items():
+        lines += ["", label("data.key", name=one_line(name)), *(f"  {own}  {one_line(key[own])}" for own in key)]
     return "\n".join(lines)
 
 

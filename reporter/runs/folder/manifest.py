@@ -20,7 +20,7 @@ class Manifest:
     `inputs` and `looks` hold a digest of each thing that the numbers and the documents depend on. `unwritten` lists
     formats that were asked for and could not be made. `seen` is the state of the data file when it was last hashed.
     `archived` is the name that the run was given in the history. `index` is the path to the page that lists it,
-    and `locale` says how its pages write dates.
+    and `locale` says how its pages write dates. `keys` are those of its stand-in labels and masked settings.
     """
 
     created: str = ""
@@ -33,6 +33,7 @@ class Manifest:
     archived: str = ""
     index: str = ""
     locale: str | None = None
+    keys: dict[str, str] = field(default_factory=dict)
 
     def write(self, folder: Path) -> None:
         (folder / PRIVATE).mkdir(exist_ok=True)

@@ -143,7 +143,7 @@ def publish(folder: Path, staged: Path, record: Manifest, keep: Iterable[str] = 
     warnings += [_set_aside(folder, name) for name in sorted(clashing + edited)]
     if old.created and (old.created != record.created or any(_is_schema_1(folder / name) for name in files)):
         history.archive(folder, old, kept | files)
-    record = replace(record, index=record.index or old.index)
+    record = replace(record, index=record.index or old.index, keys=old.keys | record.keys)
     files |= _link(folder, staged, files, record)
     replace(record, files=kept | files).write(staged)
     switch(folder, staged, unwanted)

@@ -12,14 +12,18 @@ from reporter.study.roles import clock
 from reporter.study.roles.codes import MOST_CODES, as_levels, find_codes
 from reporter.study.roles.evidence import ask, distinct
 from reporter.study.roles.outcomes import find_outcomes
+from reporter.study.roles.people import is_people
 from reporter.study.roles.recognition.reading import ResponseReading
 from reporter.study.roles.screening import assign_roles, counts_rows
 from reporter.study.roles.structure import Layout, Structure, find_structure
 from reporter.study.roles.units import find_units, without_twins
-from reporter.tables.table import Table, find_name
+from reporter.tables.table import Column, Table, find_name
+from reporter.tables.types import lexicon
 
 # A column that was left out for one of these reasons may yet name units, or say when.
 _MAY_NAME_UNITS = ("identifier", "mostly_unique", "dropped", "not_chosen")
+# People stay a predictor while they are this few, with this many rows each on average.
+_MOST_PEOPLE, _ROWS_EACH = 200, 5
 _MAY_BE_TIME = ("row_number", "joined_date", "dropped", "not_chosen")
 
 
@@ -106,9 +110,24 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
     excluded |= {name: Note(code="identifier", columns=(name,)) for name in many if name not in kept}
     placed = structure.columns if structure.relation in ("time", "spatial") else ()
     whole = as_levels(whole, [name for name in codes if name not in (*excluded, *placed)])
+    people = [name for name, why in excluded.items() if _can_be_compared(table.column(name), why, layout, settings)]
+    excluded = {name: why for name, why in excluded.items() if name not in people}
+    whole = as_levels(whole, [name for name in people if whole.column(name).kind == "numeric"])
 
     readings |= times | {name: Reading(basis=basis) for name, basis in codes.items()}
     readings |= {unit.name: Reading(role="unit", basis="name" if unit.named else "values") for unit in units}
+    readings |= {name: Reading(role="person", basis="name" if lexicon.is_known(name) else "values") for name in people}
     return Columns(
         whole, excluded, layout, structure, readings, (*questions, *asked, *doubts), tuple(findings[: len(results)])
     )
+
+
+def _can_be_compared(column: Column, why: Note, layout: Layout, settings: Settings) -> bool:
+    """People who were set aside as identifiers, and are neither a sample of subjects nor too many to compare."""
+    role = settings.roles.get(column.name)
+    if why.code != "identifier" or role not in (None, "person") or column.kind == "text":
+        return False
+    if any(unit.name == column.name and (unit.many or unit.anonymous) for unit in layout.units):
+        return False
+    values = distinct(column, min(_MOST_PEOPLE, int((~column.missing).sum()) // _ROWS_EACH))
+    return values is not None and (role == "person" or is_people(column))

@@ -11,8 +11,8 @@ from reporter.study.roles import places
 from reporter.study.roles.columns import Columns
 from reporter.study.roles.decided import Roles
 from reporter.study.roles.declared import Declared
-from reporter.study.roles.evidence import HEAD, ask
-from reporter.study.roles.people import names_people, numbers_people
+from reporter.study.roles.evidence import ask
+from reporter.study.roles.people import is_people
 from reporter.study.roles.recognition.reading import ResponseReading
 from reporter.study.roles.traits import control_level, is_treatment, noun_of, traits_of
 from reporter.study.sample import Sample
@@ -75,7 +75,7 @@ def own_reading(column: Column, why: Note | None, found: Reading | None = None) 
     """`why` is the reason for which the column is left out, and `found` what the rest of the table showed of it."""
     role = _BY_REASON.get(why.code) if why else None
     held_out = why is not None and why.code == "group"
-    if (found is None or found.role in ("plain", "unit")) and not held_out and _is_people(column):
+    if (found is None or found.role in ("plain", "unit")) and not held_out and is_people(column):
         return Reading(role="person", basis="name" if lexicon.is_known(column.name) else "values")
     if found and ((role in (None, "identifier") and found.role != "plain") or found.role == "event"):
         return found
@@ -85,13 +85,6 @@ def own_reading(column: Column, why: Note | None, found: Reading | None = None) 
     if not why and is_treatment(column):
         return Reading(role="treatment", basis="values" if control_level(column.levels, ("control",)) else "name")
     return found or Reading()
-
-
-def _is_people(column: Column) -> bool:
-    if column.kind in ("categorical", "text"):
-        return not column.noted("calendar_levels") and names_people(column.name, column.levels)
-    head = column.values[:HEAD]
-    return column.kind == "numeric" and not (head % 1 > 0).any() and numbers_people(column.name, head)
 
 
 def _questions(

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter.tables.table import fold
+from reporter.study.roles.evidence import HEAD
+from reporter.tables.table import Column, fold
 from reporter.tables.types.lexicon import of, unaccented, words
 
 _SAMPLED_LEVELS = 200
@@ -37,6 +38,13 @@ _PROPER = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:, |[ '’.-])[^\W\d_]+){1,3}")
 def is_contact(level: str) -> bool:
     """Whether text holds an email, postal or network address, or is a phone or account number."""
     return bool(_CONTACT.search(level[:200]))
+
+
+def is_people(column: Column) -> bool:
+    if column.kind in ("categorical", "text"):
+        return not column.noted("calendar_levels") and names_people(column.name, column.levels)
+    head = column.values[:HEAD]
+    return column.kind == "numeric" and not (head % 1 > 0).any() and numbers_people(column.name, head)
 
 
 def names_people(name: str, levels: Sequence[str]) -> bool:

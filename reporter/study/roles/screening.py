@@ -55,7 +55,7 @@ def assign_roles(table: Table, settings: Modelling, response: str | None) -> dic
 
 def is_private(column: Column) -> bool:
     """Whether a column names or describes individuals, whatever role the user gave it."""
-    return column.kind == "text" or _identifying(column) is not None
+    return column.kind == "text" or not (column.noted("stand_ins") or _identifying(column) is None)
 
 
 def _seen(column: Column) -> np.ndarray:

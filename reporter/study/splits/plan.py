@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.results.base import Note
 from reporter.results.validation import Scheme, Validation
 from reporter.settings import Modelling
@@ -57,8 +57,10 @@ def make_plan(table: Table, sample: Sample, structure: Structure, settings: Mode
     _require_rows(len(train), settings)
     if not np.ptp(sample.y[train]):
         raise InputError(
-            "The response is the same in all the training rows, and varies only in those set aside for testing. "
-            "Use --test-size 0, or split single rows with --validation random."
+            Public(
+                "The response is the same in all the training rows, and varies only in those set aside for testing. "
+                "Use --test-size 0, or split single rows with --validation random."
+            )
         )
     trained = units.take(train, sample if structure.relation == "random" else None)
     folds = _choose_folds(table, train, trained, times, settings)
@@ -160,13 +162,15 @@ def _choose_folds(
     if settings.fold_column:
         return folds_from(given_folds(table.column(settings.fold_column), train))
     if len(units) < 2:
-        raise InputError("The training rows are all copies of one row, or share one group, time or place.")
+        raise InputError(Public("The training rows are all copies of one row, or share one group, time or place."))
     if times is not None:
         folds = periods.forward_folds(times[train], settings.folds)
         if len(folds[-1].train) < MIN_FOLD_ROWS:
             raise InputError(
-                "Nearly all the training rows are in one period, so earlier ones cannot be tried on later ones. "
-                "Use --validation random to split single rows."
+                Public(
+                    "Nearly all the training rows are in one period, so earlier ones cannot be tried on later ones. "
+                    "Use --validation random to split single rows."
+                )
             )
         return tuple(fold for fold in folds if len(fold.train) >= MIN_FOLD_ROWS)
     if len(units) <= settings.folds:
@@ -188,7 +192,9 @@ def _require_rows(rows: int, settings: Modelling) -> None:
     if rows < MIN_TRAINING_ROWS:
         advice = " A smaller --test-size leaves more." if rows and settings.test_size > 0.2 else ""
         raise InputError(
-            f"Too few rows: {rows} would be left to fit on, and at least {MIN_TRAINING_ROWS} are needed.{advice}"
+            Public(
+                f"Too few rows: {rows} would be left to fit on, and at least {MIN_TRAINING_ROWS} are needed.{advice}"
+            )
         )
 
 
@@ -196,6 +202,9 @@ def _require_units(count: int, structure: Structure) -> None:
     if count < MIN_UNITS:
         names = " and ".join(repr(name) for name in structure.columns)
         raise InputError(
-            f"{FLAGS[structure.relation]}: too few {UNIT_WORDS[structure.relation]} in {names}: the rows used have "
-            f"{count}, and holding some out needs at least {MIN_UNITS}. Use --validation random to split single rows."
+            Public(
+                f"{FLAGS[structure.relation]}: too few {UNIT_WORDS[structure.relation]} in {names}: the rows used have "
+                f"{count}, and holding some out needs at least {MIN_UNITS}. "
+                "Use --validation random to split single rows."
+            )
         )

@@ -32,9 +32,8 @@ def settle_like(raw: RawColumn, model: Column, hints: Hints) -> Column:
     else:
         literal = hints.literal or "NA" in model.levels
         column = _with_levels_of(settle(raw, replace(hints, kind="text", literal=literal)), model, hints)
-    return replace(
-        model, values=column.values, levels=column.levels, notes=column.notes, below_limit=column.below_limit
-    )
+    notes = (*column.notes, *(note for note in model.notes if note.code == "stand_ins"))
+    return replace(model, values=column.values, levels=column.levels, notes=notes, below_limit=column.below_limit)
 
 
 def _as_numbers(raw: RawColumn, model: Column, hints: Hints) -> Column:

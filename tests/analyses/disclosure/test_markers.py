@@ -202,6 +202,39 @@ def test_no_kind_of_study_stores_a_marker(result_of, tmp_path, response, columns
     assert list(small_counts(json.loads(result.model_dump_json()), result.data.min_count)) == []
 
 
+ENGLISH = "Colm Tyrone Bronwyn Keisha Hamish Imogen Darnell Siobhan"
+GERMAN = "Wolfgang Ute Elke Jürgen Dieter Sabine Uwe Heike"
+FRENCH = "Benoît Maëlle Thierry Océane Gaspard Léonie Armand Solène"
+SPANISH = "Íñigo Rocío Joaquín Pilar Amparo Gonzalo Nuria Ramón"
+
+
+def named(given):
+    return [f"{name} Zq{chr(97 + k)}son" for k, name in enumerate(given.split())]
+
+
+PEOPLE = {
+    **dict.fromkeys(["cashier", "salesman"], named(ENGLISH)),
+    **dict.fromkeys(["Mitarbeiter"], named(GERMAN)),
+    **dict.fromkeys(["vendeur", "médecin"], named(FRENCH)),
+    **dict.fromkeys(["empleado", "cajero"], named(SPANISH)),
+    "national_id": [735_192_468 + 10_000_019 * k for k in range(8)],
+    "Personalnummer": [7_351_924 + 100_003 * k for k in range(8)],
+}
+
+
+@pytest.mark.parametrize("column", PEOPLE)
+def test_a_person_is_the_finding_and_is_never_named(result_of, column):
+    random, people = np.random.default_rng(0), PEOPLE[column]
+    who = random.integers(len(people), size=ROWS)
+    frame = pd.DataFrame({column: np.array(people)[who], "shift": random.choice(["am", "pm"], ROWS)})
+    frame["shortfall"] = (5 + 30 * (who == 3) + random.normal(0, 4, ROWS)).round(2)
+    analysis = reporter.Analysis(result_of(frame, "shortfall", ("linear",), repeats=1, folds=3))
+    written = f"{analysis.result.model_dump_json()} {analysis.headline}"
+    assert [person for person in people if str(person) in written] == []
+    assert analysis.drivers[0].name == column
+    assert re.search(r"(Person|ID) [A-Z]{3}\d\d", analysis.headline)
+
+
 def test_pooled_levels_keep_their_rows_and_new_rows_find_them(study_of):
     study = study_of(staff()[["dept", "tenure", "salary"]], "salary")
     dept = study.table.column("dept")

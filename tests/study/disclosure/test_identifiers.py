@@ -14,7 +14,11 @@ def reason(study_of, name, values, filler=None):
     cells = [filler if filler and k % 4 else values[k // (4 if filler else 1) % len(values)] for k in range(ROWS)]
     x, y = np.random.default_rng(1).normal(size=(2, ROWS))
     study = study_of(pd.DataFrame({name: cells, "x": x, "y": y}), validation="random")
-    return study.data.columns[0].reason
+    record = study.data.columns[0]
+    if any(note.code == "stand_ins" for note in record.notes):
+        assert not set(map(str, values)) & {*record.levels, *study.table.column(name).levels}
+        return "identifier"
+    return record.reason
 
 
 @pytest.mark.parametrize("filler", [None, "none"])

@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from reporter.errors import InputError
+from reporter.errors import InputError, Public
 from reporter.results.base import Note
 from reporter.results.data import Question
 from reporter.results.response import KindName
@@ -73,7 +73,7 @@ def read_response(table: Table, name: str, settings: Modelling, refresh: bool = 
     """`--models workshop` and `--task regression` guess nothing beyond a quantity or classes."""
     as_read = table.column(name)
     if as_read.missing.all():
-        raise InputError(f"The response {as_read.name!r} is empty.")
+        raise InputError(Public(f"The response {as_read.name!r} is empty."))
     guess = "workshop" not in settings.models and settings.task != "regression"
     weights, weighted = find_weights(table, as_read, settings, guess)
     reading = ResponseReading(as_read, weights=weights).guessing(weighted)
@@ -278,7 +278,10 @@ def _checked(table: Table, reading: ResponseReading) -> ResponseReading:
         needs = f"values from 0 to {reading.exposure!r}" if reading.exposure else "values from 0 to 1, or to 100"
     if kind and outside.any():
         raise InputError(
-            f"A response of the kind {kind} needs {needs}, but {column.name!r} has {int(outside.sum()):,} outside that."
+            Public(
+                f"A response of the kind {kind} needs {needs}, but {column.name!r} has "
+                f"{int(outside.sum()):,} outside that."
+            )
         )
     return reading
 
