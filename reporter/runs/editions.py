@@ -120,8 +120,12 @@ def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:
 
 def _for_every_level(table: Table, settings: Settings) -> Settings:
     """Settle on the whole table what levels might settle differently, so that their reports can be compared."""
-    update = as_settings(screen(table, settings))
-    return settings.model_copy(update=update | {"roles": update["roles"] | settings.roles})
+    screened = screen(table, settings)
+    update, asked = as_settings(screened), {table.column(name).name for name in (*settings.keep, *settings.predictors)}
+    # One level may have too few people for their column to be recognised.
+    named = [name for name in screened.roles.having("person") if table.column(name).levels and name not in asked]
+    roles = dict.fromkeys(named, "person") | update["roles"] | settings.roles
+    return settings.model_copy(update=update | {"roles": roles})
 
 
 def _attempt(table: Table, settings: Settings, supplied: Supplied, occasion: Occasion) -> Outcome | InputError:

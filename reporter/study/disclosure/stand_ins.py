@@ -40,12 +40,15 @@ def find_stand_ins(table: Table, response: str, sample: Sample, roles: Roles, se
         declared = reading.role if reading.basis in ("flag", "dictionary") else None
         if name == response or column.kind == "text" or not column.levels:
             continue
-        if declared != "person" and (name in asked or declared in ("plain", "treatment")):
+        if declared != "person" and (name in asked or declared == "plain"):
             continue
         if name in people or (declared and names_people(name, column.levels)):
             noun = noun_for(column)
         elif headcount and name in plain and headcount.is_named_by(column, settings.min_count):
             noun = "Group"
+        elif name in table.secret.kept:
+            # Once people, always people: this month may have too few of them to be recognised.
+            noun = noun_for(column)
         else:
             continue
         labels = labels_for(column, table, noun)

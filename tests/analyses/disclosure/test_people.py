@@ -151,3 +151,25 @@ def test_titles_that_are_one_person_each_get_stand_ins():
     frame = staff(3811, 6)
     frame["role"] = [f"Zq officer {chr(65 + k // 6 % 26)}{'xyz'[k // 156]}" if k < 240 else "Clerk" for k in range(360)]
     assert "Zq officer" not in reporter.analyze(frame, "pay", **QUICK).result.model_dump_json()
+
+
+def test_a_few_of_the_people_are_still_people():
+    frame = tills().rename(columns={"cashier": "v1"})
+    frame.assign(shop=np.repeat(list("ABCD"), 60)).to_csv("tills.csv", index=False)
+    levels = reporter.build(
+        "tills.csv", "short", by="shop", out="shops", format="html", template="tiny", **QUICK
+    ).levels
+    frame.to_csv("tills.csv", index=False)
+    label = worst(build())
+    frame[60:120].to_csv("tills.csv", index=False)
+    later = build()
+    assert worst(later) == worst(levels["b"]) == label
+    assert not any(name in result.model_dump_json() for name in NAMES for result in (later, *levels.values()))
+
+
+def test_a_column_that_only_sets_one_person_apart_gives_nothing_away():
+    frame = staff(3811, 6)
+    result = reporter.analyze(
+        frame.assign(role=np.where(frame.role == "Chief", "Chief", "Staff")), "pay", **QUICK
+    ).result
+    assert "Chief" not in result.model_dump_json() and "3811.0" not in result.model_dump_json()
