@@ -72,10 +72,9 @@ def explain(
         for name in contrasting
     }
     importance = _importance(dependence, ranked, [own for own, _ in traced], elsewhere, guessing)
-    rows = len(np.unique(held_out.rows))
     explanation = Explanation(
         model=key,
-        rows=rows,
+        rows=len(np.unique(held_out.rows)),
         sampled=len(study.sample) > len(held_out),
         tested=len(groups),
         importance=importance[:_MOST_LISTED],
@@ -104,9 +103,8 @@ def _predictor(evaluated: Evaluated, cut: int | None) -> Predictor:
     def point(predicted: np.ndarray) -> np.ndarray:
         return np.add.reduceat(predicted, [0, cut], axis=1) if cut else evaluated.point(predicted)
 
-    return Predictor(
-        lambda x: point(evaluated.fit.predict(x)), 0.1 * float(np.max(point(evaluated.cv.values).std(axis=0)))
-    )
+    spread = float(np.max(point(evaluated.cv.values).std(axis=0)))
+    return Predictor(lambda x: point(evaluated.fit.predict(x)), 0.1 * spread)
 
 
 def _perturbations(sample: Sample, dependence: Dependence, own: Reliance, seed: int) -> list[Perturbation]:

@@ -101,7 +101,7 @@ def _durations(sample: Sample, reach: float) -> dict[str, Any]:
     return {
         "mean": curve.restricted_mean(horizon),
         "median": _rounded(curve.median),
-        "share": sample.mean(censored),
+        "share": sample.mean(censored if sample.competing is None else censored & ~sample.competing),
         "survival": curve.at(steps).tolist(),
         "reach": steps[-1],
     }

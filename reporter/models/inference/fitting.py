@@ -83,8 +83,7 @@ def fit_regression(
     # With no covariate to impute from, the complete rows hold all that is known.
     rows = np.flatnonzero(~np.isnan(columns[0].values)) if len(columns) == 1 else np.arange(len(sample))
     columns, trend, season = _with_time(study, layout, columns, first) if fixed_effects else (columns, None, None)
-    screened = _screened(sample, layout, columns, {*first, trend, season}, seed)
-    columns, rows = screened or (columns, rows)
+    columns, rows = _screened(sample, layout, columns, {*first, trend, season}, seed) or (columns, rows)
 
     sample = sample.select([])
     if family_of(sample) == "tweedie" and isinstance(sample.kind, Amount):
@@ -99,7 +98,7 @@ def fit_regression(
         return None
     frame = complete(frame, missing, seed)
     values = {column.key: column.values for column in columns}
-    fit = Regression(frame, fit_stages(frame), rows, values, study, screened is not None, stands_for=stands_for)
+    fit = Regression(frame, fit_stages(frame), rows, values, study, stands_for=stands_for)
     known = {*fit.included, *fit.added}
     trend, season = (key if key in known else None for key in (trend, season))
     return replace(fit, trend=trend, season=season) if known.intersection(values) else None

@@ -46,11 +46,8 @@ class Frame:
 
     @cached_property
     def average(self) -> np.ndarray:
-        return (
-            self.matrices[0]
-            if len(self.matrices) == 1
-            else sum(self.matrices[1:], self.matrices[0]) / len(self.matrices)
-        )
+        first, *others = self.matrices
+        return sum(others, first) / len(self.matrices) if others else first
 
     def block(self, key: Key) -> Block:
         return next(block for block in self.blocks if block.key == key)

@@ -30,7 +30,7 @@ Scenario = Mapping[Key, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """`rows` are the positions in the study's sample that were fitted. `screened` says that others chose the variables.
+    """`rows` are the positions in the study's sample that were fitted.
 
     A variable is known by its position in the sample. What the model adds has a name: "trend", "season", "units:…"
     for fixed effects, "missing:…" for the gaps of a variable that could not be imputed, and "interaction". `trend` and
@@ -43,7 +43,6 @@ class Regression:
     rows: np.ndarray
     columns: dict[Key, np.ndarray]
     study: Study
-    screened: bool = False
     trend: Key | None = None
     season: Key | None = None
     stands_for: np.ndarray | None = None
@@ -80,10 +79,6 @@ class Regression:
         return tuple(b.key for b in self.frame.blocks if self.stages[b.level].first.separated[b.terms].any())
 
     @property
-    def imputations(self) -> int:
-        return len(self.frame.matrices) if len(self.frame.matrices) > 1 else 0
-
-    @property
     def _finest(self) -> Stage:
         return next(iter(self.stages.values()))
 
@@ -94,10 +89,6 @@ class Regression:
     @property
     def family(self) -> FamilyName:
         return self._finest.first.family
-
-    @property
-    def link(self) -> str:
-        return self.frame.sample.kind.link
 
     @property
     def inverse_link(self) -> Link:
@@ -181,7 +172,7 @@ class Regression:
         For classes they are the probability of these, by default the last. With `output`, they are on the link scale.
         """
         weights, stage = np.atleast_2d(np.asarray(weights, float)), self._stage(next(iter(scenarios[0])))
-        straight = output is not None or self.link == "identity"
+        straight = output is not None or self.frame.sample.kind.link == "identity"
         z, eta, shares = self._averaged_over(stage, among, straight)
         changes = [self._changed(scenario, z) for scenario in scenarios]
         means, gradients = [], []
@@ -254,11 +245,9 @@ class Regression:
     def _light(self) -> Frame:
         z = self.frame.matrices[0]
         most = max(int(MOST_INTERACTION_WORK / (self.outputs * len(z)) ** 2), 20 * len(z), 2_000)
-        return (
-            self.frame.take(some_rows(z.shape[1], most, 0))
-            if most < z.shape[1]
-            else replace(self.frame, matrices=self.frame.matrices[:FEWEST_IMPUTATIONS])
-        )
+        if most < z.shape[1]:
+            return self.frame.take(some_rows(z.shape[1], most, 0))
+        return replace(self.frame, matrices=self.frame.matrices[:FEWEST_IMPUTATIONS])
 
     def _averaged_over(
         self, stage: Stage, among: np.ndarray | None, straight: bool

@@ -88,27 +88,17 @@ class StagePlan:
         order, series, prior = layout.order, layout.series, start.prior[self.own_terms]
         sampling = sample.weighted(np.ones(len(sample))) if sample.weight_kind == "survey" else None
         labels = np.isin(self.own_terms, _terms([block for block in self.own if series and block.names is series]))
-        solve = partial(regress_labelled, labels) if order and series and labels.any() else regress
-        fit = solve(terms, response, weights, self.absorbed, prior, order, series, sampling)
+        method = partial(regress_labelled, labels) if order and series and labels.any() else regress
+        solve = partial(method, terms, absorbed=self.absorbed, order=order, series=series, sampling=sampling)
+        fit = solve(response, weights, prior=prior)
         if order and start.maximum and sample.classes:
             # A class that persists can be fitted too well by chance, which leaves no persistence in the residuals.
-            likelihood = start.maximum.likelihood
-            slopes = likelihood.working_by_output(likelihood.start())[0][start.output]
-            null = solve(
-                terms,
-                slopes[None] / likelihood.weights,
-                likelihood.weights,
-                self.absorbed,
-                0 * prior,
-                order,
-                series,
-                sampling,
-            )
-            fit = no_surer_than(fit, null)
+            null = start.maximum.likelihood
+            slopes = null.working_by_output(null.start())[0][[start.output]]
+            fit = no_surer_than(fit, solve(slopes / null.weights, null.weights, prior=0 * prior))
         clusters, rule = self._clusters(start, absorbing=True)
-        counted = sample.weights if sample.weight_kind == "frequency" and not order else None
-        if counted is not None:
-            fit = replace(fit, covariance=fit.covariance / counted.mean())
+        if sample.weights is not None and sample.weight_kind == "frequency" and not order:
+            fit = replace(fit, covariance=fit.covariance / sample.weights.mean())
         robust = None
         if len(fit.kept) and (clusters or sampling is not None or start.family not in _VARIANCE_FOLLOWS_MEAN):
             robust = _working_sandwich(fit, weights, clusters, rule)
@@ -148,9 +138,8 @@ class StagePlan:
         if level.times is None:
             noise = np.sum((inside[0] * start.weights) ** 2) / start.weights.sum() / (1 - 1 / level.size)
             weights = _random_effects(regress(terms, responses[:1], weights, absorbed, prior), weights, noise)
-        fit = regress(
-            terms, responses, weights, absorbed, prior, None if level.times is None else Order.of(level.times)
-        )
+        order = None if level.times is None else Order.of(level.times)
+        fit = regress(terms, responses, weights, absorbed, prior, order)
 
         robust = _working_sandwich(fit, weights, None, "clearly_wider") if len(fit.kept) else None
         inherited = fit.coefficients[1:].T @ doubt[np.ix_(carried, carried)] @ fit.coefficients[1:]

@@ -86,7 +86,7 @@ def test_a_curved_confounder_with_gaps_is_allowed_for(random):
     arm = (z**2 + random.normal(size=3000) > 1).astype(int)
     y = z**2 + random.normal(size=3000)
     found = fit(y, {"arm": arm, "z": np.where(random.random(3000) < 0.3, np.nan, z)})
-    assert found.imputations
+    assert len(found.frame.matrices) > 1
     assert len(found.rows) == 3000
     assert abs(gap(found, 0)[0]) < 0.15 < 1 < y[arm == 1].mean() - y[arm == 0].mean()
 
@@ -117,7 +117,6 @@ def test_a_copy_is_aliased_unless_it_is_the_focus(random):
 def test_many_columns_are_screened_on_other_rows(random):
     x = random.normal(size=(500, 150))
     found = fit(x[7] + random.normal(size=150), {f"x{j}": column for j, column in enumerate(x)})
-    assert found.screened
     assert len(found.rows) == 100
     assert [j for j in found.included if found.test(j, straight=True) < 0.05 / len(found.included)] == [7]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from reporter.models.inference.contrasts import limits
 from reporter.models.inference.estimates import Wald
 from reporter.models.linear.families.choice import family_of
 from reporter.models.linear.tabulation.fitted import Inference
@@ -53,10 +54,8 @@ def find_effects(
 
 
 def _strength(inference: Inference, terms: np.ndarray) -> float:
-    coefficients = inference.classical.values[: inference.first.coefficients.size].reshape(inference.outputs, -1)[
-        :, terms
-    ]
-    return float((coefficients @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
+    coefficients = inference.classical.values[: inference.first.coefficients.size].reshape(inference.outputs, -1)
+    return float((coefficients[:, terms] @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
 
 
 def _slope(inference: Inference, effect_scale: EffectScale, step: float, terms: np.ndarray) -> dict[str, Any]:
@@ -78,8 +77,8 @@ def _size(effect_scale: EffectScale, wald: Wald, separated: np.ndarray, i: int) 
 
 
 def _interval(convert: Callable[[float], float], wald: Wald, i: int) -> Interval:
-    estimate, margin = wald.estimate[i], wald.margin[i]
-    return Interval(estimate=convert(estimate), lower=convert(estimate - margin), upper=convert(estimate + margin))
+    estimate, lower, upper = map(convert, limits(wald)[:, i])
+    return Interval(estimate=estimate, lower=lower, upper=upper)
 
 
 def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.ndarray) -> dict[str, Any]:
@@ -94,30 +93,15 @@ def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.n
     output = _surest(found)
     wald, separated = found[output]
     aliased = ~against_first.any(axis=1)
-    outcome = inference.outcomes[output]
-    details: dict[str, Any] = {
-        "reference": variable.levels[0],
-        "reference_rows": counts[0],
-        "outcome": outcome,
-        "contrasts": [
-            Contrast(
-                level=level,
-                outcome=outcome,
-                rows=counts[i + 1],
-                **({} if aliased[i] else _size(effect_scale, wald, separated, i)),
-            )
-            for i, level in enumerate(variable.levels[1:])
-        ],
-    }
+    outcome, first = inference.outcomes[output], {"reference": variable.levels[0], "reference_rows": counts[0]}
+    sizes = ({} if lost else _size(effect_scale, wald, separated, i) for i, lost in enumerate(aliased))
+    levels = zip(variable.levels[1:], counts[1:], sizes, strict=True)
+    contrasts = [Contrast(level=level, outcome=outcome, rows=rows, **size) for level, rows, size in levels]
+    details: dict[str, Any] = {**first, "outcome": outcome, "contrasts": contrasts}
     if variable.kind == "ordered" and family_of(estimation.sample) in ("gaussian", "binomial"):
         at_level = np.column_stack([np.ones(len(coding)), coding - estimation.centre[estimation.kept[terms]]])
         means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
-        details["means"] = [
-            LevelMean(
-                level=level,
-                rows=counts[i],
-                mean=None if infinite[i] else _interval(effect_scale.response, means, i),
-            )
-            for i, level in enumerate(variable.levels)
-        ]
+        shown = (None if lost else _interval(effect_scale.response, means, i) for i, lost in enumerate(infinite))
+        each = zip(variable.levels, counts, shown, strict=True)
+        details["means"] = [LevelMean(level=level, rows=rows, mean=mean) for level, rows, mean in each]
     return details

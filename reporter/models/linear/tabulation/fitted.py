@@ -65,12 +65,9 @@ class Inference:
         separated = np.full(len(weights), self.completely_separated)
         if self.first.maximum:
             # A sandwich stays small under separation, and a dispersion has units, so the model's own variance decides.
-            own = (
-                self.classical.combine(index, weights).std_error ** 2
-                if self.first.maximum.likelihood.name in ("binomial", "multinomial")
-                else 0
-            )
-            own = np.maximum(own, variances(self.first.bread, index, weights))
+            own = variances(self.first.bread, index, weights)
+            if self.first.maximum.likelihood.name in ("binomial", "multinomial"):
+                own = np.maximum(own, self.classical.combine(index, weights).std_error ** 2)
             separated |= own > SEPARATED_VARIANCE_RATIO * variances(self.first.inverse, terms, weights)
         return Uncertainty(self.classical, self.robust if cautious else None).combine(index, weights), separated
 
@@ -86,12 +83,8 @@ class Inference:
         """
         df, maximum = len(terms) * self.outputs, self.first.maximum
         work = refits * len(self.estimation.sample) * len(self.classical.values) ** 2
-        if (
-            not maximum
-            or self.completely_separated
-            or work > MOST_SEPARATED_WORK
-            or self.summary.log_likelihood is None
-        ):
+        known = self.summary.log_likelihood is not None and not self.completely_separated
+        if not maximum or not known or work > MOST_SEPARATED_WORK:
             return TermTest(statistic=None, df=df, p_value=None), np.nan
         test = chi_squared_test(refit_statistics(maximum, terms)[0], df)
         p_value = np.nan if self.robust or test.p_value is None else test.p_value
@@ -116,9 +109,8 @@ def _sandwich(z: np.ndarray, solution: Solution, clusters: Units | None) -> Sand
     if (fit := solution.maximum) is None:
         return sandwich(solution.bread @ (z * solution.residuals), z, clusters, "wider")
     influence = fit.bread[: solution.coefficients.size] @ fit.likelihood.scores(fit.parameters)
-    return sandwich(
-        influence, z * np.sqrt(np.maximum(fit.likelihood.working(fit.parameters)[1], 1e-12)), clusters, "wider"
-    )
+    weights = np.maximum(fit.likelihood.working(fit.parameters)[1], 1e-12)
+    return sandwich(influence, z * np.sqrt(weights), clusters, "wider")
 
 
 def _pooled_summary(solutions: list[Solution], classical: Estimates, separated: bool) -> Summary:
