@@ -1,7 +1,6 @@
 """Which predictors move together, and so are shuffled together."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtri
@@ -17,15 +16,14 @@ _LEVEL_PRIOR_ROWS = 10
 class Dependence:
     """The original columns, by position in `names`, over some rows.
 
-    `variables` holds each column's positions in the sample. `scores` puts every column on one scale, normal scores of
-    its ranks, with 0 where `missing`; a factor's levels are ranked by their response.
+    `variables` holds each column's positions in the sample. `correlations` among them, and their `relevance` to the
+    response, are of normal scores of ranks; a factor's levels are ranked by their response.
     """
 
     names: tuple[str, ...]
     variables: tuple[tuple[int, ...], ...]
-    scores: np.ndarray
-    missing: np.ndarray
-    response: np.ndarray
+    correlations: np.ndarray
+    relevance: np.ndarray
 
     @classmethod
     def of(cls, sample: Sample) -> "Dependence":
@@ -35,16 +33,13 @@ class Dependence:
         firsts = [positions[0] for positions in members.values()]
         response = _response_scores(sample)
         scores = np.column_stack([_column_scores(sample, j, response) for j in firsts])
-        variables = tuple(tuple(positions) for positions in members.values())
-        return cls(tuple(members), variables, scores, np.isnan(sample.x[:, firsts]), response)
-
-    @cached_property
-    def correlations(self) -> np.ndarray:
-        return correlations(np.where(self.missing, np.nan, self.scores))
+        among = correlations(np.where(np.isnan(sample.x[:, firsts]), np.nan, scores))
+        variables = tuple(map(tuple, members.values()))
+        return cls(tuple(members), variables, among, np.linalg.norm(scores.T @ response, axis=1))
 
     def groups(self) -> list[list[int]]:
         """Every column in one group. The one most related to the response leads, and takes those that move with it."""
-        order = np.argsort(-np.linalg.norm(self.scores.T @ self.response, axis=1), kind="stable")
+        order = np.argsort(-self.relevance, kind="stable")
         free, groups = np.ones(len(order), dtype=bool), []
         for lead in order.tolist():
             if free[lead]:

@@ -79,10 +79,8 @@ class GroupContrasts:
         if study.response.transform:
             start, found = self.parts[a, 0], self.contrast(a, b, output)
             return interval(self._untransformed(start + limits(found)) - self._untransformed(np.array([start])))
-        found, widest = (
-            self.fit.compare(self._scenarios([a, b]), [-1, 1], self._classes(output)),
-            np.ptp(study.sample.kind.range),
-        )
+        found = self.fit.compare(self._scenarios([a, b]), [-1, 1], self._classes(output))
+        widest = np.ptp(study.sample.kind.range)
         return interval(limits(found, -widest, widest))
 
     def levels(self, groups: list[int], output: int) -> list[Interval | None]:

@@ -117,7 +117,8 @@ class Uncertainty:
         singular with more terms than clusters.
         """
         if len(index) == 1:
-            return float(self.combine(index, np.ones((1, 1))).scaled(np.sqrt(correction)).p_value[0])
+            wald = self.combine(index, np.ones((1, 1)))
+            return float(replace(wald, estimate=wald.estimate * np.sqrt(correction)).p_value[0])
         test, block, count = self.classical.test(index, correction), np.ix_(index, index), len(index)
         if test.p_value is None or test.statistic is None:
             return np.nan

@@ -34,10 +34,6 @@ class Wald:
         """Half the width of the 95% interval."""
         return special.stdtrit(self.df, 0.975) * self.std_error
 
-    def scaled(self, factor: float) -> "Wald":
-        """With a statistic so many times as large."""
-        return Wald(self.estimate, self.std_error / max(factor, 1e-150), self.df)
-
 
 @dataclass(frozen=True, eq=False)
 class Estimates:

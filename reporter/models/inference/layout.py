@@ -138,11 +138,9 @@ class UnitLayout:
         """Runs of up to ∛T + 1 periods. As clusters they stand for Newey and West's lags (Bester and others, 2011)."""
         if not self.periods:
             return None
-        count = self.periods.count
-        return Units.of(
-            self.periods.columns,
-            self.periods.labels * max(count // round(count ** (1 / 3) + 1), FEWEST_STRETCHES) // count,
-        )
+        periods = self.periods.count
+        count = max(periods // round(periods ** (1 / 3) + 1), FEWEST_STRETCHES)
+        return Units.of(self.periods.columns, self.periods.labels * count // periods)
 
     def level(self, table: np.ndarray, names: Units | None = None) -> Units | None:
         """The coarsest fixed units that hold these variables, other than those that they name. None is the rows."""

@@ -74,11 +74,6 @@ class Regression:
         return tuple(dict.fromkeys([key for key in self._estimated if isinstance(key, str)] + absorbed))
 
     @property
-    def separated(self) -> tuple[Key, ...]:
-        """The keys whose estimates would be infinite but for a weak prior."""
-        return tuple(b.key for b in self.frame.blocks if self.stages[b.level].first.separated[b.terms].any())
-
-    @property
     def _finest(self) -> Stage:
         return next(iter(self.stages.values()))
 

@@ -97,9 +97,8 @@ def regress_labelled(
     named, rest = np.flatnonzero(labels), np.flatnonzero(~labels)
     inner = regress(terms[rest], response, weights, [*absorbed, series], prior[rest], order, series, sampling)
     others = terms[rest[inner.kept]]
-    outer = regress(
-        terms[named], np.vstack([response - inner.coefficients @ others, others]), weights, absorbed, prior[named]
-    )
+    left = np.vstack([response - inner.coefficients @ others, others])
+    outer = regress(terms[named], left, weights, absorbed, prior[named])
     covariance = block_diag(order.long_run_ratio(outer.residuals) * outer.covariance, inner.covariance)
     carried = np.eye(len(covariance))
     carried[: len(outer.kept), len(outer.kept) :] = -outer.coefficients[1:].T

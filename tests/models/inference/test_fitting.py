@@ -102,7 +102,6 @@ def test_a_small_noisy_group_gets_a_wide_interval(random):
 def test_a_group_with_no_events_is_a_clear_and_finite_difference(kind):
     arm = np.repeat([0, 1], 60)
     found = fit(arm * (np.arange(120) % 2), {"arm": arm}, kind)
-    assert found.separated == (0,)
     assert found.test(0) < 0.01
     assert found.difference(0, *found.basis(0, [0, 1])).estimate[0] == pytest.approx(0.5, abs=0.03)
 
