@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reporter.errors import InputError, suggestion
 from reporter.render.text.names import Names
+from reporter.render.text.outdated import RETIRED
 from reporter.render.text.packaged import TEMPLATES
 from reporter.results.style import Logo, Style
 from reporter.settings import Appearance
@@ -86,6 +87,6 @@ def _templates(folder: Path) -> dict[str, str]:
     if not found:
         raise InputError(f"{folder} holds no templates. Their names end in .j2, as in sections/summary.md.j2.")
     for name in found:
-        if name not in ours and not any(name in text for text in found.values()):
+        if name not in (*ours, RETIRED) and not any(name in text for text in found.values()):
             raise InputError(f"{folder / name} overrides no template, and none includes it.{suggestion(name, ours)}")
     return found

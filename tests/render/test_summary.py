@@ -1,4 +1,4 @@
-"""The summary, comparison and takeaways say what the result holds, and change when it changes."""
+"""The summary, accuracy, comparison and takeaways say what the result holds, and change when it changes."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,7 @@ import pytest
 from reporter.analyses.performance.confusion import summarise
 from reporter.analyses.performance.verdicts import judge
 from reporter.render.tables import ReportColumn, ReportTable
+from reporter.render.text.document import answer
 from reporter.render.text.plain import render_text
 from reporter.results.base import Interval, Note
 from reporter.results.classification import Classification
@@ -80,25 +81,34 @@ def text(section, result):
         ({}, "On average, y is 5.00. On the"),
         ({"source": "cv", "rows": 80}, "On 80 rows, hidden from the model a batch at a time"),
         ({"error": around(0.9201)}, "off by 0.9201 (0.820 to 1.02), against 0.9200"),
-        ({"skill": around(0.95, 0.01), "error": around(0.2)}, "predict y very well"),
-        ({"skill": around(0.5)}, "predict y moderately well"),
-        ({"skill": around(0.2)}, "predict y only roughly"),
-        ({"skill": around(0.05)}, "could not confirm it"),
     ],
 )
 def test_the_headline_follows_its_figures(headline, expected):
-    assert expected in text("summary", report(headline=headline))
+    assert expected in text("accuracy", report(headline=headline))
+
+
+@pytest.mark.parametrize(
+    ("headline", "expected"),
+    [
+        ({"skill": around(0.95, 0.01), "error": around(0.2)}, "Very well. Predictions are typically off by 0.20,"),
+        ({"skill": around(0.5)}, "Moderately well. Predictions are typically off by 0.63, against 0.92 for guessing"),
+        ({"skill": around(0.2)}, "Only roughly."),
+        ({"skill": around(0.05)}, "No. Nothing here does reliably better than guessing."),
+    ],
+)
+def test_page_one_grades_the_predictions(headline, expected):
+    assert f"Can y be predicted? {expected}" in text("summary", report(headline=headline))
 
 
 def test_accuracy_is_set_against_the_commonest_class():
-    words = text("summary", report("binary", headline={"error": around(0.2, 0.05), "baseline_error": 0.4}))
+    words = text("accuracy", report("binary", headline={"error": around(0.2, 0.05), "baseline_error": 0.4}))
     assert "right for 80% (75% to 85%), against 60% for always guessing the commonest class" in words
 
 
 def test_no_signal_is_said_plainly_and_names_nothing():
     result = report(errors={"lasso": 1.98, "baseline": 2.0}, best="baseline")
-    assert "Nothing here predicts y" in text("summary", result)
-    assert "strongest predictor" not in text("summary", result)
+    assert "Nothing here does reliably better" in text("summary", result)
+    assert answer(result) == "No column clearly helps to predict y"
     assert "That difference could be chance" in text("comparison", result)
     assert "Use no model" in text("takeaways", result)
 
@@ -125,23 +135,21 @@ def test_a_large_gain_that_could_be_luck_blames_the_lack_of_data():
 )
 def test_an_effect_is_worded_from_its_curve(given, expected):
     result = report(effects=[effect(**given)])
-    assert expected in text("summary", result)
     assert expected in text("comparison", result)
 
 
 def test_correlated_drivers_say_what_is_held_fixed():
     result = report(effects=[effect("a"), effect("b"), effect("c")])
     grouped = result.explanation.model_copy(update={"importance": (make(Importance, columns=("a", "b", "d")),)})
-    words = text("summary", result.model_copy(update={"explanation": grouped}))
+    words = text("comparison", result.model_copy(update={"explanation": grouped}))
     assert "a: at the same b, from 10 to 30" in words
     assert "b: at the same a, from" in words
     assert "c: from 10" in words
 
 
-def test_every_driver_is_named_in_order():
-    words = text("summary", report(effects=[effect(name) for name in "hgfedcb"]))
-    assert "The strongest predictor is h, followed by g and f." in words
-    assert "Of less weight are c and b." in words
+def test_a_result_with_no_associations_opens_with_its_drivers():
+    result = report(effects=[effect(name) for name in "hgfedcb"])
+    assert answer(result) == "The strongest predictors of y: h, g, f and 4 others"
 
 
 @pytest.mark.parametrize(
@@ -177,12 +185,6 @@ def test_page_one_names_no_model():
         assert "forest" not in words and "regression" not in words
 
 
-def test_cautions_come_before_the_answer():
-    pulled = Finding(code="influence", severity="critical", values={"rows": 2})
-    assert text("summary", report(findings=[pulled])).startswith("Summary Before you rely on this Two rows")
-    assert text("summary", report()).startswith("Summary In short")
-
-
 @pytest.mark.parametrize(
     ("counts", "expected"),
     [
@@ -195,7 +197,7 @@ def test_a_sentence_on_two_classes_has_shares_or_counts(counts, expected):
     matrix = summarise(np.array(counts), ("no", "yes"), "test")
     whole = report("binary")
     model = whole.models["forest"].model_copy(update={"classification": Classification(train=matrix, cv=matrix)})
-    assert expected in text("summary", judge(whole.model_copy(update={"models": whole.models | {"forest": model}})))
+    assert expected in text("accuracy", judge(whole.model_copy(update={"models": whole.models | {"forest": model}})))
 
 
 def test_takeaways_sort_drivers_by_direction():
@@ -243,11 +245,6 @@ def test_drivers_from_one_group_never_outnumber_their_candidates():
     assert "among so many candidates. Two predictors pass" in explained(bar("a", 0.5), tested=1)
 
 
-def test_the_box_does_not_name_one_of_two_inseparable_predictors():
-    words = text("summary", report(effects=[effect("a", together=("c",), separable=False), effect("b")]))
-    assert "The strongest predictor is a (or c), followed by b." in words
-
-
 @pytest.mark.parametrize(
     ("task", "error", "guessing", "grade"),
     [
@@ -264,14 +261,14 @@ def test_the_box_does_not_name_one_of_two_inseparable_predictors():
 def test_the_grade_is_no_higher_than_the_figures_beside_it(task, error, guessing, grade):
     result = report(task, headline={"error": around(error), "baseline_error": guessing})
     assert result.comparison.verdicts.grade == grade
-    assert ("no better than by guessing" in text("summary", result)) == (grade == "on_average")
+    assert ("Predictions are" in text("summary", result)) == (grade not in ("on_average", "slightly"))
 
 
 def test_a_label_opens_a_bullet_with_a_capital_and_a_bare_name_stays_as_typed():
     whole = report(effects=[effect("a"), effect("b")])
     columns = [c.model_copy(update={"label": "air temperature"}) if c.name == "a" else c for c in whole.data.columns]
-    words = text("summary", whole.model_copy(update={"data": whole.data.model_copy(update={"columns": columns})}))
-    assert "Air temperature: from 10" in words and "b: from 10" in words and "is air temperature" in words
+    words = text("comparison", whole.model_copy(update={"data": whole.data.model_copy(update={"columns": columns})}))
+    assert "Air temperature: from 10" in words and "b: from 10" in words
 
 
 def test_a_cell_that_rounds_to_zero_has_no_sign():

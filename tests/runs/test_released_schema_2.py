@@ -47,12 +47,19 @@ def test_every_result_loads_whole():
         assert lost(stored, loaded) == []
 
 
-@pytest.mark.parametrize("name", [*REPORTS, "copied"])
+@pytest.mark.parametrize("name", REPORTS)
 def test_a_folder_renders_with_its_override(name):
     assert run(["render", f"reports/{name}", "--audience", "summary", "--jobs", "1"]) == 0
     pages = [path for path in Path("reports", name).rglob("report.html") if "history" not in path.parts]
     assert pages
     assert all("go to the logistics team" in page.read_text(encoding="utf-8") for page in pages)
+
+
+def test_a_copy_of_the_old_page_one_is_kept_but_set_aside_with_a_warning(capsys):
+    before = reporter.load("reports/copied").result.style.templates
+    assert run(["render", "reports/copied", "--audience", "summary", "--jobs", "1"]) == 0
+    assert "sections/summary.md.j2 is a copy of one from reporter 0.2" in capsys.readouterr().err
+    assert reporter.load("reports/copied").result.style.templates == before
 
 
 @pytest.mark.parametrize("name", REPORTS)

@@ -24,6 +24,7 @@ from reporter.render.figures import theme
 from reporter.render.text import answers, conditions, groups, markup, numbers, periods
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
+from reporter.render.text.outdated import outdated
 from reporter.render.text.packaged import TEMPLATES
 from reporter.render.text.phrases import Phrases
 from reporter.render.text.run_dates import run_date
@@ -126,7 +127,8 @@ def blaming(overrides: Mapping[str, str]) -> Iterator[None]:
 
 
 def _loader(overrides: Mapping[str, str]) -> jinja2.BaseLoader:
-    theirs = jinja2.FunctionLoader(lambda name: (overrides[name], name, None) if name in overrides else None)
+    usable = overrides.keys() - outdated(overrides)
+    theirs = jinja2.FunctionLoader(lambda name: (overrides[name], name, None) if name in usable else None)
     ours = jinja2.FileSystemLoader(TEMPLATES)
     return jinja2.ChoiceLoader([theirs, ours, jinja2.PrefixLoader({"default": ours})])
 

@@ -11,6 +11,7 @@ from reporter.render import figures, fonts, tables
 from reporter.render.text.document import Document, compose_report
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.names import Names
+from reporter.render.text.outdated import outdated, warning
 from reporter.render.text.packaged import TEMPLATES
 from reporter.render.writers import html, pdf, quarto, slides
 from reporter.render.writers.pictures import Pictures, draw
@@ -29,7 +30,7 @@ def draw_share(result: Result, part: int, parts: int) -> Pictures:
 
 
 def print_report(result: Result, formats: Collection[str], pictures: Pictures | None = None) -> Printed:
-    printed = Printed({}, [])
+    printed = Printed({}, [warning(name) for name in outdated(result.style.templates)])
     if "xlsx" in formats:
         from reporter.render.writers import spreadsheet
 
@@ -43,7 +44,7 @@ def print_report(result: Result, formats: Collection[str], pictures: Pictures | 
         document = compose_report(result)
         pages = print_document(document, formats, pictures)
         placed = {heading.key for heading in document.headings}
-        printed = Printed(pages.files | printed.files, pages.warnings)
+        printed = Printed(pages.files | printed.files, printed.warnings + pages.warnings)
         unplaced = [key for key in result.style.notes if key not in placed]
         if unplaced and result.style.audience == "full":
             printed.warnings.append(f"This report has no section for the note on {', '.join(unplaced)}.")

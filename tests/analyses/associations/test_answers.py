@@ -71,7 +71,7 @@ def test_the_highest_of_many_levels_is_found_though_it_is_small(found_in):
     assert (brand.groups[1].level, brand.profile[0].level, brand.levels) == ("b59", "b59", 60)
 
 
-def test_a_department_is_compared_through_its_roles(found_in):
+def test_roles_speak_for_their_departments(found_in):
     roles = np.arange(600) % 6
     frame = normals(600, "y").assign(
         role=np.array(["clerk", "buyer", "chemist", "fitter", "welder", "driver"])[roles],
@@ -80,8 +80,7 @@ def test_a_department_is_compared_through_its_roles(found_in):
     frame["y"] += roles
     associations, found = found_in(frame)
     dept = associations["dept"]
-    assert (found.overall.named, dept.through) == (("role",), "role")
-    assert dept.difference.estimate == pytest.approx(dept.groups[1].observed - dept.groups[0].observed)
+    assert (found.overall.named, dept.through, associations["role"].companions) == (("role",), "role", ("dept",))
 
 
 def test_a_flag_that_starts_at_a_threshold_keeps_its_own_effect(found_in):
@@ -106,8 +105,9 @@ def test_columns_that_hide_each_other_are_not_called_nothing(found_in):
     cause = frame.pop("d")
     frame = frame.assign(**{name: cause + frame[name] / 2.5 for name in "abc"}, y=cause + frame.pop("e") * 0.8)
     associations, found = found_in(frame.drop(columns="e", errors="ignore"))
-    assert found.overall.verdict == "shared"
-    assert len(associations[found.overall.lead].together) == 2
+    lead = associations[found.overall.lead]
+    assert (found.overall.named, lead.direction) == ((lead.name,), "up")
+    assert {associations[name].explained_by for name in "abc" if name != lead.name} == {lead.name}
 
 
 def test_a_treatment_given_by_tank_rests_on_the_tanks(found_in):

@@ -1,0 +1,132 @@
+"""What page 1 says of simulated tables whose right answer is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from reporter.analyses.page.plan import with_page
+from reporter.render.text.document import answer, compose_report
+from reporter.render.text.plain import render_text
+from reporter.render.write import write_documents
+from reporter.results.findings import Finding
+from reporter.results.style import Style
+from tests.analyses.associations.test_answers import normals
+from tests.render.reading import needs, pdf_pages
+
+
+def said(result):
+    return " ".join(render_text("sections/summary.md.j2", result).split())
+
+
+def exact(rows, shares, **columns):
+    """`rows` rows at each level, of which exactly these shares churn."""
+    ((name, levels),) = columns.items()
+    churn = np.concatenate([np.arange(rows) < share * rows for share in shares])
+    return pd.DataFrame({name: np.repeat(levels, rows), "churn": np.where(churn, "yes", "no")})
+
+
+def test_the_title_is_the_answer_and_a_residual_level_is_not_quoted(planned):
+    result = planned(exact(200, [0.4, 0.1, 0.02], PaymentPlan=["Monthly", "Yearly", "Other"]), "churn")
+    assert answer(result) == "The churn rate differs by payment plan: higher for Monthly than for Yearly"
+    assert "The churn rate is 40% for Monthly, against 10% for Yearly." in said(result)
+    assert "churn rate: 104 of 600 rows" in said(result)
+
+
+def test_rare_events_are_counted(planned):
+    result = planned(exact(900, [14 / 900, 0], supplier=["Acme", "Bolt"]), "churn")
+    assert "14 of 900 for Acme, against 0 of 900 for Bolt" in said(result)
+
+
+def test_a_treatment_is_answered_against_its_control_with_a_range(planned):
+    result = planned(exact(200, [0.18, 0.31], arm=["drug", "placebo"]), "churn")
+    assert answer(result) == "The churn rate is lower for drug than for placebo"
+    assert "That is 13 points lower, likely between" in said(result) and result.page.prediction is None
+
+
+def test_a_null_answer_says_how_large_the_gap_could_be(planned):
+    result = planned(exact(100, [0.3, 0.32], arm=["drug", "placebo"]), "churn")
+    assert answer(result) == "Churn does not clearly differ by arm"
+    assert "could be anywhere from 15 points lower to 11 points higher" in said(result)
+
+
+def test_a_straight_pattern_has_its_slope_and_a_bystander_a_clause(planned):
+    frame = normals(800, ["dose", "price", "weight", "height", "y"])
+    frame["price"] += frame["dose"]
+    result = planned(frame.assign(y=10 + frame["y"] + 3 * frame["dose"]))
+    assert answer(result) == "Y rises with dose" and [point.name for point in result.page.points] == ["dose"]
+    assert "about 3.0 more for each extra unit of dose" in said(result)
+    assert "The gap by price largely goes with dose." in said(result)
+
+
+def test_a_reversal_is_in_the_heading_and_drawn_within_the_column_that_turns_it(planned):
+    frame = normals(900, ["area", "e", "y"])
+    frame["rooms"] = frame["area"] + frame.pop("e")
+    result = planned(frame.assign(y=frame["y"] + 6 * frame["area"] - 2.5 * frame["rooms"]))
+    point = next(point for point in result.page.points if point.name == "rooms")
+    assert "Rooms: the gap turns round" in said(result) and "But at the same area" in said(result)
+    assert len(point.chart.lines) == 3 and all(line.y[0] > line.y[-1] for line in point.chart.lines)
+
+
+def test_the_row_that_changes_the_answer_is_a_caution_without_its_value(planned):
+    frame = pd.DataFrame({"voters": np.geomspace(1000, 200_000, 60).round()})
+    frame["y"] = (frame["voters"] / 250 * np.exp(normals(60, "e")["e"] / 4)).round(1)
+    frame.loc[55, "y"] = 3407.3
+    result = planned(frame, task="regression", keep=("y",))
+    assert "Row 56 of the data has far higher y" in said(result) and "Without it" in said(result)
+    assert "3,407" not in said(result)
+
+
+def test_a_pile_at_zero_is_a_key_figure(planned):
+    frame = normals(400, ["age", "y"])
+    assert "of rows have y of exactly 0" in said(planned(frame.assign(y=(frame["y"] + frame["age"]).clip(0))))
+
+
+def test_a_rerun_keeps_its_lead_or_says_that_it_changed(planned):
+    frame = normals(2000, ["age", "fee", "rent", "y"])
+    frame["y"] += frame["age"] + 0.93 * frame["fee"] + 0.3 * frame["rent"]
+    first = planned(frame).explanatory.lead
+    second = ({"age", "fee"} - {first}).pop()
+    kept, changed = planned(frame, last_lead=second), planned(frame, last_lead="rent")
+    assert kept.explanatory.lead == second and "lead has changed" not in said(kept)
+    assert changed.explanatory.lead == first and "the last report opened with rent" in said(changed)
+
+
+def test_with_a_title_of_its_own_the_answer_is_the_first_line(planned):
+    result = planned(exact(200, [0.4, 0.1], plan=["Monthly", "Yearly"]), "churn")
+    titled = result.model_copy(update={"style": Style(title="Board pack")})
+    assert compose_report(titled).title == "Board pack" and said(titled).startswith(f"Summary {answer(result)}")
+
+
+@pytest.fixture(scope="module")
+def crowded(planned):
+    """Seven findings, each of eight long levels."""
+    random = np.random.default_rng(0)
+    codes = {f"a rather long name for column {letter}": random.integers(0, 8, 3000) for letter in "abcdefg"}
+    frame = pd.DataFrame({name: [f"a long level, {name[-1]}{k}" for k in own] for name, own in codes.items()})
+    return planned(frame.assign(y=sum(codes.values()) + random.normal(size=3000)))
+
+
+@needs("pdftotext")
+@pytest.mark.parametrize(
+    ("cautions", "style"),
+    [
+        (0, {"paper": "letter", "title": "A title that is long enough to need a second line, and nearly a third"}),
+        (6, {"paper": "letter"}),
+        (1, {"notes": {"summary": "A long note from the analyst. " * 25}}),
+    ],
+)
+def test_the_fullest_page_is_one_page(crowded, cautions, style, tmp_path):
+    only = {"report.md.j2": '{% from "frame.md.j2" import section %}{{ section("summary") }}'}
+    doubts = [
+        Finding(code="suspect", severity="critical", columns=(name,), values={"kind": "binned"})
+        for name in crowded.explanatory.named[:cautions]
+    ]
+    result = with_page(crowded.model_copy(update={"findings": doubts, "style": Style(templates=only, **style)}))
+    write_documents(result, tmp_path, ["pdf"])
+    (whole,) = pdf_pages(tmp_path / "report.pdf")
+    assert "assigned at random" in " ".join(whole.split())
+
+
+def test_the_brief_goes_on_with_the_findings_that_page_one_has_no_room_for(crowded):
+    document = compose_report(crowded.model_copy(update={"style": Style(audience="summary")}))
+    assert len(document.figures) == 6 and "Further findings" in document.markdown
