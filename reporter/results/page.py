@@ -121,7 +121,7 @@ class Line(Part):
 
 
 class Chart(Part):
-    """Bars or lines. Lines run over the positions of `ticks`, or else over time. `title` goes before each line's label."""
+    """Bars or lines. Lines run over the positions of `ticks`, or else over time, and `title` leads their labels."""
 
     bars: tuple[Bar, ...] = ()
     lines: tuple[Line, ...] = ()

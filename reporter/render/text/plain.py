@@ -36,7 +36,7 @@ def as_text(document: Document) -> str:
         elif token.type == "division" and token.info == "table":
             table = document.tables[token.content]
             lines += [" | ".join(row) for row in ([column.header for column in table.columns], *table.shown())]
-        elif token.type == "division" and token.content and token.info != "figure":
+        elif token.type == "division" and token.content and token.info not in ("figure", "part"):
             lines.append(inline_text(markdown.parseInline(token.content)[0]))
     return "\n".join(lines).replace("\u00a0", " ")
 

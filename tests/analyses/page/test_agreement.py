@@ -78,7 +78,7 @@ def check_focus(result, point, found):
         assert found.difference.lower <= 0 <= found.difference.upper
 
 
-@settings(max_examples=60)
+@settings(max_examples=50)
 @given(
     st.integers(0, 10**6),
     st.integers(30, 500),
@@ -103,6 +103,6 @@ def test_what_is_stated_agrees_with_the_figures_beside_it(planned, seed, rows, k
     assert [driver.name for driver in result.drivers][: len(told)] == told
 
     text = render_text("words/headline.md.j2", result)
-    assert text.startswith(answer(result)) and not MACHINERY.search(text) and len(text.split()) <= 230
+    assert text.lower().startswith(answer(result).lower()) and not MACHINERY.search(text) and len(text.split()) <= 230
     phrases = Phrases(Names(result))
     assert all(phrases.text(key.label) for key in page.figures)

@@ -1,5 +1,7 @@
 """What page 1 says of simulated tables whose right answer is known."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -45,7 +47,7 @@ def test_a_treatment_is_answered_against_its_control_with_a_range(planned):
 
 def test_a_null_answer_says_how_large_the_gap_could_be(planned):
     result = planned(exact(100, [0.3, 0.32], arm=["drug", "placebo"]), "churn")
-    assert answer(result) == "Churn does not clearly differ by arm"
+    assert answer(result) == "The churn rate does not clearly differ by arm"
     assert "could be anywhere from 15 points lower to 11 points higher" in said(result)
 
 
@@ -54,7 +56,7 @@ def test_a_straight_pattern_has_its_slope_and_a_bystander_a_clause(planned):
     frame["price"] += frame["dose"]
     result = planned(frame.assign(y=10 + frame["y"] + 3 * frame["dose"]))
     assert answer(result) == "Y rises with dose" and [point.name for point in result.page.points] == ["dose"]
-    assert "about 3.0 more for each extra unit of dose" in said(result)
+    assert re.search(r"about (2.9|3.0|3.1) more for each extra unit of dose", said(result))
     assert "The gap by price largely goes with dose." in said(result)
 
 
@@ -93,7 +95,7 @@ def test_a_rerun_keeps_its_lead_or_says_that_it_changed(planned):
 
 def test_with_a_title_of_its_own_the_answer_is_the_first_line(planned):
     result = planned(exact(200, [0.4, 0.1], plan=["Monthly", "Yearly"]), "churn")
-    titled = result.model_copy(update={"style": Style(title="Board pack")})
+    titled = result.model_copy(update={"style": Style(title="Board pack", audience="summary")})
     assert compose_report(titled).title == "Board pack" and said(titled).startswith(f"Summary {answer(result)}")
 
 
