@@ -23,7 +23,7 @@ from reporter.study.response import in_rare_class
 from reporter.study.roles.columns import read_columns
 from reporter.study.roles.conclusion import conclude, row_noun
 from reporter.study.roles.decided import Roles
-from reporter.study.roles.declared import declare
+from reporter.study.roles.declared import Declared, as_before, declare
 from reporter.study.roles.recognition.reading import ResponseReading, read_response
 from reporter.study.roles.screening import describe_columns
 from reporter.study.roles.structure import Structure
@@ -87,9 +87,15 @@ def screen(table: Table, settings: Settings, previous: Result | None = None) -> 
     """Decide what each column is for. Fits no model, so `reporter inspect` can show it."""
     if not settings.response:
         raise InputError("Name the column to predict with --response.")
-    as_read = table.column(settings.response)
-    declared = declare(table, settings, previous)
+    declared = declare(table, settings, refresh=previous is not None)
+    fresh = _screen(table, declared)
+    kept = as_before(declared, previous, table, fresh.data, fresh.response) if previous else None
+    return _screen(table, kept) if kept else fresh
+
+
+def _screen(table: Table, declared: Declared) -> Screened:
     settings = declared.settings
+    as_read = table.column(settings.response or "")
     table, wild = without_wild(table, [as_read.name], settings, "response")
     reading = read_response(table, as_read.name, settings, declared.refresh)
     column, whole = reading.column, reading.applied(table)

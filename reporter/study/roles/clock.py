@@ -25,6 +25,7 @@ MOST_UNDATED = 0.1
 IN_ORDER = 0.95
 # Under no name for time, a series needs this many steps for the likeness of neighbours to show.
 FEWEST_UNNAMED_STEPS = 24
+_KINDS_OF_TIME = 7
 # Each cycle's length, and its first number where that is settled.
 _CYCLES = {"month": (12, 1), "quarter": (4, 1), "weekday": (7, None)}
 
@@ -155,7 +156,8 @@ def find_times(
     given = given_as(settings, "time")
     for position, column in enumerate(columns):
         if column.name in given:
-            ranked.append((0, False, position, column.name, Reading(role="time", basis="flag")))
+            rank = (_as_time(column, y, units, len(columns)) or (0,))[0] - _KINDS_OF_TIME
+            ranked.append((rank, False, position, column.name, Reading(role="time", basis="flag")))
         elif column.name not in settings.roles and (column.kind == "date" or position < SCANNED_COLUMNS):
             if found := _as_time(column, y, units, len(columns)):
                 ranked.append((found[0], counts_rows(column), position, column.name, found[1]))

@@ -4,32 +4,37 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reporter.errors import InputError
-from reporter.results.data import Basis, Question, Reading, Role
+from reporter.results.data import Basis, Data, Question, Reading, Role
+from reporter.results.response import Response
 from reporter.results.result import Result
-from reporter.settings import Modelling, Settings, flag_names, non_default
-from reporter.study.roles.evidence import distinct, is_whole, seen
+from reporter.settings import Modelling, Settings, flag_names, flags, non_default
+from reporter.study.roles.evidence import ask, distinct, is_whole, seen
 from reporter.tables.table import Column, Table, find_name
 
 # The flag that stands for a role which only one column can have.
 _FLAGS: dict[Role, str] = {"weight": "weights", "exposure": "exposure", "trials": "exposure", "event": "event"}
 _OF_RESPONSE: tuple[Role, ...] = (*_FLAGS, "failures", "start", "end")
+_APART: tuple[Role, ...] = ("outcome", "unit")
+# Reasons that follow from other readings, or that each run has to establish.
+_AFRESH = {"leak", "follow_up", "same_event", "constant", "empty"}
 _NUMBERS: tuple[Role, ...] = ("weight", "exposure", "trials", "failures")
 
 
 @dataclass(frozen=True)
 class Declared:
-    """`settings` has all these roles in `roles`, under the columns' own names, and in the flags that stand for them.
+    """`settings` are those `given`, with all these roles in `roles` and in the flags that stand for them.
 
-    `questions` are the last run's about the readings that were kept. In a `refresh`, no role is cause to refuse.
+    `questions` are about the readings kept from the last run. In a `refresh`, no role is cause to refuse.
     """
 
+    given: Settings
     settings: Settings
     readings: dict[str, Reading] = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
     refresh: bool = False
 
 
-def declare(table: Table, settings: Settings, previous: Result | None = None) -> Declared:
+def declare(table: Table, settings: Settings, refresh: bool = False) -> Declared:
     response = table.column(settings.response).name if settings.response else None
     readings = {c.name: Reading(role=c.role, basis="dictionary") for c in table.columns if c.role}
     # A dictionary serves many reports, and any of its columns may be the response of one.
@@ -48,19 +53,49 @@ def declare(table: Table, settings: Settings, previous: Result | None = None) ->
     for name, reading in readings.items():
         if reading.role in _NUMBERS and name not in flagged and not _holds_sizes(table.column(name)):
             raise InputError(f"The role {reading.role} needs numbers of 0 or more, and {name!r} holds something else.")
-    if previous is None or not _same_question(previous, settings):
-        return Declared(_with_roles(settings, readings), readings, refresh=previous is not None)
-    kept = {name: r for name, r in _still_standing(previous, table, response).items() if name not in readings}
-    questions = tuple(question for question in previous.questions if question.columns[0] in kept)
-    chosen = _with_roles(settings, readings | kept)
-    censoring = previous.response.censoring
-    had = {"exposure": previous.response.exposure, "event": censoring, "weights": previous.response.weights}
-    chosen = chosen.model_copy(update={f: False for f, was in had.items() if not was and getattr(chosen, f) is None})
-    if censoring and censoring.column in kept and censoring.event and chosen.event == censoring.column:
-        chosen = chosen.model_copy(update={"event": f"{censoring.column}={censoring.event}"})
+    return Declared(settings, _with_roles(settings, readings), readings, refresh=refresh)
+
+
+def as_before(declared: Declared, previous: Result, table: Table, now: Data, response: Response) -> Declared | None:
+    """With the last run's readings in place of those that have changed `now`, where the values still allow them.
+
+    None if there are none. Each that is kept has a question, since the new table alone would be read another way.
+    """
+    if not _same_question(previous, declared.given):
+        return None
+    columns, records = {c.name: c for c in table.columns}, {record.name: record for record in now.columns}
+    kept, questions = {}, []
+    for old in (record for record in previous.data.columns if record.name in columns.keys() - {response.name}):
+        new, role = records[old.name], old.reading.role
+        if old.name in declared.readings or role == new.reading.role or {old.reason, new.reason} & _AFRESH:
+            continue
+        # That values now show a unit or an outcome contradicts the plain reading.
+        guessed = new.reading.role in _OF_RESPONSE or (new.reading.role in _APART and new.reading.basis == "name")
+        held = role in (*_OF_RESPONSE, *_APART) or (role == "plain" and guessed)
+        if held and _allows(columns[old.name], role, columns[response.name], previous):
+            kept[old.name] = old.reading
+            questions.append(ask(old.name, role, new.reading.role))
+    readings = declared.readings | kept
+    settings = _with_roles(declared.given, readings)
+    update: dict[str, Any] = {}
+    before, after = previous.response.censoring, response.censoring
+    if before and before.column in columns and before.event and not declared.given.event:
+        turned = after and after.column == before.column and after.assumed and after.event != before.event
+        if (turned or before.column in kept) and _allows(
+            columns[before.column], "event", columns[response.name], previous
+        ):
+            update["event"] = f"{before.column}={before.event}"
+            readings = {before.column: records[before.column].reading} | readings
+            if turned and after:
+                answers = tuple(flags({"event": f"{before.column}={level}"}) for level in (before.event, after.event))
+                questions.insert(0, Question(columns=(before.column,), flags=answers, code="event_level"))
     if (weights := previous.response.weights) and weights.column in kept:
-        chosen = chosen.model_copy(update={"weight_kind": weights.kind})
-    return Declared(chosen, readings | kept, questions, refresh=True)
+        update["weight_kind"] = weights.kind
+    return (
+        Declared(declared.given, settings.model_copy(update=update), readings, tuple(questions), True)
+        if questions
+        else None
+    )
 
 
 def given_as(settings: Modelling, *roles: Role) -> list[str]:
@@ -103,26 +138,11 @@ def _same_question(previous: Result, settings: Settings) -> bool:
     return stored and all(before.get(flag) == now.get(flag) for flag in asked if flag != "predict")
 
 
-def _still_standing(previous: Result, table: Table, response: str | None) -> dict[str, Reading]:
-    """The last run's guesses that change what the response is, or that were open, where the values still allow them."""
-    columns = {column.name: column for column in table.columns}
-    open_roles = {q.columns[0] for q in previous.questions if q.code not in ("levels", "kind")}
-    return {
-        record.name: record.reading
-        for record in previous.data.columns
-        if record.name in columns
-        and response in columns
-        and record.name != response
-        and record.reading.basis in ("values", "name")
-        and record.reason not in ("leak", "follow_up", "same_event", "part_of_trials")
-        and (record.reading.role in (*_OF_RESPONSE, "outcome", "unit") or record.name in open_roles)
-        and _allows(columns[record.name], record.reading.role, columns[response or ""], previous)
-    }
-
-
 def _allows(column: Column, role: Role, response: Column, previous: Result) -> bool:
     if role in _NUMBERS and not (_holds_sizes(column) and (role == "weight" or is_whole(response))):
         return False
+    if role in ("start", "end"):
+        return column.kind in ("numeric", "date")
     if role == "trials":
         return not (response.values > column.values).any()
     if role == "event":

@@ -168,7 +168,7 @@ def find_units(
             units = _declared(whole)
         elif role not in (None, "person", "identifier") or column.kind == "date" or not _could_label(column):
             continue
-        elif _noun(column.name) in lexicon.of("experimental", "establishment") or lexicon.names_a_key(column.name):
+        elif _is_named(column):
             units = _by_name(whole)
         elif position < SCANNED_COLUMNS and not could_be_occasion(column):
             promising = len(y) <= 4 * _TRIAL_ROWS or _by_values(
@@ -218,7 +218,7 @@ def _declared(found: _Candidate) -> UnitColumn | None:
     """As the pass would have read it, if it would."""
     if not found.repeated:
         return None
-    guess = _by_name if _noun(found.column.name) in lexicon.of("experimental", "establishment") else _by_values
+    guess = _by_name if _is_named(found.column) else _by_values
     return guess(found) or found.as_units(True, many=found.count >= MIN_GROUPS)
 
 
@@ -312,6 +312,10 @@ def _share_values(found: _Candidate) -> bool:
     """Whether rows with one label share a measurement, and have alike responses."""
     sited = any(other.kind == "numeric" and describes_groups(other, found.labels) for other in found.constant)
     return sited and intraclass_correlation(found.y, found.labels).evident
+
+
+def _is_named(column: Column) -> bool:
+    return _noun(column.name) in lexicon.of("experimental", "establishment") or lexicon.names_a_key(column.name)
 
 
 def _noun(name: str) -> str:

@@ -87,6 +87,10 @@ def test_a_later_run_keeps_the_reading_unless_the_values_contradict_it(result_of
 
     rarer = first.assign(y=random.binomial(whole, 0.05))
     assert (role(rarer, None), role(rarer, previous)) == ("plain", "trials")
+    again = prepare(read_table(settings, first), settings, previous)
+    assert not again.roles.questions and again.roles.of("c") == previous.data.columns[0].reading
+    assert prepare(read_table(settings, rarer), settings, previous).roles.questions[0].columns == ("c",)
+    assert role(first, result_of(rarer, models=("baseline",))) == "plain"
     assert role(first.assign(y=whole + random.integers(-1, 9, N)), previous) == "plain"
 
 

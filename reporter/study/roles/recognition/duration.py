@@ -97,9 +97,7 @@ def find_entry(table: Table, response: Column, settings: Modelling) -> Guess | N
     Start-stop rows show it in any language, since a row starts where the one before it stopped.
     """
     for name in given_as(settings, "start"):
-        if table.column(name).kind != "numeric":
-            raise InputError(f"The role start needs times like those of {response.name!r}, and {name!r} has none.")
-        return Guess(name, "start", "flag")
+        return Guess(name, "start", "flag") if table.column(name).kind == "numeric" else None
     stop = response.values[:SCANNED_ROWS]
     for position, column in enumerate(candidates(table, response, settings, dropped=True)):
         named = lexicon.mentions(column.name, "start")

@@ -12,7 +12,7 @@ from reporter.results.response import KindName
 from reporter.settings import Modelling, flags
 from reporter.study.response import as_numbers, in_rare_class, joined_to_neighbours
 from reporter.study.roles.declared import given_as
-from reporter.study.roles.evidence import is_whole, seen
+from reporter.study.roles.evidence import distinct, is_whole, seen
 from reporter.study.roles.recognition import duration, event, exposure, values
 from reporter.study.roles.recognition.candidates import Guess, named_numbers
 from reporter.study.roles.recognition.event import EventColumn
@@ -186,8 +186,13 @@ def _read_times(
     table: Table, reading: ResponseReading, settings: Modelling, guess: bool, refresh: bool
 ) -> ResponseReading:
     """As a duration if it is one, and otherwise as it came, perhaps with a flag to ask about."""
-    column, insisted = reading.column, settings.task == "duration" or bool(given_as(settings, "start", "end"))
+    column = reading.column
+    # Beside a flag or a length of time, a start date is only left out.
+    timed = any(table.column(name).kind == "numeric" for name in given_as(settings, "start", "end"))
+    insisted = settings.task == "duration" or (timed and distinct(column, 2) is None)
     if not (insisted or settings.event or (guess and settings.event is None and not settings.transform)):
+        return reading
+    if distinct(column, 2) is not None and not (insisted or settings.event):
         return reading
     if spells := duration.with_survivors(table, column, settings):
         return _with_spells(table, reading, spells, settings, refresh)
