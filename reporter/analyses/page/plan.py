@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from reporter.analyses.page.cautions import cautions, left_out
-from reporter.analyses.page.course import Path, open_forecast, season
+from reporter.analyses.page.course import Path, season
 from reporter.analyses.page.differences import Difference, modification
 from reporter.analyses.page.focus import open_focus
+from reporter.analyses.page.forecast import open_forecast
 from reporter.analyses.page.prediction import prediction
 from reporter.analyses.page.slots import (
     Scale,

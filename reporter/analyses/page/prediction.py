@@ -1,6 +1,6 @@
 """Whether single rows can be predicted, in two sentences at most."""
 
-from reporter.analyses.page.course import rule
+from reporter.analyses.page.forecast import rule
 from reporter.analyses.page.slots import Scale, columns, message, percent
 from reporter.results.page import Measured, Message, Point
 from reporter.results.result import Result

@@ -1,0 +1,56 @@
+"""The forecast, as the opening of page 1."""
+
+from reporter.analyses.page.slots import Scale, column, message
+from reporter.results.forecast import Forecast
+from reporter.results.page import Chart, KeyFigure, Line, Message, Period, Point
+from reporter.results.result import Result
+
+
+def open_forecast(result: Result, forecast: Forecast) -> tuple[Message, list[KeyFigure], Point]:
+    """The title, the key figures and the first point."""
+    found = forecast.projection
+    assert found
+    scale = Scale("amount", name=result.response.name)
+    earlier = [] if found.year_before is None else [found.year_before]
+    total, lower, upper, *before = scale.figures(
+        [found.total.value, found.total.lower or 0, found.total.upper or 0, *earlier]
+    )
+    first, last = (
+        Period(column=forecast.time, start=point.time, end=point.time, unit=forecast.unit, is_date=forecast.is_date)
+        for point in (found.points[0], found.points[-1])
+    )
+    how = "total" if found.summed else "average"
+    span = "one" if len(found.points) == 1 else "many"
+    response = column(result.response.name)
+    title = message(f"title.forecast.{how}.{span}", response=response, figure=total, first=first, last=last)
+    figures = [KeyFigure(figure=total, label=message("key.forecast", lower=lower, upper=upper))]
+    figures += [KeyFigure(figure=figure, label=message("key.year_before")) for figure in before]
+    notes = {
+        "forecast.series": found.series if found.series > 1 else 0,
+        "forecast.untested": forecast.horizon if len(found.points) > forecast.horizon else 0,
+        "forecast.unplaced": found.unplaced,
+        "forecast.ended": found.ended,
+    }
+    qualifiers = [message(code, count=count) for code, count in notes.items() if count]
+    if forecast.method == "baseline":
+        qualifiers.insert(0, message("forecast.repeats", rule=rule(forecast)))
+    if forecast.calibration == "too_narrow":
+        qualifiers.append(message("forecast.too_narrow"))
+    x, y, low, high = zip(*((p.time, p.value, p.lower, p.upper) for p in found.points), strict=True)
+    lines = [
+        Line(x=[point.time for point in found.history], y=[point.value for point in found.history]),
+        Line(label=message("chart.forecast"), x=x, y=y, lower=low, upper=high, strong=True),
+    ]
+    chart = Chart(lines=lines, is_date=forecast.is_date, wide=True)
+    fact = message("forecast.range", lower=lower, upper=upper)
+    return title, figures, Point(heading=message("heading.forecast"), facts=[fact], qualifiers=qualifiers, chart=chart)
+
+
+def rule(forecast: Forecast) -> Message:
+    """What the rule of thumb repeats."""
+    seasonal = forecast.yardstick in ("season", "long_season")
+    yearly = forecast.unit in ("month", "quarter", "week") or (forecast.yardstick, forecast.unit) == (
+        "long_season",
+        "day",
+    )
+    return message(f"rule.{'year' if yearly else 'season'}" if seasonal else f"rule.{forecast.yardstick}")
