@@ -17,11 +17,6 @@ def named_like(name: str, response: str) -> bool:
     return bool(distinctive) and distinctive <= own and not is_earlier(name, response)
 
 
-def is_named_after(name: str, other: str) -> bool:
-    """As age_group is after age."""
-    return any(word.startswith(stem) for word in lexicon.words(name) for stem in lexicon.words(other) if len(stem) > 2)
-
-
 def is_earlier(name: str, response: str) -> bool:
     """Whether `name` has a word such as "previous" that `response` lacks. An honest predictor is known beforehand."""
     return not lexicon.of("earlier").isdisjoint(set(lexicon.terms(name)) - set(lexicon.terms(response)))

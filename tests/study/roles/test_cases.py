@@ -3,7 +3,6 @@
 import pytest
 
 from reporter.analyses.associations.analysis import associate
-from reporter.analyses.readings import assumed_readings
 from reporter.settings import Settings
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
@@ -65,7 +64,8 @@ def test_a_trial_in_any_layout_gives_its_hazard_ratio(case, name, response, rows
 def test_an_answer_coded_1_and_2_is_cautioned(shared, result_of):
     result = result_of(None, "survival_days", ("baseline",), data=str(shared / "cases/layouts/event_1yes_2no.csv"))
     assert result.questions[0].flags == ("--event died=1", "--event died=2")
-    assert [finding.columns for finding in assumed_readings(result, None)] == [("died",)]
+    (caution,) = (result.findings[caution.finding] for caution in result.page.cautions)
+    assert (caution.code, caution.columns[0]) == ("assumed_reading", "died")
 
 
 def test_two_dates_give_a_duration_and_the_start_explains_no_leaving(case):
