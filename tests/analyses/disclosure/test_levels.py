@@ -1,7 +1,10 @@
 """Levels are withheld by the types of the fields that hold them."""
 
-from reporter.analyses.disclosure.levels import without_levels
-from reporter.results.base import Level, LevelMention, Note, Part, Subject
+from typing import get_args, get_type_hints
+
+from reporter.analyses.disclosure.levels import marks, without_levels
+from reporter.results.base import Holds, Level, LevelMention, Note, Part, Subject
+from reporter.results.result import Result
 
 
 class Side(Part):
@@ -44,3 +47,22 @@ def test_a_new_part_is_covered_whatever_its_fields_are_called():
         axis=("(other)", "usual"),
         notes=whole.notes[1:],
     )
+
+
+def parts_in(hint):
+    if isinstance(hint, type) and issubclass(hint, Part):
+        return {hint}
+    return {kind for own in get_args(hint) for kind in parts_in(own)}
+
+
+def test_every_level_in_a_result_has_a_column_to_belong_to():
+    """Without a `Subject` on it or above it, a marked level could never be matched with those that are withheld."""
+    waiting, seen, orphans = [Result], set(), []
+    while waiting:
+        kind = waiting.pop()
+        if kind in seen or Holds.SUBJECT in marks(kind).values():
+            continue
+        seen.add(kind)
+        orphans += [f"{kind.__name__}.{field}" for field, mark in marks(kind).items() if mark]
+        waiting += [inner for hint in get_type_hints(kind).values() for inner in parts_in(hint)]
+    assert len(seen) > 30 and orphans == []

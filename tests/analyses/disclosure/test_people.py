@@ -173,3 +173,12 @@ def test_a_column_that_only_sets_one_person_apart_gives_nothing_away():
         frame.assign(role=np.where(frame.role == "Chief", "Chief", "Staff")), "pay", **QUICK
     ).result
     assert "Chief" not in result.model_dump_json() and "3811.0" not in result.model_dump_json()
+
+
+def test_a_forecast_of_each_person_has_names_only_in_its_predictions():
+    frame = tills().assign(month=np.tile(pd.date_range("2022-01-01", periods=30, freq="MS"), 8)).drop(columns="shift")
+    analysis = reporter.analyze(frame, "short", time="month", horizon=1, save_model=True, **QUICK)
+    assert not any(name in analysis.result.model_dump_json() for name in NAMES)
+    for found in (analysis.predictions, analysis.predict(analysis.predictions[["cashier", "month"]])):
+        assert sorted(found.cashier) == NAMES[:8]
+        assert found.cashier[found.prediction.idxmax()] == NAMES[3]
