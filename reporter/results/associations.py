@@ -78,7 +78,7 @@ class Modification(Part):
     """
 
     name: Subject
-    modifier: str
+    modifier: Subject
     p_value: float
     groups: tuple[Group, ...]
     within: tuple[Group, ...]

@@ -10,7 +10,6 @@ from reporter.study.related.grouping import group_labels
 from reporter.study.roles.decided import Roles
 from reporter.study.sample import Sample
 from reporter.tables.table import Column, Table
-from reporter.tables.types import lexicon
 
 # From these intraclass correlations, the response is mostly a person's own; and a person's rows are all but copies.
 _OWN, _COPIES = 0.5, 0.9
@@ -60,7 +59,7 @@ class Headcount:
 
 def find_headcount(table: Table, response: str, sample: Sample, roles: Roles) -> Headcount | None:
     """By the column that tells most people apart: patients, and not their doctors. None if each row is a person."""
-    keys = (name for name in (*roles.having("unit"), *roles.having("identifier")) if lexicon.mentions(name, "people"))
+    keys = (name for name in (*roles.having("unit"), *roles.having("identifier")) if roles.of_people(name))
     found = {name: group_labels([table.column(name)]) for name in (*roles.having("person"), *keys)}
     name = max(found, key=lambda name: found[name].max(), default=None)
     if name is None or found[name].max() + 1 == len(table):

@@ -19,6 +19,7 @@ class Traits:
     later: bool = False
     planned: bool = False
     flag: bool = False
+    people: bool = False
     year: bool = False
     cyclic: bool = False
     flow: bool = False
@@ -76,6 +77,10 @@ class Roles:
     def is_flag(self, name: str) -> bool:
         """Two values that mean no and yes, unlike a code such as sex 0/1."""
         return self.traits.get(name, _NONE).flag
+
+    def of_people(self, name: str) -> bool:
+        """Named for people, as employee_id is. Of a unit or an identifier, this says that it numbers them."""
+        return self.traits.get(name, _NONE).people
 
     def is_year(self, name: str) -> bool:
         """Calendar years, whole or decimal."""

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from reporter.study.roles.evidence import HEAD
 from reporter.tables.table import Column, fold
-from reporter.tables.types.lexicon import of, unaccented, words
+from reporter.tables.types.lexicon import is_known, of, unaccented, words
 
 _SAMPLED_LEVELS = 200
 # Under a name such as "customer", fewer values than this are more likely kinds of people than people.
@@ -26,6 +27,9 @@ _CONTACT = re.compile(
     r"|^\d{3}-\d{4}$(?<!00)"
     r"|^[a-z]{2}\d\d(?: ?[a-z\d]){11,30}$(?<=\d\d)"
     r"|^\d{1,3}(?:\.\d{1,3}){3}$"
+    # National numbers with letters: British, Spanish, German, Italian and Mexican.
+    r"|^[a-z]{2}(?: ?\d\d){3} ?[a-d]$|^[xyz\d]\d{7}-?[a-z]$|^\d\d ?\d{6} ?[a-z] ?\d{3}$"
+    r"|^[a-z]{6}\d\d[a-z]\d\d[a-z]\d{3}[a-z]$|^[a-z]{4}\d{6}[hm][a-z]{5}\w\d$"
     rf"|\b\d+[a-z]?,? (?:[^\W\d][\w'.-]* ){{1,3}}(?:{_STREETS})\b"
     r"|\b\d+,? (?:rue|avenue|calle|via|rua) \w|\w(?:stra(?:ss|ß)e|str\.|weg|gasse|straat|gatan) \d",
     re.IGNORECASE,
@@ -36,7 +40,7 @@ _PROPER = re.compile(r"[^\W\d_a-z][^\W\d_]*(?:(?:, |[ '’.-])[^\W\d_]+){1,3}")
 
 
 def is_contact(level: str) -> bool:
-    """Whether text holds an email, postal or network address, or is a phone or account number."""
+    """Whether text holds an email, postal or network address, or is a phone, account or national number."""
     return bool(_CONTACT.search(level[:200]))
 
 
@@ -59,18 +63,35 @@ def names_people(name: str, levels: Sequence[str]) -> bool:
     if (len(levels) > 2 and "".join(found[-2:]) in of("own_name")) or found[-1] in of("own_name"):
         return True
     known = np.mean([_is_persons_name(level) for level in sampled])
+    numbered = np.mean([bool(re.search(r"\d\d", level)) for level in sampled])
+    proper = np.mean([bool(_PROPER.fullmatch(level)) for level in sampled])
+    if _is_national_id(name) and numbered >= 0.8:
+        return True
+    assigned = found[-2:] == ["assigned", "to"]
+    if (assigned or of("occupation").intersection(topic)) and _could_be_names(sampled):
+        return True
     # Products have names too, and bills are paid by card.
-    if found in (["name"], ["names"]) or found[-1] == "by" or found[-2:] == ["assigned", "to"]:
-        return bool(known >= 0.1 or (len(levels) >= _MANY_PEOPLE and not _share_words(sampled)))
+    if found in (["name"], ["names"]) or found[-1] == "by" or assigned:
+        enough = len(levels) >= _MANY_PEOPLE or (found[-1] == "by" and len(levels) > 4 and proper == 1)
+        return bool(known >= 0.1 or (enough and not _share_words(sampled)))
     if of("people").intersection(topic):
-        numbered = np.mean([bool(re.search(r"\d\d", level)) for level in sampled])
-        proper = np.mean([bool(_PROPER.fullmatch(level)) for level in sampled])
         many = len(levels) >= _MANY_PEOPLE * (2 if topic == ["subject"] else 1)
         return bool(many or known >= 0.25 or (len(levels) > 4 and max(numbered, proper) >= 0.8))
     if of("contact").intersection(topic) and len(levels) >= _MANY_PEOPLE:
         return True
     full = np.mean([bool(_PROPER.fullmatch(level) or _TITLE.search(level)) for level in sampled]) >= 0.8
     return bool(len(levels) > 2 and known >= (0.3 if full and len(levels) >= _MANY_PEOPLE else 0.6))
+
+
+def _is_national_id(name: str) -> bool:
+    found = words(name)
+    return not of("national_id").isdisjoint((*found, *map("".join, pairwise(found))))
+
+
+def _could_be_names(levels: Sequence[str]) -> bool:
+    """Three or more capitalised words or pairs of words, few of which mean anything, as Senior and Part Time do."""
+    named = [level[0].isupper() and not level.isupper() and not is_known(level) for level in levels]
+    return bool(len(levels) > 2 and np.mean(named) >= 0.7 and not _share_words(levels))
 
 
 def _share_words(levels: Sequence[str]) -> bool:
@@ -98,7 +119,7 @@ def numbers_people(name: str, values: np.ndarray) -> bool:
     long = digits.min() >= 7 and (
         found[-1] in of("own_label") or found[-1] in of("contact", "people") | {"account", "acct", "card"}
     )
-    return bool(labelled or long)
+    return bool(labelled or long or (digits.min() >= 7 and _is_national_id(name)))
 
 
 def holds_remarks(name: str, levels: Sequence[str], counts: np.ndarray) -> bool:

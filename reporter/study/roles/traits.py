@@ -27,6 +27,7 @@ def traits_of(column: Column, response: str) -> Traits:
         later=is_later(name),
         planned=planned or column.kind == "date" or is_earlier(name, response) or _was_assigned(column),
         flag=is_flag(column),
+        people=lexicon.mentions(name, "people"),
         year=is_year(column),
         cyclic=bool(column.noted("calendar_levels")),
         flow=name == response and _is_flow(column),

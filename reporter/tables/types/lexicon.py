@@ -15,6 +15,8 @@ _HEAD_FIRST = ("fr", "es")
 _PARTICLES = frozenset({"de", "du", "des", "d", "del", "la", "le", "l", "el", "der"})
 # What joins the parts of a German compound, as in Kunde-n-nummer.
 _JOINTS = ("", "s", "n", "en", "es")
+# Feminine and plural endings of a word for a person, and what the lexicon's form has in their place.
+_FORMS = {"in": "", "innen": "", "e": "", "ne": "", "euse": "eur", "trice": "teur", "ora": "or", "a": "o", "s": ""}
 
 
 @cache
@@ -56,6 +58,10 @@ def _translated(token: str) -> tuple[list[str], str | None]:
     for spelling in (token, token.replace("ae", "a").replace("oe", "o").replace("ue", "u")):
         if spelling in known:
             return [known[spelling][0]], known[spelling][1]
+        for ending, base in _FORMS.items():
+            english, language = known.get(spelling.removesuffix(ending) + base, ("", ""))
+            if spelling.endswith(ending) and english in of("people"):
+                return [english], language
         if parts := _compound(spelling):
             return parts, "de"
     if token.endswith("id") and token[:-2] in of("establishment", "experimental", "record"):

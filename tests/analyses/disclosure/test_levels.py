@@ -58,11 +58,13 @@ def parts_in(hint):
 def test_every_level_in_a_result_has_a_column_to_belong_to():
     """Without a `Subject` on it or above it, a marked level could never be matched with those that are withheld."""
     waiting, seen, orphans = [Result], set(), []
+    all_rows = ("overall", "everyone")
     while waiting:
         kind = waiting.pop()
         if kind in seen or Holds.SUBJECT in marks(kind).values():
             continue
         seen.add(kind)
         orphans += [f"{kind.__name__}.{field}" for field, mark in marks(kind).items() if mark]
-        waiting += [inner for hint in get_type_hints(kind).values() for inner in parts_in(hint)]
+        hints = get_type_hints(kind)
+        waiting += [inner for field, hint in hints.items() if field not in all_rows for inner in parts_in(hint)]
     assert len(seen) > 30 and orphans == []

@@ -213,10 +213,12 @@ def named(given):
 
 
 PEOPLE = {
-    **dict.fromkeys(["cashier", "salesman"], named(ENGLISH)),
-    **dict.fromkeys(["Mitarbeiter"], named(GERMAN)),
-    **dict.fromkeys(["vendeur", "médecin"], named(FRENCH)),
-    **dict.fromkeys(["empleado", "cajero"], named(SPANISH)),
+    **dict.fromkeys(["cashier", "salesman", "assigned_to"], named(ENGLISH)),
+    **dict.fromkeys(["Mitarbeiter", "Verkäuferin", "Sachbearbeiter"], named(GERMAN)),
+    **dict.fromkeys(["vendeur", "caissière", "médecin"], named(FRENCH)),
+    **dict.fromkeys(["empleado", "cajero", "vendedora"], named(SPANISH)),
+    "ni_number": [f"ZQ {12 + k} 34 {56 + 3 * k} C" for k in range(8)],
+    "DNI": [f"{73_519_246 + 1_000_003 * k}{'ZQRTWAGM'[k]}" for k in range(8)],
     "national_id": [735_192_468 + 10_000_019 * k for k in range(8)],
     "Personalnummer": [7_351_924 + 100_003 * k for k in range(8)],
 }

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from reporter.study.roles.people import names_people
 from reporter.tables.sources.source import location
 
 ROWS = 240
@@ -90,3 +91,22 @@ def test_a_column_that_singles_out_a_row_or_two_is_left_out(study_of, values):
 )
 def test_a_location_keeps_its_last_part(given, shown):
     assert location(given) == location(shown) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "people"),
+    [
+        ("cashier", ["Colm", "Tyrone", "Bronwyn"], True),
+        ("Kellnerinnen", ["Ute", "Elke", "Heike"], True),
+        ("conseillère", ["Maëlle Roux", "Océane Petit", "Solène Blanc"], True),
+        ("created_by", ["Colm Devlin", "Ute Vogt", "Femi Silva", "Aiko Mori", "Keisha Bell"], True),
+        ("social_security_no", ["A-4471", "B-9032"], True),
+        ("v", ["X1234567L", "73519246Z", "65 170839 J 003"], True),
+        ("nurse", ["Day shift", "Night shift", "Weekend"], False),
+        ("assigned_to", ["Control", "Placebo", "Treatment"], False),
+        ("paid_by", ["Credit Card", "Gift Card", "Bank Transfer", "Cash", "Direct Debit"], False),
+        ("customer", ["Retail", "Wholesale", "Corporate"], False),
+    ],
+)
+def test_a_few_names_are_told_from_a_few_kinds(name, values, people):
+    assert names_people(name, values) == people
