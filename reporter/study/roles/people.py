@@ -67,13 +67,12 @@ def names_people(name: str, levels: Sequence[str]) -> bool:
     proper = np.mean([bool(_PROPER.fullmatch(level)) for level in sampled])
     if _is_national_id(name) and numbered >= 0.8:
         return True
-    assigned = found[-2:] == ["assigned", "to"]
+    assigned = found[-1] in ("to", "by") and not of("handled").isdisjoint(found[-2:])
     if (assigned or of("occupation").intersection(topic)) and _could_be_names(sampled):
         return True
     # Products have names too, and bills are paid by card.
     if found in (["name"], ["names"]) or found[-1] == "by" or assigned:
-        enough = len(levels) >= _MANY_PEOPLE or (found[-1] == "by" and len(levels) > 4 and proper == 1)
-        return bool(known >= 0.1 or (enough and not _share_words(sampled)))
+        return bool(known >= 0.1 or (len(levels) >= _MANY_PEOPLE and not _share_words(sampled)))
     if of("people").intersection(topic):
         many = len(levels) >= _MANY_PEOPLE * (2 if topic == ["subject"] else 1)
         return bool(many or known >= 0.25 or (len(levels) > 4 and max(numbered, proper) >= 0.8))
