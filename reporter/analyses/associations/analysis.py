@@ -124,7 +124,9 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
     time = design.trend or next((p for p in times if _has_course(p, study)), None)
     timeline = None
     if time and time.is_number and observed.totals.shape[1] == 1 and study.sample.censored is None:
-        timeline = Timeline.of(time, observed, time is design.trend)
+        seasonal = design.season and variance.p_value(design.season, [time]) < LEVEL / 5
+        yearly = study.series and study.series.calendar.unit in ("quarter", "month", "week")
+        timeline = Timeline.of(time, observed, time is design.trend, bool(seasonal and yearly))
         timeline = timeline if len(timeline.stretches) > 1 else None
     in_logs = timeline and design.trend and timeline.is_exponential
     timed = regressions.of_values(np.log(observed.values)) if in_logs else regressions

@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter.analyses.associations.comparison import LEVEL, Comparison
 from reporter.analyses.associations.design import Design
-from reporter.analyses.associations.evidence import FINDINGS, Tests, allow_for_multiplicity, weigh
+from reporter.analyses.associations.evidence import FAMILY_LEVEL, FINDINGS, Tests, allow_for_multiplicity, weigh
 from reporter.analyses.associations.families import Families
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.patterns import Pattern, class_fields, find_pattern
@@ -22,6 +22,8 @@ from reporter.results.associations import Association, Holding
 # A raw gap with this p-value, as if rows were independent, is one that any reader of the table would see.
 _PLAIN_GAP = 0.001
 _MASKED = 2
+# A gap is not put down to other findings while this much of it is left beside them, however unsure that is.
+_MOSTLY_KEPT = 0.65
 # Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
 _MOST_REFITTED = 12
 
@@ -73,6 +75,8 @@ class Assessor:
         alone = {p: self.regressions.p_value(self.regressions.on([p]), p) for p in self.principals}
         # Where units are too small for terms of their own, that they differ is shown by the analysis of variance.
         alone |= {p: self.variance.p_value(p) for p in alone if np.isnan(alone[p]) and self.design.names_units(p)}
+        tied = {p: self.design.cointegration(p, self.observed) for p in self.principals if not alone[p] < FAMILY_LEVEL}
+        alone |= {p: min(2 * p_value, 1) for p, p_value in tied.items() if p_value < LEVEL}
         outside = [p for p in self.principals if p not in self.covariates and (alone[p] < LEVEL or p is self.focus)]
         refitted = [*self.covariates, *outside[:_MOST_REFITTED]]
         adjusted = {p: self.regressions.p_value(self.fit(p), p) if p in refitted else np.nan for p in self.principals}
@@ -166,7 +170,7 @@ class Assessor:
             holds=holds,
             p_alone=tests.alone,
             p_value=tests.alone if not allowed else tests.adjusted,
-            share=self.variance.gain(predictor),
+            share=self.variance.share(predictor),
             companions=companions,
             together=companions,
             nested=bool(companions) and self.families.nested.issuperset(self.families.companions(predictor)),
@@ -220,8 +224,8 @@ class Assessor:
                 beside,
                 self.names,
             )
-            needed = LEVEL if comparison.kept and comparison.kept[0] >= 0.5 else LEVEL / len(self.principals)
-            if not self.regressions.p_value(fit, predictor) < needed:
+            p_value, kept = self.regressions.p_value(fit, predictor), comparison.kept[0] if comparison.kept else 0
+            if kept < _MOSTLY_KEPT and not p_value < LEVEL / (1 if kept >= 0.5 else len(self.principals)):
                 by = next((name for name in comparison.confounders if any(p.name == name for p in settled)), None)
                 return own.updated(evidence="possible", holds="shadowed" if by else "unclear", explained_by=by)
         others = self.others(predictor)

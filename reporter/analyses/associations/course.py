@@ -21,7 +21,7 @@ from reporter.stats.bands import Partition
 
 _YEAR = 365.25
 # A calendar is cut into the longest unit that gives this many stretches.
-_FEWEST_STRETCHES = 8
+_FEWEST_STRETCHES, _FEWEST_YEARS = 8, 4
 _MOST_STRETCHES = 60
 _DAYS: dict[PeriodUnit, float] = {"year": _YEAR, "month": _YEAR / 12, "week": 7, "day": 1}
 # A first or last period with under this share of the usual periods in it would be biased by the season.
@@ -36,6 +36,7 @@ _TURN_LEVEL = 0.005
 # Each leg of a turn covers this share of the range, and this many steps.
 _LEG_SHARE, _LEG_STEPS = 0.3, 3
 MOST_TRACKS = 6
+_WANDERS = 1.0
 _VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
 
 
@@ -47,11 +48,11 @@ class Timeline:
     unit: PeriodUnit
     stretches: Partition
     observed: Observed
-    output: int = 0
 
     @classmethod
-    def of(cls, time: Predictor, observed: Observed, is_series: bool, output: int = 0) -> "Timeline":
-        unit, periods = _periods(time, observed)
+    def of(cls, time: Predictor, observed: Observed, is_series: bool, seasonal: bool) -> "Timeline":
+        """A `seasonal` course goes by whole years, or its ends would compare one season with another."""
+        unit, periods = _periods(time, observed, _FEWEST_YEARS if seasonal else _FEWEST_STRETCHES)
         periods = np.where(np.isnan(time.values), np.nan, periods)
         if is_series and observed.study.series and observed.study.series.calendar.season > 1:
             periods = _whole(periods, time.values)
@@ -65,11 +66,11 @@ class Timeline:
         np.minimum.at(starts, members[known], time.values[known])
         np.maximum.at(ends, members[known], time.values[known])
         bounds = tuple({"start": start, "end": end} for start, end in zip(starts, ends, strict=True))
-        return cls(time, unit, Partition(members, bounds), observed, output)
+        return cls(time, unit, Partition(members, bounds), observed)
 
     @property
     def figures(self) -> np.ndarray:
-        return self.observed.means(self.stretches)[:, self.output]
+        return self.observed.means(self.stretches)[:, 0]
 
     @property
     def middles(self) -> np.ndarray:
@@ -84,7 +85,7 @@ class Timeline:
         part = (
             self.stretches if rows is None else replace(self.stretches, codes=np.where(rows, self.stretches.codes, -1))
         )
-        found = zip(part.bounds, part.counts, self.observed.means(part)[:, self.output], strict=True)
+        found = zip(part.bounds, part.counts, self.observed.means(part)[:, 0], strict=True)
         return [Stretch(**bounds, rows=n, observed=y) for bounds, n, y in found if n >= self.time.fewest]
 
     def tracks(self, by: Predictor) -> Tracks | None:
@@ -109,6 +110,12 @@ class Timeline:
             return 0
         chance = fdtrc(count - 1, len(y) - count, (total - left) / (count - 1) / (left / (len(y) - count)))
         return float(1 - left / total) if chance < _VARIES_LEVEL else 0
+
+    @property
+    def wanders(self) -> bool:
+        """Whether its steps are small beside its spread, unlike those of mere noise: von Neumann's ratio."""
+        figures = self.figures
+        return bool(np.sum(np.diff(figures) ** 2) < _WANDERS * np.sum((figures - figures.mean()) ** 2))
 
     def straightness(self, logged: bool) -> float:
         """The R² of a line through the stretches."""
@@ -140,7 +147,7 @@ def describe_course(
         found = _slope(line, regressions, True)
         growth = found and Interval(**{end: np.expm1(np.minimum((value or 0) * line.year, 50)) for end, value in found})
     net = figures[-1] - figures[0]
-    turn = _turn(figures, walk=is_series) if is_series or clear else None
+    turn = _turn(figures, walk=is_series) if is_series or (clear and line.wanders) else None
     if turn is not None:
         fields = {"turn": "peak" if turn == figures.argmax() else "trough", "turn_at": turn}
     elif clear and (not slope or net * (slope.estimate or 0) > 0) and (is_series or abs(net) >= np.ptp(figures) / 2):
@@ -157,6 +164,9 @@ def describe_course(
         unit=line.unit,
         is_series=is_series,
         stretches=line.listed(),
+        first=np.nanmin(line.time.values),
+        last=np.nanmax(line.time.values),
+        wanders=line.wanders,
         varies=bool(line.variation) or (clear and not is_series),
         season=design.season.name if design.season else None,
         by=line.tracks(by) if by else None,
@@ -204,13 +214,13 @@ def _turn(figures: np.ndarray, walk: bool) -> int | None:
     return None
 
 
-def _periods(time: Predictor, observed: Observed) -> tuple[PeriodUnit, np.ndarray]:
+def _periods(time: Predictor, observed: Observed, years: int) -> tuple[PeriodUnit, np.ndarray]:
     """Each row's year, month, week or day on a calendar, and otherwise its own time."""
     values = np.where(np.isnan(time.values), np.nanmin(time.values), time.values)
     if time.form != "dates" and not observed.study.roles.is_year(time.name):
         return "step", values
     if time.form != "dates":
-        if np.ptp(values) >= _FEWEST_STRETCHES - 1 or not (values % 1).any():
+        if np.ptp(values) >= years - 1 or not (values % 1).any():
             return "year", np.floor(values + 1e-3)
         series = observed.study.series
         unit: PeriodUnit = "quarter" if series and series.calendar.unit == "quarter" else "month"
@@ -219,7 +229,10 @@ def _periods(time: Predictor, observed: Observed) -> tuple[PeriodUnit, np.ndarra
     fitting = (
         unit for unit, days in _DAYS.items() if np.ptp(values) >= (_FEWEST_STRETCHES - 1) * days or step > 0.9 * days
     )
-    unit, days = next(fitting, "hour"), np.floor(values).astype(np.int64)
+    unit, days = (
+        "year" if np.ptp(values) >= (years - 1) * _YEAR else next(fitting, "hour"),
+        np.floor(values).astype(np.int64),
+    )
     if unit in ("year", "month"):
         return unit, days.astype("datetime64[D]").astype(f"datetime64[{unit[0].upper()}]").astype(float)
     return unit, {"week": (days + 3) // 7, "day": days, "hour": np.floor(24 * values)}[unit].astype(float)

@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.predictors import Predictor
 from reporter.analyses.first_look.correlation import correlations
 from reporter.models.inference.layout import Units, find_layout, sweep
 from reporter.models.inference.regression import Regression
 from reporter.results.associations import Form
+from reporter.stats.cointegration import engle_granger
 from reporter.study.study import Study
 from reporter.tables.types.dates import MONTHS, WEEKDAYS
 
@@ -76,6 +78,21 @@ class Design:
         if any(predictor.column in s.columns for s in design.strata):
             return np.arange(len(predictor.values))
         return next((s.labels for s in design.strata if s.count >= _FEWEST_CLUSTERS), self.study.sample.units)
+
+    def cointegration(self, predictor: Predictor, observed: Observed) -> float:
+        """The p-value for a single series staying close to this number, around their trends; 1 where that cannot apply.
+
+        Two series that are tied in the long run need not move together from step to step, which is all that the
+        regression can see when its errors may be a random walk.
+        """
+        series = self.study.series
+        if not (
+            self.trend and series and series.count == 1 and predictor.form == "bands" and observed.measure == "mean"
+        ):
+            return 1
+        order = np.argsort(self.trend.values)
+        order = order[~np.isnan(predictor.values[order])]
+        return engle_granger(*(self.residuals(values)[order] for values in (predictor.values, observed.values)))
 
     def residuals(self, values: np.ndarray, unit: Units | None = None) -> np.ndarray:
         """What is left of a number after its unit's mean, a straight trend and the season. Gaps stay."""

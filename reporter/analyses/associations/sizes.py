@@ -66,7 +66,12 @@ def size_fields(
         seen, fields["elasticity"] = slopes(np.log(x), np.log(y))
         low, high = np.nanquantile([x, y], [0.05, 0.95], axis=1)
         multiplies = (high > _SPANS * low).all() and (sample.kind.link == "log" or skewness(y) > 1 or raw == np.inf)
-        if multiplies and logged < raw and seen and abs(seen.estimate or 0) >= _LEAST_ELASTICITY:
+        if (
+            multiplies
+            and (logged < raw or sample.kind.link == "log")
+            and seen
+            and abs(seen.estimate or 0) >= _LEAST_ELASTICITY
+        ):
             return fields | {"observed_elasticity": seen}
     seen, adjusted = slopes(x, y) if raw < np.inf else (None, None)
     if seen and adjusted:

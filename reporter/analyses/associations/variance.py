@@ -69,6 +69,15 @@ class Variance:
         gained, terms, left, df = self._step(predictor, given)
         return max(gained - terms * left / df, 0)
 
+    def share(self, predictor: Predictor) -> float:
+        """Its gain alone, from all its levels however many: the adjusted R² of a one-way analysis of variance."""
+        if len(predictor.levels) <= _MOST_LEVELS:
+            return self.gain(predictor)
+        codes = np.unique(np.nan_to_num(predictor.values[self.rows], nan=-1), return_inverse=True)[1]
+        sums = np.array([np.bincount(codes, own) for own in (self.roots * self.response).T])
+        left = 1 - np.sum(sums**2 / np.maximum(np.bincount(codes, self.roots[:, 0] ** 2), 1e-300))
+        return max(1 - float(left) * (len(codes) - 1) / max(len(codes) - codes.max() - 1, 1), 0)
+
     def p_value(self, predictor: Predictor, given: Collection[Predictor] = ()) -> float:
         """The F test of that rise, for independent rows."""
         gained, terms, left, df = self._step(predictor, given)

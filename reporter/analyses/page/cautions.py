@@ -21,6 +21,7 @@ _OF_PREDICTIONS = ("near_perfect", "test_gap", "subgroup", "capped")
 _MADE_FROM_RESPONSE = ("binned", "grouped", "missingness", "times", "over", "near_product")
 # A leak is worth a line if a reader might look for the column among the findings.
 _FORMULAS = (
+    "parts",
     "derived",
     "times",
     "over",
@@ -81,9 +82,6 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
         reason = "no_response" if values["reason"] == "no_response" else "other"
         text = message(f"caution.rows_lost.{reason}", share=percent(values["share"]), response=response)
         return Caution(title=message("caution.rows_lost"), text=[text])
-    if code == "missingness" and result.explanatory and values.get("driver") == result.explanatory.lead:
-        text = message("caution.missing.text", column=column(values["driver"]), share=percent(values["driver_share"]))
-        return Caution(title=message("caution.missing", column=column(values["driver"])), text=[text])
     return None
 
 

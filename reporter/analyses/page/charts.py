@@ -16,7 +16,7 @@ def same(first: Group, second: Group) -> bool:
 
 def charted(found: Association, profile: Sequence[Group], pair: Sequence[Group]) -> list[Group]:
     """All groups that have an order of their own. Of other levels, the pair that is quoted and those next to them."""
-    if found.form not in ("levels", "location") or len(profile) <= MOST_BARS:
+    if found.form not in ("levels", "location") or len(profile) <= MOST_BARS + 1:
         return list(profile)
     quoted = [at for at, group in enumerate(profile) if any(same(group, own) for own in pair)]
     between = sorted(range(min(quoted) + 1, max(quoted)), key=lambda at: min(abs(at - own) for own in quoted))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 from reporter.analyses.page.charts import groups_chart
 from reporter.analyses.page.slots import Scale, association, column, columns, message, percent, place, rounded, size
@@ -14,8 +13,6 @@ from reporter.results.result import Result
 _YEAR = 365.25
 # A growth rate is quoted if the figures at the two ends give much the same.
 _AGREES = 0.25
-# A course wanders, and is not mere noise, if its steps are small beside its spread: von Neumann's ratio.
-_WANDERS = 1.0
 _TOPIC = Measured(style="rate")
 
 
@@ -53,6 +50,12 @@ class Path:
         }
 
     @property
+    def scope(self) -> dict[str, Slot]:
+        """The periods of the first and the last row."""
+        ends = {"first": self.course.first, "last": self.course.last}
+        return {key: self.period(0, False).model_copy(update={"start": at, "end": at}) for key, at in ends.items()}
+
+    @property
     def _on_calendar(self) -> bool:
         return self.course.unit != "step"
 
@@ -60,12 +63,11 @@ class Path:
     def _drift(self) -> str | None:
         """The way that a course without a trend has wandered, if it ended far from its start."""
         values, net = self.values, self.values[-1] - self.values[0]
-        return ("up" if net > 0 else "down") if self._wanders and abs(net) >= (max(values) - min(values)) / 2 else None
-
-    @property
-    def _wanders(self) -> bool:
-        values, mean = self.values, sum(self.values) / len(self.values)
-        return sum((b - a) ** 2 for a, b in pairwise(values)) < _WANDERS * sum((y - mean) ** 2 for y in values)
+        return (
+            ("up" if net > 0 else "down")
+            if self.course.wanders and abs(net) >= (max(values) - min(values)) / 2
+            else None
+        )
 
     @property
     def _extremes(self) -> tuple[int, int]:
@@ -100,14 +102,12 @@ class Path:
         low, high = self._extremes
         if course.varies:
             return message("title.varies", topic=_TOPIC, high=self.period(high), low=self.period(low))
-        if self._wanders:
-            return message("title.swings", topic=_TOPIC, low=self.figures[low], high=self.figures[high])
         return message("title.no_trend", topic=_TOPIC)
 
     def key_figures(self) -> list[KeyFigure]:
         """The two ends, unless they are no further apart than any two stretches."""
         label = Measured(style="label")
-        if not (self.course.trend or self.course.turn or self._wanders):
+        if not (self.course.trend or self.course.turn or self.course.wanders):
             return []
         return [
             KeyFigure(figure=self.figures[at], label=message("key.group", measure=label, place=self.period(at)))

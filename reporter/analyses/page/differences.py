@@ -24,6 +24,9 @@ from reporter.results.result import Result
 # An elasticity is told for a rise of a tenth.
 _RISE = 0.1
 _SAME_SLOPE = 0.12
+_MOSTLY_KNOWN = 0.7
+# Beside a column that accounts for this much, nothing could explain its gap away.
+_NEARLY_ALL = 0.95
 # A share is told as a count if either group has fewer events than this.
 _RARE_EVENTS, _RARE_SHARE = 5, 0.15
 # A gap that goes with a finding is mentioned if it is this large beside it, in shares of the variation.
@@ -136,7 +139,7 @@ class Difference:
             facts, chart = self._by_class()
         else:
             facts, chart = self.facts(), self.chart()
-        qualifiers = [*self.qualifiers(), *self._company(featured)]
+        qualifiers = [*self.qualifiers(), *self._company(featured), *self._coverage()]
         return Point(name=found.name, heading=heading, facts=facts, qualifiers=qualifiers, chart=chart)
 
     def chart(self) -> Chart:
@@ -171,7 +174,8 @@ class Difference:
             return counted
         if self.way and found.evidence != "none" and not found.within and found.holds != "hidden":
             code = f"observed.{self.way}" + (".unevenly" if found.shape == "wavering" else "")
-            return message(code, **self._number, start=self.figure(first), end=self.figure(second), **slots)
+            ends = {"start_place": place(found, first, "first"), "end_place": place(found, second, "again")}
+            return message(code, start=self.figure(first), end=self.figure(second), **ends, **slots)
         if found.shape in ("hump", "dip") and not context:
             return message(f"observed.{found.shape}", **slots, **self.places(high_first=False))
         return message(
@@ -272,7 +276,8 @@ class Difference:
         if found.holds in ("all", "most", "part", "some"):
             slope = self.slope(adjusted=True) if self.slope_differs else None
             wider = found.gap == "larger"
-            said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
+            if slope or (found.share or 0) < _NEARLY_ALL or found.holds not in ("all", "most"):
+                said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
         elif found.holds == "entangled":
             said.append(message("holds.entangled", column=name, by=column(found.together[0])))
         elif found.holds == "explained" and found.gap == "reversed":
@@ -311,12 +316,22 @@ class Difference:
             for other in filter(None, (association(self.result, n) for n in overall_of(self.result).explained_away))
             if other.explained_by == found.name and other.name not in (*featured, *found.together)
             if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE)
+            or overall_of(self.result).tested <= 3
         ]
         return (
             [message("company.explained", others=columns(followers, 2), column=name, count=len(followers))]
             if followers
             else []
         )
+
+    def _coverage(self) -> list[Message]:
+        """Where the chart shows only some of the levels, or the column is known for only some of the rows."""
+        found, record = self.found, next((c for c in self.result.data.columns if c.name == self.found.column), None)
+        known = 1 - record.missing / self.result.data.rows_read if record else 1
+        if known < _MOSTLY_KNOWN:
+            return [message("company.known", column=column(found.name), share=percent(known))]
+        cut = found.form == "levels" and found.levels > len(self.groups) and not found.strata
+        return [message("company.shown", count=found.levels)] if cut else []
 
     def _by_class(self) -> tuple[list[Message], Chart]:
         """Classes in no order are best told apart by the number's own average in each."""

@@ -126,7 +126,7 @@ def _bare(figure: Figure) -> Figure:
 def _key_figures(told: Difference) -> list[KeyFigure]:
     """The two groups and, where it is their plain difference, the gap."""
     found = told.found
-    if found.within or found.by_class:
+    if found.within or found.by_class or (found.levels > 2 and not found.clear):
         return []
     first, second = told.pair
     label = told.measure.model_copy(update={"style": "label"}) if told.measure.slot == "measured" else told.measure

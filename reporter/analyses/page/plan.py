@@ -78,7 +78,10 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
         return Page(opening="forecast", title=title, figures=figures, points=[first, *rest])
     points = [_point(result, own, featured, path) for own in found]
     if crossed := modification(result, featured):
-        points.insert(min(2, sum(own.clear for own in found) or 1), crossed)
+        after = [
+            at + 1 for at, own in enumerate(found) if (own.clear and at < 2) or (path and own.name == path.course.name)
+        ]
+        points.insert(max(after, default=1), crossed)
     if overall.focus and featured[:1] == (overall.focus.name,) and not (path and path.course.name == featured[0]):
         title, figures, first = open_focus(result, featured)
         return Page(
@@ -192,7 +195,7 @@ def _scope(result: Result) -> Iterator[Message]:
     else:
         yield message("scope.rows", count=result.data.rows_used)
     if result.course and result.course.unit != "step" and len(result.course.stretches) > 1:
-        yield message("scope.period", **Path(result, result.course).span)
+        yield message("scope.period", **Path(result, result.course).scope)
 
 
 def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Iterator[Message]:
@@ -200,6 +203,7 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
     if also := [name for name in overall.named if name not in told]:
         yield message("aside.also", columns=columns(also, 4))
     told = told | {result.course.by.name} if result.course and result.course.by else told
+    told = told | {a.explained_by for a in result.associations if a.name in told}
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
     hinted = [a.name for a in quiet if a.holds == "unclear" and (a.p_alone or 1) * (a.p_value or 1) < _WORTH_A_MENTION]
     if hinted and overall.named and len(also) < MOST_POINTS:

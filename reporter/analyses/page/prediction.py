@@ -49,7 +49,7 @@ def _accuracy(result: Result) -> Message | None:
     if response.classes:
         return message("accuracy.right", share=percent(1 - error), guessed=percent(1 - headline.baseline_error))
     if response.exposure:
-        return None
+        return message("accuracy.closer", share=percent(1 - error / headline.baseline_error))
     own, guessed = Scale("amount", name=response.name).figures(
         [error, headline.baseline_error], headline.baseline_error - error
     )

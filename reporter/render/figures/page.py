@@ -19,17 +19,21 @@ _NARROW = 3.15
 _BAR = 0.215
 # Lines start from zero unless they would then fill under this share of the height.
 _FILLED = 0.6
+_LABEL = 26
 _DOTTED = 0.2
 
 
 def chart(canvas: Canvas, found: Chart) -> None:
     if found.bars:
-        _bars(canvas, canvas.axes(0.16 + _BAR * len(found.bars), _NARROW), found)
+        texts = [Phrases(canvas.names).text(bar.label) for bar in found.bars]
+        labels = [theme.wrap(text, _LABEL, 2 if len(texts) <= 6 else 1) for text in texts]
+        pitch = _BAR * (1.3 if any("\n" in label for label in labels) else 1)
+        _bars(canvas, canvas.axes(0.16 + pitch * len(labels), _NARROW), found, labels)
     else:
         _lines(canvas, canvas.axes(1.75 if found.wide else 1.4, theme.WIDTH if found.wide else _NARROW), found)
 
 
-def _bars(canvas: Canvas, ax: Axes, found: Chart) -> None:
+def _bars(canvas: Canvas, ax: Axes, found: Chart, labels: list[str]) -> None:
     """Bars start from zero, so figures that differ by little beside their size are dots instead."""
     phrases, places = Phrases(canvas.names), np.arange(len(found.bars))
     values, lower, upper = np.array([(bar.value.value, bar.lower, bar.upper) for bar in found.bars], float).T
@@ -50,8 +54,7 @@ def _bars(canvas: Canvas, ax: Axes, found: Chart) -> None:
     texts = [phrases.text(bar.value) for bar in found.bars]
     for at, end, text in zip(places, ends, texts, strict=True):
         _write(ax, text, end, at, theme.INK)
-    labels = [theme.wrap(phrases.text(bar.label), 24, 1) for bar in found.bars]
-    ax.set_yticks(places, labels)
+    ax.set_yticks(places, labels, linespacing=0.95)
     room = 72 * _NARROW - fonts.width("\n".join(labels), theme.SMALL) - 16
     beside = min((fonts.width("\n".join(texts), theme.SMALL) + 7) / room, 0.6)
     ax.set(xlim=(start, start + (ends.max() - start or 1) / (1 - beside)), ylim=(len(places) - 0.55, -0.45), xticks=[])

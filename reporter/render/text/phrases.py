@@ -131,6 +131,13 @@ class Phrases:
             }
         if form == "mean" and answers.is_average(self.names, response.name):
             return "averaged", slots
+        if (
+            form == "upper_share"
+            and overall
+            and overall.cut == response.classes[-1]
+            and measured.style in ("full", "label")
+        ):
+            return "level", slots | {"level": _level(overall.cut or "")}
         if overall:
             exposure = self.name(response.exposure.column) if response.exposure else ""
             slots |= {"level": _level(overall.cut or ""), "per": numbers.count(overall.per), "exposure": exposure}

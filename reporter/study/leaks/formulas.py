@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from reporter.study.leaks.single import FEWEST_FOR_THRESHOLD, number_for_classes
 
 MOST_TERMS = 100
 FEWEST_SPARE_ROWS = 10
+_MOST_PAIRED = 5
+_EXACT = 0.9995
+_LEAST_PART, _NEARLY_ALL = 0.01, 0.9
 
 
 def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], LeakEvidence] | None:
@@ -20,8 +24,38 @@ def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], LeakEvidence]
     rows = y != 0
     if len(np.unique(np.abs(y[rows]))) < FEWEST_SPARE_ROWS:
         return None
-    x, y = x[rows], y[rows]
-    return _search(np.log(np.abs(np.where(x == 0, np.nan, x))), np.log(np.abs(y)), x, y, logs=True)
+    logs = np.log(np.abs(np.where(x == 0, np.nan, x)))
+    return _search(logs[rows], np.log(np.abs(y[rows])), x[rows], y[rows], logs=True) or _of_logs(logs, y)
+
+
+def _of_logs(logs: np.ndarray, y: np.ndarray) -> tuple[list[int], LeakEvidence] | None:
+    """The logarithm of a ratio or product of two columns, or one's share of the two: its logit is that logarithm."""
+    whole = 1 if y.max() <= 1 else 100
+    inside = (y > 0) & (y < whole)
+    logits = np.log(np.where(inside, y, np.nan) / np.where(inside, whole - y, 1))
+    for target in (y, logits) if y.min() >= 0 and y.max() <= 100 else (y,):
+        rows = np.flatnonzero(~np.isnan(target))
+        if len(rows) < 2 * FEWEST_SPARE_ROWS or not np.ptp(target[rows]):
+            continue
+        present = ~np.isnan(logs[rows])
+        path = _forward(_standardise(logs[rows], present), target[rows] - target[rows].mean())
+        for pair in combinations(path[:_MOST_PAIRED], 2):
+            own = rows[present[:, pair].all(axis=1)]
+            if len(own) >= max(2 * FEWEST_SPARE_ROWS, len(rows) / 2):
+                line = fit_line(logs[np.ix_(own, pair)], target[own])
+                if line.r2 > _EXACT and np.allclose(np.abs(line.weights), 1, atol=0.01):
+                    return sorted(pair), LeakEvidence("formula")
+    return None
+
+
+def find_parts(x: np.ndarray, y: np.ndarray) -> list[int]:
+    """Columns that never exceed `y`, and together make up nearly all of it, as subgroups do with a remainder."""
+    known = ~np.isnan(x).any(axis=0)
+    parts = np.flatnonzero(known & (np.nan_to_num(x) >= 0).all(axis=0) & (np.nan_to_num(x) <= y[:, None]).all(axis=0))
+    parts = parts[x[:, parts].sum(axis=0) > _LEAST_PART * y.sum()]
+    total = x[:, parts].sum(axis=1)
+    fills = len(parts) > 1 and (total <= y * (1 + 1e-6)).all() and total.sum() >= _NEARLY_ALL * y.sum()
+    return parts.tolist() if fills and np.var(y - total) < (1 - _NEARLY_ALL) * y.var() else []
 
 
 def find_cut_score(x: np.ndarray, y: np.ndarray, series: list[list[int]]) -> tuple[list[int], LeakEvidence] | None:

@@ -13,7 +13,7 @@ from reporter.settings import Settings
 from reporter.stats.descriptive import mid_ranks
 from reporter.study.leaks import single
 from reporter.study.leaks.evidence import LeakEvidence
-from reporter.study.leaks.formulas import find_cut_score, find_formula
+from reporter.study.leaks.formulas import find_cut_score, find_formula, find_parts
 from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
 from reporter.study.leaks.products import find_near_product
 from reporter.study.roles import kinship
@@ -23,6 +23,8 @@ from reporter.tables.table import Column, Table
 SEARCH_ROWS = 1500
 CONFIRM_ROWS = 50_000
 MOST_FORMULAS = 5
+# The parts of a leaking column leak too if its rank correlation with the response is this high.
+_FOLLOWS = 0.8
 
 _Flagged = tuple[tuple[str, ...], LeakEvidence]
 
@@ -79,6 +81,7 @@ def find_leaks(
     found += _formulas(countable, by_name[response], target)
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     found += _near_products([c for c in countable if c.kind == "numeric" and c.name not in leaking], target)
+    found += _ingredients(found, [c for c in countable if c.kind == "numeric"], by_name, target)
     found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
     found += [((name,), LeakEvidence("sibling", False)) for name in kinship.siblings(response, predictors)]
     found = [(tuple(name for name in names if name not in times) or names, verdict) for names, verdict in found]
@@ -124,8 +127,11 @@ def _in_context(found: list[_Flagged], columns: Sequence[Column], target: _Targe
     marked = {name: verdict.marks for (name,), verdict in found}
     covered = len({k for classes in marked.values() for k in classes}) >= len(target.classes) - 1
     for (name,), verdict in found:
-        if verdict.kind in ("recoded", "ranked") and len(columns) == 1:
-            # A table of x and y alone is a curve that was measured, however smooth.
+        stepped = any(column.name == name and _is_grid(column) for column in columns) and not kinship.named_like(
+            name, target.name
+        )
+        if verdict.kind in ("recoded", "ranked") and (len(columns) == 1 or (stepped and verdict.kind == "recoded")):
+            # A table of x and y alone, or with x in even steps, is a curve that was measured, however smooth.
             verdict = LeakEvidence("close", False)
         elif verdict.kind == "near_copy" and not verdict.certain:
             others = (column for column in columns if column.name not in flagged and column.kind == "numeric")
@@ -137,6 +143,13 @@ def _in_context(found: list[_Flagged], columns: Sequence[Column], target: _Targe
             )
             verdict = LeakEvidence("grouped", verdict.certain or labelled or (covered and bool(marked[name])))
         yield (name,), verdict
+
+
+def _is_grid(column: Column) -> bool:
+    steps = np.diff(np.unique(column.values[~column.missing]))
+    return (
+        column.kind == "numeric" and len(steps) > single.FEWEST_ROWS and bool(np.allclose(steps, steps[0], rtol=0.02))
+    )
 
 
 def _predicts(column: Column, target: _Target) -> bool:
@@ -196,6 +209,35 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
         if repeats:
             yield tuple(repeats), LeakEvidence("repeat", values={"with": list(members)})
         columns = [column for column in columns if column.name not in members + repeats]
+
+
+def _ingredients(
+    found: list[_Flagged], columns: list[Column], by_name: dict[str, Column], target: _Target
+) -> list[_Flagged]:
+    """The parts of the response or of a total that gives it away, and then whatever was worked out from those parts.
+
+    Of two columns that multiply to a part, the later in the table is taken for the one that was worked out.
+    """
+    rows, leaking = target.rows[:SEARCH_ROWS], {name for names, verdict in found if verdict.certain for name in names}
+    left = [column for column in columns if column.name not in leaking]
+    if target.rules is not _NUMBER or not left:
+        return []
+
+    def values() -> np.ndarray:
+        return np.array([column.values[rows] for column in left]).reshape(-1, len(rows)).T
+
+    y, ingredients = target.y[rows], []
+    totals = [by_name[name].values[rows] for name in sorted(leaking) if by_name[name].kind == "numeric"]
+    close = [t for t in totals if not np.isnan(t).any() and single.correlation(mid_ranks(t), mid_ranks(y)) > _FOLLOWS]
+    for total in (y, *close[:MOST_FORMULAS]):
+        parts = [left[j] for j in find_parts(values(), total)]
+        left = [column for column in left if column not in parts]
+        for part in list(parts):
+            formula = find_formula(values(), part.values[rows]) if left else None
+            if formula and len(formula[0]) <= 2:
+                parts.append(left.pop(formula[0][-1]))
+        ingredients += [(tuple(part.name for part in parts), LeakEvidence("parts"))] if parts else []
+    return ingredients
 
 
 def _near_products(columns: list[Column], target: _Target) -> Iterator[_Flagged]:
