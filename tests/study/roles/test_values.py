@@ -141,6 +141,12 @@ def test_of_several_endings_the_longest_lasting_is_censored_and_asked_about(stud
     assert (study.sample.competing == (status == 3)).all()
 
 
+def test_a_censoring_flag_belongs_to_the_tables_own_time(study_of, random):
+    frame = pd.DataFrame({"y": random.exponential(9, N), "c1": random.normal(size=N), "cnsr": random.integers(0, 2, N)})
+    assert study_of(frame).response.kind == "duration"
+    assert study_of(frame.assign(time=random.exponential(9, N))).response.censoring is None
+
+
 def test_rows_and_units_get_their_nouns(study_of, random):
     frame = pd.DataFrame({"customerID": np.arange(N) * 3, "Chick": np.arange(N) // 10, "c1": random.normal(size=N)})
     study = study_of(frame.assign(y=random.normal(size=N), c2=random.choice(["red", "Other", "don't know"], N)))

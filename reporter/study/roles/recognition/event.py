@@ -62,7 +62,10 @@ def find_event(
     followed, spread = timed or names_follow_up(response), _is_spread(response)
     bare = _names_bare_time(response) or lexicon.mentions(response.name, "spell")
     is_time = followed or bare or lexicon.mentions(response.name, "span")
-    other = not is_time and lexicon.mentions(response.name, "measure", "counted", "rating", "share")
+    other = not is_time and (not spread or lexicon.mentions(response.name, "measure", "counted", "rating", "share"))
+    # A flag for censoring belongs to the table's own time, if it has one.
+    times = (c for c in table.columns if c.kind == "numeric" and c.name != response.name)
+    other |= not is_time and any(names_follow_up(c) or _names_bare_time(c) for c in times)
     wanted = frozenset() if other else of("censored", "censored_either_way") - of("ongoing") | {"censored", "censor"}
     if followed or (bare and spread):
         wanted |= of(*_MARKS)
