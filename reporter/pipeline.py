@@ -13,6 +13,7 @@ from reporter.analyses.disclosure.withholding import withhold, withhold_changes
 from reporter.analyses.drift.changes import with_changes
 from reporter.analyses.drift.profile import profile
 from reporter.analyses.drivers.explanation import explain
+from reporter.analyses.effects.analysis import estimate_effects, with_effects
 from reporter.analyses.first_look.overview import describe
 from reporter.analyses.forecasting.examination import examine_series, of_predictors
 from reporter.analyses.forecasting.request import read_future
@@ -71,6 +72,7 @@ def analyse(
     check_structure(study, settings)
     check_selection(study, settings)
     check_focus(study, settings)
+    effects = estimate_effects(study, settings)
     future = read_future(study, table, settings, supplied.new_rows)
     request = read_request(study, table, settings, supplied, future)
 
@@ -118,7 +120,7 @@ def analyse(
         lambda: make_calculator(study, evaluated, result, settings.seed),
         lambda: find_segments(study, result.drivers, settings.seed),
     )
-    result = result.model_copy(update={"calculator": calculator, "segments": segments})
+    result = with_effects(result.model_copy(update={"calculator": calculator, "segments": segments}), effects)
     checks, findings = run_checks(study, evaluated, result)
     findings = (*assumed_readings(result, settings.focus), *findings)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))

@@ -10,6 +10,7 @@ import shlex
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, overload
 
@@ -94,7 +95,7 @@ def _arguments(value: Any) -> Any:
 
 
 def _text(value: Any) -> Any:
-    return str(value) if isinstance(value, Path | bool) else value
+    return str(value) if isinstance(value, Path | bool | date) else value
 
 
 def _some(values: tuple[str, ...]) -> tuple[str, ...]:
@@ -180,6 +181,8 @@ class Modelling(Options):
         {}, "COL=ROLE", "Say what a column is, such as plain, outcome, unit or time.", "repeated", alias="role"
     )
     focus: str | None = option(None, "COL", "Answer what this one column has to do with the response.")
+    control: Text | None = option(None, "LEVEL", "Treat the rows as an experiment, and compare each arm with this one.")
+    change: Text | None = option(None, "DATE", "Estimate the effect of a change; this is the first period after it.")
     models: Names = option((), "LIST", "The models to fit, such as linear,tree,forest, or workshop.", "commas")
     parameters: Annotated[dict[str, str | int | float | bool], BeforeValidator(_dotted)] = option(
         {}, "MODEL.PARAM=VALUE", "Set a model's parameter, such as tree.cp=0.02.", "repeated", alias="set"

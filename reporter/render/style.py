@@ -14,7 +14,7 @@ from reporter.settings import Appearance
 SECTIONS = (
     *("summary", "roadmap", "changes", "data", "first_look", "testing", "models", "comparison", "classification"),
     *("structure", "selection", "predictions", "takeaways", "appendix", "checks"),
-    *("findings", "accuracy", "kinds", "forecast", "calculator"),
+    *("design", "findings", "accuracy", "kinds", "forecast", "calculator"),
 )
 LARGEST_SVG = 1_000_000  # bytes
 LARGEST_LOGO = (900, 240)  # pixels

@@ -118,16 +118,21 @@ class Line(Part):
     lower: tuple[Number, ...] = ()
     upper: tuple[Number, ...] = ()
     strong: bool = False
+    dashed: bool = False
 
 
 class Chart(Part):
-    """Bars or lines. Lines run over the positions of `ticks`, or else over time, and `title` leads their labels."""
+    """Bars or lines. Lines run over the positions of `ticks`, or else over time, and `title` leads their labels.
+
+    `mark` is the time of a change.
+    """
 
     bars: tuple[Bar, ...] = ()
     lines: tuple[Line, ...] = ()
     ticks: tuple[Slot, ...] = ()
     axis: Columns | None = None
     title: Slot | None = None
+    mark: Number = None
     is_date: bool = False
     percent: bool = False
     wide: bool = False

@@ -13,6 +13,7 @@ from reporter.results.comparison import Comparison
 from reporter.results.course import Course
 from reporter.results.data import Data, Question
 from reporter.results.drivers import Driver, Explanation
+from reporter.results.effects import Effect, Experiment, Intervention
 from reporter.results.findings import Check, Finding
 from reporter.results.forecast import Forecast
 from reporter.results.kinds import KindSummary
@@ -60,6 +61,9 @@ class Result(Part):
     drivers: tuple[Driver, ...]
     associations: tuple[Association, ...] = ()
     explanatory: Overall | None = None
+    effects: tuple[Effect, ...] = ()
+    experiment: Experiment | None = None
+    intervention: Intervention | None = None
     course: Course | None = None
     segments: Segments | None = None
     explanation: Explanation | None = None

@@ -12,6 +12,7 @@ from reporter.results.findings import Finding
 from reporter.results.response import Response
 from reporter.results.result import Result
 from reporter.settings import Settings
+from reporter.study.control import with_control
 from reporter.study.disclosure.pooling import pool_rare_levels, standing_out
 from reporter.study.disclosure.stand_ins import with_stand_ins
 from reporter.study.encodings.features import build_features
@@ -80,7 +81,7 @@ def prepare(table: Table, settings: Settings, previous: Result | None = None) ->
         update={"rows_used": len(table), "rows_left_out": screened.data.rows_left_out | left_out}
     )
     study = Study(table, replace(sample, units=plan.units), plan, response, data, screened.findings, screened.roles)
-    return pool_rare_levels(with_stand_ins(study, settings), settings)
+    return pool_rare_levels(with_stand_ins(with_control(study, settings), settings), settings)
 
 
 def screen(table: Table, settings: Settings, previous: Result | None = None) -> Screened:

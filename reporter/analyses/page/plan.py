@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
-from reporter.analyses.page.cautions import cautions, left_out
+from reporter.analyses.page.cautions import MOST_CAUTIONS, cautions, left_out
+from reporter.analyses.page.change import open_change
 from reporter.analyses.page.course import Path, season
 from reporter.analyses.page.differences import Difference, modification
+from reporter.analyses.page.experiment import open_experiment
 from reporter.analyses.page.focus import open_focus
 from reporter.analyses.page.forecast import open_forecast
 from reporter.analyses.page.prediction import prediction
@@ -49,19 +51,19 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
     stored = overall.featured if overall.featured is not None else (*filter(None, [overall.lead]), *overall.named)
     featured = tuple(name for name in dict.fromkeys(stored) if association(result, name))[:MOST_POINTS]
     page = _opening(result, featured)
-    warned = cautions(result, featured)
+    warned = [*page.cautions, *cautions(result, featured)][:MOST_CAUTIONS]
     blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
     room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
     points = page.points[: max(min(room + (not blocks), MOST_POINTS), 1)]
-    asked = page.opening == "focus" and not result.predictions
+    asked = page.opening in ("focus", "experiment", "change") and not result.predictions
     return page.model_copy(
         update={
-            "scope": tuple(_scope(result)),
+            "scope": (*_scope(result), *page.scope),
             "cautions": tuple(warned),
             "points": points,
             "asides": (*_asides(result, {point.name for point in points}, last_lead), *left_out(result)),
             "prediction": None if asked else prediction(result),
-            "footnotes": tuple(_footnotes(result, points)),
+            "footnotes": (*_footnotes(result, points, not page.footnotes), *page.footnotes),
             "further": (*page.points[len(points) :], *_further(result, page.points)),
         }
     )
@@ -76,7 +78,12 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
         title, figures, first = open_forecast(result, result.forecast)
         rest = [_point(result, own, featured, None) for own in found if own.clear and own.name != result.forecast.time]
         return Page(opening="forecast", title=title, figures=figures, points=[first, *rest])
+    if result.intervention:
+        return open_change(result, result.intervention)
     points = [_point(result, own, featured, path) for own in found]
+    if result.experiment:
+        page = open_experiment(result, result.experiment)
+        return page.model_copy(update={"points": (*page.points, *points[1:])})
     if crossed := modification(result, featured):
         after = [
             at + 1 for at, own in enumerate(found) if (own.clear and at < 2) or (path and own.name == path.course.name)
@@ -217,7 +224,7 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
         yield message("aside.last_lead", column=column(last_lead))
 
 
-def _footnotes(result: Result, points: tuple[Point, ...]) -> Iterator[Message]:
+def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> Iterator[Message]:
     """How to read the page."""
     response, name = result.response, column(result.response.name)
     censoring = response.censoring
@@ -230,7 +237,7 @@ def _footnotes(result: Result, points: tuple[Point, ...]) -> Iterator[Message]:
     charts = [point.chart for point in points if point.chart]
     if any(bar.lower is not None for chart in charts for bar in chart.bars):
         yield message("note.ranges")
-    compared = any(
+    compared = on_causes and any(
         point.name and not (result.course and point.name in (result.course.name, result.course.season))
         for point in points
     )

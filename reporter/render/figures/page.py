@@ -79,15 +79,25 @@ def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
             next(colours) if line.strong else theme.LIGHT if len(found.lines) > 2 else theme.GREY,
             ~np.isnan(y),
         )
+        colour = canvas.accent if line.dashed else theme.GREY if found.mark and not line.strong else colour
         if line.lower:
             limits = np.array([line.lower, line.upper], float)
             ax.fill_between(x, *limits, color=theme.tint(colour, 0.2), linewidth=0 if len(x) > 1 else 6)
-        ax.plot(x[known], y[known], color=colour, marker="o" if len(x) <= 8 else "", markersize=3)
+        ax.plot(
+            x[known],
+            y[known],
+            color=colour,
+            marker="o" if len(x) <= 8 else "",
+            markersize=3,
+            linestyle="--" if line.dashed else "-",
+        )
         if line.label and known.any():
             name = " ".join(phrases.text(part) for part in (found.title, line.label) if part)
             ends.append((y[known][-1], theme.wrap(name, 22, 1), theme.legible(colour)))
+    if found.mark is not None:
+        ax.axvline(found.mark, color=theme.GREY, linewidth=0.6)
     low, high = ax.dataLim.intervaly
-    if 0 < low < (1 - _FILLED) * high:
+    if 0 < low < (1 - _FILLED) * high and found.mark is None:
         ax.set_ylim(bottom=0)
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if found.percent:

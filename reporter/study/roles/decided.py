@@ -18,6 +18,7 @@ class Traits:
     fixed: bool = False
     later: bool = False
     planned: bool = False
+    change: bool = False
     flag: bool = False
     people: bool = False
     year: bool = False
@@ -73,6 +74,10 @@ class Roles:
     def is_planned(self, name: str) -> bool:
         """Evidently known before the response: set at birth, by the calendar or by whoever ran the study."""
         return self.traits.get(name, _NONE).planned
+
+    def is_change(self, name: str) -> bool:
+        """Named for something that was brought in, such as a policy or a new price, or with a level for after it."""
+        return self.traits.get(name, _NONE).change
 
     def is_flag(self, name: str) -> bool:
         """Two values that mean no and yes, unlike a code such as sex 0/1."""

@@ -26,6 +26,7 @@ def traits_of(column: Column, response: str) -> Traits:
         fixed=lexicon.mentions(name, "fixed"),
         later=is_later(name),
         planned=planned or column.kind == "date" or is_earlier(name, response) or _was_assigned(column),
+        change=_names_a_change(column),
         flag=is_flag(column),
         people=lexicon.mentions(name, "people"),
         year=is_year(column),
@@ -51,6 +52,14 @@ def is_treatment(column: Column) -> bool:
     if column.kind == "date" or len(np.unique(column.values[:_HEAD])) > MOST_ASSIGNED_LEVELS:
         return False
     return named or control_level(column.levels, ("control",)) is not None
+
+
+def _names_a_change(column: Column) -> bool:
+    first, *rest = lexicon.words(column.name)
+    # A new price is brought in, and a new customer merely arrives.
+    new = first == "new" and bool(rest) and noun_of(rest[-1]) is None
+    after = len(column.levels) == 2 and any(lexicon.is_just(level, "after") for level in column.levels)
+    return new or after or lexicon.mentions(column.name, "change")
 
 
 def is_later(name: str) -> bool:

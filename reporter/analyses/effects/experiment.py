@@ -1,0 +1,255 @@
+"""Each arm against its control, by least squares on the arms, the blocks and the columns fixed beforehand."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+from scipy.special import fdtrc, stdtrit
+
+from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.predictors import Predictor, find_predictors
+from reporter.analyses.effects.allocation import Allocation, Covariate, check_allocation
+from reporter.models.inference.contrasts import interval, limits
+from reporter.models.inference.estimates import Wald
+from reporter.models.inference.fitting import fit_regression
+from reporter.models.inference.layout import Units, find_layout
+from reporter.models.inference.regression import Regression, Scenario
+from reporter.results.base import Interval
+from reporter.results.effects import Effect, Experiment, Heterogeneity, SegmentEffect, Shortfall
+from reporter.stats.bands import Partition
+from reporter.stats.multiplicity import dunnett_level
+from reporter.study.control import arms
+from reporter.study.kinds import Quantity
+from reporter.study.roles.traits import yes_and_no
+from reporter.study.study import Study
+
+_MOST_SEGMENTS, _MOST_TESTED, _SEGMENT_LEVEL = 6, 6, 0.05
+# Each covariate's terms need so many assigned units, or allowing for it costs more than it gains.
+_UNITS_PER_TERM = 8
+# Allowing for the covariates hardly moved an effect if it moved by under this share of its margin.
+_HARDLY = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`groups` are the arms, from the control on. `units` were assigned to them whole, if rows were not."""
+
+    study: Study
+    treatment: Predictor
+    groups: Partition
+    units: Units | None
+    others: list[Predictor]
+    declared: bool
+
+    @classmethod
+    def of(cls, study: Study, name: str, declared: bool) -> "Trial | None":
+        """None without a control. Of two arms either will do, but doses are a curve unless a control is declared."""
+        predictors, roles = find_predictors(study), study.roles
+        treatment, named = next((p for p in predictors if p.name == name), None), arms(study.table.column(name))
+        if treatment is None or not named:
+            return None
+        codes = np.searchsorted(list(named.values()), np.nan_to_num(treatment.values, nan=np.inf))
+        bounds = tuple({"level": level} if treatment.levels else {"value": value} for level, value in named.items())
+        whole = Partition(np.where(codes < len(named), codes, -1).astype(np.int32), bounds)
+        level = roles.control(name) or (yes_and_no(treatment.levels) or (None, None))[1]
+        control = list(named).index(level) if level in named else None
+        if control is None and len(named) > 2:
+            return None
+        order = sorted(np.flatnonzero(whole.counts >= treatment.fewest).tolist(), key=lambda k: k != (control or 0))
+        if len(order) < 2 or order[0] != (control or 0):
+            return None
+        stratum = study.design.level(name)
+        units = Units(stratum.columns, stratum.labels) if stratum else None
+        others = [p for p in predictors if p is not treatment and p.form != "location" and not roles.is_later(p.column)]
+        trial = cls(study, treatment, whole.keeping(order), units, others, declared)
+        return replace(trial, others=[p for p in others if not trial._restates(p)])
+
+    def _restates(self, other: Predictor) -> bool:
+        """Whether a column is the arms under other names, or names the units that were assigned."""
+        inside = self.groups.codes >= 0
+        if Units.of((), self.groups.codes[inside]).is_named_by(other.values[inside]):
+            return True
+        return bool(self.units and other.levels and self.units.is_named_by(other.values))
+
+    def by_unit(self, values: np.ndarray) -> np.ndarray:
+        """One value for each assigned unit: that of its first row."""
+        rows = np.flatnonzero(self.groups.codes >= 0)
+        return values[rows[np.unique(self.units.labels[rows], return_index=True)[1]] if self.units else rows]
+
+    def allocation(self) -> Allocation:
+        covariates = {
+            p.name: Covariate(self.by_unit(p.values), not p.is_ordered or p.form == "flag") for p in self.others
+        }
+        return check_allocation(self.by_unit(self.groups.codes).astype(np.intp), covariates)
+
+    def is_crossed_with(self, other: Predictor) -> bool:
+        """Whether every combination with the arms has the same number of rows, as in a factorial design."""
+        counts = np.unique(np.column_stack([self.groups.codes, other.values])[:100_000], axis=0, return_counts=True)[1]
+        levels = len(np.unique(other.values[:100_000]))
+        return bool(levels > 1 and len(counts) == len(self.groups) * levels and not np.ptp(counts))
+
+
+def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effect, ...]] | None:
+    """None unless it was declared or its arms balance."""
+    study, name = trial.study, trial.treatment.name
+    allocation = trial.allocation()
+    if not (allocation.balanced or trial.declared):
+        return None
+    observed, assigned = Observed.of(study), np.bincount(trial.by_unit(trial.groups.codes))
+    factors = [p for p in trial.others if len(p.partition) <= 2 * _MOST_SEGMENTS and trial.is_crossed_with(p)]
+    covariates = _covariates(trial, allocation, factors, int(assigned.sum()))
+    model = _Model(trial, observed, covariates, seed)
+    fit = model.fit()
+    if fit is None or model.key not in fit.included:
+        return None
+    walds = [model.effect(fit, arm) for arm in range(1, len(trial.groups))]
+    if not all(np.isfinite(own.margin[0]) and own.margin[0] > 0 for own in walds):
+        return None
+    groups = observed.groups(trial.groups, 0, trial.units.labels if trial.units else np.arange(len(study.sample)))
+    level, labels = dunnett_level(assigned), [g.level or f"{g.value:g}" for g in groups]
+    effects = tuple(
+        _effect(name, (labels[0], labels[arm]), wald, level, model.means(arm, wald))
+        for arm, wald in enumerate(walds, 1)
+    )
+    lead = 1 + max(
+        range(len(walds)), key=lambda k: (k + 1 != allocation.short, effects[k].clear, abs(walds[k].estimate[0]))
+    )
+    moved = walds[lead - 1].estimate[0] - np.diff(observed.means(trial.groups)[[0, lead], 0])[0]
+    tested, heterogeneity = model.heterogeneity(lead)
+    record = Experiment(
+        name=name,
+        form=trial.treatment.form,
+        declared=trial.declared,
+        arms=groups,
+        assigned=assigned.tolist(),
+        unit=trial.units and trial.units.columns[-1],
+        lead=lead,
+        short=allocation.short,
+        shortfall=allocation.segment and _shortfall(trial, *allocation.segment),
+        covariates=[p.name for p in covariates if p.keys[0] in fit.included and p not in factors],
+        blocks=[u.columns[0] for u in find_layout(study).fixed if u.times is None and not u.holds(model.codes[None])],
+        as_observed=abs(moved) <= _HARDLY * walds[lead - 1].margin[0],
+        tested=tested,
+        heterogeneity=heterogeneity,
+        factors=[p.name for p in factors],
+    )
+    return record, effects
+
+
+def _covariates(trial: Trial, allocation: Allocation, factors: list[Predictor], units: int) -> list[Predictor]:
+    """The design's own factors, the segment that lost rows, and as many traits and baselines as the units can bear."""
+    roles, lost = trial.study.roles, allocation.segment and allocation.segment[0]
+    chosen, room = [p for p in trial.others if p in factors or p.name == lost], units / _UNITS_PER_TERM
+    for other in sorted(trial.others, key=lambda p: not p.is_number):
+        width = 1 if other.is_number else len(other.partition) - 1
+        fixed = roles.is_fixed(other.column) or (roles.is_planned(other.column) and other.column == other.name)
+        if fixed and other not in chosen and other.form != "dates" and width <= room:
+            chosen.append(other)
+            room -= width
+    return chosen
+
+
+def _shortfall(trial: Trial, name: str, code: int) -> Shortfall:
+    levels = next(p.levels for p in trial.others if p.name == name)
+    return Shortfall(name=name, level=levels[code] if levels else str(code))
+
+
+def _effect(name: str, levels: tuple[str, str], wald: Wald, level: float, means: np.ndarray) -> Effect:
+    """`means` has the control's and the arm's mean, and below them each one's share of the variance."""
+    estimate, margin = float(wald.estimate[0]), float(stdtrit(wald.df[0], 1 - level / 2) * wald.std_error[0])
+    clear, relative = abs(estimate) > margin, None
+    if means[0].min() > 0:
+        log_ratio = np.log(means[0, 1] / means[0, 0])
+        reach = margin * np.sqrt(np.sum(means[1] / means[0] ** 2))
+        if (abs(log_ratio) > reach) != clear:
+            # The two scales can part at the very edge. Miettinen's test-based limits cannot.
+            reach = abs(log_ratio / estimate) * margin
+        relative = interval(np.expm1(np.minimum(log_ratio + np.array([0, -reach, reach]), 50)))
+    difference = Interval(estimate=estimate, lower=estimate - margin, upper=estimate + margin)
+    against, own = levels
+    return Effect(
+        name=name,
+        level=own,
+        against=against,
+        design="experiment",
+        difference=difference,
+        relative=relative,
+        clear=clear,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Model:
+    """Least squares estimates the mean effect of an assigned treatment whatever the response's kind (Lin, 2013)."""
+
+    trial: Trial
+    observed: Observed
+    covariates: list[Predictor]
+    seed: int
+
+    @property
+    def key(self) -> int:
+        return self.trial.treatment.positions[0]
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Rows in no arm are a level of their own, so that none is imputed to one."""
+        codes = self.trial.groups.codes
+        return np.where(codes < 0, len(self.trial.groups), codes).astype(float)
+
+    def fit(self, segment: tuple[int, Partition] | None = None) -> Regression | None:
+        """With a `segment`, that variable is cut into these groups."""
+        study, sample = self.trial.study, self.trial.study.sample
+        recoded = {self.key: self.codes}
+        recoded |= {segment[0]: np.where(segment[1].codes < 0, np.nan, segment[1].codes)} if segment else {}
+        x, variables = sample.x.copy(), list(sample.variables)
+        for j, codes in recoded.items():
+            x[:, j] = codes
+            variables[j] = replace(variables[j], kind="categorical")
+        sample = replace(sample, x=x, variables=tuple(variables))
+        # A rate's rows differ in what they are worth, which its own likelihood knows.
+        if sample.exposure is None:
+            sample = replace(sample, y=self.observed.values, kind=Quantity())
+        others = [p.positions[0] for p in self.covariates]
+        return fit_regression(study.recoded(sample), self.seed, [*recoded, *others], (), straight=others)
+
+    def effect(self, fit: Regression, arm: int, within: Scenario | None = None) -> Wald:
+        control, own = fit.basis(self.key, np.array([0, arm]))
+        return fit.compare([{self.key: terms, **(within or {})} for terms in (control, own)], [-1, 1])
+
+    def means(self, arm: int, effect: Wald) -> np.ndarray:
+        """For a ratio, which means nothing if the response can be negative."""
+        groups, values = self.trial.groups, self.observed.values
+        control = self.observed.means(groups)[0, 0] if values.min() >= 0 else np.nan
+        variances = np.array([values[groups.codes == k].var() / groups.counts[k] for k in (0, arm)]) + 1e-300
+        return np.array([[control, control + effect.estimate[0]], variances / variances.sum()])
+
+    def heterogeneity(self, arm: int) -> tuple[list[str], Heterogeneity | None]:
+        """The columns by which this arm's effect was tested to differ, and the clearest by Bonferroni's rule."""
+        candidates = sorted(self.trial.others, key=lambda p: p not in self.covariates)[: 4 * _MOST_TESTED]
+        tried = (self._by_segment(arm, other) for other in candidates if other.form not in ("dates", "months"))
+        tests = list(islice(filter(None, tried), _MOST_TESTED))
+        clear = (found for found in tests if found.p_value * len(tests) < _SEGMENT_LEVEL)
+        return [found.name for found in tests], min(clear, key=lambda found: found.p_value, default=None)
+
+    def _by_segment(self, arm: int, other: Predictor) -> Heterogeneity | None:
+        """The effect in each group of another column, and Cochran's test that they are all one."""
+        groups, j = self.trial.groups, other.positions[0]
+        parts = other.partition if other.levels or other.form == "flag" else other.divided(3)
+        cells = np.array([parts.sums(groups.codes == k) for k in (0, arm)])
+        if not 1 < len(parts) <= _MOST_SEGMENTS or cells.min() < other.fewest:
+            return None
+        fit = self.fit((j, parts))
+        if not (crossed := fit and j in fit.included and fit.with_interaction(self.key, j)):
+            return None
+        walds = [self.effect(crossed, arm, {j: row}) for row in crossed.basis(j, np.arange(len(parts)))]
+        estimates, errors, df = np.array([(w.estimate[0], w.std_error[0], w.df[0]) for w in walds]).T
+        if not (errors > 0).all():
+            return None
+        spread = np.sum(((estimates - np.average(estimates, weights=errors**-2.0)) / errors) ** 2)
+        segments = [
+            SegmentEffect(group=group, difference=interval(limits(wald)))
+            for group, wald in zip(self.observed.groups(parts), walds, strict=True)
+        ]
+        p_value = fdtrc(len(parts) - 1, df.min(), spread / (len(parts) - 1))
+        return Heterogeneity(name=other.name, form=other.form, p_value=p_value, segments=segments)

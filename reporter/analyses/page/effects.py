@@ -1,0 +1,50 @@
+"""What the openings for an experiment and for a change share: an effect in words, with its range."""
+
+from reporter.analyses.page.slots import Scale, message, percent, size
+from reporter.results.base import Interval
+from reporter.results.effects import Effect
+from reporter.results.page import Figure, KeyFigure, Message, Slot
+
+Gap = tuple[Figure, Figure, Figure]
+
+
+def way(effect: Effect) -> str:
+    return "higher" if (effect.difference.estimate or 0) > 0 else "lower"
+
+
+def as_shares(found: Interval) -> Gap:
+    estimate, lower, upper = (percent(value or 0) for value in (found.estimate, found.lower, found.upper))
+    return estimate, lower, upper
+
+
+def _bare(figure: Figure) -> Figure:
+    return figure.model_copy(update={"style": "number"} if figure.style == "points" else {})
+
+
+def ends(gap: Gap) -> dict[str, Slot]:
+    """The limits without their signs: from the nearer to zero, or for a range that holds it, the lower and upper."""
+    _, lower, upper = gap
+    if lower.value <= 0 <= upper.value:
+        return {"lower": size(lower), "upper": upper}
+    near, far = sorted(map(size, (lower, upper)), key=lambda figure: figure.value)
+    return {"near": _bare(near), "far": _bare(far)}
+
+
+def key_gap(gap: Gap, clear: bool, adjusted: bool = False) -> KeyFigure:
+    code = "key.effect" + ("" if clear else ".unclear") + (".adjusted" if adjusted else "")
+    return KeyFigure(figure=gap[0].model_copy(update={"signed": True}), label=message(code, **ends(gap)))
+
+
+def ruled_out(gap: Gap, **slots: Slot) -> Message:
+    """What a null result does say."""
+    return message("effect.ruled_out", **ends(gap), **slots)
+
+
+def gap_of(scale: Scale, found: Interval, pair: list[Figure], as_printed: bool) -> Gap:
+    """With `as_printed`, the estimate is what the reader gets from the two figures, if that lies within its range."""
+    decimals = max(figure.decimals for figure in pair)
+    estimate, lower, upper = scale.gap(found, decimals)
+    printed = round(pair[1].value - pair[0].value, decimals) + 0.0
+    if as_printed and lower.value < printed < upper.value:
+        estimate = estimate.model_copy(update={"value": printed, "decimals": decimals})
+    return estimate, lower, upper

@@ -1,0 +1,238 @@
+"""The opening for an experiment: the leading arm against control, and then the other arms together."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import mean
+from typing import Literal
+
+from reporter.analyses.page.effects import Gap, as_shares, ends, gap_of, key_gap, ruled_out, way
+from reporter.analyses.page.slots import Scale, column, columns, message, overall_of, percent, rounded, size
+from reporter.results.associations import Form, Group
+from reporter.results.effects import Effect, Experiment
+from reporter.results.page import (
+    Bar,
+    Caution,
+    Chart,
+    Figure,
+    KeyFigure,
+    Measured,
+    Message,
+    Noun,
+    Page,
+    Place,
+    Point,
+    Quoted,
+    Slot,
+)
+from reporter.results.result import Result
+
+Style = Literal["label", "first", "again"]
+# Beyond so many further arms, they are counted and not told one by one.
+_MOST_TOLD = 2
+# A gap of few points reads better in every 1,000, if there were that many rows.
+_FEW_POINTS, _THOUSAND = 0.1, 1000
+_TOPIC = Measured(style="rate")
+
+
+def open_experiment(result: Result, experiment: Experiment) -> Page:
+    told = _Arms(result, experiment)
+    return Page(
+        opening="experiment",
+        title=told.title(),
+        figures=told.key_figures(),
+        cautions=list(told.cautions()),
+        points=[told.lead_point(), *told.segment_points(), *told.other_points()],
+        footnotes=[message("note.assigned" if told.effect(experiment.lead).clear else "note.absence")],
+    )
+
+
+def _place(name: str, form: Form, group: Group, style: Style) -> Place:
+    bare = group.model_copy(update=dict.fromkeys(("observed", "lower", "upper")))
+    return Place(name=name, form=form, group=bare, style=style)
+
+
+@dataclass(frozen=True)
+class _Arms:
+    result: Result
+    experiment: Experiment
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale.of(self.result)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        values = [arm.observed or 0 for arm in self.experiment.arms]
+        return self.scale.figures(values, values[self.experiment.lead] - values[0])
+
+    def effect(self, arm: int) -> Effect:
+        return self.result.effects[arm - 1]
+
+    def place(self, arm: int, style: Style = "first") -> Place:
+        return _place(self.experiment.name, self.experiment.form, self.experiment.arms[arm], style)
+
+    def gap(self, arm: int) -> Gap:
+        pair = [self.figures[0], self.figures[arm]]
+        return gap_of(
+            self.scale, self.effect(arm).difference, pair, self.experiment.as_observed and arm == self.experiment.lead
+        )
+
+    def title(self) -> Message:
+        lead, effects = self.experiment.lead, self.result.effects
+        places = {"place": self.place(lead), "other_place": self.place(0, "again")}
+        if self.effect(lead).clear:
+            alike = len(effects) > 1 and all(own.clear and way(own) == way(self.effect(lead)) for own in effects)
+            if alike and self.experiment.short is None:
+                return message(f"title.arms.{way(self.effect(lead))}", topic=_TOPIC, other_place=self.place(0))
+            return message(f"title.arm.{way(self.effect(lead))}", topic=_TOPIC, **places)
+        if differing := self.experiment.heterogeneity:
+            slots = {"column": column(self.experiment.name), "by": column(differing.name)}
+            return message("title.arm.depends", topic=_TOPIC, **slots)
+        if len(effects) == 1 or any(own.clear for own in effects):
+            return message("title.arm.unclear", topic=_TOPIC, **places)
+        return message("title.arms.unclear", topic=_TOPIC, other_place=self.place(0))
+
+    def key_figures(self) -> list[KeyFigure]:
+        lead, label = self.experiment.lead, Measured(style="label")
+        arms = [
+            KeyFigure(figure=self.figures[arm], label=message("key.group", measure=label, place=self.place(arm)))
+            for arm in (lead, 0)
+        ]
+        return [*arms, key_gap(self.gap(lead), self.effect(lead).clear, not self.experiment.as_observed)]
+
+    def cautions(self) -> Iterator[Caution]:
+        experiment = self.experiment
+        if (short := experiment.short) is None:
+            return
+        others = [count for arm, count in enumerate(experiment.assigned) if arm != short]
+        units = Noun(column=experiment.unit, plural=True) if experiment.unit else message("noun.rows")
+        alike = len(others) > 1 and max(others) <= 1.1 * min(others)
+        text = [
+            message(
+                "caution.split.each" if alike else "caution.split.rest",
+                place=self.place(short),
+                size=experiment.assigned[short],
+                units=units,
+                others=rounded(mean(others)) if alike else sum(others),
+            )
+        ]
+        if lost := experiment.shortfall:
+            text.append(message("caution.split.segment", column=column(lost.name), level=Quoted(text=lost.level)))
+        text.append(message("caution.split.missing", units=units))
+        yield Caution(title=message("caution.split", place=self.place(short)), text=text)
+
+    def _observed(self, arm: int) -> Message:
+        slots = {"place": self.place(arm), "other_place": self.place(0, "again")}
+        figures = {"figure": self.figures[arm], "other_figure": self.figures[0]}
+        return message("observed.groups", measure=Measured(), **slots, **figures)
+
+    def _size(self, arm: int) -> Message:
+        effect, gap = self.effect(arm), self.gap(arm)
+        if not effect.clear:
+            return ruled_out(gap)
+        if self.experiment.as_observed:
+            return message(f"effect.{way(effect)}", size=size(gap[0]), **ends(gap))
+        return message(f"effect.{way(effect)}.adjusted", size=size(gap[0]), **ends(gap))
+
+    def _in_other_words(self, arm: int) -> Iterator[Message]:
+        """The effect for each thousand rows, and as a share."""
+        effect, gap, arms = self.effect(arm), self.gap(arm), self.experiment.arms
+        few = self.result.response.kind == "binary" and abs(effect.difference.estimate or 0) < _FEW_POINTS
+        if few and arms[arm].rows >= _THOUSAND and (count := round(abs(10 * gap[0].value))):
+            yield message(f"effect.thousand.{way(effect)}", size=count, thousand=_THOUSAND)
+        if effect.relative and (effect.relative.upper or 0) < _THOUSAND / 100:
+            shares, control = as_shares(effect.relative), self.figures[0].value
+            if self.experiment.as_observed and control > 0:
+                shares = (percent(gap[0].value / control), *shares[1:])
+            yield message(f"effect.share.{way(effect)}", size=size(shares[0]), **ends(shares))
+
+    def _qualifiers(self) -> Iterator[Message]:
+        experiment = self.experiment
+        if experiment.blocks:
+            known = experiment.blocks[0] in overall_of(self.result).nouns
+            yield message(
+                "effect.blocks", unit=Noun(column=experiment.blocks[0]) if known else column(experiment.blocks[0])
+            )
+        uniform = experiment.tested and not experiment.heterogeneity and self.effect(experiment.lead).clear
+        if uniform and experiment.as_observed and set(experiment.tested) == set(experiment.covariates):
+            yield message("effect.same.uniform", columns=columns(experiment.covariates, 3))
+            return
+        if experiment.covariates:
+            code = "effect.same" if experiment.as_observed else "effect.allows"
+            yield message(code, columns=columns(experiment.covariates, 3))
+        if uniform:
+            yield message("effect.uniform", columns=columns(experiment.tested, 3))
+
+    def lead_point(self) -> Point:
+        experiment, lead = self.experiment, self.experiment.lead
+        paired, factor = bool(experiment.blocks), self.scale.factor
+        bars = [
+            Bar(
+                label=self.place(at, "label"),
+                value=self.figures[at],
+                # Each arm's own range would hide a gap that is plain within blocks.
+                lower=None if paired or arm.lower is None else factor * arm.lower,
+                upper=None if paired or arm.upper is None else factor * arm.upper,
+                strong=at == lead,
+            )
+            for at, arm in enumerate(experiment.arms)
+        ]
+        again = self._in_other_words(lead) if self.effect(lead).clear else ()
+        return Point(
+            name=experiment.name,
+            heading=message("heading.column", column=column(experiment.name, True)),
+            facts=[self._observed(lead), self._size(lead), *again],
+            qualifiers=list(self._qualifiers()),
+            chart=Chart(bars=bars),
+        )
+
+    def segment_points(self) -> Iterator[Point]:
+        differing = self.experiment.heterogeneity
+        if not differing or len(differing.segments) < 2:
+            return
+        segments, factor = differing.segments, self.scale.factor
+        gaps = [self.scale.gap(own.difference)[0].model_copy(update={"signed": True}) for own in segments]
+        order = sorted(range(len(gaps)), key=lambda at: gaps[at].value)
+        high, low = order[-1], order[0]
+        places = [_place(differing.name, differing.form, own.group, "first") for own in segments]
+        bars = [
+            Bar(
+                label=place.model_copy(update={"style": "label"}),
+                value=gap,
+                lower=factor * (own.difference.lower or 0),
+                upper=factor * (own.difference.upper or 0),
+                strong=(own.difference.lower or 0) * (own.difference.upper or 0) > 0,
+            )
+            for own, place, gap in zip(segments, places, gaps, strict=True)
+        ]
+        fact = message(
+            "effect.segments",
+            arm=self.place(self.experiment.lead),
+            figure=gaps[high],
+            place=places[high],
+            other_figure=gaps[low],
+            other_place=places[low].model_copy(update={"style": "again"}),
+        )
+        yield Point(
+            heading=message("heading.segments", by=column(differing.name)), facts=[fact], chart=Chart(bars=bars)
+        )
+
+    def other_points(self) -> Iterator[Point]:
+        experiment = self.experiment
+        others = [arm for arm in range(1, len(experiment.arms)) if arm != experiment.lead]
+        facts = []
+        for arm in others if len(others) <= _MOST_TOLD else ():
+            effect, gap = self.effect(arm), self.gap(arm)
+            slots: dict[str, Slot] = {"measure": Measured(), "figure": self.figures[arm], "place": self.place(arm)}
+            verdict = "short" if arm == experiment.short else way(effect) if effect.clear else "unclear"
+            facts.append(message(f"effect.arm.{verdict}", size=size(gap[0]), **slots, **ends(gap)))
+        if len(others) > _MOST_TOLD:
+            verdicts = [way(self.effect(arm)) if self.effect(arm).clear else "unclear" for arm in others]
+            facts = [
+                message(f"effect.arms.{verdict}", count=verdicts.count(verdict), other_place=self.place(0))
+                for verdict in ("higher", "lower", "unclear")
+                if verdict in verdicts
+            ]
+        if facts:
+            yield Point(heading=message("heading.arms", count=len(others)), facts=facts)
