@@ -162,13 +162,26 @@ class Reading(Options):
     kinds: Annotated[dict[str, ColumnKind], BeforeValidator(_kinds)] = option(
         {}, "COL=KIND", "Read a column as numeric, categorical, ordered, date or text.", "repeated", alias="as"
     )
-    query: str | None = option(None, "SQL", "The query to run on a database.")
+    query: str | None = option(None, "SQL", "The query to run on a database, or on the file: the table data.")
+    joined: Annotated[dict[str, Text], BeforeValidator(_pairs)] = option(
+        {}, "NAME=FILE", "Another file for --query to read, as the table NAME.", "repeated", alias="with"
+    )
     table: str | None = option(None, "NAME", "The database table to read whole.")
-    timeout: float = option(30, "SECONDS", "How long to wait for a database or web server.", gt=0)
+    timeout: float = option(30, "SECONDS", "How long to wait for a query or a web server.", gt=0)
     where: Annotated[tuple[str, ...], BeforeValidator(_listed)] = option(
         (), "CONDITION", "Use only the rows that meet this, such as region=North or year>=2020.", "repeated"
     )
     dictionary: Location | None = option(None, "FILE", "The columns' labels, units, themes and roles, as CSV or TOML.")
+
+    @property
+    def sources(self) -> list[str]:
+        """Every location that the table is made from."""
+        return [data for data in (self.data, *self.joined.values()) if data]
+
+    def for_other(self, data: str, **own: Any) -> "Reading":
+        """How to read another source: with the same conventions, and none of the options that pick a part."""
+        shared = {name: getattr(self, name) for name in ("na", "timeout", "encoding", "decimal", "date_order")}
+        return Reading(data=data, **shared, **own)
 
 
 class Modelling(Options):
@@ -332,6 +345,8 @@ def non_default(settings: Options, redact: Callable[[str], str]) -> dict[str, Js
     """
     groups = flag_names(Reading, Modelling, Appearance)
     values = settings.model_dump(mode="json", exclude_defaults=True)
+    if "joined" in values:
+        values["joined"] = {name: redact(data) for name, data in values["joined"].items()}
     return {
         flag: redact(values[name]) if name in ("data", "predict") else values[name]
         for name, flag in (groups | {"by": "by"}).items()

@@ -83,14 +83,14 @@ def rebuild(
     # Surveyed before reading, so that a file which changes in between leaves the report marked as stale.
     on_disk = settings if supplied.new_rows is None else settings.model_copy(update={"predict": None})
     record = replace(survey(on_disk, data=""), analysis=analysis, seen=file_state(settings.data))
-    stamp = _stamp(settings.data)
+    stamps = {data: _stamp(data) for data in settings.sources}
     with tasks.workers(settings.jobs, settings.scheduler):
         table, resolved = read(settings, supplied.frame, folder)
         from reporter.runs.editions import make_edition
 
-        if _stamp(settings.data) != stamp:
+        for data in (data for data, stamp in stamps.items() if _stamp(data) != stamp):
             raise InputError(
-                Public(settings.data or "", "The data"),
+                Public(data, "The data"),
                 Public(" is still being written. Run this again when it is complete."),
             )
         edition = make_edition(table, resolved, style, folder, replace(supplied, frame=None), as_one_task)

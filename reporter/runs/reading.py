@@ -28,8 +28,8 @@ def require_question(settings: Settings, frame: "pd.DataFrame | None" = None) ->
 def read(settings: Settings, frame: "pd.DataFrame | None" = None, folder: Path | None = None) -> tuple[Table, Settings]:
     """The table, and the settings with their lists of columns matched to it. `folder` is the report that it is for."""
     progress.report("Reading the data")
-    if frame is None and settings.data and not is_remote(settings.data):
-        memory.check_files(settings.data, local_paths(settings.data))
+    if files := [data for data in settings.sources if not is_remote(data)]:
+        memory.check_files(" and ".join(files), [path for data in files for path in local_paths(data)])
     table = replace(read_table(settings, frame), secret=secret_for(folder))
     modelled = len(settings.predictors) + 1 if settings.predictors else len(table.columns) - len(settings.drop)
     memory.check_table(len(table), len(table.columns), modelled)

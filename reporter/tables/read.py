@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reporter.errors import InputError, Public
+from reporter.results.base import Note
 from reporter.results.data import Source
 from reporter.settings import Reading
 from reporter.tables import limits
@@ -29,19 +30,35 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
     if frame is None and not settings.data:
         raise InputError("No data was given. Name a file, a URL or a database.")
     with source.naming(settings.data if frame is None else None):
-        raw, origin = _read_raw(settings, frame)
-        raw = raw.without_blank_rows()
-        kinds = asked_kinds(settings, [column.name for column in raw.columns])
-        columns = settle_all(raw, file_hints(raw, settings), kinds)
-    table = Table(tuple(_with_choices(columns, settings.response)), origin, raw.notes)
+        over_files = settings.query and not source.is_database(settings.data or "")
+        if settings.joined and not over_files:
+            raise InputError("--with adds a table to a --query over files. Give a file as the data, and a query.")
+        if over_files:
+            from reporter.tables.query.answer import answer
+            from reporter.tables.query.catalogue import offered
+
+            tables, origin = offered(settings, frame, _read_raw)
+            columns, notes = answer(settings, tables)
+        else:
+            columns, origin, notes = _whole(settings, frame)
+    table = Table(tuple(_with_choices(columns, settings.response)), origin, notes)
     if settings.dictionary:
         from reporter.tables.dictionary import apply_dictionary, read_dictionary
 
+        names = [column.name for column in columns]
+        kinds = {name: kind for typed, kind in settings.kinds.items() if (name := find_name(typed, names))}
         table = apply_dictionary(table, read_dictionary(settings.dictionary), kinds)
     if arrow := sys.modules.get("pyarrow"):
         # Its pool would keep what reading has freed, which is more than the table takes.
         arrow.default_memory_pool().release_unused()
     return select_rows(table, settings.where)
+
+
+def _whole(settings: Reading, frame: "pd.DataFrame | None") -> tuple[list[Column], Source, tuple[Note, ...]]:
+    raw, origin = _read_raw(settings, frame)
+    raw = raw.without_blank_rows()
+    kinds = asked_kinds(settings, [column.name for column in raw.columns])
+    return settle_all(raw, file_hints(raw, settings), kinds), origin, raw.notes
 
 
 def _with_choices(columns: list[Column], response: str | None) -> Iterator[Column]:
@@ -59,9 +76,8 @@ def read_like(data: str, training: Table, settings: Reading, frame: "pd.DataFram
 
     Other columns are kept as text. Options that pick a part of the training source do not apply.
     """
-    shared = {name: getattr(settings, name) for name in ("na", "timeout", "encoding", "decimal", "date_order")}
     # Among several sheets or objects, the one that has a training column is meant.
-    settings = Reading(data=data, response=training.columns[-1].name, **shared)
+    settings = settings.for_other(data, response=training.columns[-1].name)
     models = {column.name: column for column in training.columns}
     with source.naming(data if frame is None else None):
         raw, origin = _read_raw(settings, frame)
@@ -97,8 +113,8 @@ def _read_raw(settings: Reading, frame: "pd.DataFrame | None") -> tuple[RawTable
         answer = run_query(settings)
         columns = [[row[j] for row in answer.rows] for j in range(len(answer.names))]
         raw, sha256 = table_of("database", answer.names, columns), answer.sha256
-    elif settings.query or settings.table:
-        raise InputError("--query and --table are for a database URL. In a file, choose with --sheet or --object.")
+    elif settings.table:
+        raise InputError("--table is for a database URL. In a file, choose with --sheet or --object.")
     elif source.is_pattern(data):
         raw, sha256 = _read_files(data, settings)
     else:

@@ -31,6 +31,8 @@ def shareable(provenance: Provenance, notes: Sequence[Note] = (), secret: Secret
     values: dict[str, Any] = dict(without_plain_digests(provenance).settings if secret is None else provenance.settings)
     values |= {flag: location(values[flag]) for flag in _SOURCES if values.get(flag)}
     values |= {flag: PureWindowsPath(values[flag]).name or "." for flag in _FILES if values.get(flag)}
+    if values.get("with"):
+        values["with"] = {name: location(data) for name, data in values["with"].items()}
     if values.get("query") and not _MASKED.fullmatch(values["query"]):
         values["query"] = mask("SQL", values["query"])
     if (conditions := [note for note in notes if note.code == "where"]) and "where" in values:

@@ -65,7 +65,7 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
     """
     seen = file_state(settings.data)
     if data is None:
-        unmoved = earlier and seen and earlier.seen == seen
+        unmoved = earlier and seen and earlier.seen == seen and not settings.joined
         data = earlier.inputs.get("data", "") if earlier and unmoved else fetching.fingerprint(settings)
     values = non_default(settings, source.display)
     values.pop("timeout", None)

@@ -42,7 +42,7 @@ def instructions(system: str, config: Path, when: When) -> tuple[str, str]:
     """The text to install for the configuration, whose folder is the current one, and advice on installing it."""
     loaded = load(config)
     reports = loaded.reports
-    sources = " ".join(f"{settings.data} {settings.predict}" for settings in reports)
+    sources = " ".join(f"{settings.sources} {settings.predict}" for settings in reports)
     secrets = sorted(set(re.findall(r"\$\{(\w+)\}", sources)))
     if system == "github":
         # GitHub is busiest on the hour, and may then drop a scheduled job.

@@ -105,9 +105,10 @@ def _configuration(settings: Settings) -> tuple[str, list[str]]:
         variables.append(next(names))
         return f"${{{variables[-1]}}}"
 
-    for key in ("data", "predict"):
-        if key in values and source.is_remote(values[key]):
-            values[key] = re.sub(re.escape(source.MASK), variable, source.display(values[key]))
+    others = values.get("joined", {})
+    for table, key in ((values, "data"), (values, "predict"), *((others, name) for name in others)):
+        if key in table and source.is_remote(table[key]):
+            table[key] = re.sub(re.escape(source.MASK), variable, source.display(table[key]))
     order = flag_names(Reading, Modelling, Appearance, Running)
     given = "".join(f"{flag} = {_toml(values[name])}\n" for name, flag in order.items() if name in values)
     shared, own = (_examples(examples, values) for examples in (_SHARED_EXAMPLES, _OWN_EXAMPLES))

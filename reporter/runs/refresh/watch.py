@@ -68,7 +68,7 @@ def _ticks(paths: set[Path]) -> Iterator[bool]:
 
 def _data_files(reports: Iterable[Settings]) -> list[Path]:
     paths = []
-    for data in (data for settings in reports for data in (settings.data, settings.predict) if data):
+    for data in (data for settings in reports for data in (*settings.sources, settings.predict) if data):
         with suppress(InputError):
             paths += source.local_paths(data)
     return paths

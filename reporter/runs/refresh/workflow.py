@@ -15,6 +15,7 @@ from reporter.runs.refresh.config import Config
 from reporter.runs.refresh.freshness import analysis_of, folder_for
 from reporter.runs.refresh.index import index_path
 from reporter.settings import Settings
+from reporter.tables.sources import source
 from reporter.version import DISTRIBUTION
 
 TOKEN = "REPORTER_INSTALL_TOKEN"
@@ -121,7 +122,11 @@ def _extras(reports: tuple[Settings, ...]) -> str:
     wanted = {
         "cluster": any(settings.scheduler for settings in reports),
         "cubist": find_spec("cubist") is not None,
-        "sql": any(settings.query or settings.table for settings in reports),
+        "sql": any(
+            source.is_remote(data) and not data.lower().startswith("http") and (settings.query or settings.table)
+            for settings in reports
+            for data in settings.sources
+        ),
     }
     names = ",".join(name for name in wanted if wanted[name])
     return f"[{names}]" if names else ""

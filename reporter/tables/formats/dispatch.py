@@ -27,6 +27,15 @@ def read_content(content: bytes, settings: Reading, charset: str | None = None) 
         raise InputError(f"it is damaged or cut short ({type(error).__name__}: {str(error)[:200]}).") from error
 
 
+def sheet_names(content: bytes) -> list[str]:
+    """Those of a workbook, the visible ones first. Anything else has none, and `read_content` says what is damaged."""
+    if not content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return []
+    from reporter.tables.formats.spreadsheets import worksheets
+
+    return worksheets(content)
+
+
 def _read(content: bytes, settings: Reading, charset: str | None = None, unpack: bool = True) -> RawTable:
     for magic, problem in _REFUSED.items():
         if content.startswith(magic):  # type: ignore[arg-type]

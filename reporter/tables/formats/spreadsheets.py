@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from reporter.errors import InputError
 from reporter.results.base import Note
@@ -17,6 +17,7 @@ from reporter.tables.formats.header import HEAD_ROWS, Header, filled, find_heade
 from reporter.tables.formats.layout import tidy
 from reporter.tables.formats.objects import cell_text, column_of
 from reporter.tables.raw import RawTable, choose
+from reporter.tables.sources import compression
 from reporter.tables.table import find_name
 
 _DAY_ZERO = datetime(1899, 12, 30)
@@ -41,6 +42,7 @@ def read_workbook(content: bytes, archive: zipfile.ZipFile | None, settings: Rea
     if asked and asked not in names and asked.isdigit() and 1 <= int(asked) <= len(names):
         asked = names[int(asked) - 1]
     shown = [entry.name for entry in entries if asked or entry.visible == SheetVisibleEnum.Visible]
+    shown = [asked] if asked in names else shown
     format = "xls" if archive is None else "ods" if "content.xml" in archive.namelist() else "xlsx"
     sheets = {name: sheet for name in shown if (sheet := _sheet(book, name, settings.response, merges=format != "ods"))}
     if not asked and not settings.response:
@@ -63,6 +65,17 @@ def read_workbook(content: bytes, archive: zipfile.ZipFile | None, settings: Rea
         if 0 <= j - left < len(columns) and (column := columns[j - left]):
             columns[j - left] = replace(column, notes=(Note(code="percent_cells"),))
     return tidy(RawTable(format, [column for column in columns if column], notes), sheet.header)
+
+
+def worksheets(content: bytes) -> list[str]:
+    try:
+        if content.startswith(b"PK"):
+            xlsx_markup.check_sizes(compression.open_archive(content))
+        entries = CalamineWorkbook.from_filelike(io.BytesIO(content)).sheets_metadata
+    except (CalamineError, zipfile.BadZipFile):
+        return []
+    entries = sorted(entries, key=lambda entry: entry.visible != SheetVisibleEnum.Visible)
+    return [entry.name for entry in entries if entry.typ == SheetTypeEnum.WorkSheet]
 
 
 def _as_durations(values: list[Any]) -> list[Any]:

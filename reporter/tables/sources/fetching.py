@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from reporter.errors import InputError, Public
 from reporter.tables import limits
-from reporter.tables.sources.source import is_database, is_pattern, local_path, local_paths, naming
+from reporter.tables.sources.source import is_database, is_pattern, joined, local_path, local_paths, naming
 
 if TYPE_CHECKING:
     from reporter.settings import Reading
@@ -57,6 +57,9 @@ def _file_digest(path: Path) -> str:
 
 def fingerprint(reading: "Reading") -> str:
     """The SHA-256 of the content, as `Source.sha256` records it. A remote source is fetched to find it."""
+    if reading.joined:
+        parts = (reading.model_copy(update={"joined": {}}), *joined(reading).values())
+        return combined(map(fingerprint, parts))
     data = reading.data or ""
     with naming(data):
         if is_database(data):

@@ -140,6 +140,14 @@ def stem(reading: "Reading") -> str:
     return Path(re.sub(r"\.(gz|bz2|xz|zst|zip)$", "", name(reading), flags=re.IGNORECASE)).stem or "data"
 
 
+def joined(reading: "Reading") -> dict[str, "Reading"]:
+    """How to read each source of --with. Of a database, the table of that name is meant."""
+    return {
+        name: reading.for_other(data, table=name if is_database(data) else None)
+        for name, data in reading.joined.items()
+    }
+
+
 def anchor(data: str, folder: Path) -> str:
     """The location with a relative path, also one to an SQLite file, taken from `folder`."""
     if (match := _SQLITE.fullmatch(data)) and not match[2].startswith(("${", ":memory:", "file:")):
