@@ -205,6 +205,13 @@ class Pile(Part):
     share: float
 
 
+class Logarithm(Part):
+    """The response is the logarithm to this `base` of the column `of`."""
+
+    of: str
+    base: float
+
+
 class Overall(Part):
     """The regression behind the associations, on `rows` rows, with `tested` columns or sets of columns.
 
@@ -235,6 +242,7 @@ class Overall(Part):
     median: Number = None
     margin: Number = None
     pile: Pile | None = None
+    logarithm: Logarithm | None = None
     unsettled: tuple[str, ...] = ()
     explained_away: tuple[str, ...] = ()
     predictive: tuple[str, ...] = ()

@@ -160,6 +160,8 @@ def _with_strata(own: Assessed, found: list[Assessed], assessor: Assessor) -> As
 def _sized(own: Assessed, assessor: Assessor, place: int) -> Association:
     if place >= _MOST_SIZED or (own.association.evidence == "none" and own.predictor is not assessor.focus):
         return own.association
+    if own.predictor in assessor.cointegrated:
+        return own.association
     others = assessor.others(own.predictor)
     fields = size_fields(own.pattern, others, assessor.observed, assessor.design, assessor.regressions)
     return own.association.model_copy(update=fields)
@@ -240,6 +242,7 @@ def _overall(
         milestone=observed.milestone,
         median=observed.median,
         pile=observed.pile,
+        logarithm=observed.logarithm,
         cut=sample.classes[observed.classes[0]] if observed.classes else None,
         **fields,
     )

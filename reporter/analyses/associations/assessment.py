@@ -22,6 +22,8 @@ from reporter.results.associations import Association, Holding
 # A raw gap with this p-value, as if rows were independent, is one that any reader of the table would see.
 _PLAIN_GAP = 0.001
 _MASKED = 2
+# A second test's p-value counts so many times, so that it spends a tenth of the level.
+_SECOND_TEST = 10
 # A gap is not put down to other findings while this much of it is left beside them, however unsure that is.
 _MOSTLY_KEPT = 0.65
 # Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
@@ -71,12 +73,31 @@ class Assessor:
         return named | {units.key: units.columns[0] for units in self.design.units if units.columns}
 
     @cached_property
+    def cointegrated(self) -> dict[Predictor, float]:
+        """The numbers that a series follows in the long run, though not clearly step by step, with their p-values."""
+        unsure = (p for p in self.principals if not self._alone(p) < FAMILY_LEVEL)
+        found = {p: self.design.cointegration(p, self.observed) for p in unsure}
+        return {p: min(2 * p_value, 1) for p, p_value in found.items() if p_value < LEVEL}
+
+    def _alone(self, predictor: Predictor) -> float:
+        """A few large amounts blunt the regression's test. Where it passes, that of the ranks may then speak for it."""
+        p_value, study = self.regressions.p_value(self.regressions.on([predictor]), predictor), self.observed.study
+        independent = not (study.design.strata or self.design.trend or study.sample.weights is not None)
+        if (
+            independent
+            and self.observed.ratio_of in ("means", "rates")
+            and self.observed.measure == "mean"
+            and p_value < LEVEL / 2
+        ):
+            return min(p_value, max(p_value**2, _SECOND_TEST * self.variance.p_value(predictor)))
+        return p_value
+
+    @cached_property
     def tests(self) -> dict[Predictor, Tests]:
-        alone = {p: self.regressions.p_value(self.regressions.on([p]), p) for p in self.principals}
+        alone = {p: self._alone(p) for p in self.principals}
         # Where units are too small for terms of their own, that they differ is shown by the analysis of variance.
         alone |= {p: self.variance.p_value(p) for p in alone if np.isnan(alone[p]) and self.design.names_units(p)}
-        tied = {p: self.design.cointegration(p, self.observed) for p in self.principals if not alone[p] < FAMILY_LEVEL}
-        alone |= {p: min(2 * p_value, 1) for p, p_value in tied.items() if p_value < LEVEL}
+        alone |= self.cointegrated
         outside = [p for p in self.principals if p not in self.covariates and (alone[p] < LEVEL or p is self.focus)]
         refitted = [*self.covariates, *outside[:_MOST_REFITTED]]
         adjusted = {p: self.regressions.p_value(self.fit(p), p) if p in refitted else np.nan for p in self.principals}
@@ -90,10 +111,13 @@ class Assessor:
         return allow_for_multiplicity(alone, adjusted, [self.focus] if self.focus else [], self.untested)
 
     def others(self, predictor: Predictor) -> list[Predictor]:
-        """What it is allowed for. A long list of units is not compared like for like, nor is time."""
+        """What it is allowed for. A long list of units is not compared like for like, nor is time.
+
+        A number is not allowed for its own steps.
+        """
         if predictor in self.families.containers or predictor in self.design.timed:
             return []
-        return [p for p in self.covariates if p is not predictor]
+        return [p for p in self.covariates if predictor not in (p, self.families.steps.get(p))]
 
     def fit(self, predictor: Predictor, others: list[Predictor] | None = None) -> Regression | None:
         others = self.others(predictor) if others is None else others

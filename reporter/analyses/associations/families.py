@@ -37,13 +37,15 @@ class Families:
     """`principal` maps each companion to the column that speaks for it, and `nested` holds those that it fixes.
 
     `derived` are totals, products and crossings, with their parts. `containers` have many levels that fix other
-    columns, as a car's model fixes its class, so they are never covariates.
+    columns, as a car's model fixes its class, so they are never covariates. `steps` are cut from a number, at which
+    the response jumps.
     """
 
     principal: dict[Predictor, Predictor] = field(default_factory=dict)
     nested: set[Predictor] = field(default_factory=set)
     derived: dict[Predictor, tuple[Predictor, ...]] = field(default_factory=dict)
     containers: set[Predictor] = field(default_factory=set)
+    steps: dict[Predictor, Predictor] = field(default_factory=dict)
 
     def companions(self, principal: Predictor) -> list[Predictor]:
         return [member for member, head in self.principal.items() if head is principal]
@@ -73,7 +75,9 @@ def find_families(
     _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
         step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < _LEVEL
-        if not step:
+        if step:
+            families.steps[bins] = number
+        else:
             families.join(bins, number, nested=True)
     _join_nests(families, whole, variance, design, exposures)
     free = [p for p in whole if families.is_free(p) and p not in families.containers]

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from scipy.special import stdtrit
 
-from reporter.results.associations import Group, Measure, Pile, RatioOf
+from reporter.results.associations import Group, Logarithm, Measure, Pile, RatioOf
 from reporter.stats.bands import Partition
 from reporter.stats.clustered import Estimate, mean
 from reporter.stats.descriptive import skewness, weighted_quantile
@@ -25,6 +26,7 @@ _NEGLIGIBLE_SD = 0.2
 _NEGLIGIBLE_SHARE = 0.15
 _PILE = 0.15
 _VALUES_FOR_PILE = 15
+_ROWS_FOR_LOGARITHM, _ROUNDED = 500, 0.05
 _MEASURES: dict[str, tuple[Measure, RatioOf | None]] = {
     "quantity": ("mean", None),
     "count": ("mean", "rates"),
@@ -85,6 +87,18 @@ class Observed:
     @property
     def overall(self) -> np.ndarray:
         return self.totals.sum(axis=0) / self.sizes.sum()
+
+    @cached_property
+    def logarithm(self) -> Logarithm | None:
+        """The table's column of which the response is the logarithm. Readers think in that column's units."""
+        table = self.study.table
+        y = table.column(self.study.response.name).numbers()[:_ROWS_FOR_LOGARITHM]
+        numbers = (c for c in table.columns if c.kind == "numeric" and self.measure == "mean")
+        for column, base in product(numbers, (np.e, 10)):
+            x = column.values[:_ROWS_FOR_LOGARITHM]
+            if (x > 0).all() and np.abs(np.log(x) / np.log(base) - y).max() < _ROUNDED * y.std():
+                return Logarithm(of=column.name, base=base)
+        return None
 
     def means(self, partition: Partition) -> np.ndarray:
         """Groups × columns of `totals`."""

@@ -22,6 +22,7 @@ _SWINGS = 0.1
 _SERIES = 0.05
 # Of such findings only what they add to the others is their own.
 _NOT_AS_SEEN = ("reversed", "hidden", "reordered")
+_WORTH_EXPLAINING = 0.1
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
@@ -43,7 +44,11 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
     weights, importance = _weights(shown, assessor, swings, last_lead)
     top = max(weights.values(), default=0)
     worthy = [own for own, weight in weights.items() if weight >= _WORTH_A_CHART * top and own not in focus]
-    worthy = worthy[:1] + [own for own in worthy[1:] if own in swings or not _is_slight(own, assessor)]
+    worthy = [
+        own
+        for at, own in enumerate(worthy)
+        if not at or own in swings or _adds_to(worthy[:at], own, weights[own] / top, assessor)
+    ]
     featured = [*focus, *worthy][:MOST_FEATURED]
     if time in swings and time and time not in featured:
         featured = [*featured[: MOST_FEATURED - 1], time]
@@ -68,10 +73,16 @@ def _can_be_shown(own: Assessed) -> bool:
     return found.clear and (found.strata is not None if found.holds in ("reversed", "hidden") else True)
 
 
-def _is_slight(own: Assessed, assessor: Assessor) -> bool:
-    first, second = (own.association.within or own.association).groups
+def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Assessor) -> bool:
+    """Not if its gap is slight, if it cannot be told from an earlier finding, or if it is small and hard to tell."""
+    found = own.association
+    if found.holds == "entangled" and any(other.predictor.name == found.together[0] for other in before):
+        return False
+    if found.holds in _NOT_AS_SEEN and weight < _WORTH_EXPLAINING:
+        return False
+    first, second = (found.within or found).groups
     gap = abs((second.observed or 0) - (first.observed or 0))
-    return own.association.strata is None and gap < assessor.observed.margin(own.pattern.output) / 2
+    return found.strata is not None or gap >= assessor.observed.margin(own.pattern.output) / 2
 
 
 def _weights(

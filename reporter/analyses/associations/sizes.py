@@ -58,10 +58,18 @@ def size_fields(
         found = [straight_slope(fit, j) for fit in fits]
         return [found[0], found[-1]]
 
+    if observed.logarithm:
+        # Beside a logarithm, a number that spans multiples is told by the elasticity of the column that was logged.
+        low, high = np.nanquantile(x, [0.05, 0.95])
+        if np.nanmin(x) > 0 and high > _SPANS * low and left(np.log(x), y) < left(x, y):
+            ends = slopes(np.log(x), y * np.log(observed.logarithm.base))
+            return dict(zip(("observed_elasticity", "elasticity"), ends, strict=True))
     fields: dict[str, Any] = {}
     raw = left(x, y) if abs(skewness(x[~np.isnan(x)])) < _SKEWED else np.inf
     many = len(np.unique(x[:_MOST_ROWS])) > len(pattern.groups)
-    logged = left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 and many else np.inf
+    logged = (
+        left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 and many and not observed.logarithm else np.inf
+    )
     if logged < np.inf:
         seen, fields["elasticity"] = slopes(np.log(x), np.log(y))
         low, high = np.nanquantile([x, y], [0.05, 0.95], axis=1)

@@ -90,7 +90,7 @@ def _influential(result: Result, finding: Finding) -> Caution | None:
     if not found:
         return None
     told, group = Difference(result, found), found.groups[values["side"]]
-    without = rounded(told.scale.factor * values["without"], told.scale.style, told.scale.name)
+    without = rounded(told.scale.shown(values["without"]), told.scale.style, told.scale.name)
     text = [
         message(
             "caution.influential.high" if values["high"] else "caution.influential.low",
@@ -111,6 +111,8 @@ def left_out(result: Result) -> Iterator[Message]:
     names = list(dict.fromkeys(name for finding in leaks for name in finding.columns))
     outcomes = [c.name for c in result.data.columns if c.reason == "outcome"]
     response = column(result.response.name)
+    logarithm = result.explanatory.logarithm if result.explanatory else None
+    names = [name for name in names if not logarithm or name != logarithm.of]
     kinds = {str(finding.values.get("kind")) for finding in leaks}
     why = "outcome" if set(outcomes) - set(names) else "formula" if kinds.issubset(_FORMULAS) else "gives_away"
     if names := list(dict.fromkeys([*names, *outcomes])):

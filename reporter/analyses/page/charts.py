@@ -29,7 +29,7 @@ def groups_chart(
     """Bars, or a line where there are too many."""
     ranged = scale.basis == "observed"
     lower, upper = (
-        [end if end is None or not ranged else scale.factor * end for end in ends]
+        [end if end is None or not ranged else scale.shown(end) for end in ends]
         for ends in zip(*((g.lower, g.upper) if ranged else (None, None) for g in groups), strict=True)
     )
     labels = [place(found, group) for group in groups]
@@ -55,7 +55,7 @@ def cells_chart(result: Result, cells: Modification, across: str) -> Chart | Non
         own, other, ticks, lines, rows = other, own, lines, ticks, list(zip(*rows, strict=True))
     scale = Scale.of(result)
     values: Mapping[int, list[float | None]] = {
-        at: [scale.factor * (cell.observed or 0) if cell else None for cell in row] for at, row in enumerate(rows)
+        at: [scale.shown(cell.observed or 0) if cell else None for cell in row] for at, row in enumerate(rows)
     }
     return Chart(
         lines=[Line(label=place(other, lines[at]), x=range(len(ticks)), y=y, strong=True) for at, y in values.items()],

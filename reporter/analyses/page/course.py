@@ -76,7 +76,7 @@ class Path:
     @cached_property
     def growth(self) -> Figure | None:
         found, (first, *_, last) = association(self.result, self.course.name), self.course.stretches
-        if not (self.course.exponential and found and found.growth):
+        if not (self.course.exponential and found and found.growth) or Scale.of(self.result).base:
             return None
         years = (last.start + last.end - first.start - first.end) / 2 / (_YEAR if self.course.is_date else 1)
         by_ends, fitted = (last.observed / first.observed) ** (1 / years) - 1, found.growth.estimate or 0
@@ -151,7 +151,7 @@ class Path:
             code = ("course.slope.years" if self._on_calendar else "course.slope.steps") + (
                 ".one" if course.step == 1 else ""
             )
-            amount = rounded(abs(course.slope.estimate or 0), "amount", self.result.response.name)
+            amount = Scale.of(self.result).change(course.slope.estimate or 0)
             facts.append(message(code, size=amount, step=step, column=column(course.name)))
         elif (far := self._overshoot(way)) is not None:
             code = "course.highest" if self.values[far] > self.values[0] else "course.lowest"
@@ -202,7 +202,7 @@ class Path:
 
         def line(stretches: tuple[Stretch, ...], label: Slot | None = None) -> Line:
             x = [(stretch.start + stretch.end) / 2 for stretch in stretches]
-            return Line(label=label, x=x, y=[scale.factor * stretch.observed for stretch in stretches], strong=True)
+            return Line(label=label, x=x, y=[scale.shown(stretch.observed) for stretch in stretches], strong=True)
 
         found = by and association(self.result, by.name)
         labels: dict[str, Slot] = {g.level or f"{g.value:g}": place(found, g) for g in found.profile} if found else {}
@@ -229,7 +229,13 @@ def season(result: Result, found: Association) -> Point:
     scale, mean = Scale.of(result), sum(values) / len(values)
     places = {"place": place(found, high, "first"), "other_place": place(found, low, "again")}
     code = "season.detrended" if result.course.trend or result.course.turn else "season.plain"
-    if code == "season.detrended" and min(values) > 0 and scale.style == "amount" and result.course.exponential:
+    if (
+        code == "season.detrended"
+        and min(values) > 0
+        and scale.style == "amount"
+        and result.course.exponential
+        and not scale.base
+    ):
         scale, code = Scale("percent", 100), "season.relative"
         shares = [
             {end: getattr(g, end) and getattr(g, end) / mean - 1 for end in ("observed", "lower", "upper")}

@@ -125,7 +125,8 @@ class Difference:
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
         if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
-            return message("title.levels", topic=self.topic, column=name, place=high, other_place=low)
+            code = "title.levels" if found.levels == 2 else "title.levels.many"
+            return message(code, topic=self.topic, column=name, place=high, other_place=low)
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
         if in_order and not self.rises:
             code = "title.shorter" if self.result.response.kind == "duration" else "title.lower"
@@ -225,7 +226,7 @@ class Difference:
             estimate = (found.slope.adjusted if adjusted else found.slope.observed).estimate or 0
             step = "unit" if found.slope.step == 1 else "step"
             slots: dict[str, Slot] = {
-                "size": rounded(abs(estimate), "amount", self.result.response.name),
+                "size": self.scale.change(estimate),
                 "step": rounded(found.slope.step, "value", found.name, 12),
             }
             code = f"size.{step}.{'more' if estimate > 0 else 'less'}{among}"
@@ -237,7 +238,7 @@ class Difference:
             return None
         agrees = (estimate > 0) == (self._adjusted_rises if adjusted else self.rises)
         return (
-            message(code, column=name, response=column(self.result.response.name), **slots)
+            message(code, column=name, response=column(self.scale.name or self.result.response.name), **slots)
             if agrees and (self.way or adjusted)
             else None
         )
@@ -326,8 +327,9 @@ class Difference:
 
     def _coverage(self) -> list[Message]:
         """Where the chart shows only some of the levels, or the column is known for only some of the rows."""
-        found, record = self.found, next((c for c in self.result.data.columns if c.name == self.found.column), None)
-        known = 1 - record.missing / self.result.data.rows_read if record else 1
+        found, everyone = self.found, overall_of(self.result).everyone
+        whole = found.form in ("bands", "flag") and everyone and found.levels == len(found.profile)
+        known = sum(group.rows for group in found.profile) / everyone.rows if everyone and whole else 1
         if known < _MOSTLY_KNOWN:
             return [message("company.known", column=column(found.name), share=percent(known))]
         cut = found.form == "levels" and found.levels > len(self.groups) and not found.strata

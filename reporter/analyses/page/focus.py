@@ -83,7 +83,11 @@ def _difference(told: Difference, found: Interval) -> tuple[Figure, Figure, Figu
     """With nothing allowed for, the gap is what the reader gets from the two printed figures."""
     first, second = map(told.figure, told.pair)
     estimate, lower, upper = Scale.of(told.result).gap(found, max(first.decimals, second.decimals))
-    if not _is_adjusted(told.found, told.result) and told.scale.basis == "observed" and not told.found.within:
+    if (
+        not _is_adjusted(told.found, told.result)
+        and told.scale.basis == "observed"
+        and not (told.found.within or told.scale.base)
+    ):
         estimate = rounded(
             second.value - first.value, estimate.style, estimate.column, max(first.decimals, second.decimals)
         )

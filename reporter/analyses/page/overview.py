@@ -49,8 +49,8 @@ def compare_levels(breakdown: Breakdown, results: Mapping[str, Result]) -> Point
         Bar(
             label=place(g, "label"),
             value=y,
-            lower=g.lower and scale.factor * g.lower,
-            upper=g.upper and scale.factor * g.upper,
+            lower=g.lower and scale.shown(g.lower),
+            upper=g.upper and scale.shown(g.upper),
             strong=g is high,
         )
         for g, y in zip(groups, figures, strict=True)

@@ -34,6 +34,8 @@ _FEW_ROWS = 50
 _WORTH_A_MENTION = 0.05**2
 # And it is said not to differ only above this one.
 _NO_HINT = 0.1
+# Among more columns than this, a few that do not matter are no news.
+_MOST_FOR_NULLS = 20
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
 _SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
 _TOPIC, _RATE = Measured(style="topic"), Measured(style="rate")
@@ -126,7 +128,9 @@ def _title(result: Result, featured: list[Association]) -> Message:
     clear = [Difference(result, found) for found in featured if found.clear]
     if not clear:
         hinted = featured and featured[0].evidence == "possible" and overall_of(result).tested <= MOST_POINTS
-        if hinted or (overall_of(result).tested == 1 and featured):
+        timed = (result.course.name, result.course.season) if result.course else ()
+        only = [found.name for found in result.associations if found.name not in timed and not found.through]
+        if hinted or (featured and only == [featured[0].name]):
             code = "title.unsettled" if featured[0].evidence == "possible" else "title.no_difference"
             return message(code, topic=_TOPIC, column=column(featured[0].name))
         together = overall_of(result).predictive
@@ -183,7 +187,7 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
     if overall.pile:
         value = rounded(overall.pile.value, "value", response.name, 12)
         yield KeyFigure(figure=percent(overall.pile.share), label=message("key.pile", response=name, value=value))
-    elif overall.median is not None:
+    elif overall.median is not None and not scale.base:
         yield KeyFigure(figure=scale.one(overall.median), label=message("key.typical"))
     for segment in result.segments.segments[:1] if result.segments and counted else ():
         if (
@@ -215,7 +219,7 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
     hinted = [a.name for a in quiet if a.holds == "unclear" and (a.p_alone or 1) * (a.p_value or 1) < _WORTH_A_MENTION]
     if hinted and overall.named and len(also) < MOST_POINTS:
         yield message("aside.possible", columns=columns(hinted, 2))
-    if hardly := [a.name for a in quiet if a.holds == "negligible"]:
+    if hardly := [a.name for a in quiet if a.holds == "negligible" and overall.tested <= _MOST_FOR_NULLS]:
         yield message("aside.hardly", columns=columns(hardly, 3))
     unclear = [a.name for a in quiet if a.holds == "unclear" and a.evidence == "none" and (a.p_alone or 0) > _NO_HINT]
     if unclear and not hardly and overall.tested <= 2 * MOST_POINTS:
@@ -234,6 +238,8 @@ def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> It
         yield message("note.below_limit", share=percent(censoring.share), response=name)
     if response.weights and response.weights.kind == "survey":
         yield message("note.weighted", column=column(response.weights.column))
+    if logarithm := overall_of(result).logarithm:
+        yield message("note.logarithm", response=name, column=column(logarithm.of))
     charts = [point.chart for point in points if point.chart]
     if any(bar.lower is not None for chart in charts for bar in chart.bars):
         yield message("note.ranges")

@@ -2,12 +2,13 @@
 
 from reporter.analyses.page.forecast import rule
 from reporter.analyses.page.slots import Scale, columns, message, percent
-from reporter.results.page import Measured, Message, Point
+from reporter.results.page import Figure, Measured, Message, Point
 from reporter.results.result import Result
 
 _GRADED = ("very_well", "well", "moderately", "roughly")
 # Ranking is what a model of two classes is good for, unless the event is about as common as not.
 _RANKED_UNDER = 0.35
+_LIFT = 2
 _LARGE_SHARE = 0.25
 
 
@@ -20,6 +21,8 @@ def prediction(result: Result) -> Point | None:
         facts = _against_rule(result)
     elif grade in _GRADED:
         facts = [message(f"grade.{grade}"), *filter(None, [_accuracy(result)])]
+    elif grade in ("on_average", "slightly") and _ranks_well(result):
+        facts = [message("grade.ranking"), *filter(None, [_accuracy(result)])]
     elif grade == "too_little_data" or _is_untested(result):
         facts = [message("grade.too_little_data")]
     else:
@@ -28,6 +31,15 @@ def prediction(result: Result) -> Point | None:
     if grade in _GRADED and predictive and not result.drivers:
         facts[1:] = [message("grade.together", columns=columns(predictive, 3))]
     return Point(heading=message("heading.prediction", target=Measured(style="target")), facts=facts)
+
+
+def _ranks_well(result: Result) -> bool:
+    """A rare event is seldom the likelier answer for any row, yet most of its cases may be among the likeliest."""
+    gains, shares = result.gains, result.response.shares
+    if not (result.response.kind == "binary" and gains and shares and shares[1] < _RANKED_UNDER):
+        return False
+    top, whole = gains.points[gains.quoted], gains.points[-1]
+    return top.found / whole.found >= _LIFT * top.rows / whole.rows
 
 
 def _is_untested(result: Result) -> bool:
@@ -50,10 +62,15 @@ def _accuracy(result: Result) -> Message | None:
         return message("accuracy.right", share=percent(1 - error), guessed=percent(1 - headline.baseline_error))
     if response.exposure:
         return message("accuracy.closer", share=percent(1 - error / headline.baseline_error))
-    own, guessed = Scale("amount", name=response.name).figures(
-        [error, headline.baseline_error], headline.baseline_error - error
-    )
+    own, guessed = _errors(result, [error, headline.baseline_error])
     return message("accuracy.error", error=own, guessed=guessed)
+
+
+def _errors(result: Result, errors: list[float]) -> list[Figure]:
+    """An error in a logarithm is a percentage."""
+    if result.explanatory and result.explanatory.logarithm:
+        return [Scale.of(result).change(error) for error in errors]
+    return Scale("amount", name=result.response.name).figures(errors, errors[-1] - errors[0])
 
 
 def _against_rule(result: Result) -> list[Message]:
@@ -65,14 +82,10 @@ def _against_rule(result: Result) -> list[Message]:
         if forecast.projection
         else [headline.error.estimate or 0, headline.baseline_error]
     )
-    own, guessed = Scale("amount", name=result.response.name).figures(errors, errors[1] - errors[0])
+    own, guessed = _errors(result, errors)
     method = forecast.method if forecast.projection else result.best_model
     if method == "baseline" or own.value >= guessed.value:
-        return [
-            message(
-                "series.rule", rule=rule(forecast), guessed=Scale("amount", name=result.response.name).one(errors[1])
-            )
-        ]
+        return [message("series.rule", rule=rule(forecast), guessed=_errors(result, errors[1:])[0])]
     return [
         message(
             "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions",

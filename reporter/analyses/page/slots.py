@@ -68,13 +68,15 @@ def percent(share: float) -> Figure:
 class Scale:
     """How stored figures print: times `factor`, in a `style`, and in the units of the column `name`.
 
-    `basis` is the field of a group that is told, which for a duration is not its rate of events.
+    `basis` is the field of a group that is told, which for a duration is not its rate of events. With a `base`, the
+    stored figures are logarithms: levels are turned back, and gaps become percentages.
     """
 
     style: Style
     factor: float = 1
     name: str | None = None
     basis: Basis = "observed"
+    base: float | None = None
 
     @classmethod
     def of(cls, result: Result, groups: Sequence[Group] = ()) -> "Scale":
@@ -85,7 +87,16 @@ class Scale:
             return cls("percent", 100, basis="event_free")
         if overall.is_share:
             return cls("percent", 100)
+        if overall.logarithm:
+            return cls("amount", name=overall.logarithm.of, base=overall.logarithm.base)
         return cls("amount", name=result.response.name) if overall.measure == "mean" else cls("number", overall.per)
+
+    def shown(self, value: float) -> float:
+        return self.base**value if self.base else self.factor * value
+
+    def change(self, value: float) -> Figure:
+        """The size of a step up or down."""
+        return size(percent(self.base**value - 1) if self.base else rounded(self.factor * value, self.style, self.name))
 
     def value(self, group: Group) -> float:
         return getattr(group, self.basis) or 0
@@ -100,7 +111,7 @@ class Scale:
 
     def figures(self, values: Sequence[float], gap: float = 0) -> list[Figure]:
         """To the same place, which resolves the `gap` that is quoted. A far smaller value keeps digits of its own."""
-        scaled, gap = [self.factor * value for value in values], abs(self.factor * gap)
+        scaled, gap = list(map(self.shown, values)), abs(self.shown(min(values) + abs(gap)) - self.shown(min(values)))
         largest = max(map(abs, scaled))
         common = max(decimals_for(largest), 0) if self.style == "percent" else places(largest)
         if gap:
@@ -121,6 +132,9 @@ class Scale:
     def gap(self, found: Interval, most: int = 99) -> tuple[Figure, Figure, Figure]:
         """A difference and its limits, to the same place and at `most` so many. None rounds to zero."""
         values = [self.factor * (value or 0) for value in (found.estimate, found.lower, found.upper)]
+        if self.base:
+            estimate, lower, upper = (percent(self.base**value - 1) for value in values)
+            return estimate, lower, upper
         decimals = max([decimals_for(max(map(abs, values))), *(decimals_for(v, 1) for v in values[1:] if v)])
         decimals = min(decimals, decimals_for(max(map(abs, values))) + 1, most)
         style = "points" if self.style == "percent" else self.style

@@ -67,6 +67,9 @@ class Phrases:
             )
         if isinstance(slot, Measured):
             form, _ = self._measure(slot)
+            overall = self.names.result.explanatory
+            if overall and overall.logarithm:
+                return self.names.is_plural(overall.logarithm.of)
             named = (
                 form in ("mean", "averaged")
                 or (slot.style in ("topic", "rate") and form in ("upper_share", "detected", "classes"))
@@ -129,6 +132,8 @@ class Phrases:
                 "event": event.text,
                 "level": _level(event.text),
             }
+        if overall and overall.logarithm:
+            return "typical", {"response": self.name(overall.logarithm.of)}
         if form == "mean" and answers.is_average(self.names, response.name):
             return "averaged", slots
         if (

@@ -179,10 +179,12 @@ def _prune(
         if line.r2 < 0.8:
             return None
         strength = np.abs(line.t)
-        if strength.min() >= 4.5:
+        # Beside the true terms of a formula that is not quite straight, a bystander picks up the bend.
+        needed = max(4.5, min(strength.max() / 20, 15))
+        if strength.min() >= needed:
             return columns, rows, line
         # Of two near-copies each looks needless beside the other, so only the weaker half of the doubtful go at once.
-        doubtful = np.argsort(strength)[: max(1, np.count_nonzero(strength < 4.5) // 2)]
+        doubtful = np.argsort(strength)[: max(1, np.count_nonzero(strength < needed) // 2)]
         columns = [column for position, column in enumerate(columns) if position not in doubtful]
     return None
 

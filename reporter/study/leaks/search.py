@@ -25,6 +25,7 @@ CONFIRM_ROWS = 50_000
 MOST_FORMULAS = 5
 # The parts of a leaking column leak too if its rank correlation with the response is this high.
 _FOLLOWS = 0.8
+_TWIN = 0.999
 
 _Flagged = tuple[tuple[str, ...], LeakEvidence]
 
@@ -205,6 +206,9 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
             verdict = LeakEvidence("derived", values={"with": [name for name in members if name not in derived]})
             members = derived
         repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
+        used = x[:, [j for j in positions if columns[j].name in members]]
+        twins = [c.name for j, c in enumerate(columns) if j not in positions and _is_twin(x[:, j], used)]
+        members += [name for name in twins if name not in repeats]
         yield tuple(members), verdict
         if repeats:
             yield tuple(repeats), LeakEvidence("repeat", values={"with": list(members)})
@@ -258,6 +262,12 @@ def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.n
     x = column.take(rows).numbers()
     present = ~np.isnan(x)
     return present.sum() >= single.FEWEST_ROWS and single.correlation(x[present], y[present]) >= 0.9
+
+
+def _is_twin(x: np.ndarray, members: np.ndarray) -> bool:
+    """A formula's column once more, as a date of birth is its year."""
+    pairs = ((x[known], own[known]) for own in members.T if (known := ~np.isnan(x + own)).sum() >= single.FEWEST_ROWS)
+    return any(abs(single.correlation(*pair)) > _TWIN for pair in pairs)
 
 
 def _unused_identifiers(table: Table, response: str, predictors: Sequence[str], settings: Settings) -> list[Column]:

@@ -46,8 +46,9 @@ def levels_for_number(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence
         return None
     if all(part[0] == part[-1] for part in parts):
         return LeakEvidence("determines")
-    # In a small table, two or three strong treatments can look just like bands.
-    return LeakEvidence("binned", named or len(parts) > 3 or len(y) >= FEWEST_FOR_THRESHOLD)
+    # In a small table, two or three strong treatments can look just like bands, but they do not part at zero.
+    is_sign = len(parts) == 2 and parts[0][0] < 0 and parts[0][-1] <= 0 <= parts[1][0]
+    return LeakEvidence("binned", named or is_sign or len(parts) > 3 or len(y) >= FEWEST_FOR_THRESHOLD)
 
 
 def number_for_classes(x: np.ndarray, y: np.ndarray, named: bool) -> LeakEvidence | None:

@@ -287,6 +287,14 @@ def _are_individuals(found: _Candidate) -> bool:
     if found.column.kind != "numeric":
         listed = found.is_label and found.count >= MIN_UNNAMED_GROUPS
         return found.is_followed or (listed and found.is_listed_in_time)
+    if (
+        found.count >= MIN_UNNAMED_GROUPS
+        and _counts_up_in_runs(found.column)
+        and np.ptp(found.sizes)
+        and is_even(found.sizes)
+    ):
+        # Settings would come equally often. Individuals may be numbered in the order of their results.
+        return True
     if found.is_followed or found.is_listed_in_time:
         return found.is_rough
     if found.count < MIN_UNNAMED_GROUPS:

@@ -73,6 +73,8 @@ def find_event(
         wanted |= of("censored", "happened", "left") - {"event", "observed", "delta"}
     wanted |= words(response) - of("span", "filler", "follow_up") if "to" in words(response) else set()
     allowed = wanted | of("filler", "follow_up") | words(response)
+    if spread and (own := [c for c in free if _is_status_of(c, response) and _is_coded(c, followed)]):
+        return _best(own, table, response, refresh)
     if found := [c for c in free if words(c) & wanted and words(c) <= allowed and _is_coded(c, followed)]:
         return _best(found, table, response, refresh)
     for column in free[:SCANNED_COLUMNS] if not other else ():
@@ -83,6 +85,15 @@ def find_event(
     if other or not spread:
         return None
     return _worth_asking(free, table, response, is_time)
+
+
+def _is_status_of(column: Column, response: Column) -> bool:
+    """The response's own name and then a word for status, whole or cut short: os_status, or relstat beside rel."""
+    own, stem = ("".join(lexicon.terms(c.name)) for c in (column, response))
+    ending = own.removeprefix(stem)
+    return (
+        ending != own and len(ending) >= 4 and any(word.startswith(ending) for word in ("status", "censored", "event"))
+    )
 
 
 def _best(found: list[Column], table: Table, response: Column, refresh: bool) -> EventColumn:
