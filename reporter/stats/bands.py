@@ -53,7 +53,8 @@ def by_band(
     distinct = np.unique(ordered)
     parts = parts or (5 if len(ordered) >= _ROWS_FOR_FIFTHS else 3)
     wanted = distinct[1:] if len(distinct) <= most_values else _cuts(ordered, distinct, parts, is_date)
-    smallest = max(fewest, min(0.02 * len(ordered), 30))
+    # A rare value can join a neighbour, but one of only two has none to spare.
+    smallest = max(fewest, min(0.02 * len(ordered), 30 if len(distinct) > 2 else 10))
     cuts: list[float] = []
     edges = [0]
     for cut in wanted:
