@@ -78,10 +78,6 @@ def _scaled(frame, rows, columns, factor):
     return frame.assign(**{name: frame[name].mask(rows, frame[name] * factor) for name in columns})
 
 
-def _incomplete(frame, new, rng):
-    return _scaled(frame, frame.date == frame.date.max(), MEASURES, rng.uniform(0.25, 0.6))
-
-
 def _units(frame, new, rng, everywhere=False):
     return _scaled(frame, new | everywhere, [rng.choice(MEASURES)], rng.choice([0.001, 0.01, 100, 1000]))
 
@@ -94,7 +90,7 @@ def _lost(frame, new, rng):
 PANELS = ("panel", "weekly")
 # Each fault, and the shapes of table that can have it.
 FAULTS = {
-    "incomplete period": (_incomplete, (*PANELS, "series")),
+    "signs flipped": (lambda f, new, rng: _scaled(f, new, [rng.choice(MEASURES)], -1), SHAPES),
     "half of the new rows": (lambda f, new, rng: f[~new | (f.shop <= f.shop.sort_values().iloc[len(f) // 2])], PANELS),
     "units in new rows": (_units, SHAPES),
     "units in all rows": (lambda f, new, rng: _units(f, new, rng, everywhere=True), SHAPES),

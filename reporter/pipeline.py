@@ -126,7 +126,7 @@ def analyse(
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study, settings)
-    result = withhold_changes(with_changes(result, occasion.previous, table), occasion.previous, table, study)
+    result = withhold_changes(with_changes(result, occasion.previous, table, study), occasion.previous, table, study)
     return applied._replace(result=with_page(result, occasion.last_lead))
 
 

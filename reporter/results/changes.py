@@ -60,13 +60,14 @@ class Fault(Part):
     """A sign that the export is broken, in the whole table or `in_new_rows`, and in `period` if rows have a time.
 
     `ratio` is the size found over the size expected, and `power` the power of ten that it is near; for a column that
-    is emptied or zeroed it is the share of rows. `old` and `new` are names of a column or level.
+    is emptied or zeroed it is the share of rows. `old` and `new` are names of a column or level. Only results of
+    earlier releases hold the kinds `incomplete` and `jump`.
     """
 
     kind: Literal[
         "cut_short", "rows_lost", "shrinking", "broken_row", "repeated", "period_missing", "few_rows", "incomplete",
         "units", "jump", "emptied", "zeroed", "copied", "column_lost", "retyped", "column_renamed", "level_renamed",
-        "level_lost",
+        "level_lost", "signs",
     ]  # fmt: skip
     columns: tuple[Subject, ...] = ()
     period: ProfilePeriod | None = None
@@ -77,6 +78,66 @@ class Fault(Part):
     power: int | None = None
     old: LevelMention | None = None
     new: LevelMention | None = None
+
+
+class Mix(Part):
+    """A level's share of the rows, before a move and now."""
+
+    column: Subject
+    level: Level
+    before: float
+    now: float
+
+
+class Move(Part):
+    """The response in the newest period, for one level or for all rows, and what was expected `before` it moved.
+
+    That is the earlier average if `steady`, and otherwise allows for trend and season. `now` is None for too few rows.
+    The move began at the time `since`, `periods` ago, and one that has ended was over by `until`. `announced` is its
+    size, on the scale that it is tested on, when it was last news. `mix` is given if that accounts for most of it.
+    """
+
+    column: Subject | None
+    level: Level | None
+    before: float
+    now: Number
+    direction: Literal["up", "down"]
+    since: float
+    periods: int = 1
+    status: Literal["started", "grown", "lasting", "ended"] = "started"
+    steady: bool = True
+    creeping: bool = False
+    until: Number = None
+    announced: Number = None
+    response_class: str | None = None
+    mix: Mix | None = None
+
+
+class MoveTrack(Part):
+    """The response in each period, for one level or for all rows."""
+
+    column: Subject | None
+    level: Level | None
+    values: tuple[Number, ...]
+
+
+class Latest(Part):
+    """What surrounds the leading move. Periods start at `times` of the column `clock`, and the last one ends at `end`.
+
+    Without a clock they are runs of rows. `now` is the response of all rows in the newest period, and `before` in the
+    `earlier` periods before the move. `account` says how much of that difference the leading level accounts for.
+    """
+
+    clock: str | None
+    unit: str | None
+    is_date: bool
+    times: tuple[float, ...]
+    end: float
+    earlier: int
+    before: Number
+    now: Number
+    account: Literal["all", "most"] | None = None
+    tracks: tuple[MoveTrack, ...] = ()
 
 
 class Shift(Part):
@@ -163,6 +224,8 @@ class Changes(Part):
     more than the table grew by. `shifted` counts shifts, listed or not.
     `rows_peak` is the most rows that the table has held of late, against which `rows_lost` is judged.
     `accuracy` is None when the response is no longer modelled in the same way. `settings` has the flags that differ.
+    `moved` has the moves that last, `ended` those that have just ended, and `past` earlier ones, by periods of
+    `period_unit`. `unfinished` is the newest period, if it may not be complete.
     """
 
     previous: datetime
@@ -185,3 +248,9 @@ class Changes(Part):
     drivers: tuple[DriverChange, ...] = ()
     settings: tuple[str, ...] = ()
     trend: tuple[TrendPoint, ...] = ()
+    moved: tuple[Move, ...] = ()
+    ended: tuple[Move, ...] = ()
+    past: tuple[Move, ...] = ()
+    latest: Latest | None = None
+    unfinished: ProfilePeriod | None = None
+    period_unit: str | None = None

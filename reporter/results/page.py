@@ -161,6 +161,18 @@ class Point(Part):
     chart: Chart | None = None
 
 
+class News(Part):
+    """What changed since the last report: page 1's `summary`, which the terminal and the index share, and the rest."""
+
+    summary: tuple[Message, ...]
+    overview: tuple[Message, ...] = ()
+    suspicion: tuple[Message, ...] = ()
+    faults: tuple[Message, ...] = ()
+    moves: tuple[Message, ...] = ()
+    material: tuple[Message, ...] = ()
+    minor: tuple[Message, ...] = ()
+
+
 class Page(Part):
     """`title` is the answer. `scope` goes in the line under it, and `asides` are one line each after the points.
 
@@ -177,3 +189,4 @@ class Page(Part):
     prediction: Point | None = None
     footnotes: tuple[Message, ...] = ()
     further: tuple[Point, ...] = ()
+    news: News | None = None

@@ -19,7 +19,12 @@ def suspicions(results: Iterable[Result]) -> list[str]:
 
 def changes(result: Result) -> list[str]:
     """Page 1's lines on what changed since the last report."""
-    return render_text("words/changes.md.j2", result, "on_summary").splitlines()
+    return render_text("words/page.md.j2", result, "news").splitlines()
+
+
+def moves(result: Result) -> list[str]:
+    """Page 1's lines on what moved in the newest period."""
+    return render_text("words/page.md.j2", result, "moves").splitlines()
 
 
 def in_short(result: Result) -> str:

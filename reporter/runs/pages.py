@@ -14,7 +14,6 @@ from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
 from reporter.render.text.markup import sentence
 from reporter.render.text.names import Names
-from reporter.render.text.plain import render_text
 from reporter.render.write import write_page
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
@@ -23,7 +22,7 @@ from reporter.runs.folder.history import earlier_runs
 from reporter.runs.folder.links import RUNS_LISTED
 from reporter.runs.folder.publishing import DOCUMENTS
 from reporter.runs.loading import load_edition
-from reporter.runs.news import in_short
+from reporter.runs.news import changes, in_short
 from reporter.settings import Settings
 
 _LEVELS_LISTED = 4
@@ -116,7 +115,7 @@ def _listed(folder: Path, error: str | None, settings: Settings, home: Path) -> 
         lines = [f"{name}: {in_short(own)}" for name, own in analysed(breakdown, edition.results)[:_LEVELS_LISTED]]
     else:
         title = result.style.title or _subject(result)
-        lines = [in_short(result), *render_text("words/changes.md.j2", result, "on_summary").splitlines()]
+        lines = [in_short(result), *changes(result)]
     return Listed(
         title=title,
         error=error,

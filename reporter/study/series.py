@@ -131,6 +131,29 @@ def find_calendar(column: Column) -> Calendar | None:
     return calendar if on_grid and len(times) >= LEAST_OCCUPIED * (position[-1] + 1) else None
 
 
+def whole_periods(times: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray, tuple[bool, bool]]:
+    """Each time's day, week from Monday, month, quarter or year, from 0, or −1; and each period's first and last day.
+
+    Also whether the first and the last are partial: whether the times fall short of their ends by more than they leave
+    between them elsewhere.
+    """
+    known = ~np.isnan(times)
+    days = np.floor(times[known])
+    if months := {name: months for months, name in _MONTH_UNITS.items()}.get(unit):
+        numbers = (_read("months", days) // months).astype(np.int64)
+        edges = np.arange(numbers.min(), numbers.max() + 2) * months
+        edges = edges.astype("datetime64[M]").astype("datetime64[D]").astype(float)
+    else:
+        length, offset = (7, 3) if unit == "week" else (1, 0)
+        numbers = ((days + offset) // length).astype(np.int64)
+        edges = np.arange(numbers.min(), numbers.max() + 2.0) * length - offset
+    period = np.full(len(times), -1)
+    period[known] = numbers - numbers.min()
+    gap = np.quantile(np.diff(np.unique(days), prepend=days.min() - 1), 0.98, method="higher")
+    partial = bool(days.min() - edges[0] >= gap), bool(edges[-1] - 1 - days.max() >= gap)
+    return period, np.column_stack([edges[:-1], edges[1:] - 1]), partial
+
+
 def _read(clock: str, times: np.ndarray) -> np.ndarray:
     if clock in ("number", "seconds"):
         return times if clock == "number" else np.rint(times * 86400)

@@ -36,7 +36,7 @@ def changed(material=True, **given):
 
 
 def summary(of):
-    return render_text("words/changes.md.j2", of, "on_summary")
+    return render_text("words/page.md.j2", of, "news")
 
 
 def section(of):
@@ -62,10 +62,10 @@ def test_noise_is_called_nothing_material():
         model=ModelChange(before="forest", after="boosting", material=False),
     )
     assert summary(quiet) == (
-        "Nothing material changed since the last report (1 February 2025): 20 rows were added, making 100. "
-        "Accuracy held: typically off by 2.10, against 2.00 before."
+        "Nothing material changed since the last report (1 February 2025). 20 rows were added, making 100. "
+        "Accuracy held: typically off by 2.1, against 2.0 before."
     )
-    assert "Accuracy held: typically off by 2.10, against 2.00 before" in section(quiet)
+    assert "Accuracy held: typically off by 2.1, against 2.0 before" in section(quiet)
     assert "too close for that to mean much" in section(quiet) and "a is named in only one" in section(quiet)
 
 
@@ -77,18 +77,18 @@ def test_noise_is_called_nothing_material():
         ({"drivers": driver("reversed", "mixed", "mixed")}, "link with a has reversed."),
         ({"drivers": driver("entered")}, "a now matters"),
         ({"drivers": driver("left")}, "a is no longer among what matters"),
-        ({"accuracy": accuracy(3.0, "worse")}, "less accurate: typically off by 3.00, against 2.00 before"),
-        ({"accuracy": accuracy(1.5, "better")}, "more accurate: typically off by 1.50"),
+        ({"accuracy": accuracy(3.0, "worse")}, "less accurate: typically off by 3.0, against 2.0 before"),
+        ({"accuracy": accuracy(1.5, "better")}, "more accurate: typically off by 1.5"),
         ({"accuracy": accuracy(2.7, "unsure")}, "moved, though by no more than chance allows"),
         ({"accuracy": None}, "accuracy cannot be compared"),
         ({"shifts": shift("mean", 10.0, 12.5)}, "average of b rose from 10.0 to 12.5"),
-        ({"shifts": shift("mean", 10.0, -1.5)}, "average of b fell from 10.0 to −1.50"),
+        ({"shifts": shift("mean", 10.0, -1.5)}, "average of b fell from 10.0 to −1.5"),
         ({"shifts": shift("spread", 1, 3)}, "b varies more"),
         ({"shifts": shift("missing", 0.1, 0.4)}, "rows with no value for b rose from 10% to 40%"),
         ({"shifts": shift("level", 0.5, 0.2, level="x")}, "rows where b is x fell from 50% to 20%"),
         ({"shifts": shift("cut", 0.5, 0.2, cut=7.25)}, "b of 7.25 or less fell"),
-        ({"model": ModelChange(before="tree", after="forest", material=True)}, "forest model has replaced the tree"),
-        ({"model": ModelChange(before="tree", after="baseline", material=True)}, "model beats guessing any longer"),
+        ({"model": ModelChange(before="tree", after="forest", material=True)}, "another method now predicts best"),
+        ({"model": ModelChange(before="tree", after="baseline", material=True)}, "no longer beat guessing"),
         ({"columns": [ColumnChange(name="c", change="removed", material=True)]}, "column c is gone"),
         ({"rows_before": 1000, "rows_lost": True}, "data shrank from 1,000 to 100 rows"),
         (
@@ -105,7 +105,7 @@ def test_each_material_change_reaches_page_1_and_the_section(given, words):
 def test_page_1_has_the_gravest_three_and_counts_the_rest():
     text = summary(changed(shifts=shift("spread", 1, 3) * 4, drivers=driver("reversed"), settings=["drop"]))
     assert text.index("reversed") < text.index("varies") and text.count("varies") == 2
-    assert text.endswith("There are two more changes. The settings changed too.")
+    assert text.endswith("There are 2 more changes. The settings changed too.")
 
 
 def test_the_trend_lists_the_newest_first():

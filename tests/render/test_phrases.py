@@ -96,5 +96,5 @@ def test_a_level_stays_text():
 
 def test_every_message_is_short_and_its_forms_have_the_same_slots():
     for code, forms in messages().items():
-        assert len({frozenset(SLOT.findall(form)) - {"row", "rows", "others"} for form in forms}) == 1, code
+        assert len({frozenset(SLOT.findall(form)) - {"row", "rows", "others", "count"} for form in forms}) == 1, code
         assert max(len(part.split()) for form in forms for part in re.split(r"[.:] ", form)) <= 22, code

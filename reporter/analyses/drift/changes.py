@@ -8,7 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from reporter.analyses.drift.arrivals import find_arrival
 from reporter.analyses.drift.faults import LOST_ROWS, find_faults
+from reporter.analyses.drift.latest import Moved, examine_latest
 from reporter.analyses.drift.renames import find_renames, under_new_names
 from reporter.analyses.drift.shifts import Drift, find_drift
 from reporter.results.base import Interval
@@ -18,6 +20,7 @@ from reporter.results.drivers import EffectCurve, Importance
 from reporter.results.findings import Finding
 from reporter.results.result import Result
 from reporter.settings import Modelling, Reading, flag_names
+from reporter.study.study import Study
 from reporter.tables.table import Table
 
 # Standard errors of a difference: 2.8 for a chance of 1 in 200, and a tenth more because cross-validated error varies
@@ -41,8 +44,8 @@ PEAK_RUNS = 24
 _OPPOSITE = {"up": "down", "down": "up", "hump": "dip", "dip": "hump"}
 
 
-def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
-    """What changed, where `after` is the result for `table`. None if the two are not about the same response."""
+def compare_runs(before: Result, after: Result, table: Table, study: Study | None = None) -> Changes | None:
+    """What changed, where `after` is the result for `table` and its `study`. None if the responses differ."""
     if before.response.name != after.response.name:
         return None
     renames = find_renames(before, table)
@@ -66,7 +69,16 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
     else:
         faults = find_faults(before, after, table, renames, drift.common, peak)[:MOST_FAULTS]
     drift = _beyond(drift, faults)
+    latest, last = Moved(), before.changes if alike and not reselected else None
+    # What a broken export does to the response is no news.
+    sound = all(
+        fault.kind.endswith("renamed") or after.response.name not in (fault.columns or [after.response.name])
+        for fault in faults
+    )
+    if study and before.profile and sound:
+        latest = examine_latest(study, after, table, find_arrival(before, after, table, drift.common), last)
     verdicts = [
+        any(move.status != "lasting" for move in (*latest.moved, *latest.ended)),
         bool(faults),
         rows_lost,
         bool(drift.shifts),
@@ -97,12 +109,13 @@ def compare_runs(before: Result, after: Result, table: Table) -> Changes | None:
         drivers=drivers,
         settings=settings,
         trend=(*earlier, _point(after))[-MOST_RUNS:],
+        **latest._asdict(),
     )
 
 
-def with_changes(result: Result, before: Result | None, table: Table) -> Result:
+def with_changes(result: Result, before: Result | None, table: Table, study: Study | None = None) -> Result:
     """The result with what changed since `before`. A suspect update comes ahead of every other finding."""
-    changes = before and compare_runs(before, result, table)
+    changes = before and compare_runs(before, result, table, study)
     findings = result.findings
     if changes and changes.faults:
         columns = tuple(dict.fromkeys(name for fault in changes.faults for name in fault.columns))

@@ -1,98 +1,43 @@
-"""Faults in the new rows: how far each new stretch departs from what the earlier ones, and the same season, predict.
+"""The signatures of a broken export in the new rows: lost rows, other units, flipped signs, gaps and copies.
 
-A column's size in a stretch is its geometric mean, so a change of units is a shift whatever the spread. The expected
-size comes from the rule that has erred least so far, and that error says how large a departure chance could give.
+A column's size in a stretch is its geometric mean, so a change of units is a shift whatever the spread. What is
+expected of it, and of the number of rows, comes from the same test as finds what moved.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from reporter.analyses.drift.arrivals import Stretches
 from reporter.results.changes import Fault
+from reporter.stats import intervention
 from reporter.study.identity import group_keys
 from reporter.tables.table import Column
 from reporter.tables.types.naming import tokens
 
 RECENT = 3
-FEWEST_ERRORS = 4
-MOST_STRETCHES = 200
 # The chance of a false alarm that each test is allowed, over all the columns and stretches that it looks at.
 FALSE_ALARM = 0.004
-# Ratios to the expected size: of other units, of a jump in one column, and of a fall that could be a part of a period.
-UNITS = 6
-JUMP = 1.9
-FALL = 0.75
-# A season that the table has not yet been through may be this much higher or lower than the stretches before it.
-UNSEEN_SEASON = 1.6
+# Ratios to the expected size: of other units, of units that need no test, and of rows lost from an uneven or a steady
+# count.
+UNITS, EVIDENT_UNITS = 6, 60
+FALL, STEADY_FALL = 0.75, 0.85
 # The rows that a level should have had, for its absence to be no accident.
 SURPRISING_ROWS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class _Departure:
-    """For each new stretch, the log of its size over the expected one, and the standard deviation of that."""
-
-    logs: np.ndarray
-    spread: np.ndarray
-    freedom: int
-
-    def beyond(self, ratio: float, looks: int = 1) -> np.ndarray:
-        """Where the size is over `ratio` times the expected one, or under for a ratio below 1, and not by chance."""
-        limit = stdtrit(self.freedom, 1 - FALSE_ALARM / looks / len(self.logs)) * self.spread
-        return np.sign(np.log(ratio)) * self.logs > np.maximum(abs(np.log(ratio)), limit)
-
-    def either_way(self, ratio: float, looks: int) -> np.ndarray:
-        return self.beyond(ratio, looks) | self.beyond(1 / ratio, looks)
-
-
-def _departure(sizes: np.ndarray, stretches: Stretches, floor: float = 0.02) -> _Departure | None:
-    """`sizes` are logs, NaN where a stretch has none. Each rule is tried on the past, as far ahead as now."""
-    first, season = stretches.first_new, stretches.season
-    if first < 1 or np.isnan(sizes[max(0, first - RECENT) : first]).all():
-        return None
-    logs, spreads, freedom = [], [], MOST_STRETCHES
-    for at in range(first, len(sizes)):
-        ahead = at - first + 1
-        earlier = _lagged(sizes, season * -(-ahead // season)) if season > 1 else np.full(len(sizes), np.nan)
-        plain, seasonal = (values - _recent(values, ahead) for values in (sizes, sizes - earlier))
-        rules = [(_spread(errors[:first][-MOST_STRETCHES:]), errors[at]) for errors in (plain, seasonal)]
-        (spread, count), log = min(rules, key=lambda rule: np.inf if np.isnan(rule[1]) else rule[0][0])
-        if rules[1][0][1] < FEWEST_ERRORS and season > 1:
-            # The same season vouches for a departure even where it is too early to tell how well it predicts.
-            leeway = np.log(UNSEEN_SEASON) * np.isnan(seasonal[at])
-            log = (
-                np.sign(log) * max(np.fmin(abs(log), abs(seasonal[at])) - leeway, 0)
-                if abs(log) < np.log(UNITS)
-                else log
-            )
-            spread = spread if np.isnan(seasonal[at]) else min(spread, _spread(plain[:first], robust=True)[0])
-        logs.append(log)
-        spreads.append(max(spread, floor) if np.isfinite(spread) else np.log(UNITS) / 4)
-        freedom = min(freedom, count if count >= FEWEST_ERRORS else MOST_STRETCHES)
-    return _Departure(np.nan_to_num(logs), np.array(spreads), max(freedom, 2 * FEWEST_ERRORS))
-
-
-def _lagged(values: np.ndarray, lag: int) -> np.ndarray:
-    return np.concatenate([np.full(lag, np.nan), values])[: len(values)]
-
-
-def _recent(values: np.ndarray, ahead: int) -> np.ndarray:
-    """The median of the last few values that are known so many steps earlier."""
-    lags = np.sort([_lagged(values, ahead + k) for k in range(RECENT)], axis=0)
-    known = np.maximum(np.isfinite(lags).sum(axis=0), 1)
-    return np.take_along_axis(lags, np.array([(known - 1) // 2, known // 2]), axis=0).mean(axis=0)
-
-
-def _spread(errors: np.ndarray, robust: bool = False) -> tuple[float, int]:
-    """A standard deviation that one earlier fault does not inflate, and the number of errors behind it."""
-    sizes = np.abs(errors[np.isfinite(errors)])
-    if len(sizes) < FEWEST_ERRORS:
-        return np.inf, len(sizes)
-    middle, high = np.quantile(sizes, [0.5, 0.9])
-    return float(middle / 0.6745 if robust else max(middle / 0.6745, high / 1.645)), len(sizes)
+def _departures(
+    logs: np.ndarray, stretches: Stretches, looked_at: np.ndarray, noise: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each new stretch, the log of its size over the expected one and the p-value, if it is `looked_at`."""
+    first = stretches.first_new
+    sizes, p_values = np.zeros(len(logs) - first), np.ones(len(logs) - first)
+    for k in np.flatnonzero(looked_at):
+        known = np.concatenate([logs[:first], np.full(k, np.nan), logs[first + k : first + k + 1]])
+        shape = intervention.step(len(known), first)[None]
+        found = intervention.departure(known, shape, stretches.season, noise, noise is not None)
+        sizes[k], p_values[k] = found.size[0], found.p_value[0]
+    return sizes, p_values * len(sizes)
 
 
 def _fault(kind: str, stretches: Stretches, marked: np.ndarray, **fields: object) -> Fault:
@@ -111,15 +56,13 @@ def row_faults(stretches: Stretches, timed: bool) -> Iterator[Fault]:
     steady = np.median(np.abs(np.diff(usual))) == 0
     if (skipped := counts[first:] == 0).any() and (steady or usual.min() >= SURPRISING_ROWS):
         yield _fault("period_missing", stretches, skipped & (np.cumsum(np.diff(skipped, prepend=0) == 1) == 1))
-    noise = 0.02 if steady else 1 / np.sqrt(np.median(usual))
-    found = _departure(np.log(np.where(counts, counts, np.nan)), stretches, noise)
-    if steady:
-        logs = np.log(np.where(skipped, usual[-1], counts[first:]) / np.median(usual[-RECENT:]))
-        found = _Departure(logs, np.full(len(logs), max(noise, np.log(usual).std() / 2)), MOST_STRETCHES)
-    if found is None:
-        return
-    expected = counts[first:] / np.exp(found.logs)
-    short = found.beyond(0.85 if steady else FALL) & (expected - counts[first:] >= 1.5)
+    expected = np.full(len(skipped), np.median(usual[-RECENT:]))
+    short = ~skipped & (counts[first:] < STEADY_FALL * expected) & (counts[first:] < expected - 1.4 * usual.std())
+    if not steady:
+        logs, noise = np.log(np.where(counts, counts, np.nan)), np.full(len(counts), 1 / np.median(usual))
+        sizes, p_values = _departures(logs, stretches, ~skipped & (counts[first:] < FALL * usual.max()), noise)
+        expected, short = counts[first:] / np.exp(sizes), (sizes < np.log(FALL)) & (p_values < 2 * FALSE_ALARM)
+    short &= expected - counts[first:] >= 1.5
     short[-1] &= not (timed and stretches.spans is not None and stretches.spans[-1, 0] == stretches.spans[-1, 1])
     if short.any():
         yield _fault(
@@ -127,46 +70,41 @@ def row_faults(stretches: Stretches, timed: bool) -> Iterator[Fault]:
         )
 
 
-def value_faults(stretches: Stretches, numbers: Sequence[Column], response: str, settled: bool) -> Iterator[Fault]:
-    """Other units, a period that is only partly counted, or a jump.
+def unit_faults(stretches: Stretches, numbers: Sequence[Column], settled: bool) -> Iterator[Fault]:
+    """A size that is far from the expected one, and outside nearly all earlier ones.
 
     Unless earlier rows have stayed as they were (`settled`), values such as tenure or spending to date are small in new
-    rows by nature, and only a hundredfold departure counts.
+    rows by nature, and a quantity that crosses zero has no usual size: there only an evident departure counts.
     """
-    found, strange = {}, {}
+    first = stretches.first_new
     for column in numbers:
         filled = np.abs(column.values) > 0
         rows = stretches.totals(filled)
-        sizes = stretches.totals(np.log(np.abs(np.where(filled, column.values, 1)))) / np.where(rows, rows, np.nan)
-        if departure := _departure(sizes, stretches):
-            found[column.name] = departure, np.nanmin(column.values) >= 0
-            strange[column.name] = _unprecedented(sizes, stretches.first_new)
-    falls = {}
-    for name, (departure, positive) in found.items():
-        # A quantity that crosses zero has no usual size.
-        least = UNITS if settled and positive else 60
-        if (odd := strange[name] & departure.either_way(least, len(found))).any():
-            yield _fault("units", stretches, odd, columns=[name], **_size(departure.logs[odd]))
-        elif settled and positive:
-            falls[name] = departure
-    low = {name: departure.beyond(FALL) for name, departure in falls.items()}
-    together = np.sum(list(low.values()), axis=0) + low.get(response, 0) >= 2 + len(falls) // 20
-    if np.any(together):
-        names = sorted((name for name in low if (low[name] & together).any()), key=lambda name: name != response)
-        # Once the period is in doubt, a column that fell by as much needs no test of its own.
-        size = _size(falls[names[0]].logs[together])
-        names += [n for n in falls if n not in names and falls[n].logs[together].mean() < 0.7 * np.log(size["ratio"])]
-        yield _fault("incomplete", stretches, together, columns=names, ratio=size["ratio"])
-        return
-    for name, departure in falls.items():
-        if (odd := strange[name] & departure.either_way(JUMP, 50 * len(falls))).any():
-            yield _fault("jump", stretches, odd, columns=[name], ratio=_size(departure.logs[odd])["ratio"])
+        logs = stretches.totals(np.log(np.abs(np.where(filled, column.values, 1)))) / np.where(rows, rows, np.nan)
+        if not len(earlier := logs[:first][rows[:first] > 0]):
+            continue
+        low, high = np.quantile(earlier, [0.05, 0.95])
+        beyond = np.nan_to_num(np.maximum(low - logs[first:], logs[first:] - high))
+        plain = np.nan_to_num(logs[first:] - np.median(earlier[-RECENT:]))
+        least = np.log(UNITS if settled and np.nanmin(column.values) >= 0 else EVIDENT_UNITS)
+        sizes, p_values = _departures(logs, stretches, (beyond > 0.1) & (np.abs(plain) > least / 2))
+        tested = (np.abs(sizes) > least) & (p_values * len(numbers) < 2 * FALSE_ALARM)
+        if (odd := tested | ((np.abs(plain) > np.log(EVIDENT_UNITS)) & (beyond > np.log(UNITS) + high - low))).any():
+            yield _fault("units", stretches, odd, columns=[column.name], **_size(np.where(sizes, sizes, plain)[odd]))
 
 
-def _unprecedented(sizes: np.ndarray, first: int) -> np.ndarray:
-    """Whether each new size lies outside nearly all earlier ones. A return to normal after a dip does not."""
-    low, high = np.nanquantile(sizes[:first], [0.05, 0.95])
-    return (sizes[first:] < low - 0.1) | (sizes[first:] > high + 0.1)
+def sign_faults(stretches: Stretches, numbers: Sequence[Column]) -> Iterator[Fault]:
+    """A column that always had one sign has the other, at much the same size. A slide through zero is no such thing."""
+    first, of_row = stretches.first_new, stretches.of_row
+    for column in numbers:
+        sign = np.sign(np.nansum(np.sign(column.values[(of_row >= 0) & (of_row < first)])))
+        usual, other = (stretches.totals(side * column.values > 0) for side in (sign, -sign))
+        sizes = stretches.totals(np.abs(np.nan_to_num(column.values))) / np.maximum(usual + other, 1)
+        rare = (other[:first].sum() + 0.5) / (usual[:first].sum() + other[:first].sum() + 1)
+        odd = (other[first:] > 4 * usual[first:]) & (other[first:] * np.log(rare) < np.log(10 * FALSE_ALARM))
+        odd &= sizes[first:] > np.median(sizes[:first][-12:]) / 2
+        if rare < 0.2 and odd.any() and (other[:first] <= usual[:first]).all():
+            yield _fault("signs", stretches, odd, columns=[column.name])
 
 
 def _size(logs: np.ndarray) -> dict[str, float]:

@@ -7,7 +7,6 @@ import numpy as np
 from reporter.analyses.drift import arrivals, departures
 from reporter.analyses.drift.profile import repeated_rows
 from reporter.analyses.drift.renames import shares_now
-from reporter.analyses.drift.sketch import overlap
 from reporter.results.changes import Fault, Profile, ProfilePeriod, ProfileTimeline
 from reporter.results.result import Result
 from reporter.study.roles import is_private
@@ -28,67 +27,74 @@ def find_faults(
     """The gravest first. `before` already has the new names; `common` rows are in both tables, and `peak` is the most
     that the table has held of late.
     """
-    if before.profile is None:
+    if (old := before.profile) is None:
         return []
-    old, fewest = before.profile, after.data.min_count
-    clock = arrivals.find_clock(table, before.validation, after.data)
-    clock = clock or arrivals.find_clock(table, after.validation, after.data)
-    times = clock.numbers() if clock else None
-    timeline = old.timeline if clock and old.timeline and old.timeline.name == clock.name else None
-    timeline = timeline or ProfileTimeline(name=clock.name if clock else "", cuts=(), rows=(old.rows,))
-    since = np.inf if times is None else arrivals.first_arrival(timeline, times)
-    fresh = common == 0 if times is None or not timeline.cuts else np.nanmin(times) > timeline.cuts[-1]
-    settled = common is None or common >= min(old.rows, len(table)) / 2
-
-    watched = {column.name: bool(column.cuts) for column in old.columns}
-    columns = [c for c in table.columns if c.kind != "date" and watched.get(c.name) == (c.kind == "numeric")]
-    earlier = np.arange(len(table)) if times is None or fresh else np.flatnonzero(~(times >= since))
-    known = [column.take(earlier) for column in columns]
-    whole = [*_columns(before, table), *_rescaled(old, known), *_relabelled(old, known, fewest)]
-    settled |= bool(whole)
-    least = LOST_FROM_FRESH if fresh else LOST_FROM_LEDGER if common and settled else LOST_ROWS
-    faults = [*_lost(old, timeline, clock, table, least, peak, common), *_repeated(old, table, clock), *whole]
-
-    stretches = arrivals.by_time(clock, since) if clock else _appended(old, table, columns)
-    if stretches and stretches.first_new > 0:
-        explained = {name for fault in whole for name in fault.columns}
-        columns = [column for column in columns if column.name not in explained and column is not clock][:MOST_COLUMNS]
-        numbers = [column for column in columns if column.kind == "numeric" and not column.missing.all()]
-        if times is not None and not faults:
-            faults += departures.row_faults(stretches, timed=bool((times % 1 > 0).any()))
-        faults += departures.copy_faults(stretches, numbers) if numbers and not faults else ()
-        cycles = {record.name for record in after.data.columns if any(n.code == "restarts" for n in record.notes)}
-        numbers = [column for column in numbers if column.name not in cycles]
-        faults += departures.value_faults(stretches, numbers, after.response.name, settled)
-        faults += departures.gap_faults(stretches, columns)
-        keys = [column for column in table.columns if _names_groups(after, column) and column.name not in watched]
-        factors = [column for column in (*columns, *keys) if column.levels]
-        private = {column.name for column in factors if is_private(column)}
-        for fault in departures.level_faults(stretches, factors, fewest):
-            faults.append(fault.model_copy(update={"old": None, "new": None}) if fault.columns[0] in private else fault)
-    renamed = [
-        Fault(kind="column_renamed", columns=(new,), old=name, new=new)
-        for name, new in renames.items()
-        if new in watched
+    arrival = arrivals.find_arrival(before, after, table, common)
+    whole = _throughout(before, table, arrival, after.data.min_count)
+    settled = common is None or common >= min(old.rows, len(table)) / 2 or bool(whole)
+    least = LOST_FROM_FRESH if arrival.fresh else LOST_FROM_LEDGER if common and settled else LOST_ROWS
+    faults = [
+        *_lost(old, arrival.timeline, arrival.clock, table, least, peak, common),
+        *_repeated(old, table, arrival.clock),
+        *whole,
     ]
-    return faults + renamed
+    if arrival.stretches and arrival.stretches.first_new > 0:
+        explained = {name for fault in whole for name in fault.columns}
+        columns = [c for c in arrival.columns if c.name not in explained and c is not arrival.clock][:MOST_COLUMNS]
+        faults = faults or _of_new_rows(arrival.stretches, arrival.clock, columns)
+        faults += _of_new_values(arrival.stretches, after, columns, settled)
+        faults += _of_new_levels(arrival.stretches, after, table, old, columns)
+    watched = {column.name for column in old.columns}
+    renamed = {name: new for name, new in renames.items() if new in watched}
+    return faults + [Fault(kind="column_renamed", columns=(new,), old=name, new=new) for name, new in renamed.items()]
+
+
+def _throughout(before: Result, table: Table, arrival: arrivals.Arrival, fewest: int) -> list[Fault]:
+    """Faults of whole columns, which show in the rows that the last report had too."""
+    assert before.profile
+    new = (
+        arrival.clock.numbers() >= arrival.since if arrival.clock and not arrival.fresh else np.zeros(len(table), bool)
+    )
+    known = [column.take(np.flatnonzero(~new)) for column in arrival.columns]
+    return [*_columns(before, table), *_rescaled(before.profile, known), *_relabelled(before.profile, known, fewest)]
+
+
+def _numbers(columns: Sequence[Column]) -> list[Column]:
+    return [column for column in columns if column.kind == "numeric" and not column.missing.all()]
+
+
+def _of_new_rows(stretches: arrivals.Stretches, clock: Column | None, columns: Sequence[Column]) -> list[Fault]:
+    """Rows that are missing, or else that are copies."""
+    missing = list(departures.row_faults(stretches, timed=bool((clock.numbers() % 1 > 0).any()))) if clock else []
+    numbers = _numbers(columns)
+    return missing or (list(departures.copy_faults(stretches, numbers)) if numbers else [])
+
+
+def _of_new_values(
+    stretches: arrivals.Stretches, after: Result, columns: Sequence[Column], settled: bool
+) -> list[Fault]:
+    cycles = {record.name for record in after.data.columns if any(n.code == "restarts" for n in record.notes)}
+    numbers = [column for column in _numbers(columns) if column.name not in cycles]
+    return [
+        *departures.unit_faults(stretches, numbers, settled),
+        *departures.sign_faults(stretches, numbers),
+        *departures.gap_faults(stretches, columns),
+    ]
+
+
+def _of_new_levels(
+    stretches: arrivals.Stretches, after: Result, table: Table, old: Profile, columns: Sequence[Column]
+) -> Iterator[Fault]:
+    watched = {column.name for column in old.columns}
+    keys = [column for column in table.columns if _names_groups(after, column) and column.name not in watched]
+    factors = [column for column in (*columns, *keys) if column.levels]
+    private = {column.name for column in factors if is_private(column)}
+    for fault in departures.level_faults(stretches, factors, after.data.min_count):
+        yield fault.model_copy(update={"old": None, "new": None}) if fault.columns[0] in private else fault
 
 
 def _names_groups(result: Result, column: Column) -> bool:
     return any(record.name == column.name and record.reason == "group" for record in result.data.columns)
-
-
-def _appended(old: Profile, table: Table, columns: Sequence[Column]) -> arrivals.Stretches | None:
-    """With no clock, rows are new if they stand after or before all the earlier ones."""
-    rows, added = len(table), len(table) - old.rows
-    if added <= 0 or len(columns) < len(old.columns):
-        return None
-    by_name = {column.name: column for column in columns}
-    for kept, new in ((np.arange(old.rows), slice(old.rows, None)), (np.arange(added, rows), slice(added))):
-        same = [by_name[column.name].take(kept) for column in old.columns]
-        if not old.sums or overlap(old.sums, old.rows, same).common >= 0.9 * old.rows:
-            return arrivals.by_position(rows, new)
-    return None
 
 
 def _lost(

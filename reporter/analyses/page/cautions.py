@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from reporter.analyses.page.differences import Difference
+from reporter.analyses.page.news import suspicion
 from reporter.analyses.page.slots import association, column, columns, message, percent, place, rounded
 from reporter.results.findings import Finding
 from reporter.results.page import Caution, Message, Noun
@@ -11,7 +12,6 @@ from reporter.results.result import Result
 MOST_CAUTIONS = 2
 # These say for themselves what is wrong.
 _WORDED = {
-    "suspect_update": "caution.data",
     "new_rows_differ": "caution.new_rows",
     "assumed_reading": "caution.reading",
 }
@@ -54,6 +54,8 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
         [name for name in finding.columns if name in shown],
     )
     response = column(result.response.name)
+    if code == "suspect_update" and result.changes:
+        return suspicion(result.changes)
     if code in _WORDED:
         return Caution(title=message(_WORDED[code]), finding=at) if named or code != "assumed_reading" else None
     if (code in _OF_PREDICTIONS and result.predictions) or (code == "leak" and values.get("kept")):

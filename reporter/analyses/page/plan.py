@@ -9,6 +9,8 @@ from reporter.analyses.page.differences import Difference, modification
 from reporter.analyses.page.experiment import open_experiment
 from reporter.analyses.page.focus import open_focus
 from reporter.analyses.page.forecast import open_forecast
+from reporter.analyses.page.latest import with_latest
+from reporter.analyses.page.news import news
 from reporter.analyses.page.prediction import prediction
 from reporter.analyses.page.slots import (
     Scale,
@@ -52,7 +54,7 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
         return _without_associations(result)
     stored = overall.featured if overall.featured is not None else (*filter(None, [overall.lead]), *overall.named)
     featured = tuple(name for name in dict.fromkeys(stored) if association(result, name))[:MOST_POINTS]
-    page = _opening(result, featured)
+    page = with_latest(_opening(result, featured), result)
     warned = [*page.cautions, *cautions(result, featured)][:MOST_CAUTIONS]
     blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
     room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
@@ -62,6 +64,7 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
         update={
             "scope": (*_scope(result), *page.scope),
             "cautions": tuple(warned),
+            "news": news(result),
             "points": points,
             "asides": (*_asides(result, {point.name for point in points}, last_lead), *left_out(result)),
             "prediction": None if asked else prediction(result),
@@ -269,6 +272,7 @@ def _without_associations(result: Result) -> Page:
         scope=[message("scope.rows", count=result.data.rows_used)],
         cautions=cautions(result, drivers),
         asides=list(left_out(result)),
+        news=news(result),
         prediction=prediction(result),
         footnotes=[message("note.causes")] if drivers else [],
     )

@@ -142,7 +142,9 @@ def _update(settings: Settings, earlier: Manifest | None, now: Manifest, force: 
         status="built",
         material=any(result.changes and result.changes.material for result in compared.values()) if compared else None,
         changes=tuple(
-            f"{place}: {line}" if place else line for place, result in compared.items() for line in news.changes(result)
+            f"{place}: {line}" if place else line
+            for place, result in compared.items()
+            for line in (*news.moves(result), *news.changes(result))
         ),
         suspect=bool(doubts),
         warnings=(*(f"{folder}: {doubt}" for doubt in doubts), *built.warnings),

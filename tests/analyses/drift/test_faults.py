@@ -4,7 +4,8 @@ import pytest
 
 from benchmarks.updates import FAULTS, examine, faults, simulate
 from reporter.analyses.drift.changes import with_changes
-from reporter.render.text.plain import render_text
+from reporter.render.text.names import Names
+from reporter.render.text.phrases import Phrases
 from reporter.results.changes import Changes, Fault, ProfilePeriod
 from reporter.runs.migration.changes import reshape
 from reporter.settings import Settings
@@ -33,7 +34,7 @@ def changed(rows=NEW, **values):
 
 def words(found):
     shown = result(changes=make(Changes, faults=found))
-    return render_text("words/updates.md.j2", shown, "caveat", None)
+    return " ".join(map(Phrases(Names(shown)).text, shown.page.news.faults)).replace("\u00a0", " ")
 
 
 @pytest.fixture(scope="module")
@@ -56,13 +57,8 @@ def test_a_peak_that_the_same_season_had_is_sound(months):
 @pytest.mark.parametrize(
     ("frame", "expected"),
     [
-        # Half of December looks just like November.
-        (
-            changed(visits=FULL.visits / 2, revenue=FULL.revenue / 2),
-            "For December 2025, revenue and visits are about 5",
-        ),
         (changed(revenue=FULL.revenue / 1000), "For December 2025, revenue is about a thousandth of the usual"),
-        (changed(promotion=FULL.promotion * 2.6), "For December 2025, promotion is about 2."),
+        (changed(revenue=-FULL.revenue), "For December 2025, the signs of revenue seem to have been flipped"),
         (changed(NEW | ~NEW, promotion=FULL.promotion * 2.2), "Throughout, promotion is about 2.2 times what it was"),
         (
             changed(format=FULL.format.replace("Mall", "Centre")),
@@ -74,7 +70,7 @@ def test_a_peak_that_the_same_season_had_is_sound(months):
         (changed(date=pd.Timestamp("2026-01-01")), "There are no rows for December 2025"),
         (FULL[:-5], "December 2025 has 7 rows where about 12 were expected"),
         (FULL[:300], "cut short: it ends with December 2024, and has 300 rows where the last one had 432"),
-        (FULL[FULL.date != "2024-05-01"], "12 rows that the last report had for 1 May 2024 to 31 May 2024 are gone"),
+        (FULL[FULL.date != "2024-05-01"], "12 rows that the last report had for 1 May to 31 May 2024 are gone"),
         (pd.concat([FULL, FULL[NEW]]), "12 rows for December 2025 are exact repeats"),
         (pd.concat([FULL[~NEW], FULL[-36:-24].assign(date=FULL.date.max())]), "for December 2025 are copies"),
         (FULL.drop(columns="visits"), "visits, which the last report used, is gone"),
@@ -86,6 +82,21 @@ def test_a_fault_is_named_with_its_period_and_column(before, frame, expected):
     assert expected in " ".join(words([fault]) for fault in found)
 
 
+def test_a_move_without_an_export_s_signature_is_not_suspect(before):
+    assert not faults(before, changed(visits=FULL.visits / 2, revenue=FULL.revenue / 2))
+    assert not faults(before, changed(promotion=FULL.promotion * 2.6))
+
+
+def test_other_units_are_found_on_an_uneven_calendar():
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(4, 15, 37).cumsum(), "D")
+    frame = FULL.assign(date=days.repeat(12))
+    earlier = examine(frame[~NEW])[0]
+    assert [f.kind for f in faults(earlier, frame.assign(revenue=frame.revenue.mask(NEW, frame.revenue / 1000)))] == [
+        "units"
+    ]
+    assert not faults(earlier, frame)
+
+
 def test_a_profile_of_schema_1_still_shows_the_new_period(before):
     stored = {"profile": before.profile.model_dump(include={"rows", "columns"}) | {"sketch": [1, 2]}}
     reshape(stored)
@@ -94,7 +105,7 @@ def test_a_profile_of_schema_1_still_shows_the_new_period(before):
     assert "For December 2025, revenue" in words(faults(old, changed(revenue=FULL.revenue / 1000)))
 
 
-@pytest.mark.parametrize(("unit", "expected"), [("year", "2025"), ("week", "the week of 1 December 2025")])
+@pytest.mark.parametrize(("unit", "expected"), [("year", "2025"), ("week", "1 December to 7 December 2025")])
 def test_a_period_is_named_in_its_own_unit(unit, expected):
     fault = Fault(kind="period_missing", period=ProfilePeriod(start=20423, end=20423, unit=unit))
     assert f"no rows for {expected}." in words([fault])
