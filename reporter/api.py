@@ -167,7 +167,9 @@ def analyze(data: "Data", response: str, *, estimators: Mapping[str, Any] | None
     return Analysis(outcome.result, outcome.predictions, outcome.scorer)
 
 
-def build(data: "Data", response: str, *, estimators: Mapping[str, Any] | None = None, **options: Any) -> Built:
+def build(
+    data: "Data", response: str | list[str], *, estimators: Mapping[str, Any] | None = None, **options: Any
+) -> Built:
     """What `reporter build` does. The answer has the `folder`, the `paths` written and the `result`."""
     settings, supplied = _settings(data, response, estimators, options)
     with warmed_up(settings.format, settings.jobs):
@@ -185,12 +187,12 @@ def load(folder: str | os.PathLike[str]) -> Analysis:
 
 
 def _settings(
-    data: "Data", response: str, estimators: Mapping[str, Any] | None, options: dict[str, Any]
+    data: "Data", response: str | list[str], estimators: Mapping[str, Any] | None, options: dict[str, Any]
 ) -> tuple[Settings, Supplied]:
     from reporter.tables.formats.objects import name_of
 
     given = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in options.items()}
-    given["response"] = name_of(response)
+    given["response"] = list(map(name_of, response)) if isinstance(response, list) else name_of(response)
     frame = _frame(data, "The data")
     new_rows = None if given.get("predict") is None else _frame(given["predict"], "predict")
     given |= {"data": os.fspath(data)} if frame is None else {}

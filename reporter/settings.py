@@ -22,6 +22,8 @@ from pydantic import (
     Field,
     JsonValue,
     ValidationError,
+    model_serializer,
+    model_validator,
 )
 
 from reporter.errors import InputError, suggestion
@@ -147,7 +149,9 @@ class Reading(Options):
     """Where the table is, and how to settle what its file leaves ambiguous."""
 
     data: Text | None = option(None, "DATA", "A file, an http(s) URL or a database URL.")
-    response: str | None = option(None, "NAME", "The column to predict.")
+    response: str | None = option(None, "NAME", "The column to predict. Several get a report each.", "repeated")
+    # All of them, if several were given. `response` is then the first.
+    responses: tuple[str, ...] = Field((), exclude=True)
     sheet: str | None = option(None, "NAME", "The sheet of a workbook, by name or number.")
     object: str | None = option(None, "NAME", "The data frame in an R file, or the file in a zip.")
     encoding: str | None = option(None, "NAME", "A text file's encoding, such as cp1252.")
@@ -182,6 +186,19 @@ class Reading(Options):
         """How to read another source: with the same conventions, and none of the options that pick a part."""
         shared = {name: getattr(self, name) for name in ("na", "timeout", "encoding", "decimal", "date_order")}
         return Reading(data=data, **shared, **own)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _several_responses(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("response"), list | tuple):
+            return given
+        names = tuple(dict.fromkeys(map(str, given["response"])))
+        return given | {"response": next(iter(names), None)} | ({"responses": names} if len(names) > 1 else {})
+
+    @model_serializer(mode="wrap")
+    def _with_every_response(self, dump: Callable[[Any], Any]) -> Any:
+        values = dump(self)
+        return values | {"response": list(self.responses)} if self.responses and "response" in values else values
 
 
 class Modelling(Options):
@@ -294,7 +311,9 @@ Group = TypeVar("Group", bound=Options)
 
 def flag_names(*groups: type[Options]) -> dict[str, str]:
     """Each field's name as a flag, without its dashes, and as a key of reporter.toml."""
-    return {name: info.alias or name for group in groups for name, info in group.model_fields.items()}
+    return {
+        name: info.alias or name for group in groups for name, info in group.model_fields.items() if not info.exclude
+    }
 
 
 def form_of(name: str) -> Form:
@@ -383,5 +402,5 @@ def _words(flag: str, value: Any, form: Form) -> Iterator[str]:
         return
     if isinstance(value, dict):
         value = [f"{key}={_join_names(item) if isinstance(item, list) else item}" for key, item in value.items()]
-    for text in value if form == "repeated" else [_join_names(value) if form == "commas" else value]:
+    for text in _listed(value) if form == "repeated" else [_join_names(value) if form == "commas" else value]:
         yield from (f"--{flag}", str(text))

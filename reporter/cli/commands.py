@@ -12,9 +12,9 @@ from click.shell_completion import shell_complete
 
 from reporter.cli.display import say, show, show_refresh, showing_progress, warn
 from reporter.cli.flags import Command, flags, given
-from reporter.errors import ReporterError
+from reporter.errors import InputError, ReporterError
 from reporter.runs.failure import describe, exit_code
-from reporter.settings import Appearance, Modelling, Reading, Running, Settings, parse
+from reporter.settings import Appearance, Modelling, Reading, Running, Settings, flag_names, parse
 from reporter.version import __version__
 
 # Nothing is checked here: the type only makes the shell complete file names.
@@ -38,7 +38,7 @@ def reporter() -> None:
     """
 
 
-@flags(Settings.model_fields)
+@flags(flag_names(Settings))
 @reporter.command(cls=Command)
 @click.argument("data", type=PATH)
 def build(**values: Any) -> None:
@@ -107,7 +107,7 @@ def predict(folder: str, data: str, out: str, **values: Any) -> None:
     say("\n".join([*found.headlines, "", f"  {out}"]))
 
 
-@flags([*Reading.model_fields, *Modelling.model_fields, "out"])
+@flags([*flag_names(Reading, Modelling), "out"])
 @reporter.command(cls=Command)
 @click.argument("data", type=PATH)
 @click.option("--json", "as_json", is_flag=True, help="Print the columns and questions as JSON, for programs.")
@@ -118,6 +118,8 @@ def inspect(as_json: bool, **values: Any) -> None:
     stand in for people's names, in the report in --out or in the default folder.
     """
     settings = parse(given(values), prefix="--")
+    if settings.responses:
+        raise InputError("inspect shows the columns for one --response at a time.")
     with showing_progress():
         from reporter.render.text.inspection import inspection_text
         from reporter.runs.reading import read
@@ -131,7 +133,7 @@ def inspect(as_json: bool, **values: Any) -> None:
         say(inspection_text(found, width=shutil.get_terminal_size((120, 24)).columns))
 
 
-@flags(Settings.model_fields)
+@flags(flag_names(Settings))
 @reporter.command(cls=Command)
 @click.argument("data", type=PATH)
 def init(**values: Any) -> None:

@@ -9,6 +9,7 @@ from reporter.render.writers import workers
 from reporter.render.writers.workers import warmed_up
 
 if TYPE_CHECKING:
+    from reporter.render.text.document import Document
     from reporter.results.result import Result
     from reporter.results.style import Style
 
@@ -48,10 +49,15 @@ def write_page(
 ) -> Written:
     """A Markdown template as a page of its own in the house style, at `stem` with each format's suffix."""
     from reporter.render.text.document import compose
-    from reporter.render.writers.formats import print_document
 
     document = compose(template, result, style=style.model_copy(update={"notes": {}}), context=context)
     document.title, document.subtitle = title, subtitle
+    return write_document(document, stem, formats)
+
+
+def write_document(document: "Document", stem: Path, formats: Collection[str]) -> Written:
+    from reporter.render.writers.formats import print_document
+
     printed = print_document(document, {"html", "pdf"}.intersection(formats))
     files = {stem.name + Path(name).suffix: content for name, content in printed.files.items()}
     return _save(files, printed.warnings, stem.parent)

@@ -1,4 +1,4 @@
-"""The whole of overview.json: which report of a `--by` run is for which level."""
+"""The whole of overview.json: which report of a `--by` run is for which level, or of several for which response."""
 
 from typing import Literal
 
@@ -17,9 +17,13 @@ class Level(Part):
 
 
 class Breakdown(Part):
-    """`unnamed` counts the levels that have too few rows to be listed."""
+    """`unnamed` counts the levels that have too few rows to be listed.
+
+    With `of_responses`, each level is a response and `column` is the first.
+    """
 
     schema_version: Literal[1] = 1
     column: str
     levels: tuple[Level, ...]
     unnamed: int = 0
+    of_responses: bool = False

@@ -32,7 +32,8 @@ def build(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> Built:
     """Build the report whether or not anything has changed. If this fails, an earlier report stays as it was."""
     frame = supplied.frame
     require_question(settings, frame)
-    analysis = analysis_of(settings) if frame is None else digest([list(frame), settings.response, settings.by])
+    asked = settings.responses or settings.response
+    analysis = analysis_of(settings) if frame is None else digest([list(frame), asked, settings.by])
     with warmed_up(settings.format, settings.jobs), claimed(settings, analysis) as folder:
         built = rebuild(settings, folder, analysis, supplied)
     on_change.run_pending(settings, folder)
@@ -46,6 +47,8 @@ def analyse_table(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> 
     require_question(settings, supplied.frame)
     if settings.by:
         raise InputError("--by makes several reports, so it needs build.")
+    if settings.responses:
+        raise InputError("Several responses make several reports, so they need build.")
     with tasks.workers(settings.jobs, settings.scheduler):
         return analyse(*read(settings, supplied.frame), supplied)
 
@@ -77,7 +80,7 @@ def rebuild(
     refuse_foreign(
         folder,
         [OVERVIEW, "index.html"]
-        if settings.by
+        if settings.by or settings.responses
         else documents + [PREDICTIONS] * bool(settings.predict or settings.horizon),
     )
     # Surveyed before reading, so that a file which changes in between leaves the report marked as stale.

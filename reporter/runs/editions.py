@@ -1,4 +1,4 @@
-"""From a table to what a folder will hold: one result, or one for each level of `--by`, each set against the last."""
+"""From a table to what a folder will hold: a result for each response or level of `--by`, set against the last."""
 
 from collections import Counter
 from collections.abc import Callable, Collection
@@ -24,7 +24,7 @@ from reporter.runs.loading import Edition, load_previous
 from reporter.runs.predicting import all_levels, unpredicted
 from reporter.settings import Settings, Supplied
 from reporter.study.prepare import as_settings, screen
-from reporter.tables.table import Column, Table
+from reporter.tables.table import Column, Table, find_name
 
 MOST_LEVELS = 50
 
@@ -35,14 +35,17 @@ def make_edition(
     """With `as_one_task`, a cluster gets the whole analysis at once. New rows to predict are read on this machine."""
     warnings = []
 
-    def occasion(place: str) -> Occasion:
+    def occasion(place: str, given: Settings = settings) -> Occasion:
         previous = None
         try:
             previous = load_previous(folder, place) if (folder / place / RESULT).exists() else None
         except InputError as error:
             warnings.append(f"This report cannot say what changed since the last. {error}")
-        return Occasion(style, settings, previous)
+        return Occasion(style, given, previous)
 
+    if settings.responses:
+        edition = _by_response(table, settings, supplied, occasion)
+        return replace(edition, warnings=warnings)
     if settings.by:
         edition = _by_level(table, table.column(settings.by, "--by"), settings, supplied, occasion)
         return replace(edition, warnings=[*edition.warnings, *warnings])
@@ -101,6 +104,42 @@ def _by_level(
         predictions[""] = of_levels(frames, column.name)
     scorers = {place: outcome.scorer for place, outcome in analysed.items()}
     return Edition(results, predictions, Breakdown(column=column.name, levels=levels), refusals, scorers=scorers)
+
+
+def _by_response(
+    table: Table, settings: Settings, supplied: Supplied, occasion: Callable[[str, Settings], Occasion]
+) -> Edition:
+    """None predicts another. Each was asked for by name, so if one is refused the run is."""
+    names = list(dict.fromkeys(table.column(typed).name for typed in settings.responses))
+    places, calls = level_folders(names), []
+
+    def without(typed: tuple[str, ...], gone: Collection[str]) -> tuple[str, ...]:
+        return tuple(own for own in typed if find_name(own, gone) is None)
+
+    predictors = without(settings.predictors, names)
+    if settings.predictors and not predictors:
+        raise InputError("--predictors names only responses, and no response predicts another.")
+    for name in names:
+        drop = (*without(settings.drop, names), *(other for other in names if other != name))
+        update = {"drop": drop, "predictors": predictors, "keep": without(settings.keep, names)}
+        own = settings.model_copy(update=update | {"response": name, "responses": ()})
+        calls.append(partial(_attempt, table, own, supplied, occasion(places[name], own)))
+    analysed = {}
+    for name, outcome in zip(
+        names, tasks.run(calls, "Analysing each response", here=bool(settings.predict)), strict=True
+    ):
+        if isinstance(outcome, InputError):
+            raise InputError(f"For the response {name!r}: ", *outcome.args)
+        analysed[places[name]] = outcome
+    levels = [
+        Level(name=name, rows=analysed[places[name]].result.data.rows_used, folder=places[name]) for name in names
+    ]
+    return Edition(
+        {place: outcome.result for place, outcome in analysed.items()},
+        {place: outcome.predictions for place, outcome in analysed.items()},
+        Breakdown(column=names[0], levels=levels, of_responses=True),
+        scorers={place: outcome.scorer for place, outcome in analysed.items()},
+    )
 
 
 def _rows_by_level(column: Column) -> dict[str | None, np.ndarray]:

@@ -14,7 +14,8 @@ from reporter.render.text import locales, numbers
 from reporter.render.text.labels import label, labels
 from reporter.render.text.markup import sentence
 from reporter.render.text.names import Names
-from reporter.render.write import write_page
+from reporter.render.text.responses import compose_responses
+from reporter.render.write import write_document, write_page
 from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
@@ -45,6 +46,8 @@ class Listed:
 
 def titled(result: Result, breakdown: Breakdown, place: str) -> Result:
     """A level's result with the level in its title, since its documents get passed on alone."""
+    if breakdown.of_responses:
+        return result
     level = next(level.name for level in breakdown.levels if level.folder == place)
     title = _title(result, f"where {Names(result).label(breakdown.column)} is {level or 'missing'}")
     return result.model_copy(update={"style": result.style.model_copy(update={"title": title})})
@@ -60,12 +63,15 @@ def _subject(result: Result) -> str:
 
 
 def _overview_title(result: Result, breakdown: Breakdown) -> str:
+    if breakdown.of_responses:
+        named = ", ".join(Names(result).words(level.name or "") for level in breakdown.levels)
+        return result.style.title or sentence(named)
     return _title(result, f"by {Names(result).label(breakdown.column)}")
 
 
 def _source(result: Result, breakdown: Breakdown | None) -> str:
     """The whole table's name. That of a level's rows ends in "(column: level)", and the column may hold brackets."""
-    if not breakdown:
+    if not breakdown or breakdown.of_responses:
         return result.data.source.name
     level = next(level.name for level in breakdown.levels if level.folder)
     name = result.data.source.name.removesuffix(f": {'missing' if level is None else level})")
@@ -80,7 +86,7 @@ def write_overview(
     context = {
         "breakdown": breakdown,
         "results": results,
-        "comparison": compare_levels(breakdown, results),
+        "comparison": None if breakdown.of_responses else compare_levels(breakdown, results),
         "findings": {place: in_short(result) for place, result in results.items()},
         "documents": [
             (label(f"pages.documents.{suffix}"), f"report.{suffix}") for suffix in formats if suffix != "qmd"
@@ -90,6 +96,10 @@ def write_overview(
     with locales.using(first.style.locale):
         byline = (first.style.author, _source(first, breakdown), numbers.date(first.provenance.created))
     titles = _overview_title(first, breakdown), " · ".join(filter(None, byline))
+    if breakdown.of_responses:
+        document = compose_responses(results, context)
+        document.title, document.subtitle = titles
+        return write_document(document, folder / "index", kinds).warnings
     return write_page("pages/overview.md.j2", *titles, context, first.style, folder / "index", kinds, first).warnings
 
 

@@ -39,7 +39,12 @@ class Predictions(NamedTuple):
 
 def predict_file(folder: Path, data: str, out: Path, threshold: float | None, jobs: int | None) -> Predictions:
     """What `reporter predict` does. `out` appears whole or not at all."""
-    results = load_edition(folder).results
+    edition = load_edition(folder)
+    results = edition.results
+    if edition.breakdown and edition.breakdown.of_responses:
+        raise InputError(
+            f"{folder} holds several responses. Name one's folder, such as {folder / next(iter(results))}."
+        )
     _check_out(out, data, {result.data.source.sha256 for result in results.values()})
     scorers = {place: load_model(folder / place / MODEL_FILE, result) for place, result in results.items()}
     with tasks.workers(jobs):

@@ -23,6 +23,8 @@ def require_question(settings: Settings, frame: "pd.DataFrame | None" = None) ->
         raise InputError("Name the data: a file, an http(s) URL or a database URL.")
     if not settings.response:
         raise InputError("--response is needed: name the column to predict. `reporter inspect DATA` lists them.")
+    if settings.responses and settings.by:
+        raise InputError("--by takes one --response. Build a report for each.")
 
 
 def read(settings: Settings, frame: "pd.DataFrame | None" = None, folder: Path | None = None) -> tuple[Table, Settings]:

@@ -11,8 +11,10 @@ from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.figures.dates import date_axis
 from reporter.render.text import locales, numbers
+from reporter.render.text.names import Names
 from reporter.render.text.phrases import Phrases
 from reporter.results.page import Chart
+from reporter.results.result import Result
 
 # In inches.
 _NARROW = 3.15
@@ -31,6 +33,12 @@ def chart(canvas: Canvas, found: Chart) -> None:
         _bars(canvas, canvas.axes(0.16 + pitch * len(labels), _NARROW), found, labels)
     else:
         _lines(canvas, canvas.axes(1.75 if found.wide else 1.4, theme.WIDTH if found.wide else _NARROW), found)
+
+
+def chart_of(canvas: Canvas, result: Result, found: Chart) -> None:
+    """In the words of its own result, where a document holds several."""
+    canvas.names = Names(result)
+    chart(canvas, found)
 
 
 def _bars(canvas: Canvas, ax: Axes, found: Chart, labels: list[str]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
 from reporter.render.text.kinds import display
 from reporter.render.text.markup import sentence
+from reporter.render.text.phrases import Phrases
 from reporter.results.breakdown import Breakdown
 from reporter.results.drivers import Driver
 from reporter.results.result import Result
@@ -66,3 +67,22 @@ def _described(names: Names, result: Result, driver: Driver) -> str:
     if not effect:
         return name
     return label("breakdown.highest", name=name, level=effect.levels[effect.values.index(max(effect.values))])
+
+
+def responses(_: Names, results: Mapping[str, Result]) -> ReportTable:
+    """Each response with its answer and its key figures, as on its page 1."""
+    rows = []
+    for result in results.values():
+        assert result.page
+        own = Names(result)
+        text = Phrases(own).text
+        figures = "; ".join(f"{text(key.figure)} {text(key.label)}" for key in result.page.figures)
+        answer = sentence(text(result.page.title))
+        rows.append((sentence(own.words(result.response.name)), result.data.rows_used, answer, figures))
+    columns = [
+        col("breakdown.response"),
+        col("designs.size", "count"),
+        col("breakdown.answer"),
+        col("breakdown.figures"),
+    ]
+    return ReportTable(columns, rows)

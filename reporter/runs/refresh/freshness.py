@@ -18,6 +18,7 @@ from reporter.version import __version__
 REPORTS = Path("reports")
 # Some file systems record times no more finely than this.
 CLOCK_SECONDS = 2
+_RESPONSES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def analysis_of(settings: Settings) -> str:
         # On Windows no relative path leads to another drive.
         with suppress(ValueError):
             places.insert(0, Path(os.path.relpath(places[0])).as_posix())
-    parts = (settings.sheet, settings.object, settings.query, settings.table, settings.response, settings.by)
+    asked = settings.responses or settings.response
+    parts = (settings.sheet, settings.object, settings.query, settings.table, asked, settings.by)
     return " ".join(digest([place, *parts]) for place in places)
 
 
@@ -50,7 +52,7 @@ def folder_for(settings: Settings, analysis: str) -> Path:
     """`--out`, or else reports/<data>-<response>, with a suffix if another analysis has that name already."""
     if settings.out:
         return settings.out
-    words = [source.stem(settings), settings.response or ""]
+    words = [source.stem(settings), *(settings.responses[:_RESPONSES_NAMED] or [settings.response or ""])]
     name = "-".join(map(safe_name, [*words, "by", settings.by] if settings.by else words))
     for folder in (REPORTS / name, *REPORTS.glob(f"{name}-????????")):
         if (owner := read_manifest(folder)) and set(owner.analysis.split()) & set(analysis.split()):

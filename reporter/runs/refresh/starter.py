@@ -51,9 +51,13 @@ def initialise(settings: Settings) -> tuple[list[Path], list[str]]:
         raise InputError(f"--dictionary: there is no file {starter}. To have a starter written, name a .csv file.")
     table, settings = read(settings.model_copy(update={"dictionary": None if starter else dictionary}))
     # The response must exist, but stays as typed, so that `refresh` uses the folder that `build` did.
-    table.column(settings.response or "")
-    roles, refusal = _roles(table, settings)
-    settings = settings.model_copy(update={"dictionary": dictionary, "roles": {}})
+    for name in settings.responses or [settings.response or ""]:
+        table.column(name)
+    # What a column is may differ from one response to the next, so for several only the given roles are written.
+    roles, refusal = ("", []) if settings.responses else _roles(table, settings)
+    settings = settings.model_copy(
+        update={"dictionary": dictionary, "roles": settings.roles if settings.responses else {}}
+    )
     text, variables = _configuration(settings)
     text += roles
     with writing(Path.cwd()):
