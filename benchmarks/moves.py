@@ -1,6 +1,6 @@
 """How often a move in the newest period is named, and how often a still table raises one.
 
-    python -m benchmarks.moves [RUNS] [FIRST_SEED]
+    python -m benchmarks.moves [RUNS] [FIRST_SEED] [FIRST_SCENARIO] [SCENARIOS]
 
 Tickets have 75 rows a month in each of four teams, two other columns of three levels, and 13 earlier months. Panels
 have one row a month for each of 12 shops, which grow, wander and share a season.
@@ -69,8 +69,8 @@ SCENARIOS = {
 }
 
 
-def main(runs=500, first_seed=FIRST_SEED):
-    for name, (make, counts) in SCENARIOS.items():
+def main(runs=500, first_seed=FIRST_SEED, first=0, count=None):
+    for name, (make, counts) in list(SCENARIOS.items())[first:][:count]:
         found = sum(counts(find_moves(make(seed))) for seed in range(first_seed, first_seed + runs))
         print(f"{name:50} {found} of {runs}", flush=True)
 

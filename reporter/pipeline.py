@@ -18,6 +18,7 @@ from reporter.analyses.first_look.overview import describe
 from reporter.analyses.forecasting.examination import examine_series, of_predictors
 from reporter.analyses.forecasting.request import read_future
 from reporter.analyses.forecasting.rolling import roll_origin
+from reporter.analyses.forecasting.tidying import tidied, unfinished
 from reporter.analyses.kinds.summary import summarise_kind
 from reporter.analyses.page.plan import with_page
 from reporter.analyses.performance.comparison import compare
@@ -40,6 +41,7 @@ from reporter.render.text.cells import CellWords
 from reporter.results.result import Provenance, Result
 from reporter.results.style import Style
 from reporter.settings import NOTHING_SUPPLIED, Settings, Supplied, command, non_default
+from reporter.study.gathering import gathered
 from reporter.study.prepare import prepare
 from reporter.tables.sources.source import display
 from reporter.tables.table import Table
@@ -68,7 +70,10 @@ def analyse(
     entries = suite.choose(settings, supplied.estimators)
     occasion = occasion or Occasion(style_from(settings), settings)
     progress.report("Preparing the data")
+    table, settings = gathered(table, settings)
     study = prepare(table, settings, occasion.previous)
+    if settings.horizon and (tidy := tidied(table, study)) is not table:
+        table, study = tidy, prepare(tidy, settings, occasion.previous)
     check_structure(study, settings)
     check_selection(study, settings)
     check_focus(study, settings)
@@ -122,7 +127,7 @@ def analyse(
     )
     result = with_effects(result.model_copy(update={"calculator": calculator, "segments": segments}), effects)
     checks, findings = run_checks(study, evaluated, result)
-    findings = (*assumed_readings(result, settings.focus), *findings)
+    findings = (*unfinished(table), *assumed_readings(result, settings.focus), *findings)
     result = judge(result.model_copy(update={"checks": checks, "findings": findings}))
     applied = apply_model(request, entries, plain, best_plain, forecasting, result, CellWords(result))
     result = withhold(applied.result, table, study, settings)

@@ -249,6 +249,9 @@ class Modelling(Options):
     )
     predict: Text | None = option(None, "NEW_DATA", "Predict these rows, into predictions.csv.")
     horizon: int | None = option(None, "N", "Forecast this many periods, into predictions.csv.", ge=1)
+    period: Literal["day", "week", "month", "quarter", "year"] | None = option(
+        None, "", "Gather a table of transactions into these periods."
+    )
     threshold: float | None = option(None, "P", "The chance from which the event is predicted.", gt=0, lt=1)
     save_model: bool = option(False, "", "Store the chosen model, for `reporter predict`.")
     preview: bool = option(False, "", "Show the first few rows in the report, for all its readers to see.")

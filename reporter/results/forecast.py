@@ -2,10 +2,11 @@
 
 from typing import Literal
 
-from reporter.results.base import Number, Part
+from reporter.results.base import LevelMention, Number, Part, Subject
 
 PeriodUnit = Literal["year", "quarter", "month", "week", "day", "workday", "hour", "step"]
 Rule = Literal["last", "season", "long_season", "average"]
+Lead = Literal["throughout", "partly", "none"]
 
 
 class StepAhead(Part):
@@ -26,11 +27,28 @@ class Point(Part):
     upper: Number = None
 
 
+class SeriesForecast(Part):
+    """One series of a panel, with its figures as in `Projection`. Only the largest have `points` and `history`.
+
+    `error` is its mean absolute error in the test, as a share of its mean.
+    """
+
+    key: tuple[LevelMention, ...]
+    total: Point
+    year_before: Number = None
+    error: Number = None
+    points: tuple[Point, ...] = ()
+    history: tuple[Point, ...] = ()
+
+
 class Projection(Part):
     """The forecast. Points are sums over the series where `summed`, and else their means.
 
     `total` is likewise the sum or the mean of all that was forecast, with 90% limits, and `year_before` the same for
-    the periods a year earlier. Each point of `history` averages `run` periods. `ended` counts series that had stopped,
+    the periods a year earlier. A stock is instead told `at_end`: its points are sums, and `total` is the last of them.
+    `by_series` runs from the largest, and is empty where series are people.
+
+    Each point of `history` averages `run` periods. `ended` counts series that had stopped,
     and `unplaced` the new rows of unknown series or past periods.
     """
 
@@ -45,6 +63,8 @@ class Projection(Part):
     run: int = 1
     ended: int = 0
     unplaced: int = 0
+    at_end: bool = False
+    by_series: tuple[SeriesForecast, ...] = ()
 
 
 class Forecast(Part):
@@ -53,10 +73,12 @@ class Forecast(Part):
     `rules` and `members` have cross-validated mean absolute errors. `error`, `yardstick_error` and `coverage` are
     measured on the latest `tested` periods, from up to `horizon` periods before; `origins` of them check the coverage.
     `calibration` says how that coverage compares with 90%. `predictors` are those of the dynamic regression.
+    `lead` says at which `steps` the method beat the rule, and `size` is a panel's mean value in the tested periods.
+    The table's years begin with `first_month`.
     """
 
     time: str
-    keys: tuple[str, ...]
+    keys: tuple[Subject, ...]
     unit: PeriodUnit
     is_date: bool
     season: int
@@ -77,3 +99,6 @@ class Forecast(Part):
     calibration: Literal["held", "too_narrow", "unmeasured"]
     steps: tuple[StepAhead, ...]
     projection: Projection | None = None
+    lead: Lead | None = None
+    size: Number = None
+    first_month: int = 1

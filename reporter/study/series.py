@@ -18,6 +18,9 @@ LEAST_OCCUPIED = 0.7
 MOST_REPEATED = 0.02
 # Short series scattered over a long calendar would make a grid of mostly gaps.
 LEAST_FILLED = 0.1
+LEAST_OF_SPAN = 0.5
+# A weekday or an hour is closed if it has rows under this share as often as the others do.
+STRAY = 0.2
 MOST_KEY_CANDIDATES = 12
 
 _MONTH_UNITS: dict[int, PeriodUnit] = {1: "month", 3: "quarter", 12: "year"}
@@ -33,6 +36,8 @@ class Calendar(Part):
     """Period 0 is at `start`, and each is `step` later, both counted by `clock`: months, seconds, workdays or number.
 
     Times are numbers, and for a date days since 1970. `day` is the day of the month, with 31 for the last.
+    With closed days or hours, only the steps that are `open` in each `cycle` of steps are periods. The clock `listed`
+    has the uneven `ends` of a 4-4-5 calendar, which go on in the same pattern.
     """
 
     unit: PeriodUnit
@@ -41,6 +46,9 @@ class Calendar(Part):
     step: float
     season: int = 1
     day: int = 1
+    cycle: int = 0
+    open: tuple[int, ...] = ()
+    ends: tuple[float, ...] = ()
 
     @property
     def is_date(self) -> bool:
@@ -48,6 +56,8 @@ class Calendar(Part):
 
     @property
     def long_season(self) -> int:
+        if self.open:
+            return {"day": 52 * self.season, "hour": len(self.open)}.get(self.unit, self.season)
         return _LONG_SEASONS.get(self.unit, self.season)
 
     @property
@@ -55,11 +65,32 @@ class Calendar(Part):
         return _PER_YEAR.get(self.unit)
 
     def locate(self, times: np.ndarray) -> np.ndarray:
-        """The period of each time."""
-        return np.rint((_read(self.clock, times) - self.start) / self.step).astype(np.intp)
+        """The period of each time, or the next one if it is closed."""
+        if self.ends:
+            ends = self.times(
+                np.arange(len(self.ends) + max(int(np.max(times, initial=0) - self.ends[-1]) // 28, 0) + 1)
+            )
+            return np.searchsorted(ends, times) - (times <= ends[0] - 28)
+        steps = np.rint((_read(self.clock, times) - self.start) / self.step).astype(np.intp)
+        if not self.open:
+            return steps
+        return steps // self.cycle * len(self.open) + np.searchsorted(self.open, steps % self.cycle)
+
+    def is_closed(self, times: np.ndarray) -> np.ndarray:
+        """Whether each time falls on a day or in an hour that is no period."""
+        if self.clock == "workdays":
+            return ~np.is_busday(np.floor(times).astype(np.int64).astype("datetime64[D]"))
+        return (np.abs(self.times(self.locate(times)) - times) * 86400 > self.step / 2) & bool(self.open)
 
     def times(self, periods: np.ndarray) -> np.ndarray:
-        ticks = self.start + self.step * np.asarray(periods)
+        periods = np.asarray(periods)
+        if self.ends:
+            usual = [np.median(np.diff(self.ends)[place::3]) for place in range(3)]
+            later = np.take(usual, np.arange(len(self.ends) - 1, periods.max(initial=0)), mode="wrap")
+            return np.concatenate([self.ends, self.ends[-1] + np.cumsum(later)])[periods]
+        if self.open:
+            periods = periods // len(self.open) * self.cycle + np.take(self.open, periods, mode="wrap")
+        ticks = self.start + self.step * periods
         if self.clock == "months":
             months = ticks.astype(np.int64).astype("datetime64[M]")
             first, following = (month.astype("datetime64[D]").astype(float) for month in (months, months + 1))
@@ -103,15 +134,18 @@ class Series:
         return (np.bincount(cell, values[known], size) / np.where(rows, rows, np.nan)).reshape(self.count, -1)
 
 
-def find_series(table: Table, time: str, response: str) -> Series | None:
-    """None unless the times are regular and a few columns tell apart the rows of a period. Every row needs a time."""
+def find_series(table: Table, time: str, response: str, sparse: bool = False) -> Series | None:
+    """None unless the times are regular and a few columns tell apart the rows of a period. Every row needs a time.
+
+    `sparse` series may have no row in most of their periods.
+    """
     column = table.column(time)
-    calendar = None if column.missing.any() else find_calendar(column)
+    calendar = None if column.missing.any() else find_calendar(column, LEAST_FILLED if sparse else LEAST_OCCUPIED)
     if calendar is None:
         return None
     period = calendar.locate(column.numbers())
     others = [other for other in table.columns if other.name not in (time, response)]
-    found = _find_keys(others, period)
+    found = _find_keys(others, period, LEAST_FILLED if sparse else LEAST_OF_SPAN)
     return found and Series(time, found[0], calendar, found[1], period)
 
 
@@ -121,14 +155,16 @@ def is_long(table: Table, time: str, response: str) -> bool:
     return series is not None and series.length >= LONG
 
 
-def find_calendar(column: Column) -> Calendar | None:
+def find_calendar(column: Column, occupied: float = LEAST_OCCUPIED) -> Calendar | None:
     times = np.unique(column.numbers()[~column.missing])
     if len(times) < MIN_PERIODS:
         return None
     calendar = _dated(times) if column.kind == "date" else _numbered(times)
+    if calendar.ends:
+        return calendar
     position = (_read(calendar.clock, times) - calendar.start) / calendar.step
     on_grid = np.abs(position - np.rint(position)).max() < 0.2
-    return calendar if on_grid and len(times) >= LEAST_OCCUPIED * (position[-1] + 1) else None
+    return calendar if on_grid and len(times) >= occupied * (calendar.locate(times[-1:])[0] + 1) else None
 
 
 def whole_periods(times: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray, tuple[bool, bool]]:
@@ -167,7 +203,10 @@ def _usual_step(ticks: np.ndarray) -> float:
 
 
 def _dated(times: np.ndarray) -> Calendar:
-    months = _read("months", times)
+    months, gaps = _read("months", times), np.diff(times)
+    if {28, 35} <= set(gaps) <= {28, 35, 42} and np.mean(gaps[3:] == gaps[:-3]) >= 0.9:
+        season = 12 if len(times) >= LONG else 3
+        return Calendar(unit="step", clock="listed", start=0, step=1, season=season, ends=times.tolist())
     if np.diff(months).min() > 0:
         step = int(_usual_step(months))
         days = times - months.astype(np.int64).astype("datetime64[M]").astype("datetime64[D]").astype(float) + 1
@@ -176,11 +215,39 @@ def _dated(times: np.ndarray) -> Calendar:
         return Calendar(unit=unit, clock="months", start=months[0], step=step, season=season, day=day)
     seconds = _read("seconds", times)
     step = int(_usual_step(seconds)) or 1
-    if step == 86400 and np.is_busday(np.floor(times).astype(np.int64).astype("datetime64[D]")).all():
+    weekdays = (np.unique(np.floor(times)).astype(np.intp) + 3) % 7
+    days = _frequented(weekdays, 7) if np.ptp(times) >= 20 else np.full(7, True)
+    if step == 86400 and (weekdays.max() < 5 if days.all() else (days == (np.arange(7) < 5)).all()):
         return Calendar(unit="workday", clock="workdays", start=_read("workdays", times)[0], step=1, season=5)
     unit = _SECOND_UNITS.get(step, "step")
     season = _SEASONS.get(unit, 1 if 86400 % step else 86400 // step)
-    return Calendar(unit=unit, clock="seconds", start=seconds[0], step=step, season=season)
+    calendar = Calendar(unit=unit, clock="seconds", start=seconds[0], step=step, season=season)
+    return calendar if 86400 % step or step < 60 or np.ptp(times) < 3 else _with_closures(calendar, seconds, days)
+
+
+def _frequented(places: np.ndarray, count: int) -> np.ndarray:
+    """The weekdays or hours that have more than stray rows."""
+    seen = np.bincount(places, minlength=count)
+    return seen > STRAY * np.median(seen[seen > 0])
+
+
+def _with_closures(calendar: Calendar, seconds: np.ndarray, days: np.ndarray) -> Calendar:
+    """Without the weekdays that are not among `days`, and the times of day that have no rows."""
+    daily = int(86400 // calendar.step)
+    hours = _frequented((seconds % 86400 // calendar.step).astype(np.intp), daily)
+    week = np.outer(days, hours).ravel()
+    if week.all():
+        return calendar
+    # 1970 began on a Thursday.
+    week = np.roll(week, -int((calendar.start + 3 * 86400) // calendar.step))
+    first = int(week.argmax())
+    update = {
+        "start": calendar.start + first * calendar.step,
+        "season": int(days.sum() if daily == 1 else hours.sum()),
+        "cycle": len(week),
+        "open": tuple(np.flatnonzero(np.roll(week, -first)).tolist()),
+    }
+    return calendar.model_copy(update=update)
 
 
 def _numbered(times: np.ndarray) -> Calendar:
@@ -199,11 +266,11 @@ def _numbered(times: np.ndarray) -> Calendar:
     return Calendar(unit=unit, clock="number", start=times[0], step=step, season=season)
 
 
-def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ...], np.ndarray] | None:
+def _find_keys(columns: list[Column], period: np.ndarray, filled: float) -> tuple[tuple[str, ...], np.ndarray] | None:
     """The fewest columns, up to three, whose values come once a period; labels before numbers."""
     rows, length = len(period), int(period.max()) + 1
     # A series fills most of its own span, which values that merely happen not to repeat do not.
-    enough, most = (1 - MOST_REPEATED) * rows, rows / max(MIN_LENGTH, LEAST_FILLED * length)
+    enough, most = rows - max(MOST_REPEATED * rows, rows > LONG), rows / max(MIN_LENGTH, LEAST_FILLED * length)
 
     def once_each(code: np.ndarray) -> bool:
         cells = np.sort(code * length + period)
@@ -231,7 +298,7 @@ def _find_keys(columns: list[Column], period: np.ndarray) -> tuple[tuple[str, ..
             if math.prod(sizes) * length < enough or len(np.unique(first)) - 1 >= most:
                 continue
             code = np.unique(np.ravel_multi_index(codes, sizes), return_inverse=True)[1]
-            if code.max() < most and once_each(code) and rows >= 0.5 * _spans(code, period).sum():
+            if code.max() < most and once_each(code) and rows >= filled * _spans(code, period).sum():
                 found.append((names, code))
         if found:
             return min(found, key=lambda keys: keys[1].max())

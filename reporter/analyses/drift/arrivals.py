@@ -151,7 +151,7 @@ def by_time(clock: Column, since: float) -> Stretches:
     distinct = np.unique(times[known])
     since, calendar = min(since, distinct[-1]), find_calendar(clock)
     unit: str | None
-    if calendar and (calendar.clock in ("months", "number") or calendar.unit == "week"):
+    if calendar and (calendar.clock in ("months", "number", "listed") or calendar.unit == "week"):
         numbers = calendar.locate(np.append(times[known], since))
         # A period that was skipped is new as well.
         numbers[-1] = numbers[:-1][times[known] < since].max(initial=-1) + 1

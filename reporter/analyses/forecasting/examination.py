@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from reporter.analyses.forecasting import intervals
+from reporter.analyses.forecasting.means import uplift
 from reporter.analyses.forecasting.outlook import Outlook
 from reporter.analyses.forecasting.projection import project
 from reporter.analyses.forecasting.request import Future, placing, predictor_positions
@@ -14,7 +15,7 @@ from reporter.analyses.performance.predictions import Evaluated
 from reporter.models.series import grids
 from reporter.models.series.combination import MEMBERS
 from reporter.results.comparison import Comparison
-from reporter.results.forecast import Forecast, StepAhead
+from reporter.results.forecast import Forecast, Lead, StepAhead
 from reporter.results.model import BASELINE
 from reporter.settings import Settings
 
@@ -26,6 +27,8 @@ LEAST_CHECKED = 8
 # A model takes over from the rule of thumb only with an error lower by this share.
 LEAST_GAIN = 0.02
 LEAST_COVERAGE = 0.8
+# A lead holds throughout if it does at this share of the steps ahead.
+MOST_STEPS = 0.9
 
 
 class Forecasting(NamedTuple):
@@ -55,22 +58,28 @@ def examine_series(rolling: Rolling | None, best: str, future: Future | None, se
     checked, held = _check_intervals(rolling, errors, start)
     coverage = float(grids.mean(held)) if np.sum(~np.isnan(held)) >= LEAST_CHECKED else None
 
-    outlook, projection, frame = None, None, None
+    outlook, projection, frame, past = None, None, None, rolling.scale.units(found.past)
     if best in rolling.backtests or not knows_predictors or not predictor_positions(study):
+        margins = intervals.margins(errors, schedule.origins, rolling.values, schedule.reach)
+        raised = uplift(rolling, found, margins)
         outlook = Outlook(
             placing=placing(study, series),
             scale=rolling.scale,
             centres=found.future.tolist(),
-            margins=intervals.margins(errors, schedule.origins, rolling.values, schedule.reach).tolist(),
+            margins=margins.tolist(),
+            uplift=raised.tolist() if (raised > 1).any() else (),
             terms=rolling.terms if found.coefficients is not None else (),
             coefficients=() if found.coefficients is None else found.coefficients.tolist(),
         )
     if outlook and future:
         projection, frame = project(rolling, found, outlook, future, settings.min_count)
+        # The errors that are quoted are those of the means that were handed over.
+        past = past * raised[:, : schedule.horizon]
 
     cv = rolling.like.cv.rows
     latest = np.flatnonzero(series.period >= start)
     members = rolling.models[FORECASTER].members if FORECASTER in rolling.models else None
+    steps = _steps(rolling, past, start, held)
     forecast = Forecast(
         time=series.time,
         keys=series.keys,
@@ -89,12 +98,15 @@ def examine_series(rolling: Rolling | None, best: str, future: Future | None, se
         predictors=tuple(dict.fromkeys(term.column for term in rolling.terms)),
         method=method,
         tested=series.length - start,
-        error=_error(rolling, method, found.past, latest),
+        error=_miss(rolling, past, latest) if projection else _error(rolling, method, found.past, latest),
         yardstick_error=_error(rolling, BASELINE, rolling.backtests[BASELINE].past, latest),
         origins=len(checked),
         coverage=coverage,
         calibration="unmeasured" if coverage is None else "held" if coverage >= LEAST_COVERAGE else "too_narrow",
-        steps=_steps(rolling, found.past, start, held),
+        steps=steps,
+        lead=_lead(steps),
+        first_month=placing(study, series).first_month,
+        size=study.observed[latest].mean() if series.keys and study.observed.min() >= 0 else None,
         projection=projection,
     )
     return Forecasting(forecast, outlook, frame)
@@ -112,10 +124,26 @@ def _from_history(rolling: Rolling, best: str) -> str:
     return FORECASTER if best == FORECASTER or own < (1 - LEAST_GAIN) * rule else BASELINE
 
 
+def _lead(steps: tuple[StepAhead, ...]) -> Lead | None:
+    """What the table of errors by step bears out."""
+    errors = np.array([(step.error, step.yardstick_error) for step in steps], float).reshape(-1, 2)
+    if not len(errors):
+        return None
+    if errors[:, 0].sum() >= (1 - LEAST_GAIN) * errors[:, 1].sum():
+        return "none"
+    return "throughout" if np.mean(errors[:, 0] < errors[:, 1]) >= MOST_STEPS else "partly"
+
+
 def _error(rolling: Rolling, key: str, forecasts: np.ndarray, rows: np.ndarray) -> float:
     """The mean absolute error, as on page 1."""
     point = rolling.evaluated[key].point(rolling.pick(forecasts, rows))
     return float(np.abs(rolling.study.observed[rows] - point).mean())
+
+
+def _miss(rolling: Rolling, forecasts: np.ndarray, rows: np.ndarray) -> float:
+    """The same, for forecasts in the response's own units."""
+    picked = rolling.schedule.pick(forecasts, rolling.series.code[rows], rolling.series.period[rows])
+    return float(np.abs(rolling.study.observed[rows] - picked).mean())
 
 
 def _check_intervals(rolling: Rolling, errors: np.ndarray, start: int) -> tuple[np.ndarray, np.ndarray]:
@@ -135,8 +163,8 @@ def _steps(rolling: Rolling, forecasts: np.ndarray, start: int, held: np.ndarray
     latest = schedule.origins >= start
     actual = units(grids.at(rolling.values, schedule.targets[latest]))
     own, rule = (
-        grids.mean(np.abs(actual - units(past[latest])), (0, 1))
-        for past in (forecasts, rolling.backtests[BASELINE].past)
+        grids.mean(np.abs(actual - past[latest]), (0, 1))
+        for past in (forecasts, units(rolling.backtests[BASELINE].past))
     )
     coverage = grids.mean(held, (0, 1))
     seen = np.sum(~np.isnan(actual), (0, 1)) >= rolling.study.sample.min_count

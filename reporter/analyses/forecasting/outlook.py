@@ -37,18 +37,22 @@ class SeriesScale(Part):
 
 
 class Placing(Part):
-    """What puts a new row in a series and a period. `clock` is the time column, or the parts that make it."""
+    """What puts a new row in a series and a period. `clock` is the time column, or the parts that make it.
+
+    A year among those parts begins with `first_month`.
+    """
 
     clock: tuple[str, ...]
     keys: tuple[str, ...]
     labels: tuple[tuple[str, ...], ...]
     calendar: Calendar
     length: int
+    first_month: int = 1
 
     def steps(self, new: Table) -> np.ndarray:
         """How far past the last known period each row is, from 0; negative for one that is not, or has no time."""
         parts = tuple(new.column(name, "--predict") for name in self.clock)
-        time = parts[0] if len(parts) == 1 else joined_date(Table(parts, new.source), "")
+        time = parts[0] if len(parts) == 1 else joined_date(Table(parts, new.source), "", self.first_month)
         steps = np.full(len(new), -1)
         if time is not None:
             steps[~time.missing] = self.calendar.locate(time.numbers()[~time.missing]) - self.length
@@ -61,7 +65,10 @@ class Placing(Part):
 
 
 class Outlook(Part):
-    """`centres` and `margins` are series by steps, on the working scale; `terms` times `coefficients` is added."""
+    """`centres` and `margins` are series by steps, on the working scale; `terms` times `coefficients` is added.
+
+    `uplift` takes each forecast from the median to the mean, where they differ.
+    """
 
     placing: Placing
     scale: SeriesScale
@@ -69,6 +76,7 @@ class Outlook(Part):
     margins: tuple[tuple[float, ...], ...]
     terms: tuple[DynamicTerm, ...] = ()
     coefficients: tuple[float, ...] = ()
+    uplift: tuple[tuple[float, ...], ...] = ()
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -81,7 +89,10 @@ class Outlook(Part):
         ends = np.array([centres, centres - margins, centres + margins])
         unknown = [np.quantile(end, share, axis=0) for end, share in zip(ends, (0.5, 0.05, 0.95), strict=True)]
         ends = np.concatenate([ends, np.array(unknown)[:, None]], 1)
-        return self.scale.units(np.where(step < 0, np.nan, ends[:, code, np.maximum(step, 0)] + effect))
+        limits = self.scale.units(np.where(step < 0, np.nan, ends[:, code, np.maximum(step, 0)] + effect))
+        if self.uplift:
+            limits[0] *= np.vstack([self.uplift, np.mean(self.uplift, 0)])[code, np.maximum(step, 0)]
+        return limits
 
 
 def forecast_rows(outlook: Outlook, new: Table) -> "pd.DataFrame":

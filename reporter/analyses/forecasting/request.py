@@ -10,7 +10,7 @@ from reporter.errors import InputError
 from reporter.models import registry
 from reporter.models.suite import is_workshop
 from reporter.settings import Settings
-from reporter.study.series import MIN_PERIODS, Series
+from reporter.study.series import MIN_PERIODS, Series, find_calendar
 from reporter.study.study import Study
 from reporter.tables.read import read_like
 from reporter.tables.table import Column, Table
@@ -64,6 +64,7 @@ def placing(study: Study, series: Series) -> Placing:
         labels=labels_of(study.table.take(np.unique(series.code, return_index=True)[1]), series.keys),
         calendar=series.calendar,
         length=series.length,
+        first_month=study.table.column(series.time).noted("fiscal_year").get("first_month", 1),
     )
 
 
@@ -81,10 +82,13 @@ def _obstacle(study: Study) -> str:
         return f"forecasts numbers, and {study.response.name!r} holds classes or censored values."
     if record.scheme != "time":
         return "needs the latest periods held out. Name the column of dates with --time, and give no other split."
-    return (
-        f"needs at least {MIN_PERIODS} evenly spaced periods in {record.columns[0]!r}, with one row a period for each "
-        "series. Sum the rows by day, week or month first."
-    )
+    time = study.table.column(record.columns[0])
+    if (count := len(np.unique(time.values))) < MIN_PERIODS:
+        return f"needs at least {MIN_PERIODS} periods, and {time.name!r} has {count}."
+    remedy = " To gather the rows into days, weeks or months, add --period." if time.kind == "date" else ""
+    if find_calendar(time) is None:
+        return f"needs evenly spaced periods, and those of {time.name!r} are uneven or mostly absent.{remedy}"
+    return f"needs one row a period in each series, and nothing tells apart rows that share a {time.name!r}.{remedy}"
 
 
 def _next_periods(study: Study, series: Series, horizon: int) -> Future:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from reporter.analyses.page.differences import Difference
+from reporter.analyses.page.forecast import unfinished
 from reporter.analyses.page.news import suspicion
 from reporter.analyses.page.slots import association, column, columns, message, percent, place, rounded
 from reporter.results.findings import Finding
@@ -56,6 +57,8 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
     response = column(result.response.name)
     if code == "suspect_update" and result.changes:
         return suspicion(result.changes)
+    if code == "partial_period":
+        return unfinished(finding)
     if code in _WORDED:
         return Caution(title=message(_WORDED[code]), finding=at) if named or code != "assumed_reading" else None
     if (code in _OF_PREDICTIONS and result.predictions) or (code == "leak" and values.get("kept")):

@@ -1,8 +1,10 @@
 """The forecast, as the opening of page 1."""
 
+from reporter.analyses.page.latest import period_of
 from reporter.analyses.page.slots import Scale, column, message
+from reporter.results.findings import Finding
 from reporter.results.forecast import Forecast
-from reporter.results.page import Chart, KeyFigure, Line, Message, Period, Point
+from reporter.results.page import Caution, Chart, KeyFigure, Line, Message, Period, Point
 from reporter.results.result import Result
 
 
@@ -21,8 +23,9 @@ def open_forecast(result: Result, forecast: Forecast) -> tuple[Message, list[Key
     )
     how = "total" if found.summed else "average"
     span = "one" if len(found.points) == 1 else "many"
+    code = "forecast.title.level" if found.at_end else f"title.forecast.{how}.{span}"
     response = column(result.response.name)
-    title = message(f"title.forecast.{how}.{span}", response=response, figure=total, first=first, last=last)
+    title = message(code, response=response, figure=total, first=first, last=last)
     figures = [KeyFigure(figure=total, label=message("key.forecast", lower=lower, upper=upper))]
     figures += [KeyFigure(figure=figure, label=message("key.year_before")) for figure in before]
     notes = {
@@ -34,6 +37,10 @@ def open_forecast(result: Result, forecast: Forecast) -> tuple[Message, list[Key
     qualifiers = [message(code, count=count) for code, count in notes.items() if count]
     if forecast.method == "baseline":
         qualifiers.insert(0, message("forecast.repeats", rule=rule(forecast)))
+    if any(note.code == "absent_zeros" for note in result.data.notes):
+        qualifiers.append(message("forecast.absent_zeros"))
+    if forecast.first_month > 1:
+        qualifiers.append(message("forecast.fiscal"))
     if forecast.calibration == "too_narrow":
         qualifiers.append(message("forecast.too_narrow"))
     x, y, low, high = zip(*((p.time, p.value, p.lower, p.upper) for p in found.points), strict=True)
@@ -54,3 +61,26 @@ def rule(forecast: Forecast) -> Message:
         "day",
     )
     return message(f"rule.{'year' if yearly else 'season'}" if seasonal else f"rule.{forecast.yardstick}")
+
+
+def record(result: Result, forecast: Forecast) -> Message:
+    """How the method has done against the rule of thumb. A panel's errors are shares of its series' size."""
+    headline, scale = result.comparison.headline, Scale("amount", name=result.response.name)
+    errors = [headline.error.estimate or 0, headline.baseline_error]
+    errors = [forecast.error, forecast.yardstick_error] if forecast.projection else errors
+    if forecast.size and forecast.projection:
+        errors, scale = [error / forecast.size for error in errors], Scale("percent", 100)
+    own, guessed = scale.figures(errors, errors[1] - errors[0])
+    method = forecast.method if forecast.projection else result.best_model
+    lead = forecast.lead if method == forecast.method else None
+    if method == "baseline" or own.value >= guessed.value or lead == "none":
+        return message("series.rule", rule=rule(forecast), guessed=scale.one(errors[1]))
+    code = "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions"
+    return message("series.partly" if lead == "partly" else code, error=own, guessed=guessed, rule=rule(forecast))
+
+
+def unfinished(finding: Finding) -> Caution:
+    values = finding.model_dump()["values"]
+    period = period_of(values["start"], values["end"], values["unit"], values["is_date"])
+    text = [message(f"forecast.unfinished.{values['why']}", period=period), message("forecast.unfinished.left_out")]
+    return Caution(title=message("forecast.unfinished"), text=text)

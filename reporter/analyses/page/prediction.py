@@ -1,6 +1,6 @@
 """Whether single rows can be predicted, in two sentences at most."""
 
-from reporter.analyses.page.forecast import rule
+from reporter.analyses.page.forecast import record
 from reporter.analyses.page.slots import Scale, columns, message, percent
 from reporter.results.page import Figure, Measured, Message, Point
 from reporter.results.result import Result
@@ -18,7 +18,7 @@ def prediction(result: Result) -> Point | None:
     if grade == "baseline_only":
         return None
     if result.forecast:
-        facts = _against_rule(result)
+        facts = [record(result, result.forecast)]
     elif grade in _GRADED:
         facts = [message(f"grade.{grade}"), *filter(None, [_accuracy(result)])]
     elif grade in ("on_average", "slightly") and _ranks_well(result):
@@ -71,26 +71,3 @@ def _errors(result: Result, errors: list[float]) -> list[Figure]:
     if result.explanatory and result.explanatory.logarithm:
         return [Scale.of(result).change(error) for error in errors]
     return Scale("amount", name=result.response.name).figures(errors, errors[-1] - errors[0])
-
-
-def _against_rule(result: Result) -> list[Message]:
-    """A series is held against its rule of thumb. With a forecast, the figures are those of the method that made it."""
-    forecast, headline = result.forecast, result.comparison.headline
-    assert forecast
-    errors = (
-        [forecast.error, forecast.yardstick_error]
-        if forecast.projection
-        else [headline.error.estimate or 0, headline.baseline_error]
-    )
-    own, guessed = _errors(result, errors)
-    method = forecast.method if forecast.projection else result.best_model
-    if method == "baseline" or own.value >= guessed.value:
-        return [message("series.rule", rule=rule(forecast), guessed=_errors(result, errors[1:])[0])]
-    return [
-        message(
-            "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions",
-            error=own,
-            guessed=guessed,
-            rule=rule(forecast),
-        )
-    ]

@@ -1,48 +1,28 @@
-"""The latest periods, and the forecast with its range."""
+"""Each series' latest periods, and its forecast with the range."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.ticker import MaxNLocator
 
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas
 from reporter.render.figures.dates import date_axis
-from reporter.render.text import numbers, periods
-from reporter.render.text.labels import label
-from reporter.results.forecast import Forecast
+from reporter.results.forecast import Forecast, SeriesForecast
 
-_MOST_MARKED = 15
+_COLUMNS = 3
 
 
-def path(canvas: Canvas, forecast: Forecast, height: float = 2.4) -> None:
-    found, names = forecast.projection, canvas.names
-    assert found is not None
-    ax = canvas.axes(height)
-    runs = numbers.counted(found.run, periods.unit(forecast))
-    ax.plot(
-        [point.time for point in found.history],
-        [point.value for point in found.history],
-        color=theme.GREY,
-        label=label("forecast.observed_runs" if found.run > 1 else "forecast.observed", periods=runs),
-    )
-    x = [point.time for point in found.points]
-    value, lower, upper = np.array([(point.value, point.lower, point.upper) for point in found.points], float).T
-    ax.plot(
-        x,
-        value,
-        color=canvas.accent,
-        marker="o" if len(x) <= _MOST_MARKED else "",
-        markersize=3.5,
-        label=label("forecast.forecast"),
-    )
-    band = theme.tint(canvas.accent, 0.25)
-    if len(x) > 1:
-        ax.fill_between(x, lower, upper, color=band, linewidth=0, label=label("forecast.range"))
-    else:
-        ax.vlines(x, lower, upper, color=band, linewidth=6, zorder=1, label=label("forecast.range"))
-    if forecast.is_date:
-        date_axis(ax)
-    else:
-        ax.set_xlabel(names.with_unit(forecast.time))
-    name = names.with_unit(names.result.response.name)
-    several = label("forecast.of_all" if found.summed else "forecast.mean_of", name=name, count=found.series)
-    ax.set_ylabel(several if found.series > 1 else name)
-    canvas.legend()
+def series(canvas: Canvas, forecast: Forecast, shown: Sequence[SeriesForecast]) -> None:
+    columns = min(len(shown), _COLUMNS)
+    for ax, own in zip(canvas.grid(len(shown), columns, 1.4 * -(-len(shown) // columns)), shown, strict=True):
+        ax.plot([point.time for point in own.history], [point.value for point in own.history], color=theme.GREY)
+        x, value, lower, upper = np.array([(p.time, p.value, p.lower, p.upper) for p in own.points], float).T
+        ax.fill_between(x, lower, upper, color=theme.tint(canvas.accent, 0.25), linewidth=0 if len(x) > 1 else 6)
+        ax.plot(x, value, color=canvas.accent, marker="o" if len(x) == 1 else "", markersize=3)
+        ax.set_title(theme.wrap(", ".join(own.key), 30, 1), fontsize=theme.SMALL)
+        ax.yaxis.set_major_locator(MaxNLocator(3))
+        if forecast.is_date:
+            date_axis(ax, 4)
+        else:
+            ax.xaxis.set_major_locator(MaxNLocator(3, integer=True))

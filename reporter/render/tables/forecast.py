@@ -15,6 +15,24 @@ def points(names: Names, forecast: Forecast) -> ReportTable:
     return ReportTable(columns, rows, limit=_ROWS_SHOWN)
 
 
+def series(names: Names, forecast: Forecast, start: int, stop: int | None) -> ReportTable:
+    found = forecast.projection
+    assert found is not None
+    compared = any(own.year_before is not None for own in found.by_series)
+    columns = [
+        *(ReportColumn(sentence(names.label(key))) for key in forecast.keys),
+        col("forecast.at_end" if found.at_end else "forecast.total" if found.summed else "forecast.average", "number"),
+        col("forecast.range", "span"),
+        *[col("forecast.year_before", "number")] * compared,
+        col("forecast.typical_error", "percent", 0),
+    ]
+    rows = [
+        (*own.key, own.total.value, own.total, *[own.year_before] * compared, own.error)
+        for own in found.by_series[start:stop]
+    ]
+    return ReportTable(columns, rows, limit=len(rows))
+
+
 def steps(names: Names, forecast: Forecast) -> ReportTable:
     columns = [
         col("forecast.ahead", "count", units=sentence(periods.unit(forecast)) + "s"),

@@ -88,30 +88,71 @@ def _turns(column: Column, year: Column, length: int) -> bool:
     return not keyed and len(moved) > 2 * length and bool(np.mean(moved == 1) > 0.9)
 
 
-def joined_date(table: Table, response: str) -> Column | None:
-    """The date that a table with none holds in parts: a year with a quarter or a month, and perhaps a day."""
+def joined_date(table: Table, response: str, first_month: int | None = None) -> Column | None:
+    """The date that a table with none holds in parts: a year with a month and perhaps a day, a quarter, a week or a day
+    of the year. A fiscal year is dated from the calendar year of its number.
+
+    `first_month` is given for new rows, which may be too few to show what the parts are.
+    """
     columns = [column for column in table.columns if column.name != response]
     if any(is_date(column) for column in columns):
         return None
 
     def part(concept: str) -> Column | None:
         unnamed = (c for c in columns if c.noted("calendar_levels").get("cycle") == concept and _is_bare(c))
-        return next((c for c in columns if lexicon.is_just(c.name, concept)), None) or next(unnamed, None)
+        return next((c for c in columns if _is_called(c, concept)), None) or next(unnamed, None)
+
+    def counts_to(column: Column | None, length: int) -> Column | None:
+        """Weeks that go through no whole year count from some start."""
+        highest = np.nan_to_num(_part(column)).max() if column else np.inf
+        return column if highest <= length + 1 and (first_month or highest >= length - 1) else None
 
     month, day = part("month"), part("day")
-    if not (within := month or part("quarter")):
+    month_day = day if month and day and not np.isnan(_part(day)).all() else None
+    yearday, week = counts_to(part("day_of_year") or day, 365), counts_to(part("week"), 52)
+    if not (within := month if month_day else yearday or week or month or part("quarter")):
         return None
     years = (c for c in columns if _is_bare(c) and is_whole(c) and (len(columns) == 2 or is_year(c)))
     if not (year := part("year") or next((c for c in years if np.nanmin(c.values) >= YEARS[0]), None)):
         return None
-    used = [year, within, day] if month and day and not np.isnan(_part(day)).all() else [year, within]
+    used = [year, within, month_day] if month_day else [year, within]
     parts = np.zeros((len(table), 5), np.int64)
     parts[:, 2] = 1
     parts[:, : len(used)] = np.nan_to_num(np.column_stack([_part(column) for column in used])).clip(0, 10_000)
-    parts[:, 1] = parts[:, 1] if month else 3 * parts[:, 1] - 2
-    date = Column("-".join(column.name for column in used), "date", assemble(parts, True))
+    if within is yearday or within is week:
+        values, first_month = _counted_from_new_year(parts[:, 0], _part(within), within is week), 1
+    else:
+        parts[:, 1] = parts[:, 1] if month else 3 * parts[:, 1] - 2
+        first_month = first_month or _first_month(parts[:, 0], parts[:, 1])
+        parts[:, 0] += (parts[:, 0] > 0) & (parts[:, 1] < first_month)
+        values = assemble(parts, True)
+    date = Column("-".join(column.name for column in used), "date", values)
+    date = date.noting("fiscal_year", first_month=first_month) if first_month > 1 else date
     taken = any(column.name == date.name for column in table.columns)
     return None if taken or date.missing.mean() > MOST_UNDATED else date
+
+
+def _is_called(column: Column, concept: str) -> bool:
+    """As in "week", "week of year" or "fiscal year"."""
+    words = lexicon.words(column.name)
+    fiscal = len(words) == 2 and words[0] in lexicon.of("fiscal") and lexicon.ends_in(column.name, concept)
+    return fiscal or lexicon.is_just(column.name, concept)
+
+
+def _counted_from_new_year(year: np.ndarray, number: np.ndarray, weeks: bool) -> np.ndarray:
+    """A day of the year, or the Monday of an ISO week."""
+    first = (year - 1970).astype("datetime64[Y]").astype("datetime64[D]")
+    first = np.busday_offset(first + 3, 0, "backward", "Mon") if weeks else first
+    days = first + (np.nan_to_num(number).astype(np.int64) - 1) * (7 if weeks else 1)
+    return np.where((year > 0) & ~np.isnan(number), days.astype("datetime64[s]"), np.datetime64("NaT", "s"))
+
+
+def _first_month(year: np.ndarray, month: np.ndarray) -> int:
+    """The month with which the year's number goes up, if the rows run from month to month and it is always the same."""
+    steps, onward = np.diff(year), np.diff(month) % 12 == 1
+    turns, januaries = month[1:][(steps == 1) & onward], (month[1:] == 1) & onward
+    fiscal = len(turns) > 1 and not np.ptp(turns) and januaries.any() and not steps[januaries].any()
+    return int(turns[0]) if fiscal else 1
 
 
 def _is_bare(column: Column) -> bool:

@@ -24,6 +24,7 @@ class Traits:
     year: bool = False
     cyclic: bool = False
     flow: bool = False
+    stock: bool = False
 
 
 _NONE = Traits()
@@ -98,3 +99,7 @@ class Roles:
     def is_flow(self, name: str) -> bool:
         """Whether a sum over periods means something, as for sales and not for prices or a headcount."""
         return self.traits.get(name, _NONE).flow
+
+    def is_stock(self, name: str) -> bool:
+        """Whether a sum over series means something, but none over periods, as for a headcount."""
+        return self.traits.get(name, _NONE).stock

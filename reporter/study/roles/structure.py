@@ -69,7 +69,15 @@ def find_structure(
         if name is not None
     }
     if settings.horizon and settings.validation == "auto":
+        if not (settings.time or layout.times):
+            raise InputError(
+                f"--horizon: no column of {table.source.name} says when each row is. Name one with --time."
+            )
         settings = settings.model_copy(update={"validation": "time"})
+    # A week or a month that starts again each year orders the rows only together with the year.
+    for name in (name for name, why in excluded.items() if why.code == "joined_date" and settings.time):
+        if fold(settings.time or "") in map(fold, name.split("-")[1:]):
+            settings = settings.model_copy(update={"time": name})
     structure = _from_flags(table, settings, response)
     if structure is None and settings.validation == "auto" and (settings.test_column or settings.fold_column):
         structure = Structure()
@@ -132,8 +140,9 @@ def _detect(
         for candidate in candidates:
             if candidate.relation == settings.validation:
                 return candidate
+        asked = "--horizon" if settings.horizon else f"--validation {settings.validation}"
         raise InputError(
-            f"--validation {settings.validation}: found no {SOUGHT[settings.validation]} in {table.source.name}. "
+            f"{asked}: found no {SOUGHT[settings.validation]} in {table.source.name}. "
             f"Say which to use with {FLAGS[settings.validation]}."
         )
     # A long panel's next rows are later periods of the same groups.

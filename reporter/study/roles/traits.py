@@ -31,7 +31,8 @@ def traits_of(column: Column, response: str) -> Traits:
         people=lexicon.mentions(name, "people"),
         year=is_year(column),
         cyclic=bool(column.noted("calendar_levels")),
-        flow=name == response and _is_flow(column),
+        flow=name == response and _is_flow(column) and not _is_stock(column),
+        stock=name == response and _is_stock(column),
     )
 
 
@@ -131,4 +132,13 @@ def _was_assigned(column: Column) -> bool:
 def _is_flow(column: Column) -> bool:
     seen = column.numbers()[~column.missing]
     counted = seen.min() >= 0 and not (seen % 1).any()
-    return not lexicon.mentions(column.name, "stock") and bool(counted or lexicon.mentions(column.name, "flow"))
+    return not lexicon.mentions(column.name, "intensity") and bool(counted or lexicon.mentions(column.name, "flow"))
+
+
+def _is_stock(column: Column) -> bool:
+    """By its name; or a count that changes from row to row far less than a count of new events would (Poisson)."""
+    if lexicon.mentions(column.name, "intensity") or lexicon.ends_in(column.name, "flow"):
+        return False
+    seen = column.numbers()[~column.missing]
+    steady = not (seen % 1).any() and np.median(np.abs(np.diff(seen))) < 0.3 * np.median(np.abs(seen)) ** 0.5
+    return lexicon.mentions(column.name, "stock") or bool(steady and not lexicon.mentions(column.name, "flow"))

@@ -104,6 +104,8 @@ def _typed(cells: TextCells, hints: Hints) -> Column:
 def _as_named(column: Column, hints: Hints) -> Column:
     """Numbers that their column's name shows to be dates, postcodes or the codes of a few categories."""
     name = column.name
+    if _are_months(column):
+        return _numbers_as_dates(column, replace(hints, kind="date")).noting("day_numbers")
     if not (lexicon.names_a_date(name) or lexicon.names_a_postcode(name) or lexicon.names_a_key(name)):
         return column
     seen = np.unique(column.values[~column.missing])
@@ -117,6 +119,15 @@ def _as_named(column: Column, hints: Hints) -> Column:
     few = 2 < len(seen) <= min(FEW, len(column.values) / 10)
     codes = lexicon.names_a_postcode(name) or (lexicon.names_a_key(name) and few)
     return as_factor(column).noting("digit_codes") if codes and not (seen % 1).any() else column
+
+
+def _are_months(column: Column) -> bool:
+    """Written as 202401: they jump from a twelfth month to the next year's first, as no amount or code would."""
+    if not 190001 <= np.fmin.reduce(column.values, initial=np.inf) <= 210012:
+        return False
+    seen = np.unique(column.values[~column.missing])
+    steps = np.diff(seen // 100 * 12 + seen % 100)
+    return bool(np.isin(seen % 100, range(1, 13)).all() and np.any(np.diff(seen) == 89) and np.mean(steps == 1) > 0.7)
 
 
 def _without_listed(column: Column, hints: Hints) -> Column:
@@ -161,7 +172,7 @@ def _numbers_as_dates(column: Column, hints: Hints) -> Column:
     if typical >= 1e8:
         return replace(dates(column.name, column.values / (1000 if typical >= 1e11 else 1)), label=column.label)
     factor = as_factor(column)
-    texts = [re.sub(r"^(\d{4})$", r"\1-01-01", level) for level in factor.levels]
+    texts = [re.sub(r"^(\d{4})$", r"\1-01-01", re.sub(r"^(\d{4})(\d\d)$", r"\1-\2", level)) for level in factor.levels]
     return type_cells(TextCells(column.name, texts, factor.values, label=column.label), hints)
 
 

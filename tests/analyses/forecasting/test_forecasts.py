@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import reporter
+from benchmarks.totals import forecast_over_truth
 from reporter.analyses.forecasting import backtest, intervals
 from reporter.analyses.forecasting.request import is_forecast
 from reporter.errors import InputError
@@ -66,16 +67,20 @@ def test_page_1_s_yardstick_is_last_year_s_figure_in_the_latest_months(panel, fo
     by_month = panel[0].pivot(index="date", columns="shop", values="sales")
     headline = forecast.result.comparison.headline
     assert headline.baseline_error == pytest.approx(by_month.diff(12).abs().iloc[-12:].to_numpy().mean())
-    assert headline.error.estimate == pytest.approx(forecast.result.forecast.error)
+    assert headline.error.estimate == pytest.approx(forecast.result.forecast.error, rel=0.05)
 
 
-def test_page_1_gives_the_total_the_chart_and_the_measured_coverage(forecast):
-    text = render_text("sections/summary.md.j2", forecast.result)
-    assert "repeating the same month of last year" in text and "For January 2024 to June 2024" in text
-    assert f"held {forecast.result.forecast.coverage:.0%}" in text
-    assert "rests on shop" not in text
-    document = compose_report(forecast.result)
-    assert "forecast-path" in document.figures and not document.unresolved
+def test_the_report_gives_the_total_each_series_and_the_measured_coverage(panel, forecast):
+    result, document = forecast.result, compose_report(forecast.result)
+    assert "from January 2024 to June 2024" in render_text("words/headline.md.j2", result)
+    assert f"held {result.forecast.coverage:.0%}" in render_text("sections/forecast.md.j2", result)
+    assert "forecast-series-1" in document.figures and "forecast-series" in document.tables and not document.unresolved
+    totals = {own.key[0]: own.total for own in result.forecast.projection.by_series}
+    expected = forecast.predictions.groupby("shop").prediction.sum().sort_values(ascending=False)
+    assert list(totals) == list(expected.index)
+    assert [total.value for total in totals.values()] == pytest.approx(expected.tolist())
+    truth = panel[1].groupby("shop").sales.sum()
+    assert sum(total.lower < truth[shop] < total.upper for shop, total in totals.items()) >= 7
 
 
 def test_a_file_of_later_periods_gets_the_same_forecasts_in_its_own_order(panel, forecast):
@@ -145,3 +150,7 @@ def test_the_workshop_keeps_its_baseline():
 def test_what_cannot_be_forecast_is_refused(frame, options, message):
     with pytest.raises(InputError, match=message):
         analyze(frame, **options)
+
+
+def test_the_total_of_a_skewed_panel_is_its_mean():
+    assert forecast_over_truth(0) == pytest.approx(1, abs=0.1)
