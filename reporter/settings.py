@@ -106,6 +106,14 @@ def _some(values: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(values))
 
 
+def _addresses(texts: tuple[str, ...]) -> tuple[str, ...]:
+    addresses = [part.strip() for text in texts for part in re.split("[,;]", text)]
+    for address in addresses:
+        if not re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", address):
+            raise ValueError(f"{address!r} is not an address such as ana@example.org")
+    return tuple(dict.fromkeys(addresses))
+
+
 def _locale(name: str) -> str:
     from babel import Locale, UnknownLocaleError
 
@@ -289,12 +297,21 @@ class Running(Options):
     on_change: Annotated[tuple[str, ...], BeforeValidator(_arguments)] = option(
         (), "COMMAND", "Run this, without a shell, after the report is rebuilt.", "words"
     )
+    email: Annotated[tuple[str, ...], BeforeValidator(_listed), AfterValidator(_addresses)] = option(
+        (), "ADDRESS", "Mail page 1 and the PDF to this address, after the report is rebuilt.", "repeated"
+    )
     strict: bool = option(False, "", "Keep the last report if the new data looks like a broken export.")
     retain: int | None = option(None, "N", "Keep only this many earlier runs; by default all are kept.", ge=0)
 
 
 class Settings(Reading, Modelling, Appearance, Running):
     """Everything that a user can set for one report."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_pdf_to_mail(cls, values: Any) -> Any:
+        formats = split_names(values.get("format")) if isinstance(values, dict) and values.get("email") else None
+        return values | {"format": [*formats, "pdf"]} if formats and isinstance(formats, list | tuple) else values
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,6 +88,8 @@ def show(built: "Built") -> None:
     if built.breakdown:
         paths = [path for path in paths if path.parent == built.folder]
     say("\n".join(f"  {path}" for path in sorted(paths, key=_reading_order)))
+    if built.mailed:
+        say(f"\nMailed to {', '.join(built.mailed)}.")
 
 
 def show_refresh(outcome: "Refreshed", quiet: bool = False, stamp: str = "") -> None:
@@ -102,6 +104,8 @@ def show_refresh(outcome: "Refreshed", quiet: bool = False, stamp: str = "") -> 
         elif not quiet and not (stamp and report.status == "fresh"):
             reasons = f" ({', '.join(report.reasons)})" if report.reasons else ""
             say("\n  ".join([f"{stamp}{report.name}: {STATUS_WORDS[report.status]}{reasons}", *report.changes]))
+        if report.mailed and not quiet:
+            say(f"{stamp}{report.name}: mailed to {', '.join(report.mailed)}")
     warn(outcome.warnings)
     if outcome.index and not quiet and not stamp:
         say(f"Index: {outcome.index}")

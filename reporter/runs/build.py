@@ -11,11 +11,13 @@ from reporter.errors import InputError, Public
 from reporter.parallel import tasks
 from reporter.render.style import style_from
 from reporter.render.write import check_formats, warmed_up
+from reporter.runs.announcing import announce
 from reporter.runs.folder import history
 from reporter.runs.folder.manifest import Manifest, digest
 from reporter.runs.folder.publishing import OVERVIEW, PREDICTIONS, RESULT, locked, refuse_foreign, relink
 from reporter.runs.keys import keys_used
 from reporter.runs.loading import Edition
+from reporter.runs.mail import outbox
 from reporter.runs.reading import read, require_question
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.freshness import analysis_of, file_state, folder_for, survey
@@ -36,8 +38,8 @@ def build(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> Built:
     analysis = analysis_of(settings) if frame is None else digest([list(frame), asked, settings.by])
     with warmed_up(settings.format, settings.jobs), claimed(settings, analysis) as folder:
         built = rebuild(settings, folder, analysis, supplied)
-    on_change.run_pending(settings, folder)
-    return built
+    sent = announce(settings, folder)
+    return replace(built, mailed=sent.to, warnings=(*built.warnings, *sent.warnings))
 
 
 def analyse_table(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> "Outcome":
@@ -76,6 +78,7 @@ def rebuild(
     check_formats(settings.format)
     style = style_from(settings)
     on_change.check(settings)
+    outbox.check(settings)
     documents = [RESULT, *(f"report.{suffix}" for suffix in settings.format if suffix != "qmd")]
     refuse_foreign(
         folder,
@@ -104,6 +107,7 @@ def rebuild(
         )
         record = replace(record, keys=keys_used(table.secret, edition.results.values()))
         on_change.expect(settings, folder, record, "built")
+        outbox.expect(settings, folder, record)
         built = issue(edition, folder, settings.format, record)
     if settings.retain is not None:
         history.retain(folder, settings.retain)

@@ -62,7 +62,7 @@ def _subject(result: Result) -> str:
     return sentence(Names(result).words(result.response.name))
 
 
-def _overview_title(result: Result, breakdown: Breakdown) -> str:
+def overview_title(result: Result, breakdown: Breakdown) -> str:
     if breakdown.of_responses:
         named = ", ".join(Names(result).words(level.name or "") for level in breakdown.levels)
         return result.style.title or sentence(named)
@@ -95,7 +95,7 @@ def write_overview(
     kinds = ("html", "pdf") if "pdf" in formats else ("html",)
     with locales.using(first.style.locale):
         byline = (first.style.author, _source(first, breakdown), numbers.date(first.provenance.created))
-    titles = _overview_title(first, breakdown), " · ".join(filter(None, byline))
+    titles = overview_title(first, breakdown), " · ".join(filter(None, byline))
     if breakdown.of_responses:
         document = compose_responses(results, context)
         document.title, document.subtitle = titles
@@ -121,7 +121,7 @@ def _listed(folder: Path, error: str | None, settings: Settings, home: Path) -> 
     stem = "index" if breakdown else "report"
     runs = earlier_runs(folder)[::-1]
     if breakdown:
-        title = _overview_title(result, breakdown)
+        title = overview_title(result, breakdown)
         lines = [f"{name}: {in_short(own)}" for name, own in analysed(breakdown, edition.results)[:_LEVELS_LISTED]]
     else:
         title = result.style.title or _subject(result)

@@ -45,6 +45,7 @@ class Built:
     warnings: tuple[str, ...] = ()
     breakdown: Breakdown | None = None
     levels: Mapping[str, Result] = field(default_factory=dict)
+    mailed: tuple[str, ...] = ()
 
 
 def save(

@@ -14,6 +14,7 @@ from xml.sax.saxutils import escape
 
 from reporter.runs.folder.manifest import digest
 from reporter.runs.folder.publishing import safe_name
+from reporter.runs.mail import server
 from reporter.runs.refresh.config import load
 from reporter.runs.refresh.workflow import workflow
 from reporter.settings import Settings
@@ -44,6 +45,8 @@ def instructions(system: str, config: Path, when: When) -> tuple[str, str]:
     reports = loaded.reports
     sources = " ".join(f"{settings.sources} {settings.predict}" for settings in reports)
     secrets = sorted(set(re.findall(r"\$\{(\w+)\}", sources)))
+    if any(settings.email for settings in reports):
+        secrets += [server.SERVER, server.SENDER, *[server.PASSWORD] * (server.PASSWORD in os.environ)]
     if system == "github":
         # GitHub is busiest on the hour, and may then drop a scheduled job.
         spread = replace(when, minute=when.minute or 7 + int(digest(config.parts[-2:]), 16) % 20)

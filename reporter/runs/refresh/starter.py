@@ -36,6 +36,7 @@ _OWN_EXAMPLES = {
     "audience": "summary",
     "notes": {"summary": "Prepared for the March meeting."},
     "by": "region",
+    "email": ["team@example.org"],
     "on_change": ["./send.sh", "an argument"],
 }
 

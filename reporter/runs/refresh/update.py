@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from reporter.parallel import tasks
 from reporter.runs import failure
+from reporter.runs.announcing import announce
 from reporter.runs.folder.manifest import Manifest, read_manifest
 from reporter.runs.refresh import on_change
 from reporter.runs.refresh.config import load
@@ -39,6 +40,7 @@ class Report:
     error: str | None = None
     exit_code: int = 0
     public_error: str | None = None
+    mailed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ def _attempt(settings: Settings, check: bool, force: bool, as_one_task: bool) ->
 
             with warmed_up(settings.format, settings.jobs):
                 report = _update(settings, earlier, now, force, as_one_task)
-        on_change.run_pending(settings, report.folder)
+        sent = announce(settings, report.folder)
+        report = replace(report, mailed=sent.to, warnings=(*report.warnings, *sent.warnings))
     except Exception as error:
         report = replace(report, status="failed", error=failure.describe(error), exit_code=failure.exit_code(error))
         return replace(report, public_error=failure.for_pages(error))

@@ -1,0 +1,1 @@
+"""--email: what is owed to whom, the message, and the server that takes it."""
