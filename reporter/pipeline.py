@@ -32,6 +32,7 @@ from reporter.analyses.readings import assumed_readings
 from reporter.analyses.segments.discovery import find_segments
 from reporter.analyses.selection.examination import add_selection, check_selection
 from reporter.analyses.structure.examination import check_structure, examine_structure
+from reporter.analyses.survey.analysis import with_survey
 from reporter.models import suite
 from reporter.models.protocol import Fit
 from reporter.models.verdicts import with_verdicts
@@ -119,7 +120,7 @@ def analyse(
         style=occasion.style,
         provenance=_provenance(occasion.settings),
     )
-    result = with_associations(result, associations)
+    result = with_survey(with_associations(result, associations), study, settings.seed)
     result = result.model_copy(update={"kind_summary": summarise_kind(study, settings.focus, result.drivers)})
     calculator, segments = tasks.both(
         lambda: make_calculator(study, evaluated, result, settings.seed),

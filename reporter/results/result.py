@@ -26,6 +26,7 @@ from reporter.results.response import Response
 from reporter.results.segments import Segments
 from reporter.results.structure import StructureResults
 from reporter.results.style import Style
+from reporter.results.survey import Survey
 from reporter.results.trees import TreeFamilies
 from reporter.results.validation import Validation
 
@@ -64,6 +65,7 @@ class Result(Part):
     effects: tuple[Effect, ...] = ()
     experiment: Experiment | None = None
     intervention: Intervention | None = None
+    survey: Survey | None = None
     course: Course | None = None
     segments: Segments | None = None
     explanation: Explanation | None = None

@@ -19,6 +19,7 @@ from reporter.analyses.associations.ranking import Ranking, rank
 from reporter.analyses.associations.regressions import Regressions, choose_covariates, with_tails_logged, without_bends
 from reporter.analyses.associations.sizes import size_fields
 from reporter.analyses.associations.variance import Variance
+from reporter.analyses.survey.scales import find_scales
 from reporter.errors import InputError
 from reporter.parallel import progress
 from reporter.results.associations import Association, Focus, Modification, Overall
@@ -115,6 +116,11 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
     treatments = [named[name] for name in study.roles.having("treatment") if name in named]
     focus = named.get(asked or "") or (treatments[0] if len(treatments) == 1 else None)
     families = find_families(predictors, variance, design, {*treatments, *([focus] if focus else [])})
+    for items in find_scales(study):
+        members = [p for p in predictors if p.name in items.names and p is not focus and families.is_free(p)]
+        members.sort(key=lambda p: -variance.gain(p))
+        for member in members[1:]:
+            families.join(member, members[0])
     free = sorted(filter(families.is_free, predictors), key=lambda p: (p is not focus, -variance.gain(p)))
     covariates = choose_covariates(study, [p for p in free[:MOST_LISTED] if p not in families.containers], variance)
     regressions = replace(regressions, straight=without_bends(free[:MOST_LISTED], covariates, variance))

@@ -135,7 +135,7 @@ def _controlled(grid: _Grid) -> tuple[Estimate, dict[str, Any]] | None:
     (estimate, errors), starts = found, np.unique(panel.starts[panel.changed])
     start, seen = int(starts[0]), ~np.isnan(panel.y)
     pretended = fitted.pretended().effect() if starts[-1] >= FEWEST_PANEL_BEFORE - 1 else None
-    parallel = "unchecked" if not pretended else "diverged" if _diverged(pretended[0], estimate) else "held"
+    parallel = "unchecked" if not pretended else "diverged" if diverged(pretended[0], estimate) else "held"
     course, comparison = (
         grid.stretches(panel.y, seen & group[:, None], start) for group in (panel.changed, panel.controls)
     )
@@ -202,7 +202,7 @@ def _fits_better(logged: np.ndarray, plain: np.ndarray, y: np.ndarray) -> bool:
     return bool(gain > _BETTER_IN_LOGS)
 
 
-def _diverged(drift: Estimate, effect: Estimate) -> bool:
+def diverged(drift: Estimate, effect: Estimate) -> bool:
     chance = min(drift.p_positive, 1 - drift.p_positive)
     return chance < _DIVERGED_LEVEL and abs(drift.value) >= _DIVERGED_SHARE * abs(effect.value)
 

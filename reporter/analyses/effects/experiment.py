@@ -1,6 +1,7 @@
 """Each arm against its control, by least squares on the arms, the blocks and the columns fixed beforehand."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -8,8 +9,10 @@ from scipy.special import fdtrc, stdtrit
 
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.predictors import Predictor, find_predictors
+from reporter.analyses.associations.regressions import with_tails_logged
+from reporter.analyses.associations.variance import Variance
 from reporter.analyses.effects.allocation import Allocation, Covariate, check_allocation
-from reporter.models.inference.contrasts import interval, limits
+from reporter.models.inference.contrasts import interval
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.fitting import fit_regression
 from reporter.models.inference.layout import Units, find_layout
@@ -28,6 +31,7 @@ _MOST_SEGMENTS, _MOST_TESTED, _SEGMENT_LEVEL = 6, 6, 0.05
 _UNITS_PER_TERM = 8
 # Allowing for the covariates hardly moved an effect if it moved by under this share of its margin.
 _HARDLY = 0.15
+_MOST_LOG = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,19 +106,23 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
     fit = model.fit()
     if fit is None or model.key not in fit.included:
         return None
-    walds = [model.effect(fit, arm) for arm in range(1, len(trial.groups))]
-    if not all(np.isfinite(own.margin[0]) and own.margin[0] > 0 for own in walds):
-        return None
     groups = observed.groups(trial.groups, 0, trial.units.labels if trial.units else np.arange(len(study.sample)))
-    level, labels = dunnett_level(assigned), [g.level or f"{g.value:g}" for g in groups]
-    effects = tuple(
-        _effect(name, (labels[0], labels[arm]), wald, level, model.means(arm, wald))
-        for arm, wald in enumerate(walds, 1)
+    level, labels, effects = dunnett_level(assigned), [g.level or f"{g.value:g}" for g in groups], []
+    for arm in range(1, len(groups)):
+        difference, relative = model.sizes(arm, model.contrast(fit, arm), level)
+        if difference is None or difference.lower == difference.upper:
+            return None
+        clear = (difference.lower or 0) > 0 or (difference.upper or 0) < 0
+        sizes = {"difference": difference, "relative": relative}
+        effects.append(
+            Effect(name=name, level=labels[arm], against=labels[0], design="experiment", clear=clear, **sizes)
+        )
+    lead = max(
+        range(1, len(groups)),
+        key=lambda k: (k != allocation.short, effects[k - 1].clear, abs(effects[k - 1].difference.estimate or 0)),
     )
-    lead = 1 + max(
-        range(len(walds)), key=lambda k: (k + 1 != allocation.short, effects[k].clear, abs(walds[k].estimate[0]))
-    )
-    moved = walds[lead - 1].estimate[0] - np.diff(observed.means(trial.groups)[[0, lead], 0])[0]
+    estimate, lower, upper = effects[lead - 1].difference.model_dump().values()
+    moved = estimate - np.diff(observed.means(trial.groups)[[0, lead], 0])[0]
     tested, heterogeneity = model.heterogeneity(lead)
     record = Experiment(
         name=name,
@@ -128,12 +136,12 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
         shortfall=allocation.segment and _shortfall(trial, *allocation.segment),
         covariates=[p.name for p in covariates if p.keys[0] in fit.included and p not in factors],
         blocks=[u.columns[0] for u in find_layout(study).fixed if u.times is None and not u.holds(model.codes[None])],
-        as_observed=abs(moved) <= _HARDLY * walds[lead - 1].margin[0],
+        as_observed=abs(moved) <= _HARDLY * (upper - lower) / 2,
         tested=tested,
         heterogeneity=heterogeneity,
         factors=[p.name for p in factors],
     )
-    return record, effects
+    return record, tuple(effects)
 
 
 def _covariates(trial: Trial, allocation: Allocation, factors: list[Predictor], units: int) -> list[Predictor]:
@@ -154,33 +162,12 @@ def _shortfall(trial: Trial, name: str, code: int) -> Shortfall:
     return Shortfall(name=name, level=levels[code] if levels else str(code))
 
 
-def _effect(name: str, levels: tuple[str, str], wald: Wald, level: float, means: np.ndarray) -> Effect:
-    """`means` has the control's and the arm's mean, and below them each one's share of the variance."""
-    estimate, margin = float(wald.estimate[0]), float(stdtrit(wald.df[0], 1 - level / 2) * wald.std_error[0])
-    clear, relative = abs(estimate) > margin, None
-    if means[0].min() > 0:
-        log_ratio = np.log(means[0, 1] / means[0, 0])
-        reach = margin * np.sqrt(np.sum(means[1] / means[0] ** 2))
-        if (abs(log_ratio) > reach) != clear:
-            # The two scales can part at the very edge. Miettinen's test-based limits cannot.
-            reach = abs(log_ratio / estimate) * margin
-        relative = interval(np.expm1(np.minimum(log_ratio + np.array([0, -reach, reach]), 50)))
-    difference = Interval(estimate=estimate, lower=estimate - margin, upper=estimate + margin)
-    against, own = levels
-    return Effect(
-        name=name,
-        level=own,
-        against=against,
-        design="experiment",
-        difference=difference,
-        relative=relative,
-        clear=clear,
-    )
-
-
 @dataclass(frozen=True, eq=False)
 class _Model:
-    """Least squares estimates the mean effect of an assigned treatment whatever the response's kind (Lin, 2013)."""
+    """Least squares estimates the mean effect of an assigned treatment whatever the response's kind (Lin, 2013).
+
+    Counts move in proportion and have long tails, so they keep their log link, as rates keep their own likelihood.
+    """
 
     trial: Trial
     observed: Observed
@@ -191,6 +178,15 @@ class _Model:
     def key(self) -> int:
         return self.trial.treatment.positions[0]
 
+    @cached_property
+    def in_logs(self) -> bool:
+        return self.observed.ratio_of == "rates" and self.observed.means(self.trial.groups).min() > 0
+
+    @cached_property
+    def _study(self) -> Study:
+        study = self.trial.study
+        return with_tails_logged(study, self.covariates, Variance.of(study, self.seed)) if self.in_logs else study
+
     @property
     def codes(self) -> np.ndarray:
         """Rows in no arm are a level of their own, so that none is imputed to one."""
@@ -199,7 +195,7 @@ class _Model:
 
     def fit(self, segment: tuple[int, Partition] | None = None) -> Regression | None:
         """With a `segment`, that variable is cut into these groups."""
-        study, sample = self.trial.study, self.trial.study.sample
+        study, sample = self._study, self._study.sample
         recoded = {self.key: self.codes}
         recoded |= {segment[0]: np.where(segment[1].codes < 0, np.nan, segment[1].codes)} if segment else {}
         x, variables = sample.x.copy(), list(sample.variables)
@@ -207,22 +203,37 @@ class _Model:
             x[:, j] = codes
             variables[j] = replace(variables[j], kind="categorical")
         sample = replace(sample, x=x, variables=tuple(variables))
-        # A rate's rows differ in what they are worth, which its own likelihood knows.
-        if sample.exposure is None:
+        if sample.exposure is None and not self.in_logs:
             sample = replace(sample, y=self.observed.values, kind=Quantity())
         others = [p.positions[0] for p in self.covariates]
         return fit_regression(study.recoded(sample), self.seed, [*recoded, *others], (), straight=others)
 
-    def effect(self, fit: Regression, arm: int, within: Scenario | None = None) -> Wald:
-        control, own = fit.basis(self.key, np.array([0, arm]))
-        return fit.compare([{self.key: terms, **(within or {})} for terms in (control, own)], [-1, 1])
+    def contrast(self, fit: Regression, arm: int, within: Scenario | None = None) -> Wald:
+        """The arm less the control or, `in_logs`, the logarithm of their ratio."""
+        scenarios = [{self.key: terms, **(within or {})} for terms in fit.basis(self.key, np.array([0, arm]))]
+        return fit.compare(scenarios, [-1, 1], output=0 if self.in_logs else None)
 
-    def means(self, arm: int, effect: Wald) -> np.ndarray:
-        """For a ratio, which means nothing if the response can be negative."""
-        groups, values = self.trial.groups, self.observed.values
-        control = self.observed.means(groups)[0, 0] if values.min() >= 0 else np.nan
-        variances = np.array([values[groups.codes == k].var() / groups.counts[k] for k in (0, arm)]) + 1e-300
-        return np.array([[control, control + effect.estimate[0]], variances / variances.sum()])
+    def sizes(
+        self, arm: int, contrast: Wald, level: float = 0.05, among: np.ndarray | bool = True
+    ) -> tuple[Interval | None, Interval | None]:
+        """The difference, and the same as a share of what the rows of both groups would average under control."""
+        estimate, margin = contrast.estimate[0], stdtrit(contrast.df[0], 1 - level / 2) * contrast.std_error[0]
+        reach, values = np.array([0, -1, 1]), self.observed.values
+        sides = [(self.trial.groups.codes == k) & among for k in (0, arm)]
+        sizes = np.array([self.observed.sizes[side].sum() for side in sides])
+        pooled, share = self.observed.totals[sides[0] | sides[1], 0].sum() / sizes.sum(), sizes[1] / sizes.sum()
+        if self.in_logs:
+            relative = np.expm1(np.minimum(estimate + margin * reach, _MOST_LOG))
+            return interval(pooled / (1 + share * relative[0]) * relative), interval(relative)
+        difference, means = interval(estimate + margin * reach), pooled + estimate * np.array([-share, 1 - share])
+        if values.min() < 0 or means.min() <= 1e-9 * pooled:
+            return difference, None
+        variances = np.array([values[side].var() / side.sum() for side in sides]) + 1e-300
+        log_ratio, spread = np.log(means[1] / means[0]), margin * np.sqrt(variances / variances.sum() @ means**-2.0)
+        if (abs(log_ratio) > spread) != (abs(estimate) > margin):
+            # The two scales can part at the very edge. Miettinen's test-based limits cannot.
+            spread = abs(log_ratio / estimate) * margin
+        return difference, interval(np.expm1(np.minimum(log_ratio + spread * reach, _MOST_LOG)))
 
     def heterogeneity(self, arm: int) -> tuple[list[str], Heterogeneity | None]:
         """The columns by which this arm's effect was tested to differ, and the clearest by Bonferroni's rule."""
@@ -242,14 +253,13 @@ class _Model:
         fit = self.fit((j, parts))
         if not (crossed := fit and j in fit.included and fit.with_interaction(self.key, j)):
             return None
-        walds = [self.effect(crossed, arm, {j: row}) for row in crossed.basis(j, np.arange(len(parts)))]
+        walds = [self.contrast(crossed, arm, {j: row}) for row in crossed.basis(j, np.arange(len(parts)))]
         estimates, errors, df = np.array([(w.estimate[0], w.std_error[0], w.df[0]) for w in walds]).T
         if not (errors > 0).all():
             return None
         spread = np.sum(((estimates - np.average(estimates, weights=errors**-2.0)) / errors) ** 2)
-        segments = [
-            SegmentEffect(group=group, difference=interval(limits(wald)))
-            for group, wald in zip(self.observed.groups(parts), walds, strict=True)
-        ]
+        gaps = (self.sizes(arm, wald, among=parts.codes == k)[0] for k, wald in enumerate(walds))
+        pairs = zip(self.observed.groups(parts), gaps, strict=True)
+        segments = [SegmentEffect(group=group, difference=gap) for group, gap in pairs if gap]
         p_value = fdtrc(len(parts) - 1, df.min(), spread / (len(parts) - 1))
         return Heterogeneity(name=other.name, form=other.form, p_value=p_value, segments=segments)

@@ -32,18 +32,20 @@ def ends(gap: Gap) -> dict[str, Slot]:
 
 def key_gap(gap: Gap, clear: bool, adjusted: bool = False) -> KeyFigure:
     code = "key.effect" + ("" if clear else ".unclear") + (".adjusted" if adjusted else "")
-    return KeyFigure(figure=gap[0].model_copy(update={"signed": True}), label=message(code, **ends(gap)))
+    return KeyFigure(
+        figure=gap[0].model_copy(update={"signed": True}), label=message(code, lower=_bare(gap[1]), upper=_bare(gap[2]))
+    )
 
 
-def ruled_out(gap: Gap, **slots: Slot) -> Message:
+def ruled_out(gap: Gap, adjusted: bool = False) -> Message:
     """What a null result does say."""
-    return message("effect.ruled_out", **ends(gap), **slots)
+    return message("effect.ruled_out" + ".adjusted" * adjusted, **ends(gap))
 
 
 def gap_of(scale: Scale, found: Interval, pair: list[Figure], as_printed: bool) -> Gap:
     """With `as_printed`, the estimate is what the reader gets from the two figures, if that lies within its range."""
     decimals = max(figure.decimals for figure in pair)
-    estimate, lower, upper = scale.gap(found, decimals)
+    estimate, lower, upper = scale.gap(found)
     printed = round(pair[1].value - pair[0].value, decimals) + 0.0
     if as_printed and lower.value < printed < upper.value:
         estimate = estimate.model_copy(update={"value": printed, "decimals": decimals})

@@ -32,6 +32,8 @@ Style = Literal["label", "first", "again"]
 _MOST_TOLD = 2
 # A gap of few points reads better in every 1,000, if there were that many rows.
 _FEW_POINTS, _THOUSAND = 0.1, 1000
+# A rise that may be more than this is not worth putting as a share.
+_MOST_SHARE = 4
 _TOPIC = Measured(style="rate")
 
 
@@ -130,7 +132,7 @@ class _Arms:
     def _size(self, arm: int) -> Message:
         effect, gap = self.effect(arm), self.gap(arm)
         if not effect.clear:
-            return ruled_out(gap)
+            return ruled_out(gap, not self.experiment.as_observed)
         if self.experiment.as_observed:
             return message(f"effect.{way(effect)}", size=size(gap[0]), **ends(gap))
         return message(f"effect.{way(effect)}.adjusted", size=size(gap[0]), **ends(gap))
@@ -141,7 +143,7 @@ class _Arms:
         few = self.result.response.kind == "binary" and abs(effect.difference.estimate or 0) < _FEW_POINTS
         if few and arms[arm].rows >= _THOUSAND and (count := round(abs(10 * gap[0].value))):
             yield message(f"effect.thousand.{way(effect)}", size=count, thousand=_THOUSAND)
-        if effect.relative and (effect.relative.upper or 0) < _THOUSAND / 100:
+        if effect.relative and (effect.relative.upper or 0) < _MOST_SHARE:
             shares, control = as_shares(effect.relative), self.figures[0].value
             if self.experiment.as_observed and control > 0:
                 shares = (percent(gap[0].value / control), *shares[1:])
@@ -178,12 +180,12 @@ class _Arms:
             )
             for at, arm in enumerate(experiment.arms)
         ]
-        again = self._in_other_words(lead) if self.effect(lead).clear else ()
+        again = list(self._in_other_words(lead)) if self.effect(lead).clear else []
         return Point(
             name=experiment.name,
             heading=message("heading.column", column=column(experiment.name, True)),
-            facts=[self._observed(lead), self._size(lead), *again],
-            qualifiers=list(self._qualifiers()),
+            facts=[self._observed(lead), self._size(lead), *again[:1]],
+            qualifiers=[*again[1:], *self._qualifiers()],
             chart=Chart(bars=bars),
         )
 

@@ -23,6 +23,7 @@ from reporter.analyses.page.slots import (
     percent,
     rounded,
 )
+from reporter.analyses.page.survey import promoter_figures, with_families
 from reporter.results.associations import Association
 from reporter.results.page import Conditions, KeyFigure, Measured, Message, Page, Point, Quoted
 from reporter.results.result import Result
@@ -54,7 +55,7 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
         return _without_associations(result)
     stored = overall.featured if overall.featured is not None else (*filter(None, [overall.lead]), *overall.named)
     featured = tuple(name for name in dict.fromkeys(stored) if association(result, name))[:MOST_POINTS]
-    page = with_latest(_opening(result, featured), result)
+    page = with_latest(with_families(result, _opening(result, featured)), result)
     warned = [*page.cautions, *cautions(result, featured)][:MOST_CAUTIONS]
     blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
     room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
@@ -63,6 +64,7 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
     return page.model_copy(
         update={
             "scope": (*_scope(result), *page.scope),
+            "figures": (*promoter_figures(result, page), *page.figures)[:MOST_POINTS],
             "cautions": tuple(warned),
             "news": news(result),
             "points": points,
@@ -214,6 +216,7 @@ def _scope(result: Result) -> Iterator[Message]:
 
 def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Iterator[Message]:
     overall = overall_of(result)
+    told = told | {name for family in result.survey.families for name in family.items} if result.survey else told
     if also := [name for name in overall.named if name not in told]:
         yield message("aside.also", columns=columns(also, 4))
     told = told | {result.course.by.name} if result.course and result.course.by else told

@@ -1,4 +1,4 @@
-"""Tables of an experiment's or a change's effects."""
+"""Tables of an experiment, a change or a survey."""
 
 from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
 from reporter.render.text import groups
@@ -7,6 +7,7 @@ from reporter.results.associations import Form, Group
 from reporter.results.base import Interval
 from reporter.results.effects import Effect, Experiment, Heterogeneity, Intervention
 from reporter.results.page import Place
+from reporter.results.survey import Survey
 
 
 def arms(names: Names, experiment: Experiment) -> ReportTable:
@@ -80,3 +81,19 @@ def _effect(names: Names, effect: Effect | None) -> tuple[object, ...]:
         effect.relative,
         verdict,
     )
+
+
+def families(names: Names, found: Survey) -> ReportTable:
+    rows = [
+        (
+            family.theme or names.label(family.items[0]),
+            "; ".join(names.label(name) + " (−)" * (name in family.reversed) for name in family.items),
+            family.alpha,
+            *_difference(names, family.slope),
+            label("designs.clear" if family.clear else "designs.unclear"),
+        )
+        for family in found.families
+    ]
+    columns = [col("designs.family"), col("designs.items"), col("designs.alpha", "number", 2)]
+    sizes = [col("designs.slope", "signed"), col("common.interval", "span"), col("designs.verdict")]
+    return ReportTable([*columns, *sizes], rows)

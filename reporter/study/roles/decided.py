@@ -25,6 +25,7 @@ class Traits:
     cyclic: bool = False
     flow: bool = False
     stock: bool = False
+    recommends: bool = False
 
 
 _NONE = Traits()
@@ -95,6 +96,10 @@ class Roles:
     def is_cyclic(self, name: str) -> bool:
         """Months, quarters, weekdays or hours, as levels in calendar order."""
         return name in self.calendar_parts or self.traits.get(name, _NONE).cyclic
+
+    def asks_to_recommend(self, name: str) -> bool:
+        """The net promoter question: how likely one is to recommend, from 0 to 10."""
+        return self.traits.get(name, _NONE).recommends
 
     def is_flow(self, name: str) -> bool:
         """Whether a sum over periods means something, as for sales and not for prices or a headcount."""

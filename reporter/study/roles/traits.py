@@ -33,6 +33,7 @@ def traits_of(column: Column, response: str) -> Traits:
         cyclic=bool(column.noted("calendar_levels")),
         flow=name == response and _is_flow(column) and not _is_stock(column),
         stock=name == response and _is_stock(column),
+        recommends=name == response and _asks_to_recommend(column),
     )
 
 
@@ -127,6 +128,15 @@ def _was_assigned(column: Column) -> bool:
         return False
     counts = np.unique(column.values, return_counts=True)[1]
     return len(counts) <= MOST_ASSIGNED_LEVELS and not np.ptp(counts)
+
+
+def _asks_to_recommend(column: Column) -> bool:
+    """A scale that is said to start at 1 is another question."""
+    if not any(lexicon.mentions(text, "recommend") for text in (column.name, column.label or "") if text):
+        return False
+    answers = set(column.levels) or {f"{value:g}" for value in np.unique(column.values[~column.missing])}
+    from_one = "0" not in answers and "1" in lexicon.terms(column.name)[-2:]
+    return answers <= set(map(str, range(11))) and not answers.isdisjoint(("9", "10")) and not from_one
 
 
 def _is_flow(column: Column) -> bool:

@@ -1,0 +1,1 @@
+"""Surveys: families of questions, and the net promoter score."""
