@@ -45,6 +45,8 @@ def estimate_effects(study: Study, settings: Settings) -> Effects | None:
         treatments = [name for name in treatments if name == study.table.column(settings.focus, "--focus").name]
     trial = Trial.of(study, treatments[0], settings.control is not None) if len(treatments) == 1 else None
     found = trial and analyse_experiment(trial, settings.seed)
+    if not found and settings.control is not None:
+        raise InputError("--control: the arms have too few rows, or too little variation, to be compared.")
     return Effects(found[1], experiment=found[0]) if found else None
 
 

@@ -22,6 +22,7 @@ from reporter.results.effects import Effect, Experiment, Heterogeneity, SegmentE
 from reporter.stats.bands import Partition
 from reporter.stats.multiplicity import dunnett_level
 from reporter.study.control import arms
+from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.kinds import Quantity
 from reporter.study.roles.traits import yes_and_no
 from reporter.study.study import Study
@@ -59,7 +60,8 @@ class Trial:
         control = list(named).index(level) if level in named else None
         if control is None and len(named) > 2:
             return None
-        order = sorted(np.flatnonzero(whole.counts >= treatment.fewest).tolist(), key=lambda k: k != (control or 0))
+        usable = (whole.counts >= treatment.fewest) & [level != OTHER_LEVEL for level in named]
+        order = sorted(np.flatnonzero(usable).tolist(), key=lambda k: k != (control or 0))
         if len(order) < 2 or order[0] != (control or 0):
             return None
         stratum = study.design.level(name)

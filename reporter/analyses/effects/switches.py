@@ -59,7 +59,8 @@ def find_change(study: Study, settings: Settings) -> Change | None:
     treatments = [name for name in roles.having("treatment") if name in used]
     if settings.change:
         return _declared(study, settings.change, time, times, period, [focus] if focus else treatments)
-    switches = [name for name in used if roles.is_change(name) or name in treatments]
+    plain = {name for name in used if roles.of(name).role == "plain" and roles.of(name).basis in ("flag", "dictionary")}
+    switches = [name for name in used if (roles.is_change(name) and name not in plain) or name in treatments]
     for name in sorted(switches, key=lambda name: (name != focus, name not in treatments)):
         change = _from_switch(study, name, time, times, period, treatments) if len(times) <= _MOST_PERIODS else None
         if change and _has_a_past(change) and focus in (None, *change.columns):
@@ -122,7 +123,7 @@ def _from_switch(
     if period[on].min() > period[~on].max():
         change = Change(time, times, period, np.array([period[on].min()], float), None, (name,), levels)
         return next(filter(None, (_in_group(study, change, group) for group in groups if group != name)), change)
-    for units in _units(study):
+    for units in _units(study, period):
         starts = np.full(units.count, np.inf)
         np.minimum.at(starts, units.labels[on], period[on])
         change = Change(time, times, period, starts, units, (name,), levels)
@@ -150,18 +151,23 @@ def _in_group(study: Study, change: Change, name: str) -> Change | None:
     if len(np.unique(2 * changed + before)) < 4:
         return None
     groups = Units.of((name,), column.numbers())
-    units = next((units for units in _units(study) if units.within(groups)), groups)
+    units = next((units for units in _units(study, change.period) if units.within(groups)), groups)
     starts = np.where(units.of_units(changed), start, np.inf)
     others = [level for level in named if level != control]
     levels = (control, others[0]) if len(others) == 1 else None
     return Change(change.time, change.times, change.period, starts, units, (name, *change.columns), levels, True)
 
 
-def _units(study: Study) -> list[Units]:
+def _units(study: Study, period: np.ndarray) -> list[Units]:
     """From the coarsest, since a change that came to whole regions has only as many tries as there are regions."""
     found = [Units.of(stratum.columns, stratum.labels) for stratum in study.design.strata]
     series = study.series
     found += [Units.of(series.keys, series.code)] if series and series.count > 1 else []
+    if not found:
+        # A short panel is known by a column whose levels each come once a period.
+        labels = (study.table.column(v.column) for v in study.sample.variables if v.kind == "categorical")
+        keys = (Units.of((column.name,), column.values) for column in labels if column.levels)
+        found = [key for key in keys if len(np.unique(key.labels * (period.max() + 2) + period)) == len(period)]
     return sorted(found, key=lambda units: units.count)
 
 

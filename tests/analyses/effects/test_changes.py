@@ -85,6 +85,7 @@ def test_a_switch_that_units_chose_is_no_design_unless_given_as_the_treatment(ef
 def test_a_switch_must_last_and_have_a_past(effects_of):
     frame = stores(SOME)
     assert effects_of(frame.assign(policy=frame.policy * (frame.month.dt.month != 11))) is None
+    assert effects_of(frame, roles={"policy": "plain"}) is None
     assert effects_of(stores([2] * 8 + [np.inf] * 10)) is None
 
 
