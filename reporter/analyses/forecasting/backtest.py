@@ -59,7 +59,7 @@ class Backtest:
     """Forecasts on the working scale: `past` from each origin, and `future` (series by steps) from the last period.
 
     `trained` is like `past`, but up to the split it is by the one fit to all the training periods. Under a regression,
-    `future` still lacks the terms' part, for which there are `coefficients`.
+    `future` still lacks the terms' part, for which there are `coefficients`. `refitted` is like `past`, by the last fit.
     """
 
     past: np.ndarray
@@ -67,6 +67,7 @@ class Backtest:
     future: np.ndarray
     members: np.ndarray | None = None
     coefficients: np.ndarray | None = None
+    refitted: np.ndarray | None = None
 
 
 def of_rule(y: np.ndarray, schedule: Schedule, lag: int, working: Callable[[np.ndarray], np.ndarray]) -> Backtest:
@@ -108,4 +109,6 @@ def of_combination(
     trained, early = past.copy(), schedule.origins < split
     trained[early] = combined(forecast(split, schedule.origins[early], horizon)[0], errors(split))
     future, slopes = forecast(schedule.length, np.array([schedule.length]), schedule.reach)
-    return Backtest(past, trained, combined(future, errors(schedule.length))[0], np.concatenate(done, 1), slopes)
+    refitted, misses = forecast(schedule.length, schedule.origins, horizon)[0], errors(schedule.length)
+    members = np.concatenate(done, 1)
+    return Backtest(past, trained, combined(future, misses)[0], members, slopes, combined(refitted, misses))

@@ -31,8 +31,16 @@ def indices(values: np.ndarray, season: int) -> np.ndarray:
     prior = np.zeros_like(own)
     if count >= LEAST_FOR_COMMON:
         common = _shrunk(own.mean(0, keepdims=True), noise.mean(keepdims=True) / count)[0]
-        prior = np.outer(own @ common / max(common @ common, 1e-12), common)
+        prior = np.outer(_loadings(own, common, noise), common)
     return np.roll((prior + _shrunk(own - prior, noise)) * unit, length, axis=1)
+
+
+def _loadings(own: np.ndarray, common: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """How strongly each series follows the common pattern: 1, unless the series differ by more than their noise."""
+    size = max(common @ common, 1e-12)
+    apart, errors = (own - own.mean(0)) @ common / size, noise / size
+    spread = max(np.mean(apart**2 - errors), 0)
+    return 1 + apart * spread / np.maximum(spread + errors, 1e-12)
 
 
 def _shrunk(pattern: np.ndarray, noise: np.ndarray) -> np.ndarray:

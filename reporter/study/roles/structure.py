@@ -14,7 +14,7 @@ from reporter.study.related import autocorrelation, periods, space
 from reporter.study.related.grouping import MIN_GROUPS, Grouping, find_grouping
 from reporter.study.related.units import UnitColumn
 from reporter.study.roles import places
-from reporter.study.series import is_long
+from reporter.study.series import MIN_PERIODS, is_long
 from reporter.tables.table import Column, Table, fold
 
 FLAGS: dict[Relation, str] = {"group": "--group", "time": "--time", "spatial": "--coords"}
@@ -140,9 +140,11 @@ def _detect(
         for candidate in candidates:
             if candidate.relation == settings.validation:
                 return candidate
-        asked = "--horizon" if settings.horizon else f"--validation {settings.validation}"
+        if settings.horizon and layout.times:
+            count = len(np.unique(table.column(layout.times[0]).values))
+            raise InputError(f"--horizon needs at least {MIN_PERIODS} periods, and {layout.times[0]!r} has {count}.")
         raise InputError(
-            f"{asked}: found no {SOUGHT[settings.validation]} in {table.source.name}. "
+            f"--validation {settings.validation}: found no {SOUGHT[settings.validation]} in {table.source.name}. "
             f"Say which to use with {FLAGS[settings.validation]}."
         )
     # A long panel's next rows are later periods of the same groups.
