@@ -175,7 +175,7 @@ def whole_periods(times: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray,
     """
     known = ~np.isnan(times)
     days = np.floor(times[known])
-    if months := {name: months for months, name in _MONTH_UNITS.items()}.get(unit):
+    if months := {str(name): months for months, name in _MONTH_UNITS.items()}.get(unit):
         numbers = (_read("months", days) // months).astype(np.int64)
         edges = np.arange(numbers.min(), numbers.max() + 2) * months
         edges = edges.astype("datetime64[M]").astype("datetime64[D]").astype(float)

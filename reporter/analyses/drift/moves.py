@@ -106,7 +106,7 @@ def find_moves(watch: Watch, known: Sequence[Move] = (), past: Sequence[Move] = 
         if (old := watch.locate(move)) and move.until is not None:
             during = (watch.periods.of_row >= old.start) & (watch.periods.of_row < watch.periods.at(move.until))
             usable &= ~(watch.members(old.factor, old.code) & during)
-    moves, rest, overall = [], usable.copy(), False
+    moves, rest, overall = list[Move](), usable.copy(), False
     for move in known:
         if (old := watch.locate(move)) and watch.count - old.start <= LONGEST:
             moves += filter(None, [_followed(watch, old, move, usable)])

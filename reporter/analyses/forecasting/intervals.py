@@ -30,11 +30,11 @@ def margins(errors: np.ndarray, origins: np.ndarray, values: np.ndarray, steps: 
     scale = np.sqrt((evidence * own + PRIOR_ORIGINS * pooled) / (evidence + PRIOR_ORIGINS))[:, None]
     sizes = np.abs(scaled / np.maximum(scale, 1e-300))
     sizes = sizes[~np.isnan(sizes)]
-    # The errors' own quantile counts as they grow many, and the normal one until then.
+    # The errors' own quantile counts as they grow many, and Student's until then.
     freedom = degrees_of_freedom(origins, errors.shape[2]) * min(len(values), 3)
     trust = freedom / (freedom + 30)
     own_quantile = np.quantile(sizes, COVERAGE) if len(sizes) else ndtri(_UPPER)
-    quantile = (trust * own_quantile / ndtri(_UPPER) + 1 - trust) * stdtrit(freedom, _UPPER)
+    quantile = trust * own_quantile + (1 - trust) * stdtrit(freedom, _UPPER)
     return quantile * scale * unit * np.arange(1, steps + 1) ** power
 
 

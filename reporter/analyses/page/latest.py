@@ -118,7 +118,7 @@ class Newest:
         return message(f"latest.fact.{code}" + (".rest" if beside and now else ""), **slots)
 
     def _qualifiers(self) -> list[Message]:
-        move, said = self.lead, []
+        move, said = self.lead, list[Message]()
         if move.status == "ended":
             return said
         if move.periods > 1 and self.latest.clock:
