@@ -47,7 +47,7 @@ def test_tables_are_frames_of_unrounded_numbers(analysis):
 
 
 def test_figures_keep_the_theme_and_their_names_when_the_caller_draws_them(analysis, tmp_path):
-    figure = analysis.figures["summary"]
+    figure = analysis.figures["importance"]
     assert isinstance(figure, Figure)
     figure.savefig(tmp_path / "figure.svg")
     label = next(text for text in figure.findobj(Text) if text.get_text() == "cost $ in $")
@@ -69,7 +69,7 @@ def test_rendering_changes_only_the_looks_that_are_named(analysis, tmp_path):
 
 
 def test_a_notebook_shows_the_report(analysis):
-    assert "<title>What predicts y?</title>" in html.unescape(analysis._repr_html_())
+    assert "<title>Y rises with cost $ in $</title>" in html.unescape(analysis._repr_html_())
 
 
 @pytest.mark.parametrize(

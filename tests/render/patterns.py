@@ -31,11 +31,13 @@ def masked(sentence, names=()):
 
 
 def repeated(result, most=2):
-    """The patterns that come more than `most` times, with their counts."""
+    """The patterns that come more than `most` times, with their counts. Page 1 words its points alike on purpose."""
     document = compose_report(result)
     known = document.names
     names = {text for name in known.columns for text in (known.label(name), known.unit(name))}
     names |= {text for key in result.models for text in (known.model(key), known.model_title(key))}
     names = [str(markup.escape(name)) for name in names if len(name) > 1]
-    counts = Counter(masked(sentence, names).rstrip(". ") for sentence in sentences(document.markdown))
+    counts = Counter(
+        masked(sentence, names).rstrip(". ") for sentence in sentences(document.markdown.partition("::: contents")[2])
+    )
     return {pattern: count for pattern, count in counts.items() if count > most}

@@ -9,7 +9,7 @@ from reporter.render.tables.data import values
 from reporter.render.text.inspection import inspection_text
 from reporter.render.text.plain import render_text
 from reporter.results.base import Note
-from reporter.results.data import Data
+from reporter.results.data import Data, Inspection
 from reporter.results.model import PlainResult
 from reporter.results.overview import CorrelatedPair, Distribution, Missingness, Overview, Relationship
 from tests.render.factory import column, make, result
@@ -85,7 +85,7 @@ DATA = make(Data, rows_read=200, rows_used=57, columns=COLUMNS, rows_left_out={"
 
 
 def test_the_ledger_and_the_terminal_use_the_same_words():
-    report, terminal = render_text("sections/data.md.j2", result(data=DATA)), inspection_text(DATA)
+    report, terminal = render_text("sections/data.md.j2", result(data=DATA)), inspection_text(Inspection(data=DATA))
     for line in (
         "a: 2 infinite values were read as missing.",
         "*id* and key: an identifier",
@@ -96,7 +96,7 @@ def test_the_ledger_and_the_terminal_use_the_same_words():
         assert f"- {line}" in terminal
     assert "cost 70% of the 190" in report
     assert "The emptiest predictor is a, with 70 values missing" in report
-    assert re.search(r"^a +number +predictor +70 +1 to 9, median 2$", terminal, re.MULTILINE)
+    assert re.search(r"^a +number +predictor +\w* +70 +1 to 9, median 2$", terminal, re.MULTILINE)
 
 
 def test_filling_is_described_by_kind():

@@ -18,7 +18,8 @@ MACHINERY = {"canvas", "margins", "theme", "drawing", "fitting", "png", "quick_a
 MODULES = [p for part in ("tables", "figures") for p in sorted((RENDER / part).glob("*.py")) if p.stem not in MACHINERY]
 SHOWN_BY = {"ReportColumn", "set_xlabel", "set_ylabel", "set_title", "set_label_text", "text", "annotate"}
 SHOWN_AS = {"label", "title", "xlabel", "ylabel", "header"}
-# Keys, formats and matplotlib's options have neither capitalised words nor spaces.
+# Keys, formats and most of matplotlib's options have neither capitalised words nor spaces.
+OPTIONS = {"offset points"}
 PROSE = re.compile(r"[A-Z][A-Za-z]|[A-Za-z]{2}[ ,:] | [A-Za-z]{2}|[A-Za-z]{2} ")
 
 
@@ -43,7 +44,7 @@ def own_words(node: ast.AST) -> Iterator[str]:
     if is_docstring or is_exports or isinstance(node, ast.Raise | ast.Assert):
         return
     if isinstance(node, ast.Constant):
-        yield from filter(PROSE.search, literals(node))
+        yield from (text for text in literals(node) if PROSE.search(text) and text not in OPTIONS)
     if isinstance(node, ast.Call):
         shown = [word.value for word in node.keywords if word.arg in SHOWN_AS]
         if called(node) in SHOWN_BY:
@@ -86,7 +87,7 @@ def test_a_missing_key_is_an_error(key):
 
 
 def test_values_fill_blanks_as_they_are():
-    assert label("text.title", response="{a} {0}") == "What predicts {a} {0}?"
+    assert label("text.between", low="{a}", high="{0}") == "{a} to {0}"
 
 
 def test_an_unknown_kind_of_response_is_an_error():

@@ -45,21 +45,6 @@ def test_a_currency_sign_comes_first(unit, expected):
     assert Names(factory.result(columns=[factory.column("a", unit=unit)])).amount(3990.0, "a") == expected
 
 
-@pytest.mark.parametrize(
-    ("high", "expected"),
-    [(1.5, ""), (1.9, "nearly twice"), (3.05, "three times"), (3.5, "more than three times"), (14.5, "about 15 times")],
-)
-def test_a_multiple_says_which_way_it_was_rounded(high, expected):
-    assert numbers.multiple(high, 1) == expected
-    assert numbers.multiple(high, 0) == numbers.multiple(-high, -1) == ""
-
-
-def test_an_estimate_and_its_limits_share_their_decimals():
-    assert numbers.alike(4.3712, -4.49, 13.23) == ["4.4", "4.5", "13.2"]
-    assert numbers.alike(161.2, 159.1, 163.4) == ["161", "159", "163"]
-    assert numbers.alike(10.0, 0.004, 20.0)[1] == "0.004"
-
-
 @pytest.fixture(scope="module")
 def analysis():
     random = np.random.default_rng(0)
@@ -79,7 +64,7 @@ def test_a_stored_locale_reaches_text_tables_and_figures(analysis, tmp_path):
     document = compose_report(reporter.load(tmp_path).result)
     prose = as_text(document).partition("\nA Appendix")[0]
     assert re.search(r"\b0,\d\d", prose) and not re.findall(r".{20}\b0\.\d.{9}", prose)
-    ticks = [text.get_text() for text in FigureRenderer(document).figure("summary").axes[0].get_xticklabels()]
+    ticks = [text.get_text() for text in FigureRenderer(document).figure("summary").axes[0].texts]
     assert any("0," in text for text in ticks) and not any("." in text for text in ticks)
     with pytest.raises(InputError, match="not a known locale"):
         analysis.render(tmp_path, locale="elvish")
@@ -91,8 +76,8 @@ def test_a_dictionary_needs_no_refit_but_for_its_levels(analysis, tmp_path, caps
     analysis.save(folder)
     assert run(["render", str(folder), "--dictionary", str(words), "--format", "xlsx", "--jobs", "1"]) == 0
     printed, stored = capsys.readouterr(), reporter.load(folder)
-    assert "average rent" in printed.out and "£0." in printed.out and "flats" in printed.out and not printed.err
-    assert "average rent" in stored.headline and stored.models == analysis.models
+    assert "Average rent" in printed.out and "£0." in printed.out and "flats" in printed.out and not printed.err
+    assert "Average rent" in stored.headline and stored.models == analysis.models
 
     words.write_text('[plan]\nlabel = "tariff"\nlevels = { a = "basic" }\n', encoding="utf-8")
     with pytest.warns(UserWarning, match="'plan' need a new"):

@@ -164,8 +164,9 @@ def examples(language):
 
 
 def test_the_documented_templates_run(wide, tmp_path):
-    takeaways, lasso = examples("jinja")
-    result = styled(wide, templates={"sections/takeaways.md.j2": takeaways, "models/lasso.md.j2": lasso})
+    takeaways, summary, lasso = examples("jinja")
+    own = {"sections/takeaways.md.j2": takeaways, "sections/summary.md.j2": summary, "models/lasso.md.j2": lasso}
+    result = styled(wide, templates=own)
     document = compose_report(result)
     assert "go to the water quality team" in as_text(document) and document.unresolved == []
     assert "lasso-terms" in document.tables

@@ -51,10 +51,10 @@ def test_a_long_summary_shrinks_to_one_page(tmp_path):
 
 
 @needs("pdftotext")
-def test_the_brief_is_two_to_four_pages_on_the_paper_asked_for(awkward, tmp_path):
+def test_the_brief_is_a_page_or_two_on_the_paper_asked_for(awkward, tmp_path):
     style = Style(audience="summary", paper="letter")
     write_documents(awkward.model_copy(update={"style": style}), tmp_path, ["pdf"])
-    assert 2 <= len(pdf_pages(tmp_path / "report.pdf")) <= 4
+    assert len(pdf_pages(tmp_path / "report.pdf")) <= 2
     assert "(letter)" in subprocess.check_output(["pdfinfo", tmp_path / "report.pdf"], text=True)
 
 

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 def test_build_ends_with_the_headline_and_the_paths_and_its_command_reproduces_it(project):
     project.data(**{"a, b": np.arange(120) % 7, "c,d": np.arange(120) % 5})
     assert project.build("--drop", 'a, b,"c,d"', "--seed", "-4", "--no-preview") == 0
-    assert "The data predict y" in project.out and project.err == ""
+    assert "y rises with x." in project.out and project.err == ""
     assert project.out.split()[-2:] == [str(project.folder / name) for name in ("report.html", "result.json")]
     first = project.result()
     assert [c["name"] for c in first["data"]["columns"] if c["role"] == "excluded"] == ["a, b", "c,d"]

@@ -78,7 +78,7 @@ def test_the_index_has_titles_and_findings_and_its_links_go_with_it(project):
     project.configure('data = "data.csv"', 'data = "absent.csv"\ntitle = "Next year"')
     project.refresh()
     blocks = html_blocks(Path("reports/index.html"))
-    assert [text for tag, text in blocks if tag == "h2"] == ["What predicts y?", "Next year"]
+    assert [text for tag, text in blocks if tag == "h2"] == ["Y", "Next year"]
     assert any("where x is" in text for _, text in blocks)
     before = Path("reports/index.html").stat().st_mtime_ns, project.snapshot()
     project.refresh()
