@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from reporter.analyses.drivers.explanation import explain
+from reporter.analyses.associations.analysis import associate
 from reporter.analyses.performance.comparison import compare
 from reporter.analyses.performance.scoring import predict_all
 from reporter.models import suite
@@ -101,13 +101,18 @@ def fit(frame, models=()):
 
 
 def claims_skill(seed, models=()):
-    """Drivers are named only when a model beats the baseline, so this covers both claims."""
     return fit(noise_table(seed), models)[2] != "baseline"
 
 
-def driver_counts(seed, models=(), rows=None):
+def findings(frame):
+    settings = Settings(response="y")
+    found = associate(prepare(read_table(settings, frame), settings), settings)
+    return [own for own in found.associations if own.name in found.overall.named]
+
+
+def driver_counts(seed, rows=None):
     planted = planted_table(seed, rows)
-    drivers, _ = explain(*fit(planted.frame, models), seed=seed)
+    drivers = findings(planted.frame)
     return Counter(
         planted=len(planted.directions),
         named=len(drivers),
@@ -134,10 +139,14 @@ def main():
     seeds = range(arguments.first_seed, arguments.first_seed + arguments.tables)
     with tasks.workers(None):
         if arguments.study == "noise":
-            wrong = [seed for seed in seeds if claims_skill(seed, arguments.models)]
-            print(f"{len(wrong)} of {len(seeds)} pure-noise tables claim skill or a driver; seeds {wrong}")
+            skilled = {seed for seed in seeds if claims_skill(seed, arguments.models)}
+            named = {seed for seed in seeds if findings(noise_table(seed))}
+            print(
+                f"Of {len(seeds)} tables of noise, {len(named)} get a finding and {len(skilled)} claim skill;", end=" "
+            )
+            print(f"{len(named | skilled)} do either: seeds {sorted(named | skilled)}")
         elif arguments.study == "drivers":
-            total = sum((driver_counts(seed, arguments.models) for seed in seeds), Counter())
+            total = sum((driver_counts(seed) for seed in seeds), Counter())
             print(f"{total['right']} of {total['planted']} planted drivers are named with the right direction")
             print(f"{total['false']} of {total['named']} named drivers are false")
         else:

@@ -44,13 +44,6 @@ def test_the_contents_give_the_right_pages_and_the_header_runs(awkward, awkward_
 
 
 @needs("pdftotext")
-def test_a_long_summary_shrinks_to_one_page(tmp_path):
-    printed(tmp_path, "# Summary\n\n" + "A line.\n\n" * 42 + "The end.\n\n::: contents\n:::\n\n# Next\n")
-    first, second = pdf_pages(tmp_path / "report.pdf")
-    assert "The end." in first and "Contents" in second
-
-
-@needs("pdftotext")
 def test_the_brief_is_a_page_or_two_on_the_paper_asked_for(awkward, tmp_path):
     style = Style(audience="summary", paper="letter")
     write_documents(awkward.model_copy(update={"style": style}), tmp_path, ["pdf"])

@@ -13,6 +13,8 @@ from reporter.stats.multiplicity import holm
 # The chance of naming any column when none matters, for each of the two tests. On noise they mostly agree, so that
 # with the claims of a turn and of prediction a page says something for about 5% of tables.
 FAMILY_LEVEL = 0.036
+# A question that was set beforehand spends nearly all of that chance, and hands it on only if its answer is clear.
+_BESIDE_A_QUESTION = 0.005
 _HALF = 0.5
 # A gap simply remains if this much of it does.
 _NEARLY_ALL = 0.8
@@ -43,6 +45,8 @@ def allow_for_multiplicity(
     """By Holm's method, which counts the `untested` families too. A question set beforehand is tested by itself."""
     family = [p for p in alone if p not in focus]
     level = FAMILY_LEVEL if len(family) + untested > 1 else LEVEL
+    if focus and not any(min(alone[p], adjusted[p]) < LEVEL for p in focus):
+        level = _BESIDE_A_QUESTION
     passed = []
     for p_values in (alone, adjusted):
         rejected = holm(np.r_[[p_values[p] for p in family], np.ones(untested)], level)

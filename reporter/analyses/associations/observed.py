@@ -12,9 +12,8 @@ from reporter.stats.bands import Partition
 from reporter.stats.clustered import Estimate, mean
 from reporter.stats.descriptive import skewness, weighted_quantile
 from reporter.stats.proportions import wilson
-from reporter.stats.rounding import round_step
-from reporter.stats.survival import kaplan_meier
 from reporter.study.disclosure.rounding import blurred
+from reporter.study.follow_up import event_free, milestone, time_at_risk
 from reporter.study.study import Study
 
 _SKEWED = 2
@@ -65,7 +64,7 @@ class Observed:
             seen = (weights * ~sample.censored)[:, None]
             if measure != "event_rate":
                 return cls(study, "detected", ratio_of, seen, weights)
-            time = weights * study.observed
+            time = weights * time_at_risk(sample)
             return cls(
                 study, measure, ratio_of, seen, time, per=10 ** max(0, np.ceil(np.log10(time.sum() / seen.sum())))
             )
@@ -160,23 +159,17 @@ class Observed:
         spread = _NEGLIGIBLE_SD * float(np.sqrt(np.average((self.values - overall) ** 2, weights=self.sizes)))
         return min(spread, _NEGLIGIBLE_SHARE * overall) if self.values.min() >= 0 else spread
 
-    @property
+    @cached_property
     def milestone(self) -> float | None:
         """For a duration, a round time to which many rows were followed."""
-        censoring = self.study.response.censoring
-        return (
-            round_step(censoring.horizon / 4)
-            if self.measure == "event_rate" and censoring and censoring.horizon
-            else None
-        )
+        return milestone(self.study.sample) if self.measure == "event_rate" else None
 
     def survival(self, rows: np.ndarray) -> dict[str, float | None]:
-        """For a duration, the further fields of a group, from its Kaplan-Meier curve."""
+        """For a duration, the further fields of a group, from its curve of the share without the event."""
         sample = self.study.sample
         if not self.milestone or sample.censored is None:
             return {}
-        weights = None if sample.weights is None else sample.weights[rows]
-        curve = kaplan_meier(self.study.observed[rows], ~sample.censored[rows], weights)
+        curve = event_free(sample, rows)
         reached = rows.sum() >= _ROWS_FOR_MEDIAN and np.isfinite(curve.median)
         return {
             "median": float(f"{curve.median:.3g}") if reached else None,

@@ -133,8 +133,8 @@ def _title(result: Result, featured: list[Association]) -> Message:
     clear = [Difference(result, found) for found in featured if found.clear]
     if not clear:
         hinted = featured and featured[0].evidence == "possible" and overall_of(result).tested <= MOST_POINTS
-        timed = (result.course.name, result.course.season) if result.course else ()
-        only = [found.name for found in result.associations if found.name not in timed and not found.through]
+        clock = (result.course.name, result.course.season) if result.course else ()
+        only = [found.name for found in result.associations if found.name not in clock and not found.through]
         if hinted or (featured and only == [featured[0].name]):
             code = "title.unsettled" if featured[0].evidence == "possible" else "title.no_difference"
             return message(code, topic=_TOPIC, column=column(featured[0].name))

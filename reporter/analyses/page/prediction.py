@@ -6,7 +6,7 @@ from reporter.results.page import Figure, Measured, Message, Point
 from reporter.results.result import Result
 
 _GRADED = ("very_well", "well", "moderately", "roughly")
-# Ranking is what a model of two classes is good for, unless the event is about as common as not.
+# Ranking is what a model of two classes is good for, where it makes a list or the event is rarer than this.
 _RANKED_UNDER = 0.35
 _LIFT = 2
 _LARGE_SHARE = 0.25
@@ -54,7 +54,12 @@ def _accuracy(result: Result) -> Message | None:
         return None
     if response.kind == "duration":
         return message("accuracy.order", share=percent(1 - error))
-    if response.kind == "binary" and gains and response.shares and response.shares[1] < _RANKED_UNDER:
+    if (
+        response.kind == "binary"
+        and gains
+        and response.shares
+        and (response.shares[1] < _RANKED_UNDER or result.predictions)
+    ):
         top, whole = gains.points[gains.quoted], gains.points[-1]
         ranked, found = percent(top.rows / whole.rows), percent(top.found / whole.found)
         return message("accuracy.ranking", ranked=ranked, found=found, cases=Measured(style="cases"))

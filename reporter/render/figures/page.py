@@ -61,7 +61,7 @@ def _bars(canvas: Canvas, ax: Axes, found: Chart, labels: list[str]) -> None:
     ax.hlines(places, lower, upper, color=theme.INK, linewidth=0.7)
     texts = [phrases.text(bar.value) for bar in found.bars]
     for at, end, text in zip(places, ends, texts, strict=True):
-        _write(ax, text, end, at, theme.INK)
+        _write(ax, text, end, int(at), theme.INK)
     ax.set_yticks(places, labels, linespacing=0.95)
     room = 72 * _NARROW - fonts.width("\n".join(labels), theme.SMALL) - 16
     beside = min((fonts.width("\n".join(texts), theme.SMALL) + 7) / room, 0.6)

@@ -113,9 +113,9 @@ def test_real_tables_lose_their_leaks_and_no_more(shared, study_of, file, respon
 
 
 @pytest.mark.parametrize(("name", "asked"), [("call_length", True), ("age", False), ("previous_total", False)])
-def test_page_1_asks_whether_the_one_strong_predictor_is_known_beforehand(name, asked):
+def test_the_report_asks_whether_the_one_strong_predictor_is_known_beforehand(name, asked):
     result = analyse(clean(0).rename(columns={"a": name}), ("linear",))
-    assert (f"rests on {name}. Is it known before y is?" in render_text("sections/summary.md.j2", result)) == asked
+    assert (f"rests on {name}. Is it known before y is?" in render_text("sections/accuracy.md.j2", result)) == asked
 
 
 def test_skill_that_is_spread_raises_no_question():

@@ -25,7 +25,7 @@ def test_pure_noise_seldom_claims_skill():
 
 
 def test_planted_drivers_are_named_and_bystanders_are_not():
-    total = sum((claims.driver_counts(seed, QUICK, rows=700) for seed in range(6)), Counter())
+    total = sum((claims.driver_counts(seed, rows=700) for seed in range(6)), Counter())
     assert total["right"] >= 0.9 * total["planted"]
     assert total["false"] <= 0.1 * total["named"]
 

@@ -24,12 +24,12 @@ def text(section, result):
 
 
 @pytest.mark.parametrize("case", RESPONSES)
-def test_each_kind_is_fitted_and_stated_on_page_1(result_of, case):
+def test_each_kind_is_fitted_and_stated(result_of, case):
     found = result_of(simulate(case, 0, rows=800)[0], RESPONSES[case], ("linear", "boosting"), repeats=1)
     assert found.best_model != "baseline"
     assert found.models["boosting"].status == "fitted"
     assert "x" in [driver.name for driver in found.drivers]
-    assert SAYS[case] in text("summary", found)
+    assert SAYS[case] in text("testing", found)
     for section in ("summary", "kinds", "testing", "comparison"):
         assert not re.search(r"\b(nan|None|not defined)\b", text(section, found))
 

@@ -137,7 +137,7 @@ def test_page_1_gives_the_total_and_the_list_and_the_file_gives_ranks_and_reason
     assert top.found / top.rows == pytest.approx((new.y[found["rank"] <= 200] == "left").mean(), abs=0.07)
     page = render_text("sections/summary.md.j2", result)
     assert f"Among the 1,000 new customers, expect about {total.expected:.0f}" in page
-    assert f"the 20% of customers rated likeliest held {top.found / whole.found:.0%}" in page
+    assert f"The 20% of customers ranked likeliest hold {top.found / whole.found:.0%}" in page
     assert not result.predictions.first
     assert not result.predictions.differences
 
