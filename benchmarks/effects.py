@@ -123,6 +123,7 @@ def designs() -> Iterator[tuple[str, Callable[[np.random.Generator], Verdicts]]]
     yield "panel, 1 of 2", partial(panel, starts=[30, *never], periods=60)
     yield "series, weekly", partial(series, rho=0, length=156, unit="week", season=52)
     yield "series, monthly, persistent", partial(series, rho=0.6, length=72, unit="month", season=12)
+    yield "series, monthly, near a walk", partial(series, rho=0.99, length=72, unit="month", season=12)
     yield "experiment, rate", partial(experiment, kind="binary", rows=1500, arms=3)
     yield "experiment, small", partial(experiment, kind="quantity", rows=60, arms=2)
     yield "experiment, count", partial(experiment, kind="count", rows=120, arms=2)

@@ -58,8 +58,7 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     lead = found.effects[experiment.lead - 1 if experiment else 0]
     clear = any(effect.clear for effect in found.effects)
     answered = {*change.columns, change.time, change.unit or change.time} if change else {lead.name}
-    season = result.course.season if result.course else None
-    gone = {a.name for a in result.associations if a.name != season and {a.column, a.through} & answered} | answered
+    gone = {a.name for a in result.associations if {a.column, a.through} & answered} | answered
 
     def rest(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if name not in gone)
