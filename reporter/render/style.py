@@ -87,6 +87,6 @@ def _templates(folder: Path) -> dict[str, str]:
     if not found:
         raise InputError(f"{folder} holds no templates. Their names end in .j2, as in sections/summary.md.j2.")
     for name in found:
-        if name not in (*ours, RETIRED) and not any(name in text for text in found.values()):
+        if name not in (*ours, *RETIRED) and not any(name in text for text in found.values()):
             raise InputError(f"{folder / name} overrides no template, and none includes it.{suggestion(name, ours)}")
     return found

@@ -26,7 +26,7 @@ class Written:
 
 def check_formats(formats: Collection[str]) -> None:
     """Refuses, before any fitting, a format that cannot be written here."""
-    if {"docx", "pptx"} & set(formats):
+    if "docx" in formats:
         from reporter.render.writers import quarto
 
         quarto.program()

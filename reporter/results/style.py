@@ -26,6 +26,12 @@ class Style(Part):
     accent: str = Field(default="#1f5c8b", pattern=r"^#[0-9a-fA-F]{6}$")
     paper: Literal["a4", "letter"] = "a4"
     locale: str | None = None
+    language: Literal["en", "de", "fr", "es"] = "en"
     notes: dict[str, str] = {}
     audience: Literal["full", "summary"] = "full"
     templates: dict[str, str] = {}
+
+    @property
+    def effective_locale(self) -> str | None:
+        """A language implies its locale, unless one is given."""
+        return self.locale or (None if self.language == "en" else self.language)

@@ -31,6 +31,6 @@ def awkward(result_of):
 def awkward_files(awkward, tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
     write_documents(
-        awkward, folder, ["html", "pdf", "qmd", "xlsx", *(["docx", "pptx"] if shutil.which("quarto") else [])]
+        awkward, folder, ["html", "pdf", "qmd", "xlsx", "pptx", *(["docx"] if shutil.which("quarto") else [])]
     )
     return folder

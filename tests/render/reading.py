@@ -55,16 +55,6 @@ def word_blocks(path):
     return [block for block in blocks if not block[0].startswith(("Contents", "TOC"))]
 
 
-def slides(path):
-    """For each slide its title, its other paragraphs and how many pictures it has."""
-    archive, found = zipfile.ZipFile(path), []
-    while (name := f"ppt/slides/slide{len(found) + 1}.xml") in archive.namelist():
-        slide = ElementTree.fromstring(archive.read(name))
-        title, *texts = (tidy("".join(p.itertext())) for p in slide.findall(".//{*}p"))
-        found.append((title, texts, len(slide.findall(".//{*}pic"))))
-    return found
-
-
 @contextmanager
 def chromium():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -14,15 +14,13 @@ from PIL import Image
 from python_calamine import CalamineWorkbook
 
 from reporter.errors import InputError
-from reporter.render.text.document import Document, compose, compose_report
+from reporter.render.text.document import Document, compose_report
 from reporter.render.text.names import Names
-from reporter.render.text.plain import as_text
 from reporter.render.write import check_formats, write_documents
 from reporter.render.writers import quarto, spreadsheet
-from reporter.render.writers.slides import write as write_slides
 from reporter.results.result import Result
 from reporter.results.style import Logo, Style
-from tests.render.reading import W, html_blocks, needs, pdf_pages, slides, tidy, word_blocks, word_xml
+from tests.render.reading import W, html_blocks, needs, pdf_pages, tidy, word_blocks, word_xml
 
 
 def numbers_in(texts):
@@ -90,12 +88,11 @@ def test_quarto_renders_the_project_wherever_it_is_moved(awkward_files, active_n
     assert all(name.replace(" ", "") in printed for name in active_names[:2])
 
 
-@pytest.mark.parametrize("suffix", ["docx", "pptx"])
-def test_office_files_without_quarto_are_refused_with_the_install_line(monkeypatch, suffix):
+def test_word_without_quarto_is_refused_with_the_install_line(monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
-    check_formats(["html", "qmd"])
+    check_formats(["html", "qmd", "pptx"])
     with pytest.raises(InputError, match="pip install quarto-cli"):
-        check_formats([suffix])
+        check_formats(["docx"])
 
 
 def test_the_workbook_has_every_table_with_unrounded_numbers_and_no_formula(awkward, awkward_files):
@@ -116,32 +113,6 @@ def test_a_quarto_that_does_not_run_is_refused_too(monkeypatch, tmp_path):
     monkeypatch.setattr(shutil, "which", lambda *_, **__: silent)
     with pytest.raises(InputError, match="does not run"):
         check_formats(["docx"])
-
-
-@needs("quarto")
-def test_the_slides_hold_the_whole_brief_with_one_picture_to_a_slide(awkward, awkward_files):
-    style = awkward.style.model_copy(update={"audience": "summary"})
-    brief = compose_report(awkward.model_copy(update={"style": style}))
-    (title, (byline, *_), _), *deck = slides(awkward_files / "report.pptx")
-    assert (title, byline) == (brief.title, brief.subtitle)
-    assert [pictures for *_, pictures in deck if pictures] == [1] * len(brief.figures) != []
-    shown = " ".join(" ".join([title, *texts]) for title, texts, _ in deck)
-    lines = as_text(brief).splitlines()
-    assert [cell for line in lines for cell in line.split(" | ") if tidy(cell) not in shown] == []
-
-
-@needs("quarto")
-def test_users_text_stays_text_on_a_slide_and_none_runs_off_it(active_names, tmp_path):
-    texts = [*active_names, "::: notes", "---", "[a](#b)", "- x", "# y {.hidden}"]
-    long = [f"Paragraph {k} " + "word " * 40 for k in range(9)]
-    template = "{% for text in texts %}\n# {{ text }}\n\n{{ text }}\n\n{% endfor %}\n# Long\n\n" + "\n\n".join(long)
-    document = compose("page.md.j2", style=Style(templates={"page.md.j2": template}), context={"texts": texts})
-    document.title = "Title"
-    (tmp_path / "deck.pptx").write_bytes(write_slides(document, {}))
-    deck = [(title, own) for title, own, _ in slides(tmp_path / "deck.pptx")[1:]]
-    assert deck[: len(texts)] == [(text, [text]) for text in texts]
-    assert [title for title, _ in deck[len(texts) :]] == ["Long", "Long (continued)", "Long (continued)"]
-    assert [text for _, own in deck[len(texts) :] for text in own] == [*map(tidy, long)]
 
 
 @needs("quarto")

@@ -1,7 +1,9 @@
 """Page 1's messages, from a gettext catalogue in templates/messages/ whose ids are the plan's codes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 
 from markupsafe import Markup
@@ -10,6 +12,22 @@ from reporter.render.text import markup
 from reporter.render.text.packaged import TEMPLATES
 
 SLOT = re.compile(r"\{(\w+)\}")
+
+language: ContextVar[str] = ContextVar("language", default="en")
+
+
+@contextmanager
+def speaking(name: str) -> Iterator[None]:
+    """Messages are in this language meanwhile."""
+    token = language.set(name)
+    try:
+        yield
+    finally:
+        language.reset(token)
+
+
+def is_english() -> bool:
+    return language.get() == "en"
 
 
 @cache
@@ -27,5 +45,5 @@ def messages(language: str = "en") -> dict[str, tuple[str, ...]]:
 
 def fill(code: str, slots: Mapping[str, object], plural: bool = False) -> Markup:
     """The message as Markdown. Whatever fills a slot is text, unless it is Markdown already."""
-    text = messages()[code][-plural]
+    text = (messages(language.get()).get(code) or messages()[code])[-plural]
     return Markup(SLOT.sub(lambda found: markup.escape(slots[found[1]]), text))

@@ -27,6 +27,7 @@ from reporter.render.text.names import Names
 from reporter.render.text.outdated import outdated
 from reporter.render.text.packaged import TEMPLATES
 from reporter.render.text.phrases import Phrases
+from reporter.render.text.remarks import Remarks
 from reporter.render.text.run_dates import run_date
 from reporter.results.page import Measured, Message
 
@@ -96,6 +97,7 @@ def environment(names: Names, overrides: Mapping[str, str]) -> jinja2.Environmen
     env.filters.update(numbers.FORMATS | _WORDING | _naming(names))
     env.globals.update(names=names, row=names.row, rows=names.rows, event=partial(answers.event, names))
     env.globals.update(message=lambda code, **slots: Message(code=code, slots=slots), measured=Measured)
+    env.globals.update(remarks=Remarks(Phrases(names)))
     return env
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 # Without a locale: strftime's patterns for CLDR's skeletons.
 _HOUSE = {"yMMMMd": "{day.day} {day:%B} {day.year}", "yMMMM": "{day:%B} {day.year}", "MMMd": "{day.day} {day:%b}"}
 _HOUSE |= {"LLLL": "{day:%B}", "LLL": "{day:%b}", "EEEE": "{day:%A}", "y": "{day.year}", "Hm": "{day:%H:%M}"}
+_HOUSE |= {"yMMM": "{day:%b} {day.year}", "yMMMd": "{day.day} {day:%b} {day.year}"}
 # The text face lacks the narrow space, and the marks of direction would turn the English around them.
 _PRINTABLE = str.maketrans({"\u202f": "\u00a0", "\u200e": None, "\u200f": None, "\u061c": None})
 

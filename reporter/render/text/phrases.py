@@ -40,7 +40,10 @@ class Phrases:
         """Without any markup, for a title or a chart."""
         return markup.unescape(markup.escape(self.say(slot)))
 
-    def _fill(self, code: str, plural: bool = False, /, **slots: object) -> Markup:
+    def word(self, code: str) -> str:
+        return self.text(Message(code=code))
+
+    def fill(self, code: str, plural: bool = False, /, **slots: object) -> Markup:
         weights = self.names.result.response.weights
         cases = weights and weights.kind == "frequency" and self.names.rows == "rows"
         nouns = {"row": "case", "rows": "cases"} if cases else {"row": self.names.row, "rows": self.names.rows}
@@ -53,7 +56,7 @@ class Phrases:
     @say.register
     def _message(self, message: Message) -> str:
         slots = {key: self.say(slot) for key, slot in message.slots.items()}
-        return self._fill(message.code, self._is_plural(message), **slots)
+        return self.fill(message.code, self._is_plural(message), **slots)
 
     def _is_plural(self, slot: Slot | None) -> bool:
         """A message takes its number from its count, or else from what it is about."""
@@ -84,7 +87,7 @@ class Phrases:
             return self.names.in_units(numbers.exact(figure.value), figure.value, figure.column or "")
         text = "+" * (figure.signed and figure.value > 0) + numbers.fixed(figure.value, figure.decimals)
         if figure.style == "points":
-            text = self._fill("figure.points", abs(figure.value) != 1 or bool(figure.decimals), size=text)
+            text = self.fill("figure.points", abs(figure.value) != 1 or bool(figure.decimals), size=text)
         elif figure.style == "percent":
             text = locales.percentage(text)
         elif figure.style == "amount":
@@ -94,25 +97,25 @@ class Phrases:
     @say.register
     def _columns(self, columns: Columns) -> str:
         items = [self.name(name, columns.whole) for name in columns.names]
-        others = [self._fill("list.others", columns.others > 1, count=columns.others)] if columns.others else []
-        return self._listed([*items, *others])
+        others = [self.fill("list.others", columns.others > 1, count=columns.others)] if columns.others else []
+        return self.listed([*items, *others])
 
     def name(self, column: str, whole: bool = False) -> str:
         """A name of a letter or two is in italics, or it would pass for a word."""
         text = self.names.words(column)
         return markup.emphasis(text) if len(text) <= 2 and text.islower() else text if whole else _short(text)
 
-    def _listed(self, items: Sequence[str], word: str = "and") -> str:
+    def listed(self, items: Sequence[str], word: str = "and") -> str:
         if len(items) < 2:
             return markup.join(items)
-        return self._fill(f"list.{word}", first=markup.join(items[:-1], ", "), last=items[-1])
+        return self.fill(f"list.{word}", first=markup.join(items[:-1], ", "), last=items[-1])
 
     @say.register
     def _noun(self, noun: Noun) -> str:
         overall = self.names.result.explanatory
         if known := overall.nouns.get(noun.column) if overall else None:
             return known[noun.plural]
-        return self._fill("noun.units", column=self.name(noun.column)) if noun.plural else self.name(noun.column)
+        return self.fill("noun.units", column=self.name(noun.column)) if noun.plural else self.name(noun.column)
 
     @say.register
     def _quoted(self, quoted: Quoted) -> str:
@@ -152,11 +155,11 @@ class Phrases:
     def _measured(self, measured: Measured) -> str:
         form, slots = self._measure(measured)
         if measured.style == "target" and form in ("verb", "participle"):
-            return self._fill("measure.outcome")
+            return self.fill("measure.outcome")
         if measured.style == "target" or form == "classes":
             return markup.join([slots["response"]])
         style = "topic" if measured.style == "rate" and form != "noun" else measured.style
-        return self._fill(f"measure.{form}.{style}", **slots)
+        return self.fill(f"measure.{form}.{style}", **slots)
 
     @say.register
     def _place(self, place: Place) -> str:
@@ -165,13 +168,13 @@ class Phrases:
         if place.style == "label":
             return label
         if group.side:
-            return self._fill(f"place.{group.side}{again}", column=column)
+            return self.fill(f"place.{group.side}{again}", column=column)
         answer = answers.answer(self.names, place.name, place.form, group)
         reading = None if answer is None else answers.reading(self.names, place.name)
         if reading == "had":
-            return self._fill("place.with" if answer else f"place.without{again}", column=column)
+            return self.fill("place.with" if answer else f"place.without{again}", column=column)
         if reading == "state" and (answer or again):
-            return self._fill("place.level", level=column) if answer else self._fill("place.rest")
+            return self.fill("place.level", level=column) if answer else self.fill("place.rest")
         if place.form in ("location", "dates"):
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
         elif (place.form == "months" or place.name not in self.names.columns) and not label.isdigit():
@@ -181,14 +184,14 @@ class Phrases:
         else:
             coded = _CODE.fullmatch(group.level) and place.style != "bare"
             code = "level" if not coded else "code.again" if again and len(column) > _BRIEF else "code"
-        return self._fill(f"place.{code}", column=column, level=label)
+        return self.fill(f"place.{code}", column=column, level=label)
 
     def _label(self, place: Place) -> str:
         group = place.group
         if (answer := answers.answer(self.names, place.name, place.form, group)) is not None:
-            return self._fill("answer.yes" if answer else "answer.no")
+            return self.fill("answer.yes" if answer else "answer.no")
         if group.side:
-            return self._fill(f"side.{group.side}")
+            return self.fill(f"side.{group.side}")
         if (name := group.label or group.level) is not None:
             return (
                 groups.calendar_name(name)
@@ -200,13 +203,13 @@ class Phrases:
         start, stop = group.start, group.stop
         ends = "below" if start is None else "above" if stop is None else "between"
         if place.form == "dates":
-            return self._fill(
+            return self.fill(
                 f"dates.{ends}", **{k: _day(v) for k, v in (("start", start), ("stop", stop)) if v is not None}
             )
         stop = group.last if ends == "between" and group.last is not None else stop
         once = ends == "between" and not self.names.is_money(place.name)
         first = numbers.exact(start, _DIGITS) if once else self._value(start, place.name)
-        return self._fill(f"band.{ends}", start=first, stop=self._value(stop, place.name))
+        return self.fill(f"band.{ends}", start=first, stop=self._value(stop, place.name))
 
     def _value(self, value: float | None, name: str) -> str:
         return self.names.in_units(numbers.exact(value, _DIGITS), value, name)
@@ -218,7 +221,7 @@ class Phrases:
         if start != end:
             year = re.search(r"\s\d{4}$", start)
             start = start.removesuffix(year[0]) if year and end.endswith(year[0]) else start
-            text = self._fill("period.dates" if " " in start or "−" in start else "period.span", start=start, end=end)
+            text = self.fill("period.dates" if " " in start or "−" in start else "period.span", start=start, end=end)
         if not period.phrase:
             return text
         code = (
@@ -228,7 +231,7 @@ class Phrases:
             if period.unit in ("day", "workday", "hour") and start == end
             else "in"
         )
-        return self._fill(f"period.{code}", period=text, column=self.name(period.column))
+        return self.fill(f"period.{code}", period=text, column=self.name(period.column))
 
     def _moment(self, time: float, period: Period) -> str:
         if period.is_date:
@@ -239,23 +242,23 @@ class Phrases:
         else:
             return numbers.exact(math.floor(time + 1e-3) if period.unit == "year" else time, 4)
         if period.unit == "quarter":
-            return self._fill("period.quarter", quarter=str((moment.month + 2) // 3), year=str(moment.year))
+            return self.fill("period.quarter", quarter=str((moment.month + 2) // 3), year=str(moment.year))
         day = numbers.date(moment, {"year": "y", "month": "yMMMM"}.get(period.unit, "yMMMMd"))
         return f"{day}, {moment:%H:%M}" if period.unit == "hour" else day
 
     @say.register
     def _conditions(self, slot: Conditions) -> str:
-        return self._listed([self._condition(condition) for condition in slot.conditions])
+        return self.listed([self._condition(condition) for condition in slot.conditions])
 
     def _condition(self, condition: Condition) -> str:
         name = condition.variable
         if condition.levels:
-            level = self._listed([_level(level) for level in condition.levels], "or")
+            level = self.listed([_level(level) for level in condition.levels], "or")
         elif condition.lower is None:
-            level = self._fill("band.below", stop=self.names.amount(condition.upper, name, "exact"))
+            level = self.fill("band.below", stop=self.names.amount(condition.upper, name, "exact"))
         else:
-            level = self._fill("band.above", start=self.names.amount(condition.lower, name, "exact"))
-        return self._fill("condition.is", column=self.name(name), level=level)
+            level = self.fill("band.above", start=self.names.amount(condition.lower, name, "exact"))
+        return self.fill("condition.is", column=self.name(name), level=level)
 
 
 def _short(text: str) -> str:

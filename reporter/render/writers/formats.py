@@ -13,7 +13,7 @@ from reporter.render.text.environment import blaming, environment
 from reporter.render.text.names import Names
 from reporter.render.text.outdated import outdated, warning
 from reporter.render.text.packaged import TEMPLATES
-from reporter.render.writers import html, pdf, quarto, slides
+from reporter.render.writers import html, pdf, quarto
 from reporter.render.writers.pictures import Pictures, draw
 from reporter.results.result import Result
 
@@ -36,10 +36,11 @@ def print_report(result: Result, formats: Collection[str], pictures: Pictures | 
 
         printed.files["report.xlsx"] = spreadsheet.write(compose_report(result, whole=True))
     if "pptx" in formats:
+        from reporter.render.writers import slides
+
         style = result.style.model_copy(update={"audience": "summary"})
         brief = compose_report(result.model_copy(update={"style": style}))
-        with blaming(result.style.templates):
-            printed.files["report.pptx"] = slides.write(brief, draw(brief, brief.figures))
+        printed.files["report.pptx"] = slides.write(brief, printed.warnings)
     if set(formats) - {"xlsx", "pptx"}:
         document = compose_report(result)
         pages = print_document(document, formats, pictures)

@@ -37,7 +37,7 @@ def program() -> str:
     found = shutil.which("quarto") or shutil.which("quarto", path=sysconfig.get_path("scripts"))
     if not found:
         raise InputError(
-            "Word and PowerPoint files need Quarto, which is not installed. Install it with: pip install quarto-cli "
+            "Word files need Quarto, which is not installed. Install it with: pip install quarto-cli "
             "(or from https://quarto.org/docs/get-started/)."
         )
     # conda's Quarto, on PATH without its environment, prints no version and yet exits with 0.
@@ -54,12 +54,9 @@ def project(document: Document, pictures: Pictures) -> dict[str, bytes]:
 
 def word(document: Document, pictures: Pictures) -> bytes:
     logo = document.style.logo and Logo(format="png", content=base64.b64encode(logo_png(document.style.logo)).decode())
-    return render(*_project(document, pictures, logo), "docx")
-
-
-def render(text: str, assets: Mapping[str, bytes], suffix: str) -> bytes:
+    text, assets = _project(document, pictures, logo)
     files = {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in assets.items()}
-    return _run(["render", "report.qmd", "--to", suffix, "--no-execute"], files, f"report.{suffix}")
+    return _run(["render", "report.qmd", "--to", "docx", "--no-execute"], files, "report.docx")
 
 
 def logo_png(logo: Logo) -> bytes:
@@ -102,7 +99,7 @@ def _project(document: Document, pictures: Pictures, logo: Logo | None) -> tuple
     env = markup_environment(document.style.templates)
     for name in ("style.css", "contents.lua"):
         files[name] = env.get_template(f"quarto/{name}.j2").render(style=document.style).encode()
-    files["reference.docx"] = reference(env.get_template("quarto/reference.xml.j2").render(style=document.style), {})
+    files["reference.docx"] = reference(env.get_template("quarto/reference.xml.j2").render(style=document.style))
     text = front_matter(document, _formats(document))
     if logo:
         name = f"house.logo.{logo.format}"
@@ -111,15 +108,13 @@ def _project(document: Document, pictures: Pictures, logo: Logo | None) -> tuple
     return text + _body(document, pictures), files
 
 
-def reference(xml: str, media: Mapping[str, bytes]) -> bytes:
+def reference(xml: str) -> bytes:
     """The Office file that lends its styles. In the template, a comment gives each part's path."""
     _, *parts = re.split(r"<!-- part: (.*?) -->", xml)
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for path, content in zip(parts[::2], parts[1::2], strict=True):
             archive.writestr(zipfile.ZipInfo(path), '<?xml version="1.0" encoding="UTF-8"?>' + content.strip())
-        for path, image in media.items():
-            archive.writestr(zipfile.ZipInfo(path), image)
     return file.getvalue()
 
 

@@ -1,105 +1,234 @@
-"""The brief as slides: each heading is a title, with its picture and as much of its text as the slide holds."""
+"""Slides from page 1's plan: the answer, a slide for each finding, and then the cautions."""
 
-import math
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+import copy
+import io
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
 
-from reporter.render.tables.fitting import fit
+from pptx.enum.dml import MSO_THEME_COLOR
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+from pptx.util import Pt
+
+from reporter.errors import InputError
+from reporter.render.figures import theme
+from reporter.render.text import catalogue, locales, markup
 from reporter.render.text.document import Document
-from reporter.render.text.environment import markup_environment
-from reporter.render.text.labels import label
-from reporter.render.text.outline import HEADING, PLACED
+from reporter.render.text.parsing import parser
+from reporter.render.text.phrases import Phrases
+from reporter.render.text.plain import inline_text
+from reporter.render.text.remarks import Remarks
 from reporter.render.writers import quarto
-from reporter.render.writers.pictures import Pictures, inches
+from reporter.render.writers import slide_master as master
+from reporter.render.writers.pictures import inches
+from reporter.render.writers.slide_charts import add_chart, rgb
+from reporter.render.writers.slide_master import Box, emu
+from reporter.results.page import Columns, Message, Page, Point
+
+# Arial's mean width of a character, with room for bold, and its line's height, in ems.
+_CHARACTER, _LEADING = 0.53, 1.2
+# In points. Text that does not fit at the smallest size goes on to another slide.
+_LARGEST, _SMALLEST, _GAP = 22, 14, 12
+_CAUTION = theme.legible(theme.CONTRAST)
 
 
-@dataclass(frozen=True)
-class _Box:
-    """What a text box of quarto/slides.xml.j2 holds."""
+class _Line(NamedTuple):
+    """One paragraph. Plain text prints as it is, and Markdown with its emphasis."""
 
-    lines: float
-    characters: int
-
-    def holds(self, paragraphs: list[str]) -> bool:
-        return sum(math.ceil(len(text) / self.characters) + 0.5 for text in paragraphs if text) <= self.lines + 0.5
+    text: str
+    tone: Literal["plain", "soft", "caution"] = "plain"
 
 
-_ALONE, _CAPTION = _Box(14, 88), _Box(5, 118)
-_TABLE_LINES, _TABLE_CHARACTERS = 9, 110
-_BLOCK = re.compile(rf"{PLACED.pattern}|^::: ?(?P<box>\w*) ?(?P<title>[^\n]*)|\S.*?(?=\n\n|\n- |\n?\Z)", re.M | re.S)
-_INNER_LINK = re.compile(r"(?<!\\)\[((?:\\.|[^\]\\])*)\]\(#[\w-]+\)")
+def write(brief: Document, warnings: list[str]) -> bytes:
+    """The brief lends its title, its byline and the analyst's notes."""
+    page, style = brief.names.result.page, brief.style
+    assert page
+    with locales.using(style.effective_locale), catalogue.speaking(style.language):
+        deck = _Deck(brief, page, _logo(brief, warnings))
+        deck.answer()
+        deck.text("heading.note", [_Line(text) for text in _notes(brief)])
+        for point in (*page.points, *page.further, *filter(None, [page.prediction])):
+            deck.finding(point)
+        deck.asides()
+        deck.cautions()
+    return deck.saved()
 
 
-@dataclass
-class _Part:
-    """What stands under one heading. Each of `exhibits` is a picture or a piece of a table, and its caption."""
-
-    title: str
-    paragraphs: list[str] = field(default_factory=list)
-    exhibits: list[tuple[str, str]] = field(default_factory=list)
-
-
-def write(document: Document, pictures: Pictures) -> bytes:
-    logo = quarto.logo_png(document.style.logo) if document.style.logo else None
-    template = markup_environment(document.style.templates).get_template("quarto/slides.xml.j2")
-    parts = template.render(style=document.style, logo=logo and inches(logo), title=document.title)
-    files = {f"{key}.png": pictures[key] for key in document.figures}
-    files["reference.pptx"] = quarto.reference(parts, {"ppt/media/image1.png": logo} if logo else {})
-    options = f"  pptx:\n    reference-doc: {quarto.ASSETS}/reference.pptx\n    slide-level: 2\n"
-    return quarto.render(quarto.front_matter(document, options) + markdown(document), files, "pptx")
+def _logo(brief: Document, warnings: list[str]) -> bytes | None:
+    if brief.style.logo:
+        with suppress(InputError):
+            return quarto.logo_png(brief.style.logo)
+        warnings.append("The slides have no logo, since it takes Quarto to draw an SVG file. Give --logo a PNG file.")
+    return None
 
 
-def markdown(document: Document) -> str:
-    slides = []
-    for part in _parts(document):
-        for number, blocks in enumerate(_slides(part)):
-            slides += ["## " + (label("pages.continued", title=part.title) if number else part.title), *blocks]
-    return "\n\n".join(slides) + "\n"
+def _notes(brief: Document) -> Iterator[str]:
+    inside = False
+    for token in parser().parse(brief.markdown):
+        if token.type == "division":
+            inside = token.info == "note"
+        elif inside and token.content:
+            yield inline_text(token) if token.type == "inline" else token.content.strip()
 
 
-def _parts(document: Document) -> list[_Part]:
-    parts = [_Part(quarto.metadata(document.title))]
-    lead_in = ""
-    for block in _BLOCK.finditer(_INNER_LINK.sub(r"\1", document.markdown)):
-        if block["kind"]:
-            caption = " ".join(block["caption"].split())
-            parts[-1].exhibits += [(shown, caption) for shown in _exhibit(document, block["kind"], block["key"])]
-        elif block["box"] is not None:
-            lead_in = f"**{block['title']}:** " if block["title"] and block["box"] != "part" else ""
-        elif heading := HEADING.fullmatch(block[0]):
-            parts.append(_Part(heading[2]))
-        else:
-            parts[-1].paragraphs += (
-                [lead_in, block[0]] if lead_in and block[0].startswith("- ") else [lead_in + block[0]]
+class _Deck:
+    def __init__(self, brief: Document, page: Page, logo: bytes | None) -> None:
+        self.brief, self.page, self.logo = brief, page, logo
+        self.phrases = Phrases(brief.names)
+        self.remarks = Remarks(self.phrases)
+        self.file = master.empty_deck(brief.style.accent)
+
+    def saved(self) -> bytes:
+        about, style = self.file.core_properties, self.brief.style
+        # Office refuses a longer property.
+        about.title, about.author = self.brief.title[:255], markup.one_line(style.author or "")[:255]
+        about.last_modified_by = about.comments = ""
+        about.created = about.modified = self.brief.names.result.provenance.created
+        content = io.BytesIO()
+        self.file.save(content)
+        return content.getvalue()
+
+    def answer(self) -> None:
+        """A caution is named here too, since this slide may be shown alone."""
+        slide = self._slide(master.OPENING, self.brief.title, master.ANSWER, 38)
+        own_title = [_Line(markup.strong(self.phrases.sentence(self.page.title)))] if self.brief.style.title else []
+        self._write(slide.placeholders[1], [*own_title, _Line(self.brief.subtitle, "soft")], master.BYLINE, 16)
+        width = master.INNER / max(len(self.page.figures), 2)
+        for at, key in enumerate(self.page.figures):
+            left = master.MARGIN + at * width
+            figure = self._box(slide, [_Line(self.phrases.text(key.figure))], (left, 4.2, width - 0.3, 0.85), 40)
+            for run in figure.text_frame.paragraphs[0].runs:
+                run.font.bold, run.font.color.theme_color = True, MSO_THEME_COLOR.TEXT_2
+            self._box(slide, [_Line(self.phrases.say(key.label))], (left, 5.0, width - 0.3, 1.3), 18)
+        if titles := [self.phrases.sentence(caution.title) for caution in self.page.cautions]:
+            self._box(
+                slide, [_Line(markup.join(titles, " · "), "caution")], (master.MARGIN, 6.4, master.INNER, 0.7), 18
             )
-            lead_in = ""
-    return parts
+        if self.logo:
+            wide, tall = inches(self.logo)
+            scale = min(2.5 / wide, 0.6 / tall)
+            place = (master.WIDTH - master.MARGIN - scale * wide, 0.35, scale * wide, scale * tall)
+            _describe(slide.shapes.add_picture(io.BytesIO(self.logo), *emu(place)), "Logo")
+
+    def finding(self, point: Point) -> None:
+        title, strong = self.phrases.sentence(point.heading), Phrases(self.brief.names, strong=True)
+        lines = [_Line(strong.sentence(fact)) for fact in point.facts]
+        lines += [_Line(self.phrases.sentence(qualifier), "soft") for qualifier in point.qualifiers]
+        if not point.chart:
+            self._text(title, lines)
+            return
+        slide, count = self._slide(master.FINDING, title), _fitting(lines, master.BESIDE)
+        self._write(slide.placeholders[1], lines[:count], master.BESIDE, 20)
+        slide.shapes.element.remove(slide.placeholders[2].element)
+        left, top, width, height = master.CHART
+        height = min(height, 1.2 + 0.9 * len(point.chart.bars)) if point.chart.bars else height
+        frame = add_chart(
+            slide.shapes, emu((left, top, width, height)), point.chart, self.phrases, self.brief.style.accent
+        )
+        _describe(frame, markup.unescape(lines[0].text))
+        if any(bar.lower is not None for bar in point.chart.bars):
+            self._box(
+                slide, [_Line(self.phrases.word("note.ranges"), "soft")], (left, top + height, width - 1, 0.4), 12
+            )
+        self._text(title, lines[count:], continued=True)
+
+    def asides(self) -> None:
+        news = self.page.news.summary if self.page.news else ()
+        texts = [*map(self.phrases.sentence, self._untold()), self._joined(news), self.remarks.new_rows()]
+        self.text("heading.asides", [_Line(text) for text in texts if text])
+
+    def _untold(self) -> Iterator[Message]:
+        """The asides, less the columns that page 1 only names and that have a slide here."""
+        told = {point.name for point in self.page.further}
+        for aside in self.page.asides:
+            listed = aside.slots.get("columns")
+            if aside.code != "aside.also" or not isinstance(listed, Columns):
+                yield aside
+            elif names := tuple(name for name in listed.names if name not in told):
+                yield Message(code=aside.code, slots={"columns": listed.model_copy(update={"names": names})})
+
+    def cautions(self) -> None:
+        lines = []
+        for caution in self.page.cautions:
+            lines += [_Line(self.phrases.sentence(caution.title), "caution"), _Line(self.remarks.caution(caution))]
+        notes = [self.phrases.sentence(note) for note in self.page.footnotes if note.code != "note.ranges"]
+        self.text("heading.cautions", [*lines, *(_Line(text) for text in (self.remarks.coverage(), *notes) if text)])
+
+    def text(self, code: str, lines: Sequence[_Line]) -> None:
+        self._text(self.phrases.word(code), lines)
+
+    def _joined(self, messages: Sequence[Message]) -> str:
+        return markup.join(map(self.phrases.sentence, messages), " ")
+
+    def _text(self, title: str, lines: Sequence[_Line], continued: bool = False) -> None:
+        """As many slides as it takes, and none for no lines."""
+        while lines:
+            count = _fitting(lines, master.BODY)
+            slide = self._slide(
+                master.TEXT, self.phrases.fill("heading.continued", title=title) if continued else title
+            )
+            self._write(slide.placeholders[1], lines[:count], master.BODY, _LARGEST)
+            lines, continued = lines[count:], True
+
+    def _slide(self, name: str, title: str, box: Box = master.TITLE, size: int = 28) -> Any:
+        layout = self.file.slide_layouts.get_by_name(name)
+        slide = self.file.slides.add_slide(layout)
+        self._write(slide.shapes.title, [_Line(markup.unescape(title))], box, size)
+        if name != master.OPENING:
+            number = copy.deepcopy(list(layout.placeholders)[-1].element)
+            number.find(".//{*}cNvPr").set("id", str(max(shape.shape_id for shape in slide.shapes) + 1))
+            number.find(".//{*}fld/{*}t").text = str(len(self.file.slides))
+            slide.shapes.element.append(number)
+        return slide
+
+    def _box(self, slide: Any, lines: Sequence[_Line], box: Box, size: int) -> Any:
+        shape = slide.shapes.add_textbox(*emu(box))
+        shape.text_frame.word_wrap = True
+        self._write(shape, lines, box, size)
+        return shape
+
+    def _write(self, shape: Any, lines: Sequence[_Line], box: Box, largest: int) -> None:
+        size = next((size for size in range(largest, 10, -1) if _fits(lines, box, size)), 10)
+        frame = shape.text_frame
+        for at, line in enumerate(lines):
+            paragraph = frame.add_paragraph() if at else frame.paragraphs[0]
+            paragraph.space_before = Pt(_GAP if at else 0)
+            settings = paragraph._p.get_or_add_pPr()
+            settings.attrib.update({"marL": "0", "indent": "0"})
+            settings.append(parse_xml(f"<a:buNone {nsdecls('a')}/>"))
+            for text, bold, italic in _runs(line.text):
+                run = paragraph.add_run()
+                run.text = text
+                run.font.size = Pt(size - 2 * (line.tone == "soft" and len(lines) > 1))
+                run.font.bold, run.font.italic = bold or line.tone == "caution" or None, italic or None
+                if line.tone != "plain":
+                    run.font.color.rgb = rgb(theme.GREY if line.tone == "soft" else _CAUTION)
+                run._r.get_or_add_rPr().set("lang", locales.language_tag(self.brief.style.language))
 
 
-def _exhibit(document: Document, kind: str, key: str) -> Iterator[str]:
-    if kind == "figure":
-        yield quarto.picture(document, key)
-        return
-    table = document.tables[key]
-    for piece in fit(table):
-        room = [_TABLE_CHARACTERS * width / sum(piece.widths) for width in piece.widths]
-        tallest = max(math.ceil(len(cell) / most) for row in piece.rows for cell, most in zip(row, room, strict=True))
-        pages = math.ceil(len(piece.rows) / max(1, _TABLE_LINES // max(1, tallest)))
-        step = math.ceil(len(piece.rows) / pages)
-        for start in range(0, len(piece.rows), step):
-            strong = [position - start for position in table.strong]
-            yield quarto.pipe_table(replace(piece, rows=piece.rows[start : start + step]), strong)
+def _runs(text: str) -> Iterator[tuple[str, bool, bool]]:
+    """Each stretch of text, and whether it is bold and in italics."""
+    marks: set[str] = set()
+    for token in parser().parseInline(str(markup.escape(text)))[0].children or ():
+        if token.nesting:
+            marks ^= {token.tag}
+        elif token.content:
+            yield token.content, "strong" in marks, "em" in marks
 
 
-def _slides(part: _Part) -> Iterator[list[str]]:
-    """The text shares the first exhibit's slide if it all fits, and otherwise goes before. Pandoc wants text first."""
-    rest = list(part.paragraphs)
-    if not part.exhibits or not _CAPTION.holds([*rest, part.exhibits[0][1]]):
-        while rest:
-            count = max([1, *(k for k in range(1, len(rest) + 1) if _ALONE.holds(rest[:k]))])
-            yield rest[:count]
-            rest = rest[count:]
-    for shown, caption in part.exhibits:
-        yield [*rest, caption, shown]
-        rest = []
+def _fits(lines: Sequence[_Line], box: Box, size: int) -> bool:
+    width, height = (72 * length for length in (box[2] - 0.2, box[3] - 0.1))
+    count = sum(len(textwrap.wrap(markup.unescape(line.text), int(width / (_CHARACTER * size)))) for line in lines)
+    return count * size * _LEADING + _GAP * (len(lines) - 1) <= height
+
+
+def _fitting(lines: Sequence[_Line], box: Box) -> int:
+    """How many of them the box holds, and at least one."""
+    return max([1, *(count for count in range(1, len(lines) + 1) if _fits(lines[:count], box, _SMALLEST))])
+
+
+def _describe(shape: Any, text: str) -> None:
+    """For screen readers."""
+    shape.element.find(".//{*}cNvPr").set("descr", text)

@@ -68,7 +68,7 @@ def _command(config: Path) -> list[str]:
 def _environment(reports: tuple[Settings, ...]) -> dict[str, str]:
     """What a scheduler's bare environment lacks: the way to the programs that a refresh runs, and to this package."""
     programs = [settings.on_change[0] for settings in reports if settings.on_change]
-    programs += ["quarto"] * any({"docx", "pptx"} & set(settings.format) for settings in reports)
+    programs += ["quarto"] * any("docx" in settings.format for settings in reports)
     found = [Path(path).absolute().parent for name in programs if os.sep not in name and (path := shutil.which(name))]
     folders = [*found, Path(sys.executable).parent, "/usr/local/bin", "/usr/bin", "/bin"]
     variables = {"PATH": os.pathsep.join(dict.fromkeys(map(str, folders)))}

@@ -27,7 +27,7 @@ def workflow(path: Path, config: Config, secrets: list[str], cron: str) -> tuple
     root = next((folder for folder in path.parents if (folder / ".git").exists()), path.parent)
     install, how = _installation(path, reports)
     variables = "".join(f"\n      {name}: ${{{{ secrets.{name} }}}}" for name in secrets)
-    office = any({"docx", "pptx"} & set(settings.format) for settings in reports)
+    office = any("docx" in settings.format for settings in reports)
     quarto = "\n      - uses: quarto-dev/quarto-actions/setup@v2" * office
     folders = [folder_for(settings, analysis_of(settings)) for settings in reports]
     outputs = [*folders, *[index_path(path, config, folders)] * (config.index is not False)]

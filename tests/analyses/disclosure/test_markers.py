@@ -19,7 +19,7 @@ from reporter.cli.commands import run
 
 ROWS = 240
 TOP, BOTTOM = 131_873.29, 20_417.61
-FORMATS = "html,pdf,qmd,xlsx" + ",docx,pptx" * bool(shutil.which("quarto"))
+FORMATS = "html,pdf,qmd,xlsx,pptx" + ",docx" * bool(shutil.which("quarto"))
 
 
 def staff(seed=0):
