@@ -51,7 +51,7 @@ class Trial:
         """None without a control. Of two arms either will do, but doses are a curve unless a control is declared."""
         predictors, roles = find_predictors(study), study.roles
         treatment, named = next((p for p in predictors if p.name == name), None), arms(study.table.column(name))
-        if treatment is None or not named:
+        if treatment is None or not named or (roles.is_diagnosis(name) and not declared):
             return None
         codes = np.searchsorted(list(named.values()), np.nan_to_num(treatment.values, nan=np.inf))
         bounds = tuple({"level": level} if treatment.levels else {"value": value} for level, value in named.items())

@@ -31,7 +31,7 @@ def open_change(result: Result, change: Intervention) -> Page:
     effect, scale = result.effects[0], Scale.of(result)
     pair = scale.figures([change.expected, change.observed], change.observed - change.expected)
     amount = gap_of(scale, effect.difference, pair, as_printed=True)
-    gap = as_shares(effect.relative) if change.in_logs and effect.relative else amount
+    gap = as_shares(effect.relative) if change.in_logs and effect.relative and not scale.base else amount
     design, label = "controlled" if change.unit else "series", Measured(style="label")
     slots: dict[str, Slot] = {"period": _period(change, change.start, True), "units": _units(result, change)}
     slots["place"] = _place(change, effect)
@@ -106,7 +106,7 @@ def _qualifiers(result: Result, change: Intervention, units: Slot) -> Iterator[M
 
 def _chart(change: Intervention, scale: Scale) -> Chart | None:
     def line(code: str, stretches: Sequence[Stretch], strong: bool = False, dashed: bool = False) -> Line:
-        x, y = [(own.start + own.end) / 2 for own in stretches], [scale.factor * own.observed for own in stretches]
+        x, y = [(own.start + own.end) / 2 for own in stretches], [scale.shown(own.observed) for own in stretches]
         return Line(label=message(code), x=x, y=y, strong=strong, dashed=dashed)
 
     lines = [

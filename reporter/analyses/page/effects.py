@@ -47,6 +47,6 @@ def gap_of(scale: Scale, found: Interval, pair: list[Figure], as_printed: bool) 
     decimals = max(figure.decimals for figure in pair)
     estimate, lower, upper = scale.gap(found)
     printed = round(pair[1].value - pair[0].value, decimals) + 0.0
-    if as_printed and lower.value < printed < upper.value:
+    if as_printed and not scale.base and lower.value < printed < upper.value:
         estimate = estimate.model_copy(update={"value": printed, "decimals": decimals})
     return estimate, lower, upper

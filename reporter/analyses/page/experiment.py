@@ -143,7 +143,7 @@ class _Arms:
         few = self.result.response.kind == "binary" and abs(effect.difference.estimate or 0) < _FEW_POINTS
         if few and arms[arm].rows >= _THOUSAND and (count := round(abs(10 * gap[0].value))):
             yield message(f"effect.thousand.{way(effect)}", size=count, thousand=_THOUSAND)
-        if effect.relative and (effect.relative.upper or 0) < _MOST_SHARE:
+        if effect.relative and not self.scale.base and (effect.relative.upper or 0) < _MOST_SHARE:
             shares, control = as_shares(effect.relative), self.figures[0].value
             if self.experiment.as_observed and control > 0:
                 shares = (percent(gap[0].value / control), *shares[1:])
@@ -168,14 +168,14 @@ class _Arms:
 
     def lead_point(self) -> Point:
         experiment, lead = self.experiment, self.experiment.lead
-        paired, factor = bool(experiment.blocks), self.scale.factor
+        paired, shown = bool(experiment.blocks), self.scale.shown
         bars = [
             Bar(
                 label=self.place(at, "label"),
                 value=self.figures[at],
                 # Each arm's own range would hide a gap that is plain within blocks.
-                lower=None if paired or arm.lower is None else factor * arm.lower,
-                upper=None if paired or arm.upper is None else factor * arm.upper,
+                lower=None if paired or arm.lower is None else shown(arm.lower),
+                upper=None if paired or arm.upper is None else shown(arm.upper),
                 strong=at == lead,
             )
             for at, arm in enumerate(experiment.arms)
@@ -193,7 +193,7 @@ class _Arms:
         differing = self.experiment.heterogeneity
         if not differing or len(differing.segments) < 2:
             return
-        segments, factor = differing.segments, self.scale.factor
+        segments = differing.segments
         gaps = [self.scale.gap(own.difference)[0].model_copy(update={"signed": True}) for own in segments]
         order = sorted(range(len(gaps)), key=lambda at: gaps[at].value)
         high, low = order[-1], order[0]
@@ -202,8 +202,8 @@ class _Arms:
             Bar(
                 label=place.model_copy(update={"style": "label"}),
                 value=gap,
-                lower=factor * (own.difference.lower or 0),
-                upper=factor * (own.difference.upper or 0),
+                lower=self.scale.gap(own.difference)[1].value,
+                upper=self.scale.gap(own.difference)[2].value,
                 strong=(own.difference.lower or 0) * (own.difference.upper or 0) > 0,
             )
             for own, place, gap in zip(segments, places, gaps, strict=True)

@@ -50,10 +50,7 @@ def _name(family: Family) -> Message:
 def _point(result: Result, families: tuple[Family, ...], long: bool) -> Point:
     scale, lead = Scale.of(result), families[0]
     gap = scale.gap(lead.slope)
-    slopes = [
-        rounded(scale.factor * (own.slope.estimate or 0), gap[0].style, gap[0].column, gap[0].decimals)
-        for own in families
-    ]
+    slopes = [scale.gap(own.slope, gap[0].decimals)[0] for own in families]
     slots = {"family": _name(lead), "measure": Measured(), "size": size(gap[0]), **ends(gap)}
     facts = [message(f"family.lead.{_way(lead)}{'.long' * long}", **slots)]
     following = [(own, slope) for own, slope in zip(families[1:], slopes[1:], strict=True) if own.clear]
@@ -68,8 +65,8 @@ def _point(result: Result, families: tuple[Family, ...], long: bool) -> Point:
         Bar(
             label=Quoted(text=own.theme) if own.theme else column(own.items[0]),
             value=slope,
-            lower=scale.factor * (own.slope.lower or 0),
-            upper=scale.factor * (own.slope.upper or 0),
+            lower=scale.gap(own.slope)[1].value,
+            upper=scale.gap(own.slope)[2].value,
             strong=own.clear,
         )
         for own, slope in zip(families[:_MOST_BARS], slopes, strict=False)

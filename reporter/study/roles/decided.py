@@ -19,6 +19,7 @@ class Traits:
     later: bool = False
     planned: bool = False
     change: bool = False
+    diagnosis: bool = False
     flag: bool = False
     people: bool = False
     year: bool = False
@@ -76,6 +77,10 @@ class Roles:
     def is_planned(self, name: str) -> bool:
         """Evidently known before the response: set at birth, by the calendar or by whoever ran the study."""
         return self.traits.get(name, _NONE).planned
+
+    def is_diagnosis(self, name: str) -> bool:
+        """Cases against controls, which no one assigned."""
+        return self.traits.get(name, _NONE).diagnosis
 
     def is_change(self, name: str) -> bool:
         """Named for something that was brought in, such as a policy or a new price, or with a level for after it."""

@@ -26,6 +26,8 @@ def traits_of(column: Column, response: str) -> Traits:
         fixed=lexicon.mentions(name, "fixed"),
         later=is_later(name),
         planned=planned or column.kind == "date" or is_earlier(name, response) or _was_assigned(column),
+        diagnosis=lexicon.mentions(name, "diagnosis")
+        or (len(levels) <= MOST_ASSIGNED_LEVELS and any(lexicon.is_just(level, "diagnosis") for level in levels)),
         change=_names_a_change(column),
         flag=is_flag(column),
         people=lexicon.mentions(name, "people"),

@@ -77,6 +77,18 @@ def test_arms_that_differ_are_an_experiment_only_if_declared(effects_of):
     assert effects_of(frame, control="CONTROL").experiment.covariates == ("age",)
 
 
+def test_patients_and_controls_were_not_assigned(effects_of):
+    assert effects_of(trial(arms=("control", "patient")).rename(columns={"variant": "group"})) is None
+
+
+def test_the_effect_on_a_logarithm_is_a_percentage(answered):
+    frame = trial(lift=0.7).rename(columns={"y": "log_spend"})
+    result, _ = answered(frame.assign(spend=np.exp(frame.log_spend)), "log_spend")
+    assert result.page.figures[2].figure.value == pytest.approx(
+        100 * np.expm1(result.effects[0].difference.estimate), abs=1
+    )
+
+
 def test_a_control_makes_any_column_the_treatment(effects_of):
     frame = trial(arms=("red", "green", "blue")).rename(columns={"variant": "button"})
     assert effects_of(frame) is None
