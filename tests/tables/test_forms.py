@@ -188,7 +188,7 @@ def test_what_is_no_scale_and_no_list(column):
 @pytest.mark.parametrize(
     ("form", "looks"),
     [
-        ("{a} févr. 20{b}", "dates"),
+        ("{a} febbraio 20{b}", "dates"),
         ("{a}'{b}\"", "numbers"),
         ("1{a}/{b}", "numbers"),
         ("INV-20{a}-0{b}", None),

@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 import numpy as np
+
+from reporter.tables.types import lexicon
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
@@ -39,6 +42,14 @@ _DATE_FORMS = [
         rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
     )
 ]
+# As in "Montag, 3. März 2025", "le 1er févr. 2025 à 14h30" and "3 de marzo de 2025".
+_IN_WORDS = re.compile(
+    r"(?:(?P<weekday>[^\W\d]+)\.?,? )??(?:(?:le|den|el) )?(?:(?P<day>\d\d?)(?:er|\.?[º°])?\.?[-/ ]?(?:de )?)?"
+    rf"(?P<name>[^\W\d]{{3,10}})\.?[-/ ]?(?:del? )?{_EITHER_YEAR}(?:,? (?:um |à |a las? )?(?P<clock>\d.*?)(?: uhr)?)?",
+    re.IGNORECASE,
+)
+# Excel's German March, and spellings of Austria, Quebec and Latin America or without umlauts.
+_OTHER_SPELLINGS = {"mrz": 3, "maerz": 3, "janner": 1, "jaenner": 1, "juill": 7, "setiembre": 9}
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?", re.ASCII)
 _AMOUNT = r"\d+(?:\.\d+)?"
 _DURATION_FORMS = [
@@ -95,15 +106,41 @@ def parse_hours(texts: Sequence[str], minutes: bool | None) -> tuple[np.ndarray,
     return np.where((short > 0) & minutes, values / 60, values), minutes
 
 
+@cache
+def _calendar_words(length: int) -> dict[str, int]:
+    """The 12 months or 7 days from 1, in every language. Their first letters count too, unless two share them."""
+    places: dict[str, set[int]] = {}
+    for names in (names for names in lexicon.calendars() if max(names.values()) + 1 == length):
+        for name, place in names.items():
+            for size in (3, 4, None):
+                places.setdefault(name[:size], set()).add(place + 1)
+    return {word: min(found) for word, found in places.items() if len(found) == 1 or length == len(WEEKDAYS)}
+
+
+def _in_english(text: str) -> str:
+    """A date with a German, French or Spanish month as one of the English forms, and anything else as nothing."""
+    if not (found := _IN_WORDS.fullmatch(" ".join(text.split()))):
+        return ""
+    name, weekday = (lexicon.calendar_key(found[part] or "") for part in ("name", "weekday"))
+    month = _calendar_words(len(MONTHS)).get(name) or _OTHER_SPELLINGS.get(name)
+    if not month or (weekday and not (found["day"] and weekday in _calendar_words(len(WEEKDAYS)))):
+        return ""
+    clock = re.sub(r" ?h ?(?=\d)", ":", found["clock"] or "")
+    return " ".join(filter(None, (found["day"], MONTHS[month - 1], found["year"], clock)))
+
+
 def _parts(text: str) -> tuple[int, ...]:
     """Year, month, day, seconds, whether day and month may be the other way round, and whether the year has two
     digits. A zone is set aside."""
     found = _fields(_DATE_FORMS, text)
+    if not found or ("name" in found and found["name"].lower() not in MONTH_NUMBERS):
+        english = _in_english(text)
+        found = _fields(_DATE_FORMS, english) if english else {}
     if not found:
         return (0,) * 6
     short = len(found["year"]) == 2
     year, day = int(found["year"]) + 2000 * short, int(found.get("day", 1))
-    month = MONTH_NUMBERS.get(found["name"].lower(), 0) if "name" in found else int(found.get("month", 1))
+    month = MONTH_NUMBERS[found["name"].lower()] if "name" in found else int(found.get("month", 1))
     if "week" in found:
         monday = np.busday_offset(f"{year:04}-01-04", int(found["week"]) - 1, "backward", "Mon")
         year, month, day = map(int, str(monday).split("-")[-3:])
