@@ -5,6 +5,7 @@ A field is the only definition of its option: the flag and the TOML key are its 
 
 import csv
 import io
+import os
 import re
 import shlex
 import sys
@@ -112,6 +113,11 @@ def _addresses(texts: tuple[str, ...]) -> tuple[str, ...]:
         if not re.fullmatch(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", address):
             raise ValueError(f"{address!r} is not an address such as ana@example.org")
     return tuple(dict.fromkeys(addresses))
+
+
+def note_file(text: str) -> Path | None:
+    """The file that a note such as @march.md names. Any other note that starts with @ is text."""
+    return Path(os.path.expanduser(text[1:])) if re.fullmatch(r"@.+\.(?i:md|markdown)", text) else None  # noqa: PTH111
 
 
 def _locale(name: str) -> str:
@@ -281,10 +287,14 @@ class Appearance(Options):
         None, "NAME", "Write numbers and dates as in this locale, such as en_US or de_DE."
     )
     notes: Annotated[dict[str, str], BeforeValidator(_pairs)] = option(
-        {}, "SECTION=TEXT", "Your own note in a section.", "repeated", alias="note"
+        {}, "SECTION=TEXT", "Your own note in a section: text, or @FILE.md for Markdown.", "repeated", alias="note"
     )
     audience: Literal["full", "summary"] = option("full", "", "The whole write-up, or a brief of a few pages.")
     template: Location | None = option(None, "DIR", "A folder of templates that replace those of the same name.")
+
+    @property
+    def note_files(self) -> dict[str, Path]:
+        return {key: path for key, text in self.notes.items() if (path := note_file(text))}
 
 
 class Running(Options):

@@ -17,6 +17,7 @@ SECTIONS = (
     *("design", "findings", "accuracy", "kinds", "forecast", "calculator"),
 )
 LARGEST_SVG = 1_000_000  # bytes
+LARGEST_NOTE = 100_000  # bytes
 LARGEST_LOGO = (900, 240)  # pixels
 
 
@@ -26,8 +27,11 @@ def style_from(settings: Appearance) -> Style:
     for key in settings.notes:
         if key not in known:
             raise InputError(f"There is no section {key!r} to put a note in.{suggestion(key, known)}")
+    files = settings.note_files
     return Style(
-        **settings.model_dump(include=Style.model_fields.keys() - {"logo"}, exclude_none=True),
+        **settings.model_dump(include=Style.model_fields.keys() - {"logo", "notes"}, exclude_none=True),
+        notes=settings.notes | {key: _note(path) for key, path in files.items()},
+        note_files={key: path.name for key, path in files.items()},
         logo=_logo(settings.logo) if settings.logo else None,
         templates=_templates(settings.template) if settings.template else {},
     )
@@ -37,7 +41,36 @@ def restyled(style: Style, settings: Appearance) -> Style:
     """`style` with only those changes that `settings` spells out."""
     changed = style_from(settings)
     fields = {"templates" if name == "template" else name for name in settings.model_fields_set - {"format"}}
+    fields |= {"note_files"} if "notes" in fields else set()
     return style.model_copy(update={name: getattr(changed, name) for name in fields})
+
+
+def with_notes_of(earlier: Style, style: Style) -> Style:
+    """`style`, and the earlier notes of the sections in which it has none. Their files are not read again."""
+    files = {key: name for key, name in earlier.note_files.items() if key not in style.notes} | style.note_files
+    return style.model_copy(update={"notes": earlier.notes | style.notes, "note_files": files})
+
+
+def _note(path: Path) -> str:
+    from reporter.render.text.notes import formulas_in
+    from reporter.render.writers.formulas import typeset
+    from reporter.tables.formats.dialect import as_utf8, encoding_of
+    from reporter.tables.sources.source import naming
+
+    try:
+        if path.stat().st_size > LARGEST_NOTE:
+            raise InputError(f"The note {path} is over {LARGEST_NOTE // 1000} kB.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"The note {path} cannot be read: {error.strerror}.") from None
+    with naming(str(path)):
+        text = as_utf8(content, encoding_of(content)).decode()
+    for tex in formulas_in(text):
+        try:
+            typeset(tex, True)
+        except Exception:  # The TeX converter has no common class for its errors.
+            raise InputError(f"The note {path} has a formula that cannot be set: {tex}") from None
+    return text
 
 
 def _logo(path: Path) -> Logo:

@@ -18,6 +18,7 @@ class Style(Part):
     """The house style, stored so that a result renders alike anywhere.
 
     `notes` has the analyst's own words by section, and `templates` the text of each template that overrides ours.
+    `note_files` names the file of each note that is in Markdown.
     """
 
     title: str | None = None
@@ -28,6 +29,7 @@ class Style(Part):
     locale: str | None = None
     language: Literal["en", "de", "fr", "es"] = "en"
     notes: dict[str, str] = {}
+    note_files: dict[str, str] = {}
     audience: Literal["full", "summary"] = "full"
     templates: dict[str, str] = {}
 

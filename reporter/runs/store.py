@@ -13,7 +13,7 @@ from reporter.analyses.disclosure.breakdown import without_small_levels
 from reporter.analyses.disclosure.provenance import shareable
 from reporter.errors import InputError
 from reporter.parallel import progress, tasks
-from reporter.render.style import restyled, style_from
+from reporter.render.style import restyled, style_from, with_notes_of
 from reporter.render.write import check_formats, warmed_up, write_documents
 from reporter.render.writers.csv import read_predictions, write_csv
 from reporter.results.breakdown import Breakdown
@@ -91,8 +91,9 @@ def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None, di
             check_formats(appearance.format)
             return issue(edition, folder, appearance.format, record, keep=list(record.files), documents_only=True)
         present = sorted(Path(name).suffix[1:] for name in record.files if Path(name).stem == "report")
-        style = restyled(first.style, given.model_copy(update={"notes": first.style.notes | given.notes}))
-        values |= {"format": (*appearance.format, *present), "note": style.notes}
+        style = with_notes_of(first.style, restyled(first.style, given))
+        notes = style.notes | {key: f"@{name}" for key, name in style.note_files.items()}
+        values |= {"format": (*appearance.format, *present), "note": notes}
         return restyle(folder, parse(values, Appearance, "--"), replace(record, looks={}), style, dictionary)
 
 

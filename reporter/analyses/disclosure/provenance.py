@@ -7,7 +7,7 @@ from typing import Any
 
 from reporter.results.base import Note
 from reporter.results.result import Provenance
-from reporter.settings import command
+from reporter.settings import command, note_file
 from reporter.study.roles import is_private
 from reporter.study.roles.people import is_people, names_people
 from reporter.tables.secret import SETTINGS, Secret, keyed
@@ -31,6 +31,9 @@ def shareable(provenance: Provenance, notes: Sequence[Note] = (), secret: Secret
     values: dict[str, Any] = dict(without_plain_digests(provenance).settings if secret is None else provenance.settings)
     values |= {flag: location(values[flag]) for flag in _SOURCES if values.get(flag)}
     values |= {flag: PureWindowsPath(values[flag]).name or "." for flag in _FILES if values.get(flag)}
+    if values.get("note"):
+        files = {key: path for key, text in values["note"].items() if (path := note_file(text))}
+        values["note"] = values["note"] | {key: f"@{PureWindowsPath(path).name}" for key, path in files.items()}
     if values.get("with"):
         values["with"] = {name: location(data) for name, data in values["with"].items()}
     if values.get("query") and not _MASKED.fullmatch(values["query"]):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label, worded
 from reporter.render.text import groups, numbers
 from reporter.results.associations import Association, Focus, Group, Modification
 from reporter.results.base import Interval
@@ -29,12 +29,11 @@ def gaps(names: Names, associations: Sequence[Association], limit: int = 20) -> 
     for found in associations:
         first, second = found.groups
         size_of = None if found.disputed else found.ratio if as_ratio else _scaled(found.difference, scale)
-        shown = numbers.apart(scale * (second.observed or 0), scale * (first.observed or 0))
         rows.append(
             (
                 names.label(found.name) + (f" ({found.response_class})" if found.response_class else ""),
                 label("associations.pair", **_pair(names, found)),
-                label("associations.pair", second=shown[0], first=shown[1]),
+                _observed(columns[2].header, scale * (second.observed or 0), scale * (first.observed or 0)),
                 size_of and size_of.estimate,
                 size_of,
                 *([found.ratio.estimate if found.ratio and size_of else None] if odds else []),
@@ -42,6 +41,13 @@ def gaps(names: Names, associations: Sequence[Association], limit: int = 20) -> 
             )
         )
     return ReportTable(columns, rows, limit=limit)
+
+
+def _observed(header: str, named_first: float, against: float) -> str:
+    shown = numbers.apart(named_first, against)
+    sides = {"associations.first_group": named_first, "associations.second_group": against}
+    parts = [(col(key, "number", header=header), value) for key, value in sides.items()]
+    return worded(label("associations.pair", second=shown[0], first=shown[1]), None, parts=parts)
 
 
 def sizes(names: Names, associations: Sequence[Association]) -> ReportTable:
@@ -95,10 +101,12 @@ def side_by_side(names: Names, focus: Focus) -> ReportTable:
     for entry in focus.balance:
         if entry.level is None:
             name = label("associations.average", name=names.label(entry.name))
-            rows.append((name, *(names.amount(value, entry.name) for value in entry.values)))
+            texts = [names.amount(value, entry.name) for value in entry.values]
+            dated = entry.name in names.columns and names.columns[entry.name].kind == "date"
+            rows.append((name, *(texts if dated else map(worded, texts, entry.values))))
         else:
             name = label("associations.at_level", name=names.label(entry.name), level=entry.level)
-            rows.append((name, *map(numbers.percent, entry.values)))
+            rows.append((name, *(worded(numbers.percent(share), share, "percent") for share in entry.values)))
     sides = [ReportColumn(groups.counted(names, group, found), "number") for group in found.groups]
     return ReportTable([col("common.column"), *sides], rows)
 
@@ -107,18 +115,19 @@ def cells(names: Names, modification: Modification) -> ReportTable:
     across, within = (groups.association(names, name) for name in (modification.name, modification.modifier))
     scale = groups.measure(names, across)[1]
 
-    def text(cell: Group | None) -> str | None:
+    def text(cell: Group | None, header: str) -> str | None:
         if cell is None:
             return None
-        size = numbers.count(cell.total or cell.rows)
-        return label("associations.cell", value=numbers.number(scale * (cell.observed or 0)), rows=size)
+        value, size = scale * (cell.observed or 0), cell.total or cell.rows
+        shown = label("associations.cell", value=numbers.number(value), rows=numbers.count(size))
+        return worded(shown, value, parts=[(col("associations.cell_size", "count", header=header), size)])
 
     headers = [
         label("associations.at_level", name=names.label(across.name), level=groups.group(names, group, across))
         for group in modification.groups
     ]
     rows = [
-        (groups.group(names, group, within), *map(text, line))
+        (groups.group(names, group, within), *map(text, line, headers))
         for group, line in zip(modification.within, modification.cells, strict=True)
     ]
     return ReportTable([ReportColumn(names.label(within.name)), *(ReportColumn(h, "number") for h in headers)], rows)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reporter.render.tables import Names, ReportTable, col, label
+from reporter.render.tables import Names, ReportTable, col, label, worded
 from reporter.render.text import numbers
 from reporter.render.text.markup import sentence
 from reporter.render.text.run_dates import run_date
@@ -14,10 +14,11 @@ _RUNS_LISTED = 6
 def shifts(names: Names, changes: Changes) -> ReportTable:
     rows = []
     for shift in changes.shifts:
+        values = shift.before, shift.after
         if shift.measure in ("mean", "spread"):
-            shown = numbers.apart(shift.before, shift.after)
+            shown = list(map(worded, numbers.apart(*values), values))
         else:
-            shown = numbers.percent(shift.before), numbers.percent(shift.after)
+            shown = [worded(numbers.percent(share), share, "percent") for share in values]
         measure = label(f"changes.measure.{shift.measure}", cut=numbers.number(shift.cut), level=shift.level)
         rows.append((names.with_unit(shift.name), measure, *shown))
     columns = [

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from reporter.render.tables import Names, ReportColumn, ReportTable, col, label
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label, worded
 from reporter.render.text import numbers
 from reporter.render.text.kinds import display
 from reporter.render.text.labels import labels
@@ -37,7 +37,8 @@ def statistics(names: Names, confusions: Sequence[Confusion]) -> ReportTable:
         values = [getattr(part, field) for part in confusions]
         if field.endswith("p_value"):
             values = [
-                numbers.p_cell(value) if value is not None and value < numbers.SMALLEST_P else value for value in values
+                worded(numbers.p_cell(value), value, "p") if value is not None and value < numbers.SMALLEST_P else value
+                for value in values
             ]
         found[field if binary else field.replace("mcnemar", "bowker")] = values
     for field in BY_CLASS if binary else ():
@@ -66,7 +67,10 @@ def thresholds(names: Names, confusion: Confusion) -> ReportTable:
     columns = [ReportColumn(header, "count") for header in counts.values()]
     columns += [ReportColumn(header, "percent", 0) for header in shares.values()]
     fields = attrgetter(*counts, *shares)
-    rows = [(f"{numbers.exact(100 * part.chance)}%", *fields(part)) for part in confusion.thresholds]
+    rows = [
+        (worded(f"{numbers.exact(100 * part.chance)}%", part.chance, "percent"), *fields(part))
+        for part in confusion.thresholds
+    ]
     suggested = [k for k, threshold in enumerate(confusion.thresholds) if threshold.suggested]
     return ReportTable([col("classification.flag_above"), *columns], rows, strong=suggested)
 

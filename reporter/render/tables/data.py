@@ -1,7 +1,7 @@
 """The table's columns, its first rows, and the first look's rankings."""
 
 from reporter.render.figures.theme import wrap
-from reporter.render.tables import ReportColumn, ReportTable, col, label, rows_column
+from reporter.render.tables import ReportColumn, ReportTable, col, label, rows_column, worded
 from reporter.render.text import numbers
 from reporter.render.text.names import Names
 from reporter.results.data import ColumnRecord, Data
@@ -16,7 +16,7 @@ def structure(names: Names, data: Data) -> ReportTable:
     described = any(column.description for column in used)
     columns = [col("common.column"), col("data.kind_header"), col("data.values"), col("data.missing", "count")]
     rows = [
-        (_title(names, c), label(f"data.kind.{c.kind}"), values(c), c.missing, *[c.description] * described)
+        (_title(names, c), label(f"data.kind.{c.kind}"), _with_range(c), c.missing, *[c.description] * described)
         for c in used
     ]
     return ReportTable(columns + [col("data.description")] * described, rows, strong=[0], limit=40)
@@ -25,6 +25,12 @@ def structure(names: Names, data: Data) -> ReportTable:
 def _title(names: Names, column: ColumnRecord) -> str:
     title = names.with_unit(column.name)
     return title if names.label(column.name) == column.name or not column.label else f"{title} [{column.name}]"
+
+
+def _with_range(column: ColumnRecord) -> str:
+    ends = ("minimum", "median", "maximum") if column.kind == "numeric" else ()
+    text = values(column)
+    return worded(text, text, parts=[(col(f"data.{end}", "exact"), getattr(column, end)) for end in ends])
 
 
 def values(column: ColumnRecord) -> str:

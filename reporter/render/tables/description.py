@@ -35,6 +35,29 @@ def col(key: str, format: Format = "text", decimals: int | None = None, /, **val
     return ReportColumn(label(key, **values), format, decimals)
 
 
+class Formatted(float):
+    """A number whose format is its own, and not its column's."""
+
+    format: Format
+
+
+class Worded(str):
+    """A cell that pages show as this text. Data frames and sheets have `value` in its place, and `parts` in further
+    columns; with `parts` and no value, they replace it."""
+
+    value: Any
+    parts: Sequence[tuple[ReportColumn, Any]]
+
+
+def worded(text: str, value: Any, kind: Format | None = None, parts: Sequence[tuple[ReportColumn, Any]] = ()) -> Worded:
+    if kind and value is not None:
+        value = Formatted(value)
+        value.format = kind
+    cell = Worded(text)
+    cell.value, cell.parts = value, parts
+    return cell
+
+
 @dataclass(frozen=True)
 class ReportTable:
     """Rows of raw values: None is an empty cell, and a string is shown as it is in any column.
@@ -59,14 +82,9 @@ class ReportTable:
             return list(zip(*map(_texts, self.columns, by_column), strict=True))
 
     def raw(self) -> tuple[list[ReportColumn], list[list[Any]]]:
-        """Columns and rows with one value a cell: a span becomes two columns."""
-        columns: list[ReportColumn] = []
-        for column in self.columns:
-            kind: Format = "percent" if column.format == "percent_span" else "number"
-            ends = [col(end, kind, column.decimals, header=column.header) for end in ("common.lower", "common.upper")]
-            columns += ends if column.is_span else [column]
-        rows = [[value for pair in zip(self.columns, row, strict=True) for value in _raw(*pair)] for row in self.rows]
-        return columns, rows
+        """Columns and rows with one value a cell: a span becomes two columns, and words their numbers."""
+        split = [own for k, column in enumerate(self.columns) for own in _raw(column, [row[k] for row in self.rows])]
+        return [column for column, _ in split], list(map(list, zip(*(values for _, values in split), strict=True)))
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
@@ -80,10 +98,21 @@ def rows_column(names: Names) -> ReportColumn:
     return ReportColumn(sentence(names.rows), "count")
 
 
-def _raw(column: ReportColumn, value: Any) -> Sequence[Any]:
+def _raw(column: ReportColumn, cells: Sequence[Any]) -> list[tuple[ReportColumn, list[Any]]]:
     if column.is_span:
-        return _ends(value)
-    return [numbers.as_date(value) if column.format == "date" and value is not None else value]
+        kind: Format = "percent" if column.format == "percent_span" else "number"
+        return [
+            (col(end, kind, column.decimals, header=column.header), [_ends(cell)[k] for cell in cells])
+            for k, end in enumerate(("common.lower", "common.upper"))
+        ]
+    if column.format == "date":
+        return [(column, [None if cell is None else numbers.as_date(cell) for cell in cells])]
+    if not any(isinstance(cell, Worded) for cell in cells):
+        return [(column, list(cells))]
+    values = [cell.value if isinstance(cell, Worded) else cell for cell in cells]
+    parts = [dict(cell.parts) if isinstance(cell, Worded) else {} for cell in cells]
+    further = [(own, [part.get(own) for part in parts]) for own in dict.fromkeys(own for part in parts for own in part)]
+    return further if further and all(value is None for value in values) else [(column, values), *further]
 
 
 def _ends(value: Any) -> Sequence[Any]:
@@ -95,14 +124,14 @@ def _ends(value: Any) -> Sequence[Any]:
 def _texts(column: ReportColumn, values: Sequence[Any]) -> list[str]:
     decimals = column.decimals
     if decimals is None and column.format in ("number", "signed"):
-        decimals = _shared_decimals(values)
+        decimals = shared_decimals(values)
     if decimals is None and column.format == "span":
-        decimals = _shared_decimals([end for value in values for end in _ends(value)])
+        decimals = shared_decimals([end for value in values for end in _ends(value)])
     texts = (_text(column.format, value, decimals) for value in values)
     return [EMPTY if text is None else text for text in texts]
 
 
-def _shared_decimals(values: Sequence[Any]) -> int | None:
+def shared_decimals(values: Sequence[Any]) -> int | None:
     """One number of decimal places for a column whose values are of like size; otherwise each keeps three digits."""
     sizes = sorted(abs(v) for v in values if isinstance(v, float) and numbers.is_defined(v) and v)
     if not sizes or sizes[0] < 1e-6 or sizes[-1] >= 1e6 or sizes[-1] > 100 * sizes[0]:

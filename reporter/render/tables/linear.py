@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from reporter.render.tables import Names, ReportColumn, ReportTable, col, label, rows_column
+from reporter.render.tables import Names, ReportColumn, ReportTable, col, label, rows_column, worded
 from reporter.render.text import numbers
 from reporter.render.text.labels import labels
 from reporter.render.text.markup import sentence
@@ -196,10 +196,10 @@ def summary(names: Names, model: LinearResult) -> ReportTable:
                 _measure(overall.statistic),
             ),
         )
-        cells.insert(3, (label("linear.its_p"), numbers.p_cell(overall.p_value)))
+        cells.insert(3, (label("linear.its_p"), _p(overall.p_value)))
     if checks := model.diagnostics:
         tested = {title: getattr(checks, field) for field, title in labels("linear.diagnostics").items()}
-        cells += [(name, numbers.p_cell(p_value)) for name, p_value in tested.items() if p_value is not None]
+        cells += [(name, _p(p_value)) for name, p_value in tested.items() if p_value is not None]
     half = (len(cells) + 1) // 2
     rows = [(*left, *right) for left, right in zip(cells[:half], [*cells[half:], ("", "")], strict=False)]
     columns = [col("linear.measure"), col("common.value", "number")]
@@ -208,7 +208,13 @@ def summary(names: Names, model: LinearResult) -> ReportTable:
 
 
 def _measure(value: float | None) -> str:
-    return numbers.fixed(value, 1) if isinstance(value, float) and abs(value) >= 100 else numbers.number(value, 4)
+    large = isinstance(value, float) and abs(value) >= 100
+    text = numbers.fixed(value, 1) if large else numbers.number(value, 4)
+    return worded(text, value, "count" if isinstance(value, int) else "number")
+
+
+def _p(value: float | None) -> str:
+    return worded(numbers.p_cell(value), value, "p")
 
 
 def residuals(names: Names, model: LinearResult) -> ReportTable:

@@ -11,11 +11,11 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render.tables import ReportTable
-from reporter.render.text import locales, markup
+from reporter.render.text import locales, markup, notes
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
-from reporter.render.text.outline import PLACED, Heading, arrange, nested
+from reporter.render.text.outline import PLACED, Heading, arrange, nested, sections
 from reporter.render.text.phrases import Phrases
 from reporter.render.text.run_dates import run_date
 from reporter.results.data import Data
@@ -48,6 +48,8 @@ class Document:
     tables: dict[str, ReportTable] = field(default_factory=dict)
     figures: dict[str, Drawing] = field(default_factory=dict)
     unresolved: list[str] = field(default_factory=list)
+    # Of a whole report, the heading that each table stands under.
+    sections: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def characters(self) -> str:
@@ -80,6 +82,7 @@ def answer(result: Result) -> str:
 
 def _add_omitted(document: Document, exhaustive: Document) -> None:
     """They follow the report's own tables and figures without a number, so that those keep theirs."""
+    document.sections = sections(exhaustive.markdown) | sections(document.markdown)
     for block in PLACED.finditer(exhaustive.markdown):
         key = block["key"]
         if key in document.tables or key in document.figures:
@@ -108,7 +111,7 @@ def compose(
     with blaming(document.style.templates), locales.using(document.style.locale):
         loaded = env.get_template(template)
         text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
-    document.markdown, document.headings, document.unresolved = arrange(str(text), document.style.notes)
+    document.markdown, document.headings, document.unresolved = arrange(str(text), notes.boxes(document.style))
     for placed, kind in ((document.tables, "table"), (document.figures, "figure")):
         # A template may have made a block and then not printed it.
         for key in [key for key in placed if f"::: {kind} {key}\n" not in document.markdown]:

@@ -60,6 +60,17 @@ def arrange(markdown: str, notes: Mapping[str, str]) -> tuple[str, list[Heading]
     return markdown.strip() + "\n", outline.headings, outline.unresolved
 
 
+def sections(markdown: str) -> dict[str, str]:
+    """For each table, the plain title of the chapter or section that it stands in."""
+    found, title = {}, ""
+    for line in markdown.splitlines():
+        if (heading := HEADING.match(line)) and len(heading[1]) <= 2:
+            title = markup.unescape(Markup(re.sub(r"^(?:\d+|A)(?:\.\d+)? ", "", heading[2])))
+        elif line.startswith("::: table "):
+            found[line.removeprefix("::: table ")] = title
+    return found
+
+
 def _tidy(text: str) -> str:
     """Templates indent freely and break lines anywhere, even before a full stop."""
     text = re.sub(
@@ -109,7 +120,7 @@ class _Outline:
         kind = label("text.appendix") if self.chapter == "A" else label("text.section")
         self.targets[key] = (f"{kind}\u00a0{number}" if number else f"“{title}”", key)
         line = f"{found[1]} {number + ' ' if number else ''}{title} {{#{key}}}"
-        return f"{line}\n\n{_note(self.notes[key])}" if key in self.notes else line
+        return f"{line}\n\n{self.notes[key]}" if key in self.notes else line
 
     def _next_number(self, level: int, key: str) -> str:
         if level == 1:
@@ -119,9 +130,3 @@ class _Outline:
             return self.chapter
         self.counts["section"] += level == 2
         return f"{self.chapter}.{self.counts['section']}" if level == 2 and self.chapter else ""
-
-
-def _note(text: str) -> str:
-    """The analyst's words print as typed, with a blank line between paragraphs."""
-    paragraphs = (markup.escape(" ".join(part.split())) for part in re.split(r"\n\s*\n", text))
-    return "\n\n".join(["::: note " + label("text.note"), *paragraphs, ":::"])

@@ -34,7 +34,7 @@ def print_report(result: Result, formats: Collection[str], pictures: Pictures | 
     if "xlsx" in formats:
         from reporter.render.writers import spreadsheet
 
-        printed.files["report.xlsx"] = spreadsheet.write(compose_report(result, whole=True))
+        printed.files["report.xlsx"] = spreadsheet.of_result(result)
     if "pptx" in formats:
         from reporter.render.writers import slides
 

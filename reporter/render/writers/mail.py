@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from html import escape
 from typing import Any
 
@@ -10,9 +10,9 @@ from markdown_it.token import Token
 
 from reporter.render.figures import theme
 from reporter.render.text import markup
-from reporter.render.text.document import Document, compose_report
+from reporter.render.text.document import Document
+from reporter.render.text.first_page import first_page, paragraphs
 from reporter.render.text.parsing import parser
-from reporter.render.text.plain import as_text
 from reporter.render.writers import html_tables
 from reporter.render.writers.pictures import draw, inches
 from reporter.results.result import Result
@@ -44,7 +44,7 @@ class Body:
 
 
 def of_one(result: Result) -> Body:
-    page = _first_page(result)
+    page = first_page(result)
     drawn = draw(page, page.figures)
     pictures = {f"{key}@report": png for key, png in drawn.items()}
     return Body(page.title, _text(page), _framed(_Html(page, dict(drawn)).html()), pictures)
@@ -52,24 +52,13 @@ def of_one(result: Result) -> Body:
 
 def of_several(title: str, results: Sequence[Result]) -> Body:
     """Each one's page 1 in turn, without charts, which would make the message long and heavy."""
-    pages = [_first_page(result) for result in results]
+    pages = [first_page(result) for result in results]
     html = '<div style="height:36px"></div>'.join(_Html(page, {}).html() for page in pages)
     return Body(markup.one_line(title), "\n\n".join(map(_text, pages)), _framed(html), {})
 
 
-def _first_page(result: Result) -> Document:
-    """The brief up to its first page break, without the heading that it opens with."""
-    brief = compose_report(result.model_copy(update={"style": result.style.model_copy(update={"audience": "summary"})}))
-    markdown = re.sub(r"\A# .*\n", "", re.split(r"(?m)^::: page$", brief.markdown)[0])
-    figures = {key: figure for key, figure in brief.figures.items() if f"::: figure {key}\n" in markdown}
-    return replace(brief, markdown=markdown, figures=figures)
-
-
 def _text(page: Document) -> str:
-    # A key figure and its label make one line.
-    markdown = re.sub(r"(?m)^(::: part figure\n\n.*)\n\n", r"\1 ", page.markdown)
-    lines = as_text(replace(page, markdown=markdown)).splitlines()
-    return "\n\n".join([f"{page.title}\n{page.subtitle}", *lines]) + "\n"
+    return "\n\n".join([f"{page.title}\n{page.subtitle}", *(text for text, _ in paragraphs(page))]) + "\n"
 
 
 def _framed(html: str) -> str:

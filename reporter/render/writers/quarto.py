@@ -179,7 +179,8 @@ def _body(document: Document, pictures: Pictures) -> str:
         if found[1] == "contents":
             return f'{_PAGE_BREAK}\n\n::: {{.content-hidden when-format="html"}}\n\n{_contents(document)}'
         if found[1] == "page":
-            return f"{_PAGE_BREAK}\n\n::: {{.new-page}}"
+            # Word sets page 1 less tightly than the PDF, and a break after it would leave a page empty, or nearly.
+            return f'::: {{.content-hidden when-format="docx"}}\n\n{_PAGE_BREAK}\n\n:::\n\n::: {{.new-page}}'
         if found[1] == "part":
             return f"::: {{.part .{found[2].split()[0]}}}"
         if found[1] == "detail":
@@ -194,6 +195,8 @@ def _body(document: Document, pictures: Pictures) -> str:
 
 def _paired(formula: re.Match[str]) -> str:
     """Brackets and bars as pairs. Pandoc would give a sum only the opening one, which LibreOffice cannot draw."""
+    if formula[0].count("(") != formula[0].count(")") or re.search(r"\\[bB]igg?[lr]?[(|]|\\\|", formula[0]):
+        return formula[0]  # As in an analyst's note, where they may be no pairs or be sized by hand.
     tex = re.sub(r"(?<!\\left)\(", r"\\left(", re.sub(r"(?<!\\right)\)", r"\\right)", formula[0]))
     return re.sub(r"\|([^|]+)\|", r"\\left|\1\\right|", tex) if r"\left|" not in tex else tex
 

@@ -85,8 +85,9 @@ def survey(settings: Settings, earlier: Manifest | None = None, data: str | None
 def looks_of(settings: Appearance, values: object) -> dict[str, str]:
     from reporter.render.text.packaged import TEMPLATES
 
+    notes = [_content(path, "--note") for path in settings.note_files.values()]
     return {
-        "appearance": digest([values, _content(settings.logo, "--logo")]),
+        "appearance": digest([values, _content(settings.logo, "--logo"), *notes]),
         "templates": digest([_content(TEMPLATES, "templates"), _content(settings.template, "--template")]),
     }
 

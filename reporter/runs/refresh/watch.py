@@ -77,3 +77,4 @@ def _data_files(reports: Iterable[Settings]) -> list[Path]:
 def _other_files(reports: Iterable[Settings]) -> Iterator[Path]:
     for settings in reports:
         yield from filter(None, (settings.dictionary, settings.logo, settings.template))
+        yield from settings.note_files.values()
