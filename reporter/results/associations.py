@@ -221,7 +221,8 @@ class Overall(Part):
     association. A gap within `margin` is negligible. `everyone` is the group of all rows, of which a `pile` lies at one
     end of the range. `cut` is the lowest of the upper categories, and rates read best `per` units. `nouns` says what
     one and several of a column's units are called. Without a regression `adjusted` is false; `alone` says that it had
-    no other column to allow for.
+    no other column to allow for. `sisters` are findings that may be other measures of the outcome. `is_serial` says
+    that the rows seem to be in time order, though no column tells the time.
     """
 
     verdict: Literal["clear", "shared", "none"]
@@ -246,6 +247,8 @@ class Overall(Part):
     unsettled: tuple[str, ...] = ()
     explained_away: tuple[str, ...] = ()
     predictive: tuple[str, ...] = ()
+    sisters: tuple[str, ...] = ()
+    is_serial: bool = False
     unit_labels: tuple[str, ...] = ()
     nouns: dict[str, tuple[str, str]] = {}
     interactions: tuple[Modification, ...] = ()

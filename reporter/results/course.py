@@ -37,7 +37,7 @@ class Course(Part):
     of time (in years, on a calendar), and one that is `exponential` has its growth in the association of this name.
     The rows run from `first` to `last`. A course `wanders` if neighbouring stretches are alike, and
     `varies` says that the stretches differ by far more than their rows would by chance.
-    `season` names the association of the season.
+    `season` names the association of the season, and `cycle` is the length of a longer regular swing.
     """
 
     name: str
@@ -56,4 +56,5 @@ class Course(Part):
     slope: Interval | None = None
     step: Number = None
     season: str | None = None
+    cycle: Number = None
     by: Tracks | None = None

@@ -37,6 +37,8 @@ FEW_UNITS = 20
 _MOST_SIZED = 5
 _FEWEST_TIMES, _MOST_VISITS = 5, 30
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
+# Rows are in the order of the response if so many steps go one way, and serial above this autocorrelation.
+_SORTED, _SERIAL = 0.8, 0.6
 # Strata show a reversed or hidden gap if their mean gap is at least this share of the like-for-like one.
 _SHOWN_IN_STRATA = 0.25
 
@@ -122,7 +124,7 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
         for member in members[1:]:
             families.join(member, members[0])
     free = sorted(filter(families.is_free, predictors), key=lambda p: (p is not focus, -variance.gain(p)))
-    covariates = choose_covariates(study, [p for p in free[:MOST_LISTED] if p not in families.containers], variance)
+    covariates = choose_covariates(study, [p for p in free[:MOST_LISTED] if not families.stands_apart(p)], variance)
     regressions = replace(regressions, straight=without_bends(free[:MOST_LISTED], covariates, variance))
     untested = len(free[MOST_LISTED:]) + len(everything) - len(largest)
 
@@ -238,6 +240,8 @@ def _overall(
         unsettled=[name for name in featured if name not in named],
         lead=next(iter(featured), None),
         explained_away=[own.predictor.name for own in found if own.association.holds in ("explained", "shadowed")],
+        sisters=[name for name in named if any(p.name == name for p in assessor.families.sisters)],
+        is_serial=_is_serial(assessor),
         unit_labels=sorted(unit_labels(observed.study)),
         nouns={name: noun for name in units if (noun := observed.study.roles.noun(name))},
         interactions=interactions,
@@ -252,6 +256,16 @@ def _overall(
         cut=sample.classes[observed.classes[0]] if observed.classes else None,
         **fields,
     )
+
+
+def _is_serial(assessor: Assessor) -> bool:
+    """Whether rows that are taken for independent follow one another closely, beyond what any column accounts for."""
+    study, variance = assessor.observed.study, assessor.variance
+    if study.plan.record.related_by != "random" or study.sample.classes or len(variance.rows) < len(study.sample):
+        return False
+    steps, left = np.diff(study.sample.y), variance.residuals(assessor.principals)[:, 0]
+    is_sorted = max(np.mean(steps >= 0), np.mean(steps <= 0)) > _SORTED
+    return bool(not is_sorted and left[1:] @ left[:-1] > max(_SERIAL, 3 / len(left) ** 0.5) * (left @ left))
 
 
 def _few_units(associations: tuple[Association, ...], study: Study) -> tuple[Finding, ...]:

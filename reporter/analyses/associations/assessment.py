@@ -26,6 +26,8 @@ _MASKED = 2
 _SECOND_TEST = 10
 # A gap is not put down to other findings while this much of it is left beside them, however unsure that is.
 _MOSTLY_KEPT = 0.65
+# A smaller part of it is still its own at this level.
+_OWN_LEVEL = 0.005
 # Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
 _MOST_REFITTED = 12
 
@@ -80,17 +82,18 @@ class Assessor:
         return {p: min(2 * p_value, 1) for p, p_value in found.items() if p_value < LEVEL}
 
     def _alone(self, predictor: Predictor) -> float:
-        """A few large amounts blunt the regression's test. Where it passes, that of the ranks may then speak for it."""
+        """A few large amounts blunt the regression's test. Where it passes, that of the ranks may speak for it.
+
+        The ranks by themselves can only make a column suggestive.
+        """
         p_value, study = self.regressions.p_value(self.regressions.on([predictor]), predictor), self.observed.study
         independent = not (study.design.strata or self.design.trend or study.sample.weights is not None)
-        if (
-            independent
-            and self.observed.ratio_of in ("means", "rates")
-            and self.observed.measure == "mean"
-            and p_value < LEVEL / 2
-        ):
-            return min(p_value, max(p_value**2, _SECOND_TEST * self.variance.p_value(predictor)))
-        return p_value
+        if not (independent and self.observed.ratio_of in ("means", "rates") and self.observed.measure == "mean"):
+            return p_value
+        ranked = self.variance.p_value(predictor)
+        if p_value < LEVEL / 2:
+            return min(p_value, max(p_value**2, _SECOND_TEST * ranked))
+        return min(p_value, max(2 * ranked, (FAMILY_LEVEL + LEVEL) / 2)) if len(self.principals) > 1 else p_value
 
     @cached_property
     def tests(self) -> dict[Predictor, Tests]:
@@ -103,7 +106,7 @@ class Assessor:
         adjusted = {p: self.regressions.p_value(self.fit(p), p) if p in refitted else np.nan for p in self.principals}
         alone |= {p: self.timed.p_value(self.timed.on([]), p) for p in self.design.timed}
         # Selected covariates were chosen for their p-values, which then cannot show what a column alone does not.
-        selected = any(p not in self.covariates and p not in self.families.containers for p in self.principals)
+        selected = any(p not in self.covariates and not self.families.stands_apart(p) for p in self.principals)
         adjusted = {
             p: np.nan if selected and not alone[p] < LEVEL and p is not self.focus else adjusted.get(p, np.nan)
             for p in alone
@@ -115,7 +118,7 @@ class Assessor:
 
         A number is not allowed for its own steps.
         """
-        if predictor in self.families.containers or predictor in self.design.timed:
+        if self.families.stands_apart(predictor) or predictor in self.design.timed:
             return []
         return [p for p in self.covariates if predictor not in (p, self.families.steps.get(p))]
 
@@ -237,7 +240,7 @@ class Assessor:
             for p in self.principals
             if found[p].is_finding and (found[p].association.holds != "unsure" or p in earlier)
         ]
-        settled = [p for p in settled if p not in self.families.containers]
+        settled = [p for p in settled if not self.families.stands_apart(p)]
         fit = self.fit(predictor, settled)
         beside = self.regressions.contrasts(fit, predictor)
         if settled and beside:
@@ -249,8 +252,9 @@ class Assessor:
                 self.names,
             )
             p_value, kept = self.regressions.p_value(fit, predictor), comparison.kept[0] if comparison.kept else 0
-            if kept < _MOSTLY_KEPT and not p_value < LEVEL / (1 if kept >= 0.5 else len(self.principals)):
-                by = next((name for name in comparison.confounders if any(p.name == name for p in settled)), None)
+            if kept < _MOSTLY_KEPT and not (p_value < (LEVEL if kept >= 0.5 else _OWN_LEVEL) and kept > 0):
+                named = (name for name in comparison.confounders if any(p.name == name for p in settled))
+                by = None if p_value < LEVEL and kept > 0 else next(named, None)
                 return own.updated(evidence="possible", holds="shadowed" if by else "unclear", explained_by=by)
         others = self.others(predictor)
         rival = next((p for p in others if p.name == own.association.explained_by), None)

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.signal import correlate, detrend
 from scipy.special import fdtrc
 
 from reporter.analyses.associations.comparison import scaled
@@ -18,6 +19,7 @@ from reporter.results.base import Interval
 from reporter.results.course import Course, Stretch, Track, Tracks
 from reporter.results.forecast import PeriodUnit
 from reporter.stats.bands import Partition
+from reporter.stats.descriptive import mid_ranks
 
 _YEAR = 365.25
 # A calendar is cut into the longest unit that gives this many stretches.
@@ -35,6 +37,8 @@ _AS_STRAIGHT = 0.005
 _TURN_LEVEL = 0.005
 # Each leg of a turn covers this share of the range, and this many steps.
 _LEG_SHARE, _LEG_STEPS = 0.3, 3
+# A cycle needs so many turns and this autocorrelation. Its course is drawn from more stretches, or they would hide it.
+_FEWEST_CYCLES, _CYCLE, _MOST_CYCLING = 6, 0.35, 400
 MOST_TRACKS = 6
 _WANDERS = 1.0
 _VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
@@ -48,6 +52,7 @@ class Timeline:
     unit: PeriodUnit
     stretches: Partition
     observed: Observed
+    cycle: float | None
 
     @classmethod
     def of(cls, time: Predictor, observed: Observed, is_series: bool, seasonal: bool) -> "Timeline":
@@ -58,15 +63,16 @@ class Timeline:
             periods = _whole(periods, time.values)
         known = ~np.isnan(periods)
         _, codes, counts = np.unique(periods[known], return_inverse=True, return_counts=True)
-        least = max(time.fewest, 0 if is_series else min(_LEAST_SHARE * len(codes), 30))
-        runs = _runs(counts, least, -(-len(counts) // _MOST_STRETCHES))
+        least = max(time.fewest, 0 if is_series else np.clip(_LEAST_SHARE * len(codes), min(10, len(codes) / 8), 30))
+        cycle = _cycle(time, observed) if is_series and not seasonal else None
+        runs = _runs(counts, least, 1 if cycle and len(counts) <= _MOST_CYCLING else -(-len(counts) // _MOST_STRETCHES))
         members = np.full(len(periods), -1, np.int32)
         members[known] = runs[codes]
         starts, ends = np.full(runs.max() + 1, np.inf), np.full(runs.max() + 1, -np.inf)
         np.minimum.at(starts, members[known], time.values[known])
         np.maximum.at(ends, members[known], time.values[known])
         bounds = tuple({"start": start, "end": end} for start, end in zip(starts, ends, strict=True))
-        return cls(time, unit, Partition(members, bounds), observed)
+        return cls(time, unit, Partition(members, bounds), observed, cycle)
 
     @property
     def figures(self) -> np.ndarray:
@@ -167,6 +173,7 @@ def describe_course(
         first=np.nanmin(line.time.values),
         last=np.nanmax(line.time.values),
         wanders=line.wanders,
+        cycle=line.cycle,
         varies=bool(line.variation) or (clear and not is_series),
         season=design.season.name if design.season else None,
         by=line.tracks(by) if by else None,
@@ -212,6 +219,23 @@ def _turn(figures: np.ndarray, walk: bool) -> int | None:
         if not walk or 2 * (1 + 2 * least / df) ** (-df / 2) < _TURN_LEVEL:
             return at
     return None
+
+
+def _cycle(time: Predictor, observed: Observed) -> float | None:
+    """The length of a single series' regular swing: the lag at which it is most like itself, after being most unlike.
+
+    A random walk swings too, but only once or twice.
+    """
+    series, order = observed.study.series, np.argsort(time.values)
+    if not series or series.count != 1 or observed.measure != "mean":
+        return None
+    left = detrend(mid_ranks(observed.values[order]))
+    alike = correlate(left, left)[len(left) - 1 :][: len(left) // _FEWEST_CYCLES] / (left @ left or 1)
+    least = max(_CYCLE, 3 / len(left) ** 0.5)
+    unlike = np.flatnonzero(alike < -least)
+    lag = unlike[0] + int(alike[unlike[0] :].argmax()) if len(unlike) else 0
+    is_long = lag > max(3, 1.5 * series.calendar.season) and alike[lag] > least
+    return float(lag * np.median(np.diff(time.values[order]))) if is_long else None
 
 
 def _periods(time: Predictor, observed: Observed, years: int) -> tuple[PeriodUnit, np.ndarray]:

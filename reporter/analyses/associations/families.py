@@ -12,6 +12,7 @@ from reporter.analyses.associations.totals import find_totals
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
+from reporter.study.roles.kinship import is_sister
 
 # Rank correlations: of near-twins, and of what is left of them after a common trend.
 NEAR_TWIN = 0.97
@@ -30,6 +31,7 @@ _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
 _LEVEL = 0.05
+_FOLLOWS = 0.25
 
 
 @dataclass(eq=False)
@@ -38,17 +40,22 @@ class Families:
 
     `derived` are totals, products and crossings, with their parts. `containers` have many levels that fix other
     columns, as a car's model fixes its class, so they are never covariates. `steps` are cut from a number, at which
-    the response jumps.
+    the response jumps. `sisters` are named like the response and follow it closely, so they may be outcomes too, and
+    are no covariates either.
     """
 
     principal: dict[Predictor, Predictor] = field(default_factory=dict)
     nested: set[Predictor] = field(default_factory=set)
     derived: dict[Predictor, tuple[Predictor, ...]] = field(default_factory=dict)
     containers: set[Predictor] = field(default_factory=set)
+    sisters: set[Predictor] = field(default_factory=set)
     steps: dict[Predictor, Predictor] = field(default_factory=dict)
 
     def companions(self, principal: Predictor) -> list[Predictor]:
         return [member for member, head in self.principal.items() if head is principal]
+
+    def stands_apart(self, predictor: Predictor) -> bool:
+        return predictor in self.containers or predictor in self.sisters
 
     def is_free(self, predictor: Predictor) -> bool:
         return predictor not in self.principal and predictor not in self.derived
@@ -82,6 +89,8 @@ def find_families(
     _join_nests(families, whole, variance, design, exposures)
     free = [p for p in whole if families.is_free(p) and p not in families.containers]
     families.derived |= find_totals(free, values, variance, exposures)
+    alike = (p for p in free if p.is_number and p not in exposures and is_sister(p.name, design.study.response.name))
+    families.sisters |= {p for p in alike if variance.gain(p) >= _FOLLOWS}
     return families
 
 

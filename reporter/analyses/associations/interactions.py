@@ -15,6 +15,8 @@ from reporter.stats.multiplicity import holm
 
 _MOST_COLUMNS = 4
 _MOST_TOLD = 2
+# A few columns may matter only together. That would be the page's one claim, so it is held to this level.
+_ALONE_LEVEL = 0.005
 _MOST_GROUPS = 6
 _ROWS_FOR_THIRDS = 45
 # The widest and narrowest gap must differ by this share of the larger, or the test only shows how many rows there are.
@@ -33,10 +35,10 @@ def find_interactions(
     pairs = [
         (a, b)
         for (at, a), (_, b) in combinations(usable[:_MOST_COLUMNS], 2)
-        if at < clear and a.predictor.column != b.predictor.column
+        if (at < clear or (not clear and len(usable) <= _MOST_COLUMNS)) and a.predictor.column != b.predictor.column
     ]
     p_values = np.array([fit.interaction(a.predictor.keys[0], b.predictor.keys[0]) for a, b in pairs], float)
-    passed = holm(p_values, LEVEL)
+    passed = holm(p_values, LEVEL if clear else _ALONE_LEVEL)
     found = []
     for at in np.argsort(p_values)[: passed.sum()]:
         first, second = sorted(pairs[at], key=lambda pattern: (pattern.predictor.is_number, len(pattern.groups)))

@@ -23,6 +23,8 @@ _SERIES = 0.05
 # Of such findings only what they add to the others is their own.
 _NOT_AS_SEEN = ("reversed", "hidden", "reordered")
 _WORTH_EXPLAINING = 0.1
+# A sister of the response never leads while there are other findings, and with this share of it gets no chart either.
+_SAME_THING = 0.7
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
@@ -41,7 +43,9 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
     time = next((own for own in found if timeline and own.predictor is timeline.time), None)
     swings = {time: least} if time and timeline and (least := _least_weight(time, timeline, assessor)) else {}
     shown = [own for own in found if _can_be_shown(own) or own in swings]
-    weights, importance = _weights(shown, assessor, swings, last_lead)
+    sisters = [own for own in shown if own.predictor in assessor.families.sisters]
+    sisters = sisters if len(sisters) < len(shown) else []
+    weights, importance = _weights([own for own in shown if own not in sisters], assessor, swings, last_lead)
     top = max(weights.values(), default=0)
     worthy = [own for own, weight in weights.items() if weight >= _WORTH_A_CHART * top and own not in focus]
     worthy = [
@@ -49,7 +53,8 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
         for at, own in enumerate(worthy)
         if not at or own in swings or _adds_to(worthy[:at], own, weights[own] / top, assessor)
     ]
-    featured = [*focus, *worthy][:MOST_FEATURED]
+    distinct = [own for own in sisters[:1] if (own.association.share or 0) < _SAME_THING]
+    featured = [*[*focus, *worthy][: MOST_FEATURED - len(distinct)], *distinct]
     if time in swings and time and time not in featured:
         featured = [*featured[: MOST_FEATURED - 1], time]
     featured = list(dict.fromkeys([*featured, *_owed(found, assessor, bool(featured))]))[:MOST_FEATURED]
@@ -106,6 +111,7 @@ def _weights(
         if design.names_units(own.predictor):
             return importance[own]
         unseen = own.association.holds in _NOT_AS_SEEN or (own.association.p_alone or 0) > LEVEL
+        unseen |= own.association.holds == "unsure" and (own.association.p_value or 0) > 2 * LEVEL
         gain = variance.gain(own.predictor, before)
         return max((gain + (0 if unseen and before else importance[own])) / 2, swings.get(own, 0))
 
@@ -127,7 +133,9 @@ def _weights(
 def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> list[Assessed]:
     """What a reader would miss though it does not lead: a season, a treatment, the largest gap, each of a few."""
     roles = assessor.observed.study.roles
-    tested = [own for own in found if own.predictor in assessor.principals]
+    tested = [
+        own for own in found if own.predictor in assessor.principals and own.predictor not in assessor.families.sisters
+    ]
     owed = [own for own in found if own.predictor is assessor.design.season and own.association.clear]
     owed += [own for own in tested if own.predictor.name in roles.having("treatment")]
     plain = [own for own in tested if not own.predictor.is_listing]

@@ -84,6 +84,10 @@ class Variance:
         outputs = max(self.response.shape[1] - 1, 1)
         return float(special.fdtrc(terms * outputs, df * outputs, gained / terms / (left / df))) if terms else 1
 
+    def residuals(self, predictors: Sequence[Predictor]) -> np.ndarray:
+        z = np.hstack([self.roots, *map(self.terms, predictors)])
+        return self.response - z @ np.linalg.lstsq(z, self.response)[0]
+
     def bends(self, predictor: Predictor, given: Collection[Predictor]) -> float:
         """The p-value of a number's bends, beside its straight line and the straight lines of others."""
         lines = [self._line(p) if p.is_number else self.terms(p) for p in given if p is not predictor]

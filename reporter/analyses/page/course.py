@@ -65,7 +65,7 @@ class Path:
         values, net = self.values, self.values[-1] - self.values[0]
         return (
             ("up" if net > 0 else "down")
-            if self.course.wanders and abs(net) >= (max(values) - min(values)) / 2
+            if self.course.wanders and not self.course.cycle and abs(net) >= (max(values) - min(values)) / 2
             else None
         )
 
@@ -82,9 +82,23 @@ class Path:
         by_ends, fitted = (last.observed / first.observed) ** (1 / years) - 1, found.growth.estimate or 0
         return size(percent(fitted)) if years >= 2 and abs(by_ends - fitted) <= _AGREES * abs(fitted) else None
 
+    @property
+    def _cycle(self) -> Message:
+        course = self.course
+        length = (course.cycle or 0) / (_YEAR if course.is_date else 1)
+        if not self._on_calendar:
+            return message("cycle.steps", size=rounded(length), column=column(course.name))
+        return (
+            message("cycle.years", size=rounded(length))
+            if length >= 1
+            else message("cycle.days", size=rounded(length * _YEAR))
+        )
+
     def title(self) -> Message:
         course, over = self.course, "" if self._on_calendar else ".steps"
         slots: dict[str, Slot] = {**self.span, "topic": _TOPIC}
+        if course.cycle and not course.trend:
+            return message("title.cycle", topic=_TOPIC, length=self._cycle)
         if course.turn and course.turn_at is not None:
             return message(f"title.{course.turn}", topic=_TOPIC, period=self.period(course.turn_at))
         if (
@@ -107,7 +121,7 @@ class Path:
     def key_figures(self) -> list[KeyFigure]:
         """The two ends, unless they are no further apart than any two stretches."""
         label = Measured(style="label")
-        if not (self.course.trend or self.course.turn or self.course.wanders):
+        if not (self.course.trend or self.course.turn or (self.course.wanders and not self.course.cycle)):
             return []
         return [
             KeyFigure(figure=self.figures[at], label=message("key.group", measure=label, place=self.period(at)))
@@ -191,7 +205,9 @@ class Path:
 
     def _qualifiers(self) -> list[Message]:
         course, said = self.course, []
-        if not course.trend and not course.turn and (self._drift or not course.varies):
+        if course.cycle:
+            said.append(message("course.cycle", length=self._cycle))
+        elif not course.trend and not course.turn and (self._drift or not course.varies):
             said.append(message("course.drift" if self._drift else "course.no_trend"))
         if trending := [a.name for a in self.result.associations if a.holds == "trending"]:
             said.append(message("course.trending", others=columns(trending, 2), count=len(trending)))

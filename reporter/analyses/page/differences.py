@@ -23,7 +23,10 @@ from reporter.results.result import Result
 
 # An elasticity is told for a rise of a tenth.
 _RISE = 0.1
-_SAME_SLOPE = 0.12
+_SAME_SLOPE, _FRACTION = 0.12, 0.35
+# A quoted group is said to be small if it has no more rows than this, and under this share of them.
+_SMALL_ROWS, _SMALL_SHARE = 15, 0.1
+_SLIGHT = 0.015
 _MOSTLY_KNOWN = 0.7
 # Beside a column that accounts for this much, nothing could explain its gap away.
 _NEARLY_ALL = 0.95
@@ -42,11 +45,24 @@ class Difference:
 
     @property
     def pair(self) -> tuple[Group, Group]:
-        return (self.found.within or self.found).groups
+        first, second = map(self._told, (self.found.within or self.found).groups)
+        return first, second
+
+    @cached_property
+    def _as_adjusted(self) -> bool:
+        """A hidden gap that no one column's groups can show is told by the like-for-like figures."""
+        found = self.found
+        known = all(group.adjusted is not None and group.median is None for group in (*found.profile, *found.groups))
+        return found.holds == "hidden" and known and not (found.strata or found.within or found.by_class)
+
+    def _told(self, group: Group) -> Group:
+        if not (self._as_adjusted and (level := group.adjusted)):
+            return group
+        return group.model_copy(update={"observed": level.estimate, "lower": level.lower, "upper": level.upper})
 
     @cached_property
     def groups(self) -> list[Group]:
-        groups = charted(self.found, (self.found.within or self.found).profile, self.pair)
+        groups = charted(self.found, list(map(self._told, (self.found.within or self.found).profile)), self.pair)
         return groups if all(any(same(g, own) for g in groups) for own in self.pair) else list(self.pair)
 
     @cached_property
@@ -78,6 +94,12 @@ class Difference:
     @property
     def _differs(self) -> bool:
         return self.figure(self.pair[0]).value != self.figure(self.pair[1]).value
+
+    @property
+    def is_slight(self) -> bool:
+        """Whether it accounts for next to nothing, and the groups' figures are within what counts as negligible."""
+        figures, margin = [group.observed or 0 for group in self.groups], overall_of(self.result).margin
+        return bool(margin and (self.found.share or 1) < _SLIGHT and max(figures) - min(figures) < margin)
 
     @property
     def measure(self) -> Slot:
@@ -152,6 +174,8 @@ class Difference:
     def facts(self) -> list[Message]:
         found = self.found
         facts = [self._observed()]
+        if self._as_adjusted:
+            return [*facts, *filter(None, [self.slope(adjusted=True)])]
         if found.opposite and found.clear:
             shares = [percent(share) for share in found.opposite.shares]
             slots = self.places() | dict(
@@ -161,7 +185,7 @@ class Difference:
         if found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
             facts.append(slope)
         if found.holds in ("reversed", "hidden") and found.explained_by:
-            facts.append(self._in_strata())
+            facts += [self._in_strata(), *filter(None, [self.slope(adjusted=True)])]
         return facts
 
     def _observed(self) -> Message:
@@ -171,6 +195,8 @@ class Difference:
         if found.within:
             context = ".within" if found.within.unit else ".detrended"
             slots |= {"unit": Noun(column=found.within.unit)} if found.within.unit else {}
+        elif self._as_adjusted:
+            return message("observed.groups.adjusted", **slots, **self.places())
         elif counted := self._counted():
             return counted
         if self.way and found.evidence != "none" and not found.within and found.holds != "hidden":
@@ -210,13 +236,23 @@ class Difference:
     @property
     def slope_differs(self) -> bool:
         """Whether the size to quote is the like-for-like one."""
+        seen, adjusted = self._sizes
+        return bool(seen and adjusted and abs((adjusted.estimate or 0) / (seen.estimate or 1) - 1) > _SAME_SLOPE)
+
+    @property
+    def _shrinks(self) -> bool:
+        """A like-for-like size that is a fraction of the charted one would read as a contradiction."""
+        seen, adjusted = self._sizes
+        return bool(seen and adjusted and abs(adjusted.estimate or 0) < _FRACTION * abs(seen.estimate or 0))
+
+    @property
+    def _sizes(self) -> tuple[Interval | None, Interval | None]:
         found = self.found
-        seen, adjusted = (
+        return (
             (found.slope.observed, found.slope.adjusted)
             if found.slope
             else (found.observed_elasticity, found.elasticity)
         )
-        return bool(seen and adjusted and abs((adjusted.estimate or 0) / (seen.estimate or 1) - 1) > _SAME_SLOPE)
 
     def slope(self, adjusted: bool) -> Message | None:
         """The size of a straight pattern: as observed, or among otherwise similar rows."""
@@ -275,7 +311,7 @@ class Difference:
         by = {"by": column(found.explained_by)} if found.explained_by else {}
         said = []
         if found.holds in ("all", "most", "part", "some"):
-            slope = self.slope(adjusted=True) if self.slope_differs else None
+            slope = self.slope(adjusted=True) if self.slope_differs and not self._shrinks else None
             wider = found.gap == "larger"
             if slope or (found.share or 0) < _NEARLY_ALL or found.holds not in ("all", "most"):
                 said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
@@ -332,6 +368,14 @@ class Difference:
         known = sum(group.rows for group in found.profile) / everyone.rows if everyone and whole else 1
         if known < _MOSTLY_KNOWN:
             return [message("company.known", column=column(found.name), share=percent(known))]
+        small = min(self.pair, key=lambda group: group.rows)
+        if (
+            everyone
+            and small.total is None
+            and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * everyone.rows)
+            and found.levels <= len(self.groups)
+        ):
+            return [message("company.few", count=small.rows, figure=self.figure(small))]
         cut = found.form == "levels" and found.levels > len(self.groups) and not found.strata
         return [message("company.shown", count=found.levels)] if cut else []
 
@@ -367,7 +411,7 @@ def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
             and by
             and not own.response_class
             and own.form != "bands"
-            and {own.name, by.name} & set(featured[:2])
+            and ({own.name, by.name} & set(featured[:2]) or not overall_of(result).named)
         ):
             continue
         if by.form == "bands" and by.levels > 3 and not {own.name, by.name} <= set(featured):

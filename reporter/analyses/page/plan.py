@@ -25,7 +25,7 @@ from reporter.analyses.page.slots import (
 )
 from reporter.analyses.page.survey import promoter_figures, with_families
 from reporter.results.associations import Association
-from reporter.results.page import Conditions, KeyFigure, Measured, Message, Page, Point, Quoted
+from reporter.results.page import Conditions, KeyFigure, Measured, Message, Noun, Page, Point, Quoted
 from reporter.results.result import Result
 
 MOST_POINTS = 3
@@ -69,7 +69,7 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
             "news": news(result),
             "points": points,
             "asides": (*_asides(result, {point.name for point in points}, last_lead), *left_out(result)),
-            "prediction": None if asked else prediction(result),
+            "prediction": None if asked or overall.is_serial else prediction(result),
             "footnotes": (*_footnotes(result, points, not page.footnotes), *page.footnotes),
             "further": (*page.points[len(points) :], *_further(result, page.points)),
         }
@@ -91,7 +91,11 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
     if result.experiment:
         page = open_experiment(result, result.experiment)
         return page.model_copy(update={"points": (*page.points, *points[1:])})
-    if crossed := modification(result, featured):
+    crossed = modification(result, featured)
+    if crossed and not overall.named:
+        title = message("title.modification", topic=_RATE, **crossed.heading.slots)
+        return Page(opening="differences", title=title, figures=list(_key_figures(result)), points=[crossed])
+    if crossed:
         after = [
             at + 1 for at, own in enumerate(found) if (own.clear and at < 2) or (path and own.name == path.course.name)
         ]
@@ -130,7 +134,12 @@ def _point(result: Result, found: Association, featured: tuple[str, ...], path: 
 
 def _title(result: Result, featured: list[Association]) -> Message:
     """With a direction wherever one sentence can hold it."""
-    clear = [Difference(result, found) for found in featured if found.clear]
+    lesser = {*overall_of(result).sisters, *(found.name for found in featured if found.holds == "unsure")}
+    clear = [
+        Difference(result, found)
+        for found in featured
+        if found.clear and (found is featured[0] or found.name not in lesser)
+    ]
     if not clear:
         hinted = featured and featured[0].evidence == "possible" and overall_of(result).tested <= MOST_POINTS
         clock = (result.course.name, result.course.season) if result.course else ()
@@ -144,6 +153,8 @@ def _title(result: Result, featured: list[Association]) -> Message:
             if together
             else message("title.nothing", topic=_TOPIC)
         )
+    if all(told.is_slight for told in clear):
+        return message("title.slight", topic=_TOPIC, columns=columns([told.found.name for told in clear], MOST_POINTS))
     if len(clear) == 1 or overall_of(result).dominant:
         return clear[0].title()
     timed = result.course.name if result.course else None
@@ -210,6 +221,9 @@ def _scope(result: Result) -> Iterator[Message]:
         yield message("scope.cases", count=round(weights.total))
     else:
         yield message("scope.rows", count=result.data.rows_used)
+    units, nouns = result.validation.columns, overall_of(result).nouns
+    if result.validation.related_by == "group" and len(units) == 1 and units[0] in nouns and result.validation.units:
+        yield message("scope.units", size=result.validation.units, units=Noun(column=units[0], plural=True))
     if result.course and result.course.unit != "step" and len(result.course.stretches) > 1:
         yield message("scope.period", **Path(result, result.course).scope)
 
@@ -217,8 +231,11 @@ def _scope(result: Result) -> Iterator[Message]:
 def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Iterator[Message]:
     overall = overall_of(result)
     told = told | {name for family in result.survey.families for name in family.items} if result.survey else told
-    if also := [name for name in overall.named if name not in told]:
+    if also := [name for name in overall.named if name not in told and name not in overall.sisters]:
         yield message("aside.also", columns=columns(also, 4))
+    if sisters := [name for name in overall.sisters if name not in told]:
+        yield message("aside.sisters", columns=columns(sisters, 3))
+    told = told | {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
     told = told | {result.course.by.name} if result.course and result.course.by else told
     told = told | {a.explained_by for a in result.associations if a.name in told}
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
@@ -244,6 +261,8 @@ def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> It
         yield message("note.below_limit", share=percent(censoring.share), response=name)
     if response.weights and response.weights.kind == "survey":
         yield message("note.weighted", column=column(response.weights.column))
+    if overall_of(result).is_serial:
+        yield message("note.serial")
     if logarithm := overall_of(result).logarithm:
         yield message("note.logarithm", response=name, column=column(logarithm.of))
     charts = [point.chart for point in points if point.chart]

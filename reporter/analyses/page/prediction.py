@@ -9,6 +9,7 @@ _GRADED = ("very_well", "well", "moderately", "roughly")
 # Ranking is what a model of two classes is good for, where it makes a list or the event is rarer than this.
 _RANKED_UNDER = 0.35
 _LIFT = 2
+_SWAMPED = 0.75
 _LARGE_SHARE = 0.25
 
 
@@ -30,6 +31,8 @@ def prediction(result: Result) -> Point | None:
     predictive = result.explanatory.predictive if result.explanatory else ()
     if grade in _GRADED and predictive and not result.drivers:
         facts[1:] = [message("grade.together", columns=columns(predictive, 3))]
+    if grade in _GRADED and result.explanatory and (sisters := result.explanatory.sisters):
+        facts.append(message("grade.sisters", columns=columns(sisters, 2)))
     return Point(heading=message("heading.prediction", target=Measured(style="target")), facts=facts)
 
 
@@ -50,7 +53,8 @@ def _is_untested(result: Result) -> bool:
 def _accuracy(result: Result) -> Message | None:
     headline, response, gains = result.comparison.headline, result.response, result.gains
     error = headline.error.estimate
-    if error is None:
+    # An error that exceeds most values says nothing of a typical row, and one category's predictions are its chart.
+    if error is None or (headline.smaller_than_error or 0) > _SWAMPED or [a.levels for a in result.associations] == [2]:
         return None
     if response.kind == "duration":
         return message("accuracy.order", share=percent(1 - error))

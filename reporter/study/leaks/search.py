@@ -265,9 +265,9 @@ def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.n
 
 
 def _is_twin(x: np.ndarray, members: np.ndarray) -> bool:
-    """A formula's column once more, as a date of birth is its year."""
+    """A formula's column once more, as a date of birth is its year, or a logarithm its number."""
     pairs = ((x[known], own[known]) for own in members.T if (known := ~np.isnan(x + own)).sum() >= single.FEWEST_ROWS)
-    return any(abs(single.correlation(*pair)) > _TWIN for pair in pairs)
+    return any(abs(single.correlation(*map(mid_ranks, pair))) > _TWIN for pair in pairs)
 
 
 def _unused_identifiers(table: Table, response: str, predictors: Sequence[str], settings: Settings) -> list[Column]:

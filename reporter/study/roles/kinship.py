@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 
 from reporter.tables.types import lexicon
 
 MANY = 10
+_SPELLED_ALIKE = 0.9
 
 
 def named_like(name: str, response: str) -> bool:
@@ -15,6 +17,18 @@ def named_like(name: str, response: str) -> bool:
     own, theirs = set(lexicon.terms(name)), set(lexicon.terms(response))
     distinctive = theirs - lexicon.of("summary") or theirs
     return bool(distinctive) and distinctive <= own and not is_earlier(name, response)
+
+
+def is_sister(name: str, response: str) -> bool:
+    """Named like the response, nearly spelled like it, or with its number after another word: read12, math12."""
+    own, theirs = lexicon.terms(name), lexicon.terms(response)
+    if not own or not theirs or is_earlier(name, response) or stem(name) == stem(response):
+        return False
+    numbered = (
+        len(theirs) > 1 and own[-1] == theirs[-1] and own[-1].isdecimal() and min(len(own[0]), len(theirs[0])) > 2
+    )
+    spelled = SequenceMatcher(None, "".join(own), "".join(theirs)).ratio() > _SPELLED_ALIKE
+    return name in siblings(response, [name]) or numbered or spelled
 
 
 def is_earlier(name: str, response: str) -> bool:

@@ -42,15 +42,18 @@ def group_rows(columns: Sequence[RawColumn], rows: np.ndarray, decimal: str) -> 
         c for c in columns[1:_MOST_COLUMNS] if not isinstance(c, TextCells) or any(map(numbers.is_number, c.texts[:3]))
     ]
     values = np.nan_to_num([_numbers(column.take(rows), decimal) for column in amounts], posinf=0, neginf=0).T
-    heads, at = [], 0
+    heads, at, summing = [], 0, 0
     while amounts and at < len(rows) - 1:
         # Averages and shares may stand beside the sums, and a row of zeros at a group's end fits as well.
         fits = np.isclose(np.cumsum(values[at + 1 :], axis=0), values[at], rtol=1e-4, atol=0) & (values[at] != 0)
         if (scores := fits.sum(axis=1)).max() < max(1, np.count_nonzero(values[at]) / 2):
             break
         heads.append(at)
-        at += len(scores) - int(scores[::-1].argmax()) + 1
-    return rows[heads] if at == len(rows) and 1 < len(heads) < 0.4 * len(rows) else rows[:0]
+        members = len(scores) - int(scores[::-1].argmax())
+        # A row that merely equals the next shows nothing, since ordinary rows come in pairs too.
+        summing += np.count_nonzero(values[at + 1 : at + 1 + members, fits[members - 1]], axis=0).max() > 1
+        at += members + 1
+    return rows[heads] if at == len(rows) and 1 < len(heads) < min(0.4 * len(rows), 3 * summing) else rows[:0]
 
 
 def _labelled(columns: Sequence[RawColumn], rows: np.ndarray) -> Iterator[tuple[TextCells, np.ndarray]]:
