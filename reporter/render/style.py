@@ -14,7 +14,7 @@ from reporter.settings import Appearance
 SECTIONS = (
     *("summary", "roadmap", "changes", "data", "first_look", "testing", "models", "comparison", "classification"),
     *("structure", "selection", "predictions", "takeaways", "appendix", "checks"),
-    *("design", "findings", "accuracy", "kinds", "forecast", "calculator"),
+    *("findings", "accuracy", "kinds", "forecast", "calculator"),
 )
 LARGEST_SVG = 1_000_000  # bytes
 LARGEST_NOTE = 100_000  # bytes
