@@ -95,6 +95,7 @@ class Move(Part):
     That is the earlier average if `steady`, and otherwise allows for trend and season. `now` is None for too few rows.
     The move began at the time `since`, `periods` ago, and one that has ended was over by `until`. `announced` is its
     size, on the scale that it is tested on, when it was last news. `mix` is given if that accounts for most of it.
+    A move `of_rest` is that of all rows but the levels that are named.
     """
 
     column: Subject | None
@@ -111,6 +112,7 @@ class Move(Part):
     announced: Number = None
     response_class: str | None = None
     mix: Mix | None = None
+    of_rest: bool = False
 
 
 class MoveTrack(Part):
@@ -126,6 +128,7 @@ class Latest(Part):
 
     Without a clock they are runs of rows. `now` is the response of all rows in the newest period, and `before` in the
     `earlier` periods before the move. `account` says how much of that difference the leading level accounts for.
+    A table that replaces the last is only compared with that, as observed: it is not `adjusted` for the mix.
     """
 
     clock: str | None
@@ -138,6 +141,7 @@ class Latest(Part):
     now: Number
     account: Literal["all", "most"] | None = None
     tracks: tuple[MoveTrack, ...] = ()
+    adjusted: bool = True
 
 
 class Shift(Part):

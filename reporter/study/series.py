@@ -171,7 +171,7 @@ def whole_periods(times: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray,
     """Each time's day, week from Monday, month, quarter or year, from 0, or −1; and each period's first and last day.
 
     Also whether the first and the last are partial: whether the times fall short of their ends by more than they leave
-    between them elsewhere.
+    between them elsewhere, or at the ends of the periods nearby.
     """
     known = ~np.isnan(times)
     days = np.floor(times[known])
@@ -185,8 +185,18 @@ def whole_periods(times: np.ndarray, unit: str) -> tuple[np.ndarray, np.ndarray,
         edges = np.arange(numbers.min(), numbers.max() + 2.0) * length - offset
     period = np.full(len(times), -1)
     period[known] = numbers - numbers.min()
-    gap = np.quantile(np.diff(np.unique(days), prepend=days.min() - 1), 0.98, method="higher")
-    partial = bool(days.min() - edges[0] >= gap), bool(edges[-1] - 1 - days.max() >= gap)
+    distinct = np.unique(days)
+    gap = np.quantile(np.diff(distinct, prepend=distinct[0] - 1), 0.98, method="higher")
+    bounds = np.searchsorted(distinct, edges)
+    filled = np.diff(bounds) > 0
+    late, early = (
+        distinct[bounds[:-1][filled]] - edges[:-1][filled],
+        edges[1:][filled] - 1 - distinct[bounds[1:][filled] - 1],
+    )
+    partial = (
+        bool(late[0] >= gap and late[0] > late[1:][:12].max(initial=0)),
+        bool(early[-1] >= gap and early[-1] > early[:-1][-12:].max(initial=0)),
+    )
     return period, np.column_stack([edges[:-1], edges[1:] - 1]), partial
 
 

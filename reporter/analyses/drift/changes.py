@@ -10,7 +10,7 @@ import numpy as np
 
 from reporter.analyses.drift.arrivals import find_arrival
 from reporter.analyses.drift.faults import LOST_ROWS, find_faults
-from reporter.analyses.drift.latest import Moved, examine_latest
+from reporter.analyses.drift.latest import Moved, examine_latest, examine_replacement, still
 from reporter.analyses.drift.renames import find_renames, under_new_names
 from reporter.analyses.drift.shifts import Drift, find_drift
 from reporter.results.base import Interval
@@ -69,14 +69,19 @@ def compare_runs(before: Result, after: Result, table: Table, study: Study | Non
     else:
         faults = find_faults(before, after, table, renames, drift.common, peak)[:MOST_FAULTS]
     drift = _beyond(drift, faults)
-    latest, last = Moved(), before.changes if alike and not reselected else None
-    # What a broken export does to the response is no news.
-    sound = all(
-        fault.kind.endswith("renamed") or after.response.name not in (fault.columns or [after.response.name])
-        for fault in faults
-    )
-    if study and before.profile and sound:
-        latest = examine_latest(study, after, table, find_arrival(before, after, table, drift.common), last)
+    latest = Moved()
+    if study and before.profile:
+        kept = not reselected and (before.task, before.response.event) == (after.task, after.response.event)
+        last, arrival = before.changes if kept else None, find_arrival(before, after, table, drift.common)
+        if same_data and last and not settings:
+            latest = still(last)
+        elif not _spoil(faults, after.response.name):
+            replaced = arrival.fresh and kept and not same_data
+            latest = (
+                examine_replacement(before, after, last)
+                if replaced
+                else examine_latest(study, after, table, arrival, last)
+            )
     verdicts = [
         any(move.status != "lasting" for move in (*latest.moved, *latest.ended)),
         bool(faults),
@@ -122,6 +127,11 @@ def with_changes(result: Result, before: Result | None, table: Table, study: Stu
         values = {"kinds": [fault.kind for fault in changes.faults]}
         findings = (Finding(code="suspect_update", severity="critical", columns=columns, values=values), *findings)
     return result.model_copy(update={"changes": changes, "findings": findings})
+
+
+def _spoil(faults: list[Fault], response: str) -> bool:
+    """Whether they bear on the rows or the response. What a broken export does to those is no news."""
+    return any(not fault.kind.endswith("renamed") and response in (fault.columns or [response]) for fault in faults)
 
 
 def _settings(before: Result, after: Result) -> list[str]:

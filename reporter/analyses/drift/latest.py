@@ -8,6 +8,7 @@ import numpy as np
 
 from reporter.analyses.drift.arrivals import Arrival, Stretches, by_period
 from reporter.analyses.drift.moves import MOST_PAST, Watch, describe_latest, find_moves
+from reporter.analyses.drift.successive import moves_between
 from reporter.results.changes import Changes, Latest, Move, ProfilePeriod
 from reporter.results.result import Result
 from reporter.study.encodings.filling import OTHER_LEVEL
@@ -31,6 +32,21 @@ class Moved(NamedTuple):
     period_unit: str | None = None
 
 
+def still(last: Changes) -> Moved:
+    """For the same data again: what the last report said, no longer as news."""
+    moved = tuple(move.model_copy(update={"status": "lasting"}) for move in last.moved)
+    return Moved(
+        moved, (), (*last.past, *last.ended), last.latest if moved else None, last.unfinished, last.period_unit
+    )
+
+
+def examine_replacement(before: Result, after: Result, last: Changes | None) -> Moved:
+    """For a table that holds none of the last report's rows."""
+    found, latest = moves_between(before, after, last.moved if last else ())
+    ended = tuple(move for move in found if move.status == "ended")
+    return Moved(moved=tuple(move for move in found if move not in ended), ended=ended, latest=latest)
+
+
 def examine_latest(study: Study, result: Result, table: Table, arrival: Arrival, last: Changes | None) -> Moved:
     """`table` is as read. `last` is what the last report said, whose moves are followed."""
     periods = arrival.stretches
@@ -41,7 +57,9 @@ def examine_latest(study: Study, result: Result, table: Table, arrival: Arrival,
     periods = replace(periods, of_row=periods.of_row[table.row_numbers.searchsorted(study.table.row_numbers)])
     known, past = (last.moved, (*last.past, *last.ended)[-MOST_PAST:]) if last else ((), ())
     found = [(move, watch) for watch in _watches(study, result, periods) for move in find_moves(watch, known, past)]
-    found.sort(key=lambda pair: (pair[0].status == "ended", pair[0].status == "lasting"))
+    found.sort(key=lambda pair: (pair[0].status == "ended", pair[0].status == "lasting", _is_fall_of_class(pair[0])))
+    # One class gains what the others lose, so a new move is told of the first class only.
+    found = [(move, watch) for move, watch in found if move.status != "started" or watch is found[0][1]]
     moved = tuple(move for move, _ in found if move.status != "ended")
     newest = periods.count - 1
     short = study.series and study.roles.is_flow(study.response.name) and any(_is_short(*pair) for pair in found)
@@ -53,6 +71,10 @@ def examine_latest(study: Study, result: Result, table: Table, arrival: Arrival,
         unfinished=periods.period(newest, newest) if periods.unfinished or short else None,
         period_unit=periods.unit,
     )
+
+
+def _is_fall_of_class(move: Move) -> bool:
+    return move.response_class is not None and move.direction == "down"
 
 
 def _is_short(move: Move, watch: Watch) -> bool:

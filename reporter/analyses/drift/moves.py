@@ -112,12 +112,12 @@ def find_moves(watch: Watch, known: Sequence[Move] = (), past: Sequence[Move] = 
             moves += filter(None, [_followed(watch, old, move, usable)])
             overall |= old.factor is None
             if old.factor:
-                rest &= ~(watch.members(old.factor, old.code) & (watch.periods.of_row >= old.start))
+                rest &= ~watch.members(old.factor, old.code)
     while len(moves) < MOST_MOVES and (found := _clearest_level(watch, rest)):
         moves.append(_described(watch, found, usable))
         rest &= ~watch.members(found.factor, found.code)
     if not overall and (found := _of_all(watch, rest)):
-        moves.append(_described(watch, found, usable if rest.sum() == usable.sum() else rest))
+        moves.append(_described(watch, found, rest).model_copy(update={"of_rest": bool(rest.sum() < usable.sum())}))
     return sorted(moves, key=lambda move: (move.status == "ended", move.status == "lasting", move.column is not None))
 
 

@@ -59,7 +59,8 @@ class Backtest:
     """Forecasts on the working scale: `past` from each origin, and `future` (series by steps) from the last period.
 
     `trained` is like `past`, but up to the split it is by the one fit to all the training periods. Under a regression,
-    `future` still lacks the terms' part, for which there are `coefficients`. `refitted` is like `past`, by the last fit.
+    `future` still lacks the terms' part, for which there are `coefficients`. `refitted` is like `past`, but by the
+    last fit.
     """
 
     past: np.ndarray

@@ -31,12 +31,13 @@ def latest_of(result: Result) -> "Newest | None":
     return Newest(result, changes, changes.latest)
 
 
-def period_of(start: float, end: float, unit: str | None, is_date: bool, clock: str = "") -> Period:
-    """As a label. A week is its first and last day."""
-    if unit == "week":
-        unit, end = "day", max(end, start + 6)
-    named = {"unit": unit or ("day" if is_date else "step"), "column": clock}
-    return Period.model_validate({"start": start, "end": end, "is_date": is_date, **named})
+def period_of(start: float, end: float, unit: str | None, is_date: bool, clock: str = "", phrase: bool = False) -> Slot:
+    """As a label, or as a `phrase` such as "in May 2026"."""
+    named = {"unit": unit or ("day" if is_date else "step"), "column": clock, "is_date": is_date}
+    if unit == "week" and start == end:
+        week = message("period.week", date=period_of(start, end, "day", is_date))
+        return message("period.in", period=week) if phrase else week
+    return Period.model_validate({"start": start, "end": end + 6 * (unit == "week"), "phrase": phrase, **named})
 
 
 def where(found: Move | Mix | MoveTrack, style: str) -> Place:
@@ -58,15 +59,15 @@ class Newest:
     def lead(self) -> Move:
         return self.moves[0]
 
-    def _period(self, start: float) -> Period:
+    def _period(self, start: float, phrase: bool = False) -> Slot:
         own = self.latest
-        return period_of(start, start, own.unit, own.is_date, own.clock or "")
+        return period_of(start, start, own.unit, own.is_date, own.clock or "", phrase)
 
     @property
     def when(self) -> Slot:
         if not self.latest.clock:
             return message("latest.when.rows")
-        return self._period(self.latest.times[-1]).model_copy(update={"phrase": True})
+        return self._period(self.latest.times[-1], True)
 
     def _figures(self, before: float, now: float | None) -> list[Figure]:
         scale = Scale.of(self.result)
@@ -114,15 +115,14 @@ class Newest:
             code = "ended" if move.status == "ended" else move.direction
         if move.column:
             return message(f"latest.fact.{code}.level", place=where(move, "named"), **slots)
-        beside = any(other.column for other in self.changes.moved) and move.status == "started"
-        return message(f"latest.fact.{code}" + (".rest" if beside and now else ""), **slots)
+        return message(f"latest.fact.{code}" + (".rest" if move.of_rest and now else ""), **slots)
 
     def _qualifiers(self) -> list[Message]:
         move, said = self.lead, list[Message]()
-        if move.status == "ended":
+        if move.status == "ended" or not self.latest.adjusted:
             return said
         if move.periods > 1 and self.latest.clock:
-            said.append(message("latest.began", period=self._period(move.since).model_copy(update={"phrase": True})))
+            said.append(message("latest.began", period=self._period(move.since, True)))
         if move.mix:
             shares = {"before": percent(move.mix.before), "now": percent(move.mix.now)}
             said.append(message("latest.mix", place=where(move.mix, "named"), **shares))
@@ -132,7 +132,11 @@ class Newest:
             said.append(message("latest.own"))
         if len(self.moves) > _MOST_TOLD:
             said.append(message("latest.more", count=len(self.moves) - _MOST_TOLD))
-        elif len(self.moves) == 1 and not move.mix and (move.column or self.result.drivers):
+        elif (
+            len(self.moves) == 1
+            and not move.mix
+            and (move.column or any(a.form == "levels" for a in self.result.associations))
+        ):
             said.append(message("latest.alone") if move.column else message("latest.broad"))
         return said
 

@@ -221,6 +221,8 @@ def _scope(result: Result) -> Iterator[Message]:
         yield message("scope.cases", count=round(weights.total))
     else:
         yield message("scope.rows", count=result.data.rows_used)
+    for note in (note.values for note in result.data.notes if note.code == "gathered"):
+        yield message(f"scope.{'summed' if note['summed'] else 'averaged'}.{note['unit']}")
     units, nouns = result.validation.columns, overall_of(result).nouns
     if result.validation.related_by == "group" and len(units) == 1 and units[0] in nouns and result.validation.units:
         yield message("scope.units", size=result.validation.units, units=Noun(column=units[0], plural=True))

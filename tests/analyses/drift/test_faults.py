@@ -105,7 +105,7 @@ def test_a_profile_of_schema_1_still_shows_the_new_period(before):
     assert "For December 2025, revenue" in words(faults(old, changed(revenue=FULL.revenue / 1000)))
 
 
-@pytest.mark.parametrize(("unit", "expected"), [("year", "2025"), ("week", "1 December to 7 December 2025")])
+@pytest.mark.parametrize(("unit", "expected"), [("year", "2025"), ("week", "the week of 1 December 2025")])
 def test_a_period_is_named_in_its_own_unit(unit, expected):
     fault = Fault(kind="period_missing", period=ProfilePeriod(start=20423, end=20423, unit=unit))
     assert f"no rows for {expected}." in words([fault])

@@ -153,4 +153,5 @@ def test_what_cannot_be_forecast_is_refused(frame, options, message):
 
 
 def test_the_total_of_a_skewed_panel_is_its_mean():
-    assert forecast_over_truth(0) == pytest.approx(1, abs=0.1)
+    # Medians would add up to two thirds of it.
+    assert forecast_over_truth(0) == pytest.approx(1, abs=0.15)

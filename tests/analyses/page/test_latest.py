@@ -66,6 +66,20 @@ def test_a_move_is_told_while_it_lasts_and_is_material_when_it_starts_grows_or_e
     assert page(ended).startswith("Hours are back to normal in April 2026, for Delta.")
 
 
+def test_a_file_that_holds_only_the_newest_month_is_compared_with_the_last_report(refresh):
+    frame, runs = tickets([0, 8, 8, 0]), [None]
+    for month in range(11, 16):
+        runs.append(refresh(frame[300 * month :][:300].reset_index(drop=True), runs[-1]))
+    told = [[(m.level, m.status) for m in (*run.changes.moved, *run.changes.ended) if m.column] for run in runs[2:]]
+    assert told == [[], [("Delta", "started")], [("Delta", "lasting")], [("Delta", "ended")]]
+    assert page(runs[3]).startswith("Hours rose in the newest rows, for Delta.")
+
+
+def test_the_same_data_again_keeps_its_move_but_is_not_material(refresh, first):
+    again = refresh(tickets([8]), refresh(tickets([8]), first)).changes
+    assert [(move.level, move.status) for move in again.moved] == [("Delta", "lasting")] and not again.material
+
+
 def test_a_change_of_mix_is_laid_at_no_team_s_door(refresh, first):
     found = refresh(tickets([0], low=0.9), first)
     assert [(move.column, move.mix.column) for move in found.changes.moved] == [(None, "priority")]
