@@ -22,8 +22,8 @@ def factor(name, codes):
     return Column(name, "categorical", codes.astype(np.int32), tuple("ABCDEFGHIJKL"[: codes.max() + 1]))
 
 
-def watch(y, month, *factors):
-    return Watch(y, np.ones(len(y)), Stretches(month, month.max(), 12), factors)
+def watch(y, month, *factors, is_panel=False):
+    return Watch(y, np.ones(len(y)), Stretches(month, month.max(), 12), factors, is_panel=is_panel)
 
 
 def tickets(seed, shifts=(), months=14, kind="normal"):
@@ -46,7 +46,7 @@ def panel(seed, last=1.0, shops=12):
     logs += rng.normal(0, 0.02, logs.shape).cumsum(1) + rng.normal(0, 0.05, logs.shape)
     logs[:, -1] += np.log(last)
     shop, month = np.divmod(np.arange(logs.size), months)
-    return watch(np.exp(logs).ravel(), month, *[factor("shop", shop)] * (shops > 1))
+    return watch(np.exp(logs).ravel(), month, *[factor("shop", shop)] * (shops > 1), is_panel=True)
 
 
 def names(level):

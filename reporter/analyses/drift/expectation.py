@@ -18,13 +18,17 @@ _ROWS_FOR_A_SLOPE = 10
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """Each row's value, weight and period, of `count` periods with `season` in a cycle."""
+    """Each row's value, weight and period, of `count` periods with `season` in a cycle.
+
+    Unless each period is a new `sample`, the rows are a panel's, and their spread says little of how their mean swings.
+    """
 
     values: np.ndarray
     weights: np.ndarray
     period: np.ndarray
     count: int
     season: int = 1
+    sample: bool = True
 
     def take(self, rows: np.ndarray) -> "Rows":
         return replace(self, values=self.values[rows], weights=self.weights[rows], period=self.period[rows])
@@ -71,13 +75,15 @@ class Rows:
         sides = [self] if level is None else [self.take(level), self.take(~level)]
         means = sides[0].means - sum(side.means for side in sides[1:])
         means = means - without[1] * intervention.step(self.count, without[0])
-        if not self.variance:
+        if not self.variance or (level is None and not self.sample):
             return intervention.departure(means, shapes, self.season)
         variances = [(s.freedom * s.variance + PRIOR_ROWS * self.variance) / (s.freedom + PRIOR_ROWS) for s in sides]
         noise = np.sum([variance / side.sizes for variance, side in zip(variances, sides, strict=True)], 0)
         rows = np.array([np.maximum(shapes @ np.nan_to_num(side.sizes), 1) for side in sides])
         skew = self._moments[1] * (rows[0] ** -2 - np.sum(rows[1:] ** -2, 0)) / np.sum(1 / rows, 0) ** 1.5
-        return intervention.departure(means, shapes, self.season, noise, sides[0].freedom >= PRIOR_ROWS, skew)
+        return intervention.departure(
+            means, shapes, self.season, noise, self.sample and sides[0].freedom >= PRIOR_ROWS, skew
+        )
 
     def newest(self, start: int, level: np.ndarray | None = None) -> Departure:
         """The last period against those before `start`."""

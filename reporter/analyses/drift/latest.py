@@ -96,7 +96,17 @@ def _watches(study: Study, result: Result, periods: Stretches) -> Iterator[Watch
     weights = np.ones(len(sample)) if sample.row_weights is None else sample.row_weights
     factors, numbers = _columns(study, result, periods)
     for name, y in figures.items():
-        yield Watch(y.astype(float), weights, periods, factors, numbers, sample.min_count, name, len(figures))
+        yield Watch(
+            y.astype(float),
+            weights,
+            periods,
+            factors,
+            numbers,
+            sample.min_count,
+            name,
+            len(figures),
+            study.series is not None,
+        )
 
 
 def _columns(study: Study, result: Result, periods: Stretches) -> tuple[list[Column], list[Column]]:

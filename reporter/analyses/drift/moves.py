@@ -60,6 +60,7 @@ class Watch:
     fewest: int = 3
     response_class: str | None = None
     tests: int = 1
+    is_panel: bool = False
 
     @cached_property
     def logarithmic(self) -> bool:
@@ -84,7 +85,14 @@ class Watch:
         return self.periods.count
 
     def rows(self, values: np.ndarray, kept: np.ndarray) -> Rows:
-        return Rows(values[kept], self.weights[kept], self.periods.of_row[kept], self.count, self.periods.season)
+        return Rows(
+            values[kept],
+            self.weights[kept],
+            self.periods.of_row[kept],
+            self.count,
+            self.periods.season,
+            not self.is_panel,
+        )
 
     def members(self, factor: Column | None, code: int) -> np.ndarray:
         return np.full(len(self.y), True) if factor is None else factor.values == code
