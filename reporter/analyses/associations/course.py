@@ -20,6 +20,7 @@ from reporter.results.course import Course, Stretch, Track, Tracks
 from reporter.results.forecast import PeriodUnit
 from reporter.stats.bands import Partition
 from reporter.stats.descriptive import mid_ranks
+from reporter.stats.rounding import power_of_ten
 
 _YEAR = 365.25
 # A calendar is cut into the longest unit that gives this many stretches.
@@ -71,6 +72,10 @@ class Timeline:
         starts, ends = np.full(runs.max() + 1, np.inf), np.full(runs.max() + 1, -np.inf)
         np.minimum.at(starts, members[known], time.values[known])
         np.maximum.at(ends, members[known], time.values[known])
+        if unit == "step" and len(np.unique(time.values)) > len(codes) / 2:
+            # Times that rows do not share are their own values, so the stretches end on round ones.
+            step = power_of_ten(np.ptp(time.values[known]) / 100)
+            starts, ends = np.round(starts / step) * step, np.round(ends / step) * step
         bounds = tuple({"start": start, "end": end} for start, end in zip(starts, ends, strict=True))
         return cls(time, unit, Partition(members, bounds), observed, cycle)
 
@@ -170,8 +175,8 @@ def describe_course(
         unit=line.unit,
         is_series=is_series,
         stretches=line.listed(),
-        first=np.nanmin(line.time.values),
-        last=np.nanmax(line.time.values),
+        first=np.nanmin(line.time.values) if line.year else line.stretches.bounds[0]["start"],
+        last=np.nanmax(line.time.values) if line.year else line.stretches.bounds[-1]["end"],
         wanders=line.wanders,
         cycle=line.cycle,
         varies=bool(line.variation) or (clear and not is_series),

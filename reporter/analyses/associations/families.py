@@ -73,7 +73,10 @@ def find_families(
 ) -> Families:
     """`predictors` are in the table's order. Each of `exposures` speaks for itself, and joins only its own recodes."""
     families = Families()
-    whole = sorted((p for p in predictors if p.form != "location"), key=lambda p: p not in exposures)
+    times = design.study.roles.having("time")
+    whole = sorted(
+        (p for p in predictors if p.form != "location"), key=lambda p: (p not in exposures, p.name not in times)
+    )
     values = {p: p.values[variance.rows] for p in whole}
     for member, principal in _recodes(whole, values):
         if member not in exposures:

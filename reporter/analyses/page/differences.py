@@ -147,7 +147,11 @@ class Difference:
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
         if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
-            code = "title.levels" if found.levels == 2 else "title.levels.many"
+            values = [figure.value for figure in self.figures]
+            ends = found.levels == len(values) > 2 and {min(values), max(values)} == {
+                self.figure(g).value for g in self.pair
+            }
+            code = "title.levels.many" if ends else "title.levels"
             return message(code, topic=self.topic, column=name, place=high, other_place=low)
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
         if in_order and not self.rises:
