@@ -112,3 +112,10 @@ def test_a_pivot_table_keeps_its_groups():
 @pytest.mark.parametrize("file", ["w_ggplot.RData", "xothersheet.xlsx"])
 def test_sound_files_are_read(file):
     assert export(file, response="y").column("y").kind == "numeric"
+
+
+def test_rows_that_come_in_equal_pairs_are_no_pivot_table(tmp_path):
+    rows = [f"Place {k},Member {k}{own},{55 + k % 17},{(k + len(own)) % 2}" for k in range(50) for own in ("a", "bb")]
+    rows[::6] = [row[:-1] + "0" for row in rows[::6]]
+    (tmp_path / "votes.csv").write_text("\n".join(["place,member,opinion,vote", *rows]), encoding="utf-8")
+    assert len(read_table(Reading(data=str(tmp_path / "votes.csv"))).column("vote").values) == 100

@@ -119,13 +119,13 @@ class Path:
         return message("title.no_trend", topic=_TOPIC)
 
     def key_figures(self) -> list[KeyFigure]:
-        """The two ends, unless they are no further apart than any two stretches."""
+        """The two ends or, of a course that only wanders, its high and low. Mere noise has neither."""
         label = Measured(style="label")
         if not (self.course.trend or self.course.turn or (self.course.wanders and not self.course.cycle)):
             return []
         return [
             KeyFigure(figure=self.figures[at], label=message("key.group", measure=label, place=self.period(at)))
-            for at in (-1, 0)
+            for at in ((-1, 0) if self.course.trend or self.course.turn or self._drift else self._extremes[::-1])
         ]
 
     def point(self, wide: bool) -> Point:

@@ -16,6 +16,7 @@ from reporter.study.leaks.evidence import LeakEvidence
 from reporter.study.leaks.formulas import find_cut_score, find_formula, find_parts
 from reporter.study.leaks.gaps import gaps_for_classes, gaps_for_number
 from reporter.study.leaks.products import find_near_product
+from reporter.study.leaks.rounding import fit_line
 from reporter.study.roles import kinship
 from reporter.study.sample import ALL, Rows, Sample
 from reporter.tables.table import Column, Table
@@ -26,6 +27,7 @@ MOST_FORMULAS = 5
 # The parts of a leaking column leak too if its rank correlation with the response is this high.
 _FOLLOWS = 0.8
 _TWIN = 0.999
+_MOST_COMBINED, _LEFT = 5, 1e-5
 
 _Flagged = tuple[tuple[str, ...], LeakEvidence]
 
@@ -265,7 +267,11 @@ def _is_repeat(column: Column, members: Sequence[str], rows: np.ndarray, y: np.n
 
 
 def _is_twin(x: np.ndarray, members: np.ndarray) -> bool:
-    """A formula's column once more, as a date of birth is its year, or a logarithm its number."""
+    """A formula's column once more, as a logarithm is its number; or a sum or difference of its columns."""
+    rows = ~np.isnan(x + members.sum(axis=1))
+    enough = rows.sum() >= 2 * members.shape[1] + single.FEWEST_ROWS and members.shape[1] <= _MOST_COMBINED
+    if enough and np.ptp(x[rows]) and fit_line(members[rows], x[rows]).residuals.var() < _LEFT * x[rows].var():
+        return True
     pairs = ((x[known], own[known]) for own in members.T if (known := ~np.isnan(x + own)).sum() >= single.FEWEST_ROWS)
     return any(abs(single.correlation(*map(mid_ranks, pair))) > _TWIN for pair in pairs)
 

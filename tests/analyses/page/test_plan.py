@@ -132,3 +132,49 @@ def test_the_fullest_page_is_one_page(crowded, cautions, style, tmp_path):
 def test_the_brief_goes_on_with_the_findings_that_page_one_has_no_room_for(crowded):
     document = compose_report(crowded.model_copy(update={"style": Style(audience="summary")}))
     assert len(document.figures) == 6 and "Further findings" in document.markdown
+
+
+def test_a_logged_response_is_told_in_the_units_of_its_column(planned):
+    frame = normals(600, ["years", "e"])
+    frame["lwage"] = 3 + 0.2 * frame["years"] + 0.1 * frame.pop("e")
+    result = planned(frame.assign(wage=np.exp(frame["lwage"])), "lwage")
+    assert answer(result) == "Wage rises with years" and "is the logarithm of wage" in said(result)
+    assert result.page.figures[0].figure.value == pytest.approx(np.exp(frame["lwage"].mean()), rel=0.03)
+    assert re.search(r"about 2[123]% more for each extra unit of years", said(result))
+
+
+def test_a_sister_outcome_neither_leads_nor_explains_a_gap_away(planned):
+    frame = normals(900, ["income", "ability", "e", "f"])
+    shared = frame["income"] + frame.pop("ability")
+    result = planned(
+        frame.assign(read12=shared + frame.pop("e") / 4, math12=shared + frame.pop("f") / 4)[
+            ["income", "read12", "math12"]
+        ],
+        "math12",
+    )
+    assert answer(result) == "Math12 rises with income" and "Also moves with read12" in said(result)
+
+
+def test_two_factors_that_matter_only_together_are_shown_together(planned):
+    frame = pd.DataFrame({"seed": np.tile(["old", "new"], 100), "soil": np.repeat(["clay", "sand"], 100)})
+    crossed = (frame["seed"] == "new") == (frame["soil"] == "clay")
+    result = planned(frame.assign(y=10 + 4 * crossed + normals(200, "e")["e"]))
+    assert re.fullmatch("The gap in y by (seed|soil) depends on (soil|seed)", answer(result))
+    assert len(result.page.points[0].chart.lines) == 2
+
+
+def test_a_real_but_tiny_gap_is_called_slight(planned):
+    frame = normals(20_000, ["x", "y"])
+    assert answer(planned(frame.assign(y=frame["y"] + 0.04 * frame["x"]))) == "Y differs only slightly by x"
+
+
+def test_a_long_cycle_is_the_answer(planned):
+    years = np.arange(1800, 1990)
+    frame = pd.DataFrame({"year": years, "y": 50 + 30 * np.sin(2 * np.pi * years / 11) + 5 * normals(190, "e")["e"]})
+    assert answer(planned(frame)) == "Y rises and falls in a cycle of about 11 years"
+
+
+def test_rows_in_an_unnamed_time_order_get_no_claim_of_prediction(planned):
+    frame = normals(300, ["x", "y"]).cumsum()
+    assert "Neighbouring rows are much alike" in said(planned(frame))
+    assert "Neighbouring rows" not in said(planned(frame.sample(frac=1, random_state=0)))
