@@ -240,7 +240,8 @@ def _followed(watch: Watch, old: _Found, move: Move, kept: np.ndarray) -> Move |
     if size <= 0 or (size < CHANGED_BY * was and (changed or newest.p_value[0] > CHANGED_AT)):
         update = {"status": "ended", "direction": move.direction, "until": watch.periods.start_of(watch.count - 1)}
         return found.model_copy(update=update)
-    announced = move.announced or was
+    # To one digit, since it may be that of a single row.
+    announced = move.announced or float(f"{was:.1g}")
     grown = size > (1 + CHANGED_BY) * announced and (changed or move.creeping)
     return found.model_copy(
         update={"status": "grown" if grown else "lasting", "announced": None if grown else announced}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from reporter.analyses.forecasting import intervals
+from reporter.analyses.forecasting.backtest import Backtest
 from reporter.analyses.forecasting.means import uplift
 from reporter.analyses.forecasting.outlook import Outlook
 from reporter.analyses.forecasting.projection import project
@@ -120,8 +121,16 @@ def _from_history(rolling: Rolling, best: str) -> str:
     if FORECASTER not in rolling.models:
         return BASELINE
     rows = np.flatnonzero(rolling.series.period >= (rolling.schedule.first + rolling.schedule.length) // 2)
-    own, rule = (_error(rolling, key, rolling.backtests[key].past, rows) for key in (FORECASTER, BASELINE))
+    own, rule = (_miss(rolling, _means(rolling, rolling.backtests[key]), rows) for key in (FORECASTER, BASELINE))
     return FORECASTER if best == FORECASTER or own < (1 - LEAST_GAIN) * rule else BASELINE
+
+
+def _means(rolling: Rolling, found: Backtest) -> np.ndarray:
+    """Past forecasts as they would have been handed over. Medians would have an unfair lead in absolute error."""
+    schedule = rolling.schedule
+    errors = grids.at(rolling.values, schedule.targets) - found.past
+    margins = intervals.margins(errors, schedule.origins, rolling.values, schedule.reach)
+    return rolling.scale.units(found.past) * uplift(rolling, found, margins)[:, : schedule.horizon]
 
 
 def _lead(steps: tuple[StepAhead, ...]) -> Lead | None:

@@ -14,6 +14,7 @@ from reporter.analyses.forecasting.rolling import Rolling
 from reporter.models.series import grids
 from reporter.results.forecast import Point, Projection, SeriesForecast
 from reporter.study.disclosure.headcount import find_headcount
+from reporter.study.roles import is_private
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -138,7 +139,7 @@ class _Tally:
 def _may_name_series(rolling: Rolling) -> bool:
     study, keys = rolling.study, rolling.series.keys
     people = find_headcount(study.table, study.response.name, study.sample, study.roles)
-    private = any(study.roles.of(key).role == "person" or study.table.column(key).noted("stand_ins") for key in keys)
+    private = any(study.roles.of(key).role == "person" or is_private(study.table.column(key)) for key in keys)
     return rolling.series.count > 1 and not private and not (people and (people.are_subjects or people.column in keys))
 
 
