@@ -25,7 +25,7 @@ def test_the_survey_case(answered, job, shared):
     assert list(families)[:3] == ["manager", "growth", "workload"] and not families["pay"].clear
     for theme, slope in {"manager": 0.87, "growth": 0.54, "workload": 0.27}.items():
         assert families[theme].slope.lower < slope < families[theme].slope.upper
-    assert result.page.figures[0].figure.value == -7 and "rises most with the questions on manager" in text
+    assert result.page.figures[0].figure.value == -7 and "rises most with the “manager” questions" in text
     assert [d.name for d in result.drivers][:3] == [family.items[0] for family in result.survey.families[:3]]
     assert "net promoter score" in render_text("sections/findings.md.j2", result)
 
