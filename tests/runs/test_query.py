@@ -70,6 +70,13 @@ def test_labels_and_a_factors_own_order_survive_renaming(project):
     assert (column.name, column.label, column.levels) == ("two", "First question", ("c", "b"))
 
 
+def test_an_assumed_reading_follows_into_what_is_computed_from_it(project):
+    Path("sales.csv").write_text("day;sold\n01.02.2024;3\n03.01.2024;4\n02.04.2024;5\n")
+    query = "WITH t AS (SELECT month(day) AS m, sold FROM data) SELECT m + 1 AS later, sum(sold) AS n FROM t GROUP BY m"
+    later, n = queried(query, "sales.csv").columns
+    assert later.noted("date_order") == {"order": "dmy", "assumed": True} and not n.notes
+
+
 def test_a_pivot_and_a_data_frame(project):
     frame = pd.DataFrame({"g": ["a", "a", "b"], "k": ["u", "v", "u"], "n": [1, 2, 3]})
     table = read_table(parse({"query": "PIVOT data ON k USING sum(n) ORDER BY g"}), frame)

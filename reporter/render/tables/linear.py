@@ -18,13 +18,17 @@ def _step(names: Names, variable: str, size: float, is_date: bool) -> str:
     return names.amount(size, variable, "exact")
 
 
+def _added(names: Names, effect: TermEffect) -> str:
+    """A step with a unit stays text in a sheet, where the number alone would not say what it is."""
+    size = effect.step or 0
+    text = _step(names, effect.variable, size, effect.is_date)
+    return worded(f"+{text}", size) if text == numbers.exact(size) else f"+{text}"
+
+
 def slopes(names: Names, model: LinearResult, effects: Sequence[TermEffect], every_class: bool) -> ReportTable:
     """Unless `every_class`, a variable shows only the class whose odds it moves most surely."""
     pairs = [(effect, c) for effect in effects for c in effect.contrasts if every_class or c.outcome == effect.outcome]
-    rows = [
-        [names.label(e.variable), "+" + _step(names, e.variable, e.step or 0, e.is_date), c.outcome, _size(c)]
-        for e, c in pairs
-    ]
+    rows = [[names.label(e.variable), _added(names, e), c.outcome, _size(c)] for e, c in pairs]
     columns = [col("common.predictor"), col("linear.step"), col("common.class"), _size_column(model, effects)]
     return _without_empty(columns, rows)
 

@@ -163,6 +163,7 @@ class _Sheets:
         self._across(sheet, 1, widths, entry.remarks, font_color=theme.GREY)
         sheet.freeze_panes(HEADER_ROW + 1, 0)
         sheet.repeat_rows(HEADER_ROW)
+        sheet.set_row(HEADER_ROW, 2 * _LINE)
         for position, row in enumerate(rows, HEADER_ROW + 1):
             longest = max((len(value) for value in row if isinstance(value, str)), default=0)
             if longest > _WIDEST:
@@ -203,7 +204,7 @@ class _Sheets:
         if not text:
             return
         spanned, width = 0, 0
-        while spanned < 2 or width < 110:
+        while spanned < 2 or width < min(max(sum(widths), 60), 110):
             spanned, width = spanned + 1, width + (widths[spanned] if spanned < len(widths) else 9)
         style, scale = self.style(text_wrap=True, **looks), looks.get("font_size", 11) / 11
         sheet.merge_range(row, 0, row, spanned - 1, "", style)

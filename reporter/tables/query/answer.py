@@ -30,6 +30,8 @@ def answer(settings: Reading, offered: Mapping[str, Offered]) -> tuple[list[Colu
     named = {fold(node["table_name"]) for node in nodes if node.get("type") == "BASE_TABLE"}
     used = [name for name in offered if (fold(name) in named if named else fold(name) in fold(query))]
     raws = {name: offered[name]().without_blank_rows() for name in used}
+    for name in (name for name, raw in raws.items() if not raw.columns):
+        raise InputError(f"the table {name!r} holds no rows of data.")
     tables = {name: _typed(raw, settings) for name, raw in raws.items()}
     lineage = Lineage(nodes, [column for columns in tables.values() for column in columns])
     try:
@@ -61,8 +63,9 @@ def _columns(result: pa.Table, lineage: Lineage, settings: Reading) -> tuple[lis
             continue
         if own := lineage.passed(name, array):
             passed.add(len(found))
-        if column := own or _computed(name, array):
-            found.append(column)
+            found.append(own)
+        elif column := _computed(name, array):
+            found.append(replace(column, notes=lineage.assumptions(name)))
         else:
             notes.append(nested(name))
     if not found:

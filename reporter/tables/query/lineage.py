@@ -1,6 +1,6 @@
 """Which columns pass through a query, and so keep their kind, order of levels, label and unit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reporter.results.base import Note
 from reporter.tables.formats.arrow import to_numpy
 from reporter.tables.query.engine import Mistake, as_arrow, identifier
 from reporter.tables.table import Column, fold
@@ -53,6 +54,16 @@ class Lineage:
                 return replace(used_levels(column) if column.levels else column, name=name, notes=source.notes)
         return None
 
+    def assumptions(self, name: str) -> tuple[Note, ...]:
+        """What was assumed in reading the columns that a column is computed from, and so puts it in doubt too."""
+        used, waiting = set(), {fold(name)}
+        while waiting:
+            used |= waiting
+            defining = (node for node in self.nodes if "class" in node and fold(node.get("alias", "")) in waiting)
+            waiting = {column for node in defining for column in _columns_under(node)} - used
+        notes = (note for key in sorted(used) for column in self.columns.get(key, ()) for note in column.notes)
+        return tuple({note.code: note for note in notes if note.values.get("assumed")}.values())
+
     def refuse_alphabetical(self) -> None:
         """DuckDB compares an ENUM with text by the alphabet, so size >= 'medium' would keep small and lose large."""
         for node in self.nodes:
@@ -70,3 +81,10 @@ class Lineage:
 
 def _column_in(node: Mapping[str, Any]) -> str | None:
     return fold(node["column_names"][-1]) if node.get("class") == "COLUMN_REF" else None
+
+
+def _columns_under(node: Any) -> Iterator[str]:
+    if isinstance(node, dict) and (name := _column_in(node)):
+        yield name
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        yield from _columns_under(child)
