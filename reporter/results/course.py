@@ -35,7 +35,8 @@ class Course(Part):
     `is_series` says that the table follows its units through time. `trend` and `turn` are claimed only on tests that
     hold on random walks; the turn is at the stretch `turn_at`. A trend that is straight has a `slope` for each `step`
     of time (in years, on a calendar), and one that is `exponential` has its growth in the association of this name.
-    The rows run from `first` to `last`. A course `wanders` if neighbouring stretches are alike, and
+    The rows run from `first` to `last`. A course `wanders` if neighbouring stretches are alike. It `leans` if a line
+    through them plainly slopes, which on a random walk it often does too.
     `varies` says that the stretches differ by far more than their rows would by chance.
     `season` names the association of the season, and `cycle` is the length of a longer regular swing.
     """
@@ -48,6 +49,7 @@ class Course(Part):
     first: float
     last: float
     wanders: bool = False
+    leans: Literal["up", "down"] | None = None
     varies: bool = False
     trend: Literal["up", "down"] | None = None
     turn: Literal["peak", "trough"] | None = None

@@ -116,11 +116,11 @@ class Assessor:
     def others(self, predictor: Predictor) -> list[Predictor]:
         """What it is allowed for. A long list of units is not compared like for like, nor is time.
 
-        A number is not allowed for its own steps.
+        A step is not allowed for the number that it was cut from.
         """
         if self.families.stands_apart(predictor) or predictor in self.design.timed:
             return []
-        return [p for p in self.covariates if predictor not in (p, self.families.steps.get(p))]
+        return [p for p in self.covariates if p not in (predictor, self.families.steps.get(predictor))]
 
     def fit(self, predictor: Predictor, others: list[Predictor] | None = None) -> Regression | None:
         others = self.others(predictor) if others is None else others

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from scipy.signal import correlate, detrend
 from scipy.special import fdtrc
 
 from reporter.analyses.associations.comparison import scaled
@@ -41,7 +40,7 @@ _LEG_SHARE, _LEG_STEPS = 0.3, 3
 # A cycle needs so many turns and this autocorrelation. Its course is drawn from more stretches, or they would hide it.
 _FEWEST_CYCLES, _CYCLE, _MOST_CYCLING = 6, 0.35, 400
 MOST_TRACKS = 6
-_WANDERS = 1.0
+_WANDERS, _LEANS_LEVEL = 1.0, 0.02
 _VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
 
 
@@ -128,6 +127,14 @@ class Timeline:
         figures = self.figures
         return bool(np.sum(np.diff(figures) ** 2) < _WANDERS * np.sum((figures - figures.mean()) ** 2))
 
+    @property
+    def leans(self) -> Literal["up", "down"] | None:
+        if len(self.figures) < _FEWEST_STRETCHES or not np.ptp(self.figures):
+            return None
+        r, df = np.corrcoef(self.middles, self.figures)[0, 1], len(self.figures) - 2
+        plain = fdtrc(1, df, df * r**2 / max(1 - r**2, 1e-12)) < _LEANS_LEVEL
+        return ("up" if r > 0 else "down") if plain else None
+
     def straightness(self, logged: bool) -> float:
         """The R² of a line through the stretches."""
         figures = self.figures
@@ -179,6 +186,7 @@ def describe_course(
         last=np.nanmax(line.time.values) if line.year else line.stretches.bounds[-1]["end"],
         wanders=line.wanders,
         cycle=line.cycle,
+        leans=line.leans,
         varies=bool(line.variation) or (clear and not is_series),
         season=design.season.name if design.season else None,
         by=line.tracks(by) if by else None,
@@ -234,8 +242,10 @@ def _cycle(time: Predictor, observed: Observed) -> float | None:
     series, order = observed.study.series, np.argsort(time.values)
     if not series or series.count != 1 or observed.measure != "mean":
         return None
-    left = detrend(mid_ranks(observed.values[order]))
-    alike = correlate(left, left)[len(left) - 1 :][: len(left) // _FEWEST_CYCLES] / (left @ left or 1)
+    ranks, steps = mid_ranks(observed.values[order]), np.arange(len(order))
+    left = ranks - np.polyval(np.polyfit(steps, ranks, 1), steps)
+    power = np.abs(np.fft.rfft(left, 2 * len(left))) ** 2
+    alike = np.fft.irfft(power)[: len(left) // _FEWEST_CYCLES] / (left @ left or 1)
     least = max(_CYCLE, 3 / len(left) ** 0.5)
     unlike = np.flatnonzero(alike < -least)
     lag = unlike[0] + int(alike[unlike[0] :].argmax()) if len(unlike) else 0

@@ -118,7 +118,9 @@ def _weights(
     weights: dict[Assessed, float] = {}
     while left := [own for own in findings if own not in weights]:
         before = [own.predictor for own in weights if not design.names_units(own.predictor)]
-        scores = {own: weight(own, before) for own in left}
+        # A number waits for its step, which says the same more simply.
+        waiting = {assessor.families.steps.get(own.predictor) for own in left}
+        scores = {own: weight(own, before) * (own.predictor not in waiting) for own in left}
         order = sorted(left, key=lambda own: -scores[own])
         best = scores[order[0]]
         staying = [own for own in left if own.predictor.name == last_lead and scores[own] >= _STAYS * best]

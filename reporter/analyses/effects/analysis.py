@@ -69,7 +69,8 @@ def with_effects(result: Result, found: Effects | None) -> Result:
         own = [_as_found(a, experiment, found.effects) for a in result.associations if a.name == lead.name]
         associations, first = own + associations, tuple(a.name for a in own)
         named = (*first, *named) if clear else named
-        featured = (*first, *(name for name in rest(overall.featured or ()) if name in experiment.factors))
+        shown = {*experiment.factors, *([result.course.name] if result.course and not result.course.is_date else [])}
+        featured = (*first, *(name for name in rest(overall.featured or ()) if name in shown))
     drivers = [driver for driver in result.drivers if driver.name not in gone]
     if clear and (experiment or (change and change.columns)):
         way = "mixed" if len(found.effects) > 1 else "up" if (lead.difference.estimate or 0) > 0 else "down"

@@ -61,13 +61,11 @@ class Path:
 
     @cached_property
     def _drift(self) -> str | None:
-        """The way that a course without a trend has wandered, if it ended far from its start."""
+        """The way that a course without a trend has wandered, if it ended far from its start or leans plainly."""
         values, net = self.values, self.values[-1] - self.values[0]
-        return (
-            ("up" if net > 0 else "down")
-            if self.course.wanders and not self.course.cycle and abs(net) >= (max(values) - min(values)) / 2
-            else None
-        )
+        far = self.course.wanders and abs(net) >= (max(values) - min(values)) / 2
+        way = "up" if net > 0 else "down"
+        return way if (far or self.course.leans == way) and not self.course.cycle else None
 
     @property
     def _extremes(self) -> tuple[int, int]:
