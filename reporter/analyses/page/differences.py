@@ -24,8 +24,8 @@ from reporter.results.result import Result
 # An elasticity is told for a rise of a tenth.
 _RISE = 0.1
 _SAME_SLOPE, _FRACTION = 0.12, 0.35
-# A quoted group is said to be small if it has no more rows than this, and under this share of them.
-_SMALL_ROWS, _SMALL_SHARE = 15, 0.1
+# A quoted group is said to be small if it has no more rows than this, and this share of the largest.
+_SMALL_ROWS, _SMALL_SHARE = 15, 0.25
 _SLIGHT = 0.015
 _MOSTLY_KNOWN = 0.7
 # Beside a column that accounts for this much, nothing could explain its gap away.
@@ -156,6 +156,8 @@ class Difference:
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
         if in_order and not self.rises:
             code = "title.shorter" if self.result.response.kind == "duration" else "title.lower"
+        if found.is_flag and self.result.response.kind != "duration":
+            return message(f"{code}.flag", topic=self.topic, place=slots["place"])
         return message(code, topic=self.topic, place=slots["place"], other_place=slots["other_place"])
 
     def point(self, featured: tuple[str, ...] = ()) -> Point:
@@ -376,7 +378,7 @@ class Difference:
         if (
             everyone
             and small.total is None
-            and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * everyone.rows)
+            and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * max(group.rows for group in self.groups))
             and found.levels <= len(self.groups)
         ):
             return [message("company.few", count=small.rows, figure=self.figure(small))]

@@ -35,8 +35,8 @@ _FEW_ROWS = 50
 # Beside a clear finding, a column that fails only because many were tested is named if the product of its two
 # p-values is below this.
 _WORTH_A_MENTION = 0.05**2
-# And it is said not to differ only above this one.
-_NO_HINT = 0.1
+# Of so few columns, those that show nothing are named too.
+_FEW_COLUMNS = 10
 # Among more columns than this, a few that do not matter are no news.
 _MOST_FOR_NULLS = 20
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
@@ -241,14 +241,24 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
     told = told | {result.course.by.name} if result.course and result.course.by else told
     told = told | {a.explained_by for a in result.associations if a.name in told}
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
-    hinted = [a.name for a in quiet if a.holds == "unclear" and (a.p_alone or 1) * (a.p_value or 1) < _WORTH_A_MENTION]
+    few = overall.tested <= _FEW_COLUMNS
+    hinted = [
+        a.name
+        for a in quiet
+        if a.holds == "unclear" and a.evidence == "possible"
+        if (a.p_alone or 1) * (a.p_value or 1) < _WORTH_A_MENTION or overall.tested <= MOST_POINTS
+    ]
     if hinted and overall.named and len(also) < MOST_POINTS:
         yield message("aside.possible", columns=columns(hinted, 2))
-    if hardly := [a.name for a in quiet if a.holds == "negligible" and overall.tested <= _MOST_FOR_NULLS]:
+    hardly = [a.name for a in quiet if a.holds == "negligible"]
+    # A reader is likelier to have come with a question about a category than about a number.
+    unclear = [
+        a for a in sorted(quiet, key=lambda a: a.form == "bands") if a.holds == "unclear" and a.evidence == "none"
+    ]
+    if unclear and few and not result.experiment:
+        yield message("aside.unclear", columns=columns([*(a.name for a in unclear), *hardly], 4))
+    elif hardly and overall.tested <= _MOST_FOR_NULLS:
         yield message("aside.hardly", columns=columns(hardly, 3))
-    unclear = [a.name for a in quiet if a.holds == "unclear" and a.evidence == "none" and (a.p_alone or 0) > _NO_HINT]
-    if unclear and not hardly and overall.tested <= 2 * MOST_POINTS:
-        yield message("aside.unclear", columns=columns(unclear, 4))
     if last_lead and overall.lead and last_lead != overall.lead and overall.named:
         yield message("aside.last_lead", column=column(last_lead))
 
@@ -263,6 +273,9 @@ def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> It
         yield message("note.below_limit", share=percent(censoring.share), response=name)
     if response.weights and response.weights.kind == "survey":
         yield message("note.weighted", column=column(response.weights.column))
+    told = {point.name for point in points}
+    if any(note.code == "stand_ins" for own in result.data.columns if own.name in told for note in own.notes):
+        yield message("note.stand_ins")
     if overall_of(result).is_serial:
         yield message("note.serial")
     if logarithm := overall_of(result).logarithm:

@@ -20,7 +20,7 @@ def named_like(name: str, response: str) -> bool:
 
 
 def is_sister(name: str, response: str) -> bool:
-    """Named like the response, nearly spelled like it, or with its number after another word: read12, math12."""
+    """Named or nearly spelled like the response, with two of its words, or with its number, as read12 has math12's."""
     own, theirs = lexicon.terms(name), lexicon.terms(response)
     if not own or not theirs or is_earlier(name, response) or stem(name) == stem(response):
         return False
@@ -28,7 +28,8 @@ def is_sister(name: str, response: str) -> bool:
         len(theirs) > 1 and own[-1] == theirs[-1] and own[-1].isdecimal() and min(len(own[0]), len(theirs[0])) > 2
     )
     spelled = SequenceMatcher(None, "".join(own), "".join(theirs)).ratio() > _SPELLED_ALIKE
-    return name in siblings(response, [name]) or numbered or spelled
+    shared = {word for word in set(own) & set(theirs) if len(word) > 3} - lexicon.of("summary")
+    return name in siblings(response, [name]) or numbered or spelled or len(shared) > 1
 
 
 def is_earlier(name: str, response: str) -> bool:
