@@ -31,7 +31,7 @@ _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
 _LEVEL = 0.05
-_FOLLOWS = 0.25
+_FOLLOWS = 0.1
 
 
 @dataclass(eq=False)

@@ -22,8 +22,12 @@ def named_like(name: str, response: str) -> bool:
 def is_sister(name: str, response: str) -> bool:
     """Named or nearly spelled like the response, with two of its words, or with its number, as read12 has math12's."""
     own, theirs = lexicon.terms(name), lexicon.terms(response)
-    if not own or not theirs or is_earlier(name, response) or stem(name) == stem(response):
+    if not own or not theirs or is_earlier(name, response):
         return False
+    if stem(name) == stem(response):
+        # Of a numbered series, only a later reading is an outcome. A lone letter, as in V2, makes no series.
+        later = [int(t) for t in own if t.isdecimal()] > [int(t) for t in theirs if t.isdecimal()]
+        return later and len(stem(name)) > 3
     numbered = (
         len(theirs) > 1 and own[-1] == theirs[-1] and own[-1].isdecimal() and min(len(own[0]), len(theirs[0])) > 2
     )
