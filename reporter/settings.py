@@ -286,6 +286,7 @@ class Appearance(Options):
     locale: Annotated[str, AfterValidator(_locale)] | None = option(
         None, "NAME", "Write numbers and dates as in this locale, such as en_US or de_DE."
     )
+    language: Literal["en", "de", "fr", "es"] = option("en", "", "The language of page 1, the brief and the slides.")
     notes: Annotated[dict[str, str], BeforeValidator(_pairs)] = option(
         {}, "SECTION=TEXT", "Your own note in a section: text, or @FILE.md for Markdown.", "repeated", alias="note"
     )

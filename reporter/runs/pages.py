@@ -11,8 +11,9 @@ from reporter.analyses.page.overview import compare_levels
 from reporter.errors import InputError
 from reporter.render.tables.breakdown import analysed
 from reporter.render.text import locales, numbers
+from reporter.render.text.catalogue import fill, for_readers
 from reporter.render.text.labels import label, labels
-from reporter.render.text.markup import sentence
+from reporter.render.text.markup import sentence, unescape
 from reporter.render.text.names import Names
 from reporter.render.text.responses import compose_responses
 from reporter.render.write import write_document, write_page
@@ -49,7 +50,10 @@ def titled(result: Result, breakdown: Breakdown, place: str) -> Result:
     if breakdown.of_responses:
         return result
     level = next(level.name for level in breakdown.levels if level.folder == place)
-    title = _title(result, f"where {Names(result).label(breakdown.column)} is {level or 'missing'}")
+    with for_readers(result.style):
+        column = Names(result).label(breakdown.column)
+        scope = fill("scope.level" if level else "scope.level.missing", {"column": column, "level": level})
+        title = _title(result, unescape(scope))
     return result.model_copy(update={"style": result.style.model_copy(update={"title": title})})
 
 
@@ -93,7 +97,7 @@ def write_overview(
         ],
     }
     kinds = ("html", "pdf") if "pdf" in formats else ("html",)
-    with locales.using(first.style.locale):
+    with locales.using(first.style.effective_locale):
         byline = (first.style.author, _source(first, breakdown), numbers.date(first.provenance.created))
     titles = overview_title(first, breakdown), " · ".join(filter(None, byline))
     if breakdown.of_responses:

@@ -159,7 +159,7 @@ def issue(
         unwritten = [name for name in (f"report.{suffix}" for suffix in formats) if not any(staged.rglob(name))]
         if documents_only:
             keep = [*keep, OVERVIEW, *(Path(place, RESULT).as_posix() for place in edition.results)]
-        locale = next(iter(edition.results.values())).style.locale
+        locale = next(iter(edition.results.values())).style.effective_locale
         names, notices = publish(folder, staged, replace(record, unwritten=unwritten, locale=locale), keep)
     return Built(
         folder,

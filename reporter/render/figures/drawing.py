@@ -14,6 +14,7 @@ from PIL import Image
 from reporter.render import fonts
 from reporter.render.figures import theme
 from reporter.render.figures.canvas import Canvas, themed
+from reporter.render.text.catalogue import speaking
 from reporter.render.text.document import Document, find
 from reporter.render.text.locales import using
 
@@ -68,7 +69,8 @@ class FigureRenderer:
             _DRAWING,
             themed(self.accent, self.fonts.families),
             _quiet_about_fonts(),
-            using(self.document.style.locale),
+            using(self.document.style.effective_locale),
+            speaking(drawing.language),
         ):
             canvas = kind(self.document.names, self.accent)
             find("figures", drawing.function)(canvas, *drawing.args, **drawing.kwargs)

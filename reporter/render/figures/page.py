@@ -121,8 +121,10 @@ def _across(ax: Axes, found: Chart, phrases: Phrases) -> None:
     if found.ticks:
         texts = [phrases.text(tick) for tick in found.ticks]
         step = -(-len(texts) // 12)
+        # Juin and juillet need a fourth letter.
+        letters = 3 + (len({text[:3] for text in texts}) < len(set(texts)))
         short = [
-            text[:3] if len(texts) > 6 and text.isalpha() else theme.wrap(text, 40 // len(texts) + 2, 2)
+            text[:letters] if len(texts) > 6 and text.isalpha() else theme.wrap(text, 40 // len(texts) + 2, 2)
             for text in texts
         ]
         step *= 1 + (len(texts) > 6 and max(map(len, short)) > 3)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from reporter.render.text.catalogue import fill
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
 from reporter.results.associations import Form, Group
@@ -51,7 +52,7 @@ def event(names: Names, level: str | None = None) -> Event:
         and not _among("states", *parts)
     ):
         return Event("participle" if parts[-1].endswith("ed") else "noun", name)
-    return Event("answer", label("common.yes" if is_yes else "common.no"))
+    return Event("answer", str(fill("answer.yes" if is_yes else "answer.no", {})))
 
 
 def answer(names: Names, name: str, form: Form, group: Group) -> bool | None:

@@ -8,8 +8,9 @@ from functools import cache
 
 from markupsafe import Markup
 
-from reporter.render.text import markup
+from reporter.render.text import locales, markup
 from reporter.render.text.packaged import TEMPLATES
+from reporter.results.style import Style
 
 SLOT = re.compile(r"\{(\w+)\}")
 
@@ -24,6 +25,13 @@ def speaking(name: str) -> Iterator[None]:
         yield
     finally:
         language.reset(token)
+
+
+@contextmanager
+def for_readers(style: Style) -> Iterator[None]:
+    """The style's language and its locale together."""
+    with speaking(style.language), locales.using(style.effective_locale):
+        yield
 
 
 def is_english() -> bool:
@@ -44,6 +52,9 @@ def messages(language: str = "en") -> dict[str, tuple[str, ...]]:
 
 
 def fill(code: str, slots: Mapping[str, object], plural: bool = False) -> Markup:
-    """The message as Markdown. Whatever fills a slot is text, unless it is Markdown already."""
+    """The message as Markdown. Whatever fills a slot is text, unless it is Markdown already.
+
+    English stands in for a message that a translation lacks.
+    """
     text = (messages(language.get()).get(code) or messages()[code])[-plural]
     return Markup(SLOT.sub(lambda found: markup.escape(slots[found[1]]), text))

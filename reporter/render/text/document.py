@@ -11,7 +11,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from reporter.render.tables import ReportTable
-from reporter.render.text import locales, markup, notes
+from reporter.render.text import catalogue, locales, markup, notes
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.labels import label
 from reporter.render.text.names import Names
@@ -27,12 +27,13 @@ Caller = Callable[[], Markup]
 
 @dataclass(frozen=True)
 class Drawing:
-    """A figure that is still to be drawn, by `function` in the figures package."""
+    """A figure that is still to be drawn, by `function` in the figures package, in the language of its page."""
 
     function: str
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     alt: str
+    language: str = field(default_factory=catalogue.language.get)
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Document:
     tables: dict[str, ReportTable] = field(default_factory=dict)
     figures: dict[str, Drawing] = field(default_factory=dict)
     unresolved: list[str] = field(default_factory=list)
+    language: str = field(default_factory=catalogue.language.get)
     # Of a whole report, the heading that each table stands under.
     sections: dict[str, str] = field(default_factory=dict)
 
@@ -61,11 +63,13 @@ class Document:
 
 def compose_report(result: Result, whole: bool = False) -> Document:
     """The report for the style's audience; or, with `whole`, the full write-up and all that it has no room for."""
-    document = compose("report.md.j2" if whole or result.style.audience == "full" else "brief.md.j2", result)
+    brief = not whole and result.style.audience != "full"
+    with catalogue.speaking(result.style.language if brief else "en"):
+        document = compose("brief.md.j2" if brief else "report.md.j2", result)
     if whole:
         _add_omitted(document, compose("report.md.j2", result, context={"exhaustive": True}))
     document.title = markup.one_line(result.style.title or answer(result))
-    with locales.using(result.style.locale):
+    with catalogue.for_readers(result.style):
         scope = [Phrases(document.names).text(part) for part in (result.page.scope if result.page else ())]
         made = run_date(result.provenance.created, [result.changes.previous] if result.changes else [])
     byline = (result.style.author, result.data.source.name, *scope, made)
@@ -76,7 +80,7 @@ def compose_report(result: Result, whole: bool = False) -> Document:
 def answer(result: Result) -> str:
     """Page 1's title, as plain text."""
     assert result.page
-    with locales.using(result.style.locale):
+    with catalogue.for_readers(result.style):
         return markup.sentence(Phrases(Names(result)).text(result.page.title))
 
 
@@ -108,7 +112,7 @@ def compose(
     document = Document(Names(result, data), style or (result.style if result else Style()))
     env = environment(document.names, document.style.templates)
     env.globals.update(_Blocks(document).functions(), result=result, style=document.style, **(context or {}))
-    with blaming(document.style.templates), locales.using(document.style.locale):
+    with blaming(document.style.templates), locales.using(document.style.effective_locale):
         loaded = env.get_template(template)
         text = getattr(loaded.module, macro)(*args) if macro else loaded.render()
     document.markdown, document.headings, document.unresolved = arrange(str(text), notes.boxes(document.style))
@@ -134,11 +138,16 @@ class _Blocks:
             "caution": lambda title=None, *, caller: _block("caution", title or label("text.caution"), caller()),
             "detail": lambda title=None, *, caller: _block("detail", title or label("text.detail"), caller()),
             "part": lambda name, *, caller: _block("part", name, caller()),
+            "translated": self.translated,
             "nested": nested,
             "anchor": lambda key: Markup(f"{{#{markup.identifier(key)}}}"),
             "ref": lambda key: Markup(f"[](#{markup.identifier(key)})"),
             "link": lambda text, address: Markup(f"[{markup.escape(text)}]({_quoted(address)})"),
         }
+
+    def translated(self, *, caller: Caller) -> Markup:
+        with catalogue.speaking(self.document.style.language):
+            return caller()
 
     def table(self, key: str, function: str, /, *args: Any, caller: Caller | None = None, **kwargs: Any) -> Markup:
         table = find("tables", function)(self.document.names, *args, **kwargs)

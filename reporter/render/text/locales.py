@@ -1,4 +1,4 @@
-"""How a locale writes digits, percentages, money and dates, by Babel. The report's words stay English."""
+"""How a locale writes digits, percentages, money and dates, by Babel."""
 
 import datetime as dt
 import decimal

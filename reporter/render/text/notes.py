@@ -8,8 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from reporter.render.text import markup
-from reporter.render.text.labels import label
+from reporter.render.text import catalogue, markup
 from reporter.results.style import Style
 
 _LINKED = ("https://", "http://", "mailto:")
@@ -18,7 +17,10 @@ _LINKED = ("https://", "http://", "mailto:")
 def boxes(style: Style) -> dict[str, str]:
     """Each note as Markdown, by its section."""
     return {
-        key: _box(_blocks(_parsed(text)) if key in style.note_files else _as_typed(text))
+        key: _box(
+            _blocks(_parsed(text)) if key in style.note_files else _as_typed(text),
+            style.language if key == "summary" else catalogue.language.get(),
+        )
         for key, text in style.notes.items()
     }
 
@@ -27,8 +29,8 @@ def formulas_in(text: str) -> list[str]:
     return [_tex(node) for node in _parsed(text).walk() if node.type.startswith("math")]
 
 
-def _box(blocks: list[str]) -> str:
-    return "\n\n".join(["::: note " + label("text.note"), *blocks, ":::"])
+def _box(blocks: list[str], language: str) -> str:
+    return "\n\n".join(["::: note " + catalogue.messages(language)["heading.note"][0], *blocks, ":::"])
 
 
 def _as_typed(text: str) -> list[str]:

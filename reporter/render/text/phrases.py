@@ -10,7 +10,7 @@ from functools import singledispatchmethod
 from markupsafe import Markup
 
 from reporter.render.text import answers, groups, locales, markup, numbers
-from reporter.render.text.catalogue import fill
+from reporter.render.text.catalogue import fill, is_english, messages
 from reporter.render.text.names import Names
 from reporter.results.page import Columns, Conditions, Figure, Measured, Message, Noun, Period, Place, Quoted, Slot
 from reporter.results.trees import Condition
@@ -20,6 +20,7 @@ _LONGEST = 44
 # A name up to this long is said again with the second of two such levels.
 _BRIEF = 12
 _DIGITS = 4
+_POOLED = " or other"
 # A level this short, or a number, means nothing without its column's name.
 _CODE = re.compile(r"\w{1,2}|[\d\W]+|[IVX]+")
 # The slots that can be a sentence's subject, in the order in which they decide its number.
@@ -38,6 +39,8 @@ class Phrases:
 
     def text(self, slot: Slot) -> str:
         """Without any markup, for a title or a chart."""
+        if isinstance(slot, Columns) and len(slot.names) == 1 and not slot.others and not is_english():
+            return self._as_typed(slot.names[0])
         return markup.unescape(markup.escape(self.say(slot)))
 
     def word(self, code: str) -> str:
@@ -68,6 +71,8 @@ class Phrases:
                 if isinstance(count, Figure)
                 else self._is_plural(subject) and not slot.code.startswith("measure.event_free")
             )
+        if not is_english():
+            return isinstance(slot, Columns) and len(slot.names) > 1
         if isinstance(slot, Measured):
             form, _ = self._measure(slot)
             overall = self.names.result.explanatory
@@ -102,8 +107,18 @@ class Phrases:
 
     def name(self, column: str, whole: bool = False) -> str:
         """A name of a letter or two is in italics, or it would pass for a word."""
+        if not is_english():
+            text = self._as_typed(column)
+            return self.fill("name.quoted", name=text if whole else _short(text).strip("“”"))
         text = self.names.words(column)
         return markup.emphasis(text) if len(text) <= 2 and text.islower() else text if whole else _short(text)
+
+    def _as_typed(self, column: str) -> str:
+        """Only English has rules here for a name's capitals. A part of a date has our own word."""
+        if column in self.names.columns:
+            return self.names.label(column).replace("_", " ").strip() or column
+        text = self.names.words(column)
+        return self.word(f"part.{text}") if f"part.{text}" in messages() else text
 
     def listed(self, items: Sequence[str], word: str = "and") -> str:
         if len(items) < 2:
@@ -113,7 +128,7 @@ class Phrases:
     @say.register
     def _noun(self, noun: Noun) -> str:
         overall = self.names.result.explanatory
-        if known := overall.nouns.get(noun.column) if overall else None:
+        if known := overall.nouns.get(noun.column) if overall and is_english() else None:
             return known[noun.plural]
         return self.fill("noun.units", column=self.name(noun.column)) if noun.plural else self.name(noun.column)
 
@@ -181,6 +196,7 @@ class Phrases:
             code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
         elif group.level is None or answer is not None or place.style == "named":
             code = f"is{again}"
+            label = label if group.level is None and answer is None else self.fill("name.quoted", name=label)
         else:
             coded = _CODE.fullmatch(group.level) and place.style != "bare"
             code = "level" if not coded else "code.again" if again and len(column) > _BRIEF else "code"
@@ -193,6 +209,8 @@ class Phrases:
         if group.side:
             return self.fill(f"side.{group.side}")
         if (name := group.label or group.level) is not None:
+            if place.form == "location" and f"area.{name}" in messages():
+                return self.word(f"area.{name}")
             return (
                 groups.calendar_name(name)
                 if place.form == "months" or place.name not in self.names.columns
@@ -220,7 +238,7 @@ class Phrases:
         text = start
         if start != end:
             year = re.search(r"\s\d{4}$", start)
-            start = start.removesuffix(year[0]) if year and end.endswith(year[0]) else start
+            start = start.removesuffix(year[0]) if year and is_english() and end.endswith(year[0]) else start
             text = self.fill("period.dates" if " " in start or "−" in start else "period.span", start=start, end=end)
         if not period.phrase:
             return text
@@ -231,6 +249,8 @@ class Phrases:
             if period.unit in ("day", "workday", "hour") and start == end
             else "in"
         )
+        if code == "in" and start == end == text and period.unit in ("week", "month", "year"):
+            code += f".{period.unit}"
         return self.fill(f"period.{code}", period=text, column=self.name(period.column))
 
     def _moment(self, time: float, period: Period) -> str:
@@ -253,7 +273,7 @@ class Phrases:
     def _condition(self, condition: Condition) -> str:
         name = condition.variable
         if condition.levels:
-            level = self.listed([_level(level) for level in condition.levels], "or")
+            level = self.listed([self.fill("name.quoted", name=_level(level)) for level in condition.levels], "or")
         elif condition.lower is None:
             level = self.fill("band.below", stop=self.names.amount(condition.upper, name, "exact"))
         else:
@@ -266,6 +286,11 @@ def _short(text: str) -> str:
 
 
 def _level(level: str) -> str:
+    """The names that we gave to missing and pooled levels are ours to translate."""
+    if level in ("(missing)", "(other)"):
+        return markup.unescape(fill(f"level.{level[1:-1]}", {}))
+    if level.endswith(_POOLED) and not is_english():
+        level = markup.unescape(fill("level.pooled", {"level": level.removesuffix(_POOLED)}))
     return _short(re.sub(r"(?<=[^\W\d])_(?=[^\W\d])", " ", markup.one_line(level)))
 
 

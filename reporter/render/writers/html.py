@@ -37,6 +37,7 @@ def page(document: Document, pictures: Pictures, printed: bool = False) -> str:
             subtitle=document.subtitle,
             style=document.style,
             printed=printed,
+            language=document.language,
             front=Markup(front),
             body=Markup(rest),
             contents=Markup(body.contents()),
@@ -153,7 +154,7 @@ class _Body:
                 names=[names.with_unit(own.name) for own in calculator.inputs],
                 answers=answer_names(names),
                 words=words,
-                language_tag=language_tag(style.locale),
+                language_tag=language_tag(style.effective_locale),
                 style=style,
             )
         )

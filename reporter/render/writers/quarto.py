@@ -126,7 +126,7 @@ def front_matter(document: Document, formats: str) -> str:
     return f"""---
 title: {_quoted(metadata(document.title))}
 subtitle: {_quoted(metadata(document.subtitle))}
-lang: en
+lang: {document.language}
 engine: markdown
 from: {READER}
 format:

@@ -45,7 +45,7 @@ def write(brief: Document, warnings: list[str]) -> bytes:
     """The brief lends its title, its byline and the analyst's notes."""
     page, style = brief.names.result.page, brief.style
     assert page
-    with locales.using(style.effective_locale), catalogue.speaking(style.language):
+    with catalogue.for_readers(style):
         deck = _Deck(brief, page, _logo(brief, warnings))
         deck.answer()
         deck.text("heading.note", [_Line(text) for text in _notes(brief)])
