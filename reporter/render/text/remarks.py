@@ -49,6 +49,12 @@ class Remarks:
         file = self.phrases.fill("new.file", found.rows != 1, file=markup.code("predictions.csv"))
         return _sentences([self.phrases.fill("new.opening"), *self._expected(found), *self._doubts(found), file])
 
+    def expected(self, found: PredictionSummary) -> str:
+        return _sentences(self._expected(found))
+
+    def doubts(self, found: PredictionSummary) -> str:
+        return _sentences(self._doubts(found))
+
     def _names(self, names: tuple[str, ...] | list[str]) -> str:
         shown = len(names) if len(names) <= _MOST_NAMED + 1 else _MOST_NAMED
         return self.phrases.say(Columns(names=tuple(names[:shown]), others=len(names) - shown))

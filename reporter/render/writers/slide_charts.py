@@ -84,6 +84,9 @@ def _bars(shapes: Any, box: Sequence[int], found: Chart, phrases: Phrases, accen
     for point, bar in zip(series.points, found.bars, strict=True):
         if bar.strong:
             _paint(point, accent)
+    # Or PowerPoint would leave a strong bar white where it is negative.
+    for position in series._element.findall("{*}dPt/{*}idx"):
+        position.addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
     if any(bar.lower is not None for bar in found.bars):
         series._element.find("{*}cat").addprevious(_error_bars(found.bars))
     ends = [0, *(end for bar in found.bars for end in (bar.value.value, bar.lower, bar.upper) if end is not None)]

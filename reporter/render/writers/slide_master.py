@@ -35,6 +35,7 @@ def emu(box: Box) -> list[int]:
 def empty_deck(accent: str) -> Any:
     deck: Any = Presentation(_themed(accent))
     deck.slide_width, deck.slide_height = Inches(WIDTH), Inches(HEIGHT)
+    deck.element.find("{*}sldSz").attrib.pop("type", None)
     master = deck.slide_master
     _place(master, (TITLE, BODY, (MARGIN, 6.85, 3, 0.4), (4, 6.85, 5.3, 0.4), NUMBER))
     title, first = (master.element.find(f".//{{*}}{name}Style/{{*}}lvl1pPr") for name in ("title", "body"))
