@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
+from markdown_it.tree import SyntaxTreeNode
 from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
@@ -65,12 +66,21 @@ def _logo(brief: Document, warnings: list[str]) -> bytes | None:
 
 
 def _notes(brief: Document) -> Iterator[str]:
+    """A line for each paragraph, item of a list and row of a table."""
     inside = False
-    for token in parser().parse(brief.markdown):
-        if token.type == "division":
-            inside = token.info == "note"
-        elif inside and token.content:
-            yield inline_text(token) if token.type == "inline" else token.content.strip()
+    for node in SyntaxTreeNode(parser().parse(brief.markdown)).children:
+        if node.type == "division":
+            inside = node.info == "note"
+        elif inside and node.type == "table":
+            yield from (" | ".join(map(_flat, row.children)) for part in node.children for row in part.children)
+        elif inside and node.type.endswith("_list"):
+            yield from (f"{item.info + '.' if item.info else '•'} {_flat(item)}" for item in node.children)
+        elif inside:
+            yield _flat(node) if node.children else node.content.strip()
+
+
+def _flat(node: SyntaxTreeNode) -> str:
+    return " ".join(inline_text(token) for token in node.to_tokens() if token.type == "inline")
 
 
 class _Deck:
