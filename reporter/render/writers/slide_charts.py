@@ -83,7 +83,7 @@ def _bars(shapes: Any, box: Sequence[int], found: Chart, phrases: Phrases, accen
     _paint(series, theme.tint(accent, 0.45))
     for point, bar in zip(series.points, found.bars, strict=True):
         if bar.strong:
-            _paint(point, accent)
+            _paint(point, theme.legible(accent))
     # Or PowerPoint would leave a strong bar white where it is negative.
     for position in series._element.findall("{*}dPt/{*}idx"):
         position.addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
@@ -96,18 +96,18 @@ def _bars(shapes: Any, box: Sequence[int], found: Chart, phrases: Phrases, accen
     axis.visible = axis.has_major_gridlines = False
     axis.minimum_scale, axis.maximum_scale = low - _LABEL * reach * (low < 0), high + _LABEL * reach * (high > 0)
     for point, bar in zip(series.points, found.bars, strict=True):
-        _label(point.data_label, bar, phrases.text(bar.value), reach, accent)
+        _label(point.data_label, bar, phrases.text(bar.value), reach)
     return frame
 
 
-def _label(label: Any, bar: Bar, text: str, reach: float, accent: str) -> None:
+def _label(label: Any, bar: Bar, text: str, reach: float) -> None:
     """It follows the worksheet, in the units of `text`: inside a long bar, and else moved clear of the bar's range."""
     size, sign = abs(bar.value.value), math.copysign(1, bar.value.value)
     near, far = sorted(size if end is None else sign * end for end in (bar.lower, bar.upper))
     inside = near > _LABEL * reach
     label.position = XL_LABEL_POSITION.INSIDE_BASE if inside else XL_LABEL_POSITION.OUTSIDE_END
     label.font.size, label.font.bold = Pt(16), True
-    label.font.color.rgb = rgb("#ffffff" if inside and bar.strong and theme.legible(accent) == accent else theme.INK)
+    label.font.color.rgb = rgb("#ffffff" if inside and bar.strong else theme.INK)
     parts = re.fullmatch(r"[+−]?(\D*)(?:.*\d)?(.*)", text.replace('"', ""))
     assert parts
     gap = "" if inside else "\u00a0" * round(_SPACES * (far - size) / reach)
@@ -117,6 +117,7 @@ def _label(label: Any, bar: Bar, text: str, reach: float, accent: str) -> None:
     number_format = parse_xml(f'<c:numFmt {nsdecls("c")} sourceLinked="0"/>')
     number_format.set("formatCode", code)
     label._dLbl.find("{*}idx").addnext(number_format)
+    label._dLbl.find("{*}txPr/{*}bodyPr").set("wrap", "none")
 
 
 def _paint(bar: Any, colour: str) -> None:
@@ -189,7 +190,6 @@ def _lines(shapes: Any, box: Sequence[int], found: Chart, phrases: Phrases, acce
         skip = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="{math.ceil(len(places) / _MOST_TICKS)}"/>')
         chart.category_axis._element.find("{*}noMultiLvlLbl").addprevious(skip)
         chart.category_axis.tick_labels.font.size = Pt(12)
-        chart.category_axis._element.find("{*}txPr/{*}bodyPr").set("rot", "0")
     return frame
 
 

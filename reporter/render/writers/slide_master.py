@@ -21,8 +21,8 @@ BESIDE: Box = (MARGIN, 1.55, 4.3, 5.2)
 CHART: Box = (5.2, 1.45, WIDTH - MARGIN - 5.2, 5.3)
 FOOT: Box = (MARGIN, 6.85, INNER - 1, 0.4)
 NUMBER: Box = (WIDTH - MARGIN - 1, 6.85, 1, 0.4)
-ANSWER: Box = (MARGIN, 1.0, INNER, 2.1)
-BYLINE: Box = (MARGIN, 3.15, INNER, 0.7)
+ANSWER: Box = (MARGIN, 1.0, INNER, 2.05)
+BYLINE: Box = (MARGIN, 3.1, INNER, 1.05)
 OPENING, TEXT, FINDING = "Title Slide", "Title and Content", "Two Content"
 # The places of each layout's placeholders. The rest follow the master.
 _LAYOUTS = {OPENING: (ANSWER, BYLINE), TEXT: (TITLE, BODY), FINDING: (TITLE, BESIDE, CHART)}

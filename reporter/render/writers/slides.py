@@ -108,7 +108,7 @@ class _Deck:
         width = master.INNER / max(len(self.page.figures), 2)
         for at, key in enumerate(self.page.figures):
             left = master.MARGIN + at * width
-            figure = self._box(slide, [_Line(self.phrases.text(key.figure))], (left, 4.2, width - 0.3, 0.85), 40)
+            figure = self._box(slide, [_Line(self.phrases.text(key.figure))], (left, 4.3, width, 0.7), 36)
             for run in figure.text_frame.paragraphs[0].runs:
                 run.font.bold, run.font.color.theme_color = True, MSO_THEME_COLOR.TEXT_2
             self._box(slide, [_Line(self.phrases.say(key.label))], (left, 5.0, width - 0.3, 1.3), 18)
