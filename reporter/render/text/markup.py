@@ -19,6 +19,8 @@ _OPENS_BLOCK = re.compile(r"^( *\d+(?=[.)](?: |$))| *(?=[-+:=]))")
 # Code has no escapes, yet Quarto acts on shortcodes inside it, and we on anchors and references.
 _ACTIVE_IN_CODE = re.compile(r"`|\{[{#]|\]\(|^:::|\A\s*\Z", re.MULTILINE)
 _CONTROL = re.compile("\r\n|[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+# French keeps its unbreakable spaces beside punctuation.
+_SPACES = re.compile(r"(?!(?<=«)\u00a0|\u00a0[»:;?])\s+")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])|(&#\d+;)|\*+")
 
 
@@ -40,7 +42,9 @@ def unescape(markdown: str) -> str:
     """The text of a line of Markdown that has nothing but escapes and emphasis. Plain text is returned as it is."""
     if not isinstance(markdown, Markup):
         return markdown
-    return _ESCAPED.sub(lambda found: found[1] or html.unescape(found[2] or ""), " ".join(str(markdown).split()))
+    return _ESCAPED.sub(
+        lambda found: found[1] or html.unescape(found[2] or ""), _SPACES.sub(" ", str(markdown)).strip()
+    )
 
 
 def join(parts: Iterable[object], separator: object = "") -> str:
