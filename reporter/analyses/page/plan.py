@@ -164,6 +164,10 @@ def _title(result: Result, featured: list[Association]) -> Message:
         else told.way
         for told in clear
     }
+    if timed in ways and result.course and result.course.unit != "step":
+        return message(
+            "title.differs_most.time", topic=_TOPIC, columns=columns([n for n in ways if n != timed], MOST_POINTS)
+        )
     if None in ways.values():
         return message("title.differs_most", topic=_TOPIC, columns=columns(list(ways), MOST_POINTS))
     up, down = (columns([name for name in ways if ways[name] == way], MOST_POINTS) for way in ("rises", "falls"))
