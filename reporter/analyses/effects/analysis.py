@@ -23,7 +23,6 @@ class Effects:
     effects: tuple[Effect, ...]
     experiment: Experiment | None = None
     intervention: Intervention | None = None
-    asked: bool = False
 
 
 def estimate_effects(study: Study, settings: Settings) -> Effects | None:
@@ -48,7 +47,7 @@ def estimate_effects(study: Study, settings: Settings) -> Effects | None:
     found = trial and analyse_experiment(trial, settings.seed)
     if not found and settings.control is not None:
         raise InputError("--control: the arms have too few rows, or too little variation, to be compared.")
-    return Effects(found[1], experiment=found[0], asked=settings.control is not None) if found else None
+    return Effects(found[1], experiment=found[0]) if found else None
 
 
 def with_effects(result: Result, found: Effects | None) -> Result:
@@ -58,10 +57,6 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     overall, experiment, change = result.explanatory, found.experiment, found.intervention
     lead = found.effects[experiment.lead - 1 if experiment else 0]
     clear = any(effect.clear for effect in found.effects)
-    differs = any(a.name == lead.name and a.clear for a in result.associations)
-    if experiment and len(found.effects) > 1 and differs and not (clear or found.asked):
-        # The arms differ from one another, though none does from the control, which then is not the question.
-        return result
     answered = {*change.columns, change.time, change.unit or change.time} if change else {lead.name}
     gone = {a.name for a in result.associations if {a.column, a.through} & answered} | answered
 

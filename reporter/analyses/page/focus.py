@@ -59,7 +59,9 @@ def _title(told: Difference) -> Message:
         places = {"place": place(found, high, "first"), "other_place": place(found, low, "again")}
         return message("title.adjusted", topic=told.topic, **places)
     if found.clear:
-        return told.title()
+        # Of several groups, some may differ though the two that are quoted do not.
+        unsure = found.levels > 2 and told.adjusted and (told.adjusted.lower or 0) * (told.adjusted.upper or 0) <= 0
+        return message("title.differs", topic=told.topic, columns=name) if unsure and not told.way else told.title()
     if found.holds == "explained" and found.explained_by:
         return message("title.explained", topic=told.topic, column=name, by=column(found.explained_by))
     return message(

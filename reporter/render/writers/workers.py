@@ -80,6 +80,8 @@ def warmed_up(formats: Collection[str], jobs: int | None = None) -> Iterator[Non
             given = (() if position else tuple(formats), lifeline, mailbox)
             executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=given, env=_ENVIRONMENT)
             stack.callback(executor.shutdown, kill_workers=True)
+            # Its thread must end while the queue lives, or it may be freeing the queue's locks as the interpreter exits.
+            stack.callback(mailbox.close)
             pool.printers.append(_Printer(executor, mailbox))
             pool.idle.put(position)
         # The caller has libraries of its own to load, and keeps a core for them.
