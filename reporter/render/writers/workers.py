@@ -80,7 +80,7 @@ def warmed_up(formats: Collection[str], jobs: int | None = None) -> Iterator[Non
             given = (() if position else tuple(formats), lifeline, mailbox)
             executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=given, env=_ENVIRONMENT)
             stack.callback(executor.shutdown, kill_workers=True)
-            # Its thread must end while the queue lives, or it may be freeing the queue's locks as the interpreter exits.
+            # Its thread must end while the queue lives, or it may be freeing its locks as the interpreter exits.
             stack.callback(mailbox.close)
             pool.printers.append(_Printer(executor, mailbox))
             pool.idle.put(position)
