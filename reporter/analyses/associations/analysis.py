@@ -194,20 +194,21 @@ def _diverging(time: Predictor, found: list[Assessed], assessor: Assessor) -> Pr
 
 def _focus(own: Assessed, assessor: Assessor, asked: bool) -> Focus:
     predictor, mediators = own.predictor, own.association.mediators
-    total = None
+    # A treatment's gap that shows only once a likely result of it is held fixed is made by holding that fixed.
+    total, is_made = None, not asked and own.association.holds == "hidden"
     if mediators:
         others = [p for p in assessor.others(predictor) if p.name not in mediators]
         p_value = assessor.regressions.p_value(assessor.fit(predictor, others), predictor)
         tests = replace(assessor.tests[predictor], adjusted=p_value, clear_adjusted=p_value < LEVEL)
         found = assessor.assess(predictor, tests, others)
-        total = found.association if found.pattern.pair == own.pattern.pair else None
+        total = found.association if found.pattern.pair == own.pattern.pair or is_made else None
     roles = assessor.observed.study.roles
     return Focus(
         name=predictor.name,
         asked=asked,
         balance=balance(own.pattern, [p for p in assessor.principals if p is not predictor], assessor.observed),
         without_mediators=total,
-        is_mediated=bool(total) and all(map(roles.is_later, mediators)),
+        is_mediated=bool(total) and (is_made or all(map(roles.is_later, mediators))),
     )
 
 

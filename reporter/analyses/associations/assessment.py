@@ -82,13 +82,13 @@ class Assessor:
         return {p: min(2 * p_value, 1) for p, p_value in found.items() if p_value < LEVEL}
 
     def _alone(self, predictor: Predictor) -> float:
-        """A few large amounts blunt the regression's test. Where it passes, that of the ranks may speak for it.
+        """A few far values blunt the regression's test. Where it passes, that of the ranks may speak for it.
 
         The ranks by themselves can only make a column suggestive.
         """
         p_value, study = self.regressions.p_value(self.regressions.on([predictor]), predictor), self.observed.study
         independent = not (study.design.strata or self.design.trend or study.sample.weights is not None)
-        if not (independent and self.observed.ratio_of in ("means", "rates") and self.observed.measure == "mean"):
+        if not (independent and self.observed.measure == "mean"):
             return p_value
         ranked = self.variance.p_value(predictor)
         if p_value < LEVEL / 2:

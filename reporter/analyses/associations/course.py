@@ -30,6 +30,7 @@ _DAYS: dict[PeriodUnit, float] = {"year": _YEAR, "month": _YEAR / 12, "week": 7,
 _WHOLE = 0.8
 # Each stretch of scattered rows holds at least this share of them, so that its figure is not mostly noise.
 _LEAST_SHARE = 1 / 40
+_UNEVEN = 2
 # A trend is straight if a line accounts for this share of the course. Growth is quoted from this multiple on.
 _STRAIGHT = 0.9
 _MULTIPLE = 1.5
@@ -64,6 +65,9 @@ class Timeline:
         known = ~np.isnan(periods)
         _, codes, counts = np.unique(periods[known], return_inverse=True, return_counts=True)
         least = max(time.fewest, 0 if is_series else np.clip(_LEAST_SHARE * len(codes), min(10, len(codes) / 8), 30))
+        if not is_series and unit == "step" and counts.max() > _UNEVEN * counts.min():
+            # Units that were seen at different times would each stand alone for some stretch.
+            least = max(least, len(codes) / _FEWEST_STRETCHES)
         cycle = _cycle(time, observed) if is_series and not seasonal else None
         runs = _runs(counts, least, 1 if cycle and len(counts) <= _MOST_CYCLING else -(-len(counts) // _MOST_STRETCHES))
         members = np.full(len(periods), -1, np.int32)

@@ -12,7 +12,8 @@ from reporter.analyses.associations.totals import find_totals
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
-from reporter.study.roles.kinship import is_sister
+from reporter.study.roles.kinship import is_earlier, is_sister, stem
+from reporter.study.study import Study
 
 # Rank correlations: of near-twins, and of what is left of them after a common trend.
 NEAR_TWIN = 0.97
@@ -31,7 +32,8 @@ _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
 _LEVEL = 0.05
-_FOLLOWS = 0.1
+# Shares of the response's variance: that a sister accounts for, and by which a near-copy misses it.
+_FOLLOWS, _NEARLY_EQUAL = 0.1, 0.1
 
 
 @dataclass(eq=False)
@@ -40,8 +42,7 @@ class Families:
 
     `derived` are totals, products and crossings, with their parts. `containers` have many levels that fix other
     columns, as a car's model fixes its class, so they are never covariates. `steps` are cut from a number, at which
-    the response jumps. `sisters` are named like the response and follow it closely, so they may be outcomes too, and
-    are no covariates either.
+    the response jumps. `sisters` may be other measures of the outcome, and are no covariates either.
     """
 
     principal: dict[Predictor, Predictor] = field(default_factory=dict)
@@ -92,9 +93,21 @@ def find_families(
     _join_nests(families, whole, variance, design, exposures)
     free = [p for p in whole if families.is_free(p) and p not in families.containers]
     families.derived |= find_totals(free, values, variance, exposures)
-    alike = (p for p in free if p.is_number and p not in exposures and is_sister(p.name, design.study.response.name))
-    families.sisters |= {p for p in alike if variance.gain(p) >= _FOLLOWS}
+    families.sisters |= {p for p in free if p not in exposures and _is_sister(p, design.study, variance)}
     return families
+
+
+def _is_sister(predictor: Predictor, study: Study, variance: Variance) -> bool:
+    """Named like the response, or nearly equal to it, or a flag for its being above its floor."""
+    name, response = predictor.name, study.response.name
+    if predictor.is_number and is_sister(name, response):
+        return variance.gain(predictor) >= _FOLLOWS
+    x, y = predictor.values, study.observed
+    if study.sample.classes or np.isnan(x).any() or is_earlier(name, response) or stem(name) == stem(response):
+        return False
+    if len(predictor.partition) == 2 and not predictor.is_number:
+        return not np.ptp(1 * (x == x[0]) ^ (y > y.min()))
+    return predictor.form == "bands" and bool(np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var())
 
 
 def _recodes(predictors: list[Predictor], values: dict[Predictor, np.ndarray]) -> Iterator[tuple[Predictor, Predictor]]:

@@ -23,8 +23,6 @@ _SERIES = 0.05
 # Of such findings only what they add to the others is their own.
 _NOT_AS_SEEN = ("reversed", "hidden", "reordered")
 _WORTH_EXPLAINING = 0.1
-# A sister of the response never leads while there are other findings, and with this share of it gets no chart either.
-_SAME_THING = 0.7
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
@@ -38,13 +36,14 @@ class Ranking:
 
 
 def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | None, last_lead: str | None) -> Ranking:
-    """The focus comes first, then the findings, then clear gaps that no chart can show."""
+    """The focus comes first, then the findings, then clear gaps that no chart can show and the response's sisters."""
     focus = [own for own in found if own.predictor is assessor.focus]
     time = next((own for own in found if timeline and own.predictor is timeline.time), None)
     swings = {time: least} if time and timeline and (least := _least_weight(time, timeline, assessor)) else {}
     shown = [own for own in found if _can_be_shown(own) or own in swings]
     sisters = [own for own in shown if own.predictor in assessor.families.sisters]
-    sisters = sisters if len(sisters) < len(shown) else []
+    rivals = [own for own in found if own in shown or (own.association.p_alone or 1) < LEVEL]
+    sisters = sisters if len(sisters) < len(rivals) else []
     weights, importance = _weights([own for own in shown if own not in sisters], assessor, swings, last_lead)
     top = max(weights.values(), default=0)
     worthy = [own for own, weight in weights.items() if weight >= _WORTH_A_CHART * top and own not in focus]
@@ -53,8 +52,7 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
         for at, own in enumerate(worthy)
         if not at or own in swings or _adds_to(worthy[:at], own, weights[own] / top, assessor)
     ]
-    distinct = [own for own in sisters[:1] if (own.association.share or 0) < _SAME_THING]
-    featured = [*[*focus, *worthy][: MOST_FEATURED - len(distinct)], *distinct]
+    featured = [*focus, *worthy][:MOST_FEATURED]
     if time in swings and time and time not in featured:
         featured = [*featured[: MOST_FEATURED - 1], time]
     featured = list(dict.fromkeys([*featured, *_owed(found, assessor, bool(featured))]))[:MOST_FEATURED]
@@ -85,9 +83,13 @@ def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Ass
         return False
     if found.holds in _NOT_AS_SEEN and weight < _WORTH_EXPLAINING:
         return False
-    first, second = (found.within or found).groups
-    gap = abs((second.observed or 0) - (first.observed or 0))
-    return found.strata is not None or gap >= assessor.observed.margin(own.pattern.output) / 2
+    return found.strata is not None or _margins(own, assessor) >= 1 / 2
+
+
+def _margins(own: Assessed, assessor: Assessor) -> float:
+    """The quoted gap, in units of what is negligible."""
+    first, second = (own.association.within or own.association).groups
+    return abs((second.observed or 0) - (first.observed or 0)) / (assessor.observed.margin(own.pattern.output) or 1)
 
 
 def _weights(
@@ -135,6 +137,7 @@ def _weights(
 def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> list[Assessed]:
     """What a reader would miss though it does not lead: a season, a treatment, the largest gap, each of a few."""
     roles = assessor.observed.study.roles
+    found = [own for own in found if not (any_finding and own.association.within and _margins(own, assessor) < 1 / 3)]
     tested = [
         own for own in found if own.predictor in assessor.principals and own.predictor not in assessor.families.sisters
     ]

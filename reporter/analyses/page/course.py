@@ -13,6 +13,7 @@ from reporter.results.result import Result
 _YEAR = 365.25
 # A growth rate is quoted if the figures at the two ends give much the same.
 _AGREES = 0.25
+_LEAP, _STEPS_FOR_LEAP = 0.7, 8
 _TOPIC = Measured(style="rate")
 
 
@@ -165,10 +166,22 @@ class Path:
             )
             amount = Scale.of(self.result).change(course.slope.estimate or 0)
             facts.append(message(code, size=amount, step=step, column=column(course.name)))
+        elif (step := self._leap) is not None:
+            facts.append(message("course.leap", first=self.period(step, False), last=self.period(step + 2, False)))
         elif (far := self._overshoot(way)) is not None:
             code = "course.highest" if self.values[far] > self.values[0] else "course.lowest"
             facts.append(message(code, figure=self.figures[far], period=self.period(far)))
         return facts
+
+    @property
+    def _leap(self) -> int | None:
+        """The stretch after which nearly the whole change came, within two steps of many."""
+        values, net = self.values, self.values[-1] - self.values[0]
+        moves = [(values[at + 2] - values[at]) / (net or 1) for at in range(len(values) - 2)]
+        sudden = (
+            len(moves) >= _STEPS_FOR_LEAP and max(moves) >= _LEAP and abs(net) >= _LEAP * (max(values) - min(values))
+        )
+        return moves.index(max(moves)) if sudden else None
 
     def _overshoot(self, way: str) -> int | None:
         """The stretch that lies well beyond both ends, if any does."""

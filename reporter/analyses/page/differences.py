@@ -26,7 +26,7 @@ _RISE = 0.1
 _SAME_SLOPE, _FRACTION = 0.12, 0.35
 # A quoted group is said to be small if it has no more rows than this, and this share of the largest.
 _SMALL_ROWS, _SMALL_SHARE = 15, 0.25
-_SLIGHT = 0.015
+_SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
 # Beside a column that accounts for this much, nothing could explain its gap away.
 _NEARLY_ALL = 0.95
@@ -53,7 +53,8 @@ class Difference:
         """A hidden gap that no one column's groups can show is told by the like-for-like figures."""
         found = self.found
         known = all(group.adjusted is not None and group.median is None for group in (*found.profile, *found.groups))
-        return found.holds == "hidden" and known and not (found.strata or found.within or found.by_class)
+        unseen = found.holds == "hidden" and (found.share or 0) < _UNSEEN
+        return unseen and known and not (found.strata or found.within or found.by_class)
 
     def _told(self, group: Group) -> Group:
         if not (self._as_adjusted and (level := group.adjusted)):

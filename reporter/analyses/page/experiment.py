@@ -143,7 +143,8 @@ class _Arms:
         few = self.result.response.kind == "binary" and abs(effect.difference.estimate or 0) < _FEW_POINTS
         if few and arms[arm].rows >= _THOUSAND and (count := round(abs(10 * gap[0].value))):
             yield message(f"effect.thousand.{way(effect)}", size=count, thousand=_THOUSAND)
-        if effect.relative and not self.scale.base and (effect.relative.upper or 0) < _MOST_SHARE:
+        # A plain quantity may have no true zero, as a temperature or a logarithm has none.
+        if effect.relative and self.result.response.kind != "quantity" and (effect.relative.upper or 0) < _MOST_SHARE:
             shares, control = as_shares(effect.relative), self.figures[0].value
             if self.experiment.as_observed and control > 0:
                 shares = (percent(gap[0].value / control), *shares[1:])

@@ -35,6 +35,8 @@ _FEW_ROWS = 50
 # Beside a clear finding, a column that fails only because many were tested is named if the product of its two
 # p-values is below this.
 _WORTH_A_MENTION = 0.05**2
+# A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
+_PLAIN_SHARE = 0.25
 # Of so few columns, those that show nothing are named too.
 _FEW_COLUMNS = 10
 # Among more columns than this, a few that do not matter are no news.
@@ -134,14 +136,14 @@ def _point(result: Result, found: Association, featured: tuple[str, ...], path: 
 
 def _title(result: Result, featured: list[Association]) -> Message:
     """With a direction wherever one sentence can hold it."""
-    lesser = {*overall_of(result).sisters, *(found.name for found in featured if found.holds == "unsure")}
     clear = [
         Difference(result, found)
         for found in featured
-        if found.clear and (found is featured[0] or found.name not in lesser)
+        if found.clear and (found is featured[0] or found.holds != "unsure")
     ]
     if not clear:
-        hinted = featured and featured[0].evidence == "possible" and overall_of(result).tested <= MOST_POINTS
+        plain = featured and (overall_of(result).tested <= MOST_POINTS or (featured[0].share or 0) > _PLAIN_SHARE)
+        hinted = plain and featured[0].evidence == "possible"
         clock = (result.course.name, result.course.season) if result.course else ()
         only = [found.name for found in result.associations if found.name not in clock and not found.through]
         if hinted or (featured and only == [featured[0].name]):
@@ -257,7 +259,9 @@ def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Ite
     hardly = [a.name for a in quiet if a.holds == "negligible"]
     # A reader is likelier to have come with a question about a category than about a number.
     unclear = [
-        a for a in sorted(quiet, key=lambda a: a.form == "bands") if a.holds == "unclear" and a.evidence == "none"
+        a
+        for a in sorted(quiet, key=lambda a: a.form == "bands")
+        if a.holds == "unclear" and a.evidence == "none" and (a.share or 0) <= _PLAIN_SHARE
     ]
     if unclear and few and not result.experiment:
         yield message("aside.unclear", columns=columns([*(a.name for a in unclear), *hardly], 4))

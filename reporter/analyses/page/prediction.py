@@ -54,7 +54,11 @@ def _accuracy(result: Result) -> Message | None:
     headline, response, gains = result.comparison.headline, result.response, result.gains
     error = headline.error.estimate
     # An error that exceeds most values says nothing of a typical row, and one category's predictions are its chart.
-    if error is None or (headline.smaller_than_error or 0) > _SWAMPED or [a.levels for a in result.associations] == [2]:
+    if (
+        error is None
+        or (headline.smaller_than_error or 0) > _SWAMPED
+        or (response.classes and [a.levels for a in result.associations] == [2])
+    ):
         return None
     if response.kind == "duration":
         return message("accuracy.order", share=percent(1 - error))

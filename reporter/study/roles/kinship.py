@@ -9,7 +9,7 @@ from itertools import pairwise
 from reporter.tables.types import lexicon
 
 MANY = 10
-_SPELLED_ALIKE = 0.9
+_SPELLED_ALIKE = 0.88
 
 
 def named_like(name: str, response: str) -> bool:

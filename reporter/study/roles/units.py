@@ -141,6 +141,16 @@ class _Candidate:
                     return True
         return False
 
+    @cached_property
+    def is_rank(self) -> bool:
+        """Whether it numbers the rows afresh in each group, after they were sorted by some measurement."""
+        steps = np.diff(self.column.values[:_TRIAL_ROWS])
+        if self.column.kind != "numeric" or not 0.8 < np.mean(steps == 1) < 1:
+            return False
+        measured = (o for o in self.others if o.kind == "numeric" and o not in self.constant)
+        moves = (np.diff(other.values[:_TRIAL_ROWS])[steps == 1] for other in measured)
+        return any(np.mean(move >= 0) > 0.97 and np.mean(move > 0) > 0.25 for move in moves)
+
     def as_units(self, named: bool, **traits: bool) -> UnitColumn:
         nested = tuple(other.name for other in self.nested(named))
         return UnitColumn(self.column.name, self.labels, nested, named=named, **traits)
@@ -169,7 +179,7 @@ def find_units(
         elif role not in (None, "person", "identifier") or column.kind == "date" or not _could_label(column):
             continue
         elif _is_named(column):
-            units = _by_name(whole)
+            units = None if whole.is_rank else _by_name(whole)
         elif position < SCANNED_COLUMNS and not could_be_occasion(column):
             promising = len(y) <= 4 * _TRIAL_ROWS or _by_values(
                 candidate(column.take(trial), first_others, first_times, y[trial])

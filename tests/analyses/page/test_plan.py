@@ -178,3 +178,26 @@ def test_rows_in_an_unnamed_time_order_get_no_claim_of_prediction(planned):
     frame = normals(300, ["x", "y"]).cumsum()
     assert "Neighbouring rows are much alike" in said(planned(frame))
     assert "Neighbouring rows" not in said(planned(frame.sample(frac=1, random_state=0)))
+
+
+def test_a_near_copy_on_the_same_scale_is_a_sister_whatever_its_name(planned):
+    frame = normals(900, ["age", "e", "f"])
+    net = 50 + 4 * frame["age"] + 8 * frame["e"]
+    result = planned(frame[["age"]].assign(gun=net + 1.2 * frame["f"], net=net), "net")
+    assert answer(result) == "Net rises with age" and result.explanatory.sisters == ("gun",)
+
+
+def test_rows_numbered_by_size_within_each_arm_are_not_units(planned):
+    frame = normals(100, ["size", "e"]).assign(diet=np.repeat(["rice", "oats", "corn", "rye"], 25))
+    frame = frame.sort_values(["diet", "size"]).assign(ID=np.tile(np.arange(1, 26), 4))
+    result = planned(frame.assign(y=3 * frame["size"] + frame.pop("e")).drop(columns="e", errors="ignore"))
+    assert answer(result) == "Y rises with size" and result.validation.related_by == "random"
+
+
+def test_a_sudden_change_is_dated(planned):
+    years = np.arange(1970, 2018)
+    frame = pd.DataFrame({"year": years, "y": np.where(years < 1991, 45, 13) + normals(48, "e")["e"]})
+    first, last = re.search(
+        r"Most of that change came between (\d{4})\S* and \S*(\d{4})", said(planned(frame))
+    ).groups()
+    assert 1984 <= int(first) < 1991 <= int(last) <= 1997

@@ -60,7 +60,8 @@ def find_event(
         return None
     free = [c for c in candidates(table, response, settings, dropped=True) if _could_mark(c)]
     followed, spread = timed or names_follow_up(response), _is_spread(response)
-    bare = _names_bare_time(response) or lexicon.mentions(response.name, "spell")
+    cut_short = any(len(own) > 4 and word.startswith(own) for own in words(response) for word in of("spell"))
+    bare = _names_bare_time(response) or lexicon.mentions(response.name, "spell") or cut_short
     is_time = followed or bare or lexicon.mentions(response.name, "span")
     other = not is_time and (not spread or lexicon.mentions(response.name, "measure", "counted", "rating", "share"))
     # A flag for censoring belongs to the table's own time, if it has one.
