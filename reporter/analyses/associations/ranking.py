@@ -43,7 +43,9 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
     shown = [own for own in found if _can_be_shown(own) or own in swings]
     sisters = [own for own in shown if own.predictor in assessor.families.sisters]
     rivals = [own for own in found if own in shown or (own.association.p_alone or 1) < LEVEL]
-    sisters = sisters if len(sisters) < len(rivals) else []
+    sisters = (
+        sisters if any(own not in sisters and own.predictor not in assessor.design.timed for own in rivals) else []
+    )
     weights, importance = _weights([own for own in shown if own not in sisters], assessor, swings, last_lead)
     top = max(weights.values(), default=0)
     worthy = [own for own, weight in weights.items() if weight >= _WORTH_A_CHART * top and own not in focus]

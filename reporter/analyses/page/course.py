@@ -166,8 +166,8 @@ class Path:
             )
             amount = Scale.of(self.result).change(course.slope.estimate or 0)
             facts.append(message(code, size=amount, step=step, column=column(course.name)))
-        elif (step := self._leap) is not None:
-            facts.append(message("course.leap", first=self.period(step, False), last=self.period(step + 2, False)))
+        elif (leap := self._leap) is not None:
+            facts.append(message("course.leap", first=self.period(leap, False), last=self.period(leap + 2, False)))
         elif (far := self._overshoot(way)) is not None:
             code = "course.highest" if self.values[far] > self.values[0] else "course.lowest"
             facts.append(message(code, figure=self.figures[far], period=self.period(far)))

@@ -74,7 +74,7 @@ def test_the_row_that_changes_the_answer_is_a_caution_without_its_value(planned)
     frame["y"] = (frame["voters"] / 250 * np.exp(normals(60, "e")["e"] / 4)).round(1)
     frame.loc[55, "y"] = 3407.3
     result = planned(frame, task="regression", keep=("y",))
-    assert "Row 56 of the data has far higher y" in said(result) and "Without it" in said(result)
+    assert "Row 56 of the data has far higher y" in said(result) and "Without that row" in said(result)
     assert "3,407" not in said(result)
 
 
