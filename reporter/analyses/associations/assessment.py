@@ -114,13 +114,10 @@ class Assessor:
         return allow_for_multiplicity(alone, adjusted, [self.focus] if self.focus else [], self.untested)
 
     def others(self, predictor: Predictor) -> list[Predictor]:
-        """What it is allowed for. A long list of units is not compared like for like, nor is time.
-
-        A step is not allowed for the number that it was cut from.
-        """
+        """What it is allowed for. A long list of units is not compared like for like, nor is time."""
         if self.families.stands_apart(predictor) or predictor in self.design.timed:
             return []
-        return [p for p in self.covariates if p not in (predictor, self.families.steps.get(predictor))]
+        return [p for p in self.covariates if p is not predictor]
 
     def fit(self, predictor: Predictor, others: list[Predictor] | None = None) -> Regression | None:
         others = self.others(predictor) if others is None else others

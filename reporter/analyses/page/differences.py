@@ -149,9 +149,9 @@ class Difference:
         if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
             values = [figure.value for figure in self.figures]
-            ends = found.levels == len(values) > 2 and {min(values), max(values)} == {
-                self.figure(g).value for g in self.pair
-            }
+            ends = found.levels == len(values) > 2 and sorted(self.figure(g).value for g in self.pair) == [
+                v for v in sorted(values) if v in (min(values), max(values))
+            ]
             code = "title.levels.many" if ends else "title.levels"
             return message(code, topic=self.topic, column=name, place=high, other_place=low)
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"

@@ -41,6 +41,8 @@ _PLAIN_SHARE = 0.25
 _FEW_COLUMNS = 10
 # Among more columns than this, a few that do not matter are no news.
 _MOST_FOR_NULLS = 20
+# So many margins make a standard deviation.
+_MARGINS = 5
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
 _SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
 _TOPIC, _RATE = Measured(style="topic"), Measured(style="rate")
@@ -203,9 +205,13 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
         return
     counted = response.kind == "binary" and not response.weights
     counts = {"events": response.counts[1], "size": sum(response.counts)} if counted else {}
-    yield KeyFigure(
-        figure=scale.one(observed), label=message("key.counted" if counted else "key.overall", measure=label, **counts)
+    # An average must be told finely enough to lie among the values.
+    figure = (
+        scale.one(observed)
+        if scale.style == "percent"
+        else scale.figures([observed], _MARGINS * (overall.margin or 0))[0]
     )
+    yield KeyFigure(figure=figure, label=message("key.counted" if counted else "key.overall", measure=label, **counts))
     if overall.pile:
         value = rounded(overall.pile.value, "value", response.name, 12)
         yield KeyFigure(figure=percent(overall.pile.share), label=message("key.pile", response=name, value=value))

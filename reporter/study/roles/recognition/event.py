@@ -89,9 +89,9 @@ def find_event(
 
 
 def _is_status_of(column: Column, response: Column) -> bool:
-    """The response's own name and then a word for status, whole or cut short: os_status, or relstat beside rel."""
+    """The response's own name and then a word for status, whole or cut short: os_status, or pgstat beside pgtime."""
     own, stem = ("".join(lexicon.terms(c.name)) for c in (column, response))
-    ending = own.removeprefix(stem)
+    ending = own.removeprefix(stem if own.startswith(stem) else stem.removesuffix("time") or stem)
     return (
         ending != own and len(ending) >= 4 and any(word.startswith(ending) for word in ("status", "censored", "event"))
     )

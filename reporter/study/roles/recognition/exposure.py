@@ -114,7 +114,7 @@ def find_failures(table: Table, response: Column, settings: Modelling, counted: 
         )
         sides = [(a & of("success"), b & of("failure")) for a, b in ((own, theirs), (theirs, own))]
         opposed = len(own ^ theirs) == 2 and any(yes and no and yes | no == own ^ theirs for yes, no in sides)
-        totals = (column.values[:HEAD] + response.values[:HEAD])[~response.missing[:HEAD]]
+        totals = (column.values + response.values)[~response.missing] if counted else response.values[:0]
         constant = (
             counted and len(totals) >= 8 and not np.ptp(totals) and totals[0] != 100 and np.ptp(seen(response)) > 1
         )
