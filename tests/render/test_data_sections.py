@@ -122,7 +122,7 @@ def test_every_reading_decision_has_words():
         "meanings": {"DR": ["sign", -1]},
     }
     values |= dict.fromkeys(("value", "shape", "separator", "decimal", "what", "name", "unit"), "x")
-    values |= {key: ["x"] for key in ("others", "spellings", "codes")}
+    values |= {key: ["x"] for key in ("others", "spellings", "codes", "tables")}
     for code in codes:
         note = Note(code=code, columns=("a",), values=values)
         assert render_text("words/notes.md.j2", result(), "note", note).endswith("."), code

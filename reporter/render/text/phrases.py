@@ -150,6 +150,8 @@ class Phrases:
                 "event": event.text,
                 "level": _level(event.text),
             }
+        if measured.style == "cases":
+            return "level", slots | {"level": _level(measured.level or "")}
         if overall and overall.logarithm:
             return "typical", {"response": self.name(overall.logarithm.of)}
         if form == "mean" and answers.is_average(self.names, response.name):

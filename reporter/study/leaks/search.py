@@ -149,10 +149,10 @@ def _in_context(found: list[_Flagged], columns: Sequence[Column], target: _Targe
 
 
 def _is_grid(column: Column) -> bool:
-    steps = np.diff(np.unique(column.values[~column.missing]))
-    return (
-        column.kind == "numeric" and len(steps) > single.FEWEST_ROWS and bool(np.allclose(steps, steps[0], rtol=0.02))
-    )
+    """Even steps from row to row. A ranking has even steps too, but in no order."""
+    steps = np.diff(column.values[~column.missing])
+    steps = steps[steps != 0]
+    return column.kind == "numeric" and len(steps) > single.FEWEST_ROWS and np.allclose(steps, steps[0], rtol=0.02)
 
 
 def _predicts(column: Column, target: _Target) -> bool:
