@@ -77,9 +77,13 @@ class Assessor:
     @cached_property
     def cointegrated(self) -> dict[Predictor, float]:
         """The numbers that a series follows in the long run, though not clearly step by step, with their p-values."""
-        unsure = (p for p in self.principals if not self._alone(p) < FAMILY_LEVEL)
+        unsure = (p for p, p_value in self._p_alone.items() if not p_value < FAMILY_LEVEL)
         found = {p: self.design.cointegration(p, self.observed) for p in unsure}
         return {p: min(2 * p_value, 1) for p, p_value in found.items() if p_value < LEVEL}
+
+    @cached_property
+    def _p_alone(self) -> dict[Predictor, float]:
+        return {p: self._alone(p) for p in self.principals}
 
     def _alone(self, predictor: Predictor) -> float:
         """A few far values blunt the regression's test. Where it passes, that of the ranks may speak for it.
@@ -97,7 +101,7 @@ class Assessor:
 
     @cached_property
     def tests(self) -> dict[Predictor, Tests]:
-        alone = {p: self._alone(p) for p in self.principals}
+        alone = dict(self._p_alone)
         # Where units are too small for terms of their own, that they differ is shown by the analysis of variance.
         alone |= {p: self.variance.p_value(p) for p in alone if np.isnan(alone[p]) and self.design.names_units(p)}
         alone |= self.cointegrated

@@ -6,6 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
+from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.design import Design
 from reporter.analyses.associations.predictors import MANY_LEVELS, Predictor
 from reporter.analyses.associations.totals import find_totals
@@ -31,7 +32,6 @@ _LEAVES_LITTLE = 0.7
 _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
-_LEVEL = 0.05
 # Shares of the response's variance: that a sister accounts for, and by which a near-copy misses it.
 _FOLLOWS, _NEARLY_EQUAL = 0.1, 0.1
 
@@ -85,7 +85,7 @@ def find_families(
     others = [p for p in whole if p not in exposures]
     _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
-        step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < _LEVEL
+        step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < LEVEL
         if step:
             families.steps[bins] = number
         else:
@@ -207,7 +207,7 @@ def _join_nests(
             families.derived[fine] = parts
         elif is_unit or len(fine.partition) > MANY_LEVELS or not set(fixed).isdisjoint(exposures):
             families.containers.add(fine)
-        elif len(fixed) == 1 and variance.p_value(fine, fixed) > _LEVEL > variance.p_value(fixed[0]):
+        elif len(fixed) == 1 and variance.p_value(fine, fixed) > LEVEL > variance.p_value(fixed[0]):
             families.join(fine, fixed[0], nested=True)
         else:
             for coarse in fixed:
