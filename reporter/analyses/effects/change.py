@@ -139,7 +139,9 @@ def _controlled(grid: _Grid) -> tuple[Estimate, dict[str, Any]] | None:
     course, comparison = (
         grid.stretches(panel.y, seen & group[:, None], start) for group in (panel.changed, panel.controls)
     )
-    expected = np.where(panel.treated, np.exp(fitted.expected) if fitted is logged else fitted.expected, panel.y)
+    # An estimate over time allows for drift, so the line is drawn at the height that leaves that gap.
+    path = fitted.expected + (fitted.y - fitted.expected)[panel.treated].mean() - estimate.value
+    expected = np.where(panel.treated, np.exp(path) if fitted is logged else path, panel.y)
     compared = panel.changed[:, None] & (panel.treated | panel.untreated) & panel.treated.any(axis=0)
     earlier = [[own.observed for own in line if own.end < grid.change.times[start]] for line in (course, comparison)]
     return estimate, {

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.models.inference.autoregression import Order
-from reporter.models.inference.working import regress
+from reporter.models.inference.autoregression import WALK, Order
 from reporter.stats.clustered import Estimate
 from reporter.study.series import Calendar
 
@@ -15,6 +14,15 @@ FEWEST_BEFORE = 6
 _MOST_PLACES, _HARMONICS = 24, 3
 _FEWEST_FOR_SLOPE = 4
 _FEWEST_FREEDOM = 3
+# Processes for the errors, as `Order.whiten` takes them, each with a head start in log likelihood. A short random walk
+# looks stationary, so it stands until it is rejected, and the less firmly the more noise would hide it. The head starts
+# were chosen for even coverage on seeds other than those of benchmarks/effects.py.
+_PURE = 1e4
+_PROCESSES = {
+    (0.0, 0.0): 0.0,
+    **{(rho, _PURE): 0.0 for rho in (0.2, 0.4, 0.6, 0.7, 0.8, 0.9)},
+    **{(WALK, ratio): start for ratio, start in ((0.03, 0), (0.15, 0.5), (0.6, 1.5), (3, 2), (_PURE, 2.5))},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +57,7 @@ class Interrupted:
 
     @cached_property
     def _terms(self) -> np.ndarray:
-        """The later slope is centred, so that the step is the mean gap from the earlier trend."""
-        since = self.after * (self.periods - self.periods[self.after].mean()) / np.ptp(self.periods)
-        return np.vstack([self._baseline, since]) if self.after.sum() >= _FEWEST_FOR_SLOPE else self._baseline
+        return np.vstack([self._baseline, later_slope(self.periods, self.after)])
 
     @cached_property
     def _least_squares(self) -> tuple[np.ndarray, np.ndarray]:
@@ -72,13 +78,31 @@ class Interrupted:
         return path + (self.y - path)[self.after].mean() - effect
 
 
+def later_slope(periods: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """One term or none. It is centred, so that the step beside it is the mean gap since the change."""
+    if after.sum() < _FEWEST_FOR_SLOPE:
+        return np.empty((0, len(periods)))
+    return (after * (periods - periods[after].mean()) / np.ptp(periods))[None]
+
+
 def mean_shift(y: np.ndarray, periods: np.ndarray, after: np.ndarray, terms: np.ndarray) -> Estimate | None:
-    """The coefficient of `after` beside these terms, averaged over the inference core's processes for the errors."""
-    design, order = np.vstack([after, terms]).astype(float), Order.of(periods.astype(float))
-    if after.all() or not after.any() or len(y) - len(design) - 1 < _FEWEST_FREEDOM:
+    """The coefficient of `after` beside these terms, by generalised least squares.
+
+    The errors' process is chosen by restricted likelihood, and taken for a random walk whenever it is near one, as in
+    Perron and Yabu's test for a break. An average over the processes is too wide where the errors merely persist.
+    """
+    design, order = np.vstack([after, terms, np.ones(len(y))]), Order.of(periods.astype(float))
+    freedom = len(y) - len(design)
+    if freedom < _FEWEST_FREEDOM or np.linalg.matrix_rank(design) < len(design):
         return None
-    fit = regress(design, y[None].astype(float), np.ones(len(y)), [], np.zeros(len(design)), order)
-    error = float(np.sqrt(fit.covariance[0, 0]))
-    return (
-        Estimate(float(fit.coefficients[0, 0]), error, fit.df) if error > 0 and len(fit.kept) == len(design) else None
-    )
+
+    def fit(process: tuple[float, float]) -> tuple[float, float, float]:
+        whitened, spreads = order.whiten(np.vstack([design, y - y.mean()]), np.ones(len(y)), process)
+        # The triangle's last corner is the length of the residuals.
+        triangle = np.linalg.qr(whitened.T, mode="r")
+        step, sizes = np.linalg.inv(triangle[:-1, :-1])[0], np.abs(triangle.diagonal()) + 1e-300
+        likelihood = -np.log(spreads).sum() - np.log(sizes[:-1]).sum() - freedom * np.log(sizes[-1])
+        return likelihood + _PROCESSES[process], step @ triangle[:-1, -1], sizes[-1] * np.sqrt(step @ step / freedom)
+
+    _, value, error = max(map(fit, _PROCESSES))
+    return Estimate(float(value), float(error), freedom) if error > 1e-9 * y.std() > 0 else None

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from reporter.analyses.effects.interrupted import mean_shift
+from reporter.analyses.effects.interrupted import later_slope, mean_shift
 from reporter.stats.clustered import Estimate
 
 # With fewer changed units than this, errors by unit are far too small (Conley and Taber, 2011).
@@ -84,7 +84,7 @@ class Panel:
         elif controls >= _FEWEST_PLACEBOS:
             found = self._by_placebo(value, gaps), "placebo"
         else:
-            found = self._over_time(value, gaps), "time"
+            found = self._over_time(gaps), "time"
         return (found[0], found[1]) if found[0] and found[0].error > 0 else None
 
     def _by_unit(self, value: float, gaps: np.ndarray) -> Estimate:
@@ -122,7 +122,7 @@ class Panel:
         variance = placebos.var(axis=1, ddof=1).sum() + placebos.sum(axis=0).var(ddof=1) / count
         return Estimate(value, np.sqrt(variance), count - 1)
 
-    def _over_time(self, value: float, gaps: np.ndarray) -> Estimate | None:
+    def _over_time(self, gaps: np.ndarray) -> Estimate | None:
         """With hardly any units, the gap between the two groups is one series that may have shifted."""
         starts, seen = np.unique(self.starts[self.changed]), ~np.isnan(self.y)
         periods = np.flatnonzero(seen[self.changed].any(axis=0) & seen[self.controls].any(axis=0))
@@ -133,9 +133,7 @@ class Panel:
             for group in (self.changed, self.controls)
         )
         after = periods >= starts[0]
-        found = mean_shift(own - others, periods, after, np.empty((0, len(periods))))
-        # The weighted estimate allows for drift, so the plain one is less sure by its distance from it.
-        return found and Estimate(value, float(np.hypot(found.error, found.value - value)), found.freedom)
+        return mean_shift(own - others, periods, after, later_slope(periods, after))
 
     def pretended(self) -> "Panel":
         """The cells before the change, as if it had come halfway through them."""

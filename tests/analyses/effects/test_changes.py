@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from statsmodels.regression.linear_model import OLS
 
+from reporter.analyses.effects.interrupted import mean_shift
 from reporter.analyses.effects.panel import Panel
 from reporter.errors import InputError
 from reporter.render.text.plain import render_text
@@ -34,7 +36,8 @@ def test_the_pilot_cut_sales(answered, job, name, options):
 def test_the_policy_cost_orders(answered, effects_of, job):
     result, text = answered(job("its"), "orders")
     size = result.effects[0].difference
-    assert size.estimate == pytest.approx(-439, abs=15) and size.lower < -400 < size.upper < 0
+    # Its errors correlate at 0.3, so the limits are wider than the ±56 of ordinary least squares.
+    assert list(size.model_dump().values()) == pytest.approx([-443, -530, -357], abs=5)
     assert "below the earlier trend" in text and result.page.footnotes[-1].code == "note.change.series"
     assert not {"week", "policy"} & {a.name for a in result.associations}
     by_date = effects_of(job("its").drop(columns="policy"), "orders", change="2025-12-29")
@@ -102,3 +105,14 @@ def test_a_date_and_a_group_declare_a_change_even_without_a_past(answered):
 def test_a_bad_date_is_refused(effects_of, typed, said):
     with pytest.raises(InputError, match=said):
         effects_of(stores(SOME).drop(columns="policy"), change=typed)
+
+
+@pytest.mark.parametrize("wanders", [False, True])
+def test_a_shift_is_least_squares_on_the_levels_or_on_the_steps(wanders):
+    periods, noise = np.arange(200), np.random.default_rng(3).normal(size=200)
+    after = periods >= 120
+    y = (noise.cumsum() if wanders else noise) + 2 * after
+    found = mean_shift(y, periods, after, periods[None] / 200)
+    design = np.column_stack([after, periods, np.ones(200)])
+    fit = (OLS(np.diff(y), np.diff(design[:, :2], axis=0)) if wanders else OLS(y, design)).fit()
+    assert (found.value, found.error) == pytest.approx((fit.params[0], fit.bse[0]), rel=0.01)
