@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.linalg import cholesky_banded, solve_banded
+from scipy.linalg import lapack
 
 WALK = 0.9999
 # The process's persistence, and the variance of its innovations over that of the noise. First, independent errors.
-PROCESSES = ((0.0, 0.0), *product((0.3, 0.6, 0.8, 0.9, 0.96, WALK), (0.03, 0.15, 0.6, 3.0, 100.0)))
+PROCESSES = np.array([(0, 0), *product((0.3, 0.6, 0.8, 0.9, 0.96, WALK), (0.03, 0.15, 0.6, 3, 100))])
 # Short series make a random walk look stationary, so the walks together have as much prior weight as all the rest.
 # The faintest drift is all but a trend under noise, and at full weight would leave no such trend to be found.
 LOG_PRIOR = np.log(
@@ -38,21 +38,21 @@ class Order:
         rho = np.clip(rho + (1 + 2 * rho) / length, 0, WALK)
         return float(min((1 + rho) / (1 - rho), length))
 
-    def whiten(
-        self, table: np.ndarray, weights: np.ndarray, process: tuple[float, float]
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def whiten(self, table: np.ndarray, weights: np.ndarray, processes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """L⁻¹ applied along the rows, and L's diagonal, where LL′ is the errors' covariance. Noise goes as 1/weights.
 
-        Prais and Winsten's differences leave a tridiagonal covariance, so this takes linear time.
+        Both have a first axis for the processes. Prais and Winsten's differences leave a tridiagonal covariance, so
+        this takes linear time, and all the processes are solved end to end as one system.
         """
-        (rho, ratio), noise = process, 1 / weights[self.rows]
-        carried = rho**self.gaps * (rho > 0)
-        earlier = np.r_[0, noise[:-1]]
-        variances = ratio * np.median(noise) * (1 - carried**2) / (1 - rho**2) + noise + carried**2 * earlier
-        factor = cholesky_banded([variances, np.r_[-(carried * earlier)[1:], 0]], lower=True, check_finite=False)
-        differences = table[:, self.rows]
-        differences[:, 1:] -= carried[1:] * differences[:, :-1]
-        whitened, diagonal = np.empty_like(table), np.empty(len(weights))
-        diagonal[self.rows] = factor[0]
-        whitened[:, self.rows] = solve_banded((1, 0), factor, differences.T, check_finite=False).T
-        return whitened, diagonal
+        (rho, ratio), noise = processes.T[:, :, None], 1 / weights[self.rows]
+        gaps, which = np.unique(self.gaps, return_inverse=True)
+        carried = (rho**gaps * (rho > 0))[:, which]
+        earlier = carried * np.roll(noise, 1)
+        variances = ratio * np.median(noise) * (1 - carried**2) / (1 - rho**2) + noise + carried * earlier
+        pivots, below, _ = lapack.dpttrf(variances.ravel(), -earlier.ravel()[1:])
+        ordered = table.take(self.rows, axis=1)[:, None]
+        differences = (ordered - carried * np.roll(ordered, 1, axis=2)).reshape(len(table), -1)
+        solved, _ = lapack.dtbtrs([pivots, np.r_[below, 0]], differences.T, "L", diag="U", overwrite_b=True)
+        spreads, back = np.sqrt(pivots).reshape(carried.shape), np.argsort(self.rows)
+        whitened = solved.T.reshape(len(table), *carried.shape) / spreads
+        return whitened.swapaxes(0, 1).take(back, axis=2), spreads[:, back]

@@ -1,14 +1,14 @@
 """The regression's terms averaged over real groups, and their differences on the response's own scale."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from reporter.models.inference.estimates import Wald
-from reporter.models.inference.regression import Regression, Scenario
+from reporter.models.inference.regression import Regression
 from reporter.models.inference.terms import Key
 from reporter.results.base import Interval
 from reporter.study.follow_up import time_at_risk
@@ -30,6 +30,7 @@ class GroupContrasts:
     keys: tuple[Key, ...]
     codes: np.ndarray
     classes: Sequence[int] | None = None
+    _gaps: dict[tuple[int, int, int, bool], Wald] = field(default_factory=dict)
 
     @cached_property
     def _sizes(self) -> np.ndarray:
@@ -69,7 +70,7 @@ class GroupContrasts:
 
     def contrast(self, a: int, b: int, output: int) -> Wald:
         """B less A on the scale of the link."""
-        return self.fit.compare(self._scenarios([a, b]), [-1, 1], output=self.outputs(output))
+        return self._gap(a, b, output, linked=True)
 
     def difference(self, a: int, b: int, output: int) -> Interval | None:
         """B less A on the scale of the observed figures, over all rows as they are in the other columns."""
@@ -79,7 +80,7 @@ class GroupContrasts:
         if study.response.transform:
             start, found = self.parts[a, 0], self.contrast(a, b, output)
             return interval(self._untransformed(start + limits(found)) - self._untransformed(np.array([start])))
-        found = self.fit.compare(self._scenarios([a, b]), [-1, 1], self._classes(output))
+        found = self._gap(a, b, output, linked=study.sample.kind.link == "identity")
         widest = np.ptp(study.sample.kind.range)
         return interval(limits(found, -widest, widest))
 
@@ -103,8 +104,12 @@ class GroupContrasts:
                 found[1] = np.maximum(found[1], np.minimum(found[0], 0))
         return [interval(column) for column in found.T]
 
-    def _scenarios(self, groups: list[int]) -> list[Scenario]:
-        return [{key: basis[k] for key, basis in zip(self.keys, self.bases, strict=True)} for k in groups]
+    def _gap(self, a: int, b: int, output: int, linked: bool) -> Wald:
+        if (asked := (a, b, output, linked)) not in self._gaps:
+            scenarios = [{key: basis[k] for key, basis in zip(self.keys, self.bases, strict=True)} for k in (a, b)]
+            mix = self.outputs(output) if linked else None
+            self._gaps[asked] = self.fit.compare(scenarios, [-1, 1], self._classes(output), output=mix)
+        return self._gaps[asked]
 
     def _classes(self, output: int) -> list[int] | None:
         if self.classes:

@@ -107,4 +107,4 @@ def f_test(statistic: float, df: int, df_residual: float) -> TermTest:
 
 
 def variances(covariance: np.ndarray, index: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return np.maximum(np.sum(weights @ covariance[np.ix_(index, index)] * weights, axis=1), 0)
+    return np.maximum(np.sum(weights @ covariance[index[:, None], index] * weights, axis=1), 0)

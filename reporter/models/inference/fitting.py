@@ -207,7 +207,7 @@ def _frame(
         holding = [u.count for u in layout.fixed if u is not level and (not level or level.within(u))]
         size = (min(level.count, information(sample)) if level else information(sample)) - max(holding, default=0)
         plain = sum(c.width() for c, at, names in placed if at is level and not names and c.kind == "categorical")
-        numbers = [distinct[c.key] for c in own if c.kind != "categorical"]
+        numbers = [2 if c.straight else distinct[c.key] for c in own if c.kind != "categorical"]
         bends[level] = spline_terms(size, numbers, plain, family_of(sample) == "gaussian")
 
     blocks, parts, missing = [], [np.ones((1, len(sample)))], {}

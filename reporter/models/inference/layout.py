@@ -5,7 +5,6 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy import sparse
 
 from reporter.models.inference.autoregression import Order
 from reporter.models.linear.families.choice import outputs_of
@@ -50,13 +49,12 @@ class Units:
     def key(self) -> str:
         return "units:" + ",".join(self.columns)
 
-    @cached_property
-    def _members(self) -> sparse.csr_array:
-        return sparse.csr_array((np.ones(len(self.labels)), (self.labels, np.arange(len(self.labels)))))
-
     def totals(self, table: np.ndarray) -> np.ndarray:
         """Sums by unit along the last axis."""
-        return (self._members @ table.T).T
+        if self.count == 1:
+            return table.sum(axis=-1, keepdims=True)
+        sums = [np.bincount(self.labels, row, self.count) for row in table.reshape(-1, len(self.labels))]
+        return np.reshape(sums, (*table.shape[:-1], self.count))
 
     def means(self, table: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return self.totals(table * weights) / np.maximum(self.totals(weights), 1e-300)
@@ -188,11 +186,11 @@ def _is_series(units: Units, periods: Units) -> bool:
 def sweep(table: np.ndarray, weights: np.ndarray, divisions: list[Units]) -> list[np.ndarray]:
     """Takes each division's effects out of `table` in place, and returns them. Crossed ones take turns."""
     effects = [np.zeros((len(table), units.count)) for units in divisions]
-    tolerance = 1e-8 * np.abs(table).max(axis=1, keepdims=True)
-    for _ in range(50 if len(divisions) > 1 else 1):
+    tolerance = 1e-8 * np.abs(table).max(axis=1, keepdims=True) if len(divisions) > 1 else np.inf
+    for _ in range(50):
         for units, effect in zip(divisions, effects, strict=True):
             means = units.means(table, weights)
-            table -= means[:, units.labels]
+            table -= means.take(units.labels, axis=1)
             effect += means
         if not divisions or (np.abs(means) <= tolerance).all():
             break

@@ -20,7 +20,7 @@ def held_back(maximum: Maximum) -> Maximum:
     separated = ((variances * FAINT_PRIOR > 0.02) & (np.abs(maximum.coefficients) > 3)).any(axis=0)
     if not maximum.precision.any() or not separated[1:].any():
         return maximum
-    return maximise(maximum.likelihood, np.where(separated, SEPARATION_PRIOR, FAINT_PRIOR))
+    return maximise(maximum.likelihood, np.where(separated, SEPARATION_PRIOR, FAINT_PRIOR), maximum.parameters)
 
 
 def refit_statistics(maximum: Maximum, terms: np.ndarray) -> tuple[float, float]:
@@ -29,7 +29,7 @@ def refit_statistics(maximum: Maximum, terms: np.ndarray) -> tuple[float, float]
     kept = np.ones(len(maximum.parameters), bool)
     likelihood.coefficients(kept)[:, terms] = False
     prior = np.delete(likelihood.coefficients(maximum.precision)[0], terms)
-    without = maximise(replace(likelihood, z=np.delete(likelihood.z, terms, axis=0)), prior)
+    without = maximise(replace(likelihood, z=np.delete(likelihood.z, terms, axis=0)), prior, maximum.parameters[kept])
     null = Maximum(likelihood, np.zeros(len(kept)), maximum.precision * kept)
     null.parameters[kept] = without.parameters
     score = likelihood.derivatives(null.parameters)[0] + null.precision * null.parameters

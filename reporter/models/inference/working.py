@@ -16,11 +16,16 @@ MOST_AVERAGED_WORK = 2e7
 # out, so it counts only if it passes a one-sided test at 5%, any other at 1%, and the faintest never.
 PLAUSIBLE = np.array([2.7 if ratio > 0.5 else 1.35 if ratio > 0.1 else 0 for _, ratio in PROCESSES])
 UNSAFE_EXCESS = 1.5
+# Processes are fitted together, in batches of about so many cells.
+BATCH_CELLS = 2e5
 
 
 @dataclass(frozen=True, eq=False)
 class WorkingFit:
-    """`coefficients` are responses × `kept` terms. `root` and `residuals` are weighted and whitened."""
+    """`coefficients` are responses × `kept` terms. `root` and `residuals` are weighted and whitened.
+
+    Fits under several processes of the errors are stacked along a first axis.
+    """
 
     kept: np.ndarray
     coefficients: np.ndarray
@@ -29,7 +34,7 @@ class WorkingFit:
     root: np.ndarray
     residuals: np.ndarray
     df: int
-    log_likelihood: float
+    log_likelihood: np.ndarray
 
     @property
     def influence(self) -> np.ndarray:
@@ -69,13 +74,19 @@ def regress(
     periods = next((units for units in absorbed if units.times is not None), None)
     whitened = partial(_whitened, order, weights, np.ones(rows) if sampling is None else sampling, periods)
     levels = series if series in absorbed else everyone
-    if rows * len(table) ** 2 > MOST_AVERAGED_WORK:
+    is_averaged = rows * len(table) ** 2 <= MOST_AVERAGED_WORK
+    if is_averaged:
+        tried, trial = table, partial(whitened, solve, levels)
+    else:
         alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
-        residuals = (plain.residuals / np.sqrt(weights))[None]
-        tried = [whitened(alone, residuals, series or everyone, process) for process in PROCESSES]
-        best = PROCESSES[np.argmax(LOG_PRIOR + [fit.log_likelihood for fit in tried])]
-        return whitened(solve, table, levels, best)
-    return _averaged([whitened(solve, table, levels, process) for process in PROCESSES])
+        tried, trial = (plain.residuals / np.sqrt(weights))[None], partial(whitened, alone, series or everyone)
+    batches = np.array_split(PROCESSES, min(int(tried.size * len(PROCESSES) / BATCH_CELLS) + 1, len(PROCESSES)))
+    fits = (trial(tried, batch) for batch in batches)
+    summaries = ((fit.log_likelihood, fit.coefficients, fit.covariance) for fit in fits)
+    likelihoods, means, covariances = map(np.concatenate, zip(*summaries, strict=True))
+    best = whitened(solve, levels, table, PROCESSES[[np.argmax(LOG_PRIOR + likelihoods)]])
+    best = replace(best, **{name: own[0] for name, own in vars(best).items() if name not in ("kept", "df")})
+    return _averaged(best, likelihoods, means, covariances) if is_averaged else best
 
 
 def regress_labelled(
@@ -122,18 +133,18 @@ def no_surer_than(fit: WorkingFit, other: WorkingFit) -> WorkingFit:
 
 
 def _least_squares(
-    table: np.ndarray, kept: np.ndarray, prior: np.ndarray, df: int, weights: np.ndarray | float = 1, volume: float = 0
+    table: np.ndarray, kept: np.ndarray, prior: np.ndarray, df: int, weights: np.ndarray | float = 1
 ) -> WorkingFit:
-    """Of a table that is already weighted. `volume` is the rest of the restricted likelihood's log determinants."""
-    root, responses = table[: len(kept)], table[len(kept) :]
-    information = root @ root.T + np.diag(prior)
+    """Of a table that is already weighted, or of a stack of them. The likelihood is the restricted one."""
+    root, responses = table[..., : len(kept), :], table[..., len(kept) :, :]
+    information = root @ root.mT + np.diag(prior)
     bread = np.linalg.inv(information)
-    coefficients = responses @ root.T @ bread
-    residuals = responses[0] - coefficients[0] @ root
+    coefficients = responses @ root.mT @ bread
+    residuals = (responses[..., :1, :] - coefficients[..., :1, :] @ root)[..., 0, :]
     # Pearson's statistic is ruled by a few rows of tiny weight, so squares count in proportion to their weights.
-    variance = np.mean(weights * residuals**2) / np.mean(weights) * len(residuals) / max(df, 1)
-    log_likelihood = -(volume + np.linalg.slogdet(information)[1] + df * np.log(variance + 1e-300)) / 2
-    return WorkingFit(kept, coefficients, variance * bread, bread, root, residuals, df, log_likelihood)
+    variance = np.sum(weights * residuals**2, axis=-1) / np.mean(weights) / max(df, 1)
+    log_likelihood = -(np.linalg.slogdet(information)[1] + df * np.log(variance + 1e-300)) / 2
+    return WorkingFit(kept, coefficients, variance[..., None, None] * bread, bread, root, residuals, df, log_likelihood)
 
 
 def _whitened(
@@ -142,43 +153,39 @@ def _whitened(
     sampling: np.ndarray,
     periods: Units | None,
     solve: partial[WorkingFit],
-    table: np.ndarray,
     levels: Units,
-    process: tuple[float, float],
+    table: np.ndarray,
+    processes: np.ndarray,
 ) -> WorkingFit:
     """Generalised least squares, with a free level for each of `levels`. Kish's design effect allows for `sampling`."""
-    whitened, spreads = order.whiten(np.vstack([table, np.ones(len(weights))]), weights / sampling, process)
+    whitened, spreads = order.whiten(np.vstack([table, np.ones(len(weights))]), weights / sampling, processes)
     whitened *= np.sqrt(sampling)
-    table, constant = whitened[:-1], whitened[-1]
+    table, constant = whitened[:, :-1], whitened[:, -1:]
     if periods and np.ptp(weights):
         # Weighted means of periods hand each series a changing part of the others' levels, which goes out again here.
-        scale = np.sqrt(sampling) / spreads
-        table -= scale * periods.means(table / scale, scale**2)[:, periods.labels]
+        scale = np.sqrt(sampling) / spreads[:, None]
+        table -= scale * periods.means(table / scale, scale**2).take(periods.labels, axis=-1)
     sizes = levels.totals(constant**2)
-    table -= constant * (levels.totals(table * constant) / sizes)[:, levels.labels]
-    fit, effect = (
-        solve(table, volume=2 * np.log(spreads).sum() + np.log(sizes).sum()),
-        np.mean(sampling**2) / sampling.mean() ** 2,
-    )
-    return replace(fit, covariance=effect * fit.covariance, log_likelihood=fit.log_likelihood / effect)
+    table -= constant * (levels.totals(table * constant) / sizes).take(levels.labels, axis=-1)
+    fit, effect = solve(table), np.mean(sampling**2) / sampling.mean() ** 2
+    volume = np.log(spreads).sum(axis=1) + np.log(sizes).sum(axis=(1, 2)) / 2
+    return replace(fit, covariance=effect * fit.covariance, log_likelihood=(fit.log_likelihood - volume) / effect)
 
 
-def _averaged(fits: list[WorkingFit]) -> WorkingFit:
-    """The mean and variance of the mixture, with the likeliest fit's residuals.
+def _averaged(best: WorkingFit, likelihoods: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> WorkingFit:
+    """The mean and variance of the mixture over the processes, with the likeliest fit's residuals.
 
     A trend's variance differs so much between processes that no average is safe: a random walk looks like a trend
     around a steady level. Such a term takes its widest variance among the processes that the data do not rule out.
     """
-    likelihoods = np.array([fit.log_likelihood for fit in fits])
     logs = LOG_PRIOR + likelihoods
     posterior = np.exp(logs - logs.max())
     posterior /= posterior.sum()
-    means = np.array([fit.coefficients for fit in fits])
     mean = np.tensordot(posterior, means, 1)
     apart = means[:, 0] - mean[0]
-    covariance = np.tensordot(posterior, [fit.covariance for fit in fits], 1) + (apart.T * posterior) @ apart
-    variances = np.array([fit.covariance.diagonal() for fit in fits])
+    covariance = np.tensordot(posterior, covariances, 1) + (apart.T * posterior) @ apart
+    variances = covariances.diagonal(axis1=1, axis2=2)
     excess = variances[likelihoods >= likelihoods.max() - PLAUSIBLE].max(axis=0) / (covariance.diagonal() + 1e-300)
     stretch = np.sqrt(np.where(excess > UNSAFE_EXCESS, excess, 1))
     covariance *= np.outer(stretch, stretch)
-    return replace(fits[np.argmax(logs)], coefficients=mean, covariance=covariance)
+    return replace(best, coefficients=mean, covariance=covariance)
