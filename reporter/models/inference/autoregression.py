@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
 WALK = 0.9999
@@ -38,13 +39,13 @@ class Order:
         rho = np.clip(rho + (1 + 2 * rho) / length, 0, WALK)
         return float(min((1 + rho) / (1 - rho), length))
 
-    def whiten(self, table: np.ndarray, weights: np.ndarray, processes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def whiten(self, table: np.ndarray, weights: np.ndarray, processes: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """L⁻¹ applied along the rows, and L's diagonal, where LL′ is the errors' covariance. Noise goes as 1/weights.
 
-        Both have a first axis for the processes. Prais and Winsten's differences leave a tridiagonal covariance, so
-        this takes linear time, and all the processes are solved end to end as one system.
+        Given several processes, both have a first axis for them. Prais and Winsten's differences leave a tridiagonal
+        covariance, so this takes linear time, and all the processes are solved end to end as one system.
         """
-        (rho, ratio), noise = processes.T[:, :, None], 1 / weights[self.rows]
+        (rho, ratio), noise = np.reshape(processes, (-1, 2)).T[:, :, None], 1 / weights[self.rows]
         gaps, which = np.unique(self.gaps, return_inverse=True)
         carried = (rho**gaps * (rho > 0))[:, which]
         earlier = carried * np.roll(noise, 1)
@@ -55,4 +56,5 @@ class Order:
         solved, _ = lapack.dtbtrs([pivots, np.r_[below, 0]], differences.T, "L", diag="U", overwrite_b=True)
         spreads, back = np.sqrt(pivots).reshape(carried.shape), np.argsort(self.rows)
         whitened = solved.T.reshape(len(table), *carried.shape) / spreads
-        return whitened.swapaxes(0, 1).take(back, axis=2), spreads[:, back]
+        which_process = slice(None) if np.ndim(processes) > 1 else 0
+        return whitened.swapaxes(0, 1)[which_process].take(back, axis=-1), spreads[which_process].take(back, axis=-1)
