@@ -52,6 +52,8 @@ class Experiment(Part):
     split would give it. `assigned` counts what was assigned to each arm: rows, or the units of the column `unit`.
     The effects allow for `covariates`, and are compared within `blocks`. `as_observed` says that this hardly moved
     the lead. `tested` are the columns by which the effect might have differed, and `factors` are crossed with the arms.
+    If no arm clearly differs from the control, `between` is the clearest gap between two others: the lead, less the
+    arm at `rival`. The rows from before the treatment, which the column `baseline` marks, are in no arm.
     """
 
     name: Subject
@@ -69,6 +71,9 @@ class Experiment(Part):
     tested: tuple[str, ...] = ()
     heterogeneity: Heterogeneity | None = None
     factors: tuple[str, ...] = ()
+    between: Effect | None = None
+    rival: int = 0
+    baseline: str | None = None
 
 
 class Intervention(Part):
@@ -80,7 +85,7 @@ class Intervention(Part):
     without. `errors` says what the limits rest on, and `in_logs` that the change was fitted as a share.
     `parallel` is the check that the groups moved together before: `drift` is the effect of a pretended change halfway.
     The course of the units that changed is `course`; `comparison` is that of those which never did, and
-    `counterfactual` is the expected course.
+    `counterfactual` is the expected course. A change is not `dated` if all that is known is which rows came before it.
     """
 
     columns: tuple[str, ...] = ()
@@ -92,6 +97,7 @@ class Intervention(Part):
     start: float
     last: float
     staggered: bool = False
+    dated: bool = True
     unit: str | None = None
     changed: int = 0
     unchanged: int = 0
@@ -99,7 +105,7 @@ class Intervention(Part):
     after: int
     observed: float
     expected: float
-    errors: Literal["units", "placebo", "time"]
+    errors: Literal["units", "placebo", "time", "rows"]
     in_logs: bool = False
     seasonal: bool = False
     parallel: Literal["held", "diverged", "unchecked"] | None = None

@@ -141,7 +141,7 @@ class Comparison:
         if times and self.observed.ratio_of in ("means", "rates"):
             return scaled(times, 1, -1)
         positive = self.observed.measure == "mean" and (self.observed.study.response.minimum or 0) > 0
-        if not positive or times or not difference:
+        if not (positive and self.observed.has_true_zero) or times or not difference:
             return None
         (base,) = self.adjusted.levels([self.pattern.pair[0]], self.pattern.output)
         return scaled(difference, 1 / (base.estimate or 1)) if base and (base.lower or 0) > 0 else None

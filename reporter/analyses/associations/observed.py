@@ -99,6 +99,12 @@ class Observed:
                 return Logarithm(of=column.name, base=base)
         return None
 
+    @cached_property
+    def has_true_zero(self) -> bool:
+        """Whether a percentage of the figures means anything. None does below zero, or of a logarithm."""
+        logged = self.logarithm or self.study.roles.is_logarithm(self.study.response.name)
+        return bool(self.totals.min() >= 0 and not logged)
+
     def means(self, partition: Partition) -> np.ndarray:
         """Groups × columns of `totals`."""
         sums = np.column_stack([partition.sums(column) for column in self.totals.T])

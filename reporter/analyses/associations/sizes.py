@@ -68,7 +68,7 @@ def size_fields(
     raw = left(x, y) if abs(skewness(x[~np.isnan(x)])) < _SKEWED else np.inf
     many = len(np.unique(x[:_MOST_ROWS])) > len(pattern.groups)
     logged = (
-        left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 and many and not observed.logarithm else np.inf
+        left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 and many and observed.has_true_zero else np.inf
     )
     if logged < np.inf:
         seen, fields["elasticity"] = slopes(np.log(x), np.log(y))

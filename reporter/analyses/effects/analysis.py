@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.effects.change import analyse_change
 from reporter.analyses.effects.experiment import Trial, analyse_experiment
-from reporter.analyses.effects.switches import find_change
+from reporter.analyses.effects.switches import change_from_baseline, find_change
 from reporter.errors import InputError
 from reporter.results.associations import Association
 from reporter.results.base import Interval
@@ -43,6 +43,9 @@ def estimate_effects(study: Study, settings: Settings) -> Effects | None:
         treatments = [name for name in treatments if study.roles.of(name).basis == "flag" and study.roles.control(name)]
     if settings.focus:
         treatments = [name for name in treatments if name == study.table.column(settings.focus, "--focus").name]
+    change = change_from_baseline(study, treatments[0]) if len(treatments) == 1 else None
+    if change and (changed := analyse_change(change, observed)):
+        return Effects((changed[1],), intervention=changed[0])
     trial = Trial.of(study, treatments[0], settings.control is not None) if len(treatments) == 1 else None
     found = trial and analyse_experiment(trial, settings.seed)
     if not found and settings.control is not None:
@@ -55,8 +58,8 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     if found is None or result.explanatory is None:
         return result
     overall, experiment, change = result.explanatory, found.experiment, found.intervention
-    lead = found.effects[experiment.lead - 1 if experiment else 0]
-    clear = any(effect.clear for effect in found.effects)
+    lead = (experiment.between or found.effects[experiment.lead - 1]) if experiment else found.effects[0]
+    clear = lead.clear or any(effect.clear for effect in found.effects)
     answered = {*change.columns, change.time, change.unit or change.time} if change else {lead.name}
     gone = {a.name for a in result.associations if {a.column, a.through} & answered} | answered
 
@@ -66,7 +69,7 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     associations = [a for a in result.associations if a.name not in gone]
     named, featured = rest(overall.named), tuple[str, ...]()
     if experiment:
-        own = [_as_found(a, experiment, found.effects) for a in result.associations if a.name == lead.name]
+        own = [_as_found(a, experiment, lead, clear) for a in result.associations if a.name == lead.name]
         associations, first = own + associations, tuple(a.name for a in own)
         named = (*first, *named) if clear else named
         shown = {*experiment.factors, *([result.course.name] if result.course and not result.course.is_date else [])}
@@ -106,10 +109,9 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     return result.model_copy(update=update | ({"course": None, "segments": None} if change else {}))
 
 
-def _as_found(association: Association, experiment: Experiment, effects: tuple[Effect, ...]) -> Association:
-    """The treatment's association, as the leading arm against control."""
-    effect, clear = effects[experiment.lead - 1], any(effect.clear for effect in effects)
-    groups = (experiment.arms[0], experiment.arms[experiment.lead])
+def _as_found(association: Association, experiment: Experiment, effect: Effect, clear: bool) -> Association:
+    """The treatment's association, as the leading arm against control or its rival."""
+    groups = (experiment.arms[experiment.rival], experiment.arms[experiment.lead])
     same = [(g.level, g.value) for g in groups] == [(g.level, g.value) for g in association.groups]
     ratio = association.ratio if same and association.ratio and _agrees(association.ratio, effect.clear) else None
     update = {

@@ -39,7 +39,7 @@ def analyse_change(change: Change, observed: Observed) -> tuple[Intervention, Ef
         difference = expected * relative
     else:
         expected, difference = level - estimate.value, limits
-        relative = limits / expected if expected > 0 and np.nanmin(grid.y) >= 0 else None
+        relative = limits / expected if expected > 0 and observed.has_true_zero else None
     against, own = change.levels or (None, None)
     effect = Effect(
         name=change.columns[0] if change.columns else change.time.name,
@@ -60,6 +60,7 @@ def analyse_change(change: Change, observed: Observed) -> tuple[Intervention, Ef
         start=change.times[fields["before"]],
         last=change.times[-1],
         expected=expected,
+        dated=change.dated,
         **fields,
     )
     return record, effect
@@ -89,7 +90,24 @@ class _Grid:
 
     @property
     def may_take_logs(self) -> bool:
-        return bool(self.observed.ratio_of != "odds" and not self.observed.is_share and np.nanmin(self.y) > 0)
+        amounts = self.observed.ratio_of != "odds" and not self.observed.is_share and self.observed.has_true_zero
+        return bool(amounts and np.nanmin(self.y) > 0)
+
+    @property
+    def is_two_by_two(self) -> bool:
+        return self.y.shape == (2, 2)
+
+    def by_rows(self, value: float) -> Estimate | None:
+        """With other rows in each of four cells, their means are independent: Welch and Satterthwaite's test."""
+        change, observed = self.change, self.observed
+        assert change.units
+        if self.rows.min() < max(observed.study.sample.min_count, 2):
+            return None
+        gaps = observed.totals[:, 0] - self.y[change.units.labels, change.period] * observed.sizes
+        variances = self._sums(gaps**2) / self._sums(observed.sizes) ** 2 * self.rows / (self.rows - 1)
+        if not (total := variances.sum()) > 0:
+            return None
+        return Estimate(value, np.sqrt(total), round(total**2 / np.sum(variances**2 / (self.rows - 1))))
 
     @property
     def period_unit(self) -> PeriodUnit:
@@ -125,12 +143,15 @@ class _Grid:
 def _controlled(grid: _Grid) -> tuple[Estimate, dict[str, Any]] | None:
     units, panel = grid.change.units, Panel(grid.y, grid.change.starts)
     assert units
-    logged = replace(panel, y=np.log(panel.y)) if grid.may_take_logs else None
+    logged = replace(panel, y=np.log(panel.y)) if grid.may_take_logs and not grid.is_two_by_two else None
     fitted = logged if logged and _fits_better(logged.residuals, panel.residuals, panel.y[panel.untreated]) else panel
     fewest = grid.observed.study.sample.min_count
     if panel.changed.sum() < grid.fewest_units or grid.rows[panel.treated].sum() < fewest:
         return None
-    if (found := fitted.effect()) is None:
+    found: tuple[Estimate, str] | None = fitted.effect()
+    if grid.is_two_by_two and (own := grid.by_rows((panel.y - panel.expected)[panel.treated].mean())):
+        found = own, "rows"
+    if found is None:
         return None
     (estimate, errors), starts = found, np.unique(panel.starts[panel.changed])
     start, seen = int(starts[0]), ~np.isnan(panel.y)

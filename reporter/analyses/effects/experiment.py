@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 from scipy.special import fdtrc, stdtrit
@@ -12,6 +12,7 @@ from reporter.analyses.associations.predictors import Predictor, find_predictors
 from reporter.analyses.associations.regressions import with_tails_logged
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.effects.allocation import Allocation, Covariate, check_allocation
+from reporter.analyses.effects.baseline import find_baseline
 from reporter.models.inference.contrasts import interval
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.fitting import fit_regression
@@ -32,12 +33,17 @@ _MOST_SEGMENTS, _MOST_TESTED, _SEGMENT_LEVEL = 6, 6, 0.05
 _UNITS_PER_TERM = 8
 # Allowing for the covariates hardly moved an effect if it moved by under this share of its margin.
 _HARDLY = 0.15
-_MOST_LOG = 50
+_MOST_LOG, _HEAD = 50, 10_000
+# Robust errors from fewer rows of an arm in a segment are too unsteady to compare.
+_FEWEST_IN_SEGMENT = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """`groups` are the arms, from the control on. `units` were assigned to them whole, if rows were not."""
+    """`groups` are the arms, from the control on. `units` were assigned to them whole, if rows were not.
+
+    The rows that the column `baseline` marks as before the treatment are in no arm.
+    """
 
     study: Study
     treatment: Predictor
@@ -45,6 +51,7 @@ class Trial:
     units: Units | None
     others: list[Predictor]
     declared: bool
+    baseline: str | None = None
 
     @classmethod
     def of(cls, study: Study, name: str, declared: bool) -> "Trial | None":
@@ -54,6 +61,11 @@ class Trial:
         if treatment is None or not named or (roles.is_diagnosis(name) and not declared):
             return None
         codes = np.searchsorted(list(named.values()), np.nan_to_num(treatment.values, nan=np.inf))
+        baseline = find_baseline(study)
+        if baseline and np.array_equal(np.unique(codes[baseline.rows]), np.unique(codes[~baseline.rows])):
+            codes[baseline.rows] = len(named)
+        else:
+            baseline = None
         bounds = tuple({"level": level} if treatment.levels else {"value": value} for level, value in named.items())
         whole = Partition(np.where(codes < len(named), codes, -1).astype(np.int32), bounds)
         level = roles.control(name) or (yes_and_no(treatment.levels) or (None, None))[1]
@@ -67,13 +79,18 @@ class Trial:
         stratum = study.design.level(name)
         units = Units(stratum.columns, stratum.labels) if stratum else None
         others = [p for p in predictors if p is not treatment and p.form != "location" and not roles.is_later(p.column)]
-        trial = cls(study, treatment, whole.keeping(order), units, others, declared)
+        trial = cls(
+            study, treatment, whole.keeping(order), units, others, declared, baseline.columns[0] if baseline else None
+        )
         return replace(trial, others=[p for p in others if not trial._restates(p)])
 
     def _restates(self, other: Predictor) -> bool:
-        """Whether a column is the arms under other names, or names the units that were assigned."""
+        """Whether a column is the arms or a part of their definition, or names the units that were assigned."""
         inside = self.groups.codes >= 0
-        if Units.of((), self.groups.codes[inside]).is_named_by(other.values[inside]):
+        values = np.nan_to_num(other.values[inside], nan=np.inf)
+        if all(
+            len(np.unique(values[self.groups.codes[inside] == arm][:_HEAD])) == 1 for arm in range(len(self.groups))
+        ):
             return True
         return bool(self.units and other.levels and self.units.is_named_by(other.values))
 
@@ -90,8 +107,8 @@ class Trial:
 
     def is_crossed_with(self, other: Predictor) -> bool:
         """Whether every combination with the arms has the same number of rows, as in a factorial design."""
-        counts = np.unique(np.column_stack([self.groups.codes, other.values])[:100_000], axis=0, return_counts=True)[1]
-        levels = len(np.unique(other.values[:100_000]))
+        cells = np.column_stack([self.groups.codes, other.values])[self.groups.codes >= 0][:100_000]
+        counts, levels = np.unique(cells, axis=0, return_counts=True)[1], len(np.unique(cells[:, 1]))
         return bool(levels > 1 and len(counts) == len(self.groups) * levels and not np.ptp(counts))
 
 
@@ -123,9 +140,15 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
         range(1, len(groups)),
         key=lambda k: (k != allocation.short, effects[k - 1].clear, abs(effects[k - 1].difference.estimate or 0)),
     )
-    estimate, lower, upper = effects[lead - 1].difference.model_dump().values()
-    moved = estimate - np.diff(observed.means(trial.groups)[[0, lead], 0])[0]
     tested, heterogeneity = model.heterogeneity(lead)
+    rival, between = 0, None
+    if not (heterogeneity or any(e.clear for e in effects)) and (apart := model.apart(fit, allocation.short)):
+        (lead, rival, gap), tested = apart, []
+        between = Effect(
+            name=name, level=labels[lead], against=labels[rival], design="experiment", difference=gap, clear=True
+        )
+    estimate, lower, upper = (between or effects[lead - 1]).difference.model_dump().values()
+    moved = estimate - np.diff(observed.means(trial.groups)[[rival, lead], 0])[0]
     record = Experiment(
         name=name,
         form=trial.treatment.form,
@@ -142,6 +165,9 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
         tested=tested,
         heterogeneity=heterogeneity,
         factors=[p.name for p in factors],
+        between=between,
+        rival=rival,
+        baseline=trial.baseline,
     )
     return record, tuple(effects)
 
@@ -210,25 +236,39 @@ class _Model:
         others = [p.positions[0] for p in self.covariates]
         return fit_regression(study.recoded(sample), self.seed, [*recoded, *others], (), straight=others)
 
-    def contrast(self, fit: Regression, arm: int, within: Scenario | None = None) -> Wald:
+    def contrast(self, fit: Regression, arm: int, within: Scenario | None = None, against: int = 0) -> Wald:
         """The arm less the control or, `in_logs`, the logarithm of their ratio."""
-        scenarios = [{self.key: terms, **(within or {})} for terms in fit.basis(self.key, np.array([0, arm]))]
+        scenarios = [{self.key: terms, **(within or {})} for terms in fit.basis(self.key, np.array([against, arm]))]
         return fit.compare(scenarios, [-1, 1], output=0 if self.in_logs else None)
 
+    def apart(self, fit: Regression, short: int | None) -> tuple[int, int, Interval] | None:
+        """The higher and the lower of two arms besides the control, and their gap, if it is clear among all pairs."""
+        count = len(self.trial.groups)
+        pairs = list(combinations((arm for arm in range(1, count) if arm != short), 2))
+        walds = {pair: self.contrast(fit, pair[0], against=pair[1]) for pair in pairs}
+        scores = {pair: own.estimate[0] / own.std_error[0] for pair, own in walds.items() if own.std_error[0] > 0}
+        if not scores:
+            return None
+        best = max(scores, key=lambda pair: abs(scores[pair]))
+        high, low = best if scores[best] > 0 else best[::-1]
+        level = 0.05 / (count * (count - 1) / 2)
+        gap = self.sizes(high, self.contrast(fit, high, against=low), level, against=low)[0]
+        return (high, low, gap) if gap and (gap.lower or 0) > 0 else None
+
     def sizes(
-        self, arm: int, contrast: Wald, level: float = 0.05, among: np.ndarray | bool = True
+        self, arm: int, contrast: Wald, level: float = 0.05, among: np.ndarray | bool = True, against: int = 0
     ) -> tuple[Interval | None, Interval | None]:
         """The difference, and the same as a share of what the rows of both groups would average under control."""
         estimate, margin = contrast.estimate[0], stdtrit(contrast.df[0], 1 - level / 2) * contrast.std_error[0]
         reach, values = np.array([0, -1, 1]), self.observed.values
-        sides = [(self.trial.groups.codes == k) & among for k in (0, arm)]
+        sides = [(self.trial.groups.codes == k) & among for k in (against, arm)]
         sizes = np.array([self.observed.sizes[side].sum() for side in sides])
         pooled, share = self.observed.totals[sides[0] | sides[1], 0].sum() / sizes.sum(), sizes[1] / sizes.sum()
         if self.in_logs:
             relative = np.expm1(np.minimum(estimate + margin * reach, _MOST_LOG))
             return interval(pooled / (1 + share * relative[0]) * relative), interval(relative)
         difference, means = interval(estimate + margin * reach), pooled + estimate * np.array([-share, 1 - share])
-        if values.min() < 0 or means.min() <= 1e-9 * pooled:
+        if not self.observed.has_true_zero or means.min() <= 1e-9 * pooled:
             return difference, None
         variances = np.array([values[side].var() / side.sum() for side in sides]) + 1e-300
         log_ratio, spread = np.log(means[1] / means[0]), margin * np.sqrt(variances / variances.sum() @ means**-2.0)
@@ -250,7 +290,7 @@ class _Model:
         groups, j = self.trial.groups, other.positions[0]
         parts = other.partition if other.levels or other.form == "flag" else other.divided(3)
         cells = np.array([parts.sums(groups.codes == k) for k in (0, arm)])
-        if not 1 < len(parts) <= _MOST_SEGMENTS or cells.min() < other.fewest:
+        if not 1 < len(parts) <= _MOST_SEGMENTS or cells.min() < max(other.fewest, _FEWEST_IN_SEGMENT):
             return None
         fit = self.fit((j, parts))
         if not (crossed := fit and j in fit.included and fit.with_interaction(self.key, j)):

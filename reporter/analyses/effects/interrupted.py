@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import qr
 
 from reporter.models.inference.autoregression import WALK, Order
 from reporter.stats.clustered import Estimate
@@ -99,7 +100,7 @@ def mean_shift(y: np.ndarray, periods: np.ndarray, after: np.ndarray, terms: np.
     def fit(process: tuple[float, float]) -> tuple[float, float, float]:
         whitened, spreads = order.whiten(np.vstack([design, y - y.mean()]), np.ones(len(y)), process)
         # The triangle's last corner is the length of the residuals.
-        triangle = np.linalg.qr(whitened.T, mode="r")
+        triangle = qr(whitened.T, mode="r")[0][: len(whitened)]
         step, sizes = np.linalg.inv(triangle[:-1, :-1])[0], np.abs(triangle.diagonal()) + 1e-300
         likelihood = -np.log(spreads).sum() - np.log(sizes[:-1]).sum() - freedom * np.log(sizes[-1])
         return likelihood + _PROCESSES[process], step @ triangle[:-1, -1], sizes[-1] * np.sqrt(step @ step / freedom)

@@ -1,9 +1,11 @@
 """Finding a change: when it began, and in which units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from reporter.analyses.effects.allocation import BALANCE_LEVEL, Covariate, imbalance
+from reporter.analyses.effects.baseline import find_baseline
 from reporter.analyses.effects.interrupted import FEWEST_BEFORE
 from reporter.errors import InputError
 from reporter.models.inference.layout import Units
@@ -24,6 +26,7 @@ class Change:
     """`period` numbers each row's place in `times`, with −1 for none. `starts` has each unit's first changed period,
     or ∞. Without `units` it came everywhere at once. `columns` say where or when it applies. `levels` are the
     first one's for off and on, and if `grouped` that column names the units' groups and is no switch.
+    Unless `dated`, it is only known to have come after a baseline.
     """
 
     time: Column
@@ -34,6 +37,7 @@ class Change:
     columns: tuple[str, ...] = ()
     levels: tuple[str, str] | None = None
     grouped: bool = False
+    dated: bool = True
 
     @property
     def calendar(self) -> Calendar | None:
@@ -66,6 +70,33 @@ def find_change(study: Study, settings: Settings) -> Change | None:
         if change and _has_a_past(change) and focus in (None, *change.columns):
             return change
     return None
+
+
+def change_from_baseline(study: Study, treatment: str) -> Change | None:
+    """A treated and a control group, each seen before and after. With no time for them, those are the periods."""
+    baseline, arm = find_baseline(study), study.table.column(treatment)
+    if baseline is None or len(arms(arm)) != 2 or arm.missing.any() or study.roles.is_diagnosis(treatment):
+        return None
+    before, change = baseline.rows, None
+    for time in (c for c in map(study.table.column, study.roles.having("time")) if c.kind in ("date", "numeric")):
+        times, period = _periods(time)
+        start = period[before].max(initial=-1) + 1
+        if len(times) <= _MOST_PERIODS and period.min() >= 0 and ((period < start) == before).all():
+            change = Change(time, times, period, np.array([start], float), dated=baseline.labelled)
+            break
+    if change is None:
+        phase = study.table.column(baseline.columns[0])
+        period = np.where(phase.missing, -1, ~before)
+        change = Change(phase, np.arange(2.0), period, np.ones(1), dated=False)
+    # A gap at time 0 may be the treatment's own, which only a label could rule out.
+    first = Covariate(study.observed[before].astype(float), is_category=False)
+    if not baseline.labelled and imbalance(arm.values[before], first) < BALANCE_LEVEL:
+        return None
+    found = _in_group(study, replace(change, columns=baseline.columns if baseline.labelled else ()), treatment)
+    if not (found and found.units) or found.units.count * len(found.times) > _MOST_CELLS:
+        return None
+    # Units that had both treatments are compared with themselves, as an experiment.
+    return None if study.design.strata and found.units.columns == (treatment,) else found
 
 
 def _periods(time: Column) -> tuple[np.ndarray, np.ndarray]:
@@ -155,7 +186,7 @@ def _in_group(study: Study, change: Change, name: str) -> Change | None:
     starts = np.where(units.of_units(changed), start, np.inf)
     others = [level for level in named if level != control]
     levels = (control, others[0]) if len(others) == 1 else None
-    return Change(change.time, change.times, change.period, starts, units, (name, *change.columns), levels, True)
+    return replace(change, starts=starts, units=units, columns=(name, *change.columns), levels=levels, grouped=True)
 
 
 def _units(study: Study, period: np.ndarray) -> list[Units]:

@@ -8,6 +8,7 @@ from reporter.results.associations import Group
 from reporter.results.course import Stretch
 from reporter.results.effects import Effect, Intervention
 from reporter.results.page import (
+    Bar,
     Caution,
     Chart,
     KeyFigure,
@@ -38,7 +39,7 @@ def open_change(result: Result, change: Intervention) -> Page:
     verdict = way(effect) if effect.clear else "unclear"
     facts = [
         message(
-            f"change.{design}{'.staggered' * change.staggered}",
+            f"change.{design}{'.staggered' * change.staggered}" if change.dated else "change.undated",
             measure=Measured(),
             figure=pair[1],
             expected=pair[0],
@@ -96,7 +97,7 @@ def _qualifiers(result: Result, change: Intervention, units: Slot) -> Iterator[M
         return
     if change.staggered:
         yield message("change.not_yet", size=change.changed, units=units)
-    else:
+    elif change.changed + change.unchanged > 2:
         yield message("change.counts", size=change.changed, total=change.changed + change.unchanged, units=units)
     if change.parallel != "diverged":
         yield message(f"change.parallel.{change.parallel}")
@@ -116,5 +117,14 @@ def _chart(change: Intervention, scale: Scale) -> Chart | None:
     ]
     if len(change.course) < 2:
         return None
+    if change.before == change.after == 1 and len(change.comparison) == 2:
+        return _before_and_after(change, scale)
     drawn = [own for own in lines if own.x]
     return Chart(lines=drawn, mark=change.start, is_date=change.is_date, percent=scale.style == "percent", wide=True)
+
+
+def _before_and_after(change: Intervention, scale: Scale) -> Chart:
+    codes = [f"bar.{group}.{phase}" for group in ("changed", "unchanged") for phase in ("before", "after")]
+    values = [own.observed for own in (*change.course, *change.comparison)]
+    figures = scale.figures(values, change.observed - change.expected)
+    return Chart(bars=[Bar(label=message(code), value=figures[at], strong=at == 1) for at, code in enumerate(codes)])

@@ -44,7 +44,7 @@ def ruled_out(gap: Gap, adjusted: bool = False) -> Message:
 
 def gap_of(scale: Scale, found: Interval, pair: list[Figure], as_printed: bool) -> Gap:
     """With `as_printed`, the estimate is what the reader gets from the two figures, if that lies within its range."""
-    decimals = max(figure.decimals for figure in pair)
+    decimals = min(figure.decimals for figure in pair)
     estimate, lower, upper = scale.gap(found)
     printed = round(pair[1].value - pair[0].value, decimals) + 0.0
     if as_printed and not scale.base and lower.value < printed < upper.value:

@@ -45,7 +45,7 @@ def open_experiment(result: Result, experiment: Experiment) -> Page:
         figures=told.key_figures(),
         cautions=list(told.cautions()),
         points=[told.lead_point(), *told.segment_points(), *told.other_points()],
-        footnotes=[message("note.assigned" if told.effect(experiment.lead).clear else "note.absence")],
+        footnotes=[message("note.assigned" if told.main.clear else "note.absence")],
     )
 
 
@@ -66,28 +66,32 @@ class _Arms:
     @cached_property
     def figures(self) -> list[Figure]:
         values = [arm.observed or 0 for arm in self.experiment.arms]
-        return self.scale.figures(values, values[self.experiment.lead] - values[0])
+        return self.scale.figures(values, values[self.experiment.lead] - values[self.experiment.rival])
 
     def effect(self, arm: int) -> Effect:
         return self.result.effects[arm - 1]
 
+    @property
+    def main(self) -> Effect:
+        """What the page opens with: the leading arm against control or, if only that is clear, against its rival."""
+        return self.experiment.between or self.effect(self.experiment.lead)
+
+    @property
+    def main_gap(self) -> Gap:
+        pair = [self.figures[self.experiment.rival], self.figures[self.experiment.lead]]
+        return gap_of(self.scale, self.main.difference, pair, self.experiment.as_observed)
+
     def place(self, arm: int, style: Style = "first") -> Place:
         return _place(self.experiment.name, self.experiment.form, self.experiment.arms[arm], style)
 
-    def gap(self, arm: int) -> Gap:
-        pair = [self.figures[0], self.figures[arm]]
-        return gap_of(
-            self.scale, self.effect(arm).difference, pair, self.experiment.as_observed and arm == self.experiment.lead
-        )
-
     def title(self) -> Message:
         lead, effects = self.experiment.lead, self.result.effects
-        places = {"place": self.place(lead), "other_place": self.place(0, "again")}
-        if self.effect(lead).clear:
-            alike = len(effects) > 1 and all(own.clear and way(own) == way(self.effect(lead)) for own in effects)
+        places = {"place": self.place(lead), "other_place": self.place(self.experiment.rival, "again")}
+        if self.main.clear:
+            alike = len(effects) > 1 and all(own.clear and way(own) == way(self.main) for own in effects)
             if alike and self.experiment.short is None:
-                return message(f"title.arms.{way(self.effect(lead))}", topic=_TOPIC, other_place=self.place(0))
-            return message(f"title.arm.{way(self.effect(lead))}", topic=_TOPIC, **places)
+                return message(f"title.arms.{way(self.main)}", topic=_TOPIC, other_place=self.place(0))
+            return message(f"title.arm.{way(self.main)}", topic=_TOPIC, **places)
         if differing := self.experiment.heterogeneity:
             slots = {"column": column(self.experiment.name), "by": column(differing.name)}
             return message("title.arm.depends", topic=_TOPIC, **slots)
@@ -99,9 +103,9 @@ class _Arms:
         lead, label = self.experiment.lead, Measured(style="label")
         arms = [
             KeyFigure(figure=self.figures[arm], label=message("key.group", measure=label, place=self.place(arm)))
-            for arm in (lead, 0)
+            for arm in (lead, self.experiment.rival)
         ]
-        return [*arms, key_gap(self.gap(lead), self.effect(lead).clear, not self.experiment.as_observed)]
+        return [*arms, key_gap(self.main_gap, self.main.clear, not self.experiment.as_observed)]
 
     def cautions(self) -> Iterator[Caution]:
         experiment = self.experiment
@@ -124,24 +128,25 @@ class _Arms:
         text.append(message("caution.split.missing", units=units))
         yield Caution(title=message("caution.split", place=self.place(short)), text=text)
 
-    def _observed(self, arm: int) -> Message:
-        slots = {"place": self.place(arm), "other_place": self.place(0, "again")}
-        figures = {"figure": self.figures[arm], "other_figure": self.figures[0]}
+    def _observed(self) -> Message:
+        lead, rival = self.experiment.lead, self.experiment.rival
+        slots = {"place": self.place(lead), "other_place": self.place(rival, "again")}
+        figures = {"figure": self.figures[lead], "other_figure": self.figures[rival]}
         return message("observed.groups", measure=Measured(), **slots, **figures)
 
-    def _size(self, arm: int) -> Message:
-        effect, gap = self.effect(arm), self.gap(arm)
+    def _size(self) -> Message:
+        effect, gap = self.main, self.main_gap
         if not effect.clear:
             return ruled_out(gap, not self.experiment.as_observed)
         if self.experiment.as_observed:
             return message(f"effect.{way(effect)}", size=size(gap[0]), **ends(gap))
         return message(f"effect.{way(effect)}.adjusted", size=size(gap[0]), **ends(gap))
 
-    def _in_other_words(self, arm: int) -> Iterator[Message]:
+    def _in_other_words(self) -> Iterator[Message]:
         """The effect for each thousand rows, and as a share."""
-        effect, gap, arms = self.effect(arm), self.gap(arm), self.experiment.arms
+        effect, gap, rows = self.main, self.main_gap, self.experiment.arms[self.experiment.lead].rows
         few = self.result.response.kind == "binary" and abs(effect.difference.estimate or 0) < _FEW_POINTS
-        if few and arms[arm].rows >= _THOUSAND and (count := round(abs(10 * gap[0].value))):
+        if few and rows >= _THOUSAND and (count := round(abs(10 * gap[0].value))):
             yield message(f"effect.thousand.{way(effect)}", size=count, thousand=_THOUSAND)
         # A plain quantity may have no true zero, as a temperature or a logarithm has none.
         if effect.relative and self.result.response.kind != "quantity" and (effect.relative.upper or 0) < _MOST_SHARE:
@@ -152,12 +157,18 @@ class _Arms:
 
     def _qualifiers(self) -> Iterator[Message]:
         experiment = self.experiment
-        if experiment.blocks:
+        if experiment.between:
+            yield message("effect.neither", figure=self.figures[0], other_place=self.place(0))
+        if experiment.baseline:
+            yield message("effect.after_baseline")
+        if experiment.baseline and experiment.unit in experiment.blocks:
+            yield message("effect.own_baseline")
+        elif experiment.blocks:
             known = experiment.blocks[0] in overall_of(self.result).nouns
             yield message(
                 "effect.blocks", unit=Noun(column=experiment.blocks[0]) if known else column(experiment.blocks[0])
             )
-        uniform = experiment.tested and not experiment.heterogeneity and self.effect(experiment.lead).clear
+        uniform = experiment.tested and not experiment.heterogeneity and self.main.clear
         if uniform and experiment.as_observed and set(experiment.tested) == set(experiment.covariates):
             yield message("effect.same.uniform", columns=columns(experiment.covariates, 3))
             return
@@ -181,11 +192,11 @@ class _Arms:
             )
             for at, arm in enumerate(experiment.arms)
         ]
-        again = list(self._in_other_words(lead)) if self.effect(lead).clear else []
+        again = list(self._in_other_words()) if self.main.clear else []
         return Point(
             name=experiment.name,
             heading=message("heading.column", column=column(experiment.name, True)),
-            facts=[self._observed(lead), self._size(lead), *again[:1]],
+            facts=[self._observed(), self._size(), *again[:1]],
             qualifiers=[*again[1:], *self._qualifiers()],
             chart=Chart(bars=bars),
         )
@@ -223,10 +234,11 @@ class _Arms:
 
     def other_points(self) -> Iterator[Point]:
         experiment = self.experiment
-        others = [arm for arm in range(1, len(experiment.arms)) if arm != experiment.lead]
+        others = [arm for arm in range(1, len(experiment.arms)) if arm not in (experiment.lead, experiment.rival)]
         facts = []
         for arm in others if len(others) <= _MOST_TOLD else ():
-            effect, gap = self.effect(arm), self.gap(arm)
+            effect = self.effect(arm)
+            gap = self.scale.gap(effect.difference)
             slots: dict[str, Slot] = {"measure": Measured(), "figure": self.figures[arm], "place": self.place(arm)}
             verdict = "short" if arm == experiment.short else way(effect) if effect.clear else "unclear"
             facts.append(message(f"effect.arm.{verdict}", size=size(gap[0]), **slots, **ends(gap)))

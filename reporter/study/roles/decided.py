@@ -13,6 +13,7 @@ class Traits:
     """What is known of a column beside its role. `Roles` says what each means."""
 
     control: str | None = None
+    before: str | None = None
     residual: frozenset[str] = frozenset()
     noun: tuple[str, str] | None = None
     fixed: bool = False
@@ -27,6 +28,7 @@ class Traits:
     flow: bool = False
     stock: bool = False
     recommends: bool = False
+    logarithm: bool = False
 
 
 _NONE = Traits()
@@ -57,6 +59,10 @@ class Roles:
     def control(self, name: str) -> str | None:
         """The level that others are compared with: placebo, control, standard, none."""
         return self.traits.get(name, _NONE).control
+
+    def before(self, name: str) -> str | None:
+        """Of a study's phases, the one before anything was done: pre, baseline, before the fine."""
+        return self.traits.get(name, _NONE).before
 
     def residual_levels(self, name: str) -> frozenset[str]:
         """Levels that name no group: other, unknown, don't know, refused."""
@@ -105,6 +111,10 @@ class Roles:
     def asks_to_recommend(self, name: str) -> bool:
         """The net promoter question: how likely one is to recommend, from 0 to 10."""
         return self.traits.get(name, _NONE).recommends
+
+    def is_logarithm(self, name: str) -> bool:
+        """A response that is named as one, so that a percentage of it means nothing."""
+        return self.traits.get(name, _NONE).logarithm
 
     def is_flow(self, name: str) -> bool:
         """Whether a sum over periods means something, as for sales and not for prices or a headcount."""

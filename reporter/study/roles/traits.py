@@ -1,5 +1,7 @@
 """What a column's name, levels and values say about it, apart from its role."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from reporter.study.roles.decided import Traits
@@ -13,6 +15,9 @@ MOST_WORDED_LEVELS = 200
 MOST_ASSIGNED_LEVELS = 12
 YEARS = (1500, 2200)
 _HEAD = 1000
+_MOST_PHASES = 5
+# The natural logarithm of ten million million.
+_LARGEST_LOGARITHM = 30
 
 
 def traits_of(column: Column, response: str) -> Traits:
@@ -20,7 +25,8 @@ def traits_of(column: Column, response: str) -> Traits:
     levels = column.levels if len(column.levels) <= MOST_WORDED_LEVELS else ()
     planned = lexicon.ends_in(name, "planned") or lexicon.words(name)[0] in lexicon.of("trait", "treatment") | {"dose"}
     return Traits(
-        control=control_level(levels),
+        control=control_level(levels) or _incumbent(levels) or _worded_control(column),
+        before=_before_level(levels),
         residual=frozenset(level for level in levels if _is_residual(level)),
         noun=noun_of(name),
         fixed=lexicon.mentions(name, "fixed"),
@@ -36,6 +42,7 @@ def traits_of(column: Column, response: str) -> Traits:
         flow=name == response and _is_flow(column) and not _is_stock(column),
         stock=name == response and _is_stock(column),
         recommends=name == response and _asks_to_recommend(column),
+        logarithm=name == response and _is_logarithm(column),
     )
 
 
@@ -47,6 +54,38 @@ def control_level(levels: tuple[str, ...], concepts: tuple[str, ...] = ("control
     return None
 
 
+def _only(levels: Iterable[str]) -> str | None:
+    found = list(levels)
+    return found[0] if len(found) == 1 else None
+
+
+def _incumbent(levels: tuple[str, ...]) -> str | None:
+    """The current version, if all the others are named as tests. Beside former and never, it is no control."""
+    level = _only(level for level in levels if lexicon.words(level)[0] not in lexicon.of("challenger"))
+    return level if level and len(levels) > 1 and lexicon.words(level)[0] in lexicon.of("incumbent") else None
+
+
+def _worded_control(column: Column) -> str | None:
+    """Among a treatment's levels, looser words will do: wait-list control, Cont, no drug."""
+
+    def is_control(level: str) -> bool:
+        first, last = lexicon.words(level)[0], lexicon.words(level)[-1]
+        withheld = first in lexicon.of("negation") and last in lexicon.of("treatment")
+        cut_short = len(first) > 2 and any(word.startswith(first) for word in lexicon.of("control"))
+        return withheld or cut_short or last in lexicon.of("control") or first in lexicon.of("incumbent")
+
+    return _only(filter(is_control, column.levels)) if column.levels and is_treatment(column) else None
+
+
+def _before_level(levels: tuple[str, ...]) -> str | None:
+    """Pre beside post, or baseline beside weeks. Pre-school beside primary is no phase."""
+    few = levels if 2 <= len(levels) <= _MOST_PHASES else ()
+    level = _only(level for level in few if lexicon.words(level)[0] in lexicon.of("before"))
+    followed = any(lexicon.words(other)[0] in lexicon.of("after") | {"follow", "during"} for other in few)
+    timed = any(lexicon.mentions(other, "visit") for other in few)
+    return level if level and (followed or (timed and lexicon.is_just(level, "before"))) else None
+
+
 def is_treatment(column: Column) -> bool:
     """Named as one and with few values, or with a level that is a control."""
     found = lexicon.words(column.name)
@@ -55,7 +94,7 @@ def is_treatment(column: Column) -> bool:
     named = bare or found[-1] in lexicon.of("plain_treatment") or found == ["study", "group"]
     if column.kind == "date" or len(np.unique(column.values[:_HEAD])) > MOST_ASSIGNED_LEVELS:
         return False
-    return named or control_level(column.levels, ("control",)) is not None
+    return named or bool(control_level(column.levels, ("control",)) or _incumbent(column.levels))
 
 
 def _names_a_change(column: Column) -> bool:
@@ -139,6 +178,16 @@ def _asks_to_recommend(column: Column) -> bool:
     answers = set(column.levels) or {f"{value:g}" for value in np.unique(column.values[~column.missing])}
     from_one = "0" not in answers and "1" in lexicon.terms(column.name)[-2:]
     return answers <= set(map(str, range(11))) and not answers.isdisjoint(("9", "10")) and not from_one
+
+
+def _is_logarithm(column: Column) -> bool:
+    """As in log_sales, logsize, lnw or lwage, over small numbers with decimals. Logins and log counts are whole."""
+    first, measures = lexicon.words(column.name)[0], lexicon.of("measure", "flow", "counted")
+    named = lexicon.mentions(column.name, "logarithm") or first.startswith(("log", "ln"))
+    if column.kind != "numeric" or not (named or (first[:1] == "l" and first[1:] in measures)):
+        return False
+    seen = column.values[~column.missing]
+    return bool((seen % 1).any() and np.abs(seen).max() < _LARGEST_LOGARITHM)
 
 
 def _is_flow(column: Column) -> bool:

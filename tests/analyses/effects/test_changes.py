@@ -116,3 +116,37 @@ def test_a_shift_is_least_squares_on_the_levels_or_on_the_steps(wanders):
     design = np.column_stack([after, periods, np.ones(200)])
     fit = (OLS(np.diff(y), np.diff(design[:, :2], axis=0)) if wanders else OLS(y, design)).fit()
     assert (found.value, found.error) == pytest.approx((fit.params[0], fit.bse[0]), rel=0.01)
+
+
+def visits(arms=("placebo", "drug"), weeks=(0, 4, 8), head_start=0.0):
+    rng, (patient, at) = np.random.default_rng(1), np.divmod(np.arange(60 * len(weeks)), len(weeks))
+    arm = patient % len(arms)
+    y = 140 + rng.normal(0, 4, 60)[patient] + rng.normal(size=len(at)) + (arm > 0) * (head_start - 6 * (at > 0))
+    return pd.DataFrame({"patient": patient + 1, "arm": np.array(arms)[arm], "week": np.array(weeks)[at], "y": y})
+
+
+@pytest.mark.parametrize("arms", [("placebo", "drug"), ("placebo", "low", "high")])
+def test_a_baseline_visit_does_not_dilute_the_effect(effects_of, arms):
+    for effect in effects_of(visits(arms)).effects:
+        assert effect.difference.estimate == pytest.approx(-6, abs=0.8)
+
+
+def test_a_gap_at_time_zero_is_taken_off_only_if_that_is_labelled_as_before(answered, effects_of):
+    frame = visits(head_start=9)
+    assert effects_of(frame).intervention is None
+    result, text = answered(frame.assign(phase=frame.week.map({0: "before fee", 4: "with fee", 8: "after fee"})))
+    assert result.effects[0].difference.estimate == pytest.approx(-6, abs=0.8) and "at week 4" in text
+    assert "phase" not in {found.name for found in result.associations}
+
+
+def test_other_rows_before_and_after_give_the_interaction(answered):
+    rng = np.random.default_rng(0)
+    test, after = rng.random((2, 400)) < 0.5
+    y = 50 + 5 * test + 3 * after + 6 * test * after + rng.normal(0, 8, 400)
+    frame = pd.DataFrame({"group": np.where(test, "test", "control"), "phase": np.where(after, "post", "pre"), "y": y})
+    result, text = answered(frame)
+    fit = OLS(y, np.column_stack([test * after, test, after, np.ones(400)])).fit(cov_type="HC2", use_t=True)
+    size = result.effects[0].difference
+    assert (size.lower, size.upper) == pytest.approx(fit.conf_int()[0], abs=0.01)
+    assert len(result.page.points[0].chart.bars) == 4 and "After the change" in text
+    assert "differ within each group" in render_text("sections/design.md.j2", result)

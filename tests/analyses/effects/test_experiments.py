@@ -136,3 +136,42 @@ def test_many_arms_share_one_chart_and_a_factor_keeps_its_point(answered):
     result, text = answered(frame.assign(y=y + 10))
     assert [point.name for point in result.page.points] == ["treatment", None, "soil"]
     assert len(result.page.points[0].chart.bars) == 6 and "of them the figure is clearly higher" in text
+
+
+def test_arms_that_differ_only_from_each_other_are_told(answered):
+    noise = np.tile(stats.norm.ppf(np.linspace(0.03, 0.97, 20)), 3)
+    frame = pd.DataFrame({"group": np.repeat(["control", "a", "b"], 20), "y": np.repeat([10, 9.5, 10.5], 20) + noise})
+    result, text = answered(frame)
+    between, welch = result.experiment.between, stats.ttest_ind(frame.y[40:], frame.y[20:40], equal_var=False)
+    assert not any(effect.clear for effect in result.effects) and result.drivers[0].name == "group"
+    assert (between.difference.lower, between.difference.upper) == pytest.approx(
+        welch.confidence_interval(1 - 0.05 / 3), abs=0.03
+    )
+    assert "higher for group b than for group a" in text and "Neither clearly differs" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "arms", "control"),
+    [
+        ("page", ("current", "test 1", "test 2"), "current"),
+        ("treatment", ("CBT", "Cont", "FT"), "Cont"),
+        ("arm", ("app", "coach", "wait-list control"), "wait-list control"),
+        ("smoker", ("current", "former", "never"), None),
+        ("service", ("cleaning", "gardening", "pest control"), None),
+    ],
+)
+def test_a_control_is_known_by_its_company(effects_of, name, arms, control):
+    found = effects_of(trial(arms=arms).rename(columns={"variant": name}))
+    assert (found and found.effects[0].against) == control
+
+
+def test_the_parts_of_an_arms_definition_are_no_imbalance(effects_of):
+    frame = trial(arms=("control", "low", "high"))
+    assert effects_of(frame.assign(pills=frame.variant.map({"control": 0, "low": 2, "high": 2}))).experiment
+
+
+@pytest.mark.parametrize(("name", "shift", "given"), [("y", 0, True), ("y", -9, False), ("lwage", 0, False)])
+def test_no_share_is_given_of_a_logarithm_or_below_zero(effects_of, name, shift, given):
+    frame = trial()
+    (effect,) = effects_of(frame.assign(y=frame.y + shift).rename(columns={"y": name}), name).effects
+    assert (effect.relative is not None) == given
