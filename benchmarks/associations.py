@@ -1,6 +1,6 @@
 """Coverage, bias, false claims and power of the findings, on simulated tables whose truth is known.
 
-python -m benchmarks.associations [RUNS] [FIRST_SEED] [CASE ...]
+python -m benchmarks.associations coverage|claims|power [RUNS] [FIRST_SEED] [CASE ...]
 
 Each table goes through reading, preparation and `associate`, with only the response named. Coverage and bias are of the
 like-for-like figure for `x` between the groups that the report chose. A false claim is any finding when nothing
@@ -22,6 +22,7 @@ from statsmodels.miscmodels.ordinal_model import OrderedModel
 from reporter.analyses.associations.analysis import associate
 from reporter.settings import Settings
 from reporter.stats.multiplicity import holm
+from reporter.stats.proportions import wilson
 from reporter.study.prepare import prepare
 from reporter.tables.read import read_table
 
@@ -40,11 +41,14 @@ RESPONSES = {
     "duration": "time",
     "entry": "exit_age",
     "classes": "choice",
+    "frequency": "y",
+    "heavy": "y",
 }
 CUTS = (-1.5, -0.3, 0.6, 1.8)
 CLASSES = {"pear": (-np.inf, -1), "apple": (-1, 1), "plum": (1, np.inf)}
-# Power has no target, so it takes only so many of the runs.
-POWER_RUNS = 50
+# A series of counts follows this multiple of the linear predictor, which would otherwise span a factor of thousands.
+SERIES_SCALE = 0.25
+WEIGHTS = {"frequency": {"weights": "people", "weight_kind": "frequency"}}
 
 
 @dataclass(frozen=True)
@@ -83,7 +87,7 @@ CASES = {
     **{
         kind: Case(400, kind, treatment=True)
         for kind in RESPONSES
-        if kind not in ("quantity", "binary", "entry", "classes")
+        if kind not in ("quantity", "binary", "entry", "classes", "frequency", "heavy")
     },
     "walks": Case(96, memory=1),
     "noisy walks": Case(120, memory=1, noise=1.5),
@@ -95,6 +99,10 @@ CASES = {
     "rare events": Case(200, "binary", treatment=True, intercept=-2.6),
     "doubled": Case(80, treatment=True, copies=2),
     "delayed entry": Case(400, "entry", treatment=True),
+    "amount 100": Case(100, "amount"),
+    "heavy tails": Case(200, "heavy"),
+    "counts ar 0.9": Case(120, "count", memory=0.9),
+    "frequency ar 0.9": Case(120, "frequency", memory=0.9),
 }
 
 
@@ -135,6 +143,8 @@ def respond(case, eta, errors, random):
     kind, n, mean, others = case.kind, len(eta), np.exp(np.minimum(eta, 50)), {}
     if kind == "binary":
         y = np.where(random.random(n) < expit(eta + case.intercept), "yes", "no")
+    elif kind == "count" and case.memory:
+        y = random.poisson(5 * np.exp(SERIES_SCALE * (eta + errors)))
     elif kind == "count":
         y = random.poisson(2 * mean * random.gamma(2, 1 / 2, n))
     elif kind == "rate":
@@ -163,15 +173,20 @@ def respond(case, eta, errors, random):
         y, others["died"] = np.minimum(ends, leaves), (ends <= leaves).astype(int)
     elif kind == "classes":
         y = np.array(list(CLASSES))[np.digitize(eta + errors, [-1, 1])]
+    elif kind == "heavy":
+        y = eta + errors / np.sqrt(random.chisquare(3, n) / 3)
     else:
         y = eta + errors
+        if kind == "frequency":
+            others["people"] = 1 + random.poisson(3, n)
         if kind == "survey":
             others["sampling_weight"] = random.lognormal(3, 0.6, n)
     return {RESPONSES[kind]: y, **others}
 
 
 def analyse(case, table):
-    settings, table = Settings(response=RESPONSES[case.kind]), pd.concat([table] * case.copies, ignore_index=True)
+    settings = Settings(response=RESPONSES[case.kind], **WEIGHTS.get(case.kind, {}))
+    table = pd.concat([table] * case.copies, ignore_index=True)
     # Interactions are tested after the findings are named, and would take a quarter of the time.
     with patch("reporter.analyses.associations.analysis.find_interactions", return_value=()):
         return associate(prepare(read_table(settings, table), settings), settings)
@@ -186,7 +201,7 @@ def truth(case, table, term, rest, found):
         else term[(x >= (-np.inf if g.start is None else g.start)) & (x < (np.inf if g.stop is None else g.stop))]
         for g in found.groups
     )
-    interval = found.difference if case.kind in ("quantity", "survey", "binary", "classes") else found.ratio
+    interval = found.difference if RESPONSES[case.kind] in ("y", "choice") else found.ratio
     if interval is None or interval.lower is None or interval.upper is None:
         return None
     limits = np.array([interval.estimate, interval.lower, interval.upper])
@@ -197,7 +212,8 @@ def truth(case, table, term, rest, found):
         ends, spread = CLASSES[found.response_class], 1 / np.sqrt(1 - case.memory**2)
         low, high = (np.diff([ndtr((end - rest[:, None] - g) / spread).mean() for end in ends])[0] for g in (a, b))
         return limits, high - low
-    return limits if interval is found.difference else np.log(limits), b.mean() - a.mean()
+    scale = SERIES_SCALE if case.kind == "count" and case.memory else 1
+    return limits if interval is found.difference else np.log(limits), scale * (b.mean() - a.mean())
 
 
 def reference(case, table):
@@ -213,6 +229,7 @@ def reference(case, table):
         p = sm.OLS(y.groupby(table["site"]).mean(), sm.add_constant(arms)).fit().pvalues["x"]
         return p * len(PREDICTORS) < 0.05
     if case.memory:
+        y = np.log1p(y) if case.kind == "count" else y
         x, y = (values - case.memory * values.groupby(table.get("store", 0 * y)).shift() for values in (x, y))
         x, y = x[y.notna()], y[y.notna()]
     design = sm.add_constant(x)
@@ -232,16 +249,19 @@ def reference(case, table):
 
 
 def regression(case, table, y, x, design):
-    families, log = sm.families, sm.families.links.Log()
+    families = sm.families
+    log = families.links.Log()
     match case.kind:
         case "binary":
             return sm.Logit(y, design).fit(disp=0)
-        case "count":
+        case "heavy":
+            return sm.RLM(y, design).fit()
+        case "count" if not case.memory:
             return sm.NegativeBinomial(y, design).fit(disp=0)
         case "rate":
             return sm.GLM(y, design, families.Poisson(), exposure=table["exposure"]).fit()
         case "amount":
-            return sm.GLM(y, design, families.Gamma(log)).fit()
+            return sm.OLS(np.log(y), design).fit()
         case "zeros":
             return sm.GLM(y, design, families.Tweedie(log, 1.5)).fit()
         case "proportion":
@@ -270,6 +290,7 @@ def weak_effect(case):
         "classes": 1.5,
         "zeros": 1.5,
         "survey": 1.2,
+        "heavy": 1.3,
     }.get(case.kind, 1)
     error = 2 * (1 + case.noise) * (1.4 if case.uneven else 1) * spread / np.sqrt(case.rows)
     error *= 2 if case.intercept < -2 else 1
@@ -300,18 +321,29 @@ def is_found(case, seed):
     return "x" in analyse(case, table).overall.named, expected
 
 
-def measure(case, seeds):
+def rate(hits):
+    low, high = wilson(np.mean(hits), len(hits), 1.96)
+    return f"{np.sum(hits)} of {len(hits)}, {np.mean(hits):.1%} ({low:.1%} to {high:.1%})"
+
+
+def coverage(case, seeds):
     covered, errors, truths = np.array([judge(case, seed) for seed in seeds]).T
-    false = [claims_falsely(case, seed) for seed in seeds]
-    named, expected = np.array([is_found(case, seed) for seed in seeds[:POWER_RUNS]]).T
     bias, doubt = np.sum(errors) / np.sum(truths), np.std(errors) * np.sqrt(len(errors)) / np.sum(truths)
-    shares = (f"{np.mean(values):.1%}" for values in (false, named, expected))
-    return f"{np.mean(covered):.1%}", f"{bias:+.1%} ± {doubt:.1%}", *shares
+    return rate(covered > 0), f"bias {bias:+.1%} ± {doubt:.1%}"
+
+
+def claims(case, seeds):
+    return (rate([claims_falsely(case, seed) for seed in seeds]),)
+
+
+def power(case, seeds):
+    named, expected = np.array([is_found(case, seed) for seed in seeds]).T
+    return rate(named), f"Holm's {expected.mean():.1%}"
 
 
 if __name__ == "__main__":
-    runs, first = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in ((1, 500), (2, 0)))
-    print("| Case | Coverage | Bias | False claims | Power | Holm's power |\n|---|---|---|---|---|---|")
-    for name in sys.argv[3:] or CASES:
+    measure = {own.__name__: own for own in (coverage, claims, power)}[sys.argv[1]]
+    runs, first = (int(sys.argv[i]) if len(sys.argv) > i else default for i, default in ((2, 500), (3, 0)))
+    for name in sys.argv[4:] or CASES:
         seeds = [(list(CASES).index(name), seed) for seed in range(first, first + runs)]
         print("|", " | ".join([name, *measure(CASES[name], seeds)]), "|", flush=True)

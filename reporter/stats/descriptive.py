@@ -1,12 +1,18 @@
 """Ranks, class codings and moments."""
 
 import numpy as np
+from scipy.special import ndtri
 
 
 def mid_ranks(values: np.ndarray) -> np.ndarray:
     """Ranks from 1, with ties sharing their mean, as R's rank gives them. Importing scipy.stats would cost a second."""
     _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[codes]
+
+
+def normal_scores(values: np.ndarray) -> np.ndarray:
+    """The normal quantiles at the values' ranks, as in van der Waerden's test."""
+    return ndtri((mid_ranks(values) - 0.5) / len(values))
 
 
 def one_hot(codes: np.ndarray, levels: int) -> np.ndarray:
@@ -25,6 +31,12 @@ def skewness(values: np.ndarray) -> float:
     """The third standardised moment, g₁."""
     standard = (values - values.mean()) / values.std()
     return float(np.mean(standard * standard * standard))
+
+
+def kurtosis(values: np.ndarray) -> float:
+    """The fourth standardised moment: 3 for a normal distribution, and 0 for a constant."""
+    squares = (values - values.mean()) ** 2
+    return float(np.mean((squares / (squares.mean() or 1)) ** 2))
 
 
 def weighted_quantile(values: np.ndarray, share: float, weights: np.ndarray | None = None) -> float:

@@ -14,13 +14,21 @@ from reporter.analyses.associations.focus import balance
 from reporter.analyses.associations.influence import influential_row
 from reporter.analyses.associations.interactions import cross, find_interactions, gaps_in
 from reporter.analyses.associations.observed import Observed
-from reporter.analyses.associations.predictors import Predictor, find_predictors, unit_labels
+from reporter.analyses.associations.predictors import Predictor, find_predictors, unit_labels, with_named_groups
 from reporter.analyses.associations.ranking import Ranking, rank
-from reporter.analyses.associations.regressions import Regressions, choose_covariates, with_tails_logged, without_bends
+from reporter.analyses.associations.regressions import (
+    Regressions,
+    choose_covariates,
+    for_tests,
+    short_of_separation,
+    with_tails_logged,
+    without_bends,
+)
 from reporter.analyses.associations.sizes import size_fields
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.survey.scales import find_scales
 from reporter.errors import InputError
+from reporter.models.inference.layout import Units, sweep
 from reporter.parallel import progress
 from reporter.results.associations import Association, Focus, Modification, Overall
 from reporter.results.course import Course
@@ -39,6 +47,8 @@ _FEWEST_TIMES, _MOST_VISITS = 5, 30
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
 # Rows are in the order of the response if so many steps go one way, and serial above this autocorrelation.
 _SORTED, _SERIAL = 0.8, 0.6
+# A column has settings if its values are so few, and have so many rows each.
+_BLOCKS, _BLOCK = 30, 4
 # Strata show a reversed or hidden gap if their mean gap is at least this share of the like-for-like one.
 _SHOWN_IN_STRATA = 0.25
 
@@ -107,6 +117,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
 
 def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Timeline | None]:
     """Decides what is tested, and what it is allowed for. Only the regression on the design alone is fitted."""
+    study = with_named_groups(study)
     observed, variance = Observed.of(study), Variance.of(study, seed)
     everything = find_predictors(study)
     largest = set(sorted(everything, key=lambda p: (p.name != asked, variance.p_value(p)))[:MOST_SCREENED])
@@ -126,6 +137,8 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
     free = sorted(filter(families.is_free, predictors), key=lambda p: (p is not focus, -variance.gain(p)))
     covariates = choose_covariates(study, [p for p in free[:MOST_LISTED] if not families.stands_apart(p)], variance)
     regressions = replace(regressions, straight=without_bends(free[:MOST_LISTED], covariates, variance))
+    covariates = short_of_separation(regressions, covariates, variance)
+    tested = for_tests(regressions, free[:MOST_LISTED], [*covariates, *design.timed], variance)
     untested = len(free[MOST_LISTED:]) + len(everything) - len(largest)
 
     times = (named[name] for name in study.roles.having("time") if name in named and named[name] in free)
@@ -140,7 +153,7 @@ def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Time
     timed = regressions.of_values(np.log(observed.values)) if in_logs else regressions
     principals = free[:MOST_LISTED]
     return Assessor(
-        observed, design, variance, families, regressions, timed, principals, covariates, focus, untested
+        observed, design, variance, families, regressions, timed, tested, principals, covariates, focus, untested
     ), timeline
 
 
@@ -198,7 +211,7 @@ def _focus(own: Assessed, assessor: Assessor, asked: bool) -> Focus:
     total, is_made = None, not asked and own.association.holds == "hidden"
     if mediators:
         others = [p for p in assessor.others(predictor) if p.name not in mediators]
-        p_value = assessor.regressions.p_value(assessor.fit(predictor, others), predictor)
+        p_value = assessor.p_value(predictor, others)
         tests = replace(assessor.tests[predictor], adjusted=p_value, clear_adjusted=p_value < LEVEL)
         found = assessor.assess(predictor, tests, others)
         total = found.association if found.pattern.pair == own.pattern.pair or is_made else None
@@ -260,13 +273,26 @@ def _overall(
 
 
 def _is_serial(assessor: Assessor) -> bool:
-    """Whether rows that are taken for independent follow one another closely, beyond what any column accounts for."""
+    """Whether rows that are taken for independent follow one another closely, beyond what any column accounts for.
+
+    Rows that are listed block by block, or dose by dose, are alike for that reason. So each unit and each setting of a
+    column with few values has its own level here.
+    """
     study, variance = assessor.observed.study, assessor.variance
     if study.plan.record.related_by != "random" or study.sample.classes or len(variance.rows) < len(study.sample):
         return False
-    steps, left = np.diff(study.sample.y), variance.residuals(assessor.principals)[:, 0]
+    steps, left = np.diff(study.sample.y), variance.residuals(assessor.principals).T
+    settings = [Units.of((), p.values) for p in assessor.principals if p.form != "location"]
+    blocks = [*assessor.design.units, *(units for units in settings if units.size >= _BLOCK and units.count <= _BLOCKS)]
     is_sorted = max(np.mean(steps >= 0), np.mean(steps <= 0)) > _SORTED
-    return bool(not is_sorted and left[1:] @ left[:-1] > max(_SERIAL, 3 / len(left) ** 0.5) * (left @ left))
+
+    def follows(left: np.ndarray) -> bool:
+        return bool(left[1:] @ left[:-1] > max(_SERIAL, 3 / len(left) ** 0.5) * (left @ left))
+
+    if is_sorted or not follows(left[0]):
+        return False
+    sweep(left, np.ones(len(study.sample)), blocks)
+    return follows(left[0])
 
 
 def _few_units(associations: tuple[Association, ...], study: Study) -> tuple[Finding, ...]:

@@ -15,6 +15,7 @@ from reporter.analyses.associations.patterns import Pattern, class_fields, find_
 from reporter.analyses.associations.predictors import Predictor
 from reporter.analyses.associations.regressions import Regressions
 from reporter.analyses.associations.variance import Variance
+from reporter.models.inference.contrasts import GroupContrasts
 from reporter.models.inference.regression import Regression
 from reporter.models.inference.terms import Key
 from reporter.results.associations import Association, Holding
@@ -22,8 +23,6 @@ from reporter.results.associations import Association, Holding
 # A raw gap with this p-value, as if rows were independent, is one that any reader of the table would see.
 _PLAIN_GAP = 0.001
 _MASKED = 2
-# A second test's p-value counts so many times, so that it spends a tenth of the level.
-_SECOND_TEST = 10
 # A gap is not put down to other findings while this much of it is left beside them, however unsure that is.
 _MOSTLY_KEPT = 0.65
 # A smaller part of it is still its own at this level.
@@ -55,6 +54,7 @@ class Assessor:
     """`principals` are tested, from the largest share, and allowed for the `covariates`. `focus` pays no penalty.
 
     `timed` holds the regressions for the trend and the season, which may be of the response's logarithm.
+    `tested` holds those for the principals' tests, which may be of its ranks. Sizes come from `regressions`.
     """
 
     observed: Observed
@@ -63,6 +63,7 @@ class Assessor:
     families: Families
     regressions: Regressions
     timed: Regressions
+    tested: Regressions
     principals: list[Predictor]
     covariates: list[Predictor]
     focus: Predictor | None
@@ -83,21 +84,15 @@ class Assessor:
 
     @cached_property
     def _p_alone(self) -> dict[Predictor, float]:
-        return {p: self._alone(p) for p in self.principals}
+        return {p: self.p_value(p, []) for p in self.principals}
 
-    def _alone(self, predictor: Predictor) -> float:
-        """A few far values blunt the regression's test. Where it passes, that of the ranks may speak for it.
+    def p_value(self, predictor: Predictor, others: list[Predictor] | None = None) -> float:
+        tested = self._tested(predictor)
+        return tested.p_value(self.fit(predictor, others, tested), predictor)
 
-        The ranks by themselves can only make a column suggestive.
-        """
-        p_value, study = self.regressions.p_value(self.regressions.on([predictor]), predictor), self.observed.study
-        independent = not (study.design.strata or self.design.trend or study.sample.weights is not None)
-        if not (independent and self.observed.measure == "mean"):
-            return p_value
-        ranked = self.variance.p_value(predictor)
-        if p_value < LEVEL / 2:
-            return min(p_value, max(p_value**2, _SECOND_TEST * ranked))
-        return min(p_value, max(2 * ranked, (FAMILY_LEVEL + LEVEL) / 2)) if len(self.principals) > 1 else p_value
+    def _tested(self, predictor: Predictor) -> Regressions:
+        """A question that was set beforehand is about averages, and its verdict has to be that of its interval."""
+        return self.regressions if predictor is self.focus or predictor in self.design.timed else self.tested
 
     @cached_property
     def tests(self) -> dict[Predictor, Tests]:
@@ -107,7 +102,7 @@ class Assessor:
         alone |= self.cointegrated
         outside = [p for p in self.principals if p not in self.covariates and (alone[p] < LEVEL or p is self.focus)]
         refitted = [*self.covariates, *outside[:_MOST_REFITTED]]
-        adjusted = {p: self.regressions.p_value(self.fit(p), p) if p in refitted else np.nan for p in self.principals}
+        adjusted = {p: self.p_value(p) if p in refitted else np.nan for p in self.principals}
         alone |= {p: self.timed.p_value(self.timed.on([]), p) for p in self.design.timed}
         # Selected covariates were chosen for their p-values, which then cannot show what a column alone does not.
         selected = any(p not in self.covariates and not self.families.stands_apart(p) for p in self.principals)
@@ -123,11 +118,28 @@ class Assessor:
             return []
         return [p for p in self.covariates if p is not predictor]
 
-    def fit(self, predictor: Predictor, others: list[Predictor] | None = None) -> Regression | None:
+    def fit(
+        self, predictor: Predictor, others: list[Predictor] | None = None, among: Regressions | None = None
+    ) -> Regression | None:
         others = self.others(predictor) if others is None else others
-        return self.regressions.on(
-            self.covariates if {predictor, *others} == set(self.covariates) else [predictor, *others]
+        together = self.covariates if {predictor, *others} == set(self.covariates) else [predictor, *others]
+        return (among or self.regressions).on(together)
+
+    def _contrasts(self, predictor: Predictor, others: list[Predictor]) -> GroupContrasts | None:
+        return self.regressions.contrasts(self.fit(predictor, others), predictor)
+
+    def _alone(self, predictor: Predictor) -> GroupContrasts | None:
+        """Only where the design or censoring sets it apart from the observed figures."""
+        apart = self.design.trend or self.design.units or self.observed.study.sample.censored is not None
+        return self._contrasts(predictor, []) if apart else None
+
+    def _comparison(self, pattern: Pattern, others: list[Predictor]) -> Comparison | None:
+        predictor, tested = pattern.predictor, self._tested(pattern.predictor)
+        adjusted = self._contrasts(predictor, others)
+        ranked = (
+            None if tested is self.regressions else tested.contrasts(self.fit(predictor, others, tested), predictor)
         )
+        return adjusted and Comparison(pattern, self.observed, self._alone(predictor), adjusted, self.names, ranked)
 
     def assess_all(self) -> list[Assessed]:
         """Each principal's association, and then those of the columns that they speak for."""
@@ -153,16 +165,15 @@ class Assessor:
 
     def assess(self, predictor: Predictor, tests: Tests, others: list[Predictor] | None = None) -> Assessed:
         """`others` are the covariates, if not the usual ones."""
-        regressions, allowed = self.regressions, self.others(predictor) if others is None else others
-        alone = regressions.contrasts(regressions.on([predictor]), predictor)
-        in_logs = predictor is self.design.season and self.timed is not regressions
-        shown = self.timed.contrasts(self.timed.on([]), predictor) if in_logs else alone
+        allowed = self.others(predictor) if others is None else others
+        in_logs = predictor is self.design.season and self.timed is not self.regressions
+        shown = self.timed.contrasts(self.timed.on([]), predictor) if in_logs else self._alone(predictor)
         fitted = not np.isnan(tests.adjusted) or predictor in self.covariates or not allowed
-        adjusted = regressions.contrasts(self.fit(predictor, allowed), predictor) if fitted else None
+        adjusted = self._contrasts(predictor, allowed) if fitted else None
         hidden = adjusted if tests.clear_adjusted and not tests.alone < LEVEL and allowed else None
         tested = tests.is_suggestive or predictor is self.focus
         pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs)
-        comparison = Comparison(pattern, self.observed, alone, adjusted, self.names) if adjusted else None
+        comparison = self._comparison(pattern, allowed) if adjusted else None
         if comparison and tests.clear_adjusted and not hidden and allowed and _is_masked(comparison):
             return self.assess(predictor, replace(tests, alone=1, clear_alone=False), others).updated(
                 p_alone=tests.alone
@@ -242,27 +253,15 @@ class Assessor:
             if found[p].is_finding and (found[p].association.holds != "unsure" or p in earlier)
         ]
         settled = [p for p in settled if not self.families.stands_apart(p)]
-        fit = self.fit(predictor, settled)
-        beside = self.regressions.contrasts(fit, predictor)
-        if settled and beside:
-            comparison = Comparison(
-                own.pattern,
-                self.observed,
-                self.regressions.contrasts(self.regressions.on([predictor]), predictor),
-                beside,
-                self.names,
-            )
-            p_value, kept = self.regressions.p_value(fit, predictor), comparison.kept[0] if comparison.kept else 0
+        if settled and (comparison := self._comparison(own.pattern, settled)):
+            p_value, kept = self.p_value(predictor, settled), comparison.kept[0] if comparison.kept else 0
             if kept < _MOSTLY_KEPT and not (p_value < (LEVEL if kept >= 0.5 else _OWN_LEVEL) and kept > 0):
                 named = (name for name in comparison.confounders if any(p.name == name for p in settled))
                 by = None if p_value < LEVEL and kept > 0 else next(named, None)
                 return own.updated(evidence="possible", holds="shadowed" if by else "unclear", explained_by=by)
         others = self.others(predictor)
         rival = next((p for p in others if p.name == own.association.explained_by), None)
-        if (
-            rival
-            and self.regressions.p_value(self.fit(predictor, [p for p in others if p is not rival]), predictor) < LEVEL
-        ):
+        if rival and self.p_value(predictor, [p for p in others if p is not rival]) < LEVEL:
             return own.updated(holds="entangled", shared=True, together=(rival.name, *own.association.together))
         return own
 

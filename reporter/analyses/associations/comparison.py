@@ -25,19 +25,33 @@ _AS_PERCENT = (0, 2)
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`adjusted` allows for the covariates, and `alone` only for the design. `names` says what each key is called."""
+    """`adjusted` allows for the covariates, and `alone` only for the design. `names` says what each key is called.
+
+    `ranked` is `adjusted` on normal scores, if the column was tested on those.
+    """
 
     pattern: Pattern
     observed: Observed
     alone: GroupContrasts | None
     adjusted: GroupContrasts
     names: dict[Key, str]
+    ranked: GroupContrasts | None = None
 
     @cached_property
     def is_sure(self) -> bool:
-        """Whether the like-for-like interval leaves out zero."""
+        """Whether the like-for-like interval leaves out zero, or that of the ranks does so on the same side."""
         found = self._gap(self.adjusted)
-        return bool(found and (found.lower or 0) * (found.upper or 0) > 0)
+        return bool(found and (found.lower or 0) * (found.upper or 0) > 0) or self._ranks_agree > 0
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether the ranks clearly go one way, and the averages that would be quoted lean the other."""
+        return self._ranks_agree < 0 and not self.is_sure
+
+    @cached_property
+    def _ranks_agree(self) -> float:
+        found = self.ranked and self.ranked.contrast(*self.pattern.pair, 0)
+        return float(found.estimate[0] * self.estimate) if found and found.p_value[0] < LEVEL else 0
 
     @cached_property
     def kept(self) -> tuple[float, float, float] | None:

@@ -131,11 +131,9 @@ def _as_levels(predictor: Predictor) -> Predictor:
 
 def _tells_time(predictor: Predictor, trend: Predictor, periods: Units, study: Study) -> bool:
     """Its year, a count of its periods, a label for each, or a dummy for one of them."""
-    if predictor.form == "location" or np.isnan(predictor.values).any():
+    if predictor.form == "location" or np.isnan(predictor.values).any() or not periods.fixes(predictor.values):
         return False
     by_period = periods.of_units(predictor.values)
-    if (by_period[periods.labels] != predictor.values).any():
-        return False
     distinct, counts = np.unique(by_period, return_counts=True)
     if study.roles.is_year(predictor.name) or predictor.form == "dates":
         return True

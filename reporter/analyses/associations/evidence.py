@@ -13,8 +13,8 @@ from reporter.stats.multiplicity import holm
 # The chance of naming any column when none matters, for each of the two tests. On noise they mostly agree, so that
 # with the claims of a turn and of prediction a page says something for about 5% of tables.
 FAMILY_LEVEL = 0.036
-# A question that was set beforehand spends nearly all of that chance, and hands it on only if its answer is clear.
-_BESIDE_A_QUESTION = 0.005
+# A question that was set beforehand spends most of the page's 5%, and hands that on only if its answer is clear.
+_QUESTION, _BESIDE_A_QUESTION = 0.04, 0.005
 _HALF = 0.5
 # A gap simply remains if this much of it does.
 _NEARLY_ALL = 0.8
@@ -44,14 +44,14 @@ def allow_for_multiplicity(
 ) -> dict[Predictor, Tests]:
     """By Holm's method, which counts the `untested` families too. A question set beforehand is tested by itself."""
     family = [p for p in alone if p not in focus]
-    level = FAMILY_LEVEL if len(family) + untested > 1 else LEVEL
-    if focus and not any(min(alone[p], adjusted[p]) < LEVEL for p in focus):
+    level, asked = (FAMILY_LEVEL, _QUESTION) if len(alone) + untested > 1 else (LEVEL, LEVEL)
+    if focus and not any(min(alone[p], adjusted[p]) < asked for p in focus):
         level = _BESIDE_A_QUESTION
     passed = []
     for p_values in (alone, adjusted):
         rejected = holm(np.r_[[p_values[p] for p in family], np.ones(untested)], level)
         passed.append(
-            {p for p, ok in zip(family, rejected, strict=False) if ok} | {p for p in focus if p_values[p] < LEVEL}
+            {p for p, ok in zip(family, rejected, strict=False) if ok} | {p for p in focus if p_values[p] < asked}
         )
     return {p: Tests(alone[p], adjusted[p], p in passed[0], p in passed[1]) for p in alone}
 
@@ -63,6 +63,8 @@ def weigh(tests: Tests, comparison: Comparison | None) -> tuple[Evidence, Holdin
         return ("clear", "alone") if tests.clear_alone else ("possible" if tests.is_suggestive else "none", "unclear")
     (estimate, lower, upper), sure = kept, comparison.is_sure
     doubtful: Evidence = "possible" if sure or tests.adjusted < LEVEL else "none"
+    if comparison.is_contradicted:
+        return "possible", "unclear"
     if tests.clear_adjusted and not (sure and estimate > 0):
         return "clear", "hidden" if not tests.clear_alone else "reversed" if sure else "reordered"
     if tests.clear_adjusted and not tests.clear_alone and estimate > _HIDDEN:

@@ -8,6 +8,7 @@ import numpy as np
 from reporter.models.inference.terms import Key
 from reporter.results.associations import Form
 from reporter.stats.bands import Partition, by_area, by_band, by_level
+from reporter.study.encodings.features import build_features
 from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.roles import is_private
 from reporter.study.sample import Variable
@@ -92,6 +93,22 @@ def unit_labels(study: Study) -> frozenset[str]:
         if variable.kind == "categorical" and len(variable.levels) > max(_THIN_LEVELS, len(sample) / _ROWS_PER_LEVEL)
     }
     return frozenset((study.design.labels - keys) | private | (thin - keys))
+
+
+def with_named_groups(study: Study) -> Study:
+    """With the few named sites or firms that validation holds out, which no model may use but a reader would compare.
+
+    Where a treatment was given to whole groups, they are only its replicates.
+    """
+    sample, record, roles = study.sample, study.plan.record, study.roles
+    (name, *_) = record.columns or ("",)
+    if not any(c.name == name and c.reason == "group" for c in study.data.columns) or roles.anonymous.get(name, True):
+        return study
+    column = study.table.column(name)
+    if not 1 < len(column.levels) <= MANY_LEVELS or any(map(study.design.level, roles.having("treatment"))):
+        return study
+    x, variables = build_features(study.table, [name])
+    return replace(study, sample=replace(sample, x=np.hstack([sample.x, x]), variables=sample.variables + variables))
 
 
 def find_predictors(study: Study) -> list[Predictor]:

@@ -6,28 +6,31 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from reporter.analyses.associations.predictors import Predictor
-from reporter.analyses.associations.variance import Variance
+from reporter.analyses.associations.variance import Variance, is_long_tailed
 from reporter.analyses.first_look.correlation import correlations
 from reporter.models.inference.contrasts import GroupContrasts
 from reporter.models.inference.fitting import fit_regression, information
 from reporter.models.inference.regression import Regression
-from reporter.stats.bands import Partition
-from reporter.stats.descriptive import skewness
-from reporter.study.kinds import Quantity
+from reporter.stats.descriptive import kurtosis, normal_scores, skewness
+from reporter.study.kinds import Amount, Quantity
 from reporter.study.study import Study
 
 # The part of a number's level that is spent on a straight trend, the rest going to its whole curve.
-STRAIGHT_SHARE = 0.88
+STRAIGHT_SHARE = 2 / 3
 # One column's pattern is plain long before this many rows.
 MOST_ROWS_ALONE = 50_000
 # With fewer observations than this for each term, one regression on everything can tell nothing apart.
 _OBSERVATIONS_PER_TERM = 4
 # The level at which forward selection then admits a covariate.
 _ADMITTED = 0.1
+# Under separation each step fits so many, those that least squares finds the most promising.
+_SHORTLIST = 5
 _SKEWED = 2
 # With fewer rows than this for each covariate, needless splines would cost every test much of its power. A number then
 # keeps its spline only if its bends reach this level.
-_ROWS_TO_SPARE, _BENDS = 200, 0.03
+_ROWS_TO_SPARE, _BENDS = 200, 0.1
+# Tests of means hold, far into their tails, once there are this many rows for each unit of excess kurtosis.
+_ROWS_PER_KURTOSIS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Regressions:
     classes: Sequence[int] | None = None
     straight: Sequence[int] = ()
     _fits: dict[frozenset[int], Regression | None] = field(default_factory=dict)
+    _contrasts: dict[tuple[Regression, Predictor], GroupContrasts] = field(default_factory=dict)
 
     def on(self, predictors: Collection[Predictor]) -> Regression | None:
         """With no predictors, on the design alone. Earlier ones are kept where later ones are aliased."""
@@ -51,12 +55,11 @@ class Regressions:
             )
         return self._fits[key]
 
-    def contrasts(
-        self, fit: Regression | None, predictor: Predictor, groups: Partition | None = None
-    ) -> GroupContrasts | None:
+    def contrasts(self, fit: Regression | None, predictor: Predictor) -> GroupContrasts | None:
         if fit is None or any(key not in fit.included and key not in fit.added for key in predictor.keys):
             return None
-        return GroupContrasts(fit, predictor.keys, (groups or predictor.partition).codes, self.classes)
+        fresh = GroupContrasts(fit, predictor.keys, predictor.partition.codes, self.classes)
+        return self._contrasts.setdefault((fit, predictor), fresh)
 
     def p_value(self, fit: Regression | None, predictor: Predictor) -> float:
         """Of the family whole: Bonferroni's bound over its straight line and its curve. NaN if it has no terms."""
@@ -69,7 +72,9 @@ class Regressions:
             return min(1, pairs * contrasts.contrast(int(effects.argmin()), int(effects.argmax()), 0).p_value[0])
         found = []
         for key in predictor.keys:
-            curved = (predictor.is_ordered or predictor.form == "location") and fit.coefficients(key).shape[1] > 1
+            # A number that lost its spline to a test of its bends has spent the curve's share on that.
+            may_bend = fit.coefficients(key).shape[1] > 1 or (key in self.straight and len(fit.included) > 1)
+            curved = (predictor.is_ordered or predictor.form == "location") and may_bend
             straight = fit.test(key, straight=True) / STRAIGHT_SHARE if curved else np.nan
             found += [straight, fit.test(key) / (1 - STRAIGHT_SHARE if np.isfinite(straight) else 1)]
         return float(np.minimum(1, len(predictor.keys) * np.fmin.reduce(found)))
@@ -79,6 +84,35 @@ class Regressions:
         sample = self.study.sample
         plain = replace(sample, y=y, x=sample.x if x is None else x, kind=Quantity(), exposure=None)
         return Regressions(self.study.recoded(plain), self.seed)
+
+
+def for_tests(
+    regressions: Regressions, principals: Sequence[Predictor], covariates: Sequence[Predictor], variance: Variance
+) -> Regressions:
+    """The same on normal scores of the response and the numbers, if a few far values would decide a test of means.
+
+    That is so of any amount, and of a quantity or count whose long tail the covariates do not account for. A count
+    that is mostly zeros has a long tail even in ranks, and its own likelihood suits it better.
+    """
+    sample = regressions.study.sample
+    if sample.classes or sample.censored is not None or sample.exposure is not None or sample.kind.link == "logit":
+        return regressions
+    if len(sample) > _ROWS_PER_KURTOSIS * max(kurtosis(sample.y) - 3, 1):
+        return regressions
+    scores = normal_scores(sample.y)
+    if not isinstance(sample.kind, Amount) and (
+        not is_long_tailed(sample.y)
+        or not is_long_tailed(variance.residuals(covariates, sample.y)[:, 0] / variance.roots[:, 0])
+        or (sample.kind.link == "log" and is_long_tailed(scores))
+    ):
+        return regressions
+    x, numbers = sample.x.copy(), {p: p.values.copy() for p in principals if p.form == "bands"}
+    for predictor, values in numbers.items():
+        values[~np.isnan(values)] = normal_scores(values[~np.isnan(values)])
+        x[:, predictor.positions[0]] = values
+    ranked, scored = regressions.of_values(scores, x), {p: replace(p, values=own) for p, own in numbers.items()}
+    principals, covariates = ([scored.get(p, p) for p in own] for own in (principals, covariates))
+    return replace(ranked, straight=without_bends(principals, covariates, Variance.of(ranked.study, ranked.seed)))
 
 
 def with_tails_logged(study: Study, predictors: Sequence[Predictor], variance: Variance) -> Study:
@@ -124,4 +158,22 @@ def choose_covariates(study: Study, candidates: list[Predictor], variance: Varia
             break
         chosen.append(left[at])
         room -= widths[left[at]]
+    return chosen
+
+
+def short_of_separation(regressions: Regressions, covariates: list[Predictor], variance: Variance) -> list[Predictor]:
+    """If together they tell every row's class, as few of them as do so, by forward selection.
+
+    Beside columns that leave no row in doubt no column adds anything, so each would seem to be the others' shadow.
+    """
+    if len(covariates) < 3 or not regressions.study.sample.classes:
+        return covariates
+    if not ((fit := regressions.on(covariates)) and fit.separates):
+        return covariates
+    chosen: list[Predictor] = []
+    while left := sorted((p for p in covariates if p not in chosen), key=lambda p: -variance.gain(p, chosen)):
+        fits = {p: fit for p in left[:_SHORTLIST] if (fit := regressions.on([*chosen, p]))}
+        chosen.append(min(fits, key=lambda p: fits[p].doubtful_rows, default=left[0]))
+        if fits and fits[chosen[-1]].separates:
+            break
     return chosen

@@ -8,19 +8,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import special
-from scipy.linalg import solve_triangular
+from scipy.linalg import lapack
 
 from reporter.analyses.associations.predictors import Predictor
 from reporter.models.nesting import some_rows
-from reporter.stats.descriptive import mid_ranks, one_hot, skewness
+from reporter.stats.descriptive import kurtosis, normal_scores, one_hot, skewness
 from reporter.study.study import Study
 
 _MOST_ROWS = 5000
 _MOST_LEVELS = 30
 # A number gets a bend for each so many rows, up to two.
 _ROWS_PER_BEND = 30
-# Beyond this skewness a few rows would hold most of the variation, so ranks stand for the values.
-_SKEWED = 1.5
+# Beyond this skewness or kurtosis a few rows would hold most of the variation, so ranks stand for the values. An
+# exponential distribution has 2 and 9, and Student's with six degrees of freedom has 0 and 6.
+_SKEWED, _HEAVY = 1.5, 6
 _ORDERINGS = 16
 
 
@@ -84,9 +85,11 @@ class Variance:
         outputs = max(self.response.shape[1] - 1, 1)
         return float(special.fdtrc(terms * outputs, df * outputs, gained / terms / (left / df))) if terms else 1
 
-    def residuals(self, predictors: Sequence[Predictor]) -> np.ndarray:
+    def residuals(self, predictors: Sequence[Predictor], values: np.ndarray | None = None) -> np.ndarray:
+        """Of the response, or of other `values` for each of the sample's rows."""
         z = np.hstack([self.roots, *map(self.terms, predictors)])
-        return self.response - z @ np.linalg.lstsq(z, self.response)[0]
+        y = self.response if values is None else self.roots * values[self.rows, None]
+        return y - z @ np.linalg.lstsq(z, y)[0]
 
     def bends(self, predictor: Predictor, given: Collection[Predictor]) -> float:
         """The p-value of a number's bends, beside its straight line and the straight lines of others."""
@@ -131,13 +134,15 @@ def _gains(gram: np.ndarray, cross: np.ndarray) -> np.ndarray:
     if not len(gram):
         return np.zeros(0)
     factor = np.linalg.cholesky(gram + 1e-7 * np.eye(len(gram)))
-    return (solve_triangular(factor, cross, lower=True, check_finite=False) ** 2).sum(axis=1)
+    return (lapack.dtrtrs(factor, cross, lower=True)[0] ** 2).sum(axis=1)
+
+
+def is_long_tailed(values: np.ndarray) -> bool:
+    return bool(np.ptp(values)) and (abs(skewness(values)) > _SKEWED or kurtosis(values) > _HEAVY)
 
 
 def _tamed(values: np.ndarray) -> np.ndarray:
-    if not np.ptp(values) or abs(skewness(values)) <= _SKEWED:
-        return values
-    return special.ndtri((mid_ranks(values) - 0.5) / len(values))
+    return normal_scores(values) if is_long_tailed(values) else values
 
 
 def _basis(predictor: Predictor, values: np.ndarray) -> np.ndarray:

@@ -69,9 +69,13 @@ class Units:
         held[self.labels] = values
         return held
 
+    def fixes(self, values: np.ndarray) -> bool:
+        """Whether all the rows of each unit have the same value."""
+        return np.array_equal(self.of_units(values)[self.labels], values, equal_nan=True)
+
     def within(self, other: "Units") -> bool:
         """Whether each of these units lies in one of the other's."""
-        return bool((self.of_units(other.labels)[self.labels] == other.labels).all())
+        return self.fixes(other.labels)
 
     def holds(self, table: np.ndarray) -> bool:
         """Whether these variables (variables × rows, with gaps) are constant within units, or as good as."""
@@ -81,16 +85,15 @@ class Units:
         return bool(inside * max(self.size, FIXED_SIZE) <= LEAST_WITHIN * np.sum(centred**2))
 
     def is_named_by(self, codes: np.ndarray) -> bool:
-        codes = np.nan_to_num(codes, nan=-1)
-        held = self.of_units(codes)
-        return bool((held[self.labels] == codes).all()) and len(np.unique(held)) == self.count
+        return self.fixes(codes) and len(np.unique(self.of_units(codes))) == self.count
 
 
 @dataclass(frozen=True, eq=False)
 class UnitLayout:
     """`strata` run from the coarsest. `series` is among them in a panel. `loose` are the splits' units.
 
-    With `pooled`, no units get fixed effects, and only the covariance allows for them.
+    With `pooled`, no units get fixed effects, and only the covariance allows for them. `copied` says that the rows of
+    each period are copies of one, as those of a series with frequency weights are.
     """
 
     strata: tuple[Units, ...]
@@ -98,6 +101,7 @@ class UnitLayout:
     series: Units | None
     loose: Units
     pooled: bool = False
+    copied: bool = False
 
     def take(self, rows: np.ndarray) -> "UnitLayout":
         strata = {units: units.take(rows) for units in self.strata}
@@ -117,7 +121,8 @@ class UnitLayout:
         strata = [
             s for s in self.strata if s.count > 1 and s.size >= (2 if s.count <= MOST_FIXED_PAIRS else FIXED_SIZE)
         ]
-        if self.periods and self.periods.count > 2 and self.periods.size >= (2 if self.series else FIXED_PERIOD_SIZE):
+        least = 1 if self.copied else 2 if self.series else FIXED_PERIOD_SIZE
+        if self.periods and self.periods.count > 2 and self.periods.size >= least:
             strata.append(self.periods)
         return tuple(sorted(strata, key=lambda units: -units.count))
 
@@ -176,7 +181,9 @@ def _layout(study: Study) -> UnitLayout:
             periods = Units.periods(name, np.nan_to_num(times, nan=np.nanmedian(times)))
             series = next((units for units in strata[::-1] if _is_series(units, periods)), None)
     loose = Units.of(record.columns, study.sample.units)
-    return UnitLayout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose)
+    columns = (study.sample.y, *study.sample.x.T)
+    copied = bool(periods and periods.size > 1 and all(map(periods.fixes, columns)))
+    return UnitLayout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose, copied=copied)
 
 
 def _is_series(units: Units, periods: Units) -> bool:

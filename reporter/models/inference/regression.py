@@ -23,6 +23,7 @@ MOST_INTERACTION_TERMS = 40
 # Rows × terms² of the refit that tests an interaction.
 MOST_INTERACTION_WORK = 2e8
 INTERACTION = "interaction"
+SEPARATED_SHARE = 0.15
 
 # Terms to give every row, for some keys: a row of `Regression.basis`, or a mean of such rows.
 Scenario = Mapping[Key, np.ndarray]
@@ -64,7 +65,7 @@ class Regression:
     def _estimated(self) -> list[Key]:
         return [block.key for block in self.frame.blocks if self.stages[block.level].estimated[block.terms].any()]
 
-    @property
+    @cached_property
     def included(self) -> tuple[int, ...]:
         return tuple(sorted(key for key in self._estimated if isinstance(key, int)))
 
@@ -88,6 +89,18 @@ class Regression:
     @property
     def inverse_link(self) -> Link:
         return self._finest.first.link
+
+    @cached_property
+    def doubtful_rows(self) -> float:
+        """For classes, how many rows a draw from the fitted probabilities would put in the wrong one."""
+        y = self.frame.sample.y.astype(np.intp)
+        return float(np.sum(1 - self.inverse_link(_with_first_class(self._finest.first.eta))[np.arange(len(y)), y]))
+
+    @property
+    def separates(self) -> bool:
+        """Whether those are fewer than the coefficients, and a small part of what they are with no predictor."""
+        counts, coefficients = np.bincount(self.frame.sample.y.astype(np.intp)), self._finest.first.covariance
+        return bool(self.doubtful_rows < min(len(coefficients), SEPARATED_SHARE * counts @ (1 - counts / counts.sum())))
 
     def values(self, key: Key) -> np.ndarray:
         return self.columns[key]

@@ -17,11 +17,11 @@ MOST_FINE_TERMS = 150
 # Spline terms for each number, by the independent observations that it takes. Each term also needs ROWS_PER_TERM.
 # Four terms overshoot a step by up to a tenth, and seven by a hundredth. Extra terms bias a likelihood's estimates away
 # from zero, and those of least squares not at all, so it bends sooner.
-SPLINE_TERMS = {7: 1000, 4: 120, 3: 50, 2: 40}
+SPLINE_TERMS = {7: 1000, 4: 120, 3: 50, 2: 24}
 LEAST_SQUARES_TERMS = SPLINE_TERMS | {7: 200, 2: 20}
-ROWS_PER_TERM = 6
-# Each needless term costs every test some power, so the finest spline is only for rows to spare.
-ROWS_PER_FINEST_TERM = 15
+# A first bend is as well worth its place as another covariate. Each needless term costs every test some power, so the
+# finest spline is only for rows to spare.
+ROWS_PER_TERM = {7: 15, 4: 6, 3: 6, 2: 4}
 # An ordered category with up to this many levels gets a term for each.
 MOST_SATURATED = 8
 
@@ -107,8 +107,7 @@ def spline_terms(size: float, distinct: list[int], other_terms: int, least_squar
     """The terms that each number may have, given how many `distinct` values each has and `size` observations."""
     for terms, needed in (LEAST_SQUARES_TERMS if least_squares else SPLINE_TERMS).items():
         total = other_terms + sum(min(count - 1, terms) for count in distinct)
-        affordable = size / (ROWS_PER_FINEST_TERM if terms == max(SPLINE_TERMS) else ROWS_PER_TERM)
-        if size >= needed and total <= min(affordable, MOST_FINE_TERMS if terms > 3 else MOST_TERMS):
+        if size >= needed and total <= min(size / ROWS_PER_TERM[terms], MOST_FINE_TERMS if terms > 3 else MOST_TERMS):
             return terms
     return 1
 
