@@ -143,10 +143,9 @@ def respond(case, eta, errors, random):
     kind, n, mean, others = case.kind, len(eta), np.exp(np.minimum(eta, 50)), {}
     if kind == "binary":
         y = np.where(random.random(n) < expit(eta + case.intercept), "yes", "no")
-    elif kind == "count" and case.memory:
-        y = random.poisson(5 * np.exp(SERIES_SCALE * (eta + errors)))
     elif kind == "count":
-        y = random.poisson(2 * mean * random.gamma(2, 1 / 2, n))
+        drifting = 5 * np.exp(SERIES_SCALE * (eta + errors))
+        y = random.poisson(drifting if case.memory else 2 * mean * random.gamma(2, 1 / 2, n))
     elif kind == "rate":
         others["exposure"] = random.lognormal(3, 0.8, n)
         y = random.poisson(0.05 * mean * others["exposure"])
@@ -173,13 +172,11 @@ def respond(case, eta, errors, random):
         y, others["died"] = np.minimum(ends, leaves), (ends <= leaves).astype(int)
     elif kind == "classes":
         y = np.array(list(CLASSES))[np.digitize(eta + errors, [-1, 1])]
-    elif kind == "heavy":
-        y = eta + errors / np.sqrt(random.chisquare(3, n) / 3)
     else:
-        y = eta + errors
+        y = eta + errors / (np.sqrt(random.chisquare(3, n) / 3) if kind == "heavy" else 1)
         if kind == "frequency":
             others["people"] = 1 + random.poisson(3, n)
-        if kind == "survey":
+        elif kind == "survey":
             others["sampling_weight"] = random.lognormal(3, 0.6, n)
     return {RESPONSES[kind]: y, **others}
 

@@ -28,7 +28,7 @@ _SHORTLIST = 5
 _SKEWED = 2
 # With fewer rows than this for each covariate, needless splines would cost every test much of its power. A number then
 # keeps its spline only if its bends reach this level.
-_ROWS_TO_SPARE, _BENDS = 200, 0.1
+_ROWS_TO_SPARE, _BENDS = 200, 0.03
 # Tests of means hold, far into their tails, once there are this many rows for each unit of excess kurtosis.
 _ROWS_PER_KURTOSIS = 1000
 

@@ -11,6 +11,7 @@ from scipy import special
 from scipy.linalg import lapack
 
 from reporter.analyses.associations.predictors import Predictor
+from reporter.models.inference.layout import find_layout
 from reporter.models.nesting import some_rows
 from reporter.stats.descriptive import kurtosis, normal_scores, one_hot, skewness
 from reporter.study.study import Study
@@ -36,9 +37,13 @@ class Variance:
 
     @classmethod
     def of(cls, study: Study, seed: int) -> "Variance":
-        sample = study.sample
-        rows = some_rows(len(sample), _MOST_ROWS, seed)
-        weights = np.ones(len(rows)) if sample.row_weights is None else sample.row_weights[rows]
+        sample, layout = study.sample, find_layout(study)
+        rows = np.arange(len(sample))
+        weights = np.ones(len(rows)) if sample.row_weights is None else sample.row_weights
+        if layout.periods and layout.copied:
+            rows, weights = layout.periods.of_units(rows), layout.periods.totals(weights)
+        chosen = some_rows(len(rows), _MOST_ROWS, seed)
+        rows, weights = rows[chosen], weights[chosen]
         y = sample.y[rows]
         target = sample.kind.pick(
             {"multiclass": sample.kind.columns, "ordinal": _tamed, "binary": _tamed, "regression": _tamed}

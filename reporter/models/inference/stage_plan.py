@@ -244,6 +244,8 @@ class StagePlan:
                 # Nothing says that single rows next in time are related, so the sandwich has to show it.
                 doubted = units is layout.stretches and layout.periods and not are_clusters(layout.periods, 0)
                 return units, design or ("clearly_wider" if is_held or doubted else "wider")
+        # A sample that lacks its share of huge amounts looks both lower and steadier than it should.
+        design = design or ("wider" if start.family == "gamma" else None)
         return None, design or ("clearly_wider" if cautious else "clearly_differs")
 
 
