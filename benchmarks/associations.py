@@ -2,7 +2,8 @@
 
 python -m benchmarks.associations coverage|claims|power [RUNS] [FIRST_SEED] [CASE ...]
 
-Each table goes through reading, preparation and `associate`, with only the response named. Coverage and bias are of the
+Each table goes through reading, preparation and the findings, with only the response and any frequencies named.
+Coverage and bias are of the
 like-for-like figure for `x` between the groups that the report chose. A false claim is any finding when nothing
 matters. Power is for a lone, weak effect of `x`, beside that of Holm's test on the regression that made the data.
 """
@@ -10,7 +11,6 @@ matters. Power is for a lone, weak effect of `x`, beside that of Holm's test on 
 import sys
 import warnings
 from dataclasses import dataclass, replace
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from scipy.signal import lfilter
 from scipy.special import expit, ndtr
 from statsmodels.miscmodels.ordinal_model import OrderedModel
 
-from reporter.analyses.associations.analysis import associate
+from reporter.analyses.associations.analysis import associate, plan_tests
 from reporter.settings import Settings
 from reporter.stats.multiplicity import holm
 from reporter.stats.proportions import wilson
@@ -181,12 +181,23 @@ def respond(case, eta, errors, random):
     return {RESPONSES[kind]: y, **others}
 
 
-def analyse(case, table):
+def study_of(case, table):
     settings = Settings(response=RESPONSES[case.kind], **WEIGHTS.get(case.kind, {}))
-    table = pd.concat([table] * case.copies, ignore_index=True)
-    # Interactions are tested after the findings are named, and would take a quarter of the time.
-    with patch("reporter.analyses.associations.analysis.find_interactions", return_value=()):
-        return associate(prepare(read_table(settings, table), settings), settings)
+    return prepare(read_table(settings, pd.concat([table] * case.copies, ignore_index=True)), settings), settings
+
+
+def named(case, table):
+    """The findings. Only a column that passes a test can be one, so most tables of noise need go no further."""
+    study, settings = study_of(case, table)
+    tests = plan_tests(study, None, settings.seed)[0].tests.values()
+    return associate(study, settings).overall.named if any(t.clear_alone or t.clear_adjusted for t in tests) else ()
+
+
+def association(case, table):
+    """That of `x`, as `associate` makes it, without the work on the other columns."""
+    study, settings = study_of(case, table)
+    assessor = plan_tests(study, None, settings.seed)[0]
+    return next((assessor.assess(p, tests).association for p, tests in assessor.tests.items() if p.name == "x"), None)
 
 
 def truth(case, table, term, rest, found):
@@ -297,7 +308,7 @@ def weak_effect(case):
 def judge(case, seed):
     """Whether the interval covers the truth, its error away from zero, and the truth's size. No interval is a miss."""
     table, term, rest = simulate(case, (*seed, 0), 2 if case.by_site else 1, 0.7)
-    found = next((a for a in analyse(case, table).associations if a.name == "x"), None)
+    found = association(case, table)
     if not (judged := found and truth(case, table, term, rest, found)):
         return False, 0, 0
     (estimate, lower, upper), true = judged
@@ -307,7 +318,7 @@ def judge(case, seed):
 def claims_falsely(case, seed):
     """Sites and stores do differ, so naming them is no false claim."""
     table = simulate(replace(case, curved=False), (*seed, 1), 0, 0)[0]
-    return bool(set(analyse(case, table).overall.named) - {"site", "store"})
+    return bool(set(named(case, table)) - {"site", "store"})
 
 
 def is_found(case, seed):
@@ -315,7 +326,7 @@ def is_found(case, seed):
     table = simulate(replace(case, curved=False), (*seed, 2), weak_effect(case), 0)[0]
     with warnings.catch_warnings(action="ignore"):
         expected = reference(case, table)
-    return "x" in analyse(case, table).overall.named, expected
+    return "x" in named(case, table), expected
 
 
 def rate(hits):
@@ -334,8 +345,8 @@ def claims(case, seeds):
 
 
 def power(case, seeds):
-    named, expected = np.array([is_found(case, seed) for seed in seeds]).T
-    return rate(named), f"Holm's {expected.mean():.1%}"
+    found, expected = np.array([is_found(case, seed) for seed in seeds]).T
+    return rate(found), f"Holm's {expected.mean():.1%}"
 
 
 if __name__ == "__main__":

@@ -83,7 +83,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     """Every predictor's association: those of page 1, then the other clear ones, then the rest from the nearest."""
     progress.report("Comparing groups")
     asked = check_focus(study, settings)
-    assessor, timeline = _prepare(study, asked, settings.seed)
+    assessor, timeline = plan_tests(study, asked, settings.seed)
     found = assessor.assess_all()
     found = [_with_strata(own, found, assessor) for own in found]
     ranking = rank(found, assessor, timeline, last_lead)
@@ -115,8 +115,8 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     return Associations(tuple(associations.values()), overall, course, tuple(findings))
 
 
-def _prepare(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Timeline | None]:
-    """Decides what is tested, and what it is allowed for. Only the regression on the design alone is fitted."""
+def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Timeline | None]:
+    """Decides what is tested, on which scale, and what it is allowed for."""
     study = with_named_groups(study)
     observed, variance = Observed.of(study), Variance.of(study, seed)
     everything = find_predictors(study)
