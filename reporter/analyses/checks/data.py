@@ -10,6 +10,8 @@ from reporter.results.findings import Check
 HEAVY_MISSING = 0.3
 RARE_CLASS_ROWS = 20
 MOST_NAMED = 20
+# These rows were never observations of the response.
+_NO_LOSS = ("later_event", "total_row", "other_measure")
 
 
 def few_rows(case: Case) -> Check:
@@ -56,8 +58,9 @@ def missingness(case: Case) -> Check:
 def rows_lost(case: Case) -> Check:
     """Over a tenth of the rows were left out; critical from a quarter. `reason` is the one that removed most."""
     data = case.result.data
-    share = 1 - data.rows_used / data.rows_read
-    reason = max(data.rows_left_out, key=data.rows_left_out.__getitem__, default=None)
+    lost = {code: count for code, count in data.rows_left_out.items() if code not in _NO_LOSS}
+    share = 1 - data.rows_used / (data.rows_read - sum(data.rows_left_out.values()) + sum(lost.values()))
+    reason = max(lost, key=lost.__getitem__, default=None)
     return judge("rows_lost", share > 0.1, share >= 0.25, share=share, reason=reason)
 
 

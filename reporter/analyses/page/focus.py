@@ -119,6 +119,9 @@ def _answer(told: Difference) -> Message | None:
         return message(f"focus.{kind}.either{among}", lower=size(lower), upper=upper, **slots)
     if not found.clear:
         return None
+    if kind == "risk" and estimate.value >= 100 and found.ratio:
+        times, near, far = (rounded(value) for value in found.ratio.model_dump().values())
+        return message(f"focus.risk.times{among}", size=times, near=near, far=far, **slots)
     near, far = (lower, upper) if estimate.value > 0 else (upper, lower)
     way = "higher" if estimate.value > 0 else "lower"
     return message(f"focus.{kind}.{way}{among}", size=size(estimate), near=_bare(near), far=_bare(far), **slots)

@@ -90,7 +90,7 @@ def _roles(table: Table, settings: Settings) -> tuple[str, list[str]]:
     own = {column.name for column in table.columns}
     for column in found.data.columns if found else ():
         reading = column.reading
-        settled = column.name in own and column.reason not in ("leak", "same_event", "follow_up")
+        settled = column.name in own and column.reason not in ("leak", "same_event", "ending", "follow_up")
         if settled and reading.role != "plain" and reading.basis in ("values", "name"):
             lines[column.name] = f"{'# ' * reading.doubtful}{_toml(column.name)} = {_toml(reading.role)}"
     for question in found.questions if found else ():

@@ -27,6 +27,7 @@ _BY_REASON: dict[str, Role] = {
     "same_units": "identifier",
     "split_label": "identifier",
     "same_event": "outcome",
+    "ending": "outcome",
     "follow_up": "outcome",
     "leak": "outcome",
 }

@@ -16,7 +16,7 @@ _FLAGS: dict[Role, str] = {"weight": "weights", "exposure": "exposure", "trials"
 _OF_RESPONSE: tuple[Role, ...] = (*_FLAGS, "failures", "start", "end")
 _APART: tuple[Role, ...] = ("outcome", "unit")
 # Reasons that follow from other readings, or that each run has to establish.
-_AFRESH = {"leak", "follow_up", "same_event", "constant", "empty"}
+_AFRESH = {"leak", "follow_up", "same_event", "ending", "constant", "empty"}
 _NUMBERS: tuple[Role, ...] = ("weight", "exposure", "trials", "failures")
 
 

@@ -1,12 +1,14 @@
 """Durations as people keep them: between two dates, with survivors' times apart, or from a later entry."""
 
 from dataclasses import dataclass, replace
+from itertools import permutations
 
 import numpy as np
 
 from reporter.errors import InputError
 from reporter.results.data import Basis
 from reporter.settings import Modelling
+from reporter.study.identity import group_keys
 from reporter.study.roles.declared import given_as
 from reporter.study.roles.evidence import SCANNED_COLUMNS, SCANNED_ROWS, seen
 from reporter.study.roles.recognition.candidates import Guess, candidates, words
@@ -14,14 +16,20 @@ from reporter.study.roles.recognition.event import MOST_IMPOSSIBLE, names_follow
 from reporter.tables.table import Column, Table
 from reporter.tables.types import lexicon
 
+_MOST_DATES = 6
+
 
 @dataclass(frozen=True, eq=False)
 class Spells:
-    """`time` is the response as a length of time. `ended` marks the rows whose own cell gave it, if some did not."""
+    """`time` is the response as a length of time. `ended` marks the rows whose own cell gave it, if some did not.
+
+    `again` marks the rows of a subject's later events.
+    """
 
     time: Column
     parts: tuple[Guess, ...]
     ended: Column | None = None
+    again: np.ndarray | None = None
 
 
 def between_dates(table: Table, response: Column, settings: Modelling) -> Spells:
@@ -71,6 +79,45 @@ def with_survivors(table: Table, response: Column, settings: Modelling) -> Spell
     return Spells(filled, (Guess(last.name, "end"),), _ended(table, response))
 
 
+def within_dates(table: Table, response: Column, settings: Modelling) -> Spells | None:
+    """Days until something that need not happen, blank where it did not. Those rows last from one date to another.
+
+    The days must be named as an onset, since days in intensive care also lie within a stay and may be blank for none.
+    """
+    found, gaps = lexicon.words(response.name), response.missing
+    onset = any(word.endswith(own) for word in found for own in ("start", "onset")) or not {"to", "until"}.isdisjoint(
+        found
+    )
+    if not (onset or names_follow_up(response) or settings.task == "duration") or gaps.mean() < 0.1:
+        return None
+    dates = [c for c in candidates(table, response, settings, dropped=True) if c.kind == "date"]
+    fits = []
+    for start, end in permutations([c for c in dates if c.missing.mean() < 0.1][:_MOST_DATES], 2):
+        followed = end.numbers() - start.numbers()
+        shares = (response.values / np.where(followed > 0, followed, np.nan))[~gaps]
+        if np.mean(shares <= 1) >= 1 - MOST_IMPOSSIBLE and np.mean(shares > 0.5) > 0.1:
+            fits.append((np.nanmean(followed), start, end, followed))
+    if not fits:
+        return None
+    _, start, end, followed = min(fits, key=lambda fit: fit[0])
+    time = replace(response, values=np.where(gaps, followed, response.values))
+    time = time.noting("survivors", column=end.name, count=int((gaps & ~np.isnan(followed)).sum()))
+    parts = Guess(start.name, "start", "values"), Guess(end.name, "end", "values")
+    return Spells(time, parts, _ended(table, response), _later_events(table, response, start))
+
+
+def _later_events(table: Table, response: Column, start: Column) -> np.ndarray | None:
+    """Where a subject has a row for each event or else one blank row, all but the first event of each."""
+    for key in (c for c in table.columns if c.name != response.name and lexicon.names_a_key(c.name)):
+        _, subjects, sizes = np.unique(group_keys([key, start]), return_inverse=True, return_counts=True)
+        if not key.missing.any() and (sizes[subjects[response.missing]] == 1).all():
+            order = np.argsort(np.where(response.values < 0, np.inf, response.values), kind="stable")
+            again = np.ones(len(table), bool)
+            again[order[np.unique(subjects[order], return_index=True)[1]]] = False
+            return again
+    return None
+
+
 def _survivors(table: Table, response: Column, columns: list[Column], settings: Modelling) -> Column | None:
     for name in given_as(settings, "end"):
         if (column := table.column(name)).kind != response.kind:
@@ -89,6 +136,12 @@ def _ended(table: Table, response: Column) -> Column:
     while name in taken:
         name += "'"
     return Column(name, "categorical", (~response.missing).astype(np.int32), ("no", "yes"))
+
+
+def dates_after(table: Table, start: Column, response: Column, settings: Modelling) -> list[str]:
+    """Dates of things that happened while a row was followed."""
+    dates = (c for c in candidates(table, response, settings) if c.kind == start.kind == "date" and c is not start)
+    return [c.name for c in dates if _share(c.values > start.values, c) >= 1 - 2.5 * MOST_IMPOSSIBLE]
 
 
 def find_entry(table: Table, response: Column, settings: Modelling) -> Guess | None:
@@ -142,7 +195,9 @@ def subject_of(table: Table, entry: str, response: Column, settings: Modelling) 
     chained = (table.column(entry).values[1:] == response.values[:-1]) & (table.column(entry).values[1:] > 0)
     if chained.sum() < 10:
         return None
-    for column in candidates(table, response, settings, dropped=True):
+    for column in sorted(
+        candidates(table, response, settings, dropped=True), key=lambda c: not lexicon.names_a_key(c.name)
+    ):
         same = column.values[1:] == column.values[:-1]
         if (
             column.kind != "date"

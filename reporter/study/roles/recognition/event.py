@@ -1,6 +1,7 @@
 """The column that says whether a time ended in the event, or a value lay below its detection limit."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from reporter.errors import InputError, suggestion
 from reporter.results.data import Basis, Question
 from reporter.settings import Modelling, flags
 from reporter.study.roles.evidence import SCANNED_COLUMNS, distinct, rank_correlation, seen
+from reporter.study.roles.recognition import censoring
 from reporter.study.roles.recognition.candidates import Guess, candidates, words
-from reporter.study.roles.traits import yes_and_no
+from reporter.study.roles.traits import is_year, yes_and_no
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types import lexicon
 from reporter.tables.types.labelled import as_factor
@@ -18,6 +20,7 @@ from reporter.tables.types.lexicon import of
 # Times below 0 in up to this share of the rows are slips. In more, the column is no duration.
 MOST_IMPOSSIBLE = 0.02
 _FEWEST_AT_CAP = 5
+_SAMPLED_ROWS = 10_000
 _MARKS = ("censored", "censored_either_way", "happened", "left", "state")
 
 
@@ -63,7 +66,8 @@ def find_event(
     cut_short = any(len(own) > 4 and word.startswith(own) for own in words(response) for word in of("spell"))
     bare = _names_bare_time(response) or lexicon.mentions(response.name, "spell") or cut_short
     is_time = followed or bare or lexicon.mentions(response.name, "span")
-    other = not is_time and (not spread or lexicon.mentions(response.name, "measure", "counted", "rating", "share"))
+    measured = not is_time and _is_measured(response)
+    other = measured or not (is_time or spread)
     # A flag for censoring belongs to the table's own time, if it has one.
     times = (c for c in table.columns if c.kind == "numeric" and c.name != response.name)
     other |= not is_time and any(names_follow_up(c) or _names_bare_time(c) for c in times)
@@ -76,16 +80,41 @@ def find_event(
     allowed = wanted | of("filler", "follow_up") | words(response)
     if spread and (own := [c for c in free if _is_status_of(c, response) and _is_coded(c, followed)]):
         return _best(own, table, response, refresh)
-    if found := [c for c in free if words(c) & wanted and words(c) <= allowed and _is_coded(c, followed)]:
+    found = [c for c in free if words(c) & wanted and words(c) <= allowed and _is_coded(c, followed)]
+    if found := [c for c in found if is_time or _bears_on(c, response, table)]:
         return _best(found, table, response, refresh)
     for column in free[:SCANNED_COLUMNS] if not other else ():
         level = _level_at_cap(as_levels(column), response)
         tied = level is not None and _is_only_at_cap(as_levels(column), level, response)
         if level is not None and (tied or (is_time and lexicon.mentions(column.name, *_MARKS))):
             return replace(_by_convention(as_levels(column), response, refresh), basis="values")
-    if other or not spread:
+    if measured or is_year(response):
         return None
-    return _worth_asking(free, table, response, is_time)
+    some, time, marks = _sampled(table, response, free[:SCANNED_COLUMNS])
+    if closed := censoring.at_closing_date(some, time, marks):
+        flag = as_levels(table.column(closed[0].name))
+        return replace(_by_convention(flag, response, refresh, closed[1]), basis="values")
+    if not spread:
+        return None
+    if paired := [table.column(c.name) for c in marks if _is_paired_with(c, time, some)]:
+        return _best(paired, table, response, refresh)
+    if own_flag := censoring.endpoints(some, time, marks).get(response.name):
+        return replace(_by_convention(as_levels(table.column(own_flag.name)), response, refresh=True), basis="values")
+    return None if other else _worth_asking(free, table, response, is_time)
+
+
+def _sampled(table: Table, time: Column, flags: list[Column]) -> tuple[Table, Column, list[Column]]:
+    """All three on a few rows of a long table, with the flags as levels."""
+    rows = slice(None, None, len(table) // _SAMPLED_ROWS + 1)
+    some = replace(table, columns=tuple(column.take(rows) for column in table.columns))
+    return some, time.take(rows), [as_levels(flag.take(rows)) for flag in flags]
+
+
+def _bears_on(flag: Column, response: Column, table: Table) -> bool:
+    """A flag for censoring may be some other column's, unless it stands by the response or marks its longest values."""
+    names = [column.name for column in table.columns]
+    near = abs(names.index(flag.name) - names.index(response.name)) <= 2
+    return near or bool(_level_at_cap(as_levels(flag), response) or _lasting_level(as_levels(flag), response))
 
 
 def _is_status_of(column: Column, response: Column) -> bool:
@@ -95,6 +124,33 @@ def _is_status_of(column: Column, response: Column) -> bool:
     return (
         ending != own and len(ending) >= 4 and any(word.startswith(ending) for word in ("status", "censored", "event"))
     )
+
+
+def _is_paired_with(flag: Column, time: Column, table: Table) -> bool:
+    """Named for the same thing, as relapse is beside days_relapse, with 0 or no in the longest times.
+
+    Or one of several times, each followed by a flag with its number.
+    """
+    if (pair := yes_and_no(_present(flag))) is None:
+        return False
+    if _names_bare_time(time) and (number := lexicon.terms(time.name)[-1]).isdecimal():
+        numbered = [
+            (first.name, second.name)
+            for first, second in pairwise(table.columns)
+            if words(first) == words(time) and words(second) == words(flag)
+            if lexicon.terms(first.name)[-1] == lexicon.terms(second.name)[-1]
+        ]
+        if len(numbered) > 1 and (time.name, flag.name) in numbered and lexicon.terms(flag.name)[-1] == number:
+            return True
+    name, own = ("".join(lexicon.terms(c.name)) for c in (time, flag))
+    stem = next((own.removesuffix(word) for word in sorted(of(*_MARKS)) if own.endswith(word) and own != word), own)
+    lettered = lexicon.terms(flag.name)[:-1] == lexicon.terms(time.name) and len(own) == len(name) + 1
+    if not (lettered or (len(stem) > 2 and (name.startswith(stem) or name.endswith(stem)))):
+        return False
+    # A flag that cuts the response in two, or marks its zeros, is made from it.
+    ended, going = (time.values[(flag.values == flag.levels.index(level)) & ~time.missing] for level in pair)
+    mixed = len(ended) and len(going) and going.min() < ended.max() and np.mean(ended == 0) < 0.1
+    return bool(mixed and _lasting_level(flag, time) == pair[1])
 
 
 def _best(found: list[Column], table: Table, response: Column, refresh: bool) -> EventColumn:
@@ -112,7 +168,8 @@ def _best(found: list[Column], table: Table, response: Column, refresh: bool) ->
 def rival_flags(table: Table, response: Column, event: EventColumn, settings: Modelling) -> list[str]:
     """Other flags that are named as well for this time as the one that was taken, and say something else."""
     own, same = words(table.column(event.column)), markers(table, event)
-    if own & (words(response) | of("censored", "state") | {"event"}) or event.column in settings.roles:
+    settled = event.basis == "values" or event.column in settings.roles
+    if settled or own & (words(response) | of("censored", "state") | {"event"}):
         return []
     named = (c for c in candidates(table, response, settings) if words(c) <= of("happened", "left", "filler"))
     return [c.name for c in named if c.name not in same and words(c) & of("happened", "left") and _could_mark(c)]
@@ -139,6 +196,46 @@ def markers(table: Table, event: EventColumn) -> list[str]:
     censored = event.censored(table)
     alike = (c for c in table.columns if c.name != event.column and c.kind != "date" and distinct(c, 2) is not None)
     return [event.column, *(c.name for c in alike if not np.ptp(1 * (c.numbers() == c.numbers()[0]) ^ censored))]
+
+
+def endings(table: Table, event: EventColumn, settings: Modelling, response: Column) -> list[str]:
+    """Columns that are known only with the ending: filled in just for the event, or saying which ending it was.
+
+    That all with some trait had the event makes no ending of it. Flags must add up to the event, or be numbered as
+    it is. Other times to events count too, with their flags.
+    """
+    censored, free = event.censored(table), candidates(table, response, settings)[:SCANNED_COLUMNS]
+    if min(censored.sum(), (~censored).sum()) < _FEWEST_AT_CAP:
+        return []
+    found = [c.name for c in free if c.missing[censored].all() and c.missing[~censored].mean() < 0.1]
+    found += _other_endpoints(table, response, free)
+    kinds = {}
+    for column in (c for c in free if c.name not in found and _could_mark(c) and not c.missing.any()):
+        usual = column.values[censored][0]
+        if (column.values[censored] == usual).all():
+            kinds[column.name] = column.values != usual
+        elif words(column) == words(table.column(event.column)) and not np.ptp(column.values[~censored]):
+            found.append(column.name)
+    parts = [marked for marked in kinds.values() if not marked[~censored].all()]
+    if parts and np.logical_or.reduce(parts)[~censored].all():
+        return [*found, *kinds]
+    return [*found, *(name for name, marked in kinds.items() if marked[~censored].all())]
+
+
+def _other_endpoints(table: Table, response: Column, free: list[Column]) -> list[str]:
+    some, own, marks = _sampled(table, response, [column for column in free if _could_mark(column)])
+    pairs = censoring.endpoints(some, own, marks)
+    for time in (some.column(c.name) for c in free if c.kind == "numeric" and not _is_measured(c)):
+        named = (flag for flag in marks if _is_status_of(flag, time) or _is_paired_with(flag, time, some))
+        if len(seen(time)) and _is_spread(time) and (flag := next(named, None)):
+            pairs[time.name] = flag
+    return [name for time, flag in pairs.items() for name in (time, flag.name) if name != response.name]
+
+
+def _is_measured(column: Column) -> bool:
+    return lexicon.mentions(column.name, "measure", "counted", "rating", "share") and not lexicon.mentions(
+        column.name, "span"
+    )
 
 
 def follow_up_times(table: Table, response: Column, settings: Modelling) -> list[str]:
@@ -245,10 +342,11 @@ def _lasting_level(column: Column, time: Column) -> str | None:
     return best and best[1]
 
 
-def _by_convention(column: Column, response: Column, refresh: bool) -> EventColumn:
+def _by_convention(column: Column, response: Column, refresh: bool, open_level: str | None = None) -> EventColumn:
     """As in R's Surv, the event is 1 of 0 and 1, 2 of 1 and 2, or true; in a column named "censored", the other.
 
     Where that is unsettled, the times show which rows were still going. Of several endings, the commonest is the event.
+    `open_level` is the level that the values have already shown to mean no event.
     """
     levels = _present(column)
     counts = dict(zip(column.levels, column.counts().tolist(), strict=True))
@@ -258,6 +356,8 @@ def _by_convention(column: Column, response: Column, refresh: bool) -> EventColu
         rivals = [other for other in levels if other != level and (doubtful or other not in going)]
         return EventColumn(column.name, level, assumed or bool(rivals), tuple(rivals))
 
+    if open_level:
+        return besides([open_level], True, False)
     if 0 < len(going := [level for level in levels if _is_ongoing(level)]) < len(levels):
         return besides(going, False, False)
     pair, name = yes_and_no(levels), column.name

@@ -31,6 +31,7 @@ class ResponseReading:
 
     `excluded` holds the columns that belong with the response, and so are no predictors, and `guesses` their roles.
     `derived` are columns that the table lacks: the sum of successes and failures, or whether a time was recorded.
+    `set_aside` marks the rows that are no observations of their own, by the code for why.
     """
 
     column: Column
@@ -44,6 +45,7 @@ class ResponseReading:
     guesses: tuple[Guess, ...] = ()
     questions: tuple[Question, ...] = ()
     derived: tuple[Column, ...] = ()
+    set_aside: dict[str, np.ndarray] = field(default_factory=dict)
 
     def applied(self, table: Table) -> Table:
         """The table with the response as it is read, and the derived columns."""
@@ -62,7 +64,7 @@ class ResponseReading:
         if self.kind == "duration":
             times = self.column.values
             masks["impossible_time"] = ~(times > table.column(self.entry).values) if self.entry else times < 0
-        return {"no_response": self.column.missing} | masks
+        return self.set_aside | {"no_response": self.column.missing} | masks
 
     def frequencies(self, table: Table) -> np.ndarray | None:
         counted = self.weights and self.weights.kind == "frequency"
@@ -194,7 +196,7 @@ def _read_times(
         return reading
     if distinct(column, 2) is not None and not (insisted or settings.event):
         return reading
-    if spells := duration.with_survivors(table, column, settings):
+    if spells := duration.with_survivors(table, column, settings) or duration.within_dates(table, column, settings):
         return _with_spells(table, reading, spells, settings, refresh)
     entry = duration.find_entry(table, column, settings)
     found = _event(table, column, settings, refresh, insisted or entry is not None)
@@ -219,6 +221,8 @@ def _with_spells(
 ) -> ResponseReading:
     """A time that only some rows have ended in the event for just those. The table's own flag is used if it agrees."""
     reading = replace(reading, column=spells.time, kind="duration").guessing(*spells.parts)
+    if spells.again is not None:
+        reading = replace(reading, set_aside={"later_event": spells.again})
     if spells.ended is None or settings.event:
         found = _event(reading.applied(table), spells.time, settings, refresh, timed=True)
         return _with_event(reading, found if isinstance(found, EventColumn) else None)
@@ -313,12 +317,15 @@ def _with_exclusions(table: Table, reading: ResponseReading, settings: Modelling
     parts = {"failures": "part_of_trials", "start": "start", "end": "end"}
     reasons: dict[str | None, str] = {reading.exposure: "exposure"}
     reasons.update({g.name: parts[g.role] for g in reading.guesses if g.certain and g.role in parts})
+    for start in (table.column(g.name) for g in reading.guesses if g.certain and g.role == "start"):
+        reasons = dict.fromkeys(duration.dates_after(table, start, column, settings), "ending") | reasons
     if weights := reading.weights:
         design = dict.fromkeys((weights.strata, weights.psus, *weights.others), "survey_design")
         reasons |= design | {weights.column: "weights"}
     if reading.event:
         same = event.markers(table, reading.event)
-        reasons |= dict.fromkeys(same, "same_event")
+        ended = event.endings(table, reading.event, settings, column) if reading.kind == "duration" else []
+        reasons = dict.fromkeys(ended, "ending") | reasons | dict.fromkeys(same, "same_event")
         reasons[same[0]] = "event"
         rivals = event.rival_flags(table, column, reading.event, settings) if reading.kind == "duration" else []
         if rivals:
