@@ -1,17 +1,20 @@
 """Coverage and false claims of the effects, on simulated designs: `python benchmarks/effects.py [RUNS] [NAME…]`.
 
 Each run is made with no effect, and again with one. Changes call the estimators on a grid; experiments go through the
-whole analysis of a study, whose table is read once and then given each run's arms and response.
+whole analysis of a study, whose table is read once and then given each run's arms and response. The designs named
+"unflagged" are whole tables with only a response named, which must first be recognised.
 """
 
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from reporter.analyses.effects.analysis import Effects, estimate_effects
 from reporter.analyses.effects.change import diverged
 from reporter.analyses.effects.experiment import Trial, analyse_experiment
 from reporter.analyses.effects.interrupted import Interrupted
@@ -50,13 +53,14 @@ def panel(rng: np.random.Generator, starts: list[float], gaps: float = 0, period
     }
 
 
-def series(rng: np.random.Generator, rho: float, length: int, unit: str, season: int) -> Verdicts:
+def series(rng: np.random.Generator, rho: float, length: int, unit: str, season: int, noise: float = 0) -> Verdicts:
     periods = np.arange(length)
     after, calendar = periods >= 0.7 * length, Calendar(unit=unit, clock="number", start=0, step=1, season=season)
     y = (
         0.05 * periods
         + 2 * np.sin(2 * np.pi * periods / (calendar.per_year or 1))
         + autoregression(rng, (length,), rho)
+        + noise * rng.normal(size=length)
     )
     none, some = (Interrupted(y + lift * after, periods, after, calendar).effect() for lift in (0, 2))
     assert none and some
@@ -103,8 +107,55 @@ def experiment(rng: np.random.Generator, kind: str, rows: int, arms: int) -> Ver
         if real:
             verdicts["covered"] = all(size and covers(size.model_dump(), truth) for size in sizes)
         else:
-            verdicts["false effect"] = any(effect.clear for effect in effects)
+            verdicts["false effect"] = any(effect.clear for effect in effects) or bool(record.between)
             verdicts |= {"false caution": record.short is not None, "false segment": bool(record.heterogeneity)}
+    return verdicts
+
+
+def visitors(rng: np.random.Generator, selection: float) -> tuple[pd.DataFrame, np.ndarray]:
+    """With `selection`, the treated are older by so many standard deviations."""
+    treated = rng.random(300) < 0.5
+    age, device = rng.normal(size=300) + selection * treated, rng.choice(["desktop", "mobile"], 300)
+    frame = pd.DataFrame({"variant": np.where(treated, "new", "control"), "age": 40 + 8 * age, "device": device})
+    return frame.assign(y=age + rng.normal(size=300)), treated
+
+
+def stores(rng: np.random.Generator, name: str, count: int, length: int) -> tuple[pd.DataFrame, np.ndarray]:
+    store, month = np.divmod(np.arange(count * length), length)
+    on = (store < 0.4 * count) & (month >= 0.6 * length)
+    y = 2 * rng.normal(size=count)[store] + 0.05 * month + autoregression(rng, (count, length), 0.3).ravel()
+    frame = pd.DataFrame({"month": pd.date_range("2020-01", periods=length, freq="MS")[month], name: 1 * on, "y": y})
+    return frame.assign(store=np.char.add("S", store.astype(str))) if count > 1 else frame, on
+
+
+def visits(rng: np.random.Generator, arms: int) -> tuple[pd.DataFrame, np.ndarray]:
+    patient, visit = np.divmod(np.arange(48 * 3), 3)
+    arm, y = patient % arms, 2 * rng.normal(size=48)[patient] + autoregression(rng, (48, 3), 0.5).ravel()
+    frame = pd.DataFrame({"patient": patient + 1, "arm": np.array(["placebo", "low", "high"])[arm], "week": 4 * visit})
+    return frame.assign(y=y), (arm > 0) & (visit > 0)
+
+
+def phases(rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
+    test, after = rng.random((2, 200)) < 0.5
+    frame = pd.DataFrame({"group": np.where(test, "test", "control"), "phase": np.where(after, "after", "before")})
+    return frame.assign(y=test + after + rng.normal(size=200)), test & after
+
+
+def unflagged(rng: np.random.Generator, draw: Callable[..., tuple[pd.DataFrame, np.ndarray]], **form: Any) -> Verdicts:
+    """Coverage and false effects are among the runs in which the design is found."""
+    (frame, treated), settings = draw(rng, **form), Settings(response="y")
+
+    def effects(lift: float) -> Effects | None:
+        return estimate_effects(
+            prepare(read_table(settings, frame.assign(y=50 + frame.y + lift * treated)), settings), settings
+        )
+
+    if (some := effects(1)) is None:
+        return {"found": False}
+    verdicts = {"found": True, "covered": all(covers(own.difference.model_dump(), 1) for own in some.effects)}
+    if none := effects(0):
+        between = none.experiment and none.experiment.between
+        verdicts["false effect"] = bool(between) or any(effect.clear for effect in none.effects)
     return verdicts
 
 
@@ -124,15 +175,24 @@ def designs() -> Iterator[tuple[str, Callable[[np.random.Generator], Verdicts]]]
     yield "series, weekly", partial(series, rho=0, length=156, unit="week", season=52)
     yield "series, monthly, persistent", partial(series, rho=0.6, length=72, unit="month", season=12)
     yield "series, monthly, near a walk", partial(series, rho=0.99, length=72, unit="month", season=12)
+    yield "series, monthly, walk and noise", partial(series, rho=0.99, length=72, unit="month", season=12, noise=1)
     yield "experiment, rate", partial(experiment, kind="binary", rows=1500, arms=3)
     yield "experiment, small", partial(experiment, kind="quantity", rows=60, arms=2)
     yield "experiment, count", partial(experiment, kind="count", rows=120, arms=2)
     yield "experiment, blocks", partial(experiment, kind="blocks", rows=24, arms=3)
+    yield "unflagged, assigned", partial(unflagged, draw=visitors, selection=0)
+    yield "unflagged, self-selected", partial(unflagged, draw=visitors, selection=0.5)
+    yield "unflagged, policy in some", partial(unflagged, draw=stores, name="policy", count=15, length=12)
+    yield "unflagged, chosen switch", partial(unflagged, draw=stores, name="upgraded", count=15, length=12)
+    yield "unflagged, policy everywhere", partial(unflagged, draw=stores, name="policy", count=1, length=60)
+    yield "unflagged, baseline, two arms", partial(unflagged, draw=visits, arms=2)
+    yield "unflagged, baseline, three arms", partial(unflagged, draw=visits, arms=3)
+    yield "unflagged, before and after", partial(unflagged, draw=phases)
 
 
 if __name__ == "__main__":
     runs = int(sys.argv[1]) if sys.argv[1:] else 500
     for name, design in designs():
         if all(word in name for word in sys.argv[2:]):
-            shares = pd.DataFrame([design(np.random.default_rng(seed)) for seed in range(runs)]).mean()
+            shares = pd.DataFrame([design(np.random.default_rng(seed)) for seed in range(runs)], dtype=float).mean()
             print(f"{name:30}", "  ".join(f"{key} {share:.1%}" for key, share in shares.items()), flush=True)

@@ -26,6 +26,7 @@ from reporter.study.roles.conclusion import conclude, row_noun
 from reporter.study.roles.decided import Roles
 from reporter.study.roles.declared import Declared, as_before, declare
 from reporter.study.roles.recognition.reading import ResponseReading, read_response
+from reporter.study.roles.recognition.stacking import find_stacking
 from reporter.study.roles.screening import describe_columns
 from reporter.study.roles.structure import Structure
 from reporter.study.sample import Sample
@@ -97,10 +98,15 @@ def screen(table: Table, settings: Settings, previous: Result | None = None) -> 
 def _screen(table: Table, declared: Declared) -> Screened:
     settings = declared.settings
     as_read = table.column(settings.response or "")
+    stacking = find_stacking(table, as_read, settings)
+    # What the response is, and which of its values are wild, is judged without the rows that are not of it.
+    table = stacking.applied(table, as_read)
+    as_read = table.column(as_read.name)
     table, wild = without_wild(table, [as_read.name], settings, "response")
+    wild_rows = table.column(as_read.name).missing & ~as_read.missing
     reading = read_response(table, as_read.name, settings, declared.refresh)
     column, whole = reading.column, reading.applied(table)
-    unusable = {"extreme_value": table.column(as_read.name).missing & ~as_read.missing} | reading.unusable(whole)
+    unusable = stacking.rows | {"extreme_value": wild_rows} | reading.unusable(whole)
     usable, frequencies = ~np.logical_or.reduce(list(unusable.values())), reading.frequencies(whole)
     rare = usable & in_rare_class(column, settings, usable if frequencies is None else usable * frequencies)
     if rare.any():
@@ -129,7 +135,7 @@ def _screen(table: Table, declared: Declared) -> Screened:
         excluded = excluded | leaks.excluded
         sample = sample.select([j for j, variable in enumerate(variables) if variable.column not in excluded])
 
-    findings = wild + wild_cells + columns.findings + leaks.findings
+    findings = stacking.findings + wild + wild_cells + columns.findings + leaks.findings
     roles = conclude(table, sample, declared, reading, columns, excluded, findings)
     noun, nouns = row_noun(whole)
     data = Data(
@@ -207,6 +213,8 @@ def _require_rows(rows: np.ndarray, table: Table, reading: ResponseReading, left
         )
     usable = f"only {remaining} of the {before:,} can be used" if left_out else f"the table has {before}"
     cause = f" ({left_out['no_response']:,} have no response)" if "no_response" in left_out else ""
+    if stacked := left_out.get("other_measure", 0) + left_out.get("total_row", 0):
+        cause = f" ({stacked:,} hold other measures or totals, which --keep with their column puts back)"
     raise InputError(Public(f"Too few rows: {usable}{cause}, and a report needs at least {MIN_ROWS}."))
 
 

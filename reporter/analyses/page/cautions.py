@@ -7,7 +7,7 @@ from reporter.analyses.page.forecast import unfinished
 from reporter.analyses.page.news import suspicion
 from reporter.analyses.page.slots import association, column, columns, message, percent, place, rounded
 from reporter.results.findings import Finding
-from reporter.results.page import Caution, Message, Noun
+from reporter.results.page import Caution, Message, Noun, Quoted
 from reporter.results.result import Result
 
 MOST_CAUTIONS = 2
@@ -83,6 +83,13 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
     if code == "suspect" and named and values.get("kind") in _MADE_FROM_RESPONSE:
         text = message("caution.suspect.text", column=column(named[0]), response=response)
         return Caution(title=message("caution.check", column=column(named[0])), text=[text])
+    if code == "stacked_measures":
+        slots = {"response": response, "column": column(finding.columns[0])}
+        text = message("caution.stacked.text", count=values["others"], **slots)
+        return Caution(title=message("caution.stacked", level=Quoted(text=values["level"])), text=[text])
+    if code == "total_rows":
+        text = message("caution.totals.text", count=values["rows"], columns=columns(finding.columns, 2))
+        return Caution(title=message("caution.totals"), text=[text])
     if code == "rows_lost":
         reason = "no_response" if values["reason"] == "no_response" else "other"
         text = message(f"caution.rows_lost.{reason}", share=percent(values["share"]), response=response)

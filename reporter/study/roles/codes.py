@@ -7,8 +7,9 @@ import numpy as np
 
 from reporter.results.data import Basis, Question
 from reporter.settings import Settings, flags
-from reporter.study.related.units import UnitColumn, is_contiguous
-from reporter.study.roles.evidence import SCANNED_ROWS, distinct, is_even, is_whole, lack_of_fit, seen
+from reporter.study.related.units import UnitColumn, is_constant_within, is_contiguous
+from reporter.study.roles.evidence import SCANNED_COLUMNS, SCANNED_ROWS, distinct, is_even, is_whole, lack_of_fit, seen
+from reporter.study.roles.traits import is_year
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types import lexicon
 from reporter.tables.types.labelled import as_factor
@@ -17,6 +18,10 @@ MOST_CODES = 60
 MOST_UNNAMED_CODES = 12
 # Lack of fit so strong that no column of a wide table shows it by chance, and that which is worth a question.
 BEYOND_DOUBT, WORTH_ASKING = 1e-5, 1e-3
+# Three or four means that a line or a bend all but misses are told as well by their levels, so less is asked of them.
+_ZIGZAG_LEVEL, _ZIGZAG_SHARE = 0.005, 0.75
+# Longer runs with a trough are mostly scales and capped counts, which heap at round values and at their ends.
+_MOST_WITH_TROUGH = 8
 
 
 def find_codes(
@@ -34,15 +39,17 @@ def find_codes(
             continue
         if role == "person" or _named_as_codes(column, values):
             found.setdefault(column.name, "name")
+        elif _is_serial(column, values, columns) or _has_trough(column, values, columns, y):
+            found.setdefault(column.name, "values")
         elif _could_be_codes(column, values):
             some = column.take(rows)
             fit = lack_of_fit(some, y[rows], min(3, len(values) // 2))
             # Rows of one unit are alike, which would pass for lack of fit.
             nested = any(column.name in unit.nested for unit in units)
             uneven = fit.share > 0.5 and len(values) > 3 and not nested
-            if (uneven and fit.p < BEYOND_DOUBT) or (
-                _was_laid_out(column, values) and (nested or not _is_straight(some, y[rows]))
-            ):
+            zigzag = len(values) <= 4 and fit.share > _ZIGZAG_SHARE and fit.p < _ZIGZAG_LEVEL and not nested
+            laid_out = _was_laid_out(column, values) and (nested or not _is_straight(some, y[rows]))
+            if (uneven and fit.p < BEYOND_DOUBT) or zigzag or laid_out:
                 found.setdefault(column.name, "values")
             elif uneven and fit.p < WORTH_ASKING and column.name not in found:
                 answers = tuple(flags({"as": {column.name: kind}}) for kind in ("numeric", "categorical"))
@@ -60,7 +67,8 @@ def _named_as_codes(column: Column, values: np.ndarray) -> bool:
     """A name such as region, over numbers that run from 0 or 1. A count under that name thins out, and a dose skips."""
     words = lexicon.words(column.name)
     stem = [word for word in words if word not in lexicon.of("label")] or words
-    if stem[-1] not in lexicon.of("nominal", "establishment") or words[0] in lexicon.of("tally") or "per" in words:
+    noun = _noun(column.name, stem[-1])
+    if noun not in lexicon.of("nominal", "establishment") or words[0] in lexicon.of("tally") or "per" in words:
         return False
     sizes = np.unique(seen(column), return_counts=True)[1]
     if np.median(sizes) < 3:
@@ -68,15 +76,61 @@ def _named_as_codes(column: Column, values: np.ndarray) -> bool:
     if len(stem) < len(words) or words[-1] == "code":
         return True
     run = values[0] <= 2 and np.ptp(values) < 2 * len(values)
-    if stem[-1] not in lexicon.of("nominal"):
+    if noun not in lexicon.of("nominal"):
         return len(values) >= 8 and is_even(sizes)
-    return bool(run and (len(values) <= MOST_UNNAMED_CODES or is_even(sizes) or stem[-1] in lexicon.of("territory")))
+    if noun in lexicon.of("territory"):
+        return bool(run or (len(words) == 1 and len(values) > MOST_UNNAMED_CODES))
+    return bool(run and (len(values) <= MOST_UNNAMED_CODES or is_even(sizes)))
+
+
+def _noun(name: str, last: str) -> str:
+    """What the name ends in, if that is run together or cut short: land cover, fueltype, indust."""
+    nominal = lexicon.of("nominal")
+    if (whole := "".join(lexicon.words(name))) in nominal:
+        return whole
+    if lexicon.is_known(last):
+        return last
+    glued = (word for word in ("type", "group", "category") if last.endswith(word))
+    # Dist is as likely a distance as a district.
+    return next(glued, None) or lexicon.spelled_out(last, nominal | lexicon.of("quantity", "measure")) or last
+
+
+def _is_serial(column: Column, values: np.ndarray, columns: Sequence[Column]) -> bool:
+    """Long numbers close together, each over the next run of rows and alone in telling the runs apart: lot numbers."""
+    if len(values) < 4 or not 1000 <= values[0] > values[-1] / 1.5 or _is_measured(column) or is_year(column):
+        return False
+    labels, steps = values.searchsorted(column.values), np.diff(values)
+    if not (np.diff(column.values) >= 0).all() or np.bincount(labels).min() < 3 or (values % 5 == 0).all():
+        return False
+    others = (other for other in columns[:SCANNED_COLUMNS] if other is not column)
+    return bool(np.ptp(steps)) and not any(is_constant_within(other, labels) for other in others)
+
+
+def _has_trough(column: Column, values: np.ndarray, columns: Sequence[Column], y: np.ndarray) -> bool:
+    """A quantity's values thin out from one peak. A code's can be far rarer than those on both sides of it.
+
+    So can the middle of a scale, which other columns share or along which the response runs straight.
+    """
+    if len(values) > _MOST_WITH_TROUGH or values[0] > 1 or values[-1] > 1.5 * len(values) or _is_measured(column):
+        return False
+    sizes = np.unique(seen(column), return_counts=True)[1]
+    walls = np.minimum(np.maximum.accumulate(sizes), np.maximum.accumulate(sizes[::-1])[::-1])
+    if not ((walls > 2 * sizes) & (walls - sizes > 3 * np.sqrt(walls + sizes))).any():
+        return False
+    numbers = (c for c in columns[:SCANNED_COLUMNS] if c.kind == "numeric")
+    alike = (c for c in numbers if (own := distinct(c, len(values))) is not None and np.array_equal(own, values))
+    return len(values) == 3 or not (sum(1 for _ in alike) > 2 or _is_straight(column, y))
+
+
+def _is_measured(column: Column) -> bool:
+    named = lexicon.mentions(column.name, "quantity", "measure", "counted", "rating", "occasion")
+    return named or (len(lexicon.words(column.name)) > 1 and lexicon.words(column.name)[0] in lexicon.of("serial"))
 
 
 def _could_be_codes(column: Column, values: np.ndarray) -> bool:
     """Codes run from 1, where counts and doses start at 0."""
-    named = lexicon.mentions(column.name, "quantity", "measure", "counted", "rating", "occasion")
-    return not named and values[0] == 1 and values[-1] == len(values) and len(column.values) >= 3 * len(values)
+    run = values[0] == 1 and values[-1] == len(values)
+    return run and not _is_measured(column) and len(column.values) >= 3 * len(values)
 
 
 def _was_laid_out(column: Column, values: np.ndarray) -> bool:

@@ -155,7 +155,9 @@ def _numbering(column: Column) -> Note | None:
     shuffled = 0 <= seen.min() <= 1 and distinct >= max(20, 0.98 * seen.max())
     if distinct == len(seen) and (counts_up or shuffled or counts_rows(column)):
         return Note(code="row_number")
-    return identifier if words[-1] in lexicon.of("serial") else None
+    # Labels that skip some numbers still come in their own order, which a count under such a name would not.
+    listed = (steps > 0).all() and (words[-1].endswith("code") or lexicon.is_just(column.name, "subject", "territory"))
+    return identifier if listed or words[-1] in lexicon.of("serial") else None
 
 
 def describe_columns(

@@ -3,6 +3,7 @@ pass may ask. A name is put into English first, so that each rule is written onc
 
 import tomllib
 import unicodedata
+from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib import resources
 from typing import Any
@@ -64,9 +65,16 @@ def _translated(token: str) -> tuple[list[str], str | None]:
                 return [english], language
         if parts := _compound(spelling):
             return parts, "de"
-    if token.endswith("id") and token[:-2] in of("establishment", "experimental", "record"):
-        return [token[:-2], "id"], None
+    stem, nouns = token.removesuffix("id"), of("establishment", "experimental", "record") | {"study", "district"}
+    if stem != token and (noun := stem if stem in nouns else spelled_out(stem, nouns, 3)):
+        return [noun, "id"], None
     return [token], None
+
+
+def spelled_out(word: str, among: Collection[str], fewest: int = 4) -> str | None:
+    """The one word of which this is the beginning, in at least so many letters."""
+    found = [whole for whole in among if len(word) >= fewest and whole.startswith(word)]
+    return found[0] if len(found) == 1 else None
 
 
 def _compound(token: str) -> list[str] | None:
