@@ -152,7 +152,7 @@ class Regression:
     def with_interaction(self, first: Key, second: Key) -> "Regression | None":
         """With the products of two keys' indicators or straight lines, under the key INTERACTION. None if too many.
 
-        `compare`, `difference` and `curve` then carry a change in either key through to the products.
+        `compare` and `curve` then carry a change in either key through to the products.
         """
         count = len(self.frame.block(first).leading) * len(self.frame.block(second).leading)
         if count > min(MOST_INTERACTION_TERMS, len(self.frame.sample) / 4):
@@ -210,10 +210,6 @@ class Regression:
             moved = weights @ [changed[key] @ shares for changed in changes]
             unknown |= self._aliased(key, moved) & (np.abs(weights.sum(axis=1)) < 1e-9)
         return _undefined(_sum(weights @ means, parts), unknown)
-
-    def difference(self, key: Key, a: np.ndarray, b: np.ndarray, classes: Sequence[int] | None = None) -> Wald:
-        """The mean response if every row had the terms `b` for this key, less that with `a`."""
-        return self.compare([{key: a}, {key: b}], [-1, 1], classes)
 
     def curve(self, key: Key, weights: np.ndarray, classes: Sequence[int] | None = None) -> Wald:
         """The mean response if every row had these terms for the key, for each row of `weights`."""

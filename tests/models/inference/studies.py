@@ -46,3 +46,8 @@ def gap(found, key, low=0, high=1):
     """The estimate, and half the width of its interval, from one value to another."""
     wald = found.contrast(key, np.diff(found.basis(key, [low, high]), axis=0))
     return wald.estimate[0], wald.margin[0]
+
+
+def difference(found, key, ends):
+    """On the response's scale, between two rows of the key's terms."""
+    return found.compare([{key: terms} for terms in ends], [-1, 1])

@@ -1,4 +1,4 @@
-"""The contrasts that findings quote, against R: tests/fixtures/inference/make.R."""
+"""The core's contrasts against R: tests/fixtures/inference/make.R. The findings' own tests have every kind."""
 
 import json
 from dataclasses import replace
@@ -10,7 +10,7 @@ import pytest
 
 from reporter.models.inference.contrasts import GroupContrasts, limits
 from reporter.models.inference.regression import INTERACTION
-from reporter.study.kinds import Amount, Duration, Quantity, plain_kind
+from reporter.study.kinds import Duration, Quantity
 from tests.models.inference.studies import fit
 from tests.models.linear.samples import fit as fit_model
 from tests.models.linear.samples import training
@@ -24,31 +24,11 @@ G, SITES = X[:, 1].astype(int), {"site": D["site"]}
 KINDS = CASES | {
     "quantity": (K["quantity"], Quantity(), {}),
     "binary": (K["yes"], BINARY, {}),
-    "tweedie": (K["amount"] * K["yes"], Amount(), {}),
-    "multinomial": (np.minimum(K["step"], 2), plain_kind("ABC"), {}),
 }
 
 
 def interval(wald):
     return limits(wald).ravel()
-
-
-@pytest.mark.parametrize("case", R["kinds"])
-def test_every_kind_of_response(case):
-    (y, kind, extras), r = KINDS[case], R["kinds"][case]
-    found = fit(y, {"a": X[:, 0], "g": G}, kind, options={"straight": [0]}, **extras)
-    link = found.contrast(1, np.diff(found.basis(1, [0, 1]), axis=0))
-    # The faint prior moves a third digit. Unlike survey's, a sampling unit's residuals are corrected for leverage.
-    slack = 0.06 if case.startswith("survey") else 0.002
-    assert link.estimate[0] == pytest.approx(r["link"][0], rel=0.002)
-    if "link" in (robust := R["sandwich"].get(case, {})):
-        assert link.std_error[0] == pytest.approx(robust["link"], rel=slack)
-    else:
-        assert link.margin[0] == pytest.approx(r["link"][2] - r["link"][0], rel=slack)
-    if "response" in r:
-        gap = found.difference(1, *found.basis(1, [0, 1]))
-        assert gap.estimate[0] == pytest.approx(r["response"][0], rel=0.002)
-        assert gap.std_error[0] == pytest.approx(robust.get("response", r["response"][1]), rel=slack)
 
 
 def test_a_gap_between_groups_beside_a_spline_is_emmeans():

@@ -10,7 +10,7 @@ from scipy.special import expit
 from reporter.models.inference.contrasts import GroupContrasts
 from reporter.models.inference.fitting import fit_regression
 from reporter.study.kinds import Count, Duration, Ordinal, plain_kind
-from tests.models.inference.studies import fit, gap
+from tests.models.inference.studies import difference, fit, gap
 
 BINARY = plain_kind(("no", "yes"))
 
@@ -33,7 +33,7 @@ def test_two_shares_get_woolfs_odds_ratio_and_the_plain_difference():
     found = fit(y, {"arm": arm}, BINARY)
     odds = np.log(36 / 164 / (62 / 138)), 1.96 * np.sqrt(1 / 36 + 1 / 164 + 1 / 62 + 1 / 138)
     assert gap(found, 0) == pytest.approx(odds, rel=1e-3)
-    wald = found.difference(0, *found.basis(0, [0, 1]))
+    wald = difference(found, 0, found.basis(0, [0, 1]))
     expected = -0.13, np.sqrt((0.31 * 0.69 + 0.18 * 0.82) / 200)
     assert (wald.estimate[0], wald.std_error[0]) == pytest.approx(expected, rel=1e-3)
 
@@ -103,7 +103,7 @@ def test_a_group_with_no_events_is_a_clear_and_finite_difference(kind):
     arm = np.repeat([0, 1], 60)
     found = fit(arm * (np.arange(120) % 2), {"arm": arm}, kind)
     assert found.test(0) < 0.01
-    assert found.difference(0, *found.basis(0, [0, 1])).estimate[0] == pytest.approx(0.5, abs=0.03)
+    assert difference(found, 0, found.basis(0, [0, 1])).estimate[0] == pytest.approx(0.5, abs=0.03)
 
 
 def test_a_copy_is_aliased_unless_it_is_the_focus(random):
@@ -169,7 +169,7 @@ def test_any_small_and_awkward_table_gives_defined_answers_or_none(seed):
         assert not found.test(j) < 0
         assert not found.interaction(found.included[0], j) < 0
         assert not np.isinf(
-            [found.difference(j, *ends).estimate, found.contrast(j, np.diff(ends, axis=0)).margin]
+            [difference(found, j, ends).estimate, found.contrast(j, np.diff(ends, axis=0)).margin]
         ).any()
 
 
