@@ -3,9 +3,9 @@
 python -m benchmarks.associations coverage|claims|power [RUNS] [FIRST_SEED] [CASE ...]
 
 Each table goes through reading, preparation and the findings, with only the response and any frequencies named.
-Coverage and bias are of the
-like-for-like figure for `x` between the groups that the report chose. A false claim is any finding when nothing
-matters. Power is for a lone, weak effect of `x`, beside that of Holm's test on the regression that made the data.
+Coverage and bias are of the like-for-like figure for `x` between the groups that the report chose. A false claim is any
+finding when nothing matters. Power is for a lone, weak effect of `x`, beside that of Holm's test on the regression that
+made the data.
 """
 
 import sys

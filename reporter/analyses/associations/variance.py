@@ -91,8 +91,8 @@ class Variance:
         return float(special.fdtrc(terms * outputs, df * outputs, gained / terms / (left / df))) if terms else 1
 
     def residuals(self, predictors: Sequence[Predictor], values: np.ndarray | None = None) -> np.ndarray:
-        """Of the response, or of other `values` for each of the sample's rows."""
-        z = np.hstack([self.roots, *map(self.terms, predictors)])
+        """Of the response, or of other `values` for each of the sample's rows, which may be straight in raw numbers."""
+        z = np.hstack([self.roots, *map(self.terms, predictors), *(self._line(p) for p in predictors if p.is_number)])
         y = self.response if values is None else self.roots * values[self.rows, None]
         return y - z @ np.linalg.lstsq(z, y)[0]
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtri
 
 from reporter.analyses.first_look.correlation import STRONG, correlations
-from reporter.stats.descriptive import mid_ranks
+from reporter.stats.descriptive import normal_scores
 from reporter.study.sample import Sample
 
 _LEVEL_PRIOR_ROWS = 10
@@ -54,7 +53,7 @@ def _normal_scores(values: np.ndarray) -> np.ndarray:
     present = ~np.isnan(values)
     scores = np.zeros(len(values))
     if present.any() and np.ptp(values[present]):
-        found = ndtri((mid_ranks(values[present]) - 0.5) / present.sum())
+        found = normal_scores(values[present])
         scores[present] = (found - found.mean()) / found.std()
     return scores
 

@@ -8,6 +8,7 @@ from scipy import special
 
 from reporter.models.inference.estimates import Estimates, Wald, variances
 from reporter.models.inference.layout import Units
+from reporter.models.linear.families.base import Maximum
 from reporter.study.sample import Sample
 
 # The sandwich is used always; if it is wider; if it is wider by more than its own noise; or if it differs by that much.
@@ -45,8 +46,9 @@ def sandwich(
     the rule `always`, `sample` has the survey's design; under `wider`, the clusters' own means are left in the errors.
     """
     inverse, outputs = np.linalg.pinv(root @ root.T, hermitian=True), len(influence) // len(root)
-    leverage = np.clip(leverages(root, inverse), 0, 0.99)
-    shares = (inverse @ root) ** 2
+    shares = inverse @ root
+    leverage = np.clip(np.einsum("ji,ji->i", shares, root), 0, 0.99)
+    shares *= shares
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     if clusters:
         influence, shares = clusters.totals(influence), clusters.totals(shares)
@@ -68,6 +70,14 @@ def sandwich(
     # The design's own factor for small strata stands in for the part of the leverage that is the mean's.
     covariance, most = survey_covariance(influence * np.sqrt(1 - 1 / len(strata)), strata, None)
     return Sandwich(covariance, np.minimum(df, max(most, 1)), rule)
+
+
+def likelihood_sandwich(fit: Maximum, clusters: Units | None, rule: Rule) -> Sandwich:
+    likelihood = fit.likelihood
+    influence = fit.bread[: fit.coefficients.size] @ likelihood.scores(fit.parameters)
+    weights = likelihood.working(fit.parameters)[1]
+    root = likelihood.z * np.sqrt(np.maximum(weights, 1e-8 * weights.mean()))
+    return sandwich(influence, root, clusters, rule, likelihood.sample)
 
 
 def leverages(z: np.ndarray, inverse: np.ndarray) -> np.ndarray:

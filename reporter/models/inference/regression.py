@@ -183,23 +183,22 @@ class Regression:
         straight = output is not None or self.frame.sample.kind.link == "identity"
         z, eta, shares = self._averaged_over(stage, among, straight)
         changes = [self._changed(scenario, z) for scenario in scenarios]
+        places = {key: (self._stage(key), self.frame.block(key).terms) for key in changes[0]}
+        rest = eta - sum(own.first.coefficients[:, terms] @ z[terms] for own, terms in places.values())
+        steps, mean = 1e-4 * np.eye(self.outputs)[:, :, None], partial(_mean, stage.first.link, classes)
         means, gradients = [], []
         for changed in changes:
-            scores = eta.copy()
-            for key, new in changed.items():
-                own, terms = self._stage(key), self.frame.block(key).terms
-                scores += own.coefficients[:, terms] @ new - own.first.coefficients[:, terms] @ z[terms]
+            scores = rest + sum(own.coefficients[:, terms] @ changed[key] for key, (own, terms) in places.items())
             if straight:
                 slopes = self._mix(0 if output is None else output)[:, None]
-                means.append(float(slopes[:, 0] @ scores[:, 0]))
             else:
-                steps, mean = 1e-4 * np.eye(self.outputs)[:, :, None], partial(_mean, stage.first.link, classes)
                 slopes = shares * np.array([(mean(scores + step) - mean(scores - step)) / 2e-4 for step in steps])
-                means.append(mean(scores) @ shares)
-            gradient = {stage: slopes @ z.T}
-            for key, new in changed.items():
-                own, terms = self._stage(key), self.frame.block(key).terms
-                gradient.setdefault(own, 0 * gradient[stage])[:, terms] += slopes @ (new - z[terms]).T
+            means.append(float(slopes[:, 0] @ scores[:, 0]) if straight else mean(scores) @ shares)
+            as_they_are = slopes @ z.T
+            gradient = {stage: as_they_are.copy()}
+            for key, (own, terms) in places.items():
+                moved = _summed(changed[key], slopes).T - as_they_are[:, terms]
+                gradient.setdefault(own, 0 * as_they_are)[:, terms] += moved
             gradients.append(gradient)
         parts = []
         for own in gradients[0]:
@@ -207,7 +206,7 @@ class Regression:
             parts.append(own.uncertainty.combine(index, weights @ [g[own].ravel()[index] for g in gradients]))
         unknown = np.abs(weights) @ [any(np.isnan(new).any() for new in own.values()) for own in scenarios] > 0
         for key in changes[0]:
-            moved = weights @ [changed[key] @ shares for changed in changes]
+            moved = weights @ [_summed(changed[key], shares[None])[:, 0] for changed in changes]
             unknown |= self._aliased(key, moved) & (np.abs(weights.sum(axis=1)) < 1e-9)
         return _undefined(_sum(weights @ means, parts), unknown)
 
@@ -257,30 +256,40 @@ class Regression:
         self, stage: Stage, among: np.ndarray | None, straight: bool
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Terms, linear predictors and shares of the rows. The mean of a `straight` function is that of their mean."""
+        if among is None and (stage, straight) in self._averaged:
+            return self._averaged[stage, straight]
         z, eta = self.frame.matrices[0], self._eta(stage)
         shares = self._row_weights if among is None else self._row_weights * among[self.rows]
-        if straight:
-            shares = shares[:, None] / shares.sum()
-            return self._mean_terms if among is None else z @ shares, eta @ shares, np.ones(1)
         rows = np.flatnonzero(shares)
-        rows = rows[some_rows(len(rows), MOST_STANDARDISED_ROWS, 0)]
-        return z[:, rows], eta[:, rows], shares[rows] / shares[rows].sum()
+        if straight:
+            found = z @ shares[:, None] / shares.sum(), eta @ shares[:, None] / shares.sum(), np.ones(1)
+        else:
+            rows = rows[some_rows(len(rows), MOST_STANDARDISED_ROWS, 0)]
+            found = z.take(rows, axis=1), eta[:, rows], shares[rows] / shares[rows].sum()
+        return self._averaged.setdefault((stage, straight), found) if among is None else found
 
     @cached_property
-    def _mean_terms(self) -> np.ndarray:
-        return self.frame.matrices[0] @ self._row_weights[:, None] / self._row_weights.sum()
+    def _averaged(self) -> dict[tuple[Stage, bool], tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        return {}
 
     def _changed(self, scenario: Scenario, z: np.ndarray) -> dict[Key, np.ndarray]:
-        """The terms × rows of each key that the scenario sets, and of any interaction of them."""
-        changed = {key: np.nan_to_num(terms)[:, None] + np.zeros(z.shape[1]) for key, terms in scenario.items()}
-        given = {
-            int(j): row for key, new in changed.items() for j, row in zip(self.frame.block(key).terms, new, strict=True)
-        }
+        """The terms of each key that the scenario sets, as one column, and the terms × rows of any interaction."""
+        changed = {key: np.nan_to_num(terms)[:, None] for key, terms in scenario.items()}
         for block in self.frame.blocks:
-            if (products := block.products) and (products.first[0] in given or products.second[0] in given):
-                sides = (np.array([given.get(j, z[j]) for j in side]) for side in (products.first, products.second))
-                changed[block.key] = products(*sides)
+            products = block.products
+            if products and any(
+                self.frame.block(k).terms[0] in (products.first[0], products.second[0]) for k in scenario
+            ):
+                moved = z.copy()
+                for key in scenario:
+                    moved[self.frame.block(key).terms] = changed[key]
+                changed[block.key] = products(moved[products.first], moved[products.second])
         return changed
+
+
+def _summed(terms: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Terms × rows, or one column that all rows share, summed under each row of `weights`."""
+    return terms @ (weights.T if terms.shape[1] > 1 else weights.sum(axis=1)[None])
 
 
 def _mean(link: Link, classes: Sequence[int] | None, scores: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ SCREENING_SHARE = 1 / 3
 MOST_SCREENING_ROWS = 10_000
 # With fewer units than this, single rows are divided.
 FEWEST_UNITS = 12
-_BLOCK = 32
 
 
 def divide(layout: UnitLayout, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -27,12 +26,7 @@ def screen(sample: Sample, widths: dict[int, int], budget: float) -> list[int]:
     response = response_terms(sample)
     response = response - response.mean(axis=1, keepdims=True)
     response /= response.std(axis=1, keepdims=True) + 1e-300
-    evidence = np.empty(len(sample.variables))
-    for start in range(0, len(evidence), _BLOCK):
-        evidence[start : start + _BLOCK] = _slope_evidence(sample.x[:, start : start + _BLOCK], response)
-    for j in widths:
-        if sample.variables[j].kind == "categorical":
-            evidence[j] = _level_evidence(sample.x[:, j], response)
+    evidence = {j: _evidence(sample.x[:, j], response, sample.variables[j].kind == "categorical") for j in widths}
     chosen: list[int] = []
     for j in sorted(widths, key=lambda j: -evidence[j]):
         if widths[j] <= budget:
@@ -41,24 +35,16 @@ def screen(sample: Sample, widths: dict[int, int], budget: float) -> list[int]:
     return chosen
 
 
-def _slope_evidence(x: np.ndarray, response: np.ndarray) -> np.ndarray:
-    """For each column, the score statistic n R², standardised for its degrees of freedom."""
-    missing = np.isnan(x)
-    # Measured from a value of its own, a constant column is exactly 0.
-    centred = np.where(missing, 0, x - np.fmax.reduce(x, initial=-np.inf))
-    centred -= centred.sum(axis=0) / np.maximum(len(x) - missing.sum(axis=0), 1)
-    centred[missing] = 0
-    squares = np.einsum("ij,ij->j", centred, centred)
-    explained = ((response @ centred) ** 2).max(axis=0) / np.where(squares, squares, 1)
-    return np.where(squares, (explained - 1) / np.sqrt(2), -np.inf)
-
-
-def _level_evidence(values: np.ndarray, response: np.ndarray) -> float:
-    """The same for a factor."""
+def _evidence(values: np.ndarray, response: np.ndarray, is_factor: bool) -> float:
+    """The score statistic n R² of a straight line or of levels, standardised for its degrees of freedom."""
     seen = ~np.isnan(values)
     values, response = values[seen], response[:, seen]
     if not len(values) or not np.ptp(values):
         return -np.inf
-    levels, response = Units.of((), values), response - response.mean(axis=1, keepdims=True)
-    explained, df = (levels.totals(response) ** 2 / np.bincount(levels.labels)).sum(axis=1), levels.count - 1
+    if is_factor:
+        levels, response = Units.of((), values), response - response.mean(axis=1, keepdims=True)
+        explained, df = (levels.totals(response) ** 2 / np.bincount(levels.labels)).sum(axis=1), levels.count - 1
+    else:
+        centred = values - values.mean()
+        explained, df = (response @ centred) ** 2 / (centred @ centred), 1
     return float((explained.max() - df) / np.sqrt(2 * df))

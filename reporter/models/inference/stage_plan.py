@@ -6,7 +6,14 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from reporter.models.inference.autoregression import Order
-from reporter.models.inference.covariance import FEWEST_CLUSTERS, Rule, Sandwich, are_clusters, sandwich
+from reporter.models.inference.covariance import (
+    FEWEST_CLUSTERS,
+    Rule,
+    Sandwich,
+    are_clusters,
+    likelihood_sandwich,
+    sandwich,
+)
 from reporter.models.inference.estimates import NORMAL_DF
 from reporter.models.inference.frame import Block, Frame
 from reporter.models.inference.layout import Units, sweep
@@ -172,11 +179,8 @@ class StagePlan:
             # A spread that is fitted by maximum likelihood is too small by the degrees of freedom that the mean takes.
             dispersion = likelihood.sample_size / df
         clusters, rule = self._clusters(start, absorbing=False)
-        robust = None
-        if clusters or rule == "always" or (likelihood.name not in _VARIANCE_FOLLOWS_MEAN and sample.weights is None):
-            weights = np.maximum(likelihood.working(maximum.parameters)[1], 1e-8 * start.weights.mean())
-            influence = maximum.bread[:count] @ likelihood.scores(maximum.parameters)
-            robust = sandwich(influence, likelihood.z * np.sqrt(weights), clusters, rule, sample)
+        free = likelihood.name not in _VARIANCE_FOLLOWS_MEAN and sample.weights is None
+        robust = likelihood_sandwich(maximum, clusters, rule) if clusters or rule == "always" or free else None
         coefficients = np.zeros((likelihood.outputs, len(start.prior)))
         coefficients[:, start.terms] = maximum.coefficients
         return Solved(

@@ -21,7 +21,6 @@ from reporter.parallel import tasks
 class Stage:
     """The fits at one level, pooled. `coefficients` also has those of the finer levels, which were an offset here."""
 
-    level: Units | None
     first: Solved
     estimated: np.ndarray
     coefficients: np.ndarray
@@ -37,7 +36,7 @@ def fit_stages(frame: Frame) -> dict[Units | None, Stage]:
     levels = [None, *sorted(frame.layout.fixed, key=lambda units: units.times is None)]
     plans = [StagePlan(frame, level) for level in levels if any(block.level is level for block in frame.blocks)]
     solved = tasks.run([partial(_solve, plans, z) for z in frame.matrices], here=True)
-    return {plan.level: _pool(plan.level, [own[plan.level] for own in solved]) for plan in plans}
+    return {plan.level: _pool([own[plan.level] for own in solved]) for plan in plans}
 
 
 def _solve(plans: list[StagePlan], z: np.ndarray) -> dict[Units | None, Solved]:
@@ -47,7 +46,7 @@ def _solve(plans: list[StagePlan], z: np.ndarray) -> dict[Units | None, Solved]:
     return earlier
 
 
-def _pool(level: Units | None, fits: list[Solved]) -> Stage:
+def _pool(fits: list[Solved]) -> Stage:
     first = fits[0]
     outputs, size = first.coefficients.shape
     places = [(np.arange(outputs)[:, None] * size + fit.terms).ravel() for fit in fits]
@@ -65,4 +64,4 @@ def _pool(level: Units | None, fits: list[Solved]) -> Stage:
         df[places[0]] = robust.df
         robust = Sandwich(average([(fit.robust or fit).covariance for fit in fits]), df, robust.rule)
     estimated = np.bincount(np.concatenate([fit.terms for fit in fits]), minlength=size) == len(fits)
-    return Stage(level, first, estimated, classical.values.reshape(outputs, size), Uncertainty(classical, robust))
+    return Stage(first, estimated, classical.values.reshape(outputs, size), Uncertainty(classical, robust))

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from reporter.models.inference.covariance import Sandwich, Uncertainty, are_clusters, sandwich
+from reporter.models.inference.covariance import Sandwich, Uncertainty, are_clusters, likelihood_sandwich, sandwich
 from reporter.models.inference.estimates import Estimates, Wald, chi_squared_test, variances
 from reporter.models.inference.layout import Units
 from reporter.models.inference.separation import MOST_SEPARATED_WORK, refit_statistics
@@ -106,11 +106,9 @@ def _robust(
 
 
 def _sandwich(z: np.ndarray, solution: Solution, clusters: Units | None) -> Sandwich:
-    if (fit := solution.maximum) is None:
-        return sandwich(solution.bread @ (z * solution.residuals), z, clusters, "wider")
-    influence = fit.bread[: solution.coefficients.size] @ fit.likelihood.scores(fit.parameters)
-    weights = np.maximum(fit.likelihood.working(fit.parameters)[1], 1e-12)
-    return sandwich(influence, z * np.sqrt(weights), clusters, "wider")
+    if solution.maximum:
+        return likelihood_sandwich(solution.maximum, clusters, "wider")
+    return sandwich(solution.bread @ (z * solution.residuals), z, clusters, "wider")
 
 
 def _pooled_summary(solutions: list[Solution], classical: Estimates, separated: bool) -> Summary:

@@ -15,7 +15,7 @@ from reporter.models.linear.families.censored import Cox
 from reporter.models.linear.families.choice import family_of, fit_family
 from reporter.models.linear.families.glm import Generalised
 from reporter.results.linear import Summary, TermTest
-from reporter.stats.descriptive import skewness
+from reporter.stats.descriptive import kurtosis, skewness
 from reporter.study.sample import Sample
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
@@ -74,7 +74,6 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     residuals = fit.resid
     with np.errstate(divide="ignore", invalid="ignore"):
         overall = TermTest(statistic=fit.fvalue, df=terms - 1, df_residual=rows - terms, p_value=fit.f_pvalue)
-        unit = residuals / residuals.std()
         summary = Summary(
             df_residual=rows - terms,
             overall=overall if terms > 1 else None,
@@ -86,8 +85,8 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
             r2=fit.rsquared,
             adjusted_r2=fit.rsquared_adj,
             skewness=skewness(residuals),
-            kurtosis=np.mean((unit * unit) ** 2),
-            durbin_watson=np.sum(np.diff(unit) ** 2) / rows,
+            kurtosis=kurtosis(residuals),
+            durbin_watson=np.sum(np.diff(residuals) ** 2) / fit.ssr,
         )
     b, inverse = fit.params[None], fit.normalized_cov_params
     rounding = 1e-10 * y.std() + 1e-14 * np.abs(y).max()
