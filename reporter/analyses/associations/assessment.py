@@ -139,7 +139,8 @@ class Assessor:
         ranked = (
             None if tested is self.regressions else tested.contrasts(self.fit(predictor, others, tested), predictor)
         )
-        return adjusted and Comparison(pattern, self.observed, self._alone(predictor), adjusted, self.names, ranked)
+        alone = self._alone(predictor)
+        return Comparison(pattern, self.observed, alone, adjusted, self.names, ranked) if adjusted else None
 
     def assess_all(self) -> list[Assessed]:
         """Each principal's association, and then those of the columns that they speak for."""

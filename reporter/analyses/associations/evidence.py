@@ -12,7 +12,7 @@ from reporter.stats.multiplicity import holm
 
 # The chance of naming any column when none matters, for each of the two tests. On noise they mostly agree, so that
 # with the claims of a turn and of prediction a page says something for about 5% of tables.
-FAMILY_LEVEL = 0.036
+FAMILY_LEVEL = 0.032
 # A question that was set beforehand spends most of the page's 5%, and hands that on only if its answer is clear.
 _QUESTION, _BESIDE_A_QUESTION = 0.04, 0.005
 _HALF = 0.5

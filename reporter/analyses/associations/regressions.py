@@ -100,12 +100,13 @@ def for_tests(
     if len(sample) > _ROWS_PER_KURTOSIS * max(kurtosis(sample.y) - 3, 1):
         return regressions
     scores = normal_scores(sample.y)
-    if not isinstance(sample.kind, Amount) and (
-        not is_long_tailed(sample.y)
-        or not is_long_tailed(variance.residuals(covariates, sample.y)[:, 0] / variance.roots[:, 0])
-        or (sample.kind.link == "log" and is_long_tailed(scores))
-    ):
-        return regressions
+    if not isinstance(sample.kind, Amount):
+        if not is_long_tailed(sample.y) or (sample.kind.link == "log" and is_long_tailed(scores)):
+            return regressions
+        left = variance.residuals(covariates, sample.y)[:, 0] / variance.roots[:, 0]
+        # A few rows that are far out in a covariate too are fitted well, but leave most of the variation as it was.
+        if not is_long_tailed(left) and left.var() < sample.y.var() / 2:
+            return regressions
     x, numbers = sample.x.copy(), {p: p.values.copy() for p in principals if p.form == "bands"}
     for predictor, values in numbers.items():
         values[~np.isnan(values)] = normal_scores(values[~np.isnan(values)])
