@@ -125,7 +125,7 @@ def find_predictors(study: Study) -> list[Predictor]:
         values, keys = np.column_stack([p.values for p in place]), place[0].keys + place[1].keys
         found = [p for p in found if p not in place]
         found.append(Predictor(name, name, "location", keys, values, sample.min_count))
-    return _with_borrowed_levels(found)
+    return _with_borrowed_levels(found, {name for stratum in study.design.strata for name in stratum.columns})
 
 
 def _form(study: Study, variable: Variable) -> Form:
@@ -134,13 +134,13 @@ def _form(study: Study, variable: Variable) -> Form:
     return "months" if study.roles.is_cyclic(variable.name) else "ordered" if variable.kind == "ordered" else "levels"
 
 
-def _with_borrowed_levels(predictors: list[Predictor]) -> list[Predictor]:
-    """A level can recur in several columns, with the same rows. Only the first compares it."""
+def _with_borrowed_levels(predictors: list[Predictor], units: set[str]) -> list[Predictor]:
+    """A level can recur in several columns, with the same rows. Only the first compares it, but `units` keep theirs."""
     marks = np.random.default_rng(0).random(len(predictors[0].values)) if predictors else np.empty(0)
     seen: set[float] = set()
     found = []
     for predictor in predictors:
-        if 2 < len(predictor.levels) <= MANY_LEVELS:
+        if 2 < len(predictor.levels) <= MANY_LEVELS and predictor.column not in units:
             levels = dict(zip(predictor.partition.sums(marks).tolist(), predictor.partition.bounds, strict=True))
             borrowed = [bounds["level"] for total, bounds in levels.items() if total in seen]
             seen.update(levels)

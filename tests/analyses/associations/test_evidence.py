@@ -67,10 +67,12 @@ def test_the_columns_that_separate_the_classes_are_the_findings(found_in):
 def test_a_few_named_sites_are_compared_though_no_model_may_use_them(found_in):
     at = np.arange(60) // 12
     frame = normals(60, "xy").assign(
-        site=np.array(["Ashford", "Brook", "Cowes", "Dover", "Eton"])[at], region=np.where(at < 2, "west", "east")
+        site=np.array(["Ashford", "Brook", "Cowes", "Dover", "Eton"])[at],
+        region=np.array(["north", "west", "west", "east", "east"])[at],
     )
     frame["y"] += 3 * (at % 2)
-    assert found_in(frame)[1].overall.named == ("site",)
+    associations, found = found_in(frame)
+    assert found.overall.named == ("site",) and len(associations["site"].profile) == 5
 
 
 def test_rows_listed_by_block_are_no_series_and_a_drift_is(found_in):
