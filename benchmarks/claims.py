@@ -3,6 +3,7 @@
 python benchmarks/claims.py noise --tables 200
 python benchmarks/claims.py drivers --tables 60
 python benchmarks/claims.py coverage --tables 40
+python benchmarks/claims.py course --tables 500
 """
 
 import argparse
@@ -92,6 +93,24 @@ def interval_tables(seed):
     return frame[:rows], frame[rows:]
 
 
+def series_table(seed, walks):
+    """20 to 200 years or months of noise, or of a random walk. Every fourth is a panel of eight such series."""
+    random = np.random.default_rng([4, seed])
+    length, count = int(np.exp(random.uniform(np.log(20), np.log(200)))), 8 if seed % 4 == 3 else 1
+    steps = random.standard_t(random.choice([4, 30]), (count, length))
+    dates = pd.date_range("1820-01-01", periods=length, freq=random.choice(["YS", "MS"]))
+    frame = pd.DataFrame({"date": np.tile(dates, count), "y": 100 + (steps.cumsum(1) if walks else steps).ravel()})
+    return frame.assign(site=np.repeat(list("abcdefgh"), length)) if count > 1 else frame
+
+
+def course_counts(seed, walks):
+    settings = Settings(response="y", time="date")
+    found = associate(prepare(read_table(settings, series_table(seed, walks)), settings), settings)
+    course = found.course
+    claimed = bool(course.trend or course.turn or course.cycle or course.season in found.overall.named)
+    return Counter(claimed=claimed, described=bool(course.landmarks), either=claimed or bool(course.landmarks))
+
+
 def fit(frame, models=()):
     settings = Settings(response="y", models=models)
     study = prepare(read_table(settings, frame), settings)
@@ -131,7 +150,7 @@ def coverage(seed, models=()):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("study", choices=["noise", "drivers", "coverage"])
+    parser.add_argument("study", choices=["noise", "drivers", "coverage", "course"])
     parser.add_argument("--tables", type=int, default=40)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--models", type=lambda text: tuple(text.split(",")), default=())
@@ -149,6 +168,13 @@ def main():
             total = sum((driver_counts(seed) for seed in seeds), Counter())
             print(f"{total['right']} of {total['planted']} planted drivers are named with the right direction")
             print(f"{total['false']} of {total['named']} named drivers are false")
+        elif arguments.study == "course":
+            for name, walks in (("noise", False), ("random walks", True)):
+                total = sum((course_counts(seed, walks) for seed in seeds), Counter())
+                print(
+                    f"Of {len(seeds)} series of {name}, {total['claimed']} get a trend, turn, season or cycle;", end=" "
+                )
+                print(f"{total['described']} get a shape, and {total['either']} either")
         else:
             shares = [coverage(seed, arguments.models) for seed in seeds]
             print(f"90% intervals cover {np.mean(shares):.1%} of new rows ({min(shares):.1%} to {max(shares):.1%})")

@@ -70,6 +70,18 @@ class Within(Part):
     profile: tuple[Group, ...]
 
 
+class Steps(Part):
+    """A series' average `changes` from one period to the next, where a number fell and where it rose.
+
+    If the number does not go `either_way`, they are where its change was below and above the median. They are shares if
+    `relative`.
+    """
+
+    changes: tuple[float, float]
+    either_way: bool
+    relative: bool
+
+
 class Modification(Part):
     """The groups of `name` within those of `modifier`: `cells[i][j]` is `groups[j]` in `within[i]`, None if too small.
 
@@ -150,6 +162,7 @@ class Association(Part):
     profile: tuple[Group, ...] = ()
     levels: int = 2
     within: Within | None = None
+    steps: Steps | None = None
     strata: Modification | None = None
     companions: tuple[str, ...] = ()
     together: tuple[str, ...] = ()

@@ -15,6 +15,19 @@ class Stretch(Part):
     observed: float
 
 
+class Landmark(Stretch):
+    """An end or a turn of the course, or a `plateau`: a long stretch without a steady rise or fall."""
+
+    plateau: bool = False
+
+
+class Bend(Part):
+    """A rise or fall went at least twice as fast on one side of this `time`: `later`, or else earlier."""
+
+    time: float
+    later: bool
+
+
 class Track(Part):
     """The course of the rows at one level."""
 
@@ -32,13 +45,20 @@ class Tracks(Part):
 class Course(Part):
     """Times are numbers of the column `name` or, if `is_date`, days since 1970. `unit` is what a stretch is made of.
 
-    `is_series` says that the table follows its units through time. `trend` and `turn` are claimed only on tests that
-    hold on random walks; the turn is at the stretch `turn_at`. A trend that is straight has a `slope` for each `step`
-    of time (in years, on a calendar), and one that is `exponential` has its growth in the association of this name.
-    The rows run from `first` to `last`. A course `wanders` if neighbouring stretches are alike. It `leans` if a line
-    through them plainly slopes, which on a random walk it often does too.
-    `varies` says that the stretches differ by far more than their rows would by chance.
-    `season` names the association of the season, and `cycle` is the length of a longer regular swing.
+    `is_series` says that the rows are in time order, from `first` to `last`. On a regular calendar they make so many
+    `series`, whose total means something if it `adds_up`. In a single one, each stretch may be a `run` of several rows.
+    Where units come and go, the figures are without the effects of the columns `allowed_for`.
+
+    The shape is described without a test of trend. The course goes from each of its `landmarks` to the next; it `moves`
+    if that is by more than a negligible amount, and `leans` if it ends far from its start. A single move may `bend`,
+    judged `in_logs` if it is growth. If straight it has a `slope` for each `step` of time (in years, on a calendar),
+    with limits if it is a trend. A shape that is faint among the stretches has the times and figures of its `outline`.
+    The course `wanders` if neighbouring periods are alike, and `varies` if they differ by far more than their rows
+    would by chance.
+
+    `trend` and `turn` are claimed only on tests that hold on random walks; the turn is at the stretch `turn_at`. A
+    trend that is `exponential` has its growth in the association of this name. `season` names the association of the
+    season, and `cycle` is the length of a longer regular swing.
     """
 
     name: str
@@ -60,3 +80,12 @@ class Course(Part):
     season: str | None = None
     cycle: Number = None
     by: Tracks | None = None
+    landmarks: tuple[Landmark, ...] = ()
+    moves: bool = False
+    in_logs: bool = False
+    bend: Bend | None = None
+    outline: tuple[tuple[float, float], ...] = ()
+    allowed_for: tuple[str, ...] = ()
+    series: int = 0
+    adds_up: bool = False
+    run: int = 1

@@ -24,6 +24,7 @@ from reporter.analyses.associations.regressions import (
     with_tails_logged,
     without_bends,
 )
+from reporter.analyses.associations.serial import in_steps, long_run_fields
 from reporter.analyses.associations.sizes import size_fields
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.survey.scales import find_scales
@@ -85,7 +86,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     asked = check_focus(study, settings)
     assessor, timeline = plan_tests(study, asked, settings.seed)
     found = assessor.assess_all()
-    found = [_with_strata(own, found, assessor) for own in found]
+    found = [in_steps(_with_strata(own, found, assessor), assessor) for own in found]
     ranking = rank(found, assessor, timeline, last_lead)
     rest = sorted(
         found,
@@ -104,8 +105,10 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     course = None
     if timeline and timeline.time.name in associations:
         name = timeline.time.name
-        by = _diverging(timeline.time, ordered, assessor)
-        course, growth = describe_course(timeline, assessor.design, assessor.regressions, associations[name].clear, by)
+        keys = timeline.allowed_for.columns if timeline.allowed_for else ()
+        by = next((p for p in assessor.principals if (p.name,) == keys and len(p.partition) <= MOST_TRACKS), None)
+        by, clear = by or _diverging(timeline.time, ordered, assessor), associations[name].clear
+        course, growth = describe_course(timeline, assessor.observed, assessor.design, assessor.regressions, clear, by)
         associations[name] = associations[name].model_copy(update={"growth": growth})
     focus = _focus(ordered[0], assessor, asked is not None) if assessor.focus else None
     overall = _overall(assessor, ranking, ordered, interactions, focus)
@@ -147,8 +150,8 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
     if time and time.is_number and observed.totals.shape[1] == 1 and study.sample.censored is None:
         seasonal = design.season and variance.p_value(design.season, [time]) < LEVEL / 5
         yearly = study.series and study.series.calendar.unit in ("quarter", "month", "week")
-        timeline = Timeline.of(time, observed, time is design.trend, bool(seasonal and yearly))
-        timeline = timeline if len(timeline.stretches) > 1 else None
+        timeline = Timeline.of(time, observed, design, bool(seasonal and yearly))
+        timeline = timeline if len(timeline.periods) > 1 else None
     in_logs = timeline and design.trend and timeline.is_exponential
     timed = regressions.of_values(np.log(observed.values)) if in_logs else regressions
     principals = free[:MOST_LISTED]
@@ -182,7 +185,7 @@ def _sized(own: Assessed, assessor: Assessor, place: int) -> Association:
     if place >= _MOST_SIZED or (own.association.evidence == "none" and own.predictor is not assessor.focus):
         return own.association
     if own.predictor in assessor.cointegrated:
-        return own.association
+        return own.association.model_copy(update=long_run_fields(own.predictor, assessor))
     others = assessor.others(own.predictor)
     fields = size_fields(own.pattern, others, assessor.observed, assessor.design, assessor.regressions)
     return own.association.model_copy(update=fields)

@@ -169,6 +169,8 @@ class Assessor:
         allowed = self.others(predictor) if others is None else others
         in_logs = predictor is self.design.season and self.timed is not self.regressions
         shown = self.timed.contrasts(self.timed.on([]), predictor) if in_logs else self._alone(predictor)
+        # Series that are tied in the long run are compared as they are.
+        shown = None if predictor in self.cointegrated else shown
         fitted = not np.isnan(tests.adjusted) or predictor in self.covariates or not allowed
         adjusted = self._contrasts(predictor, allowed) if fitted else None
         hidden = adjusted if tests.clear_adjusted and not tests.alone < LEVEL and allowed else None

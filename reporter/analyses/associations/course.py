@@ -1,124 +1,165 @@
-"""The response's course over time: its stretches, and whether it has a trend or a turn."""
+"""The response's course over time: its shape, which is described, and its trend or turn, which is tested."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.special import fdtrc
 
-from reporter.analyses.associations.comparison import scaled
 from reporter.analyses.associations.design import Design
+from reporter.analyses.associations.landmarks import Run, find_landmarks
 from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.periods import YEAR, by_period, runs
 from reporter.analyses.associations.predictors import Predictor
 from reporter.analyses.associations.regressions import MOST_ROWS_ALONE, Regressions
 from reporter.analyses.associations.sizes import round_unit, straight_slope
 from reporter.models.inference.fitting import fit_regression
+from reporter.models.inference.layout import Units, sweep
 from reporter.results.base import Interval
-from reporter.results.course import Course, Stretch, Track, Tracks
+from reporter.results.course import Bend, Course, Landmark, Stretch, Track, Tracks
 from reporter.results.forecast import PeriodUnit
 from reporter.stats.bands import Partition
 from reporter.stats.descriptive import mid_ranks
-from reporter.stats.rounding import power_of_ten
+from reporter.stats.piecewise import EVIDENT, STRAIGHT_LEVEL, BrokenLine, broken_line
 
-_YEAR = 365.25
-# A calendar is cut into the longest unit that gives this many stretches.
-_FEWEST_STRETCHES, _FEWEST_YEARS = 8, 4
-_MOST_STRETCHES = 60
-_DAYS: dict[PeriodUnit, float] = {"year": _YEAR, "month": _YEAR / 12, "week": 7, "day": 1}
-# A first or last period with under this share of the usual periods in it would be biased by the season.
-_WHOLE = 0.8
-# Each stretch of scattered rows holds at least this share of them, so that its figure is not mostly noise.
-_LEAST_SHARE = 1 / 40
-_UNEVEN = 2
 # A trend is straight if a line accounts for this share of the course. Growth is quoted from this multiple on.
 _STRAIGHT = 0.9
 _MULTIPLE = 1.5
 _AS_STRAIGHT = 0.005
+# Where the time has passed its own test, a line through the few periods need only reach this level.
+_TESTED_LEVEL = 0.2
+# A shape that accounts for less than this is hard to see among the points, so it is drawn.
+_FAINT = 0.7
+# A move bends if it goes this many times as far and as fast on one side of a knot, and the other side is not brief.
+_BEND = 2
 _TURN_LEVEL = 0.005
 # Each leg of a turn covers this share of the range, and this many steps.
 _LEG_SHARE, _LEG_STEPS = 0.3, 3
-# A cycle needs so many turns and this autocorrelation. Its course is drawn from more stretches, or they would hide it.
-_FEWEST_CYCLES, _CYCLE, _MOST_CYCLING = 6, 0.35, 400
-MOST_TRACKS = 6
-_WANDERS, _LEANS_LEVEL = 1.0, 0.02
+# A cycle needs so many turns and this autocorrelation.
+_FEWEST_CYCLES, _CYCLE = 6, 0.35
+MOST_TRACKS, _FEWEST_IN_TRACK = 6, 3
+# From this autocorrelation at lag 1, neighbours are plainly alike.
+_ALIKE = 0.5
 _VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
+# Units that come and go are allowed for if they shift some period's figure by this share of the course's range.
+# A few can be drawn one by one, which costs the reader nothing.
+_MIX_SHARE, _MIX_SHARE_OF_FEW = 0.25, 0.1
 
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """`stretches` divide the rows by the `time`; each bound has the first and last time in it."""
+    """`periods` divide the rows by the `time`; each bound has the first and last time in it.
+
+    `observed` has the response without the effects of the units `allowed_for`, if they come and go.
+    """
 
     time: Predictor
     unit: PeriodUnit
-    stretches: Partition
+    periods: Partition
     observed: Observed
     cycle: float | None
+    allowed_for: Units | None = None
+    level: float = STRAIGHT_LEVEL
 
     @classmethod
-    def of(cls, time: Predictor, observed: Observed, is_series: bool, seasonal: bool) -> "Timeline":
-        """A `seasonal` course goes by whole years, or its ends would compare one season with another."""
-        unit, periods = _periods(time, observed, _FEWEST_YEARS if seasonal else _FEWEST_STRETCHES)
-        periods = np.where(np.isnan(time.values), np.nan, periods)
-        if is_series and observed.study.series and observed.study.series.calendar.season > 1:
-            periods = _whole(periods, time.values)
-        known = ~np.isnan(periods)
-        _, codes, counts = np.unique(periods[known], return_inverse=True, return_counts=True)
-        least = max(time.fewest, 0 if is_series else np.clip(_LEAST_SHARE * len(codes), min(10, len(codes) / 8), 30))
-        if not is_series and unit == "step" and counts.max() > _UNEVEN * counts.min():
-            # Units that were seen at different times would each stand alone for some stretch.
-            least = max(least, len(codes) / _FEWEST_STRETCHES)
-        cycle = _cycle(time, observed) if is_series and not seasonal else None
-        runs = _runs(counts, least, 1 if cycle and len(counts) <= _MOST_CYCLING else -(-len(counts) // _MOST_STRETCHES))
-        members = np.full(len(periods), -1, np.int32)
-        members[known] = runs[codes]
-        starts, ends = np.full(runs.max() + 1, np.inf), np.full(runs.max() + 1, -np.inf)
-        np.minimum.at(starts, members[known], time.values[known])
-        np.maximum.at(ends, members[known], time.values[known])
-        if unit == "step" and len(np.unique(time.values)) > len(codes) / 2:
-            # Times that rows do not share are their own values, so the stretches end on round ones.
-            step = power_of_ten(np.ptp(time.values[known]) / 100)
-            starts, ends = np.round(starts / step) * step, np.round(ends / step) * step
-        bounds = tuple({"start": start, "end": end} for start, end in zip(starts, ends, strict=True))
-        return cls(time, unit, Partition(members, bounds), observed, cycle)
+    def of(cls, time: Predictor, observed: Observed, design: Design, seasonal: bool) -> "Timeline":
+        unit, periods = by_period(time, observed.study, seasonal)
+        series = observed.study.series if time is design.trend else None
+        line = cls(time, unit, periods, observed, _cycle(time, observed) if series and not seasonal else None)
+        units = Units(series.keys, series.code) if series and series.count > 1 else design.unit_of(time)
+        return line._within(units) if units and units.columns and len(periods) > 1 else line
 
-    @property
+    def _within(self, units: Units) -> "Timeline":
+        """With two-way fixed effects, where plain averages would show the changing mix of units."""
+        observed, values = self.observed, self.observed.values
+        divisions = [units, Units.of((), self.periods.codes)]
+        effects = sweep(values[None].copy(), observed.sizes, divisions)[0][0, units.labels]
+        totals = (values - effects + np.average(effects, weights=observed.sizes)) * observed.sizes
+        fair = replace(self, observed=replace(observed, totals=totals[:, None]), allowed_for=units)
+        share = _MIX_SHARE if units.count > MOST_TRACKS else _MIX_SHARE_OF_FEW
+        shifted = np.abs(fair.figures - self.figures).max() > share * np.ptp(self.figures)
+        possible = values.min() <= fair.figures.min() and fair.figures.max() <= values.max()
+        return fair if shifted and possible else self
+
+    @cached_property
     def figures(self) -> np.ndarray:
-        return self.observed.means(self.stretches)[:, 0]
+        return self.observed.means(self.periods)[:, 0]
 
-    @property
+    @cached_property
     def middles(self) -> np.ndarray:
-        return np.array([(bounds["start"] + bounds["end"]) / 2 for bounds in self.stretches.bounds])
+        return np.array([(bounds["start"] + bounds["end"]) / 2 for bounds in self.periods.bounds])
 
     @property
     def year(self) -> float | None:
         """A year in the time's own units, if it is on a calendar."""
-        return _YEAR if self.time.form == "dates" else None if self.unit == "step" else 1
+        return YEAR if self.time.form == "dates" else None if self.unit == "step" else 1
 
-    def listed(self, rows: np.ndarray | None = None) -> list[Stretch]:
-        part = (
-            self.stretches if rows is None else replace(self.stretches, codes=np.where(rows, self.stretches.codes, -1))
-        )
-        found = zip(part.bounds, part.counts, self.observed.means(part)[:, 0], strict=True)
-        return [Stretch(**bounds, rows=n, observed=y) for bounds, n, y in found if n >= self.time.fewest]
+    @cached_property
+    def grows(self) -> bool:
+        """Whether it rises or falls by a steady share a year."""
+        return bool(self.year) and self.is_exponential and self.straightness(True) >= _STRAIGHT
 
-    def tracks(self, by: Predictor) -> Tracks | None:
-        """The course at each level, if there are few and each can be followed."""
-        groups = by.partition
-        found = [Track(level=_level(b), stretches=self.listed(groups.codes == k)) for k, b in enumerate(groups.bounds)]
-        followed = all(2 * len(track.stretches) > len(self.stretches) for track in found)
-        return Tracks(name=by.name, tracks=found) if followed and len(found) <= MOST_TRACKS else None
+    @cached_property
+    def heights(self) -> np.ndarray:
+        """The figures on the scale on which their shape is judged."""
+        return np.log(self.figures) if self.grows else self.figures
+
+    @cached_property
+    def outline(self) -> BrokenLine | None:
+        """Of steady growth, or beside a cycle, only a straight line."""
+        counts = self.periods.counts
+        shortest = max(2, int(np.ceil(self.time.fewest / np.median(counts))))
+        most = 1 if self.cycle or self.grows else 3
+        return broken_line(self.middles, self.heights, counts, shortest, self.level, most)
+
+    @cached_property
+    def landmarks(self) -> list[Run]:
+        line = self.outline
+        return find_landmarks(line, self.heights, self.periods.counts, self.time.fewest) if line else []
+
+    @property
+    def moves(self) -> bool:
+        """Whether it has a shape of more than negligible size. A faint one is news only in a single series."""
+        series = self.observed.study.series
+        if not self.outline or (self.outline.share < EVIDENT and not (series and series.count == 1)):
+            return False
+        figures = [self.figures[run.start : run.stop].mean() for run in self.landmarks]
+        return bool(figures and np.ptp(figures) >= self.observed.margin())
+
+    def stretches(self, parts: list[Run]) -> list[Stretch]:
+        return _stretches(self.periods, self.observed, parts)
+
+    @cached_property
+    def shown(self) -> list[Run]:
+        """Runs of enough rows to be shown. None crosses the edge of a landmark, so a step stays sharp."""
+        counts, fewest = self.periods.counts, self.time.fewest
+        edges = sorted({0, len(counts), *(edge for run in self.landmarks for edge in run[:2])})
+        return [run for start, stop in pairwise(edges) for run in _filled(counts, start, stop, fewest)]
+
+    def tracks(self, by: Predictor, observed: Observed) -> Tracks | None:
+        """The course at each level that can be followed, if there are few."""
+        groups, found = by.partition, []
+        if len(groups) > MOST_TRACKS:
+            return None
+        for at, bounds in enumerate(groups.bounds):
+            own = replace(self.periods, codes=np.where(groups.codes == at, self.periods.codes, -1))
+            stretches = _stretches(own, observed, _filled(own.counts, 0, len(own), self.time.fewest))
+            found.append(Track(level=bounds.get("level") or f"{bounds['value']:g}", stretches=stretches))
+        followed = [track for track in found if len(track.stretches) >= (2 if self.allowed_for else _FEWEST_IN_TRACK)]
+        return Tracks(name=by.name, tracks=followed) if len(followed) > 1 else None
 
     @cached_property
     def variation(self) -> float:
-        """The share of the response's variation that lies between stretches, if that is far beyond chance.
+        """The share of the response's variation that lies between periods, if that is far beyond chance.
 
         In a single series it would only show that neighbours are alike, so it is 0 there.
         """
-        inside = self.stretches.codes >= 0
-        y, weights, count = self.observed.values[inside], self.observed.sizes[inside], len(self.stretches)
+        inside = self.periods.codes >= 0
+        y, weights, count = self.observed.values[inside], self.observed.sizes[inside], len(self.periods)
         total = weights @ (y - np.average(y, weights=weights)) ** 2
-        left = weights @ (y - self.figures[self.stretches.codes[inside]]) ** 2
+        left = weights @ (y - self.figures[self.periods.codes[inside]]) ** 2
         several = len(y) >= _ROWS_PER_TIME * len(np.unique(self.time.values))
         if not several or not total > left > 0:
             return 0
@@ -129,24 +170,16 @@ class Timeline:
     def wanders(self) -> bool:
         """Whether its steps are small beside its spread, unlike those of mere noise: von Neumann's ratio."""
         figures = self.figures
-        return bool(np.sum(np.diff(figures) ** 2) < _WANDERS * np.sum((figures - figures.mean()) ** 2))
-
-    @property
-    def leans(self) -> Literal["up", "down"] | None:
-        if len(self.figures) < _FEWEST_STRETCHES or not np.ptp(self.figures):
-            return None
-        r, df = np.corrcoef(self.middles, self.figures)[0, 1], len(self.figures) - 2
-        plain = fdtrc(1, df, df * r**2 / max(1 - r**2, 1e-12)) < _LEANS_LEVEL
-        return ("up" if r > 0 else "down") if plain else None
+        return bool(np.sum(np.diff(figures) ** 2) < 2 * (1 - _ALIKE) * np.sum((figures - figures.mean()) ** 2))
 
     def straightness(self, logged: bool) -> float:
-        """The R² of a line through the stretches."""
+        """The R² of a line through the periods."""
         figures = self.figures
         if len(figures) < 3 or not np.ptp(figures) or (logged and figures.min() <= 0):
             return 0
         return float(np.corrcoef(self.middles, np.log(figures) if logged else figures)[0, 1] ** 2)
 
-    @property
+    @cached_property
     def is_exponential(self) -> bool:
         """Whether the response is a positive amount whose course is better described in logs."""
         figures = self.figures
@@ -159,44 +192,125 @@ class Timeline:
 
 
 def describe_course(
-    line: Timeline, design: Design, regressions: Regressions, clear: bool, by: Predictor | None
+    line: Timeline, observed: Observed, design: Design, regressions: Regressions, clear: bool, by: Predictor | None
 ) -> tuple[Course, Interval | None]:
     """The course and its growth a year. `clear` says that the time passed its test."""
-    figures, is_series = line.figures, line.time is design.trend
-    fields: dict[str, Any] = {}
+    line = replace(line, level=_TESTED_LEVEL) if clear else line
+    is_series, outline, marks = line.time is design.trend, line.outline, line.landmarks
+    landmarks = [
+        Landmark(**dict(own), plateau=run.plateau) for run, own in zip(marks, line.stretches(marks), strict=True)
+    ]
+    fields: dict[str, Any] = _turn_fields(line, is_series) if is_series or (clear and line.wanders) else {}
     slope, growth = _slope(line, regressions, False), None
-    if line.year and line.observed.measure == "mean" and line.observed.values.min() > 0:
-        found = _slope(line, regressions, True)
+    if line.year and line.observed.measure == "mean" and observed.values.min() > 0:
+        found = _slope(replace(line, observed=observed), regressions, True)
         growth = found and Interval(**{end: np.expm1(np.minimum((value or 0) * line.year, 50)) for end, value in found})
-    net = figures[-1] - figures[0]
-    turn = _turn(figures, walk=is_series) if is_series or (clear and line.wanders) else None
-    if turn is not None:
-        fields = {"turn": "peak" if turn == figures.argmax() else "trough", "turn_at": turn}
-    elif clear and (not slope or net * (slope.estimate or 0) > 0) and (is_series or abs(net) >= np.ptp(figures) / 2):
-        fields = {"trend": "up" if net > 0 else "down"}
-        fields["exponential"] = bool(growth and line.is_exponential and line.straightness(True) >= _STRAIGHT)
-        if slope and not line.is_exponential and len(figures) > 2 and _is_straight(line):
-            step = round_unit(
-                line.middles / (line.year or 1), whole=bool(line.year) or not (line.time.values % 1 > 0).any()
-            )
-            fields |= {"slope": scaled(slope, step * (line.year or 1)), "step": step}
+    if outline and landmarks:
+        figures = [own.observed for own in landmarks]
+        net = figures[-1] - figures[0]
+        fields["leans"] = ("up" if net > 0 else "down") if net and abs(net) >= np.ptp(figures) / 2 else None
+        if clear and "turn" not in fields and (not slope or net * (slope.estimate or 0) > 0):
+            fields["trend"] = fields["leans"]
+        fields["exponential"] = bool(growth and fields.get("trend") and line.grows)
+        if len(landmarks) == 2 and not any(own.plateau for own in landmarks):
+            fields["bend"] = _bend(line)
+            fields |= _slope_fields(line, outline, slope if fields.get("trend") else None)
+        if outline.share < _FAINT:
+            fields["outline"] = [(line.middles[at], outline.fitted[at]) for at in outline.knots]
     course = Course(
         name=line.time.name,
         is_date=line.time.form == "dates",
         unit=line.unit,
         is_series=is_series,
-        stretches=line.listed(),
-        first=np.nanmin(line.time.values) if line.year else line.stretches.bounds[0]["start"],
-        last=np.nanmax(line.time.values) if line.year else line.stretches.bounds[-1]["end"],
+        stretches=line.stretches(line.shown),
+        landmarks=landmarks,
+        first=np.nanmin(line.time.values) if line.year else line.periods.bounds[0]["start"],
+        last=np.nanmax(line.time.values) if line.year else line.periods.bounds[-1]["end"],
         wanders=line.wanders,
         cycle=line.cycle,
-        leans=line.leans,
-        varies=bool(line.variation) or (clear and not is_series),
+        varies=bool(line.variation),
+        moves=line.moves,
+        in_logs=line.grows,
         season=design.season.name if design.season else None,
-        by=line.tracks(by) if by else None,
+        by=line.tracks(by, observed) if by else None,
+        allowed_for=line.allowed_for.columns if line.allowed_for else (),
+        **_series_fields(line),
         **fields,
     )
     return course, growth
+
+
+def _series_fields(line: Timeline) -> dict[str, int]:
+    study = line.observed.study
+    series = study.series
+    if not series or series.time != line.time.name:
+        return {}
+    whole = len(series.code) == series.count * series.length and line.observed.measure == "mean"
+    rows = [own.rows for own in line.stretches(line.shown)]
+    averaged = series.count == 1 and line.unit in ("step", series.calendar.unit)
+    return {
+        "series": series.count,
+        "adds_up": study.response.kind == "count" and whole and series.count > 1 and study.sample.weights is None,
+        "run": round(np.median(rows)) if averaged and rows else 1,
+    }
+
+
+def _slope_fields(line: Timeline, outline: BrokenLine, tested: Interval | None) -> dict[str, Any]:
+    """Of a single move: its slope, if one number does it justice.
+
+    Without a `tested` slope, that of least squares is given only if the points scatter around it, and do not wander.
+    """
+    scatters = outline.persistence < _ALIKE and (len(outline.knots) == 2 or line.straightness(False) >= _FAINT)
+    straight = scatters or (tested and line.straightness(False) >= _STRAIGHT)
+    if straight and not line.grows and line.observed.measure == "mean":
+        plain = np.polyfit(line.middles - line.middles[0], line.figures, 1, w=np.sqrt(line.periods.counts))[0]
+        whole = bool(line.year) or not (line.time.values % 1 > 0).any()
+        step = round_unit(line.middles / (line.year or 1), whole)
+        slope = tested or Interval(estimate=plain, lower=None, upper=None)
+        ends = {end: value and value * step * (line.year or 1) for end, value in slope}
+        return {"slope": Interval(**ends), "step": step}
+    return {}
+
+
+def _bend(line: Timeline) -> Bend | None:
+    """Of a single move. Growth was given a straight line, so its bend is sought here."""
+    bent = broken_line(line.middles, line.heights, line.periods.counts, most=2) if line.grows else line.outline
+    if not bent or len(bent.knots) != 3:
+        return None
+    moves, times = (np.abs(np.diff(own[list(bent.knots)])) for own in (bent.fitted, line.middles))
+    fast = int((moves / times).argmax())
+    slow = 1 - fast
+    sharp = moves[fast] / times[fast] >= _BEND * moves[slow] / times[slow] and times[slow] >= times[fast] / 3
+    most = line.grows or moves[fast] >= _BEND * moves[slow]
+    return Bend(time=line.periods.bounds[bent.knots[1]]["end"], later=bool(fast)) if sharp and most else None
+
+
+def _turn_fields(line: Timeline, walk: bool) -> dict[str, Any]:
+    figures = np.array([own.observed for own in line.stretches(line.shown)])
+    at = _turn(figures, walk) if len(figures) > 2 * _LEG_STEPS else None
+    return {} if at is None else {"turn": "peak" if at == figures.argmax() else "trough", "turn_at": at}
+
+
+def _filled(counts: np.ndarray, start: int, stop: int, fewest: int) -> list[Run]:
+    """The periods from `start` up to `stop`, in runs of `fewest` rows or more. Each begins and ends with rows."""
+    held = start + np.flatnonzero(counts[start:stop])
+    if counts[held].sum() < fewest:
+        return []
+    parts = np.split(held, np.flatnonzero(np.diff(runs(counts[held], fewest))) + 1)
+    return [Run(int(part[0]), int(part[-1]) + 1) for part in parts]
+
+
+def _stretches(periods: Partition, observed: Observed, parts: list[Run]) -> list[Stretch]:
+    counts, totals, sizes = periods.counts, periods.sums(observed.totals[:, 0]), periods.sums(observed.sizes)
+    return [
+        Stretch(
+            start=periods.bounds[start]["start"],
+            end=periods.bounds[stop - 1]["end"],
+            rows=counts[start:stop].sum(),
+            observed=totals[start:stop].sum() / max(sizes[start:stop].sum(), 1e-300),
+        )
+        for start, stop, _ in parts
+    ]
 
 
 def _slope(line: Timeline, regressions: Regressions, logged: bool) -> Interval | None:
@@ -208,14 +322,6 @@ def _slope(line: Timeline, regressions: Regressions, logged: bool) -> Interval |
     )
     fit = fit_regression(study, regressions.seed, own, (), MOST_ROWS_ALONE, straight=own)
     return straight_slope(fit, line.time.keys[0])
-
-
-def _is_straight(line: Timeline) -> bool:
-    """Whether what a line leaves is small, or only noise: its neighbours are then no more alike than any two."""
-    left = line.figures - np.polyval(
-        np.polyfit(line.middles - line.middles[0], line.figures, 1), line.middles - line.middles[0]
-    )
-    return bool(line.straightness(False) >= _STRAIGHT or left[1:] @ left[:-1] < (left @ left) / len(left) ** 0.5)
 
 
 def _turn(figures: np.ndarray, walk: bool) -> int | None:
@@ -255,50 +361,3 @@ def _cycle(time: Predictor, observed: Observed) -> float | None:
     lag = unlike[0] + int(alike[unlike[0] :].argmax()) if len(unlike) else 0
     is_long = lag > max(3, 1.5 * series.calendar.season) and alike[lag] > least
     return float(lag * np.median(np.diff(time.values[order]))) if is_long else None
-
-
-def _periods(time: Predictor, observed: Observed, years: int) -> tuple[PeriodUnit, np.ndarray]:
-    """Each row's year, month, week or day on a calendar, and otherwise its own time."""
-    values = np.where(np.isnan(time.values), np.nanmin(time.values), time.values)
-    if time.form != "dates" and not observed.study.roles.is_year(time.name):
-        return "step", values
-    if time.form != "dates":
-        if np.ptp(values) >= years - 1 or not (values % 1).any():
-            return "year", np.floor(values + 1e-3)
-        series = observed.study.series
-        unit: PeriodUnit = "quarter" if series and series.calendar.unit == "quarter" else "month"
-        return unit, np.floor(values * (4 if unit == "quarter" else 12) + 0.05)
-    step = np.median(np.diff(np.unique(values)))
-    fitting = (
-        unit for unit, days in _DAYS.items() if np.ptp(values) >= (_FEWEST_STRETCHES - 1) * days or step > 0.9 * days
-    )
-    unit, days = (
-        "year" if np.ptp(values) >= (years - 1) * _YEAR else next(fitting, "hour"),
-        np.floor(values).astype(np.int64),
-    )
-    if unit in ("year", "month"):
-        return unit, days.astype("datetime64[D]").astype(f"datetime64[{unit[0].upper()}]").astype(float)
-    return unit, {"week": (days + 3) // 7, "day": days, "hour": np.floor(24 * values)}[unit].astype(float)
-
-
-def _whole(periods: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Without a first or last period that is only partly covered."""
-    first = np.unique(times, return_index=True)[1]
-    distinct, counts = np.unique(periods[first], return_counts=True)
-    partial = [distinct[end] for end in (0, -1) if counts[end] < _WHOLE * np.median(counts)]
-    return np.where(np.isin(periods, partial), np.nan, periods)
-
-
-def _runs(counts: np.ndarray, rows: float, periods: int) -> np.ndarray:
-    """Numbers runs of at least so many periods and rows, counted back from the last. What is left joins the first."""
-    runs, run, held, length = np.zeros(len(counts), np.intp), 0, 0, 0
-    for at in reversed(range(len(counts))):
-        runs[at], held, length = run, held + counts[at], length + 1
-        if held >= rows and length >= periods:
-            run, held, length = run + 1, 0, 0
-    last = max(run - 1, 0)
-    return last - np.minimum(runs, last)
-
-
-def _level(bounds: dict[str, Any]) -> str:
-    return bounds["level"] if "level" in bounds else f"{bounds['value']:g}"

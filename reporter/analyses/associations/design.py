@@ -47,6 +47,8 @@ class Design:
         form: Form = "dates" if time.kind == "date" else "bands" if time.kind == "numeric" else "ordered"
         trend = Predictor(time.name, time.name, form, ("trend",), time.numbers(), study.sample.min_count, time.levels)
         season = _season(study, empty, predictors)
+        # In two years, no month has rows enough to be shown.
+        season = season if season and len(season.partition) > 1 else None
         clocks = [
             p
             for p in predictors

@@ -58,18 +58,18 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
     if time in swings and time and time not in featured:
         featured = [*featured[: MOST_FEATURED - 1], time]
     featured = list(dict.fromkeys([*featured, *_owed(found, assessor, bool(featured))]))[:MOST_FEATURED]
-    if time and not any(own.association.clear for own in featured) and time.predictor is assessor.design.trend:
-        featured = list(dict.fromkeys([*featured[: MOST_FEATURED - 1], time]))
+    if time and not featured and time.predictor is assessor.design.trend:
+        featured = [time]
     clear = [own for own in (*featured, *weights, *found) if own.association.clear]
     dominant = all(importance[own] < _DOMINANT * importance[worthy[0]] for own in worthy[1:MOST_FEATURED])
     return Ranking(list(dict.fromkeys(clear)), featured, dominant)
 
 
 def _least_weight(time: Assessed, timeline: Timeline, assessor: Assessor) -> float:
-    """A course is news if it has a trend, if its ups and downs are large, or if a single series wanders."""
+    """A course is news if it has a shape, if its ups and downs are large, or if a single series wanders."""
     series = assessor.design.study.series
     followed = time.predictor is assessor.design.trend
-    notable = followed and (time.association.clear or (series and series.count == 1 and timeline.wanders))
+    notable = followed and (timeline.moves or (series and series.count == 1 and timeline.wanders))
     return max(timeline.variation * (timeline.variation >= _SWINGS), _SERIES * bool(notable))
 
 
@@ -89,7 +89,9 @@ def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Ass
 
 
 def _margins(own: Assessed, assessor: Assessor) -> float:
-    """The quoted gap, in units of what is negligible."""
+    """The quoted gap, in units of what is negligible. A link between steps has been sized against the steps."""
+    if own.association.steps:
+        return 1
     first, second = (own.association.within or own.association).groups
     return abs((second.observed or 0) - (first.observed or 0)) / (assessor.observed.margin(own.pattern.output) or 1)
 
@@ -144,6 +146,7 @@ def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> l
         own for own in found if own.predictor in assessor.principals and own.predictor not in assessor.families.sisters
     ]
     owed = [own for own in found if own.predictor is assessor.design.season and own.association.clear]
+    owed += [own for own in tested if own.association.steps and own.association.clear][:1]
     owed += [own for own in tested if own.predictor.name in roles.having("treatment")]
     plain = [own for own in tested if not own.predictor.is_listing]
     largest = max(plain, key=lambda own: own.association.share or 0, default=None)

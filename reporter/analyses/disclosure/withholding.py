@@ -108,14 +108,23 @@ def _on_round_times(course: Course, study: Study) -> Course:
     if course.unit != "step" or not (times % 1 > 0).any():
         return course
 
-    def rounded(part: Any) -> Any:
-        ends = (blurred([own.start, own.end], times, study.sample.min_count).tolist() for own in part.stretches)
-        pairs = zip(part.stretches, ends, strict=True)
-        stretches = tuple(own.model_copy(update={"start": start, "end": end}) for own, (start, end) in pairs)
-        return part.model_copy(update={"stretches": stretches})
+    def blur(*points: float) -> list[float]:
+        return blurred(points, times, study.sample.min_count).tolist()
 
-    by = course.by and course.by.model_copy(update={"tracks": tuple(map(rounded, course.by.tracks))})
-    return rounded(course).model_copy(update={"by": by})
+    def rounded(part: Any, field: str = "stretches") -> Any:
+        ends = ((own, blur(own.start, own.end)) for own in getattr(part, field))
+        stretches = tuple(own.model_copy(update={"start": start, "end": end}) for own, (start, end) in ends)
+        return part.model_copy(update={field: stretches})
+
+    first, last = blur(course.first, course.last)
+    update = {
+        "first": first,
+        "last": last,
+        "by": course.by and course.by.model_copy(update={"tracks": tuple(map(rounded, course.by.tracks))}),
+        "bend": course.bend and course.bend.model_copy(update={"time": blur(course.bend.time)[0]}),
+        "outline": tuple((blur(time)[0], figure) for time, figure in course.outline),
+    }
+    return rounded(rounded(course), "landmarks").model_copy(update=update)
 
 
 def _thin_levels(sample: Sample, min_count: int) -> dict[str, set[str]]:

@@ -1,85 +1,127 @@
-"""The course over time and the season, as points of page 1."""
+"""The course over time, as a point of page 1."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
-from reporter.analyses.page.charts import groups_chart
+from reporter.analyses.page.latest import period_of
 from reporter.analyses.page.slots import Scale, association, column, columns, message, percent, place, rounded, size
-from reporter.results.associations import Association
-from reporter.results.course import Course, Stretch
-from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Period, Place, Point, Quoted, Slot
+from reporter.results.course import Course, Landmark, Stretch, Track
+from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Noun, Period, Point, Quoted, Slot
 from reporter.results.result import Result
 
 _YEAR = 365.25
 # A growth rate is quoted if the figures at the two ends give much the same.
 _AGREES = 0.25
-_LEAP, _STEPS_FOR_LEAP = 0.7, 8
+# The title passes over a move back that is under this share of the range. A high or low is added if it lies that
+# far beyond the figures that are told.
+_SLIGHT = 0.25
+# Groups took different courses if one moved at most this share as far as another.
+_APART = 0.8
+_SEVERAL = 3
 _TOPIC = Measured(style="rate")
+_TURNS = {"up": "peak", "down": "trough"}
 
 
 @dataclass(frozen=True)
 class Path:
-    """The words for the course. What it claims is the course's verdict; the rest only describes the chart."""
+    """The words for the course. They say what happened; only a trend that passed its test goes without a caution."""
 
     result: Result
     course: Course
 
+    @classmethod
+    def of(cls, result: Result) -> "Path | None":
+        return cls(result, result.course) if result.course and len(result.course.stretches) > 1 else None
+
+    @property
+    def is_telling(self) -> bool:
+        """Rows that merely carry a time are compared by it like any number, unless it gives them a course."""
+        course = self.course
+        return bool(course.series == 1 or course.landmarks or course.varies or self._apart)
+
     @cached_property
-    def values(self) -> list[float]:
-        return [stretch.observed for stretch in self.course.stretches]
+    def marks(self) -> list[Landmark]:
+        """Without any that prints the same as the one before."""
+        marks = self.course.landmarks
+        figures = self._figures(*marks) if marks else []
+        kept = [own for at, own in enumerate(marks) if not at or figures[at].value != figures[at - 1].value]
+        return kept if len(kept) > 1 and not (self.course.cycle and not self.course.trend) else []
+
+    def _figures(self, *stretches: Stretch, factor: int = 1) -> list[Figure]:
+        values = [factor * own.observed for own in stretches]
+        return Scale.of(self.result).figures(values, min(abs(b - a) for a, b in pairwise(values)))
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return Scale.of(self.result).figures(self.values, max(self.values) - min(self.values))
+        return self._figures(*self.marks)
 
-    def period(self, at: int, phrase: bool = True) -> Period:
-        return self._period(self.course.stretches[at], phrase)
+    @cached_property
+    def ways(self) -> list[str]:
+        return [_way(*pair) for pair in pairwise(self.marks)]
 
-    def _period(self, stretch: Stretch, phrase: bool) -> Period:
-        own = self.course
-        return Period(
-            column=own.name, start=stretch.start, end=stretch.end, unit=own.unit, is_date=own.is_date, phrase=phrase
-        )
+    def _time(self, start: float, end: float | None = None, phrase: bool = False, within: float = 0) -> Period:
+        """In a longer unit than the course's own, if it or what it lies `within` spans several of those."""
+        own, end = self.course, start if end is None else end
+        days = max(end - start, within) * (1 if own.is_date else _YEAR)
+        unit = own.unit
+        if unit != "step" and days >= _SEVERAL * _YEAR:
+            unit = "year"
+        elif unit in ("week", "day", "hour") and days >= _SEVERAL * _YEAR / 12:
+            unit = "month"
+        return Period(column=own.name, start=start, end=end, unit=unit, is_date=own.is_date, phrase=phrase)
 
-    @property
-    def span(self) -> dict[str, Slot]:
-        """The first and the last period."""
-        first, last = self.period(0, False), self.period(-1, False)
-        return {
-            "first": first.model_copy(update={"end": first.start}),
-            "last": last.model_copy(update={"start": last.end}),
-        }
+    def _period(self, stretch: Stretch) -> Slot:
+        if self.course.unit == "week" and stretch.end - stretch.start < 7:
+            return period_of(stretch.start, stretch.start, "week", True, phrase=True)
+        named = self._time(stretch.start, stretch.end, True)
+        if named.unit in ("week", "day") and stretch.end - stretch.start >= 1:
+            middle = (stretch.start + stretch.end) // 2
+            return message("period.around", period=period_of(middle, middle, "day", True))
+        return named
 
     @property
     def scope(self) -> dict[str, Slot]:
         """The periods of the first and the last row."""
-        ends = {"first": self.course.first, "last": self.course.last}
-        return {key: self.period(0, False).model_copy(update={"start": at, "end": at}) for key, at in ends.items()}
+        first, last = self.course.first, self.course.last
+        return {"first": self._time(first, within=last - first), "last": self._time(last, within=last - first)}
 
     @property
     def _on_calendar(self) -> bool:
         return self.course.unit != "step"
 
-    @cached_property
-    def _drift(self) -> str | None:
-        """The way that a course without a trend has wandered, if it ended far from its start or leans plainly."""
-        values, net = self.values, self.values[-1] - self.values[0]
-        far = self.course.wanders and abs(net) >= (max(values) - min(values)) / 2
-        way = "up" if net > 0 else "down"
-        return way if (far or self.course.leans == way) and not self.course.cycle else None
+    def _moment(self, time: float, within: float = 0) -> Slot:
+        own = self._time(time, within=within)
+        return own if self._on_calendar else message("period.step", column=column(self.course.name), period=own)
 
     @property
-    def _extremes(self) -> tuple[int, int]:
-        return self.values.index(min(self.values)), self.values.index(max(self.values))
+    def _span(self) -> dict[str, Slot]:
+        """From when it began to move until it stopped."""
+        first, last = self.marks[0], self.marks[-1]
+        start, end = first.end if first.plateau else first.start, last.start if last.plateau else last.end
+        return {"first": self._moment(start, end - start), "last": self._time(end, within=end - start)}
 
     @cached_property
     def growth(self) -> Figure | None:
-        found, (first, *_, last) = association(self.result, self.course.name), self.course.stretches
-        if not (self.course.exponential and found and found.growth) or Scale.of(self.result).base:
+        found = association(self.result, self.course.name)
+        if not (self.course.exponential and found and found.growth and self.marks) or Scale.of(self.result).base:
             return None
+        first, last = self.marks[0], self.marks[-1]
         years = (last.start + last.end - first.start - first.end) / 2 / (_YEAR if self.course.is_date else 1)
         by_ends, fitted = (last.observed / first.observed) ** (1 / years) - 1, found.growth.estimate or 0
-        return size(percent(fitted)) if years >= 2 and abs(by_ends - fitted) <= _AGREES * abs(fitted) else None
+        steady = years >= 2 and len(self.marks) == 2 and not (first.plateau or last.plateau)
+        return size(percent(fitted)) if steady and abs(by_ends - fitted) <= _AGREES * abs(fitted) else None
+
+    @cached_property
+    def _pace(self) -> Message | None:
+        """As in "0.87 every 10 years"."""
+        course = self.course
+        if not (course.slope and course.step and self.ways == ["up" if (course.slope.estimate or 0) > 0 else "down"]):
+            return None
+        step = rounded(course.step, "value", None if self._on_calendar else course.name, 12)
+        code = f"pace.{'years' if self._on_calendar else 'steps'}" + ".one" * (course.step == 1)
+        amount = Scale.of(self.result).change(course.slope.estimate or 0)
+        return message(code, size=amount, step=step, column=column(course.name))
 
     @property
     def _cycle(self) -> Message:
@@ -93,197 +135,253 @@ class Path:
             else message("cycle.days", size=rounded(length * _YEAR))
         )
 
+    @cached_property
+    def way(self) -> str | None:
+        """Up or down, if that is fair to say of the whole course."""
+        if not self.marks or not self.course.leans:
+            return None
+        values, sign = [own.observed for own in self.marks], 1 if self.course.leans == "up" else -1
+        back = max(sign * (first - second) for first, second in pairwise(values))
+        return self.course.leans if back <= _SLIGHT * (max(values) - min(values)) else None
+
     def title(self) -> Message:
-        course, over = self.course, "" if self._on_calendar else ".steps"
-        slots: dict[str, Slot] = {**self.span, "topic": _TOPIC}
-        if course.cycle and not course.trend:
+        course, marks, way = self.course, self.marks, self.way
+        if course.cycle and not marks:
             return message("title.cycle", topic=_TOPIC, length=self._cycle)
-        if course.turn and course.turn_at is not None:
-            return message(f"title.{course.turn}", topic=_TOPIC, period=self.period(course.turn_at))
-        if (
-            self._apart
-            and (way := course.trend or self._drift)
-            and (self._apart[0][2] > self._apart[0][1]) == (way == "up")
-        ):
-            return message(f"title.tracks.{way}", topic=_TOPIC, place=self._apart[0][0])
-        if course.trend and self.growth:
-            return message(f"title.growth.{course.trend}", growth=self.growth, **slots)
-        if course.trend:
-            return message(f"title.trend.{course.trend}{over}", **slots)
-        if self._drift:
-            return message(f"title.drift.{self._drift}{over}", **slots)
-        low, high = self._extremes
-        if course.varies:
-            return message("title.varies", topic=_TOPIC, high=self.period(high), low=self.period(low))
+        if self._apart:
+            (lead, other), where = (_way(*_ends(own)) for own in self._apart), self._place(self._apart[0], "first")
+            return message(f"title.tracks.{lead}" + ".only" * (lead != other), topic=_TOPIC, place=where)
+        if way and self.growth:
+            return message(f"title.growth.{way}", topic=_TOPIC, growth=self.growth, **self._span)
+        if way and self._pace and self._on_calendar:
+            return message(f"title.pace.{way}", topic=_TOPIC, pace=self._pace, **self._span)
+        if way:
+            code = f"title.move.{way}" + ".levelled" * marks[-1].plateau
+            return message(code, topic=_TOPIC, start=self.figures[0], end=self.figures[-1], **self._span)
+        if len(marks) == 3:
+            code = "title.peak" if self.ways[0] == "up" else "title.trough"
+            return message(code, topic=_TOPIC, period=self._period(marks[1]))
+        if marks and course.leans:
+            return message(f"title.drift.{course.leans}", topic=_TOPIC, **self._span)
+        if course.varies and not marks:
+            return message("title.varies", topic=_TOPIC, **self._extremes)
         return message("title.no_trend", topic=_TOPIC)
 
+    def beside(self, names: list[str]) -> Message | None:
+        """The title of a page whose clear findings are these, where another column than the time comes first."""
+        others = [name for name in names if name not in (self.course.name, self.course.season)]
+        if not (self.way and self.course.moves and others and names[0] != self.course.season):
+            return None
+        return message(f"title.differs_most.{self.way}", topic=_TOPIC, columns=columns(others, 3))
+
+    def aside(self) -> Message | None:
+        """One line, for a course that moved but has no room for its chart."""
+        told = self.way and self.course.moves and not self.course.allowed_for
+        return self._between(f"course.{self.way}", 0, -1) if told else None
+
     def key_figures(self) -> list[KeyFigure]:
-        """The two ends or, of a course that only wanders, its high and low. Mere noise has neither."""
+        """The last figure, the peak or trough if the title names one, and the first."""
+        told = (-1, 0) if self.way or len(self.marks) != 3 else (-1, 1, 0)
         label = Measured(style="label")
-        if not (self.course.trend or self.course.turn or (self.course.wanders and not self.course.cycle)):
-            return []
         return [
-            KeyFigure(figure=self.figures[at], label=message("key.group", measure=label, place=self.period(at)))
-            for at in ((-1, 0) if self.course.trend or self.course.turn or self._drift else self._extremes[::-1])
+            KeyFigure(
+                figure=self.figures[at], label=message("key.group", measure=label, place=self._period(self.marks[at]))
+            )
+            for at in (told if self.marks and not self._by_track else ())
         ]
 
     def point(self, wide: bool) -> Point:
+        course = self.course
         heading = (
             message("heading.course")
-            if self._on_calendar
-            else message("heading.column", column=column(self.course.name, True))
+            if self._on_calendar or course.series == 1
+            else message("heading.column", column=column(course.name, True))
         )
+        if self._by_track:
+            facts = [self._of_track(track) for track in self._by_track]
+        else:
+            facts = [*(self._moves() if self.marks else self._scatter()), *self._tracks()]
         return Point(
-            name=self.course.name,
-            heading=heading,
-            facts=self._facts(),
-            qualifiers=self._qualifiers(),
-            chart=self._chart(wide),
+            name=course.name, heading=heading, facts=facts, qualifiers=self._qualifiers(), chart=self._chart(wide)
         )
 
-    def _between(self, start: int, end: int) -> dict[str, Slot]:
-        ends: dict[str, Slot] = {"start": self.figures[start], "end": self.figures[end], "measure": Measured()}
-        return {**ends, "start_period": self.period(start), "end_period": self.period(end)}
+    def _between(self, code: str, start: int, end: int) -> Message:
+        periods = {"start_period": self._period(self.marks[start]), "end_period": self._period(self.marks[end])}
+        return message(code, measure=Measured(), start=self.figures[start], end=self.figures[end], **periods)
 
-    def _facts(self) -> list[Message]:
-        course = self.course
-        if course.turn and course.turn_at is not None:
-            return [
-                message(f"course.{course.turn}", **self._between(0, course.turn_at)),
-                message(f"course.after.{course.turn}", **self._between(course.turn_at, -1)),
-            ]
-        if not (way := course.trend or self._drift):
-            return [message("course.range", **self._between(*self._extremes)), *self._tracks()]
-        facts = [message(f"course.{way}", **self._between(0, -1))]
-        if self._apart:
-            return facts + self._tracks()
+    def _moves(self) -> list[Message]:
+        """A sentence for each move, and for a single one its size."""
+        ways, marks = self.ways, self.marks
+        turns = len(ways) == 2 and ways[0] != ways[1] and not marks[1].plateau
+        facts = [self._between(f"course.{_TURNS[ways[0]] if turns else ways[0]}", 0, 1)]
+        facts += [
+            self._between(f"course.{'after' if at == 1 else 'last'}.{'trough' if way == 'up' else 'peak'}", at, at + 1)
+            for at, way in enumerate(ways)
+            if at
+        ]
+        if len(ways) > 1 or self._apart:
+            return facts
+        if self.course.adds_up and not Scale.of(self.result).base:
+            start, end = self._figures(*marks, factor=self.course.series)
+            facts.append(message("course.total", start=start, end=end, size=self.course.series))
         if self.growth:
-            facts.append(message(f"course.growth.{way}", growth=self.growth))
-        elif course.slope and course.step:
-            step = rounded(course.step, "value", None if self._on_calendar else course.name, 12)
-            code = ("course.slope.years" if self._on_calendar else "course.slope.steps") + (
-                ".one" if course.step == 1 else ""
+            facts.append(message(f"course.growth.{ways[0]}", growth=self.growth))
+        elif self._pace and not self.course.adds_up:
+            facts.append(message("course.pace", pace=self._pace))
+        if bend := self.course.bend:
+            code = f"course.{'later' if bend.later else 'earlier'}.{ways[0]}"
+            code = f"course.growth.{'quickened' if bend.later else 'slowed'}" if self.course.in_logs else code
+            facts.append(message(code, period=self._moment(bend.time, self._length)))
+        elif marks[-1].plateau:
+            facts.append(
+                message("course.levelled", period=self._moment(marks[-1].start, marks[-1].end - marks[-1].start))
             )
-            amount = Scale.of(self.result).change(course.slope.estimate or 0)
-            facts.append(message(code, size=amount, step=step, column=column(course.name)))
-        elif (leap := self._leap) is not None:
-            facts.append(message("course.leap", first=self.period(leap, False), last=self.period(leap + 2, False)))
-        elif (far := self._overshoot(way)) is not None:
-            code = "course.highest" if self.values[far] > self.values[0] else "course.lowest"
-            facts.append(message(code, figure=self.figures[far], period=self.period(far)))
+        elif far := self._beyond:
+            code = "course.highest" if far.observed > marks[0].observed else "course.lowest"
+            facts.append(message(code, figure=self._figures(far, *marks)[0], period=self._period(far)))
         return facts
 
     @property
-    def _leap(self) -> int | None:
-        """The stretch after which nearly the whole change came, within two steps of many."""
-        values, net = self.values, self.values[-1] - self.values[0]
-        moves = [(values[at + 2] - values[at]) / (net or 1) for at in range(len(values) - 2)]
-        sudden = (
-            len(moves) >= _STEPS_FOR_LEAP and max(moves) >= _LEAP and abs(net) >= _LEAP * (max(values) - min(values))
-        )
-        return moves.index(max(moves)) if sudden else None
+    def _length(self) -> float:
+        return self.course.last - self.course.first
 
-    def _overshoot(self, way: str) -> int | None:
-        """The stretch that lies well beyond both ends, if any does."""
-        values, span = self.values, max(self.values) - min(self.values)
-        beyond = [max(y - max(values[0], values[-1]), min(values[0], values[-1]) - y) for y in values]
-        return beyond.index(max(beyond)) if max(beyond) > span / 5 else None
+    @property
+    def _beyond(self) -> Stretch | None:
+        """The stretch that lies well beyond both ends, if one does and the course is not mostly scatter."""
+        low, high = sorted(own.observed for own in self.marks)
+        far = max(self.course.stretches, key=lambda own: max(own.observed - high, low - own.observed))
+        beyond = max(far.observed - high, low - far.observed) > _SLIGHT * (high - low)
+        told = any(own.start <= far.start <= own.end for own in self.marks)
+        return far if beyond and not (told or self.course.outline or self.marks[0].plateau) else None
+
+    @property
+    def _extremes(self) -> dict[str, Slot]:
+        ordered = sorted(self.course.stretches, key=lambda own: own.observed)
+        return {"high": self._period(ordered[-1]), "low": self._period(ordered[0])}
+
+    def _scatter(self) -> list[Message]:
+        """A single series is given the range of its rows, since that of its averages is nowhere in the table."""
+        course, response, scale = self.course, self.result.response, Scale.of(self.result)
+        ordered = sorted(course.stretches, key=lambda own: own.observed)
+        if course.series != 1 or response.minimum is None or response.maximum is None or scale.style != "amount":
+            start, end = self._figures(ordered[0], ordered[-1])
+            periods = {"start_period": self._period(ordered[0]), "end_period": self._period(ordered[-1])}
+            return [message("course.range", measure=Measured(), start=start, end=end, **periods)]
+        low, high = (
+            scale.one(end) if scale.base else rounded(end, "value", scale.name, 12)
+            for end in (response.minimum, response.maximum)
+        )
+        facts = [message("course.within", topic=_TOPIC, low=low, high=high)]
+        if course.cycle:
+            return [message("course.cycle", length=self._cycle), *facts]
+        return [*facts, message("course.extremes", **self._extremes)] if course.wanders else facts
+
+    def _place(self, track: Track, style: str = "label") -> Slot:
+        found = association(self.result, self.course.by.name if self.course.by else None)
+        for group in found.profile if found else ():
+            if found and track.level == (group.level or f"{group.value:g}"):
+                return place(found, group, "label" if style == "label" else "first")
+        return Quoted(text=track.level)
 
     @cached_property
-    def _apart(self) -> list[tuple[Place, float, float]]:
-        """Of groups on different courses, the one that moved most and the one most unlike it, with their ends."""
-        by = self.course.by and association(self.result, self.course.by.name)
-        if not self.course.by or not by:
+    def _apart(self) -> list[Track]:
+        """Of groups on different courses, the one that moved most and the one most unlike it."""
+        course = self.course
+        tracks = sorted(course.by.tracks if course.by and not course.allowed_for else (), key=_change)
+        pair = sorted([*tracks[:1], *tracks[-1:]], key=lambda track: -abs(_change(track)))
+        if len(tracks) < 2 or _change(pair[1]) / (_change(pair[0]) or 1) > _APART:
             return []
-        groups = {group.level or f"{group.value:g}": group for group in by.profile}
-        moves = [
-            (place(by, groups[track.level], "first"), track.stretches[0].observed, track.stretches[-1].observed)
-            for track in self.course.by.tracks
-            if track.level in groups
-        ]
-        moves.sort(key=lambda move: move[2] - move[1])
-        return sorted([moves[0], moves[-1]], key=lambda move: -abs(move[2] - move[1])) if len(moves) > 1 else []
+        return pair if _leans(pair[0]) else []
+
+    @property
+    def _by_track(self) -> list[Track]:
+        """The groups that are told in place of the whole: the longest of those that come and go, or the two apart
+        unless they share its periods.
+        """
+        if self.course.by and self.course.allowed_for:
+            tracks = sorted(self.course.by.tracks, key=lambda own: own.stretches[0].start - own.stretches[-1].end)
+            return list(filter(_leans, tracks[:2]))
+        times = [[(own.start, own.end) for own in ends] for ends in (self.marks, *map(_ends, self._apart))]
+        return [] if all(own == times[0] for own in times) else self._apart
+
+    def _of_track(self, track: Track) -> Message:
+        first, last = _ends(track)
+        start, end = self._figures(first, last)
+        periods = {"start_period": self._period(first), "end_period": self._period(last)}
+        where = self._place(track, "first")
+        return message("course.track", place=where, measure=Measured(), start=start, end=end, **periods)
 
     def _tracks(self) -> list[Message]:
         if not self._apart:
             return []
-        ends = [end for _, *both in self._apart for end in both]
+        ends = [own.observed for track in self._apart for own in _ends(track)]
         figures = Scale.of(self.result).figures(ends, ends[1] - ends[0])
         return [
-            message("course.tracks", place=where, start=figures[2 * k], end=figures[2 * k + 1])
-            for k, (where, _, _) in enumerate(self._apart)
+            message("course.tracks", place=self._place(own, "first"), start=figures[2 * k], end=figures[2 * k + 1])
+            for k, own in enumerate(self._apart)
         ]
 
     def _qualifiers(self) -> list[Message]:
-        course, said = self.course, []
-        if course.cycle:
+        course, marks, said = self.course, self.marks, []
+        if course.cycle and marks:
             said.append(message("course.cycle", length=self._cycle))
-        elif not course.trend and not course.turn and (self._drift or not course.varies):
-            said.append(message("course.drift" if self._drift else "course.no_trend"))
-        if trending := [a.name for a in self.result.associations if a.holds == "trending"]:
+        if (
+            marks
+            and course.leans
+            and course.is_series
+            and not (course.trend or course.turn or marks[-1].plateau or self._by_track)
+        ):
+            said.append(message("course.drift"))
+        elif not (marks or course.cycle or course.varies or self._by_track):
+            said.append(message("course.runs" if course.wanders and course.series == 1 else "course.no_trend"))
+        if course.allowed_for and not self._by_track:
+            said.append(message("course.allowed_for", units=Noun(column=course.allowed_for[0], plural=True)))
+        if course.run > 1:
+            said.append(message("course.run.years" if course.unit == "year" else "course.run", size=course.run))
+        associations = self.result.associations
+        linked = any(own.clear and own.name not in (course.name, course.season) for own in associations)
+        if not linked and (trending := [own.name for own in associations if own.holds == "trending"]):
             said.append(message("course.trending", others=columns(trending, 2), count=len(trending)))
         return said
 
     def _chart(self, wide: bool) -> Chart:
-        scale, by = Scale.of(self.result), self.course.by
+        scale, course = Scale.of(self.result), self.course
 
-        def line(stretches: tuple[Stretch, ...], label: Slot | None = None) -> Line:
+        def line(stretches: tuple[Stretch, ...], label: Slot | None = None, strong: bool = True) -> Line:
             x = [(stretch.start + stretch.end) / 2 for stretch in stretches]
-            return Line(label=label, x=x, y=[scale.shown(stretch.observed) for stretch in stretches], strong=True)
+            return Line(label=label, x=x, y=[scale.shown(stretch.observed) for stretch in stretches], strong=strong)
 
-        found = by and association(self.result, by.name)
-        labels: dict[str, Slot] = {g.level or f"{g.value:g}": place(found, g) for g in found.profile} if found else {}
-        lines = (
-            [line(t.stretches, labels.get(t.level, Quoted(text=t.level))) for t in by.tracks]
-            if by
-            else [line(self.course.stretches)]
-        )
+        if course.by:
+            lines = [line(track.stretches, self._place(track)) for track in course.by.tracks]
+        elif course.outline and self.marks:
+            x, y = zip(*course.outline, strict=True)
+            outline = Line(label=message("chart.outline"), x=x, y=list(map(scale.shown, y)), strong=True, dashed=True)
+            lines = [line(course.stretches, strong=False), outline]
+        else:
+            lines = [line(course.stretches)]
         return Chart(
             lines=lines,
-            axis=None if self._on_calendar else column(self.course.name),
-            title=column(by.name) if by else None,
-            is_date=self.course.is_date,
+            axis=None if self._on_calendar else column(course.name),
+            title=column(course.by.name) if course.by else None,
+            is_date=course.is_date,
             percent=scale.style == "percent",
             wide=wide,
         )
 
 
-def season(result: Result, found: Association) -> Point:
-    """Against the trend: in percent where the series grows, and otherwise in its own units."""
-    assert found.within and result.course
-    groups, (low, high) = found.within.profile, found.within.groups
-    values = [group.observed or 0 for group in groups]
-    scale, mean = Scale.of(result), sum(values) / len(values)
-    places = {"place": place(found, high, "first"), "other_place": place(found, low, "again")}
-    code = "season.detrended" if result.course.trend or result.course.turn else "season.plain"
-    if (
-        code == "season.detrended"
-        and min(values) > 0
-        and scale.style == "amount"
-        and result.course.exponential
-        and not scale.base
-    ):
-        scale, code = Scale("percent", 100), "season.relative"
-        shares = [
-            {end: getattr(g, end) and getattr(g, end) / mean - 1 for end in ("observed", "lower", "upper")}
-            for g in groups
-        ]
-        groups = tuple(group.model_copy(update=own) for group, own in zip(groups, shares, strict=True))
-    values = [group.observed or 0 for group in groups]
-    figures = scale.figures(values, max(values) - min(values))
-    top, bottom = (figures[[g.level or g.value for g in groups].index(own.level or own.value)] for own in (high, low))
-    fact = message(
-        code,
-        measure=Measured(),
-        figure=top,
-        other_figure=size(bottom) if code == "season.relative" else bottom,
-        **places,
-    )
-    heading = (
-        message("heading.season")
-        if found.name != found.column
-        else message("heading.column", column=column(found.name, True))
-    )
-    return Point(
-        name=found.name, heading=heading, facts=[fact], chart=groups_chart(found, groups, figures, scale, high)
-    )
+def _way(first: Stretch, second: Stretch) -> str:
+    return "up" if second.observed > first.observed else "down"
+
+
+def _ends(track: Track) -> tuple[Stretch, Stretch]:
+    return track.stretches[0], track.stretches[-1]
+
+
+def _leans(track: Track) -> bool:
+    """Whether its ends tell its course."""
+    figures = [own.observed for own in track.stretches]
+    return 2 * abs(_change(track)) >= max(figures) - min(figures) > 0
+
+
+def _change(track: Track) -> float:
+    return track.stretches[-1].observed - track.stretches[0].observed

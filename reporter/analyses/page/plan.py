@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from reporter.analyses.page.cautions import MOST_CAUTIONS, cautions, left_out
 from reporter.analyses.page.change import open_change
-from reporter.analyses.page.course import Path, season
+from reporter.analyses.page.course import Path
+from reporter.analyses.page.detrended import around_trend, season
 from reporter.analyses.page.differences import Difference, modification
 from reporter.analyses.page.experiment import open_experiment
 from reporter.analyses.page.focus import open_focus
@@ -84,7 +85,7 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
     """The title, the key figures and every point that could be told."""
     overall = overall_of(result)
     found = [own for name in featured if (own := association(result, name))]
-    path = Path(result, result.course) if result.course and len(result.course.stretches) > 1 else None
+    path = timed if (timed := Path.of(result)) and timed.is_telling else None
     if result.forecast and result.forecast.projection:
         title, figures, first = open_forecast(result, result.forecast)
         rest = [_point(result, own, featured, None) for own in found if own.clear and own.name != result.forecast.time]
@@ -121,7 +122,7 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
 
 def _further(result: Result, told: tuple[Point, ...]) -> Iterator[Point]:
     """The next clear findings, and the course over time whatever it shows."""
-    path = Path(result, result.course) if result.course and len(result.course.stretches) > 1 else None
+    path = Path.of(result)
     names = [name for name in overall_of(result).named if all(point.name != name for point in told)][:MOST_POINTS]
     names += [path.course.name] if path and all(point.name != path.course.name for point in told) else []
     for found in filter(None, (association(result, name) for name in dict.fromkeys(names))):
@@ -133,7 +134,7 @@ def _point(result: Result, found: Association, featured: tuple[str, ...], path: 
         return path.point(wide=featured[:1] == (found.name,))
     if result.course and found.name == result.course.season and found.within:
         return season(result, found)
-    return Difference(result, found).point(featured)
+    return around_trend(result, found, Difference(result, found).point(featured))
 
 
 def _title(result: Result, featured: list[Association]) -> Message:
@@ -143,10 +144,12 @@ def _title(result: Result, featured: list[Association]) -> Message:
         for found in featured
         if found.clear and (found is featured[0] or found.holds != "unsure")
     ]
+    path = Path.of(result)
+    timed = path.course.name if path and path.is_telling else None
     if not clear:
         plain = featured and (overall_of(result).tested <= MOST_POINTS or (featured[0].share or 0) > _PLAIN_SHARE)
         hinted = plain and featured[0].evidence == "possible"
-        clock = (result.course.name, result.course.season) if result.course else ()
+        clock = (timed, result.course.season) if result.course else ()
         only = [found.name for found in result.associations if found.name not in clock and not found.through]
         if hinted or (featured and only == [featured[0].name]):
             code = "title.unsettled" if featured[0].evidence == "possible" else "title.no_difference"
@@ -159,9 +162,11 @@ def _title(result: Result, featured: list[Association]) -> Message:
         )
     if all(told.is_slight for told in clear):
         return message("title.slight", topic=_TOPIC, columns=columns([told.found.name for told in clear], MOST_POINTS))
+    beside = path and any(found.name == timed for found in featured) and path.beside([t.found.name for t in clear])
+    if beside and not all(told.way or told.found.name == timed for told in clear):
+        return beside
     if len(clear) == 1 or overall_of(result).dominant:
         return clear[0].title()
-    timed = result.course.name if result.course else None
     ways = {
         told.found.name: None
         if told.found.strata or told.found.response_class or told.found.name == timed
@@ -245,6 +250,9 @@ def _scope(result: Result) -> Iterator[Message]:
 def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Iterator[Message]:
     overall = overall_of(result)
     told = told | {name for family in result.survey.families for name in family.items} if result.survey else told
+    if (path := Path.of(result)) and path.course.name not in told and (moved := path.aside()):
+        told = told | {path.course.name}
+        yield moved
     if also := [name for name in overall.named if name not in told and name not in overall.sisters]:
         yield message("aside.also", columns=columns(also, 4))
     if sisters := [name for name in overall.sisters if name not in told]:

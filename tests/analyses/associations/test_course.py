@@ -24,7 +24,7 @@ def test_growth_is_a_share_a_year_and_the_season_is_told_against_it(found_in):
 def test_a_rise_and_fall_is_a_turn(found_in):
     path = np.r_[np.arange(120), np.arange(120, 0, -1)] + np.random.default_rng(0).normal(0, 3, 240)
     course = found_in(monthly(path + 50), time="date")[1].course
-    assert course.turn == "peak" and course.turn_at in (9, 10)
+    assert course.turn == "peak" and abs(course.turn_at - len(course.stretches) / 2) <= 1
 
 
 def test_random_walks_seldom_have_a_trend_turn_or_season(found_in):

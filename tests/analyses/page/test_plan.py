@@ -192,12 +192,3 @@ def test_rows_numbered_by_size_within_each_arm_are_not_units(planned):
     frame = frame.sort_values(["diet", "size"]).assign(ID=np.tile(np.arange(1, 26), 4))
     result = planned(frame.assign(y=3 * frame["size"] + frame.pop("e")).drop(columns="e", errors="ignore"))
     assert answer(result) == "Y rises with size" and result.validation.related_by == "random"
-
-
-def test_a_sudden_change_is_dated(planned):
-    years = np.arange(1970, 2018)
-    frame = pd.DataFrame({"year": years, "y": np.where(years < 1991, 45, 13) + normals(48, "e")["e"]})
-    first, last = re.search(
-        r"Most of that change came between (\d{4})\S* and \S*(\d{4})", said(planned(frame))
-    ).groups()
-    assert 1984 <= int(first) < 1991 <= int(last) <= 1997

@@ -1,0 +1,119 @@
+"""What page 1 says of tables with time in them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reporter.render.text.names import Names
+from reporter.render.text.phrases import Phrases
+
+
+def yearly(values, **columns):
+    return pd.DataFrame({"year": 1980 + np.arange(len(values)), "y": values, **columns})
+
+
+def noise(size, scale=1.0, seed=0):
+    return np.random.default_rng(seed).normal(0, scale, size)
+
+
+def words(result, name=None):
+    """The title, and the sentences of a point: by default the course."""
+    text, name = Phrases(Names(result)).text, name or result.course.name
+    point = next(own for own in result.page.points if own.name == name)
+    return text(result.page.title), " ".join(map(text, (*point.facts, *point.qualifiers)))
+
+
+def test_a_step_is_dated_exactly_though_no_figure_is_one_rows_own(planned):
+    frame = yearly(np.where(np.arange(40) < 11, 40, 12) + noise(40, 0.5))
+    result = planned(frame, time="year")
+    title, told = words(result)
+    assert title == "y fell from 40 to 12 between 1990 and 1991, then levelled off" and "3-year averages" in told
+    for own in (*result.course.stretches, *result.course.landmarks):
+        rows = frame[frame["year"].between(own.start, own.end)]
+        assert len(rows) == own.rows >= 3 and own.observed == pytest.approx(rows["y"].mean())
+        assert own.end <= 1990 or own.start >= 1991
+
+
+def test_a_surge_and_fall_is_told_with_its_peak(planned):
+    path = np.interp(np.arange(60), [0, 20, 23, 59], [5, 5, 80, 5])
+    title, told = words(planned(yearly(path + noise(60)), time="year"))
+    assert title == "y peaked in 2003–2005, and then fell" and "no clear trend" not in told
+
+
+def test_a_noisy_slope_gets_its_rate_and_is_drawn(planned):
+    frame = yearly(40 + 0.1 * np.arange(40) + noise(40, 2))
+    result = planned(frame, time="year")
+    slope = np.polyfit(frame["year"], frame["y"], 1)[0]
+    assert result.page.title.code == "title.pace.up" and result.page.points[0].chart.lines[1].dashed
+    assert result.course.slope.estimate == pytest.approx(10 * slope, rel=0.1) and result.course.step == 10
+
+
+def test_a_sample_that_merely_carries_a_year_is_not_told_as_a_series(planned):
+    years = np.random.default_rng(0).integers(1975, 2012, 40)
+    page = planned(pd.DataFrame({"year": years, "y": 2.26 + noise(40, 0.02)})).page
+    assert page.title.code == "title.no_difference" and page.points[0].chart.bars
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_units_that_join_later_do_not_hide_the_course_within_units(planned, count):
+    units, years = np.repeat(np.arange(count), 40), np.tile(np.arange(40), count)
+    late = units >= count * 2 // 3
+    frame = pd.DataFrame({"site": [f"S{k}" for k in units], "year": 1980 + years})
+    frame["y"] = 50 + 60 * late - 0.4 * years + noise(len(frame))
+    result = planned(frame[~late | (years >= 15)], time="year")
+    first, last = result.course.landmarks
+    assert result.course.allowed_for == ("site",) and last.observed - first.observed == pytest.approx(-15, abs=1.5)
+    assert ("changing mix" if count > 3 else "for site S0") in words(result)[1]
+    assert Phrases(Names(result)).text(result.page.title).count("fell")
+
+
+def test_two_years_of_months_have_a_course_and_no_season(planned):
+    frame = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=24, freq="MS"), "y": np.arange(24) + noise(24)})
+    course = planned(frame, time="date").course
+    assert course.leans == "up" and course.season is None
+
+
+def test_series_that_are_tied_in_the_long_run_are_told_by_their_levels(planned):
+    walk = 100 + noise(204).cumsum()
+    frame = yearly(walk[:-4] + noise(200, 0.3, 1), spot=walk[1:-3] + noise(200, 0.3, 2)).assign(year=range(1800, 2000))
+    found = next(own for own in planned(frame, time="year").associations if own.name == "spot")
+    assert found.clear and not found.within and found.slope.observed.estimate / found.slope.step > 0.9
+
+
+def test_a_link_between_wandering_series_is_told_by_their_steps(planned):
+    moves = noise(150, 1, 1)
+    rises = -0.7 * moves + noise(150, 0.7, 2)
+    frame = yearly(500 + (rises + 1).cumsum(), price=500 + (moves + 0.3).cumsum())
+    result = planned(frame, time="year")
+    found, rose = next(own for own in result.associations if own.name == "price"), np.diff(frame["price"]) > 0
+    expected = [np.diff(frame["y"])[side].mean() for side in (~rose, rose)]
+    assert found.steps.changes == pytest.approx(expected) and "with a rise in price" in words(result, "price")[1]
+
+
+def test_a_sure_but_unnoticeable_season_is_no_finding(planned):
+    days = pd.date_range("2000-01-03", periods=6000)
+    frame = pd.DataFrame({"date": days, "y": 1000 + (noise(6000) + 0.3).cumsum() + 0.2 * (days.day_of_week == 4)})
+    result = planned(frame, time="date")
+    weekday = next(own for own in result.associations if own.name == result.course.season)
+    assert weekday.p_alone < 0.001 and result.explanatory.named == ("date",)
+
+
+@settings(max_examples=30)
+@given(st.integers(0, 10**6), st.integers(16, 90), st.sampled_from(["YS", "MS", "W", "D"]), st.sampled_from([3, 5]))
+def test_each_move_agrees_with_its_figures_and_with_the_table(planned, seed, length, frequency, fewest):
+    random = np.random.default_rng(seed)
+    y = (50 + random.normal(size=length).cumsum() + random.normal(size=length)) * 10.0 ** random.integers(-2, 4)
+    dates = pd.date_range("1950-01-01", periods=length, freq=frequency)
+    result = planned(pd.DataFrame({"date": dates, "y": y}), time="date", min_count=fewest)
+    days, text = (dates - pd.Timestamp(0)).days, Phrases(Names(result)).text
+    for own in (*result.course.stretches, *result.course.landmarks):
+        rows = y[(own.start <= days) & (days <= own.end)]
+        assert len(rows) >= fewest and own.observed == pytest.approx(rows.mean())
+    for told in (result.page.title, *(fact for point in result.page.points for fact in point.facts)):
+        parts = told.code.split(".")
+        assert text(told)
+        if {"start", "end"} <= told.slots.keys() and parts[1] != "range":
+            rises = "up" in parts or parts[1:] == ["peak"] or parts[2:] == ["trough"]
+            assert (told.slots["end"].value > told.slots["start"].value) == rises
