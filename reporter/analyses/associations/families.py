@@ -13,8 +13,6 @@ from reporter.analyses.associations.totals import find_totals
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
-from reporter.study.roles.kinship import is_earlier, is_sister, stem
-from reporter.study.study import Study
 
 # Rank correlations: of near-twins, and of what is left of them after a common trend.
 NEAR_TWIN = 0.97
@@ -32,8 +30,6 @@ _LEAVES_LITTLE = 0.7
 _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
-# Shares of the response's variance: that a sister accounts for, and by which a near-copy misses it.
-_FOLLOWS, _NEARLY_EQUAL = 0.1, 0.1
 
 
 @dataclass(eq=False)
@@ -73,7 +69,7 @@ def find_families(
     predictors: list[Predictor], variance: Variance, design: Design, exposures: Collection[Predictor]
 ) -> Families:
     """`predictors` are in the table's order. Each of `exposures` speaks for itself, and joins only its own recodes."""
-    families = Families()
+    families = Families(sisters={p for p in predictors if p.name in design.study.roles.sisters and p not in exposures})
     times = design.study.roles.having("time")
     whole = sorted(
         (p for p in predictors if p.form != "location"), key=lambda p: (p not in exposures, p.name not in times)
@@ -83,7 +79,10 @@ def find_families(
         if member not in exposures:
             families.join(member, principal, nested=True)
     others = [p for p in whole if p not in exposures]
-    _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
+    # A sister never speaks for a column that is none.
+    for are_sisters in (False, True):
+        alike = [p for p in others if families.is_free(p) and (p in families.sisters) == are_sisters]
+        _join_twins(families, alike, values, variance, design)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
         step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < LEVEL
         if step:
@@ -91,23 +90,9 @@ def find_families(
         else:
             families.join(bins, number, nested=True)
     _join_nests(families, whole, variance, design, exposures)
-    free = [p for p in whole if families.is_free(p) and p not in families.containers]
+    free = [p for p in whole if families.is_free(p) and not families.stands_apart(p)]
     families.derived |= find_totals(free, values, variance, exposures)
-    families.sisters |= {p for p in free if p not in exposures and _is_sister(p, design.study, variance)}
     return families
-
-
-def _is_sister(predictor: Predictor, study: Study, variance: Variance) -> bool:
-    """Named like the response, or nearly equal to it, or a flag for its being above its floor."""
-    name, response = predictor.name, study.response.name
-    if predictor.is_number and is_sister(name, response):
-        return variance.gain(predictor) >= _FOLLOWS
-    x, y = predictor.values, study.observed
-    if study.sample.classes or np.isnan(x).any() or is_earlier(name, response) or stem(name) == stem(response):
-        return False
-    if len(predictor.partition) == 2 and not predictor.is_number:
-        return not np.ptp(1 * (x == x[0]) ^ (y > y.min()))
-    return predictor.form == "bands" and bool(np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var())
 
 
 def _recodes(predictors: list[Predictor], values: dict[Predictor, np.ndarray]) -> Iterator[tuple[Predictor, Predictor]]:

@@ -1,6 +1,7 @@
 """Gathering what the pass found into one reading for each column, and the questions that are left."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from reporter.study.roles.declared import Declared
 from reporter.study.roles.evidence import ask
 from reporter.study.roles.people import is_people
 from reporter.study.roles.recognition.reading import ResponseReading
+from reporter.study.roles.sisters import find_sisters
 from reporter.study.roles.traits import control_level, is_treatment, noun_of, traits_of
 from reporter.study.sample import Sample
 from reporter.tables.table import Column, Table
@@ -62,7 +64,7 @@ def conclude(
 
     coordinates = structure.columns if structure.relation == "spatial" else declared.settings.coords
     place = places.orient(*(table.column(name, "--coords") for name in coordinates)) if coordinates else None
-    return Roles(
+    roles = Roles(
         readings,
         {column.name: traits_of(column, response) for column in table.columns},
         questions,
@@ -70,6 +72,8 @@ def conclude(
         {units.name: units.anonymous for units in columns.layout.units},
         place and (place[0].name, place[1].name, place[2]),
     )
+    sisters = find_sisters(table, sample, response, roles, declared.readings)
+    return replace(roles, sisters=tuple(sisters))
 
 
 def own_reading(column: Column, why: Note | None, found: Reading | None = None) -> Reading:

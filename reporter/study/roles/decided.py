@@ -40,6 +40,7 @@ class Roles:
 
     `anonymous` says of each column that names units whether it only tells them apart, and so is never a finding.
     `place` has the east-west and north-south columns, and whether they are degrees on a sphere.
+    `sisters` are predictors that seem to be results, like the response.
     """
 
     readings: Mapping[str, Reading] = field(default_factory=dict)
@@ -48,6 +49,7 @@ class Roles:
     calendar_parts: frozenset[str] = frozenset()
     anonymous: Mapping[str, bool] = field(default_factory=dict)
     place: tuple[str, str, bool] | None = None
+    sisters: tuple[str, ...] = ()
 
     def of(self, name: str) -> Reading:
         return self.readings.get(name, _PLAIN)

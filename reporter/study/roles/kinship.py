@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from itertools import pairwise
 
 from reporter.tables.types import lexicon
 
 MANY = 10
-_SPELLED_ALIKE = 0.88
+# As in inf_1, y1lag and bp0.
+_LAG = re.compile(r"(_\d|lag\d*|(?<!\d)0)$", re.IGNORECASE)
 
 
 def named_like(name: str, response: str) -> bool:
@@ -19,21 +19,15 @@ def named_like(name: str, response: str) -> bool:
     return bool(distinctive) and distinctive <= own and not is_earlier(name, response)
 
 
-def is_sister(name: str, response: str) -> bool:
-    """Named or nearly spelled like the response, with two of its words, or with its number, as read12 has math12's."""
-    own, theirs = lexicon.terms(name), lexicon.terms(response)
-    if not own or not theirs or is_earlier(name, response):
-        return False
-    if stem(name) == stem(response):
-        # Of a numbered series, only a later reading is an outcome. A lone letter, as in V2, makes no series.
-        later = [int(t) for t in own if t.isdecimal()] > [int(t) for t in theirs if t.isdecimal()]
-        return later and len(stem(name)) > 3
-    numbered = (
-        len(theirs) > 1 and own[-1] == theirs[-1] and own[-1].isdecimal() and min(len(own[0]), len(theirs[0])) > 2
-    )
-    spelled = SequenceMatcher(None, "".join(own), "".join(theirs)).ratio() > _SPELLED_ALIKE
-    shared = {word for word in set(own) & set(theirs) if len(word) > 3} - lexicon.of("summary")
-    return name in siblings(response, [name]) or numbered or spelled or len(shared) > 1
+def comes_before(name: str, response: str) -> bool:
+    """Whether `name` is an earlier reading: by a word, by a lower number in one series, or by a lag's suffix."""
+    in_series = stem(name) == stem(response) and numbers(name) < numbers(response)
+    lagged = _LAG.search(name) and not _LAG.search(response)
+    return in_series or bool(lagged) or is_earlier(name, response)
+
+
+def numbers(name: str) -> list[int]:
+    return [int(term) for term in lexicon.terms(name) if term.isdecimal()]
 
 
 def is_earlier(name: str, response: str) -> bool:
