@@ -19,7 +19,7 @@ Evidence = Literal["clear", "possible", "none"]
 Holding = Literal[
     "alone", "all", "most", "part", "some", "entangled", "unsure", "explained", "shadowed", "reversed", "hidden",
     "reordered",
-    "negligible", "unclear", "companion", "derived", "between_units", "trending",
+    "negligible", "unclear", "companion", "derived", "sister", "between_units", "trending",
 ]  # fmt: skip
 
 
@@ -234,7 +234,7 @@ class Overall(Part):
     association. A gap within `margin` is negligible. `everyone` is the group of all rows, of which a `pile` lies at one
     end of the range. `cut` is the lowest of the upper categories, and rates read best `per` units. `nouns` says what
     one and several of a column's units are called. Without a regression `adjusted` is false; `alone` says that it had
-    no other column to allow for. `sisters` are findings that may be other measures of the outcome. `is_serial` says
+    no other column to allow for. `sisters` go with the response, but seem to be results too. `is_serial` says
     that the rows seem to be in time order, though no column tells the time.
     """
 

@@ -257,7 +257,7 @@ def _overall(
         unsettled=[name for name in featured if name not in named],
         lead=next(iter(featured), None),
         explained_away=[own.predictor.name for own in found if own.association.holds in ("explained", "shadowed")],
-        sisters=[name for name in named if any(p.name == name for p in assessor.families.sisters)],
+        sisters=[p.name for p in sorted(assessor.families.sisters, key=lambda p: (-assessor.variance.gain(p), p.name))],
         is_serial=_is_serial(assessor),
         unit_labels=sorted(unit_labels(observed.study)),
         nouns={name: noun for name in units if (noun := observed.study.roles.noun(name))},

@@ -162,6 +162,7 @@ class Assessor:
         rest += [
             self._aside(p, "derived", together=[q.name for q in parts]) for p, parts in self.families.derived.items()
         ]
+        rest += [self._aside(p, "sister") for p in sorted(self.families.sisters, key=lambda p: p.positions)]
         return [*found.values(), *rest]
 
     def assess(self, predictor: Predictor, tests: Tests, others: list[Predictor] | None = None) -> Assessed:

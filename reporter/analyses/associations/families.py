@@ -38,7 +38,7 @@ class Families:
 
     `derived` are totals, products and crossings, with their parts. `containers` have many levels that fix other
     columns, as a car's model fixes its class, so they are never covariates. `steps` are cut from a number, at which
-    the response jumps. `sisters` may be other measures of the outcome, and are no covariates either.
+    the response jumps. `sisters` seem to be results, like the response, and are described but not tested.
     """
 
     principal: dict[Predictor, Predictor] = field(default_factory=dict)
@@ -52,10 +52,10 @@ class Families:
         return [member for member, head in self.principal.items() if head is principal]
 
     def stands_apart(self, predictor: Predictor) -> bool:
-        return predictor in self.containers or predictor in self.sisters
+        return predictor in self.containers
 
     def is_free(self, predictor: Predictor) -> bool:
-        return predictor not in self.principal and predictor not in self.derived
+        return predictor not in self.principal and predictor not in self.derived and predictor not in self.sisters
 
     def join(self, member: Predictor, principal: Predictor, nested: bool = False) -> None:
         """Membership never chains: a column that has companions of its own joins no other, unless it is fixed by it."""
@@ -69,20 +69,24 @@ def find_families(
     predictors: list[Predictor], variance: Variance, design: Design, exposures: Collection[Predictor]
 ) -> Families:
     """`predictors` are in the table's order. Each of `exposures` speaks for itself, and joins only its own recodes."""
-    families = Families(sisters={p for p in predictors if p.name in design.study.roles.sisters and p not in exposures})
+    sisters = [p for p in predictors if p.name in design.study.roles.sisters and p not in exposures]
+    families = Families(sisters=set(sisters))
     times = design.study.roles.having("time")
     whole = sorted(
-        (p for p in predictors if p.form != "location"), key=lambda p: (p not in exposures, p.name not in times)
+        (p for p in predictors if p.form != "location" and families.is_free(p)),
+        key=lambda p: (p not in exposures, p.name not in times),
     )
     values = {p: p.values[variance.rows] for p in whole}
-    for member, principal in _recodes(whole, values):
-        if member not in exposures:
+    for pair in _recodes([*whole, *sisters], values | {p: p.values[variance.rows] for p in sisters}):
+        member, principal = pair
+        if not families.sisters.isdisjoint(pair):
+            families.sisters.update(
+                p for p in pair if p not in exposures and families.is_free(p) and not families.companions(p)
+            )
+        elif member not in exposures:
             families.join(member, principal, nested=True)
     others = [p for p in whole if p not in exposures]
-    # A sister never speaks for a column that is none.
-    for are_sisters in (False, True):
-        alike = [p for p in others if families.is_free(p) and (p in families.sisters) == are_sisters]
-        _join_twins(families, alike, values, variance, design)
+    _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
         step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < LEVEL
         if step:

@@ -21,7 +21,7 @@ _FEWER_TO_QUOTE, _FAR = 10, 4
 # A turn lies beyond both ends by this many standard errors, and by this share of the whole range.
 _TURN_ERRORS, _TURN_SHARE = 2.5, 0.35
 # One move is a step if it makes this share of the whole; a move the other way is a waver if it makes this much.
-_STEP_SHARE, _WAVER_SHARE = 0.75, 0.1
+_STEP_SHARE, _WAVER_SHARE, _SHORT = 0.75, 0.1, 0.2
 # The raw gaps mislead if the tested ones are outside this multiple of them.
 _FAITHFUL = (0.5, 2)
 _SIDES = ("below", "usual", "above")
@@ -175,7 +175,12 @@ def read_shape(values: np.ndarray, errors: np.ndarray) -> tuple[int, int, Shape]
     if hump or abs(net) < span / 2:
         return bottom, top, "uneven"
     if (moves * np.sign(net)).min() < -_WAVER_SHARE * span:
-        return 0, last, "wavering"
+        # It is told from the real high to the real low, where an end lies well short of that.
+        first, second = (bottom, top) if net > 0 else (top, bottom)
+        start, end = (
+            own if abs(values[own] - values[at]) > _SHORT * span else at for own, at in ((first, 0), (second, last))
+        )
+        return (start, end, "wavering") if start < end else (0, last, "wavering")
     return 0, last, "step" if last > 2 and np.abs(moves).max() >= _STEP_SHARE * span else "steady"
 
 

@@ -36,17 +36,12 @@ class Ranking:
 
 
 def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | None, last_lead: str | None) -> Ranking:
-    """The focus comes first, then the findings, then clear gaps that no chart can show and the response's sisters."""
+    """The focus comes first, then the findings, then clear gaps that no chart can show."""
     focus = [own for own in found if own.predictor is assessor.focus]
     time = next((own for own in found if timeline and own.predictor is timeline.time), None)
     swings = {time: least} if time and timeline and (least := _least_weight(time, timeline, assessor)) else {}
     shown = [own for own in found if _can_be_shown(own) or own in swings]
-    sisters = [own for own in shown if own.predictor in assessor.families.sisters]
-    rivals = [own for own in found if own in shown or (own.association.p_alone or 1) < LEVEL]
-    sisters = (
-        sisters if any(own not in sisters and own.predictor not in assessor.design.timed for own in rivals) else []
-    )
-    weights, importance = _weights([own for own in shown if own not in sisters], assessor, swings, last_lead)
+    weights, importance = _weights(shown, assessor, swings, last_lead)
     top = max(weights.values(), default=0)
     worthy = [own for own, weight in weights.items() if weight >= _WORTH_A_CHART * top and own not in focus]
     worthy = [
@@ -142,9 +137,7 @@ def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> l
     """What a reader would miss though it does not lead: a season, a treatment, the largest gap, each of a few."""
     roles = assessor.observed.study.roles
     found = [own for own in found if not (any_finding and own.association.within and _margins(own, assessor) < 1 / 3)]
-    tested = [
-        own for own in found if own.predictor in assessor.principals and own.predictor not in assessor.families.sisters
-    ]
+    tested = [own for own in found if own.predictor in assessor.principals]
     owed = [own for own in found if own.predictor is assessor.design.season and own.association.clear]
     owed += [own for own in tested if own.association.steps and own.association.clear][:1]
     owed += [own for own in tested if own.predictor.name in roles.having("treatment")]

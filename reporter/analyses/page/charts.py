@@ -7,7 +7,8 @@ from reporter.results.associations import Association, Group, Modification
 from reporter.results.page import Bar, Chart, Figure, Line
 from reporter.results.result import Result
 
-MOST_BARS = 7
+# A chart has a bar for each of so many groups, and for only a few of more.
+MOST_BARS, MOST_OF_MANY = 12, 6
 
 
 def same(first: Group, second: Group) -> bool:
@@ -16,15 +17,15 @@ def same(first: Group, second: Group) -> bool:
 
 def charted(found: Association, profile: Sequence[Group], pair: Sequence[Group]) -> list[Group]:
     """All groups that have an order of their own. Of other levels, the pair that is quoted and those next to them."""
-    if found.form not in ("levels", "location") or len(profile) <= MOST_BARS + 1:
+    if found.form not in ("levels", "location") or len(profile) <= MOST_BARS:
         return list(profile)
     quoted = [at for at, group in enumerate(profile) if any(same(group, own) for own in pair)]
     between = sorted(range(min(quoted) + 1, max(quoted)), key=lambda at: min(abs(at - own) for own in quoted))
-    return [profile[at] for at in sorted({*quoted, *between[: MOST_BARS - 1 - len(quoted)]})]
+    return [profile[at] for at in sorted({*quoted, *between[: MOST_OF_MANY - len(quoted)]})]
 
 
 def groups_chart(
-    found: Association, groups: Sequence[Group], figures: Sequence[Figure], scale: Scale, strong: Group
+    found: Association, groups: Sequence[Group], figures: Sequence[Figure], scale: Scale, strong: Group | None
 ) -> Chart:
     """Bars, or a line where there are too many."""
     ranged = scale.basis == "observed"
@@ -33,11 +34,12 @@ def groups_chart(
         for ends in zip(*((g.lower, g.upper) if ranged else (None, None) for g in groups), strict=True)
     )
     labels = [place(found, group) for group in groups]
-    if len(groups) <= MOST_BARS + 1:
+    if len(groups) <= MOST_BARS:
         parts = zip(groups, labels, figures, lower, upper, strict=True)
         return Chart(
             bars=[
-                Bar(label=label, value=y, lower=low, upper=up, strong=same(g, strong)) for g, label, y, low, up in parts
+                Bar(label=label, value=y, lower=low, upper=up, strong=bool(strong and same(g, strong)))
+                for g, label, y, low, up in parts
             ]
         )
     line = Line(x=range(len(groups)), y=[figure.value for figure in figures], lower=lower, upper=upper, strong=True)

@@ -1,9 +1,11 @@
 """One finding as a point of page 1: what was observed, and how much of it holds like for like."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from typing import Literal
 
-from reporter.analyses.page.charts import cells_chart, charted, groups_chart, same
+from reporter.analyses.page.charts import MOST_BARS, MOST_OF_MANY, cells_chart, charted, groups_chart, same
 from reporter.analyses.page.slots import (
     Scale,
     association,
@@ -18,7 +20,7 @@ from reporter.analyses.page.slots import (
 )
 from reporter.results.associations import Association, Group
 from reporter.results.base import Interval
-from reporter.results.page import Bar, Chart, Figure, Measured, Message, Noun, Point, Quoted, Slot
+from reporter.results.page import Bar, Chart, Figure, Measured, Message, Noun, Place, Point, Quoted, Slot
 from reporter.results.result import Result
 
 # An elasticity is told for a rise of a tenth.
@@ -28,6 +30,9 @@ _SAME_SLOPE, _FRACTION = 0.12, 0.35
 _SMALL_ROWS, _SMALL_SHARE = 15, 0.25
 _SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
+# A group is not called the highest or lowest while another is within this share of the range.
+_TIED = 0.1
+_RATE = Measured(style="rate")
 # Beside a column that accounts for this much, nothing could explain its gap away.
 _NEARLY_ALL = 0.95
 # A share is told as a count if either group has fewer events than this.
@@ -93,6 +98,54 @@ class Difference:
         return ("rises" if self.rises else "falls") if steady and self.found.form == "bands" and self._differs else None
 
     @property
+    def is_adjusted(self) -> bool:
+        """Whether its direction is the like-for-like one, which the observed figures do not show."""
+        return self.found.holds in ("hidden", "reversed") or (self.found.p_alone or 0) > _UNSEEN
+
+    @cached_property
+    def higher(self) -> Literal["rises", "falls"] | Place | None:
+        """Where the figure is higher, if a few words can say so: up or down a number, or in one group."""
+        found = self.found
+        if found.response_class or found.shape in ("dip", "uneven") or found.form in ("dates", "location"):
+            return None
+        if found.levels > MOST_BARS or not (self.is_adjusted or self._differs):
+            return None
+        rises = self._adjusted_rises if self.is_adjusted else self.rises
+        if found.form == "bands" and found.shape != "hump" and found.levels > 2:
+            return "rises" if rises else "falls"
+        return place(found, found.groups[rises], "named") if self.is_adjusted or 1 in self._apart else None
+
+    @cached_property
+    def _apart(self) -> list[int]:
+        """Which of the lowest (0) and the highest (1) quoted figure is not nearly matched or passed by another."""
+        low, high = sorted(self.figure(group).value for group in self.pair)
+        rest = [
+            f.value
+            for f, group in zip(self.figures, self.groups, strict=True)
+            if not any(same(group, own) for own in self.pair)
+        ]
+        near = _TIED * (high - low) * (self.found.shape != "hump")
+        return [
+            end
+            for end, alone in enumerate((min(rest, default=high) > low + near, max(rest, default=low) < high - near))
+            if alone
+        ]
+
+    def predicate(self, topic: Measured) -> Message | None:
+        """What the measure does, to follow it in a title."""
+        found, timed = self.found, self.result.response.kind == "duration"
+        if self.is_adjusted or found.response_class:
+            return None
+        if isinstance(self.higher, str):
+            return message(f"does.{self.higher}", topic=topic, **self._number)
+        if self.higher:
+            size = "long" if timed else "high"
+            return message(f"does.{size}{'er' if found.levels == 2 else 'est'}", topic=topic, place=self.higher)
+        if 0 in self._apart and found.shape in ("levels", "dip") and found.levels <= MOST_BARS and not timed:
+            return message("does.lowest", topic=topic, place=place(found, self.pair[not self.rises], "named"))
+        return None
+
+    @property
     def _differs(self) -> bool:
         return self.figure(self.pair[0]).value != self.figure(self.pair[1]).value
 
@@ -129,7 +182,9 @@ class Difference:
         """The answer, where this finding is the whole of it."""
         found, name = self.found, column(self.found.name)
         if found.by_class:
-            return message("title.classes", column=name, response=column(self.result.response.name))
+            high, low = (Quoted(text=found.by_class[at].level or "") for at in (0, -1))
+            response = column(self.result.response.name)
+            return message("title.by_class", subject=name, response=response, level=high, other_level=low)
         if found.strata:
             way = "up" if self._adjusted_rises else "down"
             by = column(found.strata.modifier)
@@ -148,11 +203,10 @@ class Difference:
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
         if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
-            values = [figure.value for figure in self.figures]
-            ends = found.levels == len(values) > 2 and sorted(self.figure(g).value for g in self.pair) == [
-                v for v in sorted(values) if v in (min(values), max(values))
-            ]
-            code = "title.levels.many" if ends else "title.levels"
+            whole = found.levels == len(self.groups) > 2
+            if whole and len(self._apart) == 1 and (does := self.predicate(self.topic)):
+                return message("title.one", topic=self.topic, first=does)
+            code = "title.levels.many" if whole and len(self._apart) == 2 else "title.levels"
             return message(code, topic=self.topic, column=name, place=high, other_place=low)
         code = "title.longer" if self.result.response.kind == "duration" else "title.higher"
         if in_order and not self.rises:
@@ -176,6 +230,7 @@ class Difference:
         if self.found.strata and (chart := cells_chart(self.result, self.found.strata, self.found.name)):
             return chart
         strong = self.pair[1 if self.rises or self.found.shape == "dip" else 0]
+        strong = None if self.found.evidence == "none" else strong
         return groups_chart(self.found, self.groups, self.figures, self.scale, strong)
 
     def facts(self) -> list[Message]:
@@ -204,6 +259,9 @@ class Difference:
             slots |= {"unit": Noun(column=found.within.unit)} if found.within.unit else {}
         elif self._as_adjusted:
             return message("observed.groups.adjusted", **slots, **self.places())
+        elif found.evidence == "none" and found.form == "levels" and found.levels > 2 and not self._is_focus:
+            low, high = (pick(self.figures, key=lambda figure: figure.value) for pick in (min, max))
+            return message("observed.spread", low=low, high=high, column=column(found.name), **slots)
         elif counted := self._counted():
             return counted
         if self.way and found.evidence != "none" and not found.within and found.holds != "hidden":
@@ -355,18 +413,17 @@ class Difference:
         twins = [a.name for a in self.result.associations if a.through == found.name and not a.nested]
         if twins:
             return [message("company.twins", others=columns(twins, 2), column=name, count=len(twins))]
+        overall = overall_of(self.result)
         followers = [
-            other.name
-            for other in filter(None, (association(self.result, n) for n in overall_of(self.result).explained_away))
+            Difference(self.result, other)
+            for other in filter(None, (association(self.result, name) for name in overall.explained_away))
             if other.explained_by == found.name and other.name not in (*featured, *found.together)
-            if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE)
-            or overall_of(self.result).tested <= 3
+            if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE) or overall.tested <= 3
         ]
-        return (
-            [message("company.explained", others=columns(followers, 2), column=name, count=len(followers))]
-            if followers
-            else []
-        )
+        followers.sort(key=lambda own: -(own.found.share or 0))
+        places = where_higher([own for own in followers if own.higher][:2], figures=False)
+        more = "longer" if self.result.response.kind == "duration" else "higher"
+        return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
 
     def _coverage(self) -> list[Message]:
         """Where the chart shows only some of the levels, or the column is known for only some of the rows."""
@@ -388,8 +445,8 @@ class Difference:
 
     def _by_class(self) -> tuple[list[Message], Chart]:
         """Classes in no order are best told apart by the number's own average in each."""
-        groups = list(self.found.by_class)
-        groups = groups if len(groups) <= 6 else groups[:3] + groups[-3:]
+        groups, end = list(self.found.by_class), MOST_OF_MANY // 2
+        groups = groups if len(groups) <= MOST_BARS else groups[:end] + groups[-end:]
         values = [group.observed or 0 for group in groups]
         figures = Scale("amount", name=self.found.name).figures(values, values[0] - values[-1])
         fact = message(
@@ -406,6 +463,20 @@ class Difference:
             for at, (group, figure) in enumerate(zip(groups, figures, strict=True))
         ]
         return [fact], Chart(bars=bars)
+
+
+def where_higher(told: Sequence[Difference], figures: bool = True) -> Message | None:
+    """One phrase for all that have a direction: the numbers together, and each group with its figure if of two."""
+    parts = [
+        message(f"higher.{way}", columns=columns(names, len(names)))
+        for way in ("rises", "falls")
+        if (names := [own.found.name for own in told if own.higher == way])
+    ]
+    for own in told:
+        if isinstance(own.higher, Place):
+            plain = figures and own.found.levels == 2 and not (own.is_adjusted or own.found.within)
+            parts.append(message("higher.figures" if plain else "higher.place", **own.places() | {"place": own.higher}))
+    return reduce(lambda first, last: message("list.semicolon", first=first, last=last), parts) if parts else None
 
 
 def modification(result: Result, featured: tuple[str, ...]) -> Point | None:

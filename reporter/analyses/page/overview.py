@@ -28,7 +28,7 @@ def compare_levels(breakdown: Breakdown, results: Mapping[str, Result]) -> Point
     if len(groups) < 2 or len(measures) > 1:
         return None
     high, low, pairs = groups[0], groups[-1], len(groups) * (len(groups) - 1) / 2
-    groups = groups if len(groups) <= 2 * MOST_BARS else groups[:MOST_BARS] + groups[-MOST_BARS:]
+    groups = groups if len(groups) <= MOST_BARS else groups[: MOST_BARS // 2] + groups[-MOST_BARS // 2 :]
     gap, scale = (high.observed or 0) - (low.observed or 0), Scale.of(first)
     figures = scale.figures([group.observed or 0 for group in groups], gap)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from reporter.analyses.page.asides import PLAIN_SHARE, asides
 from reporter.analyses.page.cautions import MOST_CAUTIONS, cautions, left_out
 from reporter.analyses.page.change import open_change
 from reporter.analyses.page.course import Path
@@ -33,17 +34,9 @@ MOST_POINTS = 3
 # What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
 _ROOM = 4
 _FEW_ROWS = 50
-# Beside a clear finding, a column that fails only because many were tested is named if the product of its two
-# p-values is below this.
-_WORTH_A_MENTION = 0.05**2
-# A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
-_PLAIN_SHARE = 0.25
-# Of so few columns, those that show nothing are named too.
-_FEW_COLUMNS = 10
-# Among more columns than this, a few that do not matter are no news.
-_MOST_FOR_NULLS = 20
 # So many margins make a standard deviation.
 _MARGINS = 5
+_EVEN = 1.25
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
 _SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
 _TOPIC, _RATE = Measured(style="topic"), Measured(style="rate")
@@ -65,7 +58,8 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
     blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
     room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
     points = page.points[: max(min(room + (not blocks), MOST_POINTS), 1)]
-    asked = page.opening in ("focus", "experiment", "change") and not result.predictions
+    # Predictions that draw on a sister outcome would seem better than any that could be made beforehand.
+    aside = (page.opening in ("focus", "experiment", "change") or overall.sisters) and not result.predictions
     return page.model_copy(
         update={
             "scope": (*_scope(result), *page.scope),
@@ -73,8 +67,8 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
             "cautions": tuple(warned),
             "news": news(result),
             "points": points,
-            "asides": (*_asides(result, {point.name for point in points}, last_lead), *left_out(result)),
-            "prediction": None if asked or overall.is_serial else prediction(result),
+            "asides": (*asides(result, {point.name for point in points}, last_lead), *left_out(result)),
+            "prediction": None if aside or overall.is_serial else prediction(result),
             "footnotes": (*_footnotes(result, points, not page.footnotes), *page.footnotes),
             "further": (*page.points[len(points) :], *_further(result, page.points)),
         }
@@ -147,7 +141,7 @@ def _title(result: Result, featured: list[Association]) -> Message:
     path = Path.of(result)
     timed = path.course.name if path and path.is_telling else None
     if not clear:
-        plain = featured and (overall_of(result).tested <= MOST_POINTS or (featured[0].share or 0) > _PLAIN_SHARE)
+        plain = featured and (overall_of(result).tested <= MOST_POINTS or (featured[0].share or 0) > PLAIN_SHARE)
         hinted = plain and featured[0].evidence == "possible"
         clock = (timed, result.course.season) if result.course else ()
         only = [found.name for found in result.associations if found.name not in clock and not found.through]
@@ -178,6 +172,10 @@ def _title(result: Result, featured: list[Association]) -> Message:
             "title.differs_most.time", topic=_TOPIC, columns=columns([n for n in ways if n != timed], MOST_POINTS)
         )
     if None in ways.values():
+        first, second = (told.predicate(_RATE) for told in clear[:2])
+        if first and timed not in ways:
+            second = second or message("does.differ", topic=_RATE, column=column(clear[1].found.name))
+            return message("title.both", topic=_RATE, first=first, second=second)
         return message("title.differs_most", topic=_TOPIC, columns=columns(list(ways), MOST_POINTS))
     up, down = (columns([name for name in ways if ways[name] == way], MOST_POINTS) for way in ("rises", "falls"))
     if not (up.names and down.names):
@@ -194,7 +192,10 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
     overall, response = overall_of(result), result.response
     label, scale, name = Measured(style="label"), Scale.of(result), column(response.name)
     if response.kind == "multiclass":
-        for share, level in sorted(zip(response.shares, response.classes, strict=False), reverse=True)[:MOST_POINTS]:
+        # Classes of much the same size were sampled so, and their shares say nothing.
+        uneven = response.shares and max(response.shares) > _EVEN * min(response.shares)
+        ranked = sorted(zip(response.shares, response.classes, strict=False), reverse=True) if uneven else []
+        for share, level in ranked[:MOST_POINTS]:
             yield KeyFigure(figure=percent(share), label=message("key.class", response=name, level=Quoted(text=level)))
         return
     if response.kind == "duration":
@@ -245,44 +246,6 @@ def _scope(result: Result) -> Iterator[Message]:
         yield message("scope.units", size=result.validation.units, units=Noun(column=units[0], plural=True))
     if result.course and result.course.unit != "step" and len(result.course.stretches) > 1:
         yield message("scope.period", **Path(result, result.course).scope)
-
-
-def _asides(result: Result, told: set[str | None], last_lead: str | None) -> Iterator[Message]:
-    overall = overall_of(result)
-    told = told | {name for family in result.survey.families for name in family.items} if result.survey else told
-    if (path := Path.of(result)) and path.course.name not in told and (moved := path.aside()):
-        told = told | {path.course.name}
-        yield moved
-    if also := [name for name in overall.named if name not in told and name not in overall.sisters]:
-        yield message("aside.also", columns=columns(also, 4))
-    if sisters := [name for name in overall.sisters if name not in told]:
-        yield message("aside.sisters", columns=columns(sisters, 3))
-    told = told | {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
-    told = told | {result.course.by.name} if result.course and result.course.by else told
-    told = told | {a.explained_by for a in result.associations if a.name in told}
-    quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
-    few = overall.tested <= _FEW_COLUMNS
-    hinted = [
-        a.name
-        for a in quiet
-        if a.holds == "unclear" and a.evidence == "possible"
-        if (a.p_alone or 1) * (a.p_value or 1) < _WORTH_A_MENTION or overall.tested <= MOST_POINTS
-    ]
-    if hinted and overall.named and len(also) < MOST_POINTS:
-        yield message("aside.possible", columns=columns(hinted, 2))
-    hardly = [a.name for a in quiet if a.holds == "negligible"]
-    # A reader is likelier to have come with a question about a category than about a number.
-    unclear = [
-        a
-        for a in sorted(quiet, key=lambda a: a.form == "bands")
-        if a.holds == "unclear" and a.evidence == "none" and (a.share or 0) <= _PLAIN_SHARE
-    ]
-    if unclear and few and not result.experiment:
-        yield message("aside.unclear", columns=columns([*(a.name for a in unclear), *hardly], 4))
-    elif hardly and overall.tested <= _MOST_FOR_NULLS:
-        yield message("aside.hardly", columns=columns(hardly, 3))
-    if last_lead and overall.lead and last_lead != overall.lead and overall.named:
-        yield message("aside.last_lead", column=column(last_lead))
 
 
 def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> Iterator[Message]:

@@ -33,6 +33,9 @@ def prediction(result: Result) -> Point | None:
         facts[1:] = [message("grade.together", columns=columns(predictive, 3))]
     if grade in _GRADED and result.explanatory and (sisters := result.explanatory.sisters):
         facts.append(message("grade.sisters", columns=columns(sisters, 2)))
+    # A grade says little without a figure or a reason.
+    if grade in _GRADED and len(facts) == 1 and not result.forecast:
+        return None
     return Point(heading=message("heading.prediction", target=Measured(style="target")), facts=facts)
 
 

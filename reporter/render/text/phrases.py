@@ -23,6 +23,8 @@ _DIGITS = 4
 _POOLED = " or other"
 # A level this short, or a number, means nothing without its column's name.
 _CODE = re.compile(r"\w{1,2}|[\d\W]+|[IVX]+")
+# These say what they are without it.
+_SEXES = re.compile(r"(fe)?males?|(wo)?men|boys|girls", re.IGNORECASE)
 # The slots that can be a sentence's subject, in the order in which they decide its number.
 _SUBJECTS = ("measure", "topic", "subject", "response")
 
@@ -196,7 +198,9 @@ class Phrases:
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
         elif (place.form == "months" or place.name not in self.names.columns) and not label.isdigit():
             code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
-        elif group.level is None or answer is not None or place.style == "named":
+        elif (
+            group.level is None or answer is not None or (place.style == "named" and not _SEXES.fullmatch(group.level))
+        ):
             code = f"is{again}"
             label = label if group.level is None and answer is None else self.fill("name.quoted", name=label)
         else:

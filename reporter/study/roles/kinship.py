@@ -21,7 +21,7 @@ def named_like(name: str, response: str) -> bool:
 
 def comes_before(name: str, response: str) -> bool:
     """Whether `name` is an earlier reading: by a word, by a lower number in one series, or by a lag's suffix."""
-    in_series = stem(name) == stem(response) and numbers(name) < numbers(response)
+    in_series = lexicon.words(name) == lexicon.words(response) and [] < numbers(name) < numbers(response)
     lagged = _LAG.search(name) and not _LAG.search(response)
     return in_series or bool(lagged) or is_earlier(name, response)
 

@@ -21,6 +21,8 @@ from reporter.tables.types import lexicon
 _MOST_ROWS, _MOST_COLUMNS = 3000, 60
 # Below this rank correlation, or one that chance could give, a column would not mislead whatever it is.
 _RELATED, _ERRORS = 0.25, 3
+# The log odds that it takes to set aside the only column that goes with the response.
+_SURE = 1
 _RIDGE = 0.02
 # A rule holds if it does in this share of the rows.
 _NEARLY_ALL = 0.97
@@ -75,9 +77,13 @@ WEIGHTS = Signs(
 
 
 def find_sisters(table: Table, sample: Sample, response: str, roles: Roles, settled: Collection[str]) -> list[str]:
-    """The likeliest first. `settled` columns were given a role by the user."""
-    odds = {name: np.dot(WEIGHTS, signs) for name, signs in weigh_columns(table, sample, response, roles)}
-    return [name for name in sorted(odds, key=lambda name: -odds[name]) if odds[name] > 0 and name not in settled]
+    """The closest first. `settled` columns were given a role by the user."""
+    found = [
+        (name, np.dot(WEIGHTS, signs), signs)
+        for name, signs in weigh_columns(table, sample, response, roles)
+        if name not in settled
+    ]
+    return [name for name, odds, signs in found if odds > (0 if signs.rivalled > _RELATED else _SURE)]
 
 
 def weigh_columns(table: Table, sample: Sample, response: str, roles: Roles) -> Iterator[tuple[str, Signs]]:

@@ -1,0 +1,92 @@
+"""The columns that get a line on page 1 and no chart: which way each points, or that it shows nothing."""
+
+from collections.abc import Collection, Iterator
+
+from reporter.analyses.page.course import Path
+from reporter.analyses.page.differences import Difference, where_higher
+from reporter.analyses.page.slots import association, column, columns, message, overall_of
+from reporter.results.associations import Association
+from reporter.results.page import Message
+from reporter.results.result import Result
+
+_MOST_NAMED = 6
+# Beside a clear finding, a column that fails only because many were tested is named if the product of its two
+# p-values is below this. Among few columns, one p-value is enough.
+_WORTH_A_MENTION, _WORTH_IT_AMONG_FEW = 0.05**2, 0.02
+# A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
+PLAIN_SHARE = 0.25
+# A column is said to show nothing only if both its tests are this far from passing.
+_QUIET = 0.1
+# Of so few columns, those that show nothing are named too. Among more than the second, that is no news.
+_FEW_COLUMNS, _MOST_FOR_NULLS = 10, 20
+_EACH_A_WORD = 3
+
+
+def asides(result: Result, told: Collection[str | None], last_lead: str | None) -> Iterator[Message]:
+    """`told` have points of their own."""
+    overall = overall_of(result)
+    told = {*told, *(name for family in (result.survey.families if result.survey else ()) for name in family.items)}
+    if (path := Path.of(result)) and path.course.name not in told and (moved := path.aside()):
+        told.add(path.course.name)
+        yield moved
+    also = [
+        found for name in overall.named if name not in (*told, *overall.sisters) if (found := association(result, name))
+    ]
+    yield from _directions(result, also)
+    told |= {name for cells in overall.interactions if cells.decisive for name in (cells.name, cells.modifier)}
+    told |= {result.course.by.name} if result.course and result.course.by else set()
+    quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
+    if (
+        overall.named
+        and len(also) < _MOST_NAMED
+        and (hinted := [a for a in quiet if _is_hinted(a, overall.tested)][:2])
+    ):
+        pointed = where_higher([Difference(result, found) for found in hinted], figures=False)
+        yield (
+            message(f"aside.perhaps.{_more(result)}", places=pointed)
+            if pointed and all(Difference(result, found).higher for found in hinted)
+            else message("aside.possible", columns=columns([found.name for found in hinted], 2))
+        )
+    yield from _nulls(
+        result, [a for a in quiet if all(a.name != b.explained_by for b in result.associations if b.name in told)]
+    )
+    if sisters := [name for name in overall.sisters if name not in told]:
+        yield message("aside.sisters", columns=columns(sisters, 3))
+    if last_lead and overall.lead and last_lead != overall.lead and overall.named:
+        yield message("aside.last_lead", column=column(last_lead))
+
+
+def _more(result: Result) -> str:
+    return "longer" if result.response.kind == "duration" else "higher"
+
+
+def _directions(result: Result, found: list[Association]) -> Iterator[Message]:
+    """Where the figure is higher as observed; where only like for like; and the columns with no one direction."""
+    told = [Difference(result, own) for own in found[:_MOST_NAMED]]
+    for suffix, adjusted in (("", False), (".adjusted", True)):
+        if places := where_higher([own for own in told if own.is_adjusted == adjusted]):
+            yield message(f"aside.{_more(result)}{suffix}", places=places)
+    if mixed := [own.found.name for own in told if not own.higher]:
+        yield message("aside.also", columns=columns([*mixed, *(own.name for own in found[_MOST_NAMED:])], 3))
+
+
+def _is_hinted(found: Association, tested: int) -> bool:
+    alone, adjusted = found.p_alone or 1, found.p_value or 1
+    worth = alone * adjusted < _WORTH_A_MENTION or (tested <= _FEW_COLUMNS and adjusted < _WORTH_IT_AMONG_FEW)
+    return (found.holds, found.evidence) == ("unclear", "possible") and (worth or tested <= _EACH_A_WORD)
+
+
+def _nulls(result: Result, quiet: list[Association]) -> Iterator[Message]:
+    tested = overall_of(result).tested
+    hardly = [a.name for a in quiet if a.holds == "negligible"]
+    # A reader is likelier to have come with a question about a category than about a number.
+    unclear = [
+        a.name
+        for a in sorted(quiet, key=lambda a: a.form == "bands")
+        if (a.holds, a.evidence) == ("unclear", "none") and (a.share or 0) <= PLAIN_SHARE
+        if min(a.p_alone or 1, a.p_value or 1) > _QUIET
+    ]
+    if unclear and tested <= _FEW_COLUMNS and not result.experiment:
+        yield message("aside.unclear", columns=columns([*unclear, *hardly], 4))
+    elif hardly and tested <= _MOST_FOR_NULLS:
+        yield message("aside.hardly", columns=columns(hardly, 3))
