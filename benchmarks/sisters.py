@@ -19,7 +19,7 @@ from benchmarks.roles import load
 from reporter.errors import InputError
 from reporter.settings import Settings
 from reporter.study.prepare import screen
-from reporter.study.roles.sisters import Signs, weigh_columns
+from reporter.study.roles.sisters import Signs, is_sister, weigh_columns
 from reporter.tables.read import read_table
 
 SIGNS = list(Signs._fields[1:])
@@ -44,7 +44,9 @@ def main():
         rows = pd.DataFrame([row for labels in tables for row in candidates(labels, Path(folder))])
     # A mistake about the closest column changes the title, and so counts most.
     x, model, weights = rows[SIGNS].astype(float), LogisticRegression(C=4), {"sample_weight": 1 / rows["place"]}
-    rows["taken"] = cross_val_predict(model, x, rows["result"], groups=rows["table"], cv=GroupKFold(10), params=weights)
+    folds = {"groups": rows["table"], "cv": GroupKFold(10), "params": weights}
+    odds = cross_val_predict(model, x, rows["result"], method="decision_function", **folds)
+    rows["taken"] = [is_sister(Signs(1, *signs), own) for signs, own in zip(x.to_numpy(), odds, strict=True)]
     print("| Columns | Results found | Main predictors taken for results |\n|---|--:|--:|")
     for title, some in (("The closest in each table", rows[rows["place"] == 1]), ("All", rows)):
         counts = (f"{some['taken'][some[kind]].sum()} of {some[kind].sum()}" for kind in ("result", "main"))

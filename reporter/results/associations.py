@@ -112,7 +112,8 @@ class Association(Part):
     `is_flag` says that its two values mean no and yes.
 
     `evidence` is the verdict, from the tests alone (`p_alone`) and like for like (`p_value`), and `holds` says how the
-    two compare. `share` is that of the response's variation which the column accounts for alone.
+    two compare. `share` is that of the response's variation which the column accounts for alone, and
+    `own_share` what it adds to the covariates, or to the one column that explains its gap away.
 
     `difference` is B less A and `ratio` B over A, like for like; `relative` is the difference as a share of A,
     and `told` says which of the three reads best. `unadjusted` is the observed gap, which `gap` holds the difference
@@ -150,6 +151,7 @@ class Association(Part):
     p_value: Number = None
     p_alone: Number = None
     share: Number = None
+    own_share: Number = None
     direction: Direction = "mixed"
     shape: Shape = "levels"
     slope: Slope | None = None

@@ -14,6 +14,7 @@ from reporter.analyses.associations.focus import balance
 from reporter.analyses.associations.influence import influential_row
 from reporter.analyses.associations.interactions import cross, find_interactions, gaps_in
 from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.patterns import with_steady_bands
 from reporter.analyses.associations.predictors import Predictor, find_predictors, unit_labels, with_named_groups
 from reporter.analyses.associations.ranking import Ranking, rank
 from reporter.analyses.associations.regressions import (
@@ -87,6 +88,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     assessor, timeline = plan_tests(study, asked, settings.seed)
     found = assessor.assess_all()
     found = [in_steps(_with_strata(own, found, assessor), assessor) for own in found]
+    found = [_with_own_share(own, found, assessor) for own in found]
     ranking = rank(found, assessor, timeline, last_lead)
     rest = sorted(
         found,
@@ -124,7 +126,11 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
     observed, variance = Observed.of(study), Variance.of(study, seed)
     everything = find_predictors(study)
     largest = set(sorted(everything, key=lambda p: (p.name != asked, variance.p_value(p)))[:MOST_SCREENED])
-    predictors = [p for p in everything if p in largest and len(p.partition) > 1]
+    predictors = [
+        p if p.name in study.roles.having("time") else with_steady_bands(p, observed, variance)
+        for p in everything
+        if p in largest and len(p.partition) > 1
+    ]
     regressions = Regressions(with_tails_logged(study, predictors, variance), seed, observed.classes)
     design = Design.of(study, regressions.on([]), predictors)
     predictors = [p for p in predictors if p not in design.clocks]
@@ -179,6 +185,17 @@ def _with_strata(own: Assessed, found: list[Assessed], assessor: Assessor) -> As
     gaps = np.array(list(gaps_in(cells).values())) * (np.sign(b - a) if own.predictor.is_ordered else 1)
     shares = gaps / (association.difference.estimate or np.inf)
     return own.updated(strata=cells) if shares.mean() >= _SHOWN_IN_STRATA and np.mean(shares > 0) > 0.7 else own
+
+
+def _with_own_share(own: Assessed, found: list[Assessed], assessor: Assessor) -> Assessed:
+    """What a column adds to the one that explains its gap away or, if it is a finding, to all the covariates."""
+    if own.association.holds in ("explained", "shadowed"):
+        given = [other.predictor for other in found if other.predictor.name == own.association.explained_by]
+    elif own.association.clear:
+        given = assessor.others(own.predictor)
+    else:
+        return own
+    return own.updated(own_share=assessor.variance.gain(own.predictor, given))
 
 
 def _sized(own: Assessed, assessor: Assessor, place: int) -> Association:

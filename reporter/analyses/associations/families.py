@@ -77,13 +77,11 @@ def find_families(
         key=lambda p: (p not in exposures, p.name not in times),
     )
     values = {p: p.values[variance.rows] for p in whole}
-    for pair in _recodes([*whole, *sisters], values | {p: p.values[variance.rows] for p in sisters}):
-        member, principal = pair
-        if not families.sisters.isdisjoint(pair):
-            families.sisters.update(
-                p for p in pair if p not in exposures and families.is_free(p) and not families.companions(p)
-            )
+    for member, principal in _recodes([*whole, *sisters], values | {p: p.values[variance.rows] for p in sisters}):
+        if principal in families.sisters and member not in exposures:
+            families.sisters.add(member)
         elif member not in exposures:
+            families.sisters.discard(member)
             families.join(member, principal, nested=True)
     others = [p for p in whole if p not in exposures]
     _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)

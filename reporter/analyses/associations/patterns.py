@@ -8,6 +8,7 @@ import numpy as np
 from reporter.analyses.associations.design import Design
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.predictors import MANY_LEVELS, Predictor
+from reporter.analyses.associations.variance import Variance
 from reporter.models.inference.contrasts import GroupContrasts
 from reporter.results.associations import ClassGap, Group, Within
 from reporter.results.drivers import Direction, Shape
@@ -21,12 +22,14 @@ _FEWER_TO_QUOTE, _FAR = 10, 4
 # A turn lies beyond both ends by this many standard errors, and by this share of the whole range.
 _TURN_ERRORS, _TURN_SHARE = 2.5, 0.35
 # One move is a step if it makes this share of the whole; a move the other way is a waver if it makes this much.
-_STEP_SHARE, _WAVER_SHARE, _SHORT = 0.75, 0.1, 0.2
+_STEP_SHARE, _WAVER_SHARE = 0.75, 0.1
+_SHORT, _SHORT_ERRORS = 0.2, 1.5
 # The raw gaps mislead if the tested ones are outside this multiple of them.
 _FAITHFUL = (0.5, 2)
 _SIDES = ("below", "usual", "above")
 _OPPOSITE_SHARE = 0.5
 _RARE_CLASS = 0.03
+_STRAIGHT = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +91,21 @@ def find_pattern(
             groups[at] = groups[at].model_copy(update=observed.survival(partition.codes == at))
     within = _within(predictor, observed, design, fair, (a, b)) if fair and tested else None
     return Pattern(predictor, groups, (a, b), output, shape, gap, within)
+
+
+def with_steady_bands(predictor: Predictor, observed: Observed, variance: Variance) -> Predictor:
+    """With fewer bands, where a number's pattern is straight and its usual bands zigzag by chance alone."""
+
+    def is_steady(own: Predictor) -> bool:
+        moves = np.diff(observed.means(own.partition)[:, 0])
+        return bool(len(moves) > 1 and (moves * np.sign(moves.sum())).min() >= -_WAVER_SHARE * abs(moves.sum()))
+
+    planned = np.ptp(predictor.partition.counts) <= 1 and predictor.partition.bounds[0].get("value") is not None
+    if predictor.form != "bands" or observed.totals.shape[1] > 1 or planned or len(predictor.partition) <= 3:
+        return predictor
+    if variance.p_value(predictor) > _STRAIGHT or is_steady(predictor) or variance.bends(predictor, ()) < _STRAIGHT:
+        return predictor
+    return next(filter(is_steady, (replace(predictor, parts=parts) for parts in (4, 3))), predictor)
 
 
 def class_fields(pattern: Pattern, observed: Observed) -> dict[str, Any]:
@@ -175,10 +193,12 @@ def read_shape(values: np.ndarray, errors: np.ndarray) -> tuple[int, int, Shape]
     if hump or abs(net) < span / 2:
         return bottom, top, "uneven"
     if (moves * np.sign(net)).min() < -_WAVER_SHARE * span:
-        # It is told from the real high to the real low, where an end lies well short of that.
-        first, second = (bottom, top) if net > 0 else (top, bottom)
+        # It is told from the real high to the real low, where an end lies clearly short of that.
         start, end = (
-            own if abs(values[own] - values[at]) > _SHORT * span else at for own, at in ((first, 0), (second, last))
+            own
+            if abs(values[own] - values[at]) > max(_SHORT * span, _SHORT_ERRORS * np.hypot(errors[own], errors[at]))
+            else at
+            for own, at in zip((bottom, top) if net > 0 else (top, bottom), (0, last), strict=True)
         )
         return (start, end, "wavering") if start < end else (0, last, "wavering")
     return 0, last, "step" if last > 2 and np.abs(moves).max() >= _STEP_SHARE * span else "steady"

@@ -29,7 +29,7 @@ _COUNTED = 100
 class Predictor:
     """`values` divide the rows into groups, and the regression's terms under `keys` carry their difference.
 
-    `borrowed` levels are another column's under a second name, as "no internet" is.
+    `borrowed` levels are another column's under a second name, as "no internet" is. `parts` limits a number's bands.
     """
 
     name: str
@@ -40,6 +40,7 @@ class Predictor:
     fewest: int
     levels: tuple[str, ...] = ()
     borrowed: tuple[str, ...] = ()
+    parts: int | None = None
 
     @property
     def is_ordered(self) -> bool:
@@ -60,7 +61,7 @@ class Predictor:
 
     @cached_property
     def partition(self) -> Partition:
-        return self.divided()
+        return self.divided(self.parts)
 
     def divided(self, parts: int | None = None) -> Partition:
         """`parts` asks for fewer bands than usual."""

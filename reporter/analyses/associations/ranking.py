@@ -22,7 +22,7 @@ _SWINGS = 0.1
 _SERIES = 0.05
 # Of such findings only what they add to the others is their own.
 _NOT_AS_SEEN = ("reversed", "hidden", "reordered")
-_WORTH_EXPLAINING = 0.1
+_WORTH_EXPLAINING, _WORTH_TURNING = 0.1, 0.015
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
@@ -70,7 +70,16 @@ def _least_weight(time: Assessed, timeline: Timeline, assessor: Assessor) -> flo
 
 def _can_be_shown(own: Assessed) -> bool:
     found = own.association
-    return found.clear and (found.strata is not None if found.holds in ("reversed", "hidden") else True)
+    return found.clear and (not _is_turned(own) or (found.strata is not None and not _is_slight(own)))
+
+
+def _is_turned(own: Assessed) -> bool:
+    return own.association.holds in ("reversed", "hidden")
+
+
+def _is_slight(own: Assessed) -> bool:
+    """Among columns that nearly repeat one another, one often turns round, and adds next to nothing by it."""
+    return _is_turned(own) and (own.association.own_share or 0) < _WORTH_TURNING
 
 
 def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Assessor) -> bool:
@@ -141,7 +150,7 @@ def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> l
     owed = [own for own in found if own.predictor is assessor.design.season and own.association.clear]
     owed += [own for own in tested if own.association.steps and own.association.clear][:1]
     owed += [own for own in tested if own.predictor.name in roles.having("treatment")]
-    plain = [own for own in tested if not own.predictor.is_listing]
+    plain = [own for own in tested if not (own.predictor.is_listing or (any_finding and _is_slight(own)))]
     largest = max(plain, key=lambda own: own.association.share or 0, default=None)
     if largest and largest.association.holds in ("explained", "shadowed", "reversed", "between_units"):
         owed.append(largest)

@@ -19,7 +19,9 @@ PLAIN_SHARE = 0.25
 _QUIET = 0.1
 # Of so few columns, those that show nothing are named too. Among more than the second, that is no news.
 _FEW_COLUMNS, _MOST_FOR_NULLS = 10, 20
-_EACH_A_WORD = 3
+_EACH_A_WORD = 5
+# A gap that shows only like for like is not worth the words unless it adds this share of the variation.
+_SLIGHT, _LARGE_SHARE = 0.01, 0.1
 
 
 def asides(result: Result, told: Collection[str | None], last_lead: str | None) -> Iterator[Message]:
@@ -33,6 +35,7 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None) 
         found for name in overall.named if name not in (*told, *overall.sisters) if (found := association(result, name))
     ]
     yield from _directions(result, also)
+    yield from _overlapping(result, told)
     told |= {name for cells in overall.interactions if cells.decisive for name in (cells.name, cells.modifier)}
     told |= {result.course.by.name} if result.course and result.course.by else set()
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
@@ -62,18 +65,39 @@ def _more(result: Result) -> str:
 
 def _directions(result: Result, found: list[Association]) -> Iterator[Message]:
     """Where the figure is higher as observed; where only like for like; and the columns with no one direction."""
-    told = [Difference(result, own) for own in found[:_MOST_NAMED]]
+    told = [Difference(result, own) for own in found]
+    told = [own for own in told if not (own.is_adjusted and (own.found.own_share or 0) < _SLIGHT)]
+    told, rest = told[:_MOST_NAMED], [own.found.name for own in told[_MOST_NAMED:]]
     for suffix, adjusted in (("", False), (".adjusted", True)):
         if places := where_higher([own for own in told if own.is_adjusted == adjusted]):
             yield message(f"aside.{_more(result)}{suffix}", places=places)
     if mixed := [own.found.name for own in told if not own.higher]:
-        yield message("aside.also", columns=columns([*mixed, *(own.name for own in found[_MOST_NAMED:])], 3))
+        yield message("aside.also", columns=columns([*mixed, *rest], 3))
+
+
+def _overlapping(result: Result, told: Collection[str | None]) -> Iterator[Message]:
+    """Among few columns, a large observed gap is not passed over in silence because others account for it."""
+    overall = overall_of(result)
+    points = [Difference(result, found) for found in result.associations if found.name in told]
+    said = {*told, *(own.found.name for point in points for own in point.followers(told))}
+    large = [
+        Difference(result, found)
+        for found in result.associations
+        if found.name not in said and found.holds in ("explained", "shadowed", "between_units")
+        if (found.share or 0) > _LARGE_SHARE and not found.within
+    ]
+    if overall.tested <= _FEW_COLUMNS and (places := where_higher(large[:3], figures=False)):
+        yield message(f"aside.overlapping.{_more(result)}", places=places)
 
 
 def _is_hinted(found: Association, tested: int) -> bool:
     alone, adjusted = found.p_alone or 1, found.p_value or 1
     worth = alone * adjusted < _WORTH_A_MENTION or (tested <= _FEW_COLUMNS and adjusted < _WORTH_IT_AMONG_FEW)
-    return (found.holds, found.evidence) == ("unclear", "possible") and (worth or tested <= _EACH_A_WORD)
+    return (
+        (found.holds, found.evidence) == ("unclear", "possible")
+        and (worth or tested <= _EACH_A_WORD)
+        and tested <= _MOST_FOR_NULLS
+    )
 
 
 def _nulls(result: Result, quiet: list[Association]) -> Iterator[Message]:

@@ -1,6 +1,6 @@
 """One finding as a point of page 1: what was observed, and how much of it holds like for like."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Literal
@@ -32,6 +32,10 @@ _SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
 # A group is not called the highest or lowest while another is within this share of the range.
 _TIED = 0.1
+# No one would put an observed gap with this p-value down to chance.
+_PLAIN = 0.001
+# A column adds little to another if it adds no more than this part of what it accounts for alone.
+_LITTLE = 0.2
 _RATE = Measured(style="rate")
 # Beside a column that accounts for this much, nothing could explain its gap away.
 _NEARLY_ALL = 0.95
@@ -100,7 +104,8 @@ class Difference:
     @property
     def is_adjusted(self) -> bool:
         """Whether its direction is the like-for-like one, which the observed figures do not show."""
-        return self.found.holds in ("hidden", "reversed") or (self.found.p_alone or 0) > _UNSEEN
+        found = self.found
+        return found.holds in ("hidden", "reversed") or (found.p_value or 1) < _UNSEEN < (found.p_alone or 0)
 
     @cached_property
     def higher(self) -> Literal["rises", "falls"] | Place | None:
@@ -130,6 +135,12 @@ class Difference:
             for end, alone in enumerate((min(rest, default=high) > low + near, max(rest, default=low) < high - near))
             if alone
         ]
+
+    @property
+    def _beyond(self) -> bool:
+        """Whether a group that is not quoted, such as Other, lies outside the two that are."""
+        quoted = [self.figure(group).value for group in self.pair]
+        return any(not min(quoted) <= figure.value <= max(quoted) for figure in self.figures)
 
     def predicate(self, topic: Measured) -> Message | None:
         """What the measure does, to follow it in a title."""
@@ -182,9 +193,9 @@ class Difference:
         """The answer, where this finding is the whole of it."""
         found, name = self.found, column(self.found.name)
         if found.by_class:
-            high, low = (Quoted(text=found.by_class[at].level or "") for at in (0, -1))
+            most, least = (Quoted(text=found.by_class[at].level or "") for at in (0, -1))
             response = column(self.result.response.name)
-            return message("title.by_class", subject=name, response=response, level=high, other_level=low)
+            return message("title.by_class", subject=name, response=response, level=most, other_level=least)
         if found.strata:
             way = "up" if self._adjusted_rises else "down"
             by = column(found.strata.modifier)
@@ -203,7 +214,7 @@ class Difference:
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
         if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
-            whole = found.levels == len(self.groups) > 2
+            whole = found.levels == len(self.groups) > 2 and not self._beyond
             if whole and len(self._apart) == 1 and (does := self.predicate(self.topic)):
                 return message("title.one", topic=self.topic, first=does)
             code = "title.levels.many" if whole and len(self._apart) == 2 else "title.levels"
@@ -217,7 +228,7 @@ class Difference:
 
     def point(self, featured: tuple[str, ...] = ()) -> Point:
         found = self.found
-        code = f"heading.{found.holds}" if found.holds in ("reversed", "hidden") else "heading.column"
+        code = "heading.reversed" if found.holds == "reversed" else "heading.column"
         heading = message(code, column=column(found.name, whole=True))
         if found.by_class and found.holds not in ("unclear", "negligible"):
             facts, chart = self._by_class()
@@ -230,11 +241,14 @@ class Difference:
         if self.found.strata and (chart := cells_chart(self.result, self.found.strata, self.found.name)):
             return chart
         strong = self.pair[1 if self.rises or self.found.shape == "dip" else 0]
-        strong = None if self.found.evidence == "none" else strong
-        return groups_chart(self.found, self.groups, self.figures, self.scale, strong)
+        chance = self.found.evidence == "none" and self.found.holds in ("unclear", "negligible")
+        return groups_chart(self.found, self.groups, self.figures, self.scale, None if chance else strong)
 
     def facts(self) -> list[Message]:
         found = self.found
+        if found.holds == "hidden" and found.strata and found.explained_by:
+            # The raw figures show nothing, so the comparison that does comes first.
+            return [self._in_strata(".first"), *filter(None, [self.slope(adjusted=True) or self._like_for_like()])]
         facts = [self._observed()]
         if self._as_adjusted:
             return [*facts, *filter(None, [self.slope(adjusted=True)])]
@@ -364,12 +378,22 @@ class Difference:
         low, high = self.found.groups if self._adjusted_rises else self.found.groups[::-1]
         return {"place": place(self.found, high, "first"), "other_place": place(self.found, low, "again")}
 
-    def _in_strata(self) -> Message:
+    def _like_for_like(self) -> Message | None:
+        """The two groups as if they were alike in the other columns."""
+        low, high = self.found.groups if self._adjusted_rises else self.found.groups[::-1]
+        if not (low.adjusted and high.adjusted) or self.scale.basis != "observed":
+            return None
+        values = [high.adjusted.estimate or 0, low.adjusted.estimate or 0]
+        figure, other = self.scale.figures(values, values[0] - values[1])
+        slots = self._adjusted_places | {"figure": figure, "other_figure": other, "measure": self.measure}
+        return message("observed.groups.adjusted", **slots)
+
+    def _in_strata(self, order: str = "") -> Message:
         by = column(self.found.explained_by or "")
         if self.found.form == "bands" and self.found.shape not in ("hump", "dip", "uneven"):
             way = "rises" if self._adjusted_rises else "falls"
-            return message(f"stratum.{way}", by=by, measure=self.measure, **self._number)
-        return message("stratum.higher", by=by, measure=self.measure, **self._adjusted_places)
+            return message(f"stratum.{way}{order}", by=by, measure=self.measure, **self._number)
+        return message(f"stratum.higher{order}", by=by, measure=self.measure, **self._adjusted_places)
 
     def qualifiers(self) -> list[Message]:
         found, name = self.found, column(self.found.name)
@@ -380,6 +404,8 @@ class Difference:
             wider = found.gap == "larger"
             if slope or (found.share or 0) < _NEARLY_ALL or found.holds not in ("all", "most"):
                 said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
+        elif found.holds == "hidden" and found.strata and by:
+            said.append(message("holds.hidden", column=name, **by))
         elif found.holds == "entangled":
             said.append(message("holds.entangled", column=name, by=column(found.together[0])))
         elif found.holds == "explained" and found.gap == "reversed":
@@ -390,6 +416,8 @@ class Difference:
             said.append(message("holds.between_units", units=Noun(column=found.explained_by, plural=True)))
         elif found.holds in ("unsure", "trending", "negligible", "reordered") and not (found.by_class and found.clear):
             said.append(message(f"holds.{found.holds}"))
+        elif found.holds == "unclear" and found.evidence == "possible" and (found.p_alone or 1) < _PLAIN:
+            said.append(message("holds.unsure"))
         elif found.holds == "unclear":
             said.append(message("holds.possible" if found.evidence == "possible" else "holds.chance"))
         if (
@@ -413,17 +441,24 @@ class Difference:
         twins = [a.name for a in self.result.associations if a.through == found.name and not a.nested]
         if twins:
             return [message("company.twins", others=columns(twins, 2), column=name, count=len(twins))]
-        overall = overall_of(self.result)
-        followers = [
+        places = where_higher(self.followers(featured), figures=False)
+        more = "longer" if self.result.response.kind == "duration" else "higher"
+        return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
+
+    def followers(self, featured: Collection[str | None]) -> list["Difference"]:
+        """The largest gaps that add little to this one, so far as they point the same way."""
+        found, overall = self.found, overall_of(self.result)
+        if not found.clear or any(a.through == found.name and not a.nested for a in self.result.associations):
+            return []
+        others = [
             Difference(self.result, other)
             for other in filter(None, (association(self.result, name) for name in overall.explained_away))
             if other.explained_by == found.name and other.name not in (*featured, *found.together)
+            if (other.own_share or 0) <= _LITTLE * (other.share or 0)
             if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE) or overall.tested <= 3
         ]
-        followers.sort(key=lambda own: -(own.found.share or 0))
-        places = where_higher([own for own in followers if own.higher][:2], figures=False)
-        more = "longer" if self.result.response.kind == "duration" else "higher"
-        return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
+        pointing = sorted((own for own in others if own.higher), key=lambda own: -(own.found.share or 0))
+        return [own for own in pointing if own.higher == pointing[0].higher][:2]
 
     def _coverage(self) -> list[Message]:
         """Where the chart shows only some of the levels, or the column is known for only some of the rows."""

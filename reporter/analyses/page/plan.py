@@ -171,12 +171,12 @@ def _title(result: Result, featured: list[Association]) -> Message:
         return message(
             "title.differs_most.time", topic=_TOPIC, columns=columns([n for n in ways if n != timed], MOST_POINTS)
         )
-    if None in ways.values():
-        first, second = (told.predicate(_RATE) for told in clear[:2])
-        if first and timed not in ways:
-            second = second or message("does.differ", topic=_RATE, column=column(clear[1].found.name))
-            return message("title.both", topic=_RATE, first=first, second=second)
+    if timed in ways:
         return message("title.differs_most", topic=_TOPIC, columns=columns(list(ways), MOST_POINTS))
+    if None in ways.values():
+        ways = dict(list(ways.items())[:2])
+    if None in ways.values():
+        return _title_of_two(clear)
     up, down = (columns([name for name in ways if ways[name] == way], MOST_POINTS) for way in ("rises", "falls"))
     if not (up.names and down.names):
         return message(
@@ -185,6 +185,17 @@ def _title(result: Result, featured: list[Association]) -> Message:
     return message(
         "title.rise_and_fall" if clear[0].way == "rises" else "title.fall_and_rise", topic=_RATE, up=up, down=down
     )
+
+
+def _title_of_two(clear: list[Difference]) -> Message:
+    """A number's direction goes well beside a group's. Two groups in a title are too many to repeat."""
+    first, second = (told.predicate(_RATE) for told in clear[:2])
+    if first and second and any(told.way for told in clear[:2]):
+        return message("title.both", topic=_RATE, first=first, second=second)
+    names = [told.found.name for told in clear if not told.is_adjusted]
+    if len(names) < 2:
+        return clear[0].title()
+    return message("title.differs_most", topic=_TOPIC, columns=columns(names, MOST_POINTS))
 
 
 def _key_figures(result: Result) -> Iterator[KeyFigure]:

@@ -20,6 +20,7 @@ _LONGEST = 44
 # A name up to this long is said again with the second of two such levels.
 _BRIEF = 12
 _DIGITS = 4
+_YEARS = (1000, 2200)
 _POOLED = " or other"
 # A level this short, or a number, means nothing without its column's name.
 _CODE = re.compile(r"\w{1,2}|[\d\W]+|[IVX]+")
@@ -91,7 +92,9 @@ class Phrases:
     @say.register
     def _figure(self, figure: Figure) -> str:
         if figure.style == "value":
-            return self.names.in_units(numbers.exact(figure.value), figure.value, figure.column or "")
+            return self.names.in_units(
+                self._exact(figure.value, figure.column or "", 6), figure.value, figure.column or ""
+            )
         text = "+" * (figure.signed and figure.value > 0) + numbers.fixed(figure.value, figure.decimals)
         if figure.style == "points":
             text = self.fill("figure.points", abs(figure.value) != 1 or bool(figure.decimals), size=text)
@@ -232,11 +235,17 @@ class Phrases:
             )
         stop = group.last if ends == "between" and group.last is not None else stop
         once = ends == "between" and not self.names.is_money(place.name)
-        first = numbers.exact(start, _DIGITS) if once else self._value(start, place.name)
+        first = self._exact(start, place.name) if once else self._value(start, place.name)
         return self.fill(f"band.{ends}", start=first, stop=self._value(stop, place.name))
 
     def _value(self, value: float | None, name: str) -> str:
-        return self.names.in_units(numbers.exact(value, _DIGITS), value, name)
+        return self.names.in_units(self._exact(value, name), value, name)
+
+    def _exact(self, value: float | None, name: str, digits: int = _DIGITS) -> str:
+        """Thousands are marked, unless the column could hold years."""
+        own = self.names.columns.get(name)
+        years = not own or _YEARS[0] <= (own.minimum or 0) <= (own.maximum or 0) <= _YEARS[1]
+        return numbers.exact(value, digits, grouped_from=10_000 if years else 1000)
 
     @say.register
     def _period(self, period: Period) -> str:

@@ -5,7 +5,6 @@ public tables, and measures them on tables left out of the fit.
 """
 
 from collections.abc import Collection, Iterator
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from reporter.stats.descriptive import mid_ranks
 from reporter.study.related.autocorrelation import means_by
 from reporter.study.roles import kinship
 from reporter.study.roles.decided import Roles
+from reporter.study.roles.evidence import rank_correlation
 from reporter.study.sample import Sample, Variable
 from reporter.tables.table import Table
 from reporter.tables.types import lexicon
@@ -23,6 +23,8 @@ _MOST_ROWS, _MOST_COLUMNS = 3000, 60
 _RELATED, _ERRORS = 0.25, 3
 # The log odds that it takes to set aside the only column that goes with the response.
 _SURE = 1
+_FILLS, _SAME = 0.4, 0.999
+_CLOSE, _OFTEN = 0.9, 0.1
 _RIDGE = 0.02
 # A rule holds if it does in this share of the rows.
 _NEARLY_ALL = 0.97
@@ -34,8 +36,7 @@ class Signs(NamedTuple):
     """Each runs from 0 to 1."""
 
     base: float
-    # Its name: is spelled more like the response's than others are; holds it or shares its last word; has its number.
-    spelled: float
+    # Its name: holds the response's or shares its last word; has its number.
     worded: float
     numbered: float
     # Its name is that of a size, or of something that is set, such as a dose or a price.
@@ -46,7 +47,8 @@ class Signs(NamedTuple):
     tied: float
     bounded: float
     floored: float
-    # It goes with the response beyond all other columns; runs against it; and hides another column that goes with it.
+    # It follows the response very closely; does so beyond all other columns; runs against it; hides another column.
+    close: float
     direct: float
     opposed: float
     rivalled: float
@@ -57,33 +59,60 @@ class Signs(NamedTuple):
 
 
 WEIGHTS = Signs(
-    base=-3.3,
-    spelled=0.5,
-    worded=2.7,
+    base=-2.9,
+    worded=2.3,
     numbered=2.0,
-    given=-1.3,
+    given=-1.2,
     scaled=1.5,
-    equal=0.7,
+    equal=0.6,
     tied=1.9,
-    bounded=0.5,
+    bounded=0.4,
     floored=0.7,
-    direct=1.0,
-    opposed=-1.0,
-    rivalled=1.8,
+    close=0.5,
+    direct=0.9,
+    opposed=-0.9,
+    rivalled=1.3,
     follows=1.1,
-    late=1.0,
+    late=1.1,
     alone=-1.6,
 )
 
 
 def find_sisters(table: Table, sample: Sample, response: str, roles: Roles, settled: Collection[str]) -> list[str]:
     """The closest first. `settled` columns were given a role by the user."""
-    found = [
-        (name, np.dot(WEIGHTS, signs), signs)
-        for name, signs in weigh_columns(table, sample, response, roles)
-        if name not in settled
-    ]
-    return [name for name, odds, signs in found if odds > (0 if signs.rivalled > _RELATED else _SURE)]
+    weighed = weigh_columns(table, sample, response, roles)
+    found = [name for name, signs in weighed if is_sister(signs, float(np.dot(WEIGHTS, signs)))]
+    return [name for name in dict.fromkeys([*found, *_other_parts(table, sample, response)]) if name not in settled]
+
+
+def is_sister(signs: Signs, log_odds: float) -> bool:
+    """A column's scale and its place in the table add to the evidence, and are none by themselves."""
+    own = (signs.worded, signs.numbered, signs.equal, signs.tied, signs.bounded, signs.floored, signs.close)
+    if signs.rivalled <= _RELATED:
+        return log_odds > _SURE
+    return bool(signs.equal or (log_odds > 0 and max(own) > _OFTEN))
+
+
+def _other_parts(table: Table, sample: Sample, response: str) -> Iterator[str]:
+    """Where the response counts some of each row's trials, a count that fits within the rest is another outcome."""
+    if sample.exposure is None or sample.kind.link != "logit":
+        return
+    rest = sample.exposure - table.column(response).numbers()
+    for variable, x in zip(sample.variables, sample.x.T, strict=True):
+        counted = variable.kind == "numeric" and not (x % 1 > 0).any() and np.nanmin(x) >= 0
+        if (
+            counted
+            and not (x > rest).any()
+            and _scores(x) @ _scores(rest) > _FILLS
+            and np.nansum(x) > _FILLS * rest.sum()
+        ):
+            yield variable.name
+
+
+def _plainest(table: Table, response: str) -> str:
+    """A response such as lwage is compared with others as wage, where the table has that too."""
+    sources = (c for c in table.columns if c.kind == "numeric" and c.name != response and response.endswith(c.name))
+    return next((c.name for c in sources if rank_correlation(c, table.column(response)) > _SAME), response)
 
 
 def weigh_columns(table: Table, sample: Sample, response: str, roles: Roles) -> Iterator[tuple[str, Signs]]:
@@ -91,7 +120,8 @@ def weigh_columns(table: Table, sample: Sample, response: str, roles: Roles) -> 
     if sample.task == "multiclass" or len(sample.variables) < 2:
         return
     rows = np.sort(np.random.default_rng(0).permutation(len(sample))[:_MOST_ROWS])
-    y, x = table.column(response).numbers()[rows], sample.x[rows]
+    plain = _plainest(table, response)
+    y, x = table.column(plain).numbers()[rows], sample.x[rows]
     target = _scores(y)
     lines = np.column_stack([_line(variable, x[:, j], target) for j, variable in enumerate(sample.variables)])
     closeness = np.abs(target @ lines)
@@ -102,18 +132,21 @@ def weigh_columns(table: Table, sample: Sample, response: str, roles: Roles) -> 
     used = {response, *(variable.column for variable in sample.variables), *roles.having("time")}
     order = [column.name for column in table.columns if column.name in used]
     at = order.index(response)
-    usual = float(np.median([_likeness(sample.variables[j].column, response) for j in nearest[1:]]))
     for k, j in enumerate(nearest):
         variable, known = sample.variables[j], ~np.isnan(x[:, j])
-        if closeness[j] < max(_RELATED, _ERRORS / len(rows) ** 0.5) or not _could_be_result(variable, response, roles):
+        if closeness[j] < max(_RELATED, _ERRORS / len(rows) ** 0.5) or not _is_measured(variable, response):
+            continue
+        name, equal = variable.name, _nearly_equal(x[known, j], y[known])
+        if not equal and (roles.is_fixed(name) or roles.is_planned(name) or roles.of(name).role != "plain"):
             continue
         steps = order.index(variable.column) - at
         yield (
             variable.name,
             Signs(
                 1,
-                *_of_name(variable.name, response, usual),
+                *_of_name(name, plain),
                 *_of_values(x[known, j], y[known]),
+                close=closeness[j] > _CLOSE,
                 direct=direct[k],
                 opposed=variable.kind != "categorical" and target @ lines[:, j] < 0,
                 rivalled=closeness[nearest[int(not k)]],
@@ -124,12 +157,11 @@ def weigh_columns(table: Table, sample: Sample, response: str, roles: Roles) -> 
         )
 
 
-def _could_be_result(variable: Variable, response: str, roles: Roles) -> bool:
-    name = variable.name
-    measured = name == variable.column and not variable.is_date
-    measured &= variable.kind != "categorical" or len(variable.levels) == 2
-    before = roles.is_fixed(name) or roles.is_planned(name) or kinship.comes_before(name, response)
-    return measured and not before and roles.of(name).role == "plain"
+def _is_measured(variable: Variable, response: str) -> bool:
+    """A number or a flag of the table's own, and not an earlier reading of the response."""
+    ordered = variable.kind != "categorical" or len(variable.levels) == 2
+    own = variable.name == variable.column and not variable.is_date
+    return ordered and own and not kinship.comes_before(variable.name, response)
 
 
 def _scores(values: np.ndarray) -> np.ndarray:
@@ -147,11 +179,7 @@ def _line(variable: Variable, values: np.ndarray, target: np.ndarray) -> np.ndar
     return _scores(means_by(codes, target[:, None])[codes, 0]) * (4 * len(variable.levels) <= len(values))
 
 
-def _likeness(name: str, response: str) -> float:
-    return SequenceMatcher(None, "".join(lexicon.terms(name)), "".join(lexicon.terms(response))).ratio()
-
-
-def _of_name(name: str, response: str, usual: float) -> tuple[float, float, float, float]:
+def _of_name(name: str, response: str) -> tuple[float, float, float]:
     own, theirs = lexicon.words(name), lexicon.words(response)
     short, long = sorted(("".join(own), "".join(theirs)), key=len)
     worded = (len(short) > 2 and short in long) or (own[-1] == theirs[-1] and len(own[-1]) > 2)
@@ -159,15 +187,18 @@ def _of_name(name: str, response: str, usual: float) -> tuple[float, float, floa
     worded &= own != theirs or bool(kinship.numbers(response))
     numbered = bool(kinship.numbers(response)) and kinship.numbers(name) == kinship.numbers(response)
     given = lexicon.mentions(name, "quantity", "exposure", "size", "lever") and not worded
-    return max(_likeness(name, response) - usual, 0), worded, numbered, given
+    return worded, numbered, given
+
+
+def _nearly_equal(x: np.ndarray, y: np.ndarray) -> bool:
+    return bool(np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var())
 
 
 def _of_values(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float, float]:
     varied = len(np.unique(x)) > 2 and y.std() > 0
     apart = abs(x.mean() - y.mean()) / (x.std() + y.std())
     scaled = varied and min(x.std(), y.std()) / max(x.std(), y.std()) * np.exp(-apart)
-    equal = np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var()
     bounded = varied and apart < 2 and max(np.mean(x <= y), np.mean(x >= y)) > _NEARLY_ALL
     lowest, floor = y == y.min(), x == x.min()
     floored = 0.05 < lowest.mean() < 1 and floor[lowest].mean() > _NEARLY_ALL and floor[~lowest].mean() < 0.85
-    return scaled, equal, varied and np.mean(x == y), bounded, floored
+    return float(scaled), _nearly_equal(x, y), float(varied and np.mean(x == y)), float(bounded), float(floored)

@@ -82,7 +82,8 @@ def without_codes(column: Column, keep: bool, known: np.ndarray | None = None) -
         shown = str(np.datetime64(int(code), "D")) if dated else number_text(code)
         # A long tail may reach 99 or 999 by itself, and beside prices of 9 and 29, 99 is another.
         doubt = not dated and code > 0 and gap < 3 * spread
-        if (doubt and count == 1) or (prices and code > 0 and not dated):
+        next_in_line = doubt and gap <= np.diff(np.unique(others)).min()
+        if next_in_line or (doubt and count == 1) or (prices and code > 0 and not dated):
             continue
         if apart and not keep:
             column = column.without(values == code, "missing_code", value=shown, assumed=bool(doubt))
