@@ -19,6 +19,7 @@ from reporter.study.encodings.filling import OTHER_LEVEL
 # A group of this many rows is large enough to quote, and one of the fewer if it stands this many errors apart.
 _ROWS_TO_QUOTE = 30
 _FEWER_TO_QUOTE, _FAR = 10, 4
+_FEWEST_AT_END, _SHARE_AT_END = 5, 0.03
 # A turn lies beyond both ends by this many standard errors, and by this share of the whole range.
 _TURN_ERRORS, _TURN_SHARE = 2.5, 0.35
 # One move is a step if it makes this share of the whole; a move the other way is a waver if it makes this much.
@@ -29,7 +30,8 @@ _FAITHFUL = (0.5, 2)
 _SIDES = ("below", "usual", "above")
 _OPPOSITE_SHARE = 0.5
 _RARE_CLASS = 0.03
-_STRAIGHT = 0.05
+_STRAIGHT, _CLOSE = 0.05, 0.8
+_THIRDS, _FIFTHS = 3, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,18 +96,25 @@ def find_pattern(
 
 
 def with_steady_bands(predictor: Predictor, observed: Observed, variance: Variance) -> Predictor:
-    """With fewer bands, where a number's pattern is straight and its usual bands zigzag by chance alone."""
+    """Bands to suit the strength of a number's pattern: more for a close curve, fewer where chance makes zigzags."""
 
     def is_steady(own: Predictor) -> bool:
         moves = np.diff(observed.means(own.partition)[:, 0])
         return bool(len(moves) > 1 and (moves * np.sign(moves.sum())).min() >= -_WAVER_SHARE * abs(moves.sum()))
 
-    planned = np.ptp(predictor.partition.counts) <= 1 and predictor.partition.bounds[0].get("value") is not None
-    if predictor.form != "bands" or observed.totals.shape[1] > 1 or planned or len(predictor.partition) <= 3:
+    if predictor.form != "bands" or observed.totals.shape[1] > 1 or variance.p_value(predictor) > _STRAIGHT:
         return predictor
-    if variance.p_value(predictor) > _STRAIGHT or is_steady(predictor) or variance.bends(predictor, ()) < _STRAIGHT:
+    bands = predictor.partition
+    if all(bounds["value"] is not None for bounds in bands.bounds) and np.ptp(bands.counts) <= 1:
         return predictor
-    return next(filter(is_steady, (replace(predictor, parts=parts) for parts in (4, 3))), predictor)
+    if len(bands) <= _THIRDS:
+        set_values = min(len(np.unique(predictor.values)), MANY_LEVELS + 1)
+        finer = (set_values, _FIFTHS) if set_values <= MANY_LEVELS else (_FIFTHS,)
+        tried = [parts for parts in finer if parts * predictor.fewest <= len(predictor.values)]
+        tried = tried if variance.gain(predictor) > _CLOSE else []
+    else:
+        tried = [] if is_steady(predictor) or variance.bends(predictor, ()) < _STRAIGHT else [_THIRDS + 1, _THIRDS]
+    return next(filter(is_steady, (replace(predictor, parts=parts) for parts in tried)), predictor)
 
 
 def class_fields(pattern: Pattern, observed: Observed) -> dict[str, Any]:
@@ -149,6 +158,8 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     named = np.array([bounds.get("level") not in residual for bounds in partition.bounds])
     named |= named.sum() < 2
     least = min(_ROWS_TO_QUOTE, np.sort(counts[named])[-2], np.median(counts[named]) / 2)
+    # The end of a number's range is what a reader looks at, unless it holds next to no rows.
+    least = min(least, max(_FEWEST_AT_END, _SHARE_AT_END * counts.sum())) if predictor.is_number else least
     if not predictor.is_ordered and observed.totals.shape[1] == 1:
         apart = np.abs(observed.means(partition)[:, 0] - observed.overall[0]) * np.sqrt(counts)
         counts = np.where((counts >= _FEWER_TO_QUOTE) & (apart > _FAR * observed.values.std()), np.inf, counts)

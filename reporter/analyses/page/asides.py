@@ -9,7 +9,7 @@ from reporter.results.associations import Association
 from reporter.results.page import Message
 from reporter.results.result import Result
 
-_MOST_NAMED = 6
+_MOST_NAMED, _ROOM_FOR_HINTS = 6, 3
 # Beside a clear finding, a column that fails only because many were tested is named if the product of its two
 # p-values is below this. Among few columns, one p-value is enough.
 _WORTH_A_MENTION, _WORTH_IT_AMONG_FEW = 0.05**2, 0.02
@@ -41,7 +41,7 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None) 
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
     if (
         overall.named
-        and len(also) < _MOST_NAMED
+        and len(overall.named) <= _ROOM_FOR_HINTS
         and (hinted := [a for a in quiet if _is_hinted(a, overall.tested)][:2])
     ):
         pointed = where_higher([Difference(result, found) for found in hinted], figures=False)
@@ -108,7 +108,7 @@ def _nulls(result: Result, quiet: list[Association]) -> Iterator[Message]:
         a.name
         for a in sorted(quiet, key=lambda a: a.form == "bands")
         if (a.holds, a.evidence) == ("unclear", "none") and (a.share or 0) <= PLAIN_SHARE
-        if min(a.p_alone or 1, a.p_value or 1) > _QUIET
+        if min(a.p_alone or 1, a.p_value or 1) > _QUIET or tested <= _EACH_A_WORD
     ]
     if unclear and tested <= _FEW_COLUMNS and not result.experiment:
         yield message("aside.unclear", columns=columns([*unclear, *hardly], 4))

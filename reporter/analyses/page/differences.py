@@ -25,7 +25,7 @@ from reporter.results.result import Result
 
 # An elasticity is told for a rise of a tenth.
 _RISE = 0.1
-_SAME_SLOPE, _FRACTION = 0.12, 0.35
+_SAME_SLOPE, _FRACTION, _MULTIPLE = 0.12, 0.35, 1.8
 # A quoted group is said to be small if it has no more rows than this, and this share of the largest.
 _SMALL_ROWS, _SMALL_SHARE = 15, 0.25
 _SLIGHT, _UNSEEN = 0.015, 0.05
@@ -319,10 +319,12 @@ class Difference:
         return bool(seen and adjusted and abs((adjusted.estimate or 0) / (seen.estimate or 1) - 1) > _SAME_SLOPE)
 
     @property
-    def _shrinks(self) -> bool:
-        """A like-for-like size that is a fraction of the charted one would read as a contradiction."""
+    def _contradicts(self) -> bool:
+        """A like-for-like size that is a fraction or a multiple of the charted one would read as a mistake."""
         seen, adjusted = self._sizes
-        return bool(seen and adjusted and abs(adjusted.estimate or 0) < _FRACTION * abs(seen.estimate or 0))
+        return bool(
+            seen and adjusted and not _FRACTION < abs((adjusted.estimate or 0) / (seen.estimate or 1)) < _MULTIPLE
+        )
 
     @property
     def _sizes(self) -> tuple[Interval | None, Interval | None]:
@@ -400,7 +402,7 @@ class Difference:
         by = {"by": column(found.explained_by)} if found.explained_by else {}
         said = []
         if found.holds in ("all", "most", "part", "some"):
-            slope = self.slope(adjusted=True) if self.slope_differs and not self._shrinks else None
+            slope = self.slope(adjusted=True) if self.slope_differs and not self._contradicts else None
             wider = found.gap == "larger"
             if slope or (found.share or 0) < _NEARLY_ALL or found.holds not in ("all", "most"):
                 said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
@@ -410,6 +412,8 @@ class Difference:
             said.append(message("holds.entangled", column=name, by=column(found.together[0])))
         elif found.holds == "explained" and found.gap == "reversed":
             said.append(message("holds.turning", **by))
+        elif found.holds == "shadowed" and not self._adds_little:
+            said.append(message("holds.unsure"))
         elif found.holds in ("explained", "shadowed"):
             said.append(message(f"holds.{found.holds}" if by else "holds.explained.others", column=name, **by))
         elif found.holds == "between_units" and found.explained_by:
@@ -445,6 +449,10 @@ class Difference:
         more = "longer" if self.result.response.kind == "duration" else "higher"
         return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
 
+    @property
+    def _adds_little(self) -> bool:
+        return (self.found.own_share or 0) <= _LITTLE * (self.found.share or 0)
+
     def followers(self, featured: Collection[str | None]) -> list["Difference"]:
         """The largest gaps that add little to this one, so far as they point the same way."""
         found, overall = self.found, overall_of(self.result)
@@ -454,10 +462,11 @@ class Difference:
             Difference(self.result, other)
             for other in filter(None, (association(self.result, name) for name in overall.explained_away))
             if other.explained_by == found.name and other.name not in (*featured, *found.together)
-            if (other.own_share or 0) <= _LITTLE * (other.share or 0)
             if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE) or overall.tested <= 3
         ]
-        pointing = sorted((own for own in others if own.higher), key=lambda own: -(own.found.share or 0))
+        pointing = sorted(
+            (own for own in others if own.higher and own._adds_little), key=lambda own: -(own.found.share or 0)
+        )
         return [own for own in pointing if own.higher == pointing[0].higher][:2]
 
     def _coverage(self) -> list[Message]:
@@ -519,7 +528,7 @@ def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
     for cells in overall_of(result).interactions:
         own, by = association(result, cells.name), association(result, cells.modifier)
         if not (
-            cells.decisive
+            (cells.decisive or overall_of(result).tested == 2)
             and own
             and by
             and not own.response_class

@@ -25,6 +25,7 @@ _RELATED, _ERRORS = 0.25, 3
 _SURE = 1
 _FILLS, _SAME = 0.4, 0.999
 _CLOSE, _OFTEN = 0.9, 0.1
+_COMPARABLE = 0.03
 _RIDGE = 0.02
 # A rule holds if it does in this share of the rows.
 _NEARLY_ALL = 0.97
@@ -87,7 +88,7 @@ def find_sisters(table: Table, sample: Sample, response: str, roles: Roles, sett
 
 def is_sister(signs: Signs, log_odds: float) -> bool:
     """A column's scale and its place in the table add to the evidence, and are none by themselves."""
-    own = (signs.worded, signs.numbered, signs.equal, signs.tied, signs.bounded, signs.floored, signs.close)
+    own = (signs.worded, signs.numbered, signs.equal, signs.tied, signs.floored, signs.close)
     if signs.rivalled <= _RELATED:
         return log_odds > _SURE
     return bool(signs.equal or (log_odds > 0 and max(own) > _OFTEN))
@@ -198,7 +199,7 @@ def _of_values(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float
     varied = len(np.unique(x)) > 2 and y.std() > 0
     apart = abs(x.mean() - y.mean()) / (x.std() + y.std())
     scaled = varied and min(x.std(), y.std()) / max(x.std(), y.std()) * np.exp(-apart)
-    bounded = varied and apart < 2 and max(np.mean(x <= y), np.mean(x >= y)) > _NEARLY_ALL
+    bounded = scaled > _COMPARABLE and max(np.mean(x <= y), np.mean(x >= y)) > _NEARLY_ALL
     lowest, floor = y == y.min(), x == x.min()
     floored = 0.05 < lowest.mean() < 1 and floor[lowest].mean() > _NEARLY_ALL and floor[~lowest].mean() < 0.85
     return float(scaled), _nearly_equal(x, y), float(varied and np.mean(x == y)), float(bounded), float(floored)

@@ -57,7 +57,7 @@ def test_a_straight_pattern_has_its_slope_and_a_bystander_a_clause(planned):
     result = planned(frame.assign(y=10 + frame["y"] + 3 * frame["dose"]))
     assert answer(result) == "Y rises with dose" and [point.name for point in result.page.points] == ["dose"]
     assert re.search(r"about (2.9|3.0|3.1) more for each extra unit of dose", said(result))
-    assert "Y is also higher with higher price, but that adds little once dose is known." in said(result)
+    assert "y is also higher with higher price, but that adds little once dose is known." in said(result)
 
 
 def test_a_reversal_is_in_the_heading_and_drawn_within_the_column_that_turns_it(planned):
