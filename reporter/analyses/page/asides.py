@@ -36,7 +36,7 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None) 
     ]
     yield from _directions(result, also)
     yield from _overlapping(result, told)
-    told |= {name for cells in overall.interactions if cells.decisive for name in (cells.name, cells.modifier)}
+    told |= {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
     told |= {result.course.by.name} if result.course and result.course.by else set()
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
     if (

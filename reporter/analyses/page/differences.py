@@ -105,7 +105,8 @@ class Difference:
     def is_adjusted(self) -> bool:
         """Whether its direction is the like-for-like one, which the observed figures do not show."""
         found = self.found
-        return found.holds in ("hidden", "reversed") or (found.p_value or 1) < _UNSEEN < (found.p_alone or 0)
+        unseen = (found.p_value or 1) < _UNSEEN < (found.p_alone or 0) and (found.share or 0) < _UNSEEN
+        return found.holds in ("hidden", "reversed") or unseen
 
     @cached_property
     def higher(self) -> Literal["rises", "falls"] | Place | None:
