@@ -27,6 +27,10 @@ COMPLETE_ROWS = """
 args <- commandArgs(TRUE); rows <- readRDS(args[1])
 write.csv(na.omit(rows[setdiff(names(rows), strsplit(args[3], ",")[[1]])]), args[2], row.names = FALSE)
 """
+SOME_ROWS = """
+args <- commandArgs(TRUE); rows <- readRDS(args[1]); set.seed(1)
+write.csv(rows[sample(nrow(rows), 4000), ], args[2], row.names = FALSE)
+"""
 EXPORT = "args <- commandArgs(TRUE); write.csv(getExportedValue(args[1], args[2]), args[3], row.names = FALSE)"
 MLJAR = """
 import sys, tempfile, pandas
@@ -52,6 +56,10 @@ class Timing:
     def __str__(self):
         return f"{self.seconds:.2f} s" if self.seconds < 10 else f"{self.seconds:.1f} s"
 
+    @property
+    def in_full(self):
+        return f"{self}, {self.cpu:.0f} s CPU, {self.gigabytes:.2f} GB"
+
 
 class Bench:
     def __init__(self, arguments, scratch):
@@ -61,17 +69,17 @@ class Bench:
 
     def once(self, command):
         path = f"{self.arguments.r_bin}{os.pathsep}" * (command[0] == self.r) + os.environ["PATH"]
+        # An installed package has its bytecode, so a checkout must be able to keep its own.
+        environment = os.environ | {"PATH": path, "PYTHONPATH": str(ROOT), "PYTHONDONTWRITEBYTECODE": ""}
         with tempfile.TemporaryFile() as output:
             started = time.perf_counter()
-            process = subprocess.Popen(
-                command, env=os.environ | {"PATH": path, "PYTHONPATH": str(ROOT)}, stdout=output, stderr=output
-            )
+            process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
             output.seek(0)
             if os.waitstatus_to_exitcode(status) != (2 if "--no-such-flag" in command else 0):
                 sys.exit(f"{command} failed:\n{output.read().decode()[-2000:]}")
-        return Timing(seconds, usage.ru_maxrss / 1e6, usage.ru_utime + usage.ru_stime)
+        return Timing(seconds, usage.ru_maxrss * 1024 / 1e9, usage.ru_utime + usage.ru_stime)
 
     def race(self, *commands, runs=None):
         """The median time of each command, taking turns."""
@@ -86,15 +94,19 @@ class Bench:
         return [*REPORTER, "build", str(data), "--response", response, "--out", str(out), *flags]
 
     def r_script(self, script, *arguments):
-        self.once([self.r, *script, *map(str, arguments)])
+        self.once([self.r, "-e", script.strip().replace("\n", "; "), *map(str, arguments)])
 
     def complete_rows(self):
         path = self.scratch / "complete.csv"
-        self.r_script(["-e", COMPLETE_ROWS.strip().replace("\n", "; ")], self.watersheds, path, UNUSED)
+        self.r_script(COMPLETE_ROWS, self.watersheds, path, UNUSED)
+        return path
+
+    def skewed_prices(self):
+        self.r_script(SOME_ROWS, self.arguments.shared / "data/diamonds.rds", path := self.scratch / "diamonds.csv")
         return path
 
     def exported(self, package, name):
-        self.r_script(["-e", EXPORT], package, name, path := self.scratch / f"{name}.csv")
+        self.r_script(EXPORT, package, name, path := self.scratch / f"{name}.csv")
         return path
 
     def simulated(self, make, *size):
@@ -140,6 +152,7 @@ def default(bench):
         (bench.exported("modeldata", "concrete"), "compressive_strength"),
         (bench.complete_rows(), "bfi_mean"),
         (bench.exported("modeldata", "credit_data"), "Status"),
+        (bench.skewed_prices(), "price"),
     ]
     for data, response in tables:
         mljar = [bench.arguments.mljar_python, "-c", MLJAR, str(data), str(bench.scratch), response]
@@ -157,10 +170,11 @@ def interfaces(bench):
 
 def against_release(bench, name, make):
     ours = bench.simulated(make)
-    own, other = bench.race(ours, bench.released(ours), runs=1)
-    times = (f"{one}, {one.cpu:.0f} s CPU, {one.gigabytes:.1f} GB" for one in (own, other))
+    own = bench.once(ours)
+    print(f"{name}: {own.in_full}. Now the release.", file=sys.stderr)
+    other = bench.once(bench.released(ours))
     ratio = f"{own.seconds / other.seconds:.0%} of its time, {own.cpu / other.cpu:.0%} of its CPU"
-    row(name, next(times), "Commit 028703b", next(times), ratio)
+    row(name, own.in_full, "Commit 028703b", other.in_full, ratio)
 
 
 def long(bench):
@@ -174,6 +188,9 @@ def related(bench):
 
 def wide(bench):
     against_release(bench, "5,000 x 2,000", shapes.wide)
+
+
+def awkward(bench):
     against_release(bench, "200 x 1,000", shapes.short_and_wide)
     against_release(bench, "2,000 rows, 20 classes, three 50-level factors", shapes.many_classes)
 
@@ -198,7 +215,10 @@ def startup(bench):
         row(name, own, "Starting Python", python, f"{own.seconds - python.seconds:.2f} s more")
 
 
-PARTS = {part.__name__: part for part in (workshop, default, interfaces, long, related, wide, kinds, startup, accuracy)}
+PARTS = {
+    part.__name__: part
+    for part in (workshop, default, wide, long, related, awkward, interfaces, kinds, startup, accuracy)
+}
 
 
 def main():
@@ -210,12 +230,14 @@ def main():
     parser.add_argument("--released", type=Path, required=True)
     parser.add_argument("--autogluon")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--warm", action="store_true", help="both checkouts have run since they last changed")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments, Path(scratch))
         # The first build on a machine compiles the numerical kernels.
-        warming = bench.simulated(shapes.long_binary, 300), bench.simulated(shapes.long, 300)
-        bench.race(*warming, *map(bench.released, warming), runs=1)
+        if not arguments.warm:
+            warming = bench.simulated(shapes.long_binary, 300), bench.simulated(shapes.long, 300)
+            bench.race(*warming, *map(bench.released, warming), runs=1)
         print("| Work | reporter | Against | Its time | Ratio |\n|---|---|---|---|---|")
         for name in arguments.parts or PARTS:
             PARTS[name](bench)
