@@ -31,6 +31,9 @@ DETAIL = np.dtype(
     align=True,
 )
 
+# Beyond so many ranks, those of a node with few rows are each a wait for memory, unless they are fetched together.
+CACHED_RANKS, FEW_ROWS, FETCHED_TOGETHER = 1_000_000, 128, 16
+
 # The kernels allocate nothing, so they run without numba's reference counting, which would double their time.
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INNER: dict[str, Any] = {"no_cpython_wrapper": True, "forceinline": True}
@@ -175,6 +178,26 @@ def _best_cut(count: int, detail: Any, value: Any, rules: Rules, scratch: Scratc
 
 
 @inner
+def _may_beat(best: float, count: int, detail: Any, value: Any, scratch: Scratch) -> bool:
+    """False only if no cut of `order` gains more than `best` in squared error, as `_best_cut` would find.
+
+    Most variables lose to an earlier one, and this shows it in one pass with no division.
+    """
+    histogram, order, total, mean = scratch.histogram, scratch.order, detail.weight, value[0]
+    # More than any order of summing can round by.
+    slack = 1e-9 * (total * abs(mean) + math.sqrt(total * detail.risk))
+    bar, below, excess = best * detail.risk / total, 0.0, 0.0
+    for i in range(count - 1):
+        weight = histogram[order[i], 0]
+        below += weight
+        excess += histogram[order[i], 1] - weight * mean
+        most = abs(excess) + slack
+        if most * most >= bar * below * (total - below):
+            return True
+    return False
+
+
+@inner
 def _best_subset(count: int, detail: Any, value: Any, rules: Rules, scratch: Scratch) -> tuple[float, int]:
     """Try every subset of the levels, in Gray-code order so that each step moves one level."""
     left, below, mask, best_mask = scratch.left, 0.0, 0, 0
@@ -234,18 +257,33 @@ def _best_split(count: int, is_factor: bool, detail: Any, value: Any, rules: Rul
 
 
 @inner
+def _prefetch(rows: Any, codes: Any, variables: Any, scratch: Scratch) -> None:
+    """Read ranks that will soon be needed, so that the processor waits for them all at once and not one by one."""
+    total = 0
+    for j in variables:
+        for i in range(len(rows)):
+            total += codes[j, rows[i]]
+    # A sum that was kept nowhere would be compiled away.
+    scratch.spare[0] = total
+
+
+@inner
 def _search(rows: Any, ranks: Ranks, detail: Any, value: Any, rules: Rules, scratch: Scratch, state: int) -> Any:
     """The best split among `mtry` variables, the first one winning a tie, and the random generator's new state."""
     variables = scratch.variables
     best, chosen, below, above = 1e-10, -1, 0, 0
+    for i in range(rules.mtry if rules.mtry < len(variables) else 0):
+        state = state * 6364136223846793005 + 1442695040888963407  # Knuth's 64-bit linear congruence
+        other = i + ((state >> 33 & 0x7FFFFFFF) * (len(variables) - i) >> 31)
+        variables[i], variables[other] = variables[other], variables[i]
+    scattered = ranks.codes.size > CACHED_RANKS and len(rows) <= FEW_ROWS
     for i in range(rules.mtry):
-        if rules.mtry < len(variables):
-            state = state * 6364136223846793005 + 1442695040888963407  # Knuth's 64-bit linear congruence
-            other = i + ((state >> 33 & 0x7FFFFFFF) * (len(variables) - i) >> 31)
-            variables[i], variables[other] = variables[other], variables[i]
+        if scattered and i % FETCHED_TOGETHER == 0:
+            _prefetch(rows, ranks.codes, variables[i : min(i + FETCHED_TOGETHER, rules.mtry)], scratch)
         j = int64(variables[i])
         count = _tally(rows, ranks.codes[j], ranks.first[j + 1] - ranks.first[j], rules, scratch)
-        if count > 1:
+        screened = rules.criterion == SQUARED_ERROR and not ranks.is_factor[j]
+        if count > 1 and (not screened or _may_beat(best, count, detail, value, scratch)):
             gain, one, two = _best_split(count, ranks.is_factor[j], detail, value, rules, scratch)
             if gain > best:
                 best, chosen, below, above = gain, j, one, two
