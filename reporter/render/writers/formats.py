@@ -91,4 +91,4 @@ def load(formats: Collection[str]) -> None:
     fonts.cover("")
     if "pdf" in formats:
         with suppress(pdf.NoPango):
-            pdf.load()
+            pdf.rehearse()

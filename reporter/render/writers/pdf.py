@@ -45,6 +45,11 @@ def load() -> ModuleType:
         ) from None
 
 
+def rehearse() -> None:
+    """WeasyPrint reads much of its interface to Pango and HarfBuzz only when it first prints."""
+    load().HTML(string="Two words").write_pdf()
+
+
 def install_line() -> str:
     systems = [platform.system()]
     with contextlib.suppress(OSError):
