@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from reporter.parallel.machine import THREAD_VARIABLES
+from reporter.parallel.machine import GC_THRESHOLDS, THREAD_VARIABLES
 
 
 def main() -> NoReturn:
@@ -23,8 +23,7 @@ def main() -> NoReturn:
     # goes with the process, and a folder holds a whole report at every moment.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    # Importing the libraries makes a million objects that all stay alive, and each full collection would visit them.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(*GC_THRESHOLDS)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 

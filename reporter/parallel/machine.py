@@ -6,6 +6,8 @@ from pathlib import Path
 CGROUP = Path("/sys/fs/cgroup")
 # Numerical libraries read these as they load. A process that sets them all to 1 beforehand needs no other limit.
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# Importing the libraries makes a million objects that all stay alive, and each full collection would visit them.
+GC_THRESHOLDS = (100_000, 20, 100)
 
 
 def cores() -> int:

@@ -3,6 +3,7 @@
 Threads suffice on one machine because the heavy parts (compiled kernels, XGBoost, BLAS) release the interpreter lock.
 """
 
+import gc
 import hashlib
 import os
 import threading
@@ -13,7 +14,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reporter.parallel import progress
-from reporter.parallel.machine import THREAD_VARIABLES, cores
+from reporter.parallel.machine import GC_THRESHOLDS, THREAD_VARIABLES, cores
 
 if TYPE_CHECKING:
     from reporter.parallel.cluster import Cluster
@@ -41,6 +42,7 @@ def workers(jobs: int | None, scheduler: str | None = None) -> Iterator[None]:
     """
     with ExitStack() as stack:
         if _pool.get() is None:
+            stack.enter_context(_collecting_seldom())
             stack.enter_context(_one_thread_each())
             pool = _Pool(jobs or cores())
             stack.callback(pool.close)
@@ -79,6 +81,18 @@ def both(first: Callable[[], T], second: Callable[[], U]) -> tuple[T, U]:
     """Two unrelated steps, side by side on this machine. The tasks that they start may still go to a cluster."""
     found: list[Any] = run([first, second], here=True)
     return found[0], found[1]
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """The thresholds are the whole process's, so of blocks that overlap, the first gives the caller's back."""
+    own = gc.get_threshold()
+    gc.set_threshold(*GC_THRESHOLDS)
+    try:
+        yield
+    finally:
+        if own != GC_THRESHOLDS:
+            gc.set_threshold(*own)
 
 
 def _limited() -> bool:

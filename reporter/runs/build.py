@@ -44,14 +44,14 @@ def build(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> Built:
 
 def analyse_table(settings: Settings, supplied: Supplied = NOTHING_SUPPLIED) -> "Outcome":
     """Read and analyse, and write nothing."""
-    from reporter.pipeline import analyse
-
     require_question(settings, supplied.frame)
     if settings.by:
         raise InputError("--by makes several reports, so it needs build.")
     if settings.responses:
         raise InputError("Several responses make several reports, so they need build.")
     with tasks.workers(settings.jobs, settings.scheduler):
+        from reporter.pipeline import analyse
+
         return analyse(*read(settings, supplied.frame), supplied)
 
 

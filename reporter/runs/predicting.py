@@ -16,7 +16,6 @@ from reporter.analyses.prediction.summary import summarise
 from reporter.errors import InputError
 from reporter.parallel import progress, tasks
 from reporter.render.text.cells import CellWords
-from reporter.render.text.plain import render_text
 from reporter.render.writers.csv import holds_predictions, write_csv
 from reporter.results.result import Result
 from reporter.runs.folder.manifest import Manifest, read_manifest, sha256
@@ -114,6 +113,8 @@ def predict(
     threshold: float | None,
 ) -> Predictions:
     """The rows in `frame`, or else at `data`. Under --by, each level's scorer takes the rows of its level."""
+    from reporter.render.text.plain import render_text
+
     parts = []
     headlines: list[str] = []
     warnings: list[str] = []

@@ -1,3 +1,4 @@
+import gc
 import threading
 from functools import partial
 
@@ -90,3 +91,10 @@ def test_both_steps_run_at_once():
     meeting = threading.Barrier(2, timeout=30)
     with tasks.workers(2):
         assert tasks.both(lambda: meeting.wait() * 0, lambda: [meeting.wait() * 0]) == (0, [0])
+
+
+def test_the_caller_gets_its_thresholds_of_garbage_collection_back():
+    own = gc.get_threshold()
+    with tasks.workers(1):
+        assert gc.get_threshold()[0] > own[0]
+    assert gc.get_threshold() == own

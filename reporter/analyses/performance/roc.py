@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import special
-from sklearn import metrics
 
 from reporter.analyses.performance.confusion import clopper_pearson, share
 from reporter.results.classification import Calibration, CalibrationBin, CalibrationVerdict, RocCurve, Threshold
@@ -16,6 +15,8 @@ NEGLIGIBLE_GAP = 0.02
 
 def curve(name: str, event: np.ndarray, chances: np.ndarray) -> RocCurve:
     """Needs both events and others."""
+    from sklearn import metrics
+
     false_rate, sensitivity = (rate[1:] for rate in metrics.roc_curve(event, chances, drop_intermediate=False)[:2])
     precision = metrics.precision_recall_curve(event, chances)[0][-2::-1]
     # Points evenly spaced along the ROC curve keep its shape at any number of rows.
