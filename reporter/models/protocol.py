@@ -117,12 +117,12 @@ class Family(Protocol):
 def from_folds(training: Training, final: Predict, by_fold: Sequence[Predict], result: ModelResult) -> Fit:
     """A Fit from the model of all training rows and the model of each fold."""
     x = training.sample.x
-    calls = [partial(predict, x[training.folds[k].held]) for k, predict in enumerate(by_fold)]
+    calls = [partial(_predict_rows, predict, x, training.folds[k].held) for k, predict in enumerate(by_fold)]
     return Fit(final, partial(_predict_in_fold, tuple(by_fold)), tuple(tasks.run(calls, here=True)), result)
 
 
 def cross_fit(request: Request, learn: Callable[[Sample, int], Any]) -> tuple[Any, list[Any]]:
-    """What `learn(sample, seed)` returns for all training rows, and for the training rows of each fold."""
+    """What `learn(sample, seed)` returns for all training rows, and for a `Sample.view` of each fold's."""
     sample = request.training.sample
     row_sets = [None, *(fold.train for fold in request.training.folds)]
     calls = [
@@ -133,7 +133,11 @@ def cross_fit(request: Request, learn: Callable[[Sample, int], Any]) -> tuple[An
 
 
 def _learn_on(learn: Callable[[Sample, int], Any], sample: Sample, rows: np.ndarray | None, seed: int) -> Any:
-    return learn(sample if rows is None else sample.take(rows), seed)
+    return learn(sample if rows is None else sample.view(rows), seed)
+
+
+def _predict_rows(predict: Predict, x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return predict(x[rows])
 
 
 def _predict_in_fold(by_fold: Sequence[Predict], fold: int, rows: np.ndarray, x: np.ndarray) -> np.ndarray:

@@ -1,8 +1,8 @@
 """Rows as models see them: one matrix, with predictors known by position."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from reporter.study.kinds import Kind, Observations, Quantity
 Rows = np.ndarray | slice
 ALL = slice(None)
 _BY_ROW = (
-    "x", "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts", "entry",
-    "competing",
+    "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts", "entry", "competing",
 )  # fmt: skip
 
 
@@ -31,6 +30,31 @@ class Variable:
     kind: Literal["numeric", "categorical", "ordered"]
     levels: tuple[str, ...] = ()
     is_date: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class _RowView:
+    """`matrix[rows]`, of which only the part that is asked for is copied. It is indexed as by `np.ix_`."""
+
+    matrix: np.ndarray
+    rows: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.matrix.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> np.ndarray:
+        rows, columns = index if isinstance(index, tuple) else (index, ALL)
+        rows = self.rows[rows]
+        if isinstance(columns, list | tuple | np.ndarray):
+            return self.matrix[np.ix_(rows, np.array(columns, np.intp))]
+        return self.matrix[rows, columns]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,8 +135,13 @@ class Sample:
         return self.kind.prior(self.y, self.row_weights)
 
     def take(self, rows: np.ndarray) -> "Sample":
+        return replace(self.view(rows), x=self.x[rows])
+
+    def view(self, rows: np.ndarray) -> "Sample":
+        """As `take`, for a model that reads `x` in blocks: a copy for each fold would double a long table's memory."""
         held = {name: getattr(self, name) for name in _BY_ROW}
-        return replace(self, **{name: values[rows] for name, values in held.items() if values is not None})
+        taken: dict[str, Any] = {name: values[rows] for name, values in held.items() if values is not None}
+        return replace(self, x=cast(np.ndarray, _RowView(self.x, rows)), **taken)
 
     def select(self, positions: Sequence[int]) -> "Sample":
         """The same rows with only these variables."""
@@ -127,12 +156,15 @@ def row_blocks(x: np.ndarray) -> list[slice]:
     return [slice(start, start + size) for start in range(0, len(x), size)]
 
 
-def by_variable(x: np.ndarray, change: Callable[[np.ndarray], np.ndarray] = np.asarray) -> np.ndarray:
-    """A copy as variables × rows, so that each variable is contiguous, with `change` applied to the rows."""
-    turned = np.empty(x.shape[::-1])
-    for rows in row_blocks(x):
-        turned[:, rows] = change(x[rows]).T
-    return turned
+def by_variable(x: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """A few variables at a time: their positions, and a copy as variables × rows, so that each is contiguous."""
+    width = max(8, 100_000 // max(len(x), 1))
+    for start in range(0, x.shape[1], width):
+        block = slice(start, min(start + width, x.shape[1]))
+        turned = np.empty((block.stop - start, len(x)))
+        for rows in row_blocks(turned.T):
+            turned[:, rows] = x[rows, block].T
+        yield block, turned
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Predictors as XGBoost takes them. It routes missing numbers by itself, so only factors are recoded."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from reporter.models.boosting.pairs import LARGEST, Pair
 from reporter.models.trees.cart.encoding import learn_filling
 from reporter.study.encodings.filling import OTHER_LEVEL, Filling
-from reporter.study.sample import Sample
+from reporter.study.sample import Sample, row_blocks
 
 # A level's mean response is shrunk as if this many rows more had the overall mean.
 PRIOR_ROWS = 5
@@ -57,7 +58,7 @@ class Inputs:
                 matrix[own, column] = _level_means(sample, j, ~own)[_codes(sample.x[own, j])]
         return inputs, matrix
 
-    @property
+    @cached_property
     def owners(self) -> list[tuple[int, int]]:
         """The two variables behind each column, or its one variable twice."""
         used = self.columns.used or range(self.variables)
@@ -73,6 +74,11 @@ class Inputs:
 
     def apply(self, x: np.ndarray) -> np.ndarray:
         matrix = np.empty((len(x), len(self.owners)), np.float32)
+        for rows in row_blocks(x):
+            self._fill(matrix[rows], x[rows])
+        return matrix
+
+    def _fill(self, matrix: np.ndarray, x: np.ndarray) -> None:
         for column, pair in enumerate(self.columns.pairs, self.variables + len(self.means)):
             matrix[:, column] = pair.values(x)
         x = self.columns.of(x)
@@ -80,7 +86,6 @@ class Inputs:
         matrix[:, self.factors] = self.filling.apply(x[:, self.factors])
         for column, (j, means) in enumerate(self.means.items(), self.variables):
             matrix[:, column] = means[_codes(x[:, j])]
-        return matrix
 
 
 def _codes(values: np.ndarray) -> np.ndarray:

@@ -93,7 +93,7 @@ def _search(
 
 
 def _refit(sample: Sample, rows: np.ndarray, seed: int, found: search.ParameterSearch, eta: float | None) -> Predict:
-    own = sample.take(rows)
+    own = sample.view(rows)
     setups = search.scaled_up(found, own, search.IN_FOLD, eta)
     return _average([_learn(setup, found.columns, search.IN_FOLD, own, seed + k) for k, setup in enumerate(setups)])
 

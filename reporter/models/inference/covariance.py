@@ -38,15 +38,21 @@ def are_clusters(units: Units, fewest: int = FEWEST_CLUSTERS) -> bool:
 
 
 def sandwich(
-    influence: np.ndarray, root: np.ndarray, clusters: Units | None, rule: Rule, sample: Sample | None = None
+    influence: np.ndarray,
+    root: np.ndarray,
+    clusters: Units | None,
+    rule: Rule,
+    sample: Sample | None = None,
+    inverse: np.ndarray | None = None,
 ) -> Sandwich:
     """HC2, or by clusters its like, with degrees of freedom after Bell and McCaffrey (2002).
 
     `influence` is each row's pull on each coefficient, and `root` the terms times the root of the rows' weights. Under
     the rule `always`, `sample` has the survey's design; under `wider`, the clusters' own means are left in the errors.
+    `inverse` is that of `root @ root.T`, if it is known.
     """
-    inverse, outputs = np.linalg.pinv(root @ root.T, hermitian=True), len(influence) // len(root)
-    shares = inverse @ root
+    inverse = np.linalg.pinv(root @ root.T, hermitian=True) if inverse is None else inverse
+    shares, outputs = inverse @ root, len(influence) // len(root)
     leverage = np.clip(np.einsum("ji,ji->i", shares, root), 0, 0.99)
     shares *= shares
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)

@@ -67,7 +67,7 @@ def _learn(rules: Rules, cp: float, risk: float | None, rows: int, sample: Sampl
 def _describe(request: Request, rules: Rules, final: Tree, by_fold: list[Tree]) -> TreeResult:
     sample, cp = request.training.sample, request.parameters.cp
     folds = zip(by_fold, request.training.folds, strict=True)
-    table = cp_table(final, cp, [(tree, sample.take(fold.held)) for tree, fold in folds if not fold.repeat])
+    table = cp_table(final, cp, [(tree, sample.view(fold.held)) for tree, fold in folds if not fold.repeat])
     errors = np.array([row.xerror for row in table])
     lowest = int(errors.argmin())
     used = _by_gain(final)

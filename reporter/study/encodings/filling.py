@@ -35,7 +35,8 @@ class Filling:
         for j, variable in enumerate(sample.variables):
             if variable.kind == "numeric":
                 continue
-            seen = sample.x[:, j][~np.isnan(sample.x[:, j])]
+            values = sample.x[:, j]
+            seen = values[~np.isnan(values)]
             if variable.kind == "categorical":
                 variables[j], recodings[j], fills[j] = _learn_factor(variable, seen, len(sample) - len(seen) >= least)
             else:
@@ -46,20 +47,22 @@ class Filling:
 
     def apply(self, x: np.ndarray) -> np.ndarray:
         """A complete copy of `x`, with factors as positions in the levels of `variables`."""
-        missing = np.isnan(x)
-        filled = np.where(missing, self.fills, x)
-        for j, recoding in self.recodings.items():
-            codes = np.where(missing[:, j], len(recoding), x[:, j]).astype(np.intp)
-            filled[:, j] = np.append(recoding, self.fills[j])[codes]
+        filled = np.where(np.isnan(x), self.fills, x)
+        for j in self.recodings:
+            filled[:, j] = self.apply_to(j, x[:, j])
         return filled
+
+    def apply_to(self, j: int, values: np.ndarray) -> np.ndarray:
+        """The same for one variable."""
+        if (recoding := self.recodings.get(j)) is None:
+            return np.where(np.isnan(values), self.fills[j], values)
+        return np.append(recoding, self.fills[j])[np.where(np.isnan(values), len(recoding), values).astype(np.intp)]
 
 
 def _medians(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's median, or 0, and its number of values. Sorting blocks is several times quicker than nanmedian."""
     medians, counts = np.zeros(x.shape[1]), np.zeros(x.shape[1], np.intp)
-    width = max(8, 100_000 // max(len(x), 1))
-    for block in (slice(start, start + width) for start in range(0, x.shape[1] if len(x) else 0, width)):
-        ordered = by_variable(x[:, block])
+    for block, ordered in by_variable(x) if len(x) else ():
         ordered.sort()
         counts[block] = count = len(x) - np.isnan(ordered).sum(axis=1)
         medians[block] = np.take_along_axis(ordered, np.column_stack([count - 1, count]) // 2, axis=1).mean(axis=1)

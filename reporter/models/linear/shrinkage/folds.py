@@ -95,7 +95,7 @@ def thin(sample: Sample, rows: np.ndarray, most: int) -> tuple[np.ndarray, np.nd
 
 def build_split(sample: Sample, train: np.ndarray, held: dict[int, np.ndarray], most: int) -> Split:
     rows, weights = thin(sample, train, most)
-    problem = Problem.build(sample.take(rows), weights)
+    problem = Problem.build(sample.view(rows), weights)
     scored = []
     for fold, all_rows in held.items():
         rows, weights = thin(sample, all_rows, min(most, MOST_SCORED_ROWS))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from scipy.linalg import cho_solve
 
 from reporter.models.linear.predictor import LinearPredictor, Link, probabilities
 from reporter.models.linear.shrinkage.descent import gaussian_path
@@ -16,6 +17,8 @@ from reporter.study.sample import Sample
 # An L1 penalty that no term can overcome.
 EXCLUDED = 1e30
 NOTHING = np.zeros(0)
+# A term is aliased if those before it leave less than this share of its variance.
+ALIASED = 1e-11
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +112,11 @@ class Problem:
     def unpenalised(self, terms: np.ndarray) -> np.ndarray:
         """Least squares or maximum likelihood in these terms, less any that are aliased."""
         gram = self.correlations
-        terms = terms[independent_terms(gram[np.ix_(terms, terms)])]
+        kept, factor = _factorise(gram[np.ix_(terms, terms)])
+        terms = terms[kept]
         b = np.zeros_like(self.null)
         if not self.logistic:
-            b[0, terms] = np.linalg.solve(gram[np.ix_(terms, terms)], self.gradient[0, terms])
+            b[0, terms] = cho_solve((factor.T, False), self.gradient[0, terms], check_finite=False)
             return b
         # Separated classes have no maximum. A trace of ridge gives them one, and moves nothing else.
         tolerance = 1e-8 if self.is_large else 1e-11
@@ -171,11 +175,16 @@ def standardise(matrix: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np
     return centre, scale
 
 
-def independent_terms(gram: np.ndarray, tolerance: float = 1e-11) -> np.ndarray:
+def independent_terms(gram: np.ndarray, tolerance: float = ALIASED) -> np.ndarray:
     """The terms that are no combination of those before them. R's `lm` keeps the same ones."""
+    return _factorise(gram, tolerance)[0]
+
+
+def _factorise(gram: np.ndarray, tolerance: float = ALIASED) -> tuple[np.ndarray, np.ndarray]:
+    """The independent terms, and the lower Cholesky factor of their part of `gram`."""
     try:
-        if np.linalg.cholesky(gram).diagonal().min(initial=1) ** 2 > tolerance:
-            return np.arange(len(gram))
+        if (factor := np.linalg.cholesky(gram)).diagonal().min(initial=1) ** 2 > tolerance:
+            return np.arange(len(gram)), factor
     except np.linalg.LinAlgError:
         pass
     factor = np.zeros_like(gram)
@@ -185,7 +194,7 @@ def independent_terms(gram: np.ndarray, tolerance: float = 1e-11) -> np.ndarray:
         if remainder[0] > tolerance:
             factor[len(kept), j:] = remainder / np.sqrt(remainder[0])
             kept.append(j)
-    return np.array(kept)
+    return np.array(kept), factor[: len(kept), kept].T
 
 
 def _standard_scores(sample: Sample, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, float, float]:

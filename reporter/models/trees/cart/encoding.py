@@ -36,7 +36,8 @@ def encode(sample: Sample, bins: int) -> Encoded:
     is_factor = np.array([variable.kind == "categorical" for variable in sample.variables])
     codes = np.empty(sample.x.shape[::-1], np.uint16)
     lows, highs = [], []
-    for j, values in enumerate(by_variable(sample.x, filling.apply)):
+    for j, given in enumerate(values for _, block in by_variable(sample.x) for values in block):
+        values = filling.apply_to(j, given)
         if is_factor[j]:
             codes[j] = values
             low = high = np.arange(len(filling.variables[j].levels) + 1.0)

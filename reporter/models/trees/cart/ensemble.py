@@ -171,7 +171,7 @@ def learn(sample: Sample, recipe: Recipe, seed: int, by_unit: bool) -> Ensemble:
 
 
 def _learn_fold(sample: Sample, rows: np.ndarray, recipe: Recipe, seed: int) -> Ensemble:
-    return learn(sample.take(rows), recipe, seed, by_unit=False)
+    return learn(sample.view(rows), recipe, seed, by_unit=False)
 
 
 def _grow_members(

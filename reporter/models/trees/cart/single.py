@@ -60,7 +60,7 @@ class Tree:
         values = self.grown.values
         guesses = values[:, 0] if self.is_regression else values.argmax(axis=1)
         sums = np.zeros((len(values), 2))
-        for rows, nodes in self._levels(sample.x):
+        for rows, nodes in self._levels(sample.x[:]):
             errors = sample.y[rows] - guesses[nodes]
             losses = errors**2 if self.is_regression else 1.0 * (errors != 0)
             sums += np.column_stack([np.bincount(nodes, losses**power, len(values)) for power in (1, 2)])
