@@ -138,7 +138,7 @@ def visits(rng: np.random.Generator, arms: int) -> tuple[pd.DataFrame, np.ndarra
 def phases(rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarray]:
     test, after = rng.random((2, 200)) < 0.5
     frame = pd.DataFrame({"group": np.where(test, "test", "control"), "phase": np.where(after, "after", "before")})
-    return frame.assign(y=test + after + rng.normal(size=200)), test & after
+    return frame.assign(y=1.0 * test + after + rng.normal(size=200)), test & after
 
 
 def unflagged(rng: np.random.Generator, draw: Callable[..., tuple[pd.DataFrame, np.ndarray]], **form: Any) -> Verdicts:
