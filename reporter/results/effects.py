@@ -53,7 +53,8 @@ class Experiment(Part):
     The effects allow for `covariates`, and are compared within `blocks`. `as_observed` says that this hardly moved
     the lead. `tested` are the columns by which the effect might have differed, and `factors` are crossed with the arms.
     If no arm clearly differs from the control, `between` is the clearest gap between two others: the lead, less the
-    arm at `rival`. The rows from before the treatment, which the column `baseline` marks, are in no arm.
+    arm at `rival`. The rows from before the treatment, which the column `baseline` marks, are in no arm;
+    `from_baseline` says that the effects allow for each unit's figure in them.
     """
 
     name: Subject
@@ -74,6 +75,7 @@ class Experiment(Part):
     between: Effect | None = None
     rival: int = 0
     baseline: str | None = None
+    from_baseline: bool = False
 
 
 class Intervention(Part):

@@ -12,7 +12,7 @@ from reporter.analyses.associations.predictors import Predictor, find_predictors
 from reporter.analyses.associations.regressions import with_tails_logged
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.effects.allocation import Allocation, Covariate, check_allocation
-from reporter.analyses.effects.baseline import find_baseline
+from reporter.analyses.effects.baseline import after_baseline, find_baseline
 from reporter.models.inference.contrasts import interval
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.fitting import fit_regression
@@ -29,6 +29,8 @@ from reporter.study.roles.traits import yes_and_no
 from reporter.study.study import Study
 
 _MOST_SEGMENTS, _MOST_TESTED, _SEGMENT_LEVEL = 6, 6, 0.05
+# Dunnett's limits have spent the usual 5%, so gaps between other arms get little. This adds about half a point.
+_BETWEEN_ARMS = 0.01
 # Each covariate's terms need so many assigned units, or allowing for it costs more than it gains.
 _UNITS_PER_TERM = 8
 # Allowing for the covariates hardly moved an effect if it moved by under this share of its margin.
@@ -42,7 +44,7 @@ _FEWEST_IN_SEGMENT = 8
 class Trial:
     """`groups` are the arms, from the control on. `units` were assigned to them whole, if rows were not.
 
-    The rows that the column `baseline` marks as before the treatment are in no arm.
+    `study` lacks the rows that the column `baseline` marks as before the treatment. `start` is its covariate for them.
     """
 
     study: Study
@@ -52,20 +54,21 @@ class Trial:
     others: list[Predictor]
     declared: bool
     baseline: str | None = None
+    start: str | None = None
 
     @classmethod
     def of(cls, study: Study, name: str, declared: bool) -> "Trial | None":
         """None without a control. Of two arms either will do, but doses are a curve unless a control is declared."""
+        baseline, given, start = find_baseline(study), study.table.column(name).values, None
+        if baseline and np.array_equal(np.unique(given[baseline.rows]), np.unique(given[~baseline.rows])):
+            study, start = after_baseline(study, baseline.rows, name)
+        else:
+            baseline = None
         predictors, roles = find_predictors(study), study.roles
         treatment, named = next((p for p in predictors if p.name == name), None), arms(study.table.column(name))
         if treatment is None or not named or (roles.is_diagnosis(name) and not declared):
             return None
         codes = np.searchsorted(list(named.values()), np.nan_to_num(treatment.values, nan=np.inf))
-        baseline = find_baseline(study)
-        if baseline and np.array_equal(np.unique(codes[baseline.rows]), np.unique(codes[~baseline.rows])):
-            codes[baseline.rows] = len(named)
-        else:
-            baseline = None
         bounds = tuple({"level": level} if treatment.levels else {"value": value} for level, value in named.items())
         whole = Partition(np.where(codes < len(named), codes, -1).astype(np.int32), bounds)
         level = roles.control(name) or (yes_and_no(treatment.levels) or (None, None))[1]
@@ -79,9 +82,8 @@ class Trial:
         stratum = study.design.level(name)
         units = Units(stratum.columns, stratum.labels) if stratum else None
         others = [p for p in predictors if p is not treatment and p.form != "location" and not roles.is_later(p.column)]
-        trial = cls(
-            study, treatment, whole.keeping(order), units, others, declared, baseline.columns[0] if baseline else None
-        )
+        marker = baseline.columns[0] if baseline else None
+        trial = cls(study, treatment, whole.keeping(order), units, others, declared, marker, start)
         return replace(trial, others=[p for p in others if not trial._restates(p)])
 
     def _restates(self, other: Predictor) -> bool:
@@ -100,9 +102,9 @@ class Trial:
         return values[rows[np.unique(self.units.labels[rows], return_index=True)[1]] if self.units else rows]
 
     def allocation(self) -> Allocation:
-        covariates = {
-            p.name: Covariate(self.by_unit(p.values), not p.is_ordered or p.form == "flag") for p in self.others
-        }
+        """A gap at the baseline is allowed for, and so is no reason to pool it with the rest."""
+        others = (p for p in self.others if p.name != self.start)
+        covariates = {p.name: Covariate(self.by_unit(p.values), not p.is_ordered or p.form == "flag") for p in others}
         return check_allocation(self.by_unit(self.groups.codes).astype(np.intp), covariates)
 
     def is_crossed_with(self, other: Predictor) -> bool:
@@ -126,7 +128,11 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
     if fit is None or model.key not in fit.included:
         return None
     groups = observed.groups(trial.groups, 0, trial.units.labels if trial.units else np.arange(len(study.sample)))
-    level, labels, effects = dunnett_level(assigned), [g.level or f"{g.value:g}" for g in groups], []
+    level, labels, effects = (
+        dunnett_level(assigned),
+        [g.level or f"{g.value:g}" for g in groups],
+        [],
+    )
     for arm in range(1, len(groups)):
         difference, relative = model.sizes(arm, model.contrast(fit, arm), level)
         if difference is None or difference.lower == difference.upper:
@@ -159,7 +165,9 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
         lead=lead,
         short=allocation.short,
         shortfall=allocation.segment and _shortfall(trial, *allocation.segment),
-        covariates=[p.name for p in covariates if p.keys[0] in fit.included and p not in factors],
+        covariates=[
+            p.name for p in covariates if p.keys[0] in fit.included and p not in factors and p.name != trial.start
+        ],
         blocks=[u.columns[0] for u in find_layout(study).fixed if u.times is None and not u.holds(model.codes[None])],
         as_observed=abs(moved) <= _HARDLY * (upper - lower) / 2,
         tested=tested,
@@ -168,6 +176,7 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
         between=between,
         rival=rival,
         baseline=trial.baseline,
+        from_baseline=any(p.name == trial.start for p in covariates),
     )
     return record, tuple(effects)
 
@@ -176,7 +185,7 @@ def _covariates(trial: Trial, allocation: Allocation, factors: list[Predictor], 
     """The design's own factors, the segment that lost rows, and as many traits and baselines as the units can bear."""
     roles, lost = trial.study.roles, allocation.segment and allocation.segment[0]
     chosen, room = [p for p in trial.others if p in factors or p.name == lost], units / _UNITS_PER_TERM
-    for other in sorted(trial.others, key=lambda p: not p.is_number):
+    for other in sorted(trial.others, key=lambda p: (p.name != trial.start, not p.is_number)):
         width = 1 if other.is_number else len(other.partition) - 1
         fixed = roles.is_fixed(other.column) or (roles.is_planned(other.column) and other.column == other.name)
         if fixed and other not in chosen and other.form != "dates" and width <= room:
@@ -242,16 +251,15 @@ class _Model:
         return fit.compare(scenarios, [-1, 1], output=0 if self.in_logs else None)
 
     def apart(self, fit: Regression, short: int | None) -> tuple[int, int, Interval] | None:
-        """The higher and the lower of two arms besides the control, and their gap, if it is clear among all pairs."""
-        count = len(self.trial.groups)
-        pairs = list(combinations((arm for arm in range(1, count) if arm != short), 2))
+        """The higher and the lower of two arms besides the control, and their gap, if it is clear among such pairs."""
+        pairs = list(combinations((arm for arm in range(1, len(self.trial.groups)) if arm != short), 2))
         walds = {pair: self.contrast(fit, pair[0], against=pair[1]) for pair in pairs}
         scores = {pair: own.estimate[0] / own.std_error[0] for pair, own in walds.items() if own.std_error[0] > 0}
         if not scores:
             return None
         best = max(scores, key=lambda pair: abs(scores[pair]))
         high, low = best if scores[best] > 0 else best[::-1]
-        level = 0.05 / (count * (count - 1) / 2)
+        level = _BETWEEN_ARMS / len(pairs)
         gap = self.sizes(high, self.contrast(fit, high, against=low), level, against=low)[0]
         return (high, low, gap) if gap and (gap.lower or 0) > 0 else None
 
@@ -267,7 +275,9 @@ class _Model:
         if self.in_logs:
             relative = np.expm1(np.minimum(estimate + margin * reach, _MOST_LOG))
             return interval(pooled / (1 + share * relative[0]) * relative), interval(relative)
-        difference, means = interval(estimate + margin * reach), pooled + estimate * np.array([-share, 1 - share])
+        most = 1 if self.observed.is_share else np.inf
+        difference = interval(np.clip(estimate + margin * reach, -most, most))
+        means = pooled + estimate * np.array([-share, 1 - share])
         if not self.observed.has_true_zero or means.min() <= 1e-9 * pooled:
             return difference, None
         variances = np.array([values[side].var() / side.sum() for side in sides]) + 1e-300
@@ -279,7 +289,8 @@ class _Model:
 
     def heterogeneity(self, arm: int) -> tuple[list[str], Heterogeneity | None]:
         """The columns by which this arm's effect was tested to differ, and the clearest by Bonferroni's rule."""
-        candidates = sorted(self.trial.others, key=lambda p: p not in self.covariates)[: 4 * _MOST_TESTED]
+        others = (p for p in self.trial.others if p.name != self.trial.start)
+        candidates = sorted(others, key=lambda p: p not in self.covariates)[: 4 * _MOST_TESTED]
         tried = (self._by_segment(arm, other) for other in candidates if other.form not in ("dates", "months"))
         tests = list(islice(filter(None, tried), _MOST_TESTED))
         clear = (found for found in tests if found.p_value * len(tests) < _SEGMENT_LEVEL)

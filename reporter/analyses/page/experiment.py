@@ -161,9 +161,9 @@ class _Arms:
             yield message("effect.neither", figure=self.figures[0], other_place=self.place(0))
         if experiment.baseline:
             yield message("effect.after_baseline")
-        if experiment.baseline and experiment.unit in experiment.blocks:
+        if experiment.from_baseline:
             yield message("effect.own_baseline")
-        elif experiment.blocks:
+        if experiment.blocks:
             known = experiment.blocks[0] in overall_of(self.result).nouns
             yield message(
                 "effect.blocks", unit=Noun(column=experiment.blocks[0]) if known else column(experiment.blocks[0])

@@ -131,9 +131,9 @@ def test_a_baseline_visit_does_not_dilute_the_effect(effects_of, arms):
         assert effect.difference.estimate == pytest.approx(-6, abs=0.8)
 
 
-def test_a_gap_at_time_zero_is_taken_off_only_if_that_is_labelled_as_before(answered, effects_of):
+def test_a_gap_at_time_zero_is_a_covariate_unless_that_is_labelled_as_before(answered, effects_of):
     frame = visits(head_start=9)
-    assert effects_of(frame).intervention is None
+    assert effects_of(frame).experiment.from_baseline
     result, text = answered(frame.assign(phase=frame.week.map({0: "before fee", 4: "with fee", 8: "after fee"})))
     assert result.effects[0].difference.estimate == pytest.approx(-6, abs=0.8) and "at week 4" in text
     assert "phase" not in {found.name for found in result.associations}

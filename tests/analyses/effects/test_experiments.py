@@ -145,7 +145,7 @@ def test_arms_that_differ_only_from_each_other_are_told(answered):
     between, welch = result.experiment.between, stats.ttest_ind(frame.y[40:], frame.y[20:40], equal_var=False)
     assert not any(effect.clear for effect in result.effects) and result.drivers[0].name == "group"
     assert (between.difference.lower, between.difference.upper) == pytest.approx(
-        welch.confidence_interval(1 - 0.05 / 3), abs=0.03
+        welch.confidence_interval(0.99), abs=0.03
     )
     assert "higher for group b than for group a" in text and "Neither clearly differs" in text
 
