@@ -157,7 +157,7 @@ def as_settings(screened: Screened) -> dict[str, Any]:
     task = {"quantity": "regression", "binary": "classification", "multiclass": "classification"}
     derived = {column.name for column in reading.derived}
     parts = {g.name: g.role for g in reading.guesses if g.certain and g.role in ("failures", "start", "end")}
-    outcomes = {name: "outcome" for name, why in screened.excluded.items() if why.code == "outcome"}
+    outcomes = {name: "outcome" for name, why in screened.excluded.items() if why.code in ("outcome", "ending")}
     event = reading.event if response.kind == "duration" else None
     return {
         "task": task.get(response.kind, response.kind),

@@ -93,6 +93,9 @@ def unit_labels(study: Study) -> frozenset[str]:
         for variable in sample.variables
         if variable.kind == "categorical" and len(variable.levels) > max(_THIN_LEVELS, len(sample) / _ROWS_PER_LEVEL)
     }
+    # Varieties that each come once in every block are what a trial compares, however many they are.
+    blocks = {len(np.unique(study.table.column(name).values)) for name in study.design.labels}
+    thin -= {name for name in thin if len(sizes := set(study.table.column(name).counts())) == 1 and sizes & blocks}
     return frozenset((study.design.labels - keys) | private | (thin - keys))
 
 

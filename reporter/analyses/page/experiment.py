@@ -87,6 +87,11 @@ class _Arms:
     def title(self) -> Message:
         lead, effects = self.experiment.lead, self.result.effects
         places = {"place": self.place(lead), "other_place": self.place(self.experiment.rival, "again")}
+        rise = self.figures[lead].value - self.figures[self.experiment.rival].value
+        if self.main.clear and rise * (self.main.difference.estimate or 0) < 0:
+            # The figures beside the title run the other way.
+            high, low = (self.experiment.rival, lead) if rise > 0 else (lead, self.experiment.rival)
+            return message("title.adjusted", topic=_TOPIC, place=self.place(high), other_place=self.place(low, "again"))
         if self.main.clear:
             alike = len(effects) > 1 and all(own.clear and way(own) == way(self.main) for own in effects)
             if alike and self.experiment.short is None:

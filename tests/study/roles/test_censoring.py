@@ -9,8 +9,8 @@ from reporter.tables.read import read_table
 ROWS = 300
 
 
-def read(frame, response):
-    settings = Settings(response=response)
+def read(frame, response, **options):
+    settings = Settings(response=response, **options)
     return screen(read_table(settings, frame), settings)
 
 
@@ -79,4 +79,6 @@ def test_a_blank_onset_lasts_between_its_dates_and_only_first_events_count():
     assert screened.data.rows_left_out == {"later_event": len(again)}
     assert screened.response.censoring.rows == frame.onset.isna().sum()
     assert screened.sample.recorded.sum() == np.minimum(days, followed).sum()
-    assert event_of(read(frame.rename(columns={"onset": "icu_days"}), "icu_days")) is None
+    frame = frame.rename(columns={"onset": "icu_days"})
+    assert event_of(read(frame, "icu_days")) is None
+    assert event_of(read(frame, "icu_days", roles={"from": "start", "seen": "end"}))

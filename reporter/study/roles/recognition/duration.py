@@ -1,7 +1,7 @@
 """Durations as people keep them: between two dates, with survivors' times apart, or from a later entry."""
 
 from dataclasses import dataclass, replace
-from itertools import permutations
+from itertools import product
 
 import numpy as np
 
@@ -84,18 +84,19 @@ def within_dates(table: Table, response: Column, settings: Modelling) -> Spells 
 
     The days must be named as an onset, since days in intensive care also lie within a stay and may be blank for none.
     """
-    found, gaps = lexicon.words(response.name), response.missing
-    onset = any(word.endswith(own) for word in found for own in ("start", "onset")) or not {"to", "until"}.isdisjoint(
-        found
-    )
-    if not (onset or names_follow_up(response) or settings.task == "duration") or gaps.mean() < 0.1:
+    found, gaps = set(lexicon.words(response.name)), response.missing
+    starts, ends = ([table.column(name) for name in given_as(settings, role)] for role in ("start", "end"))
+    given = bool(starts and ends) and starts[0].kind == ends[0].kind == "date"
+    onset = any(word.endswith(("start", "onset")) for word in found) or found & {"to", "until"}
+    if not given and (gaps.mean() < 0.1 or not (onset or names_follow_up(response) or settings.task == "duration")):
         return None
     dates = [c for c in candidates(table, response, settings, dropped=True) if c.kind == "date"]
-    fits = []
-    for start, end in permutations([c for c in dates if c.missing.mean() < 0.1][:_MOST_DATES], 2):
+    dates, fits = [c for c in dates if c.missing.mean() < 0.1][:_MOST_DATES], []
+    for start, end in product(starts or dates, ends or dates):
         followed = end.numbers() - start.numbers()
         shares = (response.values / np.where(followed > 0, followed, np.nan))[~gaps]
-        if np.mean(shares <= 1) >= 1 - MOST_IMPOSSIBLE and np.mean(shares > 0.5) > 0.1:
+        inside = np.mean(shares <= 1) >= 1 - MOST_IMPOSSIBLE and np.mean(shares > 0.5) > 0.1
+        if given or (inside and start.kind == end.kind == "date"):
             fits.append((np.nanmean(followed), start, end, followed))
     if not fits:
         return None
@@ -103,7 +104,7 @@ def within_dates(table: Table, response: Column, settings: Modelling) -> Spells 
     time = replace(response, values=np.where(gaps, followed, response.values))
     time = time.noting("survivors", column=end.name, count=int((gaps & ~np.isnan(followed)).sum()))
     parts = Guess(start.name, "start", "values"), Guess(end.name, "end", "values")
-    return Spells(time, parts, _ended(table, response), _later_events(table, response, start))
+    return Spells(time, parts, _ended(table, response) if gaps.any() else None, _later_events(table, response, start))
 
 
 def _later_events(table: Table, response: Column, start: Column) -> np.ndarray | None:

@@ -196,7 +196,7 @@ def _read_times(
         return reading
     if distinct(column, 2) is not None and not (insisted or settings.event):
         return reading
-    if spells := duration.with_survivors(table, column, settings) or duration.within_dates(table, column, settings):
+    if spells := duration.within_dates(table, column, settings) or duration.with_survivors(table, column, settings):
         return _with_spells(table, reading, spells, settings, refresh)
     entry = duration.find_entry(table, column, settings)
     found = _event(table, column, settings, refresh, insisted or entry is not None)
