@@ -108,7 +108,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     if timeline and timeline.time.name in associations:
         name = timeline.time.name
         keys = timeline.allowed_for.columns if timeline.allowed_for else ()
-        by = next((p for p in assessor.principals if (p.name,) == keys and len(p.partition) <= MOST_TRACKS), None)
+        by = next((p for p in assessor.principals if (p.name,) == keys and p.levels), None)
         by, clear = by or _diverging(timeline.time, ordered, assessor), associations[name].clear
         course, growth = describe_course(timeline, assessor.observed, assessor.design, assessor.regressions, clear, by)
         associations[name] = associations[name].model_copy(update={"growth": growth})
@@ -158,7 +158,7 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
         yearly = study.series and study.series.calendar.unit in ("quarter", "month", "week")
         timeline = Timeline.of(time, observed, design, bool(seasonal and yearly))
         timeline = timeline if len(timeline.periods) > 1 else None
-    in_logs = timeline and design.trend and timeline.is_exponential
+    in_logs = timeline and design.trend and timeline.is_exponential and observed.values.min() > 0
     timed = regressions.of_values(np.log(observed.values)) if in_logs else regressions
     principals = free[:MOST_LISTED]
     return Assessor(

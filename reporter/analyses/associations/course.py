@@ -27,11 +27,13 @@ from reporter.stats.piecewise import EVIDENT, STRAIGHT_LEVEL, BrokenLine, broken
 # A trend is straight if a line accounts for this share of the course. Growth is quoted from this multiple on.
 _STRAIGHT = 0.9
 _MULTIPLE = 1.5
+# A rate for each year or other step is given if the course spans so many.
+_FEWEST_STEPS = 2
 _AS_STRAIGHT = 0.005
 # Where the time has passed its own test, a line through the few periods need only reach this level.
 _TESTED_LEVEL = 0.2
-# A shape that accounts for less than this is hard to see among the points, so it is drawn.
-_FAINT = 0.7
+# A bent move is still given one slope if a line accounts for this share.
+_MOSTLY_STRAIGHT = 0.7
 # A move bends if it goes this many times as far and as fast on one side of a knot, and the other side is not brief.
 _BEND = 2
 _TURN_LEVEL = 0.005
@@ -40,6 +42,8 @@ _LEG_SHARE, _LEG_STEPS = 0.3, 3
 # A cycle needs so many turns and this autocorrelation.
 _FEWEST_CYCLES, _CYCLE = 6, 0.35
 MOST_TRACKS, _FEWEST_IN_TRACK = 6, 3
+# A share of fewer rows than this would swing between none and all.
+_ROWS_FOR_SHARE = 20
 # From this autocorrelation at lag 1, neighbours are plainly alike.
 _ALIKE = 0.5
 _VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
@@ -99,7 +103,8 @@ class Timeline:
     @cached_property
     def grows(self) -> bool:
         """Whether it rises or falls by a steady share a year."""
-        return bool(self.year) and self.is_exponential and self.straightness(True) >= _STRAIGHT
+        years = np.ptp(self.middles) / self.year if self.year else 0
+        return bool(years >= _FEWEST_STEPS) and self.is_exponential and self.straightness(True) >= _STRAIGHT
 
     @cached_property
     def heights(self) -> np.ndarray:
@@ -141,11 +146,12 @@ class Timeline:
     def tracks(self, by: Predictor, observed: Observed) -> Tracks | None:
         """The course at each level that can be followed, if there are few."""
         groups, found = by.partition, []
-        if len(groups) > MOST_TRACKS:
+        if len(groups) > MOST_TRACKS or by.is_number:
             return None
         for at, bounds in enumerate(groups.bounds):
             own = replace(self.periods, codes=np.where(groups.codes == at, self.periods.codes, -1))
-            stretches = _stretches(own, observed, _filled(own.counts, 0, len(own), self.time.fewest))
+            least = max(self.time.fewest, min(_ROWS_FOR_SHARE, own.counts.sum() // 5) * observed.is_share)
+            stretches = _stretches(own, observed, _filled(own.counts, 0, len(own), least))
             found.append(Track(level=bounds.get("level") or f"{bounds['value']:g}", stretches=stretches))
         followed = [track for track in found if len(track.stretches) >= (2 if self.allowed_for else _FEWEST_IN_TRACK)]
         return Tracks(name=by.name, tracks=followed) if len(followed) > 1 else None
@@ -215,8 +221,9 @@ def describe_course(
         if len(landmarks) == 2 and not any(own.plateau for own in landmarks):
             fields["bend"] = _bend(line)
             fields |= _slope_fields(line, outline, slope if fields.get("trend") else None)
-        if outline.share < _FAINT:
-            fields["outline"] = [(line.middles[at], outline.fitted[at]) for at in outline.knots]
+        if outline.share < EVIDENT:
+            fitted = outline.fitted.clip(line.figures.min(), line.figures.max())
+            fields["outline"] = [(line.middles[at], fitted[at]) for at in outline.knots]
     course = Course(
         name=line.time.name,
         is_date=line.time.form == "dates",
@@ -260,28 +267,32 @@ def _slope_fields(line: Timeline, outline: BrokenLine, tested: Interval | None) 
 
     Without a `tested` slope, that of least squares is given only if the points scatter around it, and do not wander.
     """
-    scatters = outline.persistence < _ALIKE and (len(outline.knots) == 2 or line.straightness(False) >= _FAINT)
+    scatters = outline.persistence < _ALIKE and (
+        len(outline.knots) == 2 or line.straightness(False) >= _MOSTLY_STRAIGHT
+    )
     straight = scatters or (tested and line.straightness(False) >= _STRAIGHT)
-    if straight and not line.grows and line.observed.measure == "mean":
+    if straight and not line.is_exponential and line.observed.measure == "mean":
         plain = np.polyfit(line.middles - line.middles[0], line.figures, 1, w=np.sqrt(line.periods.counts))[0]
         whole = bool(line.year) or not (line.time.values % 1 > 0).any()
         step = round_unit(line.middles / (line.year or 1), whole)
         slope = tested or Interval(estimate=plain, lower=None, upper=None)
         ends = {end: value and value * step * (line.year or 1) for end, value in slope}
-        return {"slope": Interval(**ends), "step": step}
+        if np.ptp(line.middles) >= _FEWEST_STEPS * step * (line.year or 1):
+            return {"slope": Interval(**ends), "step": step}
     return {}
 
 
 def _bend(line: Timeline) -> Bend | None:
-    """Of a single move. Growth was given a straight line, so its bend is sought here."""
-    bent = broken_line(line.middles, line.heights, line.periods.counts, most=2) if line.grows else line.outline
+    """Of a single move, from its best line of two segments."""
+    bent = broken_line(line.middles, line.heights, line.periods.counts, most=2)
     if not bent or len(bent.knots) != 3:
         return None
     moves, times = (np.abs(np.diff(own[list(bent.knots)])) for own in (bent.fitted, line.middles))
     fast = int((moves / times).argmax())
     slow = 1 - fast
     sharp = moves[fast] / times[fast] >= _BEND * moves[slow] / times[slow] and times[slow] >= times[fast] / 3
-    most = line.grows or moves[fast] >= _BEND * moves[slow]
+    one_way = np.prod(np.diff(bent.fitted[list(bent.knots)])) >= 0
+    most = (line.grows and one_way) or moves[fast] >= _BEND * moves[slow]
     return Bend(time=line.periods.bounds[bent.knots[1]]["end"], later=bool(fast)) if sharp and most else None
 
 

@@ -46,6 +46,8 @@ class Design:
         time = study.table.column(layout.periods.columns[0])
         form: Form = "dates" if time.kind == "date" else "bands" if time.kind == "numeric" else "ordered"
         trend = Predictor(time.name, time.name, form, ("trend",), time.numbers(), study.sample.min_count, time.levels)
+        if len(trend.partition) < 2:
+            return cls(study, units)
         season = _season(study, empty, predictors)
         # In two years, no month has rows enough to be shown.
         season = season if season and len(season.partition) > 1 else None

@@ -10,7 +10,7 @@ from reporter.stats.piecewise import BrokenLine
 # An end or a turn is averaged until its error is this share of the move beside it, but over a third of that at most.
 _ERROR_SHARE, _MOST_OF_MOVE = 1 / 6, 1 / 3
 # A plateau covers this share of the time. It is none if a line through it accounts for this share of its own variation
-# and moves by this share of the whole range.
+# and moves by this share of the whole range, or by more than its own height.
 _LEAST_PLATEAU, _CREEPS, _CREEP_SHARE = 0.2, 0.5, 0.1
 # A move back is told from this share of the range.
 _LEAST_MOVE = 0.15
@@ -81,7 +81,8 @@ def _moves(line: BrokenLine, y: np.ndarray) -> tuple[list[int], list[int]]:
             beside, own = ways[at - 1 if at else 1], y[start : end + 1]
             steps = np.linspace(0, 1, len(own))
             move = beside * np.polyfit(steps, own, 1)[0]
-            creeps = move > _CREEP_SHARE * np.ptp(line.fitted) and move**2 * steps.var() > _CREEPS * own.var()
+            far = move > _CREEP_SHARE * np.ptp(line.fitted) or 0 < own.min() <= own.mean() < move
+            creeps = far and move**2 * steps.var() > _CREEPS * own.var()
             ways[at] = beside if one_move or creeps or len(own) < max(3, _LEAST_PLATEAU * len(y)) else 0
     merged = [(way, list(own)[-1][1]) for way, own in groupby(zip(ways, line.knots[1:], strict=True), lambda x: x[0])]
     return [0, *(end for _, end in merged)], [way for way, _ in merged]

@@ -18,7 +18,7 @@ _AGREES = 0.25
 _SLIGHT = 0.25
 # Groups took different courses if one moved at most this share as far as another.
 _APART = 0.8
-_SEVERAL = 3
+_SEVERAL, _CODE_LETTERS, _DECADE = 3, 3, 10
 _TOPIC = Measured(style="rate")
 _TURNS = {"up": "peak", "down": "trough"}
 
@@ -75,9 +75,11 @@ class Path:
         if self.course.unit == "week" and stretch.end - stretch.start < 7:
             return period_of(stretch.start, stretch.start, "week", True, phrase=True)
         named = self._time(stretch.start, stretch.end, True)
-        if named.unit in ("week", "day") and stretch.end - stretch.start >= 1:
-            middle = (stretch.start + stretch.end) // 2
-            return message("period.around", period=period_of(middle, middle, "day", True))
+        hours = round(24 * (stretch.end - stretch.start))
+        if named.unit in ("week", "day", "hour") and hours >= (1 if named.unit == "hour" else 24):
+            unit = "hour" if named.unit == "hour" and hours < 24 * _SEVERAL else "day"
+            middle = stretch.start + hours // 2 / 24
+            return message("period.around", period=period_of(middle, middle, unit, True))
         return named
 
     @property
@@ -120,6 +122,7 @@ class Path:
             return None
         step = rounded(course.step, "value", None if self._on_calendar else course.name, 12)
         code = f"pace.{'years' if self._on_calendar else 'steps'}" + ".one" * (course.step == 1)
+        code = "pace.decade" if self._on_calendar and course.step == _DECADE else code
         amount = Scale.of(self.result).change(course.slope.estimate or 0)
         return message(code, size=amount, step=step, column=column(course.name))
 
@@ -151,6 +154,8 @@ class Path:
         if self._apart:
             (lead, other), where = (_way(*_ends(own)) for own in self._apart), self._place(self._apart[0], "first")
             return message(f"title.tracks.{lead}" + ".only" * (lead != other), topic=_TOPIC, place=where)
+        if way and self._by_track:
+            return message(f"title.over_time.{way}", topic=_TOPIC)
         if way and self.growth:
             return message(f"title.growth.{way}", topic=_TOPIC, growth=self.growth, **self._span)
         if way and self._pace and self._on_calendar:
@@ -274,7 +279,7 @@ class Path:
         facts = [message("course.within", topic=_TOPIC, low=low, high=high)]
         if course.cycle:
             return [message("course.cycle", length=self._cycle), *facts]
-        return [*facts, message("course.extremes", **self._extremes)] if course.wanders else facts
+        return [*facts, message("course.extremes", **self._extremes)] if course.wanders and self._on_calendar else facts
 
     def _place(self, track: Track, style: str = "label") -> Slot:
         found = association(self.result, self.course.by.name if self.course.by else None)
@@ -291,7 +296,7 @@ class Path:
         pair = sorted([*tracks[:1], *tracks[-1:]], key=lambda track: -abs(_change(track)))
         if len(tracks) < 2 or _change(pair[1]) / (_change(pair[0]) or 1) > _APART:
             return []
-        return pair if _leans(pair[0]) else []
+        return pair if self._leans(pair[0]) else []
 
     @property
     def _by_track(self) -> list[Track]:
@@ -300,9 +305,14 @@ class Path:
         """
         if self.course.by and self.course.allowed_for:
             tracks = sorted(self.course.by.tracks, key=lambda own: own.stretches[0].start - own.stretches[-1].end)
-            return list(filter(_leans, tracks[:2]))
+            return list(filter(self._leans, tracks[:2]))
         times = [[(own.start, own.end) for own in ends] for ends in (self.marks, *map(_ends, self._apart))]
         return [] if all(own == times[0] for own in times) else self._apart
+
+    def _leans(self, track: Track) -> bool:
+        """Whether its ends tell its course, and differ by much beside that of the whole."""
+        own, whole = ([one.observed for one in part.stretches] for part in (track, self.course))
+        return 2 * abs(_change(track)) >= max(max(own) - min(own), _SLIGHT * (max(whole) - min(whole))) > 0
 
     def _of_track(self, track: Track) -> Message:
         first, last = _ends(track)
@@ -346,10 +356,16 @@ class Path:
 
     def _chart(self, wide: bool) -> Chart:
         scale, course = Scale.of(self.result), self.course
+        edges = {time for own in self.marks if own.plateau and course.run > 1 for time in (own.start, own.end)}
 
         def line(stretches: tuple[Stretch, ...], label: Slot | None = None, strong: bool = True) -> Line:
-            x = [(stretch.start + stretch.end) / 2 for stretch in stretches]
-            return Line(label=label, x=x, y=[scale.shown(stretch.observed) for stretch in stretches], strong=strong)
+            """A run at the edge of a plateau is drawn out to it, or a step would look slower than it was."""
+            points = [
+                (time, scale.shown(own.observed))
+                for own in stretches
+                for time in sorted({(own.start + own.end) / 2, *edges.intersection((own.start, own.end))})
+            ]
+            return Line(label=label, x=[x for x, _ in points], y=[y for _, y in points], strong=strong)
 
         if course.by:
             lines = [line(track.stretches, self._place(track)) for track in course.by.tracks]
@@ -362,7 +378,7 @@ class Path:
         return Chart(
             lines=lines,
             axis=None if self._on_calendar else column(course.name),
-            title=column(course.by.name) if course.by else None,
+            title=column(course.by.name) if course.by and not all(map(_is_named, course.by.tracks)) else None,
             is_date=course.is_date,
             percent=scale.style == "percent",
             wide=wide,
@@ -377,10 +393,9 @@ def _ends(track: Track) -> tuple[Stretch, Stretch]:
     return track.stretches[0], track.stretches[-1]
 
 
-def _leans(track: Track) -> bool:
-    """Whether its ends tell its course."""
-    figures = [own.observed for own in track.stretches]
-    return 2 * abs(_change(track)) >= max(figures) - min(figures) > 0
+def _is_named(track: Track) -> bool:
+    """Whether its level means something without its column's name, unlike "3", "f" or "yes"."""
+    return sum(map(str.isalpha, track.level)) > _CODE_LETTERS and track.level.lower() not in ("true", "false")
 
 
 def _change(track: Track) -> float:

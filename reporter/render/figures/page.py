@@ -95,7 +95,7 @@ def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
             x[known],
             y[known],
             color=colour,
-            marker="o" if len(x) <= 8 else "",
+            marker="o" if len(x) <= 8 and not (line.dashed and len(x) > 1) else "",
             markersize=3,
             linestyle="--" if line.dashed else "-",
         )

@@ -77,15 +77,17 @@ def test_two_years_of_months_have_a_course_and_no_season(planned):
 
 def test_series_that_are_tied_in_the_long_run_are_told_by_their_levels(planned):
     walk = 100 + noise(204).cumsum()
-    frame = yearly(walk[:-4] + noise(200, 0.3, 1), spot=walk[1:-3] + noise(200, 0.3, 2)).assign(year=range(1800, 2000))
-    found = next(own for own in planned(frame, time="year").associations if own.name == "spot")
-    assert found.clear and not found.within and found.slope.observed.estimate / found.slope.step > 0.9
+    frame = yearly(walk[:-4] + noise(200, 0.3, 1), dose=10 * (walk[1:-3] + noise(200, 0.3, 2))).assign(
+        year=range(1800, 2000)
+    )
+    found = next(own for own in planned(frame, time="year").associations if own.name == "dose")
+    assert found.clear and not found.within and found.slope.observed.estimate / found.slope.step > 0.09
 
 
 def test_a_link_between_wandering_series_is_told_by_their_steps(planned):
     moves = noise(150, 1, 1)
     rises = -0.7 * moves + noise(150, 0.7, 2)
-    frame = yearly(500 + (rises + 1).cumsum(), price=500 + (moves + 0.3).cumsum())
+    frame = yearly(500 + (rises + 1).cumsum(), price=5000 + 10 * (moves + 0.3).cumsum())
     result = planned(frame, time="year")
     found, rose = next(own for own in result.associations if own.name == "price"), np.diff(frame["price"]) > 0
     expected = [np.diff(frame["y"])[side].mean() for side in (~rose, rose)]
