@@ -1,5 +1,6 @@
 """The column that says whether a time ended in the event, or a value lay below its detection limit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -8,10 +9,10 @@ import numpy as np
 from reporter.errors import InputError, suggestion
 from reporter.results.data import Basis, Question
 from reporter.settings import Modelling, flags
-from reporter.study.roles.evidence import SCANNED_COLUMNS, distinct, rank_correlation, seen
+from reporter.study.roles.evidence import SCANNED_COLUMNS, distinct, is_whole, rank_correlation, seen
 from reporter.study.roles.recognition import censoring
 from reporter.study.roles.recognition.candidates import Guess, candidates, words
-from reporter.study.roles.traits import is_year, yes_and_no
+from reporter.study.roles.traits import is_flag, is_year, yes_and_no
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types import lexicon
 from reporter.tables.types.labelled import as_factor
@@ -176,7 +177,9 @@ def rival_flags(table: Table, response: Column, event: EventColumn, settings: Mo
 
 
 def _worth_asking(free: list[Column], table: Table, response: Column, is_time: bool) -> Guess | None:
-    """A flag under a name such as status or, under any names, the next column if its 0s and 1s last unequally long."""
+    """A flag under a name such as status or, under any names, the next column if its 0s and 1s last unequally long,
+    or if another such pair follows.
+    """
     names = [column.name for column in table.columns]
     beside = names[max(names.index(response.name) - 1, 0) :][:3]
     for column in free:
@@ -184,11 +187,19 @@ def _worth_asking(free: list[Column], table: Table, response: Column, is_time: b
             return Guess(column.name, "event", certain=False)
     for column in (c for c in free if c.name in beside and c.kind == "numeric"):
         unnamed = not any(lexicon.is_known(c.name) for c in ([column] if is_time else [column, response]))
-        follows = _names_bare_time(response) and names.index(column.name) > names.index(response.name)
+        at = names.index(column.name)
+        follows = at > names.index(response.name) and (_names_bare_time(response) or _is_pair(table.columns[at + 1 :]))
         lasting = unnamed and _is_coded(column, False) and (follows or abs(rank_correlation(column, response)) > 0.3)
         if lasting and distinct(response, 15) is None and np.mean(response.values == 0) < 0.05:
             return Guess(column.name, "event", "values", certain=False)
     return None
+
+
+def _is_pair(columns: Sequence[Column]) -> bool:
+    """Whether the first two are spread whole numbers and a flag, as a further time and its event would be."""
+    if len(columns) < 2 or not is_whole(columns[0]) or distinct(columns[0], 15) is not None:
+        return False
+    return bool(seen(columns[0]).min() > 0) and _is_spread(columns[0]) and is_flag(columns[1])
 
 
 def markers(table: Table, event: EventColumn) -> list[str]:
