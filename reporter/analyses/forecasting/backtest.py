@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reporter.models.series import grids, regression, rules
-from reporter.models.series.combination import MEMBERS, Combination, combined
+from reporter.models.series.combination import Combination, Members
 from reporter.study.series import Calendar
 
 REFITS = 6
@@ -85,31 +85,32 @@ def of_combination(
     done: list[np.ndarray] = []
     parts = []
 
-    def forecast(known: int, origins: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray | None]:
+    def forecast(known: int, origins: np.ndarray, steps: int) -> tuple[Members, np.ndarray | None]:
         last = known == schedule.length and origins[0] == known
         if terms is None:
             return model.forecast(values, known, origins, steps, last), None
         slopes = regression.coefficients(values[:, :known], terms[..., :known], calendar.season)
         effect = np.tensordot(slopes, terms, 1)
         found = model.forecast(values - effect, known, origins, steps, last)
-        return found if last else found + grids.at(effect, grids.targets(origins, steps)), slopes
+        added = 0 if last else grids.at(effect, grids.targets(origins, steps))
+        return found._replace(forecasts=found.forecasts + added), slopes
 
-    def errors(known: int) -> np.ndarray:
-        """The members' errors that had come to light by then, in each series' own unit."""
+    def squares(known: int) -> np.ndarray:
+        """The members' mean squared errors that had come to light by then, in each series' own unit."""
         if not done:
-            return np.empty((len(MEMBERS), 0))
+            return np.empty(0)
         found = np.concatenate(done, 1)
         actual = grids.at(values[:, :known], schedule.targets[: found.shape[1]])
-        return (found - actual) / grids.volatility(values[:, :known])[:, None]
+        return grids.mean(((found - actual) / grids.volatility(values[:, :known])[:, None]) ** 2, (1, 2, 3))
 
     for block in schedule.blocks():
         members = forecast(block[0], block, horizon)[0]
-        parts.append(combined(members, errors(block[0])))
-        done.append(members)
+        parts.append(members.combined(squares(block[0])))
+        done.append(members.forecasts)
     past = np.concatenate(parts)
     trained, early = past.copy(), schedule.origins < split
-    trained[early] = combined(forecast(split, schedule.origins[early], horizon)[0], errors(split))
+    trained[early] = forecast(split, schedule.origins[early], horizon)[0].combined(squares(split))
     future, slopes = forecast(schedule.length, np.array([schedule.length]), schedule.reach)
-    refitted, misses = forecast(schedule.length, schedule.origins, horizon)[0], errors(schedule.length)
-    members = np.concatenate(done, 1)
-    return Backtest(past, trained, combined(future, misses)[0], members, slopes, combined(refitted, misses))
+    refitted, misses = forecast(schedule.length, schedule.origins, horizon)[0], squares(schedule.length)
+    each = np.concatenate(done, 1)
+    return Backtest(past, trained, future.combined(misses)[0], each, slopes, refitted.combined(misses))

@@ -95,7 +95,7 @@ def examine_series(rolling: Rolling | None, best: str, future: Future | None, se
         rules={rule: _error(rolling, BASELINE, own.past, cv) for rule, own in rolling.rules.items()},
         members={}
         if members is None
-        else {name: _error(rolling, FORECASTER, own, cv) for name, own in zip(MEMBERS, members, strict=True)},
+        else {name: _error(rolling, FORECASTER, own, cv) for name, own in zip(MEMBERS, members, strict=False)},
         predictors=tuple(dict.fromkeys(term.column for term in rolling.terms)),
         method=method,
         tested=series.length - start,

@@ -1,4 +1,4 @@
-"""90% forecast intervals from the errors of earlier forecasts: a scale for each series, growing with the step."""
+"""90% forecast intervals from the errors of earlier forecasts, widened or narrowed by how the latest ones fared."""
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -6,36 +6,54 @@ from scipy.special import ndtri, stdtrit
 from reporter.analyses.performance.conformal import COVERAGE
 from reporter.models.series import grids
 
+LEAST_ORIGINS = 4
+# These five were chosen by the interval score, on public and simulated series that are in no benchmark.
 # In origins' worth of evidence: how far a series' scale is drawn to the panel's.
 PRIOR_ORIGINS = 4
-LEAST_ORIGINS = 4
+# The half-life of turbulence in periods, the share of it that lasts, and the share that is the whole panel's.
+HALF_LIFE, LASTING, SHARED = 4, 2 / 3, 0.4
+# At so many degrees of freedom, the errors' own quantile counts as much as Student's.
+EVEN_FREEDOM = 100
 _UPPER = (1 + COVERAGE) / 2
+# A normal error's standard deviation over its mean size.
+_SD_PER_SIZE = np.sqrt(np.pi / 2)
 
 
 def margins(errors: np.ndarray, origins: np.ndarray, values: np.ndarray, steps: int) -> np.ndarray:
     """Half-widths, series by steps, for a forecast from the end of `values`. Errors of later periods are not used.
 
-    The half-width is q s h^b: s is the series' recent root mean squared error, and b and q are shared by the panel.
+    The half-width is q s v h^b: s is the series' mean absolute error and v its turbulence, and b and q are the panel's.
     """
-    known, unit = values.shape[1], grids.volatility(values)[:, None]
-    seen = grids.targets(origins, errors.shape[2]) < known
-    scaled = np.where(seen[:, None], errors / unit, np.nan)[seen[:, 0]]
+    known, unit, horizon = values.shape[1], grids.volatility(values)[:, None], errors.shape[2]
+    seen = grids.targets(origins, horizon) < known
+    sizes = np.where(seen[:, None], np.abs(errors) / unit, np.nan)[seen[:, 0]]
     origins = origins[seen[:, 0]]
-    weights = recency(origins, known, errors.shape[2])[:, None, None]
-    power = growth(scaled, weights)
-    scaled /= np.arange(1, errors.shape[2] + 1) ** power
-    evidence = np.sum(weights[..., 0] * ~np.isnan(scaled[..., 0]), 0)
-    pooled = np.nan_to_num(grids.mean(scaled**2, None, weights), nan=1)
-    own = np.nan_to_num(grids.mean(scaled**2, (0, 2), weights))
-    scale = np.sqrt((evidence * own + PRIOR_ORIGINS * pooled) / (evidence + PRIOR_ORIGINS))[:, None]
-    sizes = np.abs(scaled / np.maximum(scale, 1e-300))
-    sizes = sizes[~np.isnan(sizes)]
-    # The errors' own quantile counts as they grow many, and Student's until then.
-    freedom = degrees_of_freedom(origins, errors.shape[2]) * min(len(values), 3)
-    trust = freedom / (freedom + 30)
-    own_quantile = np.quantile(sizes, COVERAGE) if len(sizes) else ndtri(_UPPER)
-    quantile = trust * own_quantile + (1 - trust) * stdtrit(freedom, _UPPER)
-    return quantile * scale * unit * np.arange(1, steps + 1) ** power
+    weights = recency(origins, known, horizon)[:, None, None]
+    power = growth(sizes, weights)
+    sizes /= np.arange(1, horizon + 1) ** power
+    evidence = np.sum(weights[..., 0] * ~np.isnan(sizes[..., 0]), 0)
+    pooled = np.nan_to_num(grids.mean(sizes, None, weights), nan=1 / _SD_PER_SIZE)
+    own = np.nan_to_num(grids.mean(sizes, (0, 2), weights))
+    scale = ((evidence * own + PRIOR_ORIGINS * pooled) / (evidence + PRIOR_ORIGINS))[:, None]
+    relative = sizes / np.maximum(scale, 1e-300)
+    relative = relative[~np.isnan(relative)]
+    freedom = degrees_of_freedom(origins, horizon) * min(len(values), 3)
+    trust = freedom / (freedom + EVEN_FREEDOM)
+    own_quantile = np.quantile(relative, COVERAGE) if len(relative) else ndtri(_UPPER) * _SD_PER_SIZE
+    quantile = trust * own_quantile + (1 - trust) * stdtrit(freedom, _UPPER) * _SD_PER_SIZE
+    now = turbulence(sizes[..., 0], weights[..., 0], known - origins)[:, None]
+    return quantile * scale * now * unit * np.arange(1, steps + 1) ** power
+
+
+def turbulence(sizes: np.ndarray, weights: np.ndarray, ages: np.ndarray) -> np.ndarray:
+    """Each series' latest one-step errors over its usual ones, drawn towards 1 as in a GARCH model.
+
+    Errors further ahead come to light late, so alone they would keep a crisis long past and miss one that has begun.
+    """
+    usual = grids.mean(sizes, 0, weights)
+    own = grids.mean(sizes, 0, 0.5 ** (ages[:, None] / HALF_LIFE)) / np.where(usual > 0, usual, np.nan)
+    shared = np.nan_to_num(grids.mean(own), nan=1)
+    return 1 + LASTING * (SHARED * shared + (1 - SHARED) * np.nan_to_num(own, nan=shared) - 1)
 
 
 def margin_of_sum(errors: np.ndarray, origins: np.ndarray, known: int, horizon: int) -> float:
@@ -49,9 +67,9 @@ def recency(origins: np.ndarray, known: int, horizon: int) -> np.ndarray:
     return 0.5 ** ((known - origins) / max(8, 2 * horizon, known / 6))
 
 
-def growth(errors: np.ndarray, weights: np.ndarray) -> float:
+def growth(sizes: np.ndarray, weights: np.ndarray) -> float:
     """The power of the step by which errors grow: a half for a random walk, which is assumed without evidence."""
-    sizes = grids.mean(np.abs(errors), (0, 1), weights)
+    sizes = grids.mean(sizes, (0, 1), weights)
     steps = np.flatnonzero(sizes > 0)
     if len(steps) < 2:
         return 0.5

@@ -1,17 +1,34 @@
-"""ETS, Theta and the regression on lags, averaged, and fitted again as the origin rolls forward."""
+"""ETS, Theta, a regression on lags and the airline model, averaged, and fitted again as the origin rolls forward."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from reporter.models.series import grids, lags, seasons, smoothing
+from reporter.models.series import airline, grids, lags, seasons, smoothing, trading_days
+from reporter.models.series.estimation import WINDOW
 from reporter.study.series import Calendar
 
-MEMBERS = ("ets", "theta", "lags")
+MEMBERS = ("ets", "theta", "lags", "airline")
 # The smoothing parameters cost most and move least, so they wait until the data have grown by this factor.
 GROWTH_BEFORE_REFIT = 1.6
 LEAST_LONG_CYCLES = 6
 MOST_HISTORY = 1500
+
+
+class Members(NamedTuple):
+    """`forecasts` are members by origins by series by steps, and `shares` (members by series) how far each applies.
+
+    They come in the order of `MEMBERS`. A calendar without a season has no airline model.
+    """
+
+    forecasts: np.ndarray
+    shares: np.ndarray
+
+    def combined(self, squares: np.ndarray) -> np.ndarray:
+        """Weighted by the inverse of each one's mean squared error so far, if it has one (Bates and Granger, 1969)."""
+        weights = self.shares * (squares.min() / squares[:, None] if squares.size and (squares > 0).all() else 1)
+        return np.einsum("mosh,ms->osh", self.forecasts, weights / weights.sum(0))
 
 
 @dataclass
@@ -19,39 +36,43 @@ class Combination:
     """Call `forecast` with ever more periods known."""
 
     calendar: Calendar
-    _parameters: smoothing.SmoothingParameters | None = field(default=None, init=False)
+    _smoothing: np.ndarray = field(init=False)
+    _airline: np.ndarray = field(init=False)
     _estimated_at: int = field(default=0, init=False)
 
     def forecast(
         self, values: np.ndarray, known: int, origins: np.ndarray, horizon: int, refit: bool = False
-    ) -> np.ndarray:
-        """Members by origins by series by steps. Only `known` periods teach; later ones just update the states."""
+    ) -> Members:
+        """Only `known` periods teach; later ones just update the states."""
         short, long = self.calendar.season, self.calendar.long_season
         season = long if long <= 168 and known >= LEAST_LONG_CYCLES * long else short
-        index = seasons.indices(values[:, :known], season)
+        targets = grids.targets(origins, horizon)
+        trading = trading_days.effects(values[:, :known], self.calendar, max(known, targets.max() + 1))
+        index = seasons.indices(values[:, :known] - trading[:, :known], season)
         skipped = max(min(known, origins.min()) - MOST_HISTORY, 0)
         periods = np.arange(skipped, max(known, origins.max()))
-        adjusted = values[:, periods] - index[:, periods % season]
-        ahead = index[:, grids.targets(origins, horizon) % season].swapaxes(0, 1)
+        seasonal = values[:, periods] - trading[:, periods]
+        adjusted, ahead = seasonal - index[:, periods % season], index[:, targets % season].swapaxes(0, 1)
         stale = refit or known >= GROWTH_BEFORE_REFIT * self._estimated_at
-        if self._parameters is None or stale:
-            self._parameters, self._estimated_at = smoothing.estimate(adjusted[:, : known - skipped]), known
-        known, origins, (simple, best) = known - skipped, origins - skipped, self._parameters
-        level = smoothing.states(adjusted, known, simple)[0]
-        slope = grids.slopes(adjusted[:, max(known - smoothing.WINDOW, 0) : known])
-        members = (
-            smoothing.ets(adjusted, known, origins, horizon, best),
-            smoothing.theta(level, slope, origins, horizon, simple[:, 0]),
-            lags.forecast(adjusted, level, known, origins, horizon, tuple({short, long})),
-        )
-        return np.array([grids.completed(member + ahead) for member in members])
-
-
-def combined(members: np.ndarray, errors: np.ndarray) -> np.ndarray:
-    """The members' mean, each weighted by the inverse square of its mean squared error so far (members by anything)."""
-    squares = grids.mean(errors.reshape(len(errors), -1) ** 2, 1)
-    weights = (squares.min() / squares) ** 2 if (squares > 0).all() else np.ones(len(members))
-    return np.average(members, 0, weights)
+        if stale:
+            self._smoothing, self._estimated_at = smoothing.estimate(adjusted[:, : known - skipped]), known
+        known, origins, (simple, damped) = known - skipped, origins - skipped, self._smoothing
+        (level, damped_level), (_, trend) = smoothing.states(adjusted, known, self._smoothing)
+        slope = grids.slopes(adjusted[:, max(known - WINDOW, 0) : known])
+        found = [
+            smoothing.ets(damped_level, trend, origins, horizon, damped[:, 2]) + ahead,
+            smoothing.theta(level, slope, origins, horizon, simple[:, 0]) + ahead,
+            lags.forecast(adjusted, level, known, origins, horizon, tuple({short, long})) + ahead,
+        ]
+        shares = [np.ones(len(values))] * len(found)
+        if season > 1:
+            if stale:
+                self._airline = airline.estimate(seasonal[:, :known], season)
+            own = airline.forecast(seasonal, season, origins, horizon, self._airline)
+            found.append(np.where(np.isnan(own), found[0], own))
+            # It does not shrink its season, so it would make one of noise.
+            shares.append(seasons.reliability(index, adjusted[:, :known]))
+        return Members(np.array([*map(grids.completed, found)]) + grids.at(trading, targets), np.array(shares))
 
 
 def prefers_logarithm(values: np.ndarray) -> bool:

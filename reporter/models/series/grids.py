@@ -3,10 +3,16 @@
 import numpy as np
 
 
-def mean(values: np.ndarray, axis: int | tuple[int, ...] | None = None, weights: np.ndarray | float = 1) -> np.ndarray:
+def mean(
+    values: np.ndarray, axis: int | tuple[int, ...] | None = None, weights: np.ndarray | None = None
+) -> np.ndarray:
     """The weighted mean of what is there, and NaN without a warning where nothing is."""
-    total = np.sum(weights * ~np.isnan(values), axis)
-    return np.nansum(weights * values, axis) / np.where(total > 0, total, np.nan)
+    seen = ~np.isnan(values)
+    if weights is not None:
+        total, values = np.sum(weights * seen, axis), weights * values
+    else:
+        total = np.count_nonzero(seen, axis)
+    return np.sum(values if seen.all() else np.where(seen, values, 0), axis) / np.where(total > 0, total, np.nan)
 
 
 def carried(values: np.ndarray) -> np.ndarray:
@@ -49,4 +55,5 @@ def volatility(values: np.ndarray) -> np.ndarray:
 
 def completed(forecasts: np.ndarray) -> np.ndarray:
     """A series with no past yet gets the mean forecast of the others."""
-    return np.where(np.isnan(forecasts), mean(forecasts, 1)[:, None], forecasts)
+    gaps = np.isnan(forecasts)
+    return np.where(gaps, mean(forecasts, 1)[:, None], forecasts) if gaps.any() else forecasts

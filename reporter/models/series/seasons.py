@@ -8,6 +8,8 @@ MOST_CYCLES = 20
 DECAYS = (1.0, 0.85, 0.7, 0.5)
 # From this many series on, each is shrunk towards the pattern that they share instead of towards none.
 LEAST_FOR_COMMON = 4
+# A season is half believed at so many times its noise. From 1 to 10 the errors on public series hardly differ.
+NOISE_MARGIN, REMEMBERED_CYCLES = 3, 10
 
 
 def indices(values: np.ndarray, season: int) -> np.ndarray:
@@ -33,6 +35,12 @@ def indices(values: np.ndarray, season: int) -> np.ndarray:
         common = _shrunk(own.mean(0, keepdims=True), noise.mean(keepdims=True) / count)[0]
         prior = np.outer(_loadings(own, common, noise), common)
     return np.roll((prior + _shrunk(own - prior, noise)) * unit, length, axis=1)
+
+
+def reliability(index: np.ndarray, adjusted: np.ndarray) -> np.ndarray:
+    """From 0 to 1 for each series: the indices' variance as a share of itself and the noise in a mean of the cycles."""
+    cycles = np.clip(np.sum(~np.isnan(adjusted), 1) / index.shape[1], 1, REMEMBERED_CYCLES)
+    return index.var(1) / (index.var(1) + NOISE_MARGIN * grids.volatility(adjusted) ** 2 / 2 / cycles)
 
 
 def _loadings(own: np.ndarray, common: np.ndarray, noise: np.ndarray) -> np.ndarray:

@@ -131,6 +131,15 @@ def test_a_random_walk_s_intervals_grow_with_the_root_of_the_step():
     assert margins.mean(0) == pytest.approx(1.645 * np.sqrt(np.arange(1, 10)), rel=0.08)
 
 
+@pytest.mark.parametrize(("before", "now"), [(3, 1), (1, 3)])
+def test_intervals_follow_a_turbulence_that_began_or_ended_lately(before, now):
+    values = np.random.default_rng(0).normal(size=(200, 240)) * np.where(np.arange(240) < 216, before, now)
+    origins = np.arange(120, 240)
+    margins = intervals.margins(grids.at(values, grids.targets(origins, 12)), origins, values, 12)
+    # Without the turbulence they are 2.5 times too wide, or half as wide as they should be.
+    assert 0.7 < margins.mean() / (1.645 * now) < 1.7
+
+
 def test_the_workshop_keeps_its_baseline():
     settings = Settings(data="table", response="level", models=("workshop",))
     study = prepare(read_table(settings, walks()), settings)
