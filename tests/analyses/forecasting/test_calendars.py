@@ -125,5 +125,6 @@ def test_a_stock_is_no_flow(name, kind):
     ],
 )
 def test_a_refusal_names_its_cause(frame, cause):
-    with pytest.raises(InputError, match=f"^--horizon.*{cause}"):
+    with pytest.raises(InputError, match=f"^--horizon.*{cause}") as refusal:
         ahead(frame)
+    assert "--validation" not in str(refusal.value)

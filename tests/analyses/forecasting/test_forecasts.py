@@ -1,17 +1,24 @@
 """Series and panels from the table to the forecast, on simulations whose future is known."""
 
+import io
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
+from PIL import Image
 
 import reporter
 from benchmarks.totals import forecast_over_truth
-from reporter.analyses.forecasting import backtest, intervals
+from reporter.analyses.forecasting import backtest, examination, intervals
 from reporter.analyses.forecasting.request import is_forecast
+from reporter.analyses.page.forecast import record
 from reporter.errors import InputError
 from reporter.models.series import grids
 from reporter.render.text.document import compose_report
 from reporter.render.text.plain import render_text
+from reporter.render.writers import html, spreadsheet
+from reporter.results.forecast import StepAhead
 from reporter.settings import Settings
 from reporter.study.prepare import prepare
 from reporter.study.series import Calendar
@@ -81,6 +88,57 @@ def test_the_report_gives_the_total_each_series_and_the_measured_coverage(panel,
     assert [total.value for total in totals.values()] == pytest.approx(expected.tolist())
     truth = panel[1].groupby("shop").sales.sum()
     assert sum(total.lower < truth[shop] < total.upper for shop, total in totals.items()) >= 7
+
+
+def test_print_has_the_largest_dozen_series_and_the_screen_and_the_workbook_have_all():
+    frame = shops(30, 14)
+    found = analyze(frame, horizon=2)
+    largest = found.predictions.groupby("shop").prediction.sum().sort_values(ascending=False).index
+    document = compose_report(found.result)
+    assert [row[0] for row in document.tables["forecast-series"].rows] == list(largest[:12])
+    Image.new("RGB", (9, 9)).save(blank := io.BytesIO(), "png")
+    pictures = dict.fromkeys(document.figures, blank.getvalue())
+    screen, paper = (html.page(document, pictures, printed) for printed in (False, True))
+    assert 'href="predictions.csv"' in screen
+    for rest in ("forecast-other-series", "forecast-series-2"):
+        assert rest in screen and rest not in paper
+    book = openpyxl.load_workbook(io.BytesIO(spreadsheet.of_result(found.result)))
+    assert set(largest) <= {row[0] for sheet in book if "series" in sheet.title for row in sheet.values}
+
+
+def test_a_panel_s_errors_are_in_proportion_to_their_series(forecast):
+    # The shops differ fifty-fold in size, and all have noise of about 5%.
+    result = forecast.result
+    assert all(0.02 < own.error < 0.1 for own in result.forecast.projection.by_series)
+    assert "typically off by" in (page := render_text("words/headline.md.j2", result))
+    assert page.split("typically off by ")[1].split(",")[0].endswith("%")
+
+
+@pytest.mark.parametrize(
+    ("errors", "lead", "code", "words"),
+    [
+        ([5, 6, 7, 8, 9, 9], "throughout", "series.forecasts", "better than repeating"),
+        ([5, 6, 7, 8, 11, 12], "partly", "series.partly", "not at every number of months ahead"),
+        ([9, 9, 10, 10, 11, 11], "none", "series.rule", "not from every starting point"),
+    ],
+)
+def test_a_lead_is_claimed_only_as_far_as_the_table_of_steps_bears_it_out(forecast, errors, lead, code, words):
+    steps = [StepAhead(ahead=k + 1, error=error, yardstick_error=10, coverage=0.9) for k, error in enumerate(errors)]
+    assert examination._lead(steps) == lead
+    told = forecast.result.forecast.model_copy(update={"steps": steps, "lead": lead})
+    result = forecast.result.model_copy(update={"forecast": told})
+    assert record(result, told).code == code
+    assert words in " ".join(compose_report(result).markdown.split())
+
+
+def test_a_headcount_is_told_at_the_end_and_never_totalled_over_time():
+    staff = 600 + np.random.default_rng(1).integers(-2, 6, 48).cumsum()
+    frame = pd.DataFrame({"month": pd.date_range("2020", periods=48, freq="MS"), "employees": staff})
+    found = analyze(frame, "employees", horizon=6)
+    projection = found.result.forecast.projection
+    assert projection.total.value == pytest.approx(found.predictions.prediction.iloc[-1])
+    assert projection.total.value == pytest.approx(staff[-1] + 9, abs=8) and projection.year_before == staff[-7]
+    assert "forecast to stand at" in render_text("words/headline.md.j2", found.result)
 
 
 def test_a_file_of_later_periods_gets_the_same_forecasts_in_its_own_order(panel, forecast):

@@ -66,6 +66,17 @@ def test_a_move_is_told_while_it_lasts_and_is_material_when_it_starts_grows_or_e
     assert page(ended).startswith("Hours are back to normal in April 2026, for Delta.")
 
 
+def test_a_team_that_stays_slow_is_told_in_both_months(refresh, shared):
+    runs = [None]
+    for month in (1, 2, 3):
+        runs.append(refresh(pd.read_csv(shared / f"cases/jobs/tickets_m{month}.csv"), runs[-1], "hours_to_resolve"))
+    for run, status, hours in ((runs[2], "started", 38), (runs[3], "lasting", 37)):
+        (move,) = (move for move in run.changes.moved if move.level)
+        assert (move.level, move.status) == ("Delta", status)
+        assert (move.before, move.now) == pytest.approx((25, hours), abs=1.5)
+        assert "Delta" in page(run).splitlines()[0] and "Nothing material" not in page(run)
+
+
 def test_a_file_that_holds_only_the_newest_month_is_compared_with_the_last_report(refresh):
     frame, runs = tickets([0, 8, 8, 0]), [None]
     for month in range(11, 16):
