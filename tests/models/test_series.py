@@ -54,6 +54,12 @@ def test_each_series_takes_the_smoothing_that_suits_it(count):
     assert alpha[:count].max() < 0.2 and alpha[count:].min() > 0.8
 
 
+def test_steady_growth_is_not_damped():
+    values = np.arange(60) + np.random.default_rng(1).normal(size=(10, 60))
+    ets = Combination(MONTHLY).forecast(values, 60, np.array([60]), 12).forecasts[MEMBERS.index("ets")]
+    assert ets[..., -1].mean() == pytest.approx(71, abs=0.5)
+
+
 def test_the_airline_model_matches_statsmodels():
     errors = np.random.default_rng(4).normal(size=200)
     changes = np.convolve(errors, np.convolve([1, -0.4], [1, 0, 0, 0, -0.65]))[:200]

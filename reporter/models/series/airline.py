@@ -44,17 +44,18 @@ def _filter(values: np.ndarray, season: int, parameters: np.ndarray) -> Iterator
     """In each period: the value, or its forecast in a gap; the usual change at that point; and the one-step error."""
     alpha, gamma = np.moveaxis(parameters, -1, 0)
     error = np.zeros(np.broadcast_shapes(alpha.shape, values.shape[:1]))
-    last, usual = error + np.nan, np.zeros((season, *error.shape))
+    last, usual = error + grids.first(values), np.zeros((season, *error.shape))
     changed = ~np.isnan(values) & (np.cumsum(~np.isnan(values), 1) > 1)
     cycles = np.zeros(values.shape)
     for phase in range(season):
         cycles[:, phase::season] = np.cumsum(changed[:, phase::season], 1)
     # The first cycles are averaged plainly, until that gives the newest less weight than gamma.
     plain, foreseen = 1 / np.maximum(cycles, 1), changed & (cycles > 1)
-    for period, (value, seen, share, counted) in enumerate(zip(values.T, changed.T, plain.T, foreseen.T, strict=True)):
-        change, correction = usual[period % season], (alpha - 1) * error
+    periods, passing = zip(grids.zeroed(values).T, changed.T, plain.T, foreseen.T, strict=True), alpha - 1
+    for period, (value, seen, share, counted) in enumerate(periods):
+        change, correction = usual[period % season], passing * error
         expected = last + change + correction
-        miss = np.where(seen, value - expected, 0)
+        miss = (value - expected) * seen
         change += np.maximum(gamma, share) * (miss + correction)
-        last, error = np.where(np.isnan(value), expected, value), miss * counted
+        last, error = expected + miss, miss * counted
         yield last, change.copy(), error

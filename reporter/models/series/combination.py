@@ -65,7 +65,7 @@ class Combination:
             lags.forecast(adjusted, level, known, origins, horizon, tuple({short, long})) + ahead,
         ]
         shares = [np.ones(len(values))] * len(found)
-        if season > 1:
+        if short > 1:
             if stale:
                 self._airline = airline.estimate(seasonal[:, :known], season)
             own = airline.forecast(seasonal, season, origins, horizon, self._airline)

@@ -15,6 +15,15 @@ def mean(
     return np.sum(values if seen.all() else np.where(seen, values, 0), axis) / np.where(total > 0, total, np.nan)
 
 
+def zeroed(values: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(values), 0, values)
+
+
+def first(values: np.ndarray) -> np.ndarray:
+    """Each series' first value, or 0."""
+    return zeroed(values[np.arange(len(values)), np.isnan(values).argmin(1)])
+
+
 def carried(values: np.ndarray) -> np.ndarray:
     """Each gap filled with the last value before it."""
     seen = np.where(np.isnan(values), 0, np.arange(values.shape[-1]))

@@ -27,7 +27,7 @@ def forecast(
     anchor = level[:, every - 1].T
     # How unusual the same season was last time, against its neighbours then.
     unusual = {lag: values - grids.trailing(values, min(lag, 2 * cycle)) for lag in seasons if 1 < lag < known}
-    seasonal = [np.nan_to_num(grids.at(own, lagged(every, horizon, lag))) for lag, own in unusual.items()]
+    seasonal = [grids.zeroed(grids.at(own, lagged(every, horizon, lag))) for lag, own in unusual.items()]
     outcome = grids.at(values[:, :known], grids.targets(past, horizon)) - anchor[: len(past), :, None]
     found = np.empty((len(origins), count, horizon))
     for step in range(horizon):
@@ -47,4 +47,4 @@ def _recent(values: np.ndarray, level: np.ndarray, cycle: int, origins: np.ndarr
     means = [grids.at(grids.trailing(values, width), last) for width in (cycle, 2 * cycle, 4 * cycle)]
     own = np.concatenate([grids.at(values, last - np.arange(4)), *means], 2) - grids.at(level, last)
     shared = [np.broadcast_to(grids.mean(own[..., j], 1)[:, None], own.shape[:2]) for j in (0, 5) if len(values) > 1]
-    return np.nan_to_num(np.dstack([own, *shared, np.ones(own.shape[:2])]))
+    return grids.zeroed(np.dstack([own, *shared, np.ones(own.shape[:2])]))

@@ -73,7 +73,7 @@ def _weights(cycles: np.ndarray, decay: float) -> np.ndarray:
 
 def _error(cycles: np.ndarray, decay: float) -> float:
     """How well the earlier cycles foretell each later one."""
-    weights = _weights(cycles, decay)
-    sums, totals = np.nancumsum(weights * cycles, 1), np.cumsum(weights * ~np.isnan(cycles), 1)
-    misses = cycles[:, 1:] - (sums / np.where(totals > 0, totals, np.nan))[:, :-1]
+    earlier = np.tri(cycles.shape[1], k=-1)[1:] * _weights(cycles, decay).T
+    sums, totals = earlier @ grids.zeroed(cycles), earlier @ ~np.isnan(cycles)
+    misses = cycles[:, 1:] - sums / np.where(totals > 0, totals, np.nan)
     return float(np.nansum(np.abs(misses) * _weights(misses, 0.85)))

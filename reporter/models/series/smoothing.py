@@ -11,10 +11,12 @@ import numpy as np
 from reporter.models.series import estimation, grids
 from reporter.models.series.estimation import ALPHAS, WINDOW
 
+# Without 1, steady growth would always be forecast to slow.
+_PHIS = (0.8, 0.9, 0.97, 1)
 # alpha, beta, phi, and whether the trend starts from the series' slope: 1 or 0.
 _SIMPLE = np.array([(alpha, 0, 0, 0) for alpha in ALPHAS])
 _DAMPED = np.array(
-    [(alpha, alpha * share, phi, 1) for alpha, share, phi in product(ALPHAS, (0.02, 0.1, 0.25, 0.6), (0.8, 0.9, 0.98))]
+    [(alpha, alpha * share, phi, 1) for alpha, share, phi in product(ALPHAS, (0, 0.05, 0.2, 0.6), _PHIS)]
 )
 
 
@@ -58,12 +60,13 @@ def _innovations(values: np.ndarray, parameters: np.ndarray) -> Iterator[np.ndar
 def _filter(values: np.ndarray, start: tuple[np.ndarray, np.ndarray], parameters: np.ndarray) -> Iterator[tuple]:
     """Level, trend and one-step error in each period. A series that has no start begins at its first value."""
     alpha, beta, phi, _ = np.moveaxis(parameters, -1, 0)
-    level, trend = start
-    begun = np.logical_or.accumulate(~np.isnan(values), 1).T
-    for value, running in zip(values.T, begun, strict=True):
-        level = np.where(np.isnan(level), value, level)
-        trend = np.where(running, phi * trend, trend)
-        error = value - level - trend
-        error[np.isnan(error)] = 0
-        level, trend = level + running * trend + alpha * error, trend + beta * error
-        yield np.where(running, level, np.nan), trend, error
+    level, trend = np.where(np.isnan(start[0]), grids.first(values), start[0]), start[1]
+    present = ~np.isnan(values)
+    begun = np.logical_or.accumulate(present, 1).T
+    all_begun = np.sum(~begun, 1) == 0
+    for value, seen, running, everywhere in zip(grids.zeroed(values).T, present.T, begun, all_begun, strict=True):
+        trend = phi * trend if everywhere else np.where(running, phi * trend, trend)
+        expected = level + (trend if everywhere else running * trend)
+        error = (value - expected) * seen
+        level, trend = expected + alpha * error, trend + beta * error
+        yield level if everywhere else np.where(running, level, np.nan), trend, error

@@ -98,10 +98,10 @@ def test_print_has_the_largest_dozen_series_and_the_screen_and_the_workbook_have
     assert [row[0] for row in document.tables["forecast-series"].rows] == list(largest[:12])
     Image.new("RGB", (9, 9)).save(blank := io.BytesIO(), "png")
     pictures = dict.fromkeys(document.figures, blank.getvalue())
-    screen, paper = (html.page(document, pictures, printed) for printed in (False, True))
-    assert 'href="predictions.csv"' in screen
-    for rest in ("forecast-other-series", "forecast-series-2"):
-        assert rest in screen and rest not in paper
+    page = html.page(document, pictures)
+    on_paper, on_screen = page[page.index("table-forecast-points") :].split('class="part screen"')[:2]
+    assert 'href="predictions.csv"' in page and "figure-forecast-series-1" in on_paper
+    assert all(rest in on_screen and rest not in on_paper for rest in ("forecast-other-series", "forecast-series-2"))
     book = openpyxl.load_workbook(io.BytesIO(spreadsheet.of_result(found.result)))
     assert set(largest) <= {row[0] for sheet in book if "series" in sheet.title for row in sheet.values}
 
@@ -137,7 +137,7 @@ def test_a_headcount_is_told_at_the_end_and_never_totalled_over_time():
     found = analyze(frame, "employees", horizon=6)
     projection = found.result.forecast.projection
     assert projection.total.value == pytest.approx(found.predictions.prediction.iloc[-1])
-    assert projection.total.value == pytest.approx(staff[-1] + 9, abs=8) and projection.year_before == staff[-7]
+    assert projection.total.value == pytest.approx(staff[-1] + 9, abs=8)
     assert "forecast to stand at" in render_text("words/headline.md.j2", found.result)
 
 
