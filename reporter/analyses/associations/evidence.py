@@ -45,14 +45,14 @@ def allow_for_multiplicity(
     """By Holm's method, which counts the `untested` families too. A question set beforehand is tested by itself."""
     family = [p for p in alone if p not in focus]
     level, asked = (FAMILY_LEVEL, _QUESTION) if len(alone) + untested > 1 else (LEVEL, LEVEL)
-    if focus and not any(min(alone[p], adjusted[p]) < asked for p in focus):
-        level = _BESIDE_A_QUESTION
+    # A question's two tests share its level, so a gap that does not show alone has half of it like for like.
+    seen = {p for p in focus if alone[p] < asked}
+    answered = seen, {p for p in focus if adjusted[p] < (asked if p in seen else asked / 2)}
+    level = _BESIDE_A_QUESTION if focus and not any(answered) else level
     passed = []
-    for p_values in (alone, adjusted):
+    for p_values, own in zip((alone, adjusted), answered, strict=True):
         rejected = holm(np.r_[[p_values[p] for p in family], np.ones(untested)], level)
-        passed.append(
-            {p for p, ok in zip(family, rejected, strict=False) if ok} | {p for p in focus if p_values[p] < asked}
-        )
+        passed.append({p for p, ok in zip(family, rejected, strict=False) if ok} | own)
     return {p: Tests(alone[p], adjusted[p], p in passed[0], p in passed[1]) for p in alone}
 
 

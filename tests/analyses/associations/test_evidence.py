@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 from scipy.signal import lfilter
 
+from reporter.analyses.associations.evidence import allow_for_multiplicity
 from tests.analyses.associations.test_answers import normals
 
 
@@ -89,3 +90,9 @@ def test_frequencies_make_a_series_no_surer(found_in):
     for name in "xz":
         wide, plain = (np.subtract(own[name].difference.upper, own[name].difference.lower) for own in (weighted, once))
         assert wide == pytest.approx(plain, rel=0.25)
+
+
+@pytest.mark.parametrize(("alone", "adjusted", "clear"), [(0.03, 0.03, True), (0.3, 0.03, False), (0.3, 0.01, True)])
+def test_a_questions_two_tests_share_its_level(alone, adjusted, clear):
+    tests = allow_for_multiplicity({"arm": alone, "age": 0.01}, {"arm": adjusted, "age": 0.01}, ["arm"], 0)
+    assert tests["arm"].clear_adjusted == tests["age"].clear_alone == clear
