@@ -70,11 +70,13 @@ def fit_all(
     Inference uses `all_rows`, unless the workshop preset or the user's own split asks for the training rows.
     """
     all_rows = None if is_workshop(settings) or settings.test_column else all_rows
-    # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps.
+    # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps. Bagged ones
+    # lead: they take little memory, and the findings, which take much, are being worked out beside the first models.
     keys = [key for key, model in entries.items() if not model.traits.combines][::-1]
+    keys.sort(key=lambda key: not entries[key].traits.bagged)
     calls = [partial(_attempt, key, entries[key], training, settings, {}, all_rows) for key in keys]
-    outcomes = dict(zip(reversed(keys), reversed(tasks.run(calls, "Fitting models", here=True)), strict=True))
-    fits = {key: fit for key, fit in outcomes.items() if isinstance(fit, Fit)}
+    outcomes = dict(zip(keys, tasks.run(calls, "Fitting models", here=True), strict=True))
+    fits = {key: fit for key in entries if isinstance(fit := outcomes.get(key), Fit)}
     for key, model in entries.items():
         if model.traits.combines:
             progress.report("Blending models")

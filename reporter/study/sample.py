@@ -1,6 +1,6 @@
 """Rows as models see them: one matrix, with predictors known by position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, cast
 
@@ -9,9 +9,9 @@ import numpy as np
 from reporter.results.base import Task
 from reporter.results.response import WeightKind
 from reporter.study.kinds import Kind, Observations, Quantity
+from reporter.study.views import ALL, MatrixView
 
 Rows = np.ndarray | slice
-ALL = slice(None)
 _BY_ROW = (
     "y", "units", "weights", "strata", "psus", "exposure", "recorded", "censored", "cohorts", "entry", "competing",
 )  # fmt: skip
@@ -30,31 +30,6 @@ class Variable:
     kind: Literal["numeric", "categorical", "ordered"]
     levels: tuple[str, ...] = ()
     is_date: bool = False
-
-
-@dataclass(frozen=True, eq=False)
-class _RowView:
-    """`matrix[rows]`, of which only the part that is asked for is copied. It is indexed as by `np.ix_`."""
-
-    matrix: np.ndarray
-    rows: np.ndarray
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.rows), self.matrix.shape[1]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, index: Any) -> np.ndarray:
-        rows, columns = index if isinstance(index, tuple) else (index, ALL)
-        rows = self.rows[rows]
-        if isinstance(columns, list | tuple | np.ndarray):
-            return self.matrix[np.ix_(rows, np.array(columns, np.intp))]
-        return self.matrix[rows, columns]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.asarray(self[:], dtype)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +116,12 @@ class Sample:
         """As `take`, for a model that reads `x` in blocks: a copy for each fold would double a long table's memory."""
         held = {name: getattr(self, name) for name in _BY_ROW}
         taken: dict[str, Any] = {name: values[rows] for name, values in held.items() if values is not None}
-        return replace(self, x=cast(np.ndarray, _RowView(self.x, rows)), **taken)
+        return replace(self, x=cast(np.ndarray, MatrixView(self.x, rows)), **taken)
+
+    def with_values(self, columns: Mapping[int, np.ndarray]) -> "Sample":
+        """With other values for the variables at these positions, and no copy of the rest."""
+        own = self.x if isinstance(self.x, MatrixView) and self.x.rows is None else MatrixView(self.x)
+        return replace(self, x=cast(np.ndarray, replace(own, replaced={**own.replaced, **columns})))
 
     def select(self, positions: Sequence[int]) -> "Sample":
         """The same rows with only these variables."""

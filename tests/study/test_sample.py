@@ -21,6 +21,12 @@ def sample():
 )
 def test_a_view_is_indexed_like_a_copy(sample, index):
     np.testing.assert_array_equal(sample.view(ROWS).x[index], sample.x[ROWS][index], strict=True)
+    original, changed = sample.x.copy(), sample.x.copy()
+    changed[:, [2, 3]] = np.column_stack([sample.y, -sample.y])
+    replaced = sample.with_values({2: sample.y, 3: sample.y}).with_values({3: -sample.y})
+    np.testing.assert_array_equal(replaced.view(ROWS).x[index], changed[ROWS][index], strict=True)
+    np.testing.assert_array_equal(replaced.x.T, changed.T)
+    np.testing.assert_array_equal(sample.x, original)
 
 
 def test_a_view_is_encoded_like_a_copy(sample):

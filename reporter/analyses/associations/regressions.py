@@ -107,10 +107,10 @@ def for_tests(
         # A few rows that are far out in a covariate too are fitted well, but leave most of the variation as it was.
         if not is_long_tailed(left) and left.var() < sample.y.var() / 2:
             return regressions
-    x, numbers = sample.x.copy(), {p: p.values.copy() for p in principals if p.form == "bands"}
-    for predictor, values in numbers.items():
+    numbers = {p: p.values.copy() for p in principals if p.form == "bands"}
+    for values in numbers.values():
         values[~np.isnan(values)] = normal_scores(values[~np.isnan(values)])
-        x[:, predictor.positions[0]] = values
+    x = sample.with_values({p.positions[0]: values for p, values in numbers.items()}).x
     ranked, scored = regressions.of_values(scores, x), {p: replace(p, values=own) for p, own in numbers.items()}
     principals, covariates = ([scored.get(p, p) for p in own] for own in (principals, covariates))
     return replace(ranked, straight=without_bends(principals, covariates, Variance.of(ranked.study, ranked.seed)))
@@ -130,10 +130,7 @@ def with_tails_logged(study: Study, predictors: Sequence[Predictor], variance: V
             logged[predictor.positions[0]] = np.log(predictor.values + shift)
     if not logged:
         return study
-    x = sample.x.copy()
-    for j, values in logged.items():
-        x[:, j] = values
-    recoded = study.recoded(replace(sample, x=x))
+    recoded = study.recoded(sample.with_values(logged))
     vars(recoded).update(response=study.response, observed=study.observed)
     return recoded
 

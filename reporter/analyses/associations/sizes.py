@@ -48,9 +48,7 @@ def size_fields(
         return unexplained(design.residuals(x, unit), design.residuals(y, unit))
 
     def slopes(x: np.ndarray, y: np.ndarray) -> list[Interval | None]:
-        matrix = regressions.study.sample.x.copy()
-        matrix[:, j] = x
-        study = regressions.of_values(y, matrix).study
+        study = regressions.of_values(y, regressions.study.sample.with_values({j: x}).x).study
         fits = (
             fit_regression(study, regressions.seed, [j], own, MOST_ROWS_ALONE, straight=[j])
             for own in ((), others)[: 1 + bool(others)]

@@ -36,7 +36,7 @@ class GroupContrasts:
     def _sizes(self) -> np.ndarray:
         """What each row counts for in an observed figure: its weight, exposure or time at risk."""
         sample = self.fit.study.sample
-        weights = np.ones(len(sample)) if sample.row_weights is None else sample.row_weights
+        weights = np.broadcast_to(1.0, len(sample)) if sample.row_weights is None else sample.row_weights
         return weights * time_at_risk(sample) if self.fit.family == "cox" else weights
 
     @cached_property

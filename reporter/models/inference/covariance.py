@@ -67,7 +67,9 @@ def sandwich(
     else:
         lost = leverage
     influence = influence / np.sqrt(1 - lost)
-    df = np.tile(np.maximum((1 - leverage.mean()) / np.maximum((shares**2).sum(axis=1), 1e-12), 1), outputs)
+    df = np.tile(
+        np.maximum((1 - leverage.mean()) / np.maximum(np.einsum("ji,ji->j", shares, shares), 1e-12), 1), outputs
+    )
     if not clusters:
         df = np.maximum(df, FEWEST_ROW_DF)
     if sample is None or sample.strata is None:

@@ -1,7 +1,8 @@
 """The model frame: the rows that are fitted, each variable's block of terms, and the completed design matrices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -42,12 +43,11 @@ class Frame:
     sample: Sample
     layout: UnitLayout
     blocks: tuple[Block, ...]
-    matrices: list[np.ndarray]
+    matrices: Sequence[np.ndarray]
 
     @cached_property
     def average(self) -> np.ndarray:
-        first, *others = self.matrices
-        return sum(others, first) / len(self.matrices) if others else first
+        return reduce(np.add, self.matrices) / len(self.matrices) if len(self.matrices) > 1 else self.matrices[0]
 
     def block(self, key: Key) -> Block:
         return next(block for block in self.blocks if block.key == key)

@@ -4,7 +4,9 @@ Each incomplete variable is drawn from a Bayesian regression on all other terms 
 drawn together as numbers and not rounded to a level, since rounding biases regression coefficients.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -27,6 +29,27 @@ class MissingBlock:
     rows: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
+class Completions(Sequence[np.ndarray]):
+    """Completed tables, of which the `others` keep only the `terms` in which they differ from the `first`."""
+
+    first: np.ndarray
+    terms: np.ndarray
+    others: list[np.ndarray]
+
+    def __len__(self) -> int:
+        return 1 + len(self.others)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(chosen := range(len(self))[index], range):
+            return [self[k] for k in chosen]
+        if not chosen:
+            return self.first
+        whole = self.first.copy()
+        whole[self.terms] = self.others[chosen - 1]
+        return whole
+
+
 def is_imputable(observed: np.ndarray | int, rows: int, terms: int) -> np.ndarray:
     """A variable is drawn from its regression on all the terms, so it must be observed in more rows than that."""
     return np.asarray(observed >= min(max(LEAST_OBSERVED * rows, terms + 10), 0.9 * rows))
@@ -41,7 +64,7 @@ def count_imputations(z: np.ndarray, gaps: list[MissingBlock]) -> int:
 
 def impute(
     z: np.ndarray, response: np.ndarray, gaps: list[MissingBlock], ridge: np.ndarray, count: int, seed: int
-) -> list[np.ndarray]:
+) -> Completions:
     """`count` completed copies of standardised terms × rows. `response` has rows that stand for the response.
 
     `ridge` is a weak prior precision for each term.
@@ -52,14 +75,15 @@ def impute(
     # A term that the observed rows cannot pin down must not be drawn so wildly that it swamps the others.
     reach = np.ptp(table, axis=0)
     limits = table.min(axis=0) - reach, table.max(axis=0) + reach
-    completed = []
+    terms = np.concatenate([gap.terms for gap in gaps])
+    completed: list[np.ndarray] = []
     for sweep in range(1, BURN_IN + SWEEPS_BETWEEN * count + 1):
         gram = table.T @ table
         for gap in gaps:
             _redraw(table, gram, gap, ridge, limits, generator)
         if sweep > BURN_IN and (sweep - BURN_IN) % SWEEPS_BETWEEN == 0:
-            completed.append(table[:, : len(z)].T.copy())
-    return completed
+            completed.append(table[:, terms if completed else slice(len(z))].T.copy())
+    return Completions(completed[0], terms, completed[1:])
 
 
 def _redraw(

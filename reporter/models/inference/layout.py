@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -181,7 +182,7 @@ def _layout(study: Study) -> UnitLayout:
             periods = Units.periods(name, np.nan_to_num(times, nan=np.nanmedian(times)))
             series = next((units for units in strata[::-1] if _is_series(units, periods)), None)
     loose = Units.of(record.columns, study.sample.units)
-    columns = (study.sample.y, *study.sample.x.T)
+    columns = chain([study.sample.y], (study.sample.x[:, j] for j in range(len(study.sample.variables))))
     copied = bool(periods and periods.size > 1 and all(map(periods.fixes, columns)))
     return UnitLayout(tuple(sorted(strata, key=lambda units: units.count)), periods, series, loose, copied=copied)
 

@@ -35,11 +35,12 @@ def fit_stages(frame: Frame) -> dict[Units | None, Stage]:
     """Periods come before other units, whose means would otherwise differ by when they were seen."""
     levels = [None, *sorted(frame.layout.fixed, key=lambda units: units.times is None)]
     plans = [StagePlan(frame, level) for level in levels if any(block.level is level for block in frame.blocks)]
-    solved = tasks.run([partial(_solve, plans, z) for z in frame.matrices], here=True)
+    solved = tasks.run([partial(_solve, plans, frame, k) for k in range(len(frame.matrices))], here=True)
     return {plan.level: _pool([own[plan.level] for own in solved]) for plan in plans}
 
 
-def _solve(plans: list[StagePlan], z: np.ndarray) -> dict[Units | None, Solved]:
+def _solve(plans: list[StagePlan], frame: Frame, imputation: int) -> dict[Units | None, Solved]:
+    z = frame.matrices[imputation]
     earlier: dict[Units | None, Solved] = {}
     for plan in plans:
         earlier[plan.level] = plan.between(z, plan.level, earlier) if plan.level else plan.within(z)

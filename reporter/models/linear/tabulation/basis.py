@@ -4,6 +4,7 @@ Filling with the median serves prediction but not inference: a correlated bystan
 effect. So tables use multiple imputation or, where they are to be R's, the complete rows when enough remain.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,7 +35,7 @@ class EstimationSample:
     kept: np.ndarray
     centre: np.ndarray
     scale: np.ndarray
-    matrices: list[np.ndarray]
+    matrices: Sequence[np.ndarray]
 
 
 def estimation_sample(offered: Sample, seed: int, all_rows: bool = False) -> EstimationSample | None:
@@ -116,7 +117,7 @@ def _encode(basis: Basis, sample: Sample, positions: np.ndarray, seed: int) -> E
     z = z[kept] if len(kept) < len(z) else z
     gaps = [MissingBlock(np.flatnonzero(design.owners[kept] == j), np.flatnonzero(missing[:, j])) for j in incomplete]
     gaps = [gap for gap in gaps if len(gap.terms)]
-    matrices = [z]
+    matrices: Sequence[np.ndarray] = [z]
     if gaps:
         if not (count := count_imputations(z, gaps)):
             return None

@@ -76,15 +76,15 @@ class Ensemble:
         """With `known_as`, the rows' positions in training, only trees that did not learn from a row predict it."""
         known_as = np.empty(0, np.int64) if known_as is None else known_as.astype(np.int64)
         blocks = [slice(start, start + ROWS_PER_TASK) for start in range(0, max(len(x), 1), ROWS_PER_TASK)]
-        calls = [partial(self._predict, x[block], known_as[block]) for block in blocks]
+        calls = [partial(self._predict, x, block, known_as[block]) for block in blocks]
         return np.concatenate(tasks.run(calls, here=True))
 
     def predict_out_of_bag(self, fold: int, rows: np.ndarray, x: np.ndarray) -> np.ndarray:
         return self.predict(x, rows)
 
-    def _predict(self, x: np.ndarray, known_as: np.ndarray) -> np.ndarray:
+    def _predict(self, x: np.ndarray, rows: slice, known_as: np.ndarray) -> np.ndarray:
         """The class shares in training count as one more tree, so that no probability is 0."""
-        x = np.ascontiguousarray(self.filling.apply(x))
+        x = np.ascontiguousarray(self.filling.apply(x[rows]))
         sums, voters = np.zeros((len(x), self.trees.values.shape[1])), np.zeros(len(x))
         add_votes(self.trees, x, known_as, np.empty(len(x) + 1, WALKER), np.empty(len(x) + 1, np.uint32), sums, voters)
         if len(self.prior) == 1:
@@ -102,6 +102,35 @@ class Ensemble:
         return (len(self.trees.nodes) / len(self.gains) + 1) / 2
 
 
+@dataclass(frozen=True, eq=False)
+class _Shuffled:
+    """The rows on which trees measure importance. With a `filling`, `x` has yet to be filled."""
+
+    x: np.ndarray
+    y: np.ndarray
+    filling: Filling | None
+
+    @classmethod
+    def of(cls, sample: Sample, filling: Filling, recipe: Recipe) -> "_Shuffled":
+        """Most rows of a long table are never shuffled, so each tree fills its own."""
+        y = np.require(sample.y, np.float64, ["C", "W"])
+        if recipe.sampled(sample):
+            return cls(sample.x, y, filling)
+        return cls(np.ascontiguousarray(filling.apply(sample.x)), y, None)
+
+    def errors(self, tree: tuple, left_out: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """For each variable, the rise in a tree's mean error on rows that it left out."""
+        x, y, variables = self.x, self.y, self.x.shape[1]
+        rows = random.choice(left_out, min(len(left_out), SHUFFLED_ROWS), replace=False)
+        if self.filling:
+            x, y, rows = np.ascontiguousarray(self.filling.apply(x[rows])), y[rows], np.arange(len(rows))
+        room, increases = 2048 + 2 * variables, np.zeros(variables)
+        scratch = np.empty(room, WALKER), np.empty(room, np.uint32), np.zeros(variables, np.int64)
+        shifts = random.integers(1, len(rows), variables)
+        add_shuffled_errors(tree, x, y, rows.astype(np.uint32), shifts, scratch, increases)
+        return increases / len(rows)
+
+
 class OutOfBag(NamedTuple):
     y: np.ndarray
     predicted: np.ndarray
@@ -116,8 +145,7 @@ def fit_ensemble(request: Request, recipe: Recipe, describe: Callable[[Ensemble,
         rows = np.flatnonzero(np.bincount(np.concatenate([fold.held for fold in training.folds])))
     else:
         rows = some_rows(len(sample), REPORTED_ROWS * request.explain, request.seed)
-    x = sample.x if len(rows) == len(sample) else sample.x[rows]
-    out_of_bag = OutOfBag(sample.y[rows], final.predict(x, rows))
+    out_of_bag = OutOfBag(sample.y[rows], final.predict(sample.view(rows).x, rows))
     result = describe(final, out_of_bag) if request.explain else PlainResult()
     if stands_in:
         held_out = tuple(out_of_bag.predicted[np.searchsorted(rows, fold.held)] for fold in training.folds)
@@ -148,15 +176,11 @@ def _fold_trees(final: Ensemble, sample: Sample, recipe: Recipe, seed: int) -> i
 def learn(sample: Sample, recipe: Recipe, seed: int, by_unit: bool) -> Ensemble:
     """With `by_unit`, the rows of one unit go into a tree's sample, or stay out of it, together."""
     encoded = encode(sample, WIDE_BINS if len(sample.variables) > WIDE else BINS)
-    x = np.ascontiguousarray(encoded.filling.apply(sample.x if recipe.shuffle else sample.x[:0]))
+    shuffled = _Shuffled.of(sample, encoded.filling, recipe) if recipe.shuffle else None
     units = np.unique(sample.units, return_inverse=True)[1] if by_unit else np.arange(len(sample))
     seeds = [tasks.seed_for(seed, "tree", t) for t in range(recipe.trees)]
-    calls = [
-        partial(
-            _grow_members, encoded.ranks, x, sample.y, len(sample.classes), units, recipe, seeds[t : t + TREES_PER_TASK]
-        )
-        for t in range(0, recipe.trees, TREES_PER_TASK)
-    ]
+    grow_members = partial(_grow_members, encoded.ranks, shuffled, sample.y, len(sample.classes), units, recipe)
+    calls = [partial(grow_members, seeds[t : t + TREES_PER_TASK]) for t in range(0, recipe.trees, TREES_PER_TASK)]
     members = [member for batch in tasks.run(calls) for member in batch]
     trees = Trees(
         nodes=np.concatenate([member.nodes for member in members]),
@@ -175,12 +199,15 @@ def _learn_fold(sample: Sample, rows: np.ndarray, recipe: Recipe, seed: int) -> 
 
 
 def _grow_members(
-    ranks: Ranks, x: np.ndarray, y: np.ndarray, classes: int, units: np.ndarray, recipe: Recipe, seeds: Sequence[int]
+    ranks: Ranks,
+    shuffled: _Shuffled | None,
+    y: np.ndarray,
+    classes: int,
+    units: np.ndarray,
+    recipe: Recipe,
+    seeds: Sequence[int],
 ) -> list[Member]:
-    """For two classes, Gini impurity is twice the squared error of a 0/1 response, which is quicker to find.
-
-    `x` has the filled rows, if they are to be shuffled.
-    """
+    """For two classes, Gini impurity is twice the squared error of a 0/1 response, which is quicker to find."""
     criterion = QUICK_GINI if classes > 2 else SQUARED_ERROR
     rules = Rules(criterion, recipe.minsplit, recipe.minbucket, 10_000, recipe.mtry, SUBSET_LEVELS, -np.inf)
     count = int(units.max()) + 1
@@ -201,8 +228,9 @@ def _grow_members(
         nodes, values = _strip(grown)
         splits = grown.is_split
         gains = np.bincount(nodes["variable"][splits], grown.details["gain"][splits], len(ranks.codes))
-        left_out = np.flatnonzero(~is_drawn) if recipe.shuffle else np.empty(0, np.intp)
-        increases = _shuffled_errors(nodes, values, ranks.is_factor, x, y, left_out, random)
+        increases = np.zeros(len(gains))
+        if shuffled and len(left_out := np.flatnonzero(~is_drawn)) > 1:
+            increases = shuffled.errors((nodes, values, ranks.is_factor), left_out, random)
         in_bag = np.packbits(is_drawn, bitorder="little")
         members.append(Member(nodes, values, in_bag, gains * (2 if classes == 2 else 1), increases))
     return members
@@ -218,24 +246,3 @@ def _strip(grown: Grown) -> tuple[np.ndarray, np.ndarray]:
     mixed = grown.details["risk"][leaves] > 0
     nodes["child"][leaves] = np.where(mixed, width + np.cumsum(mixed) - 1, values.argmax(axis=1))
     return nodes, np.concatenate([np.eye(width), values[mixed] / values[mixed].sum(axis=1, keepdims=True)])
-
-
-def _shuffled_errors(
-    nodes: np.ndarray,
-    values: np.ndarray,
-    is_factor: np.ndarray,
-    x: np.ndarray,
-    y: np.ndarray,
-    rows: np.ndarray,
-    random: np.random.Generator,
-) -> np.ndarray:
-    variables = len(is_factor)
-    increases = np.zeros(variables)
-    if len(rows) < 2:
-        return increases
-    rows = random.choice(rows, min(len(rows), SHUFFLED_ROWS), replace=False).astype(np.uint32)
-    room = 2048 + 2 * variables
-    scratch = np.empty(room, WALKER), np.empty(room, np.uint32), np.zeros(variables, np.int64)
-    tree, shifts = (nodes, values, is_factor), random.integers(1, len(rows), variables)
-    add_shuffled_errors(tree, x, np.require(y, np.float64, ["C", "W"]), rows, shifts, scratch, increases)
-    return increases / len(rows)
