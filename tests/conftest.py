@@ -1,13 +1,19 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from reporter.parallel.machine import GC_THRESHOLDS
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 # So that no test makes or reads the key in the user's own configuration.
 os.environ["REPORTER_KEY"] = "tests"
+# Each core has a worker of its own, and idle BLAS threads spin. numpy reads these as it loads.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+gc.set_threshold(*GC_THRESHOLDS)
 
 
 @pytest.fixture(scope="session")

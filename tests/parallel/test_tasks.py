@@ -94,7 +94,11 @@ def test_both_steps_run_at_once():
 
 
 def test_the_caller_gets_its_thresholds_of_garbage_collection_back():
-    own = gc.get_threshold()
-    with tasks.workers(1):
-        assert gc.get_threshold()[0] > own[0]
-    assert gc.get_threshold() == own
+    before = gc.get_threshold()
+    gc.set_threshold(701, 11, 12)
+    try:
+        with tasks.workers(1):
+            assert gc.get_threshold()[0] > 701
+        assert gc.get_threshold() == (701, 11, 12)
+    finally:
+        gc.set_threshold(*before)
