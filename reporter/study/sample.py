@@ -116,11 +116,12 @@ class Sample:
         """As `take`, for a model that reads `x` in blocks: a copy for each fold would double a long table's memory."""
         held = {name: getattr(self, name) for name in _BY_ROW}
         taken: dict[str, Any] = {name: values[rows] for name, values in held.items() if values is not None}
-        return replace(self, x=cast(np.ndarray, MatrixView(self.x, rows)), **taken)
+        x = self.x if isinstance(self.x, MatrixView) else MatrixView(self.x)
+        return replace(self, x=cast(np.ndarray, x.take_rows(rows)), **taken)
 
     def with_values(self, columns: Mapping[int, np.ndarray]) -> "Sample":
         """With other values for the variables at these positions, and no copy of the rest."""
-        own = self.x if isinstance(self.x, MatrixView) and self.x.rows is None else MatrixView(self.x)
+        own = self.x if isinstance(self.x, MatrixView) and self.x.rows is None else MatrixView(self.x[:])
         return replace(self, x=cast(np.ndarray, replace(own, replaced={**own.replaced, **columns})))
 
     def select(self, positions: Sequence[int]) -> "Sample":

@@ -17,6 +17,9 @@ from reporter.study.series import Series, find_series
 from reporter.study.splits.plan import Plan
 from reporter.tables.table import Table
 
+# Beyond this, a second copy of the predictors costs more memory than its contiguous rows save in time.
+MOST_COPIED_ROWS = 200_000
+
 
 @dataclass(frozen=True, eq=False)
 class Study:
@@ -35,7 +38,8 @@ class Study:
 
     @cached_property
     def training(self) -> Training:
-        return Training(self.sample.take(self.plan.train), self.plan.folds, self.plan.random)
+        select = self.sample.view if len(self.sample) > MOST_COPIED_ROWS else self.sample.take
+        return Training(select(self.plan.train), self.plan.folds, self.plan.random)
 
     def replanned(self, plan: Plan) -> "Study":
         """With other folds and units for the same training rows, whose predictors are not copied again."""

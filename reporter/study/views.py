@@ -1,7 +1,7 @@
 """A matrix with other rows or columns, without a copy of it. A million rows would take 240 MB for each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,13 @@ class MatrixView:
     def shape(self) -> tuple[int, int]:
         return len(self), self.matrix.shape[1]
 
+    @property
+    def size(self) -> int:
+        return len(self) * self.matrix.shape[1]
+
+    def take_rows(self, rows: np.ndarray) -> "MatrixView":
+        return replace(self, rows=rows if self.rows is None else self.rows[rows])
+
     def __len__(self) -> int:
         return len(self.matrix if self.rows is None else self.rows)
 
@@ -36,7 +43,7 @@ class MatrixView:
         positions = np.arange(self.shape[1])[columns if isinstance(columns, slice) else list(columns)]
         if isinstance(rows, slice | int | np.integer):
             part = self.matrix[rows, positions]
-        elif isinstance(columns, slice) or isinstance(self.matrix, MatrixView):
+        elif isinstance(columns, slice):
             part = self.matrix[rows, columns]
         else:
             part = self.matrix[np.ix_(rows, positions)]

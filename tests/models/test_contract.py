@@ -49,7 +49,9 @@ def fit_all(rows, jobs=1, estimators=None, **options):
 @pytest.fixture(scope="module", params=list(CLASSES))
 def fitted(request):
     rows = training(request.param)
-    return rows, fit_all(rows), fit_all(rows, jobs=3)
+    # As a long table's are, the rows of the second fit are a view of a larger matrix.
+    viewed = rows.sample.take(np.arange(2 * ROWS)[::-1] % ROWS).view(np.arange(ROWS)[::-1])
+    return rows, fit_all(rows), fit_all(replace(rows, sample=viewed), jobs=3)
 
 
 @pytest.fixture(params=list(registry.MODELS))

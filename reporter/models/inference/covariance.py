@@ -66,10 +66,11 @@ def sandwich(
         lost = np.tile(np.minimum(np.maximum(leverage, shares), 0.9), (outputs, 1))
     else:
         lost = leverage
-    influence = influence / np.sqrt(1 - lost)
     df = np.tile(
         np.maximum((1 - leverage.mean()) / np.maximum(np.einsum("ji,ji->j", shares, shares), 1e-12), 1), outputs
     )
+    del shares
+    influence = influence / np.sqrt(1 - lost)
     if not clusters:
         df = np.maximum(df, FEWEST_ROW_DF)
     if sample is None or sample.strata is None:

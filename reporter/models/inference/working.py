@@ -65,6 +65,7 @@ def regress(
     free = rows - 1 - sum(units.count - 1 for units in absorbed)
     unit = table[: len(terms)] * np.sqrt(weights) / spread[:, None]
     kept = independent_terms(unit @ unit.T, 1e-9)[: max(free - max(1, free // 10), 0)].astype(np.intp)
+    del unit
     table = np.delete(table, np.setdiff1d(np.arange(len(terms)), kept), axis=0)
     solve = partial(_least_squares, kept=kept, prior=prior[kept], df=free - len(kept))
     plain = solve(table * np.sqrt(weights), weights=weights)

@@ -10,7 +10,7 @@ from reporter.models.linear.tabulation.sizes import EffectScale, realistic_step
 from reporter.models.linear.verdicts import judge_penalised
 from reporter.models.protocol import Request
 from reporter.results.linear import Kept, PenalisedResult, PenaltyPath, Trace, Weight
-from reporter.study.sample import Sample
+from reporter.study.sample import Sample, row_blocks
 
 MOST_COEFFICIENTS = 5_000
 MOST_TRACES = 30
@@ -64,7 +64,7 @@ def summarise(
             kept=counts.tolist(),
             traces=_traces(sample, problem, along, final),
         ),
-        filled=bool(np.isnan(sample.x).any()),
+        filled=any(np.isnan(sample.x[rows]).any() for rows in row_blocks(sample.x)),
         shortened=problem.is_large,
         sampled_rows=problem.rows if problem.rows < len(sample) else None,
     )

@@ -16,7 +16,6 @@ MOST_LEAVES = 16
 def outline(tree: Tree, sample: Sample, original: np.ndarray | None) -> tuple[TreeNode, ...]:
     """The strongest splits, up to MOST_LEAVES leaves. `original` is the response before any transform."""
     grown = tree.grown
-    x = tree.filling.apply(sample.x)
     leaves = np.ones(len(grown.nodes), np.intp)
     for at in np.flatnonzero(grown.is_split)[::-1]:
         leaves[at] = leaves[grown.nodes["child"][at] :][:2].sum()
@@ -28,8 +27,9 @@ def outline(tree: Tree, sample: Sample, original: np.ndarray | None) -> tuple[Tr
             continue
         children[at] = (len(paths), len(paths) + 1)
         j, first, cut = grown.nodes[at].item()
-        sides = [x[grown.rows_in(child), j] for child in (first, first + 1)]
-        for child, step in enumerate(_steps(tree.filling.variables[j], cut, sides, x[:, j]), first):
+        values = tree.filling.apply_to(j, sample.x[:, j])
+        sides = [values[grown.rows_in(child)] for child in (first, first + 1)]
+        for child, step in enumerate(_steps(tree.filling.variables[j], cut, sides, values), first):
             paths[child] = (*paths[at], step)
             heapq.heappush(waiting, (-tree.complexity[child], child))
     return tuple(
