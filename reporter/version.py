@@ -2,4 +2,4 @@
 
 # On PyPI the name "reporter" belongs to another project.
 DISTRIBUTION = "table-reporter"
-__version__ = "0.3.0"
+__version__ = "0.4.0"

@@ -72,7 +72,8 @@ def conclude(
         {units.name: units.anonymous for units in columns.layout.units},
         place and (place[0].name, place[1].name, place[2]),
     )
-    sisters = find_sisters(table, sample, response, roles, declared.readings)
+    wanted = (table.column(name).name for name in (*declared.settings.keep, *declared.settings.predictors))
+    sisters = find_sisters(table, sample, response, roles, {*declared.readings, *wanted})
     return replace(roles, sisters=tuple(sisters))
 
 

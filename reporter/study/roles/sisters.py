@@ -16,7 +16,7 @@ from reporter.study.roles.decided import Roles
 from reporter.study.roles.evidence import rank_correlation
 from reporter.study.sample import Sample, Variable
 from reporter.tables.table import Table
-from reporter.tables.types import lexicon
+from reporter.tables.types import lexicon, naming
 
 _MOST_ROWS, _MOST_COLUMNS = 3000, 60
 # Below this rank correlation, or one that chance could give, a column would not mislead whatever it is.
@@ -80,7 +80,7 @@ WEIGHTS = Signs(
 
 
 def find_sisters(table: Table, sample: Sample, response: str, roles: Roles, settled: Collection[str]) -> list[str]:
-    """The closest first. `settled` columns were given a role by the user."""
+    """The closest first. `settled` columns were given a role by the user, or asked for."""
     weighed = weigh_columns(table, sample, response, roles)
     found = [name for name, signs in weighed if is_sister(signs, float(np.dot(WEIGHTS, signs)))]
     return [name for name in dict.fromkeys([*found, *_other_parts(table, sample, response)]) if name not in settled]
@@ -181,7 +181,7 @@ def _line(variable: Variable, values: np.ndarray, target: np.ndarray) -> np.ndar
 
 
 def _of_name(name: str, response: str) -> tuple[float, float, float]:
-    own, theirs = lexicon.words(name), lexicon.words(response)
+    own, theirs = naming.words(name), naming.words(response)
     short, long = sorted(("".join(own), "".join(theirs)), key=len)
     worded = (len(short) > 2 and short in long) or (own[-1] == theirs[-1] and len(own[-1]) > 2)
     # The same words with a number added are as often an earlier reading as a later one.

@@ -192,3 +192,39 @@ def test_rows_numbered_by_size_within_each_arm_are_not_units(planned):
     frame = frame.sort_values(["diet", "size"]).assign(ID=np.tile(np.arange(1, 26), 4))
     result = planned(frame.assign(y=3 * frame["size"] + frame.pop("e")).drop(columns="e", errors="ignore"))
     assert answer(result) == "Y rises with size" and result.validation.related_by == "random"
+
+
+def test_findings_without_a_chart_have_their_direction(planned):
+    frame = normals(4000, ["aa", "bb", "cc", "stock", "delay", "flag", "y"])
+    frame["member"] = np.where(frame.pop("flag") > 0, "gold", "basic")
+    effects = frame[["aa", "bb", "cc"]].sum(axis=1) + 0.3 * (
+        frame["stock"] - frame["delay"] + (frame["member"] == "gold")
+    )
+    text = said(planned(frame.assign(y=20 + frame["y"] + effects)))
+    assert re.search(r"Also higher with higher stock; with lower delay; where member is gold \(20\.\d+ against", text)
+
+
+def test_a_title_gives_a_groups_direction_beside_a_numbers(planned):
+    frame = normals(900, ["price", "y"]).assign(shelf=np.tile(["top", "middle", "bottom"], 300))
+    frame["y"] += frame["shelf"].map({"top": 3, "middle": 1, "bottom": 0}) - frame["price"]
+    assert answer(planned(frame)) == "Y is highest where shelf is top, and falls as price rises"
+
+
+def test_no_winner_is_named_in_a_tie(planned):
+    result = planned(exact(300, [0.4, 0.4, 0.1], plan=["Basic", "Plus", "Team"]), "churn")
+    assert answer(result) == "The churn rate is lowest where plan is Team"
+
+
+def test_a_hidden_gap_opens_with_the_comparison_that_shows_it(planned):
+    frame = normals(3000, ["school", "e", "y"])
+    frame["experience"] = frame.pop("e") - frame["school"]
+    text = said(planned(frame.assign(y=10 + frame["y"] + 2 * frame["school"] + frame["experience"])))
+    assert "Experience At the same school, average y rises with experience." in text and "Plain averages hide" in text
+
+
+def test_chance_does_not_make_a_straight_pattern_zigzag(planned):
+    shapes = []
+    for seed in range(12):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 100))
+        shapes.append(planned(pd.DataFrame({"size": x, "y": 0.45 * x + noise})).associations[0].shape)
+    assert sum(shape in ("steady", "step") for shape in shapes) >= 11
