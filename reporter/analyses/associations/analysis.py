@@ -44,6 +44,7 @@ from reporter.study.study import Study
 MOST_SCREENED = 120
 MOST_LISTED = 60
 FEW_UNITS = 20
+_PRIOR = 1.15
 _MOST_SIZED = 5
 _FEWEST_TIMES, _MOST_VISITS = 5, 30
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
@@ -143,7 +144,7 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
         members.sort(key=lambda p: -variance.gain(p))
         for member in members[1:]:
             families.join(member, members[0])
-    free = sorted(filter(families.is_free, predictors), key=lambda p: (p is not focus, -variance.gain(p)))
+    free = sorted(filter(families.is_free, predictors), key=lambda p: (p is not focus, -_standing(p, study, variance)))
     covariates = choose_covariates(study, [p for p in free[:MOST_LISTED] if not families.stands_apart(p)], variance)
     regressions = replace(regressions, straight=without_bends(free[:MOST_LISTED], covariates, variance))
     covariates = short_of_separation(regressions, covariates, variance)
@@ -164,6 +165,12 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
     return Assessor(
         observed, design, variance, families, regressions, timed, tested, principals, covariates, focus, untested
     ), timeline
+
+
+def _standing(predictor: Predictor, study: Study, variance: Variance) -> float:
+    """Of two columns that account for much the same, a category or a trait is seldom the result of a measurement."""
+    is_prior = (predictor.form == "levels" and not predictor.is_listing) or study.roles.is_fixed(predictor.name)
+    return variance.gain(predictor) * (_PRIOR if is_prior else 1)
 
 
 def _has_course(time: Predictor, study: Study) -> bool:

@@ -14,8 +14,9 @@ from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
 
-# Rank correlations: of near-twins, and of what is left of them after a common trend.
+# Rank correlations: of near-twins, of two readings of one measure, and of what is left of them after a common trend.
 NEAR_TWIN = 0.97
+_REPEATED = 0.9
 _TWIN_AROUND_TREND = 0.8
 _EXACT = 0.9999
 # A twin is preferred to an earlier one only if it accounts for this much more.
@@ -74,7 +75,7 @@ def find_families(
     times = design.study.roles.having("time")
     whole = sorted(
         (p for p in predictors if p.form != "location" and families.is_free(p)),
-        key=lambda p: (p not in exposures, p.name not in times),
+        key=lambda p: (p not in exposures, p.name not in times, not design.study.roles.is_fixed(p.name)),
     )
     values = {p: p.values[variance.rows] for p in whole}
     for member, principal in _recodes([*whole, *sisters], values | {p: p.values[variance.rows] for p in sisters}):
@@ -130,7 +131,9 @@ def _join_twins(
     ordered = [p for p in predictors if p.is_ordered or len(p.levels) == 2]
     if len(ordered) < 2:
         return
-    close = np.abs(correlations(np.column_stack([_ranks(values[p]) for p in ordered]))) >= NEAR_TWIN
+    readings = np.array([design.study.roles.measure(p.name) for p in ordered])
+    least = np.where(readings[:, None] == readings, _REPEATED, NEAR_TWIN)
+    close = np.abs(correlations(np.column_stack([_ranks(values[p]) for p in ordered]))) >= least
     if design.trend:
         around = np.column_stack([design.residuals(p.values)[variance.rows] for p in ordered])
         close &= np.abs(correlations(around)) >= _TWIN_AROUND_TREND

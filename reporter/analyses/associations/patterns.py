@@ -200,7 +200,10 @@ def read_shape(values: np.ndarray, errors: np.ndarray) -> tuple[int, int, Shape]
     hump, dip = above(top, 0) and above(top, last), above(0, bottom) and above(last, bottom)
     net, moves = values[-1] - values[0], np.diff(values)
     if hump != dip:
-        return (last if (net < 0) == hump else 0), top if hump else bottom, "hump" if hump else "dip"
+        # The turn is set against the end that the whole leans to, and not one that a few rows made extreme.
+        sure = np.isfinite(errors).all() and errors.min() > 0
+        lean = np.polyfit(np.arange(last + 1), values, 1, w=1 / errors)[0] if sure else net
+        return (last if (lean < 0) == hump else 0), top if hump else bottom, "hump" if hump else "dip"
     if hump or abs(net) < span / 2:
         return bottom, top, "uneven"
     if (moves * np.sign(net)).min() < -_WAVER_SHARE * span:

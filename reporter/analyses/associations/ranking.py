@@ -123,7 +123,8 @@ def _weights(
         unseen = own.association.holds in _NOT_AS_SEEN or (own.association.p_alone or 0) > LEVEL
         unseen |= own.association.holds == "unsure" and (own.association.p_value or 0) > 2 * LEVEL
         gain = variance.gain(own.predictor, before)
-        return max((gain + (0 if unseen and before else importance[own])) / 2, swings.get(own, 0))
+        lost = unseen and (bool(before) or own.association.holds == "reordered")
+        return max((gain + (0 if lost else importance[own])) / 2, swings.get(own, 0))
 
     weights: dict[Assessed, float] = {}
     while left := [own for own in findings if own not in weights]:
@@ -157,6 +158,8 @@ def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> l
     nearest = sorted(plain, key=lambda own: 1 if own.association.p_alone is None else own.association.p_alone)
     hinted = [own for own in nearest if own.association.holds == "unclear" and (own.association.p_alone or 1) < LEVEL]
     if len(tested) <= FEW_PREDICTORS:
+        # Beside a finding, a doubtful gap gets a chart only if it is there like for like too.
+        hinted = [own for own in hinted if not (any_finding and (own.association.p_value or 0) > LEVEL)]
         owed += [own for own in plain if own in hinted or own.association.clear or own.association.gap == "reversed"]
         owed += [own for own in plain if own.association.holds == "explained" and not own.predictor.is_number]
     if not any_finding and not owed:

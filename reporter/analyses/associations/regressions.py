@@ -147,7 +147,9 @@ def choose_covariates(study: Study, candidates: list[Predictor], variance: Varia
     """All of them if the rows can bear it, and otherwise those that forward selection admits."""
     room = information(study.sample) / _OBSERVATIONS_PER_TERM
     widths = {p: len(p.partition) - 1 if p.form in ("levels", "months") else len(p.keys) for p in candidates}
-    if sum(widths.values()) <= max(room, 2):
+    # Factors that a plan has crossed do not blur one another, so they need fewer rows.
+    planned = all(p.levels and not np.ptp(p.partition.counts) for p in candidates)
+    if sum(widths.values()) <= max(room * (2 if planned else 1), 2):
         return candidates
     chosen: list[Predictor] = []
     while left := [p for p in candidates if p not in chosen and widths[p] <= room]:

@@ -9,10 +9,8 @@ from reporter.results.associations import Association
 from reporter.results.page import Message
 from reporter.results.result import Result
 
-_MOST_NAMED, _ROOM_FOR_HINTS = 6, 3
-# Beside a clear finding, a column that fails only because many were tested is named if the product of its two
-# p-values is below this. Among few columns, one p-value is enough.
-_WORTH_A_MENTION, _WORTH_IT_AMONG_FEW = 0.05**2, 0.02
+_MOST_NAMED, _ROOM_FOR_HINTS = 4, 4
+_LEVEL, _STRICTER = 0.05, 0.01
 # A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
 PLAIN_SHARE = 0.25
 # A column is said to show nothing only if both its tests are this far from passing.
@@ -21,7 +19,9 @@ _QUIET = 0.1
 _FEW_COLUMNS, _MOST_FOR_NULLS = 10, 20
 _EACH_A_WORD = 5
 # A gap that shows only like for like is not worth the words unless it adds this share of the variation.
-_SLIGHT, _LARGE_SHARE = 0.01, 0.1
+_SLIGHT = 0.025
+# A gap that others account for is named if it is this large beside the lead, in shares of the variation.
+_BESIDE_LEAD, _LARGE_SHARE = 0.6, 0.15
 
 
 def asides(result: Result, told: Collection[str | None], last_lead: str | None) -> Iterator[Message]:
@@ -39,17 +39,9 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None) 
     told |= {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
     told |= {result.course.by.name} if result.course and result.course.by else set()
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
-    if (
-        overall.named
-        and len(overall.named) <= _ROOM_FOR_HINTS
-        and (hinted := [a for a in quiet if _is_hinted(a, overall.tested)][:2])
-    ):
-        pointed = where_higher([Difference(result, found) for found in hinted], figures=False)
-        yield (
-            message(f"aside.perhaps.{_more(result)}", places=pointed)
-            if pointed and all(Difference(result, found).higher for found in hinted)
-            else message("aside.possible", columns=columns([found.name for found in hinted], 2))
-        )
+    hinted = [own for own in (Difference(result, found) for found in quiet) if _is_hinted(own, overall.tested)]
+    if 0 < len(overall.named) <= _ROOM_FOR_HINTS and (places := where_higher(hinted[:2])):
+        yield message(f"aside.perhaps.{_more(result)}", places=places)
     yield from _nulls(
         result, [a for a in quiet if all(a.name != b.explained_by for b in result.associations if b.name in told)]
     )
@@ -66,38 +58,49 @@ def _more(result: Result) -> str:
 def _directions(result: Result, found: list[Association]) -> Iterator[Message]:
     """Where the figure is higher as observed; where only like for like; and the columns with no one direction."""
     told = [Difference(result, own) for own in found]
-    told = [own for own in told if not (own.is_adjusted and (own.found.own_share or 0) < _SLIGHT)]
+    told = [own for own in told if _is_worth_words(own)]
     told, rest = told[:_MOST_NAMED], [own.found.name for own in told[_MOST_NAMED:]]
     for suffix, adjusted in (("", False), (".adjusted", True)):
         if places := where_higher([own for own in told if own.is_adjusted == adjusted]):
             yield message(f"aside.{_more(result)}{suffix}", places=places)
-    if mixed := [own.found.name for own in told if not own.higher]:
-        yield message("aside.also", columns=columns([*mixed, *rest], 3))
+    if mixed := [*(own.found.name for own in told if not own.higher), *rest]:
+        yield message("aside.also", columns=columns(mixed, 3))
+
+
+def _is_worth_words(told: Difference) -> bool:
+    found, own = told.found, told.found.own_share
+    if own is None or told.is_adjusted:
+        return own is None or own >= _SLIGHT
+    unsure = found.holds in ("unsure", "entangled") and (found.p_value or 1) > _QUIET
+    return not unsure and not (told.is_slight and overall_of(told.result).tested > _FEW_COLUMNS)
 
 
 def _overlapping(result: Result, told: Collection[str | None]) -> Iterator[Message]:
     """Among few columns, a large observed gap is not passed over in silence because others account for it."""
     overall = overall_of(result)
     points = [Difference(result, found) for found in result.associations if found.name in told]
+    largest = max((point.found.share or 0 for point in points), default=0)
     said = {*told, *(own.found.name for point in points for own in point.followers(told))}
     large = [
         Difference(result, found)
         for found in result.associations
         if found.name not in said and found.holds in ("explained", "shadowed", "between_units")
-        if (found.share or 0) > _LARGE_SHARE and not found.within
+        if (found.share or 0) > max(_LARGE_SHARE, _BESIDE_LEAD * min(largest, 0.5)) and not found.within
     ]
-    if overall.tested <= _FEW_COLUMNS and (places := where_higher(large[:3], figures=False)):
+    steady = sorted((own for own in large if isinstance(own.higher, str)), key=lambda own: -(own.found.share or 0))
+    if overall.tested <= _FEW_COLUMNS and (
+        places := where_higher([o for o in steady if o.higher == steady[0].higher][:2])
+    ):
         yield message(f"aside.overlapping.{_more(result)}", places=places)
 
 
-def _is_hinted(found: Association, tested: int) -> bool:
-    alone, adjusted = found.p_alone or 1, found.p_value or 1
-    worth = alone * adjusted < _WORTH_A_MENTION or (tested <= _FEW_COLUMNS and adjusted < _WORTH_IT_AMONG_FEW)
-    return (
-        (found.holds, found.evidence) == ("unclear", "possible")
-        and (worth or tested <= _EACH_A_WORD)
-        and tested <= _MOST_FOR_NULLS
-    )
+def _is_hinted(told: Difference, tested: int) -> bool:
+    """Of few columns, one that would be clear like for like had it been the only one tested."""
+    found = told.found
+    level = _LEVEL if found.form != "bands" or tested <= _EACH_A_WORD else _STRICTER
+    passes = (found.p_value or 1) < level and (found.p_alone or 1) < (1 if found.form != "bands" else _QUIET)
+    is_possible = (found.holds, found.evidence) == ("unclear", "possible")
+    return is_possible and passes and tested <= _FEW_COLUMNS and bool(told.higher) and not told.result.experiment
 
 
 def _nulls(result: Result, quiet: list[Association]) -> Iterator[Message]:

@@ -31,7 +31,7 @@ _SMALL_ROWS, _SMALL_SHARE = 15, 0.25
 _SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
 # A group is not called the highest or lowest while another is within this share of the range.
-_TIED = 0.1
+_TIED, _TINY = 0.1, 0.03
 # No one would put an observed gap with this p-value down to chance.
 _PLAIN = 0.001
 # A column adds little to another if it adds no more than this part of what it accounts for alone.
@@ -82,7 +82,14 @@ class Difference:
     @cached_property
     def figures(self) -> list[Figure]:
         first, second = (self.scale.value(self.groups[self._at(group)]) for group in self.pair)
-        return self.scale.figures([self.scale.value(group) for group in self.groups], second - first)
+        values = [self.scale.value(group) for group in self.groups]
+        return self.scale.figures(values, max(values) - min(values) if self._is_spread else second - first)
+
+    @property
+    def _is_spread(self) -> bool:
+        """Several levels that do not differ are told by their range, since no two of them stand out."""
+        found = self.found
+        return found.evidence == "none" and found.form == "levels" and found.levels > 2 and not self._is_focus
 
     def _at(self, group: Group) -> int:
         return next(at for at, own in enumerate(self.groups) if same(own, group))
@@ -123,7 +130,7 @@ class Difference:
 
     @cached_property
     def _apart(self) -> list[int]:
-        """Which of the lowest (0) and the highest (1) quoted figure is not nearly matched or passed by another."""
+        """Which of the lowest (0) and the highest (1) quoted group is sizeable, and not nearly matched by another."""
         low, high = sorted(self.figure(group).value for group in self.pair)
         rest = [
             f.value
@@ -131,11 +138,10 @@ class Difference:
             if not any(same(group, own) for own in self.pair)
         ]
         near = _TIED * (high - low) * (self.found.shape != "hump")
-        return [
-            end
-            for end, alone in enumerate((min(rest, default=high) > low + near, max(rest, default=low) < high - near))
-            if alone
-        ]
+        alone = (min(rest, default=high) > low + near, max(rest, default=low) < high - near)
+        sizes = [group.total or group.rows for group in (self.pair if self.rises else self.pair[::-1])]
+        least = _TINY * sum(group.total or group.rows for group in self.groups) * (len(self.groups) > 2)
+        return [end for end in (0, 1) if alone[end] and sizes[end] >= least]
 
     @property
     def _beyond(self) -> bool:
@@ -274,7 +280,7 @@ class Difference:
             slots |= {"unit": Noun(column=found.within.unit)} if found.within.unit else {}
         elif self._as_adjusted:
             return message("observed.groups.adjusted", **slots, **self.places())
-        elif found.evidence == "none" and found.form == "levels" and found.levels > 2 and not self._is_focus:
+        elif self._is_spread:
             low, high = (pick(self.figures, key=lambda figure: figure.value) for pick in (min, max))
             return message("observed.spread", low=low, high=high, column=column(found.name), **slots)
         elif counted := self._counted():
@@ -420,7 +426,16 @@ class Difference:
         elif found.holds == "between_units" and found.explained_by:
             said.append(message("holds.between_units", units=Noun(column=found.explained_by, plural=True)))
         elif found.holds in ("unsure", "trending", "negligible", "reordered") and not (found.by_class and found.clear):
-            said.append(message(f"holds.{found.holds}"))
+            said.append(
+                message(
+                    f"holds.{found.holds}"
+                    if found.holds != "reordered"
+                    else "holds.unsure"
+                    if found.form == "bands"
+                    else "holds.some.groups",
+                    column=name,
+                )
+            )
         elif found.holds == "unclear" and found.evidence == "possible" and (found.p_alone or 1) < _PLAIN:
             said.append(message("holds.unsure"))
         elif found.holds == "unclear":

@@ -108,11 +108,11 @@ def _rare(column: Column, min_count: int, people: Headcount | None) -> np.ndarra
 
 
 def _with_partner(pool: Column, study: Study) -> Column:
-    """The pool joins a level such as Unknown, or else the smallest but the control."""
+    """The pool joins a level such as Unknown, or else the largest but the control, whose figures it moves least."""
     residual, control = study.roles.residual_levels(pool.name), study.roles.control(pool.name)
     counts, own = dict(zip(pool.levels, pool.counts().tolist(), strict=True)), pool.levels.index(OTHER_LEVEL)
     del counts[OTHER_LEVEL]
-    partner = min(counts, key=lambda level: (level not in residual, level == control, counts[level]))
+    partner = min(counts, key=lambda level: (level not in residual, level == control, -counts[level]))
     name = OTHER_LEVEL if partner in residual else joined_level(partner)
     return _renamed(pool, {pool.levels.index(partner): name, own: name})
 

@@ -73,8 +73,11 @@ def conclude(
         place and (place[0].name, place[1].name, place[2]),
     )
     wanted = (table.column(name).name for name in (*declared.settings.keep, *declared.settings.predictors))
-    sisters = find_sisters(table, sample, response, roles, {*declared.readings, *wanted})
-    return replace(roles, sisters=tuple(sisters))
+    sisters, unsure = find_sisters(table, sample, response, roles, {*declared.readings, *wanted})
+    unsure = [name for name in unsure if name not in doubted]
+    readings |= {name: readings[name].model_copy(update={"doubtful": True}) for name in unsure}
+    questions = (*questions, *(ask(name, "plain", "outcome") for name in unsure))[:MOST_QUESTIONS]
+    return replace(roles, readings=readings, questions=questions, sisters=tuple(sisters))
 
 
 def own_reading(column: Column, why: Note | None, found: Reading | None = None) -> Reading:

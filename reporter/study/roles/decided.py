@@ -12,6 +12,7 @@ _PLAIN = Reading()
 class Traits:
     """What is known of a column beside its role. `Roles` says what each means."""
 
+    measure: str | None = None
     control: str | None = None
     before: str | None = None
     residual: frozenset[str] = frozenset()
@@ -57,6 +58,10 @@ class Roles:
     def having(self, role: Role) -> tuple[str, ...]:
         """The columns with this role, the best first. Some may be no predictors, but all are in the study's table."""
         return tuple(name for name, reading in self.readings.items() if reading.role == role)
+
+    def measure(self, name: str) -> str:
+        """What several readings share, as school and school80 do. A lone letter, as in x1, names nothing."""
+        return self.traits.get(name, _NONE).measure or name
 
     def control(self, name: str) -> str | None:
         """The level that others are compared with: placebo, control, standard, none."""

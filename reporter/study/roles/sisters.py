@@ -23,6 +23,8 @@ _MOST_ROWS, _MOST_COLUMNS = 3000, 60
 _RELATED, _ERRORS = 0.25, 3
 # The log odds that it takes to set aside the only column that goes with the response.
 _SURE = 1
+# The closest column is asked about if it is within these log odds of being a sister.
+_DOUBT = 0.7
 _FILLS, _SAME = 0.4, 0.999
 _CLOSE, _OFTEN = 0.9, 0.1
 _COMPARABLE = 0.03
@@ -61,29 +63,35 @@ class Signs(NamedTuple):
 
 WEIGHTS = Signs(
     base=-2.9,
-    worded=2.3,
-    numbered=2.0,
+    worded=2.8,
+    numbered=1.8,
     given=-1.2,
-    scaled=1.5,
-    equal=0.6,
-    tied=1.9,
-    bounded=0.4,
-    floored=0.7,
-    close=0.5,
-    direct=0.9,
-    opposed=-0.9,
+    scaled=0.9,
+    equal=1.9,
+    tied=2.0,
+    bounded=0.1,
+    floored=0.6,
+    close=0.6,
+    direct=1.1,
+    opposed=-1.0,
     rivalled=1.3,
-    follows=1.1,
-    late=1.1,
-    alone=-1.6,
+    follows=1.2,
+    late=1.3,
+    alone=-1.7,
 )
 
 
-def find_sisters(table: Table, sample: Sample, response: str, roles: Roles, settled: Collection[str]) -> list[str]:
-    """The closest first. `settled` columns were given a role by the user, or asked for."""
-    weighed = weigh_columns(table, sample, response, roles)
-    found = [name for name, signs in weighed if is_sister(signs, float(np.dot(WEIGHTS, signs)))]
-    return [name for name in dict.fromkeys([*found, *_other_parts(table, sample, response)]) if name not in settled]
+def find_sisters(
+    table: Table, sample: Sample, response: str, roles: Roles, settled: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """The sisters, the closest first, and a column to ask about. The user has said what `settled` ones are."""
+    weighed = [
+        (name, signs, float(np.dot(WEIGHTS, signs))) for name, signs in weigh_columns(table, sample, response, roles)
+    ]
+    found = [name for name, signs, log_odds in weighed if is_sister(signs, log_odds)]
+    found = [name for name in dict.fromkeys([*found, *_other_parts(table, sample, response)]) if name not in settled]
+    doubted = [name for name, signs, log_odds in weighed[:1] if name in found or is_sister(signs, log_odds + _DOUBT)]
+    return found, [name for name in doubted if name not in settled]
 
 
 def is_sister(signs: Signs, log_odds: float) -> bool:
@@ -192,13 +200,14 @@ def _of_name(name: str, response: str) -> tuple[float, float, float]:
 
 
 def _nearly_equal(x: np.ndarray, y: np.ndarray) -> bool:
-    return bool(np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var())
+    """Centred or standardised values share a scale whatever they measure, and so are not compared."""
+    return bool(y.min() >= 0 and np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var())
 
 
 def _of_values(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float, float]:
     varied = len(np.unique(x)) > 2 and y.std() > 0
     apart = abs(x.mean() - y.mean()) / (x.std() + y.std())
-    scaled = varied and min(x.std(), y.std()) / max(x.std(), y.std()) * np.exp(-apart)
+    scaled = varied and y.min() >= 0 and min(x.std(), y.std()) / max(x.std(), y.std()) * np.exp(-apart)
     bounded = scaled > _COMPARABLE and max(np.mean(x <= y), np.mean(x >= y)) > _NEARLY_ALL
     lowest, floor = y == y.min(), x == x.min()
     floored = 0.05 < lowest.mean() < 1 and floor[lowest].mean() > _NEARLY_ALL and floor[~lowest].mean() < 0.85

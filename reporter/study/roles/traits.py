@@ -24,7 +24,9 @@ def traits_of(column: Column, response: str) -> Traits:
     name = column.name
     levels = column.levels if len(column.levels) <= MOST_WORDED_LEVELS else ()
     planned = lexicon.ends_in(name, "planned") or lexicon.words(name)[0] in lexicon.of("trait", "treatment") | {"dose"}
+    measure = " ".join(naming.words(column.name))
     return Traits(
+        measure=measure if len(measure) > 2 else None,
         control=control_level(levels) or _incumbent(levels) or _worded_control(column),
         before=_before_level(levels),
         residual=frozenset(level for level in levels if _is_residual(level)),
