@@ -229,6 +229,11 @@ def _crossed(fine: Predictor, fixed: list[Predictor]) -> tuple[Predictor, ...]:
     for parts in (*combinations(few, 2), *combinations(few, 3)):
         sizes = [len(p.partition) + 1 for p in parts]
         cells = np.ravel_multi_index([p.partition.codes + 1 for p in parts], sizes)[fine.partition.codes >= 0]
-        if len(np.unique(cells)) == len(fine.partition) >= _CROSSED * np.prod(np.subtract(sizes, 1)):
+        # Flags for single levels make no more combinations than there are flags, and one.
+        are_dummies = len(fine.partition) <= sum(sizes) - 2 * len(sizes) + 1
+        if (
+            len(np.unique(cells)) == len(fine.partition) >= _CROSSED * np.prod(np.subtract(sizes, 1))
+            and not are_dummies
+        ):
             return parts
     return ()

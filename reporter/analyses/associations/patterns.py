@@ -19,7 +19,7 @@ from reporter.study.encodings.filling import OTHER_LEVEL
 # A group of this many rows is large enough to quote, and one of the fewer if it stands this many errors apart.
 _ROWS_TO_QUOTE = 30
 _FEWER_TO_QUOTE, _FAR = 10, 4
-_FEWEST_AT_END, _SHARE_AT_END = 5, 0.03
+_SHARE_AT_END = 0.03
 # A turn lies beyond both ends by this many standard errors, and by this share of the whole range.
 _TURN_ERRORS, _TURN_SHARE = 2.5, 0.35
 # One move is a step if it makes this share of the whole; a move the other way is a waver if it makes this much.
@@ -159,7 +159,7 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     named |= named.sum() < 2
     least = min(_ROWS_TO_QUOTE, np.sort(counts[named])[-2], np.median(counts[named]) / 2)
     # The end of a number's range is what a reader looks at, unless it holds next to no rows.
-    least = min(least, max(_FEWEST_AT_END, _SHARE_AT_END * counts.sum())) if predictor.is_number else least
+    least = min(least, _SHARE_AT_END * counts.sum()) if predictor.is_number else least
     if not predictor.is_ordered and observed.totals.shape[1] == 1:
         apart = np.abs(observed.means(partition)[:, 0] - observed.overall[0]) * np.sqrt(counts)
         counts = np.where((counts >= _FEWER_TO_QUOTE) & (apart > _FAR * observed.values.std()), np.inf, counts)

@@ -19,7 +19,7 @@ _QUIET = 0.1
 _FEW_COLUMNS, _MOST_FOR_NULLS = 10, 20
 _EACH_A_WORD = 5
 # A gap that shows only like for like is not worth the words unless it adds this share of the variation.
-_SLIGHT = 0.025
+_SLIGHT, _SLIGHT_BESIDE_LEAD = 0.025, 0.06
 # A gap that others account for is named if it is this large beside the lead, in shares of the variation.
 _BESIDE_LEAD, _LARGE_SHARE = 0.6, 0.15
 
@@ -70,7 +70,8 @@ def _directions(result: Result, found: list[Association]) -> Iterator[Message]:
 def _is_worth_words(told: Difference) -> bool:
     found, own = told.found, told.found.own_share
     if own is None or told.is_adjusted:
-        return own is None or own >= _SLIGHT
+        lead = association(told.result, overall_of(told.result).lead)
+        return own is None or own >= min(_SLIGHT, _SLIGHT_BESIDE_LEAD * ((lead and lead.share) or 1))
     unsure = found.holds in ("unsure", "entangled") and (found.p_value or 1) > _QUIET
     return not unsure and not (told.is_slight and overall_of(told.result).tested > _FEW_COLUMNS)
 

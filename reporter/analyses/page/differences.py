@@ -267,7 +267,7 @@ class Difference:
             facts.append(message("observed.opposite", measure=Measured(level=found.opposite.response_class), **slots))
         if found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
             facts.append(slope)
-        if found.holds in ("reversed", "hidden") and found.explained_by:
+        if found.holds in ("reversed", "hidden") and found.explained_by and self.rises != self._adjusted_rises:
             facts += [self._in_strata(), *filter(None, [self.slope(adjusted=True)])]
         return facts
 

@@ -272,8 +272,6 @@ def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> It
     told = {point.name for point in points}
     if any(note.code == "stand_ins" for own in result.data.columns if own.name in told for note in own.notes):
         yield message("note.stand_ins")
-    if overall_of(result).is_serial:
-        yield message("note.serial")
     if logarithm := overall_of(result).logarithm:
         yield message("note.logarithm", response=name, column=column(logarithm.of))
     charts = [point.chart for point in points if point.chart]

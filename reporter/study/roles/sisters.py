@@ -5,6 +5,7 @@ public tables, and measures them on tables left out of the fit.
 """
 
 from collections.abc import Collection, Iterator
+from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ _DOUBT = 0.7
 _FILLS, _SAME = 0.4, 0.999
 _CLOSE, _OFTEN = 0.9, 0.1
 _COMPARABLE = 0.03
+_SYLLABLE = 4
 _RIDGE = 0.02
 # A rule holds if it does in this share of the rows.
 _NEARLY_ALL = 0.97
@@ -39,9 +41,10 @@ class Signs(NamedTuple):
     """Each runs from 0 to 1."""
 
     base: float
-    # Its name: holds the response's or shares its last word; has its number.
+    # Its name: holds the response's or shares its last word; has its number; begins or ends like it.
     worded: float
     numbered: float
+    kindred: float
     # Its name is that of a size, or of something that is set, such as a dose or a price.
     given: float
     # Its values: have the response's centre and spread; nearly or often equal it; never cross it; share its zeros.
@@ -62,21 +65,22 @@ class Signs(NamedTuple):
 
 
 WEIGHTS = Signs(
-    base=-2.9,
+    base=-3.0,
     worded=2.8,
     numbered=1.8,
+    kindred=1.0,
     given=-1.2,
     scaled=0.9,
     equal=1.9,
     tied=2.0,
     bounded=0.1,
-    floored=0.6,
+    floored=0.7,
     close=0.6,
-    direct=1.1,
-    opposed=-1.0,
-    rivalled=1.3,
+    direct=1.0,
+    opposed=-0.9,
+    rivalled=1.4,
     follows=1.2,
-    late=1.3,
+    late=1.2,
     alone=-1.7,
 )
 
@@ -96,7 +100,7 @@ def find_sisters(
 
 def is_sister(signs: Signs, log_odds: float) -> bool:
     """A column's scale and its place in the table add to the evidence, and are none by themselves."""
-    own = (signs.worded, signs.numbered, signs.equal, signs.tied, signs.floored, signs.close)
+    own = (signs.worded, signs.numbered, signs.kindred, signs.equal, signs.tied, signs.floored, signs.close)
     if signs.rivalled <= _RELATED:
         return log_odds > _SURE
     return bool(signs.equal or (log_odds > 0 and max(own) > _OFTEN))
@@ -188,7 +192,7 @@ def _line(variable: Variable, values: np.ndarray, target: np.ndarray) -> np.ndar
     return _scores(means_by(codes, target[:, None])[codes, 0]) * (4 * len(variable.levels) <= len(values))
 
 
-def _of_name(name: str, response: str) -> tuple[float, float, float]:
+def _of_name(name: str, response: str) -> tuple[float, float, float, float]:
     own, theirs = naming.words(name), naming.words(response)
     short, long = sorted(("".join(own), "".join(theirs)), key=len)
     worded = (len(short) > 2 and short in long) or (own[-1] == theirs[-1] and len(own[-1]) > 2)
@@ -196,7 +200,9 @@ def _of_name(name: str, response: str) -> tuple[float, float, float]:
     worded &= own != theirs or bool(kinship.numbers(response))
     numbered = bool(kinship.numbers(response)) and kinship.numbers(name) == kinship.numbers(response)
     given = lexicon.mentions(name, "quantity", "exposure", "size", "lever") and not worded
-    return worded, numbered, given
+    shared = max(len(commonprefix([short, long])), len(commonprefix([short[::-1], long[::-1]])))
+    kindred = not worded and own != theirs and (shared >= _SYLLABLE or 1 < shared == len(long) - 1)
+    return worded, numbered, kindred, given
 
 
 def _nearly_equal(x: np.ndarray, y: np.ndarray) -> bool:

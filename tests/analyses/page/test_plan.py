@@ -176,8 +176,8 @@ def test_a_long_cycle_is_the_answer(planned):
 
 def test_rows_in_an_unnamed_time_order_get_no_claim_of_prediction(planned):
     frame = normals(300, ["x", "y"]).cumsum()
-    assert "Neighbouring rows are much alike" in said(planned(frame))
-    assert "Neighbouring rows" not in said(planned(frame.sample(frac=1, random_state=0)))
+    assert "a series over time are much alike" in said(planned(frame))
+    assert "a series over time" not in said(planned(frame.sample(frac=1, random_state=0)))
 
 
 def test_a_near_copy_on_the_same_scale_is_a_sister_whatever_its_name(planned):
