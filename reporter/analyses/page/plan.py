@@ -1,6 +1,7 @@
 """Page 1: its opening, and which of the result's findings get a point, a line or nothing."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 
 from reporter.analyses.page.asides import PLAIN_SHARE, asides
 from reporter.analyses.page.cautions import MOST_CAUTIONS, cautions, left_out
@@ -33,6 +34,8 @@ from reporter.results.result import Result
 MOST_POINTS = 3
 # What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
 _ROOM = 4
+# The same in bars, for charts that are taller than the words beside them.
+_PAGE_BARS, _POINT_BARS = 27, 4
 _FEW_ROWS = 50
 # So many margins make a standard deviation.
 _MARGINS = 5
@@ -57,7 +60,9 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
     warned = [*page.cautions, *cautions(result, featured)][:MOST_CAUTIONS]
     blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
     room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
-    points = page.points[: max(min(room + (not blocks), MOST_POINTS), 1)]
+    heights = accumulate(max(len(point.chart.bars) if point.chart else 0, _POINT_BARS) for point in page.points)
+    fitting = sum(height <= _PAGE_BARS - _POINT_BARS * blocks for height in heights)
+    points = page.points[: max(min(room + (not blocks), fitting, MOST_POINTS), 1)]
     # Predictions that draw on a sister outcome would seem better than any that could be made beforehand.
     aside = (page.opening in ("focus", "experiment", "change") or overall.sisters) and not result.predictions
     return page.model_copy(

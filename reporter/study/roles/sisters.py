@@ -5,7 +5,6 @@ public tables, and measures them on tables left out of the fit.
 """
 
 from collections.abc import Collection, Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -200,8 +199,13 @@ def _of_name(name: str, response: str) -> tuple[float, float, float, float]:
     worded &= own != theirs or bool(kinship.numbers(response))
     numbered = bool(kinship.numbers(response)) and kinship.numbers(name) == kinship.numbers(response)
     given = lexicon.mentions(name, "quantity", "exposure", "size", "lever") and not worded
-    shared = max(len(commonprefix([short, long])), len(commonprefix([short[::-1], long[::-1]])))
-    kindred = not worded and own != theirs and (shared >= _SYLLABLE or 1 < shared == len(long) - 1)
+    size = min(_SYLLABLE, max(len(long) - 1, 2))
+    kindred = (
+        not worded
+        and own != theirs
+        and len(short) > 2
+        and (short[:size] == long[:size] or short[-size:] == long[-size:])
+    )
     return worded, numbered, kindred, given
 
 

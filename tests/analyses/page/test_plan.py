@@ -176,7 +176,7 @@ def test_a_long_cycle_is_the_answer(planned):
 
 def test_rows_in_an_unnamed_time_order_get_no_claim_of_prediction(planned):
     frame = normals(300, ["x", "y"]).cumsum()
-    assert "a series over time are much alike" in said(planned(frame))
+    assert "This looks like a series over time" in said(planned(frame))
     assert "a series over time" not in said(planned(frame.sample(frac=1, random_state=0)))
 
 
