@@ -181,8 +181,8 @@ def load(folder: str | os.PathLike[str]) -> Analysis:
     path = Path(folder)
     result = load_whole(path)
     home = (path.parent if path.is_file() else path).resolve()
-    asked = result.predictions or (result.forecast and result.forecast.projection)
-    predictions = read_predictions(home / PREDICTIONS) if asked and (home / PREDICTIONS).exists() else None
+    stored = home / PREDICTIONS
+    predictions = read_predictions(stored) if result.has_predictions and stored.exists() else None
     return Analysis(result, predictions, home / MODEL_FILE if (home / MODEL_FILE).exists() else None)
 
 

@@ -159,6 +159,10 @@ class Options(BaseModel):
     )
 
 
+# The options of reading that hold for every source of a report, new rows included.
+CONVENTIONS = frozenset({"na", "timeout", "encoding", "decimal", "date_order"})
+
+
 class Reading(Options):
     """Where the table is, and how to settle what its file leaves ambiguous."""
 
@@ -198,7 +202,7 @@ class Reading(Options):
 
     def for_other(self, data: str, **own: Any) -> "Reading":
         """How to read another source: with the same conventions, and none of the options that pick a part."""
-        shared = {name: getattr(self, name) for name in ("na", "timeout", "encoding", "decimal", "date_order")}
+        shared = {name: getattr(self, name) for name in CONVENTIONS}
         return Reading(data=data, **shared, **own)
 
     @model_validator(mode="before")

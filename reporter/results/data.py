@@ -25,6 +25,11 @@ class Reading(Part):
     basis: Basis = "values"
     doubtful: bool = False
 
+    @property
+    def declared(self) -> Role | None:
+        """The role, if the user gave it."""
+        return self.role if self.basis in ("flag", "dictionary") else None
+
 
 class Question(Part):
     """Something about `columns` that the analyst could settle. `flags` has one entry for each answer, and the first

@@ -85,6 +85,11 @@ class Result(Part):
     style: Style = Field(default_factory=Style)
     provenance: Provenance
 
+    @property
+    def has_predictions(self) -> bool:
+        """Whether the run made predictions.csv."""
+        return bool(self.predictions or (self.forecast and self.forecast.projection))
+
     @model_validator(mode="after")
     def _names_its_own_parts(self) -> Self:
         named = {self.best_model, self.comparison.simplest, *(standing.model for standing in self.comparison.ranking)}

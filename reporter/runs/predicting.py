@@ -19,7 +19,7 @@ from reporter.render.text.cells import CellWords
 from reporter.render.writers.csv import holds_predictions, write_csv
 from reporter.results.result import Result
 from reporter.runs.folder.manifest import Manifest, read_manifest, sha256
-from reporter.runs.folder.publishing import MODEL_FILE, RESULT
+from reporter.runs.folder.publishing import MODEL_FILE, whole_report
 from reporter.runs.loading import load_edition
 from reporter.tables.sources.source import local_paths
 from reporter.tables.table import Table
@@ -77,8 +77,8 @@ def _check_out(out: Path, data: str, trained_on: Collection[str]) -> None:
 
 def _record(path: Path) -> tuple[Manifest | None, Path]:
     """The manifest of the report that a folder is, or is a level of, and that report's folder."""
-    above = read_manifest(path.parent)
-    return (above, path.parent) if above and f"{path.name}/{RESULT}" in above.files else (read_manifest(path), path)
+    home = whole_report(path)
+    return read_manifest(home), home
 
 
 def _is_listed(path: Path) -> bool:

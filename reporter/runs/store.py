@@ -20,7 +20,17 @@ from reporter.results.breakdown import Breakdown
 from reporter.results.result import Result
 from reporter.results.style import Style
 from reporter.runs.folder.manifest import Manifest, read_manifest
-from reporter.runs.folder.publishing import MODEL_FILE, OVERVIEW, PREDICTIONS, RESULT, locked, publish, staging, writing
+from reporter.runs.folder.publishing import (
+    MODEL_FILE,
+    OVERVIEW,
+    PREDICTIONS,
+    RESULT,
+    locked,
+    publish,
+    staging,
+    whole_report,
+    writing,
+)
 from reporter.runs.loading import Edition, blaming_alteration, forwardable, load_edition, load_result
 from reporter.settings import Appearance, flag_names, non_default, parse
 
@@ -76,7 +86,7 @@ def render(folder: Path, changes: Mapping[str, Any], jobs: int | None = None, di
 
     Asking for some formats leaves the others in place. A change of style reaches all of them.
     """
-    folder = _whole_report(folder.parent if folder.is_file() else folder)
+    folder = whole_report(folder.parent if folder.is_file() else folder)
     given = parse(changes, Appearance, "--")
     if not (folder / OVERVIEW).exists() and not (folder / RESULT).exists():
         raise InputError(f"There is no {folder / RESULT}. Give a folder that `reporter build` wrote.")
@@ -118,13 +128,6 @@ def restyle(
     scored = [Path(place, name).as_posix() for place in {"", *results} for name in (PREDICTIONS, MODEL_FILE)]
     keep = [name for name in scored if name in record.files or not record.files]
     return issue(replace(edition, results=results), folder, appearance.format, record, keep)
-
-
-def _whole_report(folder: Path) -> Path:
-    """A level's folder belongs to the set of the `--by` report above it."""
-    above = folder.resolve().parent
-    manifest = read_manifest(above)
-    return above if manifest and f"{folder.resolve().name}/{RESULT}" in manifest.files else folder
 
 
 def issue(
@@ -190,8 +193,8 @@ def _stage(
         from reporter.runs.pages import titled
 
         result = titled(result, edition.breakdown, place)
-    stored, asked = home / place / PREDICTIONS, result.predictions or (result.forecast and result.forecast.projection)
-    if "xlsx" in formats and edition.stored and asked and stored.is_file():
+    stored = home / place / PREDICTIONS
+    if "xlsx" in formats and edition.stored and result.has_predictions and stored.is_file():
         predictions = read_predictions(stored)
     if "xlsx" not in formats or predictions is None:
         return write_documents(result, folder, formats).warnings

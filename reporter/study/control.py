@@ -7,6 +7,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.results.data import Reading
 from reporter.settings import Settings
+from reporter.study.encodings.features import columns_of
 from reporter.study.roles.decided import Traits
 from reporter.study.roles.traits import MOST_ASSIGNED_LEVELS
 from reporter.study.study import Study
@@ -16,7 +17,7 @@ from reporter.tables.table import Column, find_name
 def with_control(study: Study, settings: Settings) -> Study:
     if settings.control is None:
         return study
-    roles, used = study.roles, dict.fromkeys(variable.column for variable in study.sample.variables)
+    roles, used = study.roles, columns_of(study.sample)
     asked = [study.table.column(settings.focus, "--focus").name] if settings.focus else []
     holding = {
         name: level for name in asked or used if (level := find_name(settings.control, arms(study.table.column(name))))

@@ -12,7 +12,7 @@ from reporter.study.prepare import Screened, screen
 from reporter.study.related.grouping import group_labels
 from reporter.study.roles import is_private
 from reporter.study.series import whole_periods
-from reporter.tables.table import Column, Table, find_name
+from reporter.tables.table import Column, Table, days_as_dates, find_name
 
 MOST_KEYS = 3
 # A column divides the rows into series by itself if they then have rows in this share of their periods.
@@ -48,7 +48,7 @@ def gathered(table: Table, settings: Settings) -> tuple[Table, Settings]:
     values = (sums if is_flow else sums / np.maximum(counts, 1))[series, at]
     first = np.unique(code, return_index=True)[1][series]
     columns = (
-        Column(time.name, "date", _dates(starts[at]), label=time.label),
+        Column(time.name, "date", days_as_dates(starts[at]), label=time.label),
         *(key.take(first) for key in keys),
         replace(rows.column(name), values=values, below_limit=None),
     )
@@ -96,10 +96,6 @@ def _recorded(counts: np.ndarray, unit: str) -> np.ndarray:
     return (counts.cumsum(1) > 0) & (np.bincount(weekday, counts.sum(0)) > 0)[weekday]
 
 
-def _dates(days: np.ndarray) -> np.ndarray:
-    return np.rint(days * 86400).astype(np.int64).astype("datetime64[s]")
-
-
 def _for(settings: Settings, columns: tuple[Column, ...]) -> Settings:
     names = [column.name for column in columns]
     lists = {key: tuple(name for name in getattr(settings, key) if find_name(name, names)) for key in ("drop", "keep")}
@@ -124,7 +120,7 @@ def with_rows(
     for column in table.columns:
         new = column.take(np.concatenate([kept, like]))
         if column.name in given:
-            new.values[added] = _dates(given[column.name]) if column.kind == "date" else given[column.name]
+            new.values[added] = days_as_dates(given[column.name]) if column.kind == "date" else given[column.name]
         elif not np.array_equal(column.values[rows], column.values[firsts]):
             new = replace(new.without(added, "absent_zeros"), notes=column.notes)
         columns.append(new)

@@ -18,7 +18,7 @@ from reporter.tables.selection import select_rows
 from reporter.tables.sources import fetching, source
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types.choices import each_choice, one_choice
-from reporter.tables.types.coercion import asked_kinds, file_hints, settle, settle_all, with_unique_names
+from reporter.tables.types.coercion import asked_kinds, file_hints, kinds_among, settle, settle_all, with_unique_names
 from reporter.tables.types.matching import settle_like
 
 if TYPE_CHECKING:
@@ -45,8 +45,7 @@ def read_table(settings: Reading, frame: "pd.DataFrame | None" = None) -> Table:
     if settings.dictionary:
         from reporter.tables.dictionary import apply_dictionary, read_dictionary
 
-        names = [column.name for column in columns]
-        kinds = {name: kind for typed, kind in settings.kinds.items() if (name := find_name(typed, names))}
+        kinds = kinds_among(settings, [column.name for column in columns])
         table = apply_dictionary(table, read_dictionary(settings.dictionary), kinds)
     if arrow := sys.modules.get("pyarrow"):
         # Its pool would keep what reading has freed, which is more than the table takes.

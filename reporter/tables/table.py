@@ -136,3 +136,8 @@ def find_name(typed: str, names: Collection[str]) -> str | None:
     folded = fold(typed)
     alike = [name for name in names if fold(name) == folded]
     return alike[0] if len(alike) == 1 else None
+
+
+def days_as_dates(days: np.ndarray) -> np.ndarray:
+    """A date column's values from its `numbers`."""
+    return np.rint(days * 86400).astype(np.int64).astype("datetime64[s]")

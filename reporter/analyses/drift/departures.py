@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reporter.analyses.drift.arrivals import Stretches
+from reporter.analyses.drift.shifts import SURPRISING_ROWS
 from reporter.results.changes import Fault
 from reporter.stats import intervention
 from reporter.study.identity import group_keys
@@ -22,8 +23,6 @@ FALSE_ALARM = 0.004
 # count.
 UNITS, EVIDENT_UNITS = 6, 60
 FALL, STEADY_FALL = 0.75, 0.85
-# The rows that a level should have had, for its absence to be no accident.
-SURPRISING_ROWS = 8
 
 
 def _departures(

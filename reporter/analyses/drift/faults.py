@@ -6,7 +6,8 @@ import numpy as np
 
 from reporter.analyses.drift import arrivals, departures
 from reporter.analyses.drift.profile import repeated_rows
-from reporter.analyses.drift.renames import shares_now
+from reporter.analyses.drift.renames import shares_now, shares_then
+from reporter.analyses.drift.shifts import SURPRISING_ROWS
 from reporter.results.changes import Fault, Profile, ProfilePeriod, ProfileTimeline
 from reporter.results.result import Result
 from reporter.study.roles import is_private
@@ -181,7 +182,7 @@ def _rescaled(old: Profile, columns: Sequence[Column]) -> Iterator[Fault]:
         then, values = profiles[column.name], column.values[~column.missing]
         if column.kind != "numeric" or not (then.cuts and then.sd and then.mean is not None and values.any()):
             continue
-        moved = np.abs(shares_now(then, column) - np.array(then.counts) / (old.rows - then.missing)).max()
+        moved = np.abs(shares_now(then, column) - shares_then(then, old.rows)).max()
         ratio = float(np.sqrt(np.mean(values**2) / (then.mean**2 + then.sd**2)))
         in_step = len(column.values) == old.rows and abs(values.std() / then.sd / ratio - 1) < 0.002
         if moved >= 0.1 and max(ratio, 1 / ratio) >= (1.25 if in_step else departures.UNITS):
@@ -200,6 +201,6 @@ def _relabelled(old: Profile, columns: Sequence[Column], fewest: int) -> Iterato
             level = max(gone, key=gone.__getitem__)
             expected = gone[level] * len(column.values) / old.rows
             new = min(unseen, key=lambda name: abs(unseen[name] - expected))
-            surprising = expected / then.design_effect >= departures.SURPRISING_ROWS
+            surprising = expected / then.design_effect >= SURPRISING_ROWS
             if surprising and abs(unseen[new] - expected) <= 0.1 * expected + 3 * expected**0.5:
                 yield Fault(kind="level_renamed", columns=(column.name,), old=level, new=new)

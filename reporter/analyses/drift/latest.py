@@ -85,7 +85,7 @@ def _is_short(move: Move, watch: Watch) -> bool:
 def _watches(study: Study, result: Result, periods: Stretches) -> Iterator[Watch]:
     """A duration is not watched, since its newest rows have not yet had the time."""
     sample, overall = study.sample, result.explanatory
-    if sample.censored is not None or periods.count < 2:
+    if sample.censored is not None:
         return
     figures: dict[str | None, np.ndarray] = {None: study.observed}
     if overall and overall.cut in sample.classes:

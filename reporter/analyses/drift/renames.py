@@ -40,7 +40,12 @@ def find_renames(before: Result, table: Table) -> dict[str, str]:
 def _distance(old: ColumnProfile, rows: int, column: Column) -> float:
     if column.missing.all() or not old.counts:
         return 1
-    return float(np.abs(shares_now(old, column) - np.array(old.counts) / (rows - old.missing)).max())
+    return float(np.abs(shares_now(old, column) - shares_then(old, rows)).max())
+
+
+def shares_then(old: ColumnProfile, rows: int) -> np.ndarray:
+    """What `shares_now` was in the earlier table of so many `rows`."""
+    return np.array(old.counts) / (rows - old.missing)
 
 
 def shares_now(old: ColumnProfile, column: Column) -> np.ndarray:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.analyses.drift.renames import shares_now
+from reporter.analyses.drift.renames import shares_now, shares_then
 from reporter.analyses.drift.sketch import overlap
 from reporter.results.changes import ColumnProfile, LevelChange, Profile, Shift
 from reporter.stats.shift import least_shift
@@ -92,7 +92,7 @@ def _number_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
     values = new.values[~new.missing]
     if not len(values) or old.mean is None or old.sd is None:
         return []
-    before = np.array(old.counts) / (test.m - old.missing)
+    before = shares_then(old, test.m)
     after = shares_now(old, new)
     at = int(np.abs(after - before).argmax())
     distance = float(abs(after[at] - before[at]))
@@ -110,7 +110,7 @@ def _number_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
 def _level_shift(old: ColumnProfile, new: Column, test: _Test) -> list[Shift]:
     if new.missing.all() or not old.levels:
         return []
-    before = np.array(old.counts) / (test.m - old.missing)
+    before = shares_then(old, test.m)
     after = shares_now(old, new)
     at = int(np.abs(after - before).round(12).argmax())
     distance = float(abs(after[at] - before[at]))

@@ -102,9 +102,7 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     }
     if change or not clear:
         curves = result.explanation and tuple(own for own in result.explanation.effects if own.variable not in gone)
-        explanation = result.explanation and result.explanation.model_copy(
-            update={"effects": curves, "interaction": None}
-        )
+        explanation = result.explanation and result.explanation.model_copy(update={"effects": curves})
         update |= {"explanation": explanation}
     return result.model_copy(update=update | ({"course": None, "segments": None} if change else {}))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reporter.analyses.associations.observed import Observed
+from reporter.study.encodings.features import columns_of
 from reporter.study.roles.decided import Traits
 from reporter.study.sample import Variable
 from reporter.study.study import Study
@@ -23,10 +24,9 @@ class Baseline:
 def find_baseline(study: Study) -> Baseline | None:
     """From a phase such as pre or baseline, or from the time 0 of units that are followed."""
     roles, marks = study.roles, {}
-    for name in dict.fromkeys(variable.column for variable in study.sample.variables):
+    for name in columns_of(study.sample):
         column, level = study.table.column(name), roles.before(name)
-        plain = roles.of(name).role == "plain" and roles.of(name).basis in ("flag", "dictionary")
-        if level in column.levels and not plain and roles.of(name).role != "treatment":
+        if level in column.levels and roles.of(name).declared != "plain" and roles.of(name).role != "treatment":
             marks[name] = column.values == column.levels.index(level)
     if marks:
         rows = next(iter(marks.values()))

@@ -11,10 +11,11 @@ from reporter.errors import InputError
 from reporter.models.inference.layout import Units
 from reporter.settings import Settings
 from reporter.study.control import arms
+from reporter.study.encodings.features import columns_of
 from reporter.study.roles.traits import yes_and_no
 from reporter.study.series import Calendar, find_calendar
 from reporter.study.study import Study
-from reporter.tables.table import Column
+from reporter.tables.table import Column, days_as_dates
 
 FEWEST_PANEL_BEFORE = 3
 # The periods' normal equations are dense, and the panel is a grid.
@@ -41,7 +42,7 @@ class Change:
 
     @property
     def calendar(self) -> Calendar | None:
-        values = np.rint(self.times * 86400).astype("datetime64[s]") if self.time.kind == "date" else self.times
+        values = days_as_dates(self.times) if self.time.kind == "date" else self.times
         return find_calendar(Column(self.time.name, self.time.kind, values))
 
     @property
@@ -58,12 +59,12 @@ def find_change(study: Study, settings: Settings) -> Change | None:
             raise InputError("--change needs a column of dates or times. Name it with --time.")
         return None
     times, period = _periods(time)
-    used = dict.fromkeys(v.column for v in study.sample.variables if v.column != time.name)
+    used = [name for name in columns_of(study.sample) if name != time.name]
     focus = study.table.column(settings.focus, "--focus").name if settings.focus else None
     treatments = [name for name in roles.having("treatment") if name in used]
     if settings.change:
         return _declared(study, settings.change, time, times, period, [focus] if focus else treatments)
-    plain = {name for name in used if roles.of(name).role == "plain" and roles.of(name).basis in ("flag", "dictionary")}
+    plain = {name for name in used if roles.of(name).declared == "plain"}
     switches = [name for name in used if (roles.is_change(name) and name not in plain) or name in treatments]
     for name in sorted(switches, key=lambda name: (name != focus, name not in treatments)):
         change = _from_switch(study, name, time, times, period, treatments) if len(times) <= _MOST_PERIODS else None

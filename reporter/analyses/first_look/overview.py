@@ -11,7 +11,7 @@ from reporter.analyses.first_look.verdicts import is_substantial
 from reporter.parallel.tasks import seed_for
 from reporter.results.overview import Missingness, Overview, PairAxis, Preview
 from reporter.settings import Modelling
-from reporter.study.encodings.features import date_parts
+from reporter.study.encodings.features import columns_of, date_parts
 from reporter.study.encodings.filling import MAX_LEVELS, OTHER_LEVEL
 from reporter.study.kinds import Classes
 from reporter.study.roles import is_private
@@ -62,7 +62,7 @@ def _shown(study: Study) -> np.ndarray:
 def _preview(study: Study) -> Preview:
     """The response and the first predictors. A factor with very many levels may hold names, and is passed over."""
     columns, width = [study.table.column(study.response.name)], 0
-    for name in dict.fromkeys(variable.column for variable in study.sample.variables):
+    for name in columns_of(study.sample):
         column = study.table.column(name)
         fits = len(columns) < _PREVIEW_COLUMNS and width + _width(column) + _width(columns[0]) <= _PREVIEW_CHARACTERS
         if fits and len(column.levels) <= _PREVIEW_LEVELS and not is_private(column):

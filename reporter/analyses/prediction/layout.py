@@ -10,7 +10,7 @@ from reporter.analyses.prediction.differences import PERCENTILES
 from reporter.errors import InputError
 from reporter.results.base import ColumnKind, Note, Part
 from reporter.results.data import Source
-from reporter.settings import Reading, Settings
+from reporter.settings import CONVENTIONS, Reading, Settings
 from reporter.study.roles import is_private
 from reporter.study.study import Study
 from reporter.tables.read import read_like
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_NAMED = 8
-READING = {"na", "timeout", "encoding", "decimal", "date_order"}
 
 
 class StoredColumn(Part):
@@ -112,7 +111,7 @@ def layout_of(
         withheld=tuple(c.name for c in table.columns if c.name not in passed_on and not is_private(c)),
         format=table.source.format,
         notes=table.notes,
-        reading=settings.model_dump(mode="json", include=READING),
+        reading=settings.model_dump(mode="json", include=set(CONVENTIONS)),
         by=by.name if by else None,
         level=level_name(by, by.values[0]) if by and not by.missing[0] else None,
     )

@@ -19,8 +19,6 @@ from reporter.results.result import Result
 # In inches.
 _NARROW = 3.15
 _BAR = 0.215
-# Lines start from zero unless they would then fill under this share of the height.
-_FILLED = 0.6
 _LABEL = 26
 _DOTTED = 0.2
 
@@ -105,7 +103,7 @@ def _lines(canvas: Canvas, ax: Axes, found: Chart) -> None:
     if found.mark is not None:
         ax.axvline(found.mark, color=theme.GREY, linewidth=0.6)
     low, high = ax.dataLim.intervaly
-    if 0 < low < (1 - _FILLED) * high and found.mark is None:
+    if theme.starts_from_zero(low, high) and found.mark is None:
         ax.set_ylim(bottom=0)
     ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if found.percent:

@@ -21,6 +21,8 @@ TALLEST = 8.0
 DPI = 192
 TEXT = 9.0  # points
 SMALL = 8.0
+# The least share of an axis from zero that its lines should span.
+_FILLED = 0.6
 
 
 def wrap(text: str, width: int = 28, lines: int = 2) -> str:
@@ -54,3 +56,8 @@ def _luminance(parts: list[float]) -> float:
 def share_of_page(width: float, height: float) -> float:
     """How much of the text's width a figure takes: its own size, or less if it would be too tall for a page."""
     return min(1.0, width / WIDTH * min(1.0, TALLEST / height))
+
+
+def starts_from_zero(low: float, high: float) -> bool:
+    """Whether an axis for lines between these heights should: not if they would fill too little of it."""
+    return 0 < low < (1 - _FILLED) * high

@@ -77,6 +77,11 @@ def compose_report(result: Result, whole: bool = False) -> Document:
     return document
 
 
+def compose_brief(result: Result) -> Document:
+    """Whatever the style's audience."""
+    return compose_report(result.model_copy(update={"style": result.style.model_copy(update={"audience": "summary"})}))
+
+
 def answer(result: Result) -> str:
     """Page 1's title, as plain text."""
     assert result.page

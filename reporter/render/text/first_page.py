@@ -3,14 +3,14 @@
 import re
 from dataclasses import replace
 
-from reporter.render.text.document import Document, compose_report
+from reporter.render.text.document import Document, compose_brief
 from reporter.render.text.plain import as_text
 from reporter.results.result import Result
 
 
 def first_page(result: Result) -> Document:
     """The brief up to its first page break, without the heading that it opens with."""
-    brief = compose_report(result.model_copy(update={"style": result.style.model_copy(update={"audience": "summary"})}))
+    brief = compose_brief(result)
     markdown = re.sub(r"\A# .*\n", "", re.split(r"(?m)^::: page$", brief.markdown)[0])
     figures = {key: figure for key, figure in brief.figures.items() if f"::: figure {key}\n" in markdown}
     return replace(brief, markdown=markdown, figures=figures)

@@ -28,6 +28,11 @@ def is_weekday(found: Group) -> bool:
     return found.level in WEEKDAYS
 
 
+def band_ends(start: float | None, stop: float | None) -> str:
+    """Which ends a band has, as the last part of a message's code."""
+    return "below" if start is None else "above" if stop is None else "between"
+
+
 def group(names: Names, found: Group, of: Association, short: bool = False) -> str:
     """A level, a month, a value, or a band such as "under 12" or "48 or more"; if `short`, "< 12" or "≥ 48"."""
     if (answer := answers.answer(names, of.name, of.form, found)) is not None:
@@ -40,7 +45,7 @@ def group(names: Names, found: Group, of: Association, short: bool = False) -> s
 
     if found.value is not None:
         return text(found.value)
-    ends = "below" if found.start is None else "above" if found.stop is None else "between"
+    ends = band_ends(found.start, found.stop)
     kind = "dates" if of.form == "dates" else "short" if short else "bands"
     unit_once = ends == "between" and of.form != "dates" and not names.is_money(of.name)
     start = numbers.exact(found.start) if unit_once else text(found.start)
@@ -83,5 +88,5 @@ def brief(found: Group) -> str:
         return calendar_name(name)[:3] if name in _CALENDAR else name
     if found.value is not None:
         return numbers.exact(found.value)
-    ends = "below" if found.start is None else "above" if found.stop is None else "between"
+    ends = band_ends(found.start, found.stop)
     return label(f"associations.brief.{ends}", start=numbers.exact(found.start), stop=numbers.exact(found.stop))

@@ -159,6 +159,11 @@ def as_date(value: dt.date | str | float) -> dt.date:
     )
 
 
+def as_moment(days: float) -> dt.datetime:
+    """From days since 1970, to the second."""
+    return dt.datetime(1970, 1, 1) + dt.timedelta(seconds=round(days * 86400))
+
+
 def date(value: dt.date | str | float | None, parts: str = "yMMMMd") -> str:
     """ "2 January 2027", or only the `parts` "yMMMM" or "y"."""
     return UNDEFINED if value is None else locales.calendar(as_date(value), parts)

@@ -12,14 +12,19 @@ def unit(forecast: Forecast) -> str:
     return label(f"forecast.units.{forecast.unit}")
 
 
+def moment_of(time: float, is_date: bool, unit: str) -> dt.datetime | None:
+    """From days since 1970, or a decimal year that counts months or quarters. Any other number is no moment."""
+    if is_date:
+        return numbers.as_moment(time)
+    if unit not in ("month", "quarter"):
+        return None
+    year, month = divmod(math.floor(12 * time + 0.5), 12)
+    return dt.datetime(year, month + 1, 1)
+
+
 def period(time: float, forecast: Forecast) -> str:
     """ "March 2026", "Q1 2026", "4 March 2026", or the number as the table has it."""
-    if forecast.is_date:
-        moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=round(time * 86400))
-    elif forecast.unit in ("month", "quarter"):
-        year, month = divmod(math.floor(12 * time + 0.5), 12)
-        moment = dt.datetime(year, month + 1, 1)
-    else:
+    if not (moment := moment_of(time, forecast.is_date, forecast.unit)):
         return numbers.exact(time) if forecast.unit == "year" else label("forecast.step", number=numbers.exact(time))
     day = numbers.date(moment)
     named = {

@@ -1,6 +1,5 @@
 """A plan's messages in words: each slot as the phrase that fills it."""
 
-import datetime as dt
 import math
 import re
 from collections.abc import Sequence
@@ -9,7 +8,7 @@ from functools import singledispatchmethod
 
 from markupsafe import Markup
 
-from reporter.render.text import answers, groups, locales, markup, numbers
+from reporter.render.text import answers, groups, locales, markup, numbers, periods
 from reporter.render.text.catalogue import fill, is_english, messages
 from reporter.render.text.names import Names
 from reporter.results.page import Columns, Conditions, Figure, Measured, Message, Noun, Period, Place, Quoted, Slot
@@ -228,7 +227,7 @@ class Phrases:
         if group.value is not None:
             return self._value(group.value, place.name)
         start, stop = group.start, group.stop
-        ends = "below" if start is None else "above" if stop is None else "between"
+        ends = groups.band_ends(start, stop)
         if place.form == "dates":
             return self.fill(
                 f"dates.{ends}", **{k: _day(v) for k, v in (("start", start), ("stop", stop)) if v is not None}
@@ -269,12 +268,7 @@ class Phrases:
         return self.fill(f"period.{code}", period=text, column=self.name(period.column))
 
     def _moment(self, time: float, period: Period) -> str:
-        if period.is_date:
-            moment = dt.datetime(1970, 1, 1) + dt.timedelta(seconds=round(time * 86400))
-        elif period.unit in ("month", "quarter"):
-            year, month = divmod(math.floor(12 * time + 0.5), 12)
-            moment = dt.datetime(year, month + 1, 1)
-        else:
+        if not (moment := periods.moment_of(time, period.is_date, period.unit)):
             return numbers.exact(math.floor(time + 1e-3) if period.unit == "year" else time, 4)
         if period.unit == "quarter":
             return self.fill("period.quarter", quarter=str((moment.month + 2) // 3), year=str(moment.year))

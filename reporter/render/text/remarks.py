@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reporter.render.text import markup, numbers
+from reporter.render.text.groups import band_ends
 from reporter.render.text.phrases import Phrases
 from reporter.results.findings import Finding
 from reporter.results.page import Caution, Columns, Measured
@@ -189,7 +190,7 @@ class Remarks:
         if "start" not in values and None in (start, stop):
             code, end = ("at_most", stop) if start is None else ("above", start)
             return fill(f"condition.{code}", column=column, level=amount(end))
-        ends = "below" if start is None else "above" if stop is None else "between"
+        ends = band_ends(start, stop)
         return fill("condition.is", column=column, level=fill(f"band.{ends}", start=amount(start), stop=amount(stop)))
 
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from reporter.render import figures, fonts, tables
-from reporter.render.text.document import Document, compose_report
+from reporter.render.text.document import Document, compose_brief, compose_report
 from reporter.render.text.environment import blaming, environment
 from reporter.render.text.names import Names
 from reporter.render.text.outdated import outdated, warning
@@ -38,9 +38,7 @@ def print_report(result: Result, formats: Collection[str], pictures: Pictures | 
     if "pptx" in formats:
         from reporter.render.writers import slides
 
-        style = result.style.model_copy(update={"audience": "summary"})
-        brief = compose_report(result.model_copy(update={"style": style}))
-        printed.files["report.pptx"] = slides.write(brief, printed.warnings)
+        printed.files["report.pptx"] = slides.write(compose_brief(result), printed.warnings)
     if set(formats) - {"xlsx", "pptx"}:
         document = compose_report(result)
         pages = print_document(document, formats, pictures)

@@ -48,14 +48,12 @@ def program() -> str:
 
 def project(document: Document, pictures: Pictures) -> dict[str, bytes]:
     """The content of each file, by its path."""
-    text, assets = _project(document, pictures, document.style.logo)
-    return {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in assets.items()}
+    return _project(document, pictures, document.style.logo)
 
 
 def word(document: Document, pictures: Pictures) -> bytes:
     logo = document.style.logo and Logo(format="png", content=base64.b64encode(logo_png(document.style.logo)).decode())
-    text, assets = _project(document, pictures, logo)
-    files = {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in assets.items()}
+    files = _project(document, pictures, logo)
     return _run(["render", "report.qmd", "--to", "docx", "--no-execute"], files, "report.docx")
 
 
@@ -92,7 +90,7 @@ def _run(arguments: list[str], files: Mapping[str, bytes], output: str) -> bytes
         return (folder / output).read_bytes()
 
 
-def _project(document: Document, pictures: Pictures, logo: Logo | None) -> tuple[str, dict[str, bytes]]:
+def _project(document: Document, pictures: Pictures, logo: Logo | None) -> dict[str, bytes]:
     files = {f"{key}.png": pictures[key] for key in document.figures}
     files |= {path.name: path.read_bytes() for path in fonts.FILES.values()}
     files["FONT-LICENSE.txt"] = fonts.FILES["Regular"].with_name("LICENSE.md").read_bytes()
@@ -105,7 +103,8 @@ def _project(document: Document, pictures: Pictures, logo: Logo | None) -> tuple
         name = f"house.logo.{logo.format}"
         files[name] = base64.b64decode(logo.content)
         text += f'![]({ASSETS}/{name}){{height=0.45in fig-alt="Logo"}}\n\n'
-    return text + _body(document, pictures), files
+    text += _body(document, pictures)
+    return {"report.qmd": text.encode()} | {f"{ASSETS}/{name}": content for name, content in files.items()}
 
 
 def reference(xml: str) -> bytes:

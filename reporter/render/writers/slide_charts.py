@@ -1,6 +1,5 @@
 """The charts of page 1's plan as PowerPoint's own, whose numbers open in a worksheet."""
 
-import datetime as dt
 import io
 import math
 import re
@@ -33,8 +32,6 @@ from reporter.results.page import Bar, Chart, Line
 _LABEL, _SPACES = 0.2, 80
 _MOST_TICKS = 6
 _MOST_MARKERS = 12
-# Lines start from zero unless they would then fill under this share of the height.
-_FILLED = 0.6
 
 
 class _Data(CategoryChartData):
@@ -178,7 +175,7 @@ def _lines(shapes: Any, box: Sequence[int], found: Chart, phrases: Phrases, acce
     low, high = min(heights, default=0), max(heights, default=0)
     if 0 < low < high:
         step = 10 ** math.floor(math.log10(high - low))
-        from_zero = low < (1 - _FILLED) * high and found.mark is None
+        from_zero = theme.starts_from_zero(low, high) and found.mark is None
         chart.value_axis.minimum_scale = 0 if from_zero else step * math.floor(low / step)
     if found.mark is not None:
         _mark(chart.plots[0].series[0], sum(x < found.mark for x in places[:-1]), phrases.word("heading.change"))
@@ -223,7 +220,7 @@ def _times(places: Sequence[float], found: Chart) -> list[str]:
     """With no more of the calendar than tells them apart."""
     if not found.is_date:
         return [numbers.exact(x) for x in places]
-    moments = [dt.datetime(1970, 1, 1) + dt.timedelta(seconds=round(86400 * x)) for x in places]
+    moments = [numbers.as_moment(x) for x in places]
     for parts in ("y", "yMMM", "yMMMd"):
         if len(set(texts := [locales.calendar(moment, parts) for moment in moments])) == len(places):
             return texts

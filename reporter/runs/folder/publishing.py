@@ -26,7 +26,7 @@ MODEL_FILE = f"{MODEL}/model.zip"
 DOCUMENTS = ("html", "pdf", "docx", "pptx")
 # Files that are finished when written. All others belong to the Quarto project, which is there to be edited.
 FINISHED = {RESULT, PREDICTIONS, OVERVIEW, "model.zip", "index.html", "index.pdf"} | {
-    f"report.{suffix}" for suffix in ("html", "pdf", "docx", "pptx", "xlsx")
+    f"report.{suffix}" for suffix in (*DOCUMENTS, "xlsx")
 }
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
@@ -231,3 +231,10 @@ def _set_aside(folder: Path, name: str) -> str:
     aside = next(p for stamp in stamps if not (p := path.with_stem(f"{path.stem}.edited-{stamp}")).exists())
     duplicate(path, aside)
     return f"{path} was changed after it was written. That version is kept as {aside.name}."
+
+
+def whole_report(folder: Path) -> Path:
+    """A level's folder belongs to the set of the `--by` report above it. Any other is its own."""
+    own = folder.resolve()
+    above = read_manifest(own.parent)
+    return own.parent if above and f"{own.name}/{RESULT}" in above.files else folder

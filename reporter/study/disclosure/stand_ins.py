@@ -36,8 +36,7 @@ def find_stand_ins(table: Table, response: str, sample: Sample, roles: Roles, se
     plain = {name for name in columns_of(sample) if roles.of(name).role == "plain"}
     found = {}
     for column in table.columns:
-        name, reading = column.name, roles.of(column.name)
-        declared = reading.role if reading.basis in ("flag", "dictionary") else None
+        name, declared = column.name, roles.of(column.name).declared
         if name == response or column.kind == "text" or not column.levels:
             continue
         if declared != "person" and (name in asked or declared == "plain"):

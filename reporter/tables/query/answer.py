@@ -14,7 +14,7 @@ from reporter.tables.query import engine
 from reporter.tables.query.lineage import Lineage
 from reporter.tables.raw import RawColumn, RawTable, nested
 from reporter.tables.table import Column, find_name, fold
-from reporter.tables.types.coercion import asked_kinds, file_hints, settle, settle_all, with_unique_names
+from reporter.tables.types.coercion import asked_kinds, file_hints, kinds_among, settle, settle_all, with_unique_names
 
 _LISTED_COLUMNS = 40
 _SECONDS_IN_MONTH = 30 * 86400  # As DuckDB's epoch() has it.
@@ -48,8 +48,7 @@ def answer(settings: Reading, offered: Mapping[str, Offered]) -> tuple[list[Colu
 
 
 def _typed(raw: RawTable, settings: Reading) -> list[Column]:
-    names = [column.name for column in raw.columns]
-    kinds = {name: kind for typed, kind in settings.kinds.items() if (name := find_name(typed, names))}
+    kinds = kinds_among(settings, [column.name for column in raw.columns])
     return settle_all(raw, file_hints(raw, settings), kinds)
 
 

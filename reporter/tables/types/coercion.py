@@ -51,6 +51,11 @@ def asked_kinds(settings: Reading, names: Sequence[str]) -> dict[str, ColumnKind
     return kinds
 
 
+def kinds_among(settings: Reading, names: Sequence[str]) -> dict[str, ColumnKind]:
+    """As `asked_kinds`, where --as may also name the columns of other tables."""
+    return {name: kind for typed, kind in settings.kinds.items() if (name := find_name(typed, names))}
+
+
 def file_hints(raw: RawTable, settings: Reading) -> Hints:
     listed = frozenset(text.strip() for text in settings.na)
     decimal = settings.decimal or raw.decimal or _decimal_in_cells(raw)

@@ -1,7 +1,6 @@
 """Whether texts are a factor's levels, and their order where the file gives none."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from reporter.tables.table import fold
@@ -120,7 +119,7 @@ def _alphabetical(levels: Sequence[str]) -> list[str]:
     """The keys are made from all the levels at once, since there may be thousands."""
     plain = "\n".join(level.replace("\n", " ") for level in levels).casefold()
     if not plain.isascii():
-        plain = "".join(c for c in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(c))
+        plain = lexicon.unaccented(plain)
     parts = _DIGITS.split(plain)
     parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
     keys = "".join(parts).split("\n")
