@@ -1,6 +1,7 @@
 """Errors in time order: an AR(1) process, up to a random walk, plus independent noise. Together they are ARMA(1, 1)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -30,6 +31,14 @@ class Order:
         rows = np.lexsort((times, series))
         return cls(rows, np.r_[np.inf, np.where(np.diff(series[rows]), np.inf, np.diff(times[rows]))])
 
+    @cached_property
+    def _distinct_gaps(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.unique(self.gaps, return_inverse=True)
+
+    @cached_property
+    def _back(self) -> np.ndarray:
+        return np.argsort(self.rows)
+
     def long_run_ratio(self, residuals: np.ndarray) -> float:
         """How much the variance of a series' mean exceeds that of independent rows, were these residuals AR(1)."""
         ordered, follows = residuals[self.rows], np.isfinite(self.gaps)
@@ -46,7 +55,7 @@ class Order:
         covariance, so this takes linear time, and all the processes are solved end to end as one system.
         """
         (rho, ratio), noise = np.reshape(processes, (-1, 2)).T[:, :, None], 1 / weights[self.rows]
-        gaps, which = np.unique(self.gaps, return_inverse=True)
+        gaps, which = self._distinct_gaps
         carried = (rho**gaps * (rho > 0))[:, which]
         earlier = carried * np.roll(noise, 1)
         variances = ratio * np.median(noise) * (1 - carried**2) / (1 - rho**2) + noise + carried * earlier
@@ -54,7 +63,7 @@ class Order:
         ordered = table.take(self.rows, axis=1)[:, None]
         differences = (ordered - carried * np.roll(ordered, 1, axis=2)).reshape(len(table), -1)
         solved, _ = lapack.dtbtrs([pivots, np.r_[below, 0]], differences.T, "L", diag="U", overwrite_b=True)
-        spreads, back = np.sqrt(pivots).reshape(carried.shape), np.argsort(self.rows)
+        spreads, back = np.sqrt(pivots).reshape(carried.shape), self._back
         whitened = solved.T.reshape(len(table), *carried.shape) / spreads
         which_process = slice(None) if np.ndim(processes) > 1 else 0
         return whitened.swapaxes(0, 1)[which_process].take(back, axis=-1), spreads[which_process].take(back, axis=-1)
