@@ -47,12 +47,14 @@ class Course(Part):
 
     `is_series` says that the rows are in time order, from `first` to `last`. On a regular calendar they make so many
     `series`, whose total means something if it `adds_up`. In a single one, each stretch may be a `run` of several rows.
+    A time off the calendar `counts` periods, years, or whole cycles of a season that has so many `positions`.
     Where units come and go, the figures are without the effects of the columns `allowed_for`.
 
     The shape is described without a test of trend. The course goes from each of its `landmarks` to the next; it `moves`
     if that is by more than a negligible amount, and `leans` if it ends far from its start. A single move may `bend`,
     judged `in_logs` if it is growth. If straight it has a `slope` for each `step` of time (in years, on a calendar),
-    with limits if it is a trend. A shape that is faint among the stretches has the times and figures of its `outline`.
+    with limits if it is a trend; beside a plateau, that of the move alone.
+    A shape that is faint among the stretches has the times and figures of its `outline`.
     The course `wanders` if neighbouring periods are alike, and `varies` if they differ by far more than their rows
     would by chance.
 
@@ -89,3 +91,5 @@ class Course(Part):
     series: int = 0
     adds_up: bool = False
     run: int = 1
+    counts: Literal["periods", "years", "cycles"] | None = None
+    positions: int = 1

@@ -28,6 +28,8 @@ _DETAIL, _PRICE = 0.05, 0.08
 STRAIGHT_LEVEL, _BENT_SHARE = 0.02, 1 / 40
 # A line that accounts for this share is what any reader sees, however alike its neighbouring residuals are.
 EVIDENT = 0.5
+# An end rests if it has this share of the points, and a slope under this share of the whole line's, at this level.
+_REST_SHARE, _REST_SLOPE, _REST_LEVEL = 0.2, 0.25, 0.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +69,17 @@ def broken_line(
     inner = np.unique(np.linspace(shortest, len(y) - 1 - shortest, _MOST_KNOTS).round()).astype(int)
     places = np.r_[0, inner if 2 * shortest < len(y) else inner[:0], len(y) - 1]
     hinges = np.maximum(x - x[places, None], 0)
-    chosen = None
+    chosen, resting = None, None
     for pattern in _PATTERNS:
         found = _best(pattern, places, hinges, y, weights) if len(pattern) <= min(most, len(places) - 1) else None
         if not found or not _stands_out(found, y, level * (_BENT_SHARE if len(pattern) > 1 else 1)):
             continue
+        if resting is not None and pattern[resting]:
+            continue
         if not chosen or (found.cost < chosen.cost and _improves(found, chosen)):
             chosen = found
+        elif _rests(found, chosen, x, y):
+            chosen, resting = found, -1 if pattern[0] else 0
     return chosen
 
 
@@ -115,3 +121,25 @@ def _stands_out(line: BrokenLine, y: np.ndarray, level: float) -> bool:
 def _improves(line: BrokenLine, simpler: BrokenLine) -> bool:
     terms, df = line.parameters - simpler.parameters, len(line.fitted) - 1 - line.parameters
     return terms < 1 or _p_value(line.share - simpler.share, 1 - line.share, terms, df) < STRAIGHT_LEVEL
+
+
+def _rests(line: BrokenLine, simpler: BrokenLine, x: np.ndarray, y: np.ndarray) -> bool:
+    """Whether a straight line misses the level end of a single move.
+
+    A quiet end adds little to R², so it is judged by its own noise.
+    """
+    moves = np.diff(line.fitted[list(line.knots)])[list(line.slopes)]
+    one_move = line.slopes.count(False) == 1 and line.slopes[0] != line.slopes[-1] and moves.min() * moves.max() > 0
+    if len(simpler.knots) > 2 or not one_move or line.share <= simpler.share:
+        return False
+    at = line.slopes.index(False)
+    x, y = (own[line.knots[at] : line.knots[at + 1] + 1] for own in (x, y))
+    if len(y) < max(4, _REST_SHARE * len(line.fitted)):
+        return False
+    x, y, whole = x - x.mean(), y - y.mean(), simpler.fitted[-1] - simpler.fitted[0]
+    slope = x @ y / (x @ x)
+    left = y - slope * x
+    alike = max(left[1:] @ left[:-1] / (left @ left or 1), 0)
+    df = len(y) * (1 - alike) / (1 + alike) - 2
+    missed = _p_value((slope - whole) ** 2 * (x @ x), left @ left, 1, df) < _REST_LEVEL
+    return bool(missed and abs(slope) < _REST_SLOPE * abs(whole))

@@ -27,6 +27,8 @@ _MONTH_UNITS: dict[int, PeriodUnit] = {1: "month", 3: "quarter", 12: "year"}
 _SECOND_UNITS: dict[int, PeriodUnit] = {3600: "hour", 86400: "day", 604800: "week"}
 _SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "workday": 5, "hour": 24}
 _FREQUENCIES = (7, 12, 24, 48, 52)
+_YEARS = (1500, 2200)
+_MOST_POSITIONS = 400
 # 364 days hold whole weeks, so a year earlier is the same weekday.
 _LONG_SEASONS = {"day": 364, "hour": 168}
 _PER_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 365.25 / 7, "day": 365.25, "workday": 261, "hour": 8766}
@@ -53,6 +55,11 @@ class Calendar(Part):
     @property
     def is_date(self) -> bool:
         return self.clock != "number"
+
+    @property
+    def splits_years(self) -> bool:
+        """Decimal years in steps of less than a month, such as days or weeks. Their season is told by months."""
+        return self.clock == "number" and _YEARS[0] <= self.start <= _YEARS[1] and self.step < 1 / 13
 
     @property
     def long_season(self) -> int:
@@ -265,13 +272,18 @@ def _numbered(times: np.ndarray) -> Calendar:
     steps = np.diff(times)
     usual = np.abs(steps / np.quantile(steps, 0.5, method="lower") - 1) < 0.2
     step, unit = float(steps[usual].mean()), "step"
-    if times[0] >= 1500 and times[-1] <= 2200:
+    if years := times[0] >= _YEARS[0] and times[-1] <= _YEARS[1]:
         for months, name in _MONTH_UNITS.items():
             if abs(12 * step / months - 1) < 0.05:
                 step, unit = months / 12, name
     season = _SEASONS.get(unit, 1)
     # Nobody chooses a step of 1/7 or 1/52, except as one place in a cycle.
-    if unit == "step" and (cycle := next((n for n in _FREQUENCIES if abs(n * step - 1) < 0.005), None)):
+    cycle = next((n for n in _FREQUENCIES if abs(n * step - 1) < 0.005), None)
+    own = round(1 / step)
+    # Tenths and hundredths are chosen, but quarters and working days are common.
+    if not years and 2 < own <= _MOST_POSITIONS and abs(1 / step - own) < 0.005 and (own < 6 or 1000 % own):
+        cycle = own
+    if unit == "step" and cycle:
         step, season = 1 / cycle, cycle
     return Calendar(unit=unit, clock="number", start=times[0], step=step, season=season)
 

@@ -172,6 +172,8 @@ class Assessor:
         shown = self.timed.contrasts(self.timed.on([]), predictor) if in_logs else self._alone(predictor)
         # Series that are tied in the long run are compared as they are.
         shown = None if predictor in self.cointegrated else shown
+        # From day to day a slow swing passes for drift, so the regression would show only part of the year's season.
+        shown = None if self.design.is_slow_season(predictor) else shown
         fitted = not np.isnan(tests.adjusted) or predictor in self.covariates or not allowed
         adjusted = self._contrasts(predictor, allowed) if fitted else None
         hidden = adjusted if tests.clear_adjusted and not tests.alone < LEVEL and allowed else None

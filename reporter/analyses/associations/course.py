@@ -23,6 +23,7 @@ from reporter.results.forecast import PeriodUnit
 from reporter.stats.bands import Partition
 from reporter.stats.descriptive import mid_ranks
 from reporter.stats.piecewise import EVIDENT, STRAIGHT_LEVEL, BrokenLine, broken_line
+from reporter.tables.types import lexicon
 
 # A trend is straight if a line accounts for this share of the course. Growth is quoted from this multiple on.
 _STRAIGHT = 0.9
@@ -41,6 +42,9 @@ _TURN_LEVEL = 0.005
 _LEG_SHARE, _LEG_STEPS = 0.3, 3
 # A cycle needs so many turns and this autocorrelation.
 _FEWEST_CYCLES, _CYCLE = 6, 0.35
+# A cycle this close to a year is one. A season that accounts for this share around the trend would distort the course.
+_YEARLY, _SWINGS = 0.1, 0.05
+_COUNTED = {"bare_time": "periods", "year": "years"}
 MOST_TRACKS, _FEWEST_IN_TRACK = 6, 3
 # A share of fewer rows than this would swing between none and all.
 _ROWS_FOR_SHARE = 20
@@ -69,9 +73,15 @@ class Timeline:
 
     @classmethod
     def of(cls, time: Predictor, observed: Observed, design: Design, seasonal: bool) -> "Timeline":
-        unit, periods = by_period(time, observed.study, seasonal)
         series = observed.study.series if time is design.trend else None
-        line = cls(time, unit, periods, observed, _cycle(time, observed) if series and not seasonal else None)
+        cycle = _cycle(time, observed, design) if series and not seasonal else None
+        year = YEAR if time.form == "dates" else 1 if observed.study.roles.is_year(time.name) else np.inf
+        if cycle and abs(cycle / year - 1) < _YEARLY:
+            # That is a season, and is told by months.
+            seasonal, cycle = True, None
+        seasonal = seasonal or bool(series and not series.calendar.is_date and _swings(observed, design))
+        unit, periods = by_period(time, observed.study, seasonal, time is design.trend)
+        line = cls(time, unit, periods, observed, cycle)
         units = Units(series.keys, series.code) if series and series.count > 1 else design.unit_of(time)
         return line._within(units) if units and units.columns and len(periods) > 1 else line
 
@@ -221,6 +231,9 @@ def describe_course(
         if len(landmarks) == 2 and not any(own.plateau for own in landmarks):
             fields["bend"] = _bend(line)
             fields |= _slope_fields(line, outline, slope if fields.get("trend") else None)
+        elif len(marks) == 2 and marks[0].plateau != marks[1].plateau:
+            moving = slice(marks[0].stop - 1, None) if marks[0].plateau else slice(marks[1].start + 1)
+            fields |= _slope_beside_plateau(line, moving)
         if outline.share < EVIDENT:
             fitted = outline.fitted.clip(line.figures.min(), line.figures.max())
             fields["outline"] = [(line.middles[at], fitted[at]) for at in outline.knots]
@@ -247,7 +260,7 @@ def describe_course(
     return course, growth
 
 
-def _series_fields(line: Timeline) -> dict[str, int]:
+def _series_fields(line: Timeline) -> dict[str, Any]:
     study = line.observed.study
     series = study.series
     if not series or series.time != line.time.name:
@@ -255,7 +268,13 @@ def _series_fields(line: Timeline) -> dict[str, int]:
     whole = len(series.code) == series.count * series.length and line.observed.measure == "mean"
     rows = [own.rows for own in line.stretches(line.shown)]
     averaged = series.count == 1 and line.unit in ("step", series.calendar.unit)
+    calendar = series.calendar
+    numbered = line.unit == "step" and not calendar.is_date
+    nouns = (noun for concept, noun in _COUNTED.items() if lexicon.is_just(line.time.name, concept))
+    cycles = numbered and calendar.season > 1 and len(line.periods) * calendar.season <= series.length
     return {
+        "counts": "cycles" if cycles else next(nouns, None) if numbered and calendar.step == 1 else None,
+        "positions": calendar.season if numbered and not calendar.splits_years else 1,
         "series": series.count,
         "adds_up": study.response.kind == "count" and whole and series.count > 1 and study.sample.weights is None,
         "run": round(np.median(rows)) if averaged and rows else 1,
@@ -272,14 +291,24 @@ def _slope_fields(line: Timeline, outline: BrokenLine, tested: Interval | None) 
     )
     straight = scatters or (tested and line.straightness(False) >= _STRAIGHT)
     if straight and not line.is_exponential and line.observed.measure == "mean":
-        plain = np.polyfit(line.middles - line.middles[0], line.figures, 1, w=np.sqrt(line.periods.counts))[0]
-        whole = bool(line.year) or not (line.time.values % 1 > 0).any()
-        step = round_unit(line.middles / (line.year or 1), whole)
-        slope = tested or Interval(estimate=plain, lower=None, upper=None)
-        ends = {end: value and value * step * (line.year or 1) for end, value in slope}
-        if np.ptp(line.middles) >= _FEWEST_STEPS * step * (line.year or 1):
-            return {"slope": Interval(**ends), "step": step}
+        return _per_step(line, slice(None), tested)
     return {}
+
+
+def _slope_beside_plateau(line: Timeline, moving: slice) -> dict[str, Any]:
+    times, figures = line.middles[moving], line.figures[moving]
+    straight = len(times) > _LEG_STEPS and np.corrcoef(times, figures)[0, 1] ** 2 >= _MOSTLY_STRAIGHT
+    return _per_step(line, moving) if straight and line.observed.measure == "mean" else {}
+
+
+def _per_step(line: Timeline, part: slice, tested: Interval | None = None) -> dict[str, Any]:
+    """The slope over these periods, for a round step of time."""
+    times, year = line.middles[part], line.year or 1
+    plain = np.polyfit(times - times[0], line.figures[part], 1, w=np.sqrt(line.periods.counts[part]))[0]
+    step = round_unit(times / year, bool(line.year) or not (line.time.values % 1 > 0).any())
+    slope = tested or Interval(estimate=plain, lower=None, upper=None)
+    ends = {end: value and value * step * year for end, value in slope}
+    return {"slope": Interval(**ends), "step": step} if np.ptp(times) >= _FEWEST_STEPS * step * year else {}
 
 
 def _bend(line: Timeline) -> Bend | None:
@@ -355,7 +384,16 @@ def _turn(figures: np.ndarray, walk: bool) -> int | None:
     return None
 
 
-def _cycle(time: Predictor, observed: Observed) -> float | None:
+def _swings(observed: Observed, design: Design) -> bool:
+    """Whether the season is large enough, and comes round often enough, for the course to go by whole cycles."""
+    series, season = observed.study.series, design.season
+    if not (series and season) or series.length < _FEWEST_CYCLES * series.calendar.season:
+        return False
+    left, whole = (np.var(own.residuals(observed.values)) for own in (design, replace(design, season=None)))
+    return bool(left < (1 - _SWINGS - len(season.partition) / len(observed.values)) * whole)
+
+
+def _cycle(time: Predictor, observed: Observed, design: Design) -> float | None:
     """The length of a single series' regular swing: the lag at which it is most like itself, after being most unlike.
 
     A random walk swings too, but only once or twice.
@@ -363,8 +401,7 @@ def _cycle(time: Predictor, observed: Observed) -> float | None:
     series, order = observed.study.series, np.argsort(time.values)
     if not series or series.count != 1 or observed.measure != "mean":
         return None
-    ranks, steps = mid_ranks(observed.values[order]), np.arange(len(order))
-    left = ranks - np.polyval(np.polyfit(steps, ranks, 1), steps)
+    left = design.residuals(mid_ranks(observed.values))[order]
     power = np.abs(np.fft.rfft(left, 2 * len(left))) ** 2
     alike = np.fft.irfft(power)[: len(left) // _FEWEST_CYCLES] / (left @ left or 1)
     least = max(_CYCLE, 3 / len(left) ** 0.5)

@@ -62,6 +62,11 @@ class Design:
     def timed(self) -> list[Predictor]:
         return [found for found in (self.trend, self.season) if found]
 
+    def is_slow_season(self, predictor: Predictor) -> bool:
+        """The months of a series whose own season is a week or a day."""
+        series = self.study.series
+        return bool(series and predictor is not self.season and predictor.name == f"{series.time} (month)")
+
     def names_units(self, predictor: Predictor) -> bool:
         """Whether its levels are the study's units, or a long list like them."""
         is_unit = self.study.roles.of(predictor.column).role == "unit" and len(predictor.partition) > _FEWEST_CLUSTERS
@@ -116,12 +121,14 @@ def _season(study: Study, empty: Regression, predictors: list[Predictor]) -> Pre
         return None
     series, phases = study.series, Units.of((), empty.values(empty.season))
     named = (p for p in predictors if p.form != "location" and phases.is_named_by(p.values))
-    weekly = (p for p in predictors if p.name == f"{series.time} (month)" and series.calendar.unit == "week")
-    if own := next(named, None) or next(weekly, None):
+    calendar = series.calendar
+    by_months = calendar.unit == "week" or calendar.splits_years
+    months = (p for p in predictors if p.name == f"{series.time} (month)" and by_months)
+    if own := next(named, None) or next(months, None):
         return replace(_as_levels(own), keys=(empty.season,), form="months")
-    if series.calendar.unit not in _SEASONS:
+    if (calendar.is_date or calendar.splits_years) and calendar.unit not in _SEASONS:
         return None
-    part, levels = _SEASONS[series.calendar.unit]
+    part, levels = _SEASONS.get(calendar.unit) or ("position", tuple(map(str, range(1, calendar.season + 1))))
     values, fewest = empty.values(empty.season), study.sample.min_count
     return Predictor(f"{series.time} ({part})", series.time, "months", (empty.season,), values, fewest, levels)
 

@@ -69,7 +69,7 @@ def _plain(marks: list[Run], y: np.ndarray) -> list[Run]:
 def _moves(line: BrokenLine, y: np.ndarray) -> tuple[list[int], list[int]]:
     """The knots between moves, and each move's way: 1, −1, or 0 for a plateau.
 
-    A level segment is part of the move beside it if it is short, if it creeps the same way, or if it only delays or
+    A level segment is part of the move beside it if it is short, if it creeps the same way, or if it only
     interrupts that one move.
     """
     segments = list(pairwise(line.knots))
@@ -83,6 +83,6 @@ def _moves(line: BrokenLine, y: np.ndarray) -> tuple[list[int], list[int]]:
             move = beside * np.polyfit(steps, own, 1)[0]
             far = move > _CREEP_SHARE * np.ptp(line.fitted) or 0 < own.min() <= own.mean() < move
             creeps = far and move**2 * steps.var() > _CREEPS * own.var()
-            ways[at] = beside if one_move or creeps or len(own) < max(3, _LEAST_PLATEAU * len(y)) else 0
+            ways[at] = beside if (one_move and at) or creeps or len(own) < max(3, _LEAST_PLATEAU * len(y)) else 0
     merged = [(way, list(own)[-1][1]) for way, own in groupby(zip(ways, line.knots[1:], strict=True), lambda x: x[0])]
     return [0, *(end for _, end in merged)], [way for way, _ in merged]

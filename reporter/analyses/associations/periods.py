@@ -25,21 +25,26 @@ _WHOLE = 0.8
 # Rows that are scattered in time make fewer and larger runs than a series, so that their figures are not mostly noise.
 _MOST_OF_SERIES, _MOST_SCATTERED, _LEAST_SHARE = 300, 60, 1 / 40
 _UNEVEN = 2
+# Rows in time order are a series at uneven times if they have this many periods for each row.
+_ONE_EACH = 0.8
 
 
-def by_period(time: Predictor, study: Study, seasonal: bool) -> tuple[PeriodUnit, Partition]:
+def by_period(time: Predictor, study: Study, seasonal: bool, ordered: bool) -> tuple[PeriodUnit, Partition]:
     """The finest parts that are worth a figure. In a series they may hold too few rows to be shown.
 
-    A `seasonal` course goes by whole years, or its ends would compare one season with another.
+    A `seasonal` course goes by whole years or other cycles, or its ends would compare one season with another.
     """
     series = study.series if study.series and study.series.time == time.name else None
     unit = _unit(time, study, seasonal, bool(series and series.count == 1))
     periods = _numbered(time, unit)
-    if series and series.calendar.season > 1:
+    if series and seasonal and unit == "step":
+        periods = 1.0 * ((series.period + series.calendar.phase(0)) // series.calendar.season)
+    if series and (seasonal or series.calendar.season > 1):
         periods = _whole(periods, time.values)
     known = ~np.isnan(periods)
     _, codes, counts = np.unique(periods[known], return_inverse=True, return_counts=True)
-    least = 0 if series else max(time.fewest, np.clip(_LEAST_SHARE * len(codes), min(10, len(codes) / 8), 30))
+    single = ordered and unit != "step" and len(counts) >= _ONE_EACH * len(codes)
+    least = 0 if series or single else max(time.fewest, np.clip(_LEAST_SHARE * len(codes), min(10, len(codes) / 8), 30))
     if not series and unit == "step" and counts.max() > _UNEVEN * counts.min():
         # Units that were seen at different times would each stand alone for some stretch.
         least = max(least, len(codes) / _FEWEST_PERIODS)

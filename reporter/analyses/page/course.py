@@ -1,5 +1,6 @@
 """The course over time, as a point of page 1."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +11,7 @@ from reporter.results.course import Course, Landmark, Stretch, Track
 from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Noun, Period, Point, Quoted, Slot
 from reporter.results.result import Result
 
-_YEAR = 365.25
+_YEAR, _ROUNDING = 365.25, 1e-3
 # A growth rate is quoted if the figures at the two ends give much the same.
 _AGREES = 0.25
 # The title passes over a move back that is under this share of the range. A high or low is added if it lies that
@@ -19,6 +20,8 @@ _SLIGHT = 0.25
 # Groups took different courses if one moved at most this share as far as another.
 _APART = 0.8
 _SEVERAL, _CODE_LETTERS, _DECADE = 3, 3, 10
+# The times in one period lie less than this far apart.
+_DAYS = {"year": 365, "quarter": 90, "month": 28, "week": 7, "day": 1, "workday": 1, "hour": 1 / 24}
 _TOPIC = Measured(style="rate")
 _TURNS = {"up": "peak", "down": "trough"}
 
@@ -63,6 +66,8 @@ class Path:
     def _time(self, start: float, end: float | None = None, phrase: bool = False, within: float = 0) -> Period:
         """In a longer unit than the course's own, if it or what it lies `within` spans several of those."""
         own, end = self.course, start if end is None else end
+        if own.counts == "cycles":
+            start, end = (math.floor(time + _ROUNDING) for time in (start, end))
         days = max(end - start, within) * (1 if own.is_date else _YEAR)
         unit = own.unit
         if unit != "step" and days >= _SEVERAL * _YEAR:
@@ -74,6 +79,9 @@ class Path:
     def _period(self, stretch: Stretch) -> Slot:
         if self.course.unit == "week" and stretch.end - stretch.start < 7:
             return period_of(stretch.start, stretch.start, "week", True, phrase=True)
+        if counts := self.course.counts:
+            own = self._time(stretch.start, stretch.end)
+            return message(f"period.in.{counts}", period=own, count=1 + (own.end > own.start))
         named = self._time(stretch.start, stretch.end, True)
         hours = round(24 * (stretch.end - stretch.start))
         if named.unit in ("week", "day", "hour") and hours >= (1 if named.unit == "hour" else 24):
@@ -94,6 +102,8 @@ class Path:
 
     def _moment(self, time: float, within: float = 0) -> Slot:
         own = self._time(time, within=within)
+        if self.course.counts:
+            return message(f"period.of.{self.course.counts}", period=own)
         return own if self._on_calendar else message("period.step", column=column(self.course.name), period=own)
 
     @property
@@ -101,7 +111,31 @@ class Path:
         """From when it began to move until it stopped."""
         first, last = self.marks[0], self.marks[-1]
         start, end = first.end if first.plateau else first.start, last.start if last.plateau else last.end
-        return {"first": self._moment(start, end - start), "last": self._time(end, within=end - start)}
+        named = self._moment if self.course.counts else self._time
+        return {"first": self._moment(start, end - start), "last": named(end, within=end - start)}
+
+    def _is_one_period(self, stretch: Stretch) -> bool:
+        """Whether it is the whole of the one period by which the span would name it."""
+        course = self.course
+        if course.unit == "step" or self._time(stretch.start, within=self._length).unit != course.unit:
+            return course.unit == "step" and stretch.start == stretch.end
+        return (stretch.end - stretch.start) * (1 if course.is_date else _YEAR) < _DAYS[course.unit]
+
+    @property
+    def _levelled(self) -> Slot:
+        return self._moment(self.marks[-1].start, self.marks[-1].end - self.marks[-1].start)
+
+    @cached_property
+    def _rest(self) -> tuple[str, Slot] | None:
+        """Of a single move with a plateau at one end: whether it waited or levelled off, and when that changed."""
+        if len(self.marks) != 2 or self.marks[0].plateau == self.marks[1].plateau:
+            return None
+        first = self.marks[0]
+        return (
+            ("waited", self._moment(first.end, first.end - first.start))
+            if first.plateau
+            else ("levelled", self._levelled)
+        )
 
     @cached_property
     def growth(self) -> Figure | None:
@@ -121,7 +155,7 @@ class Path:
         if not (course.slope and course.step and self.ways == ["up" if (course.slope.estimate or 0) > 0 else "down"]):
             return None
         step = rounded(course.step, "value", None if self._on_calendar else course.name, 12)
-        code = f"pace.{'years' if self._on_calendar else 'steps'}" + ".one" * (course.step == 1)
+        code = f"pace.{'years' if self._on_calendar else course.counts or 'steps'}" + ".one" * (course.step == 1)
         code = "pace.decade" if self._on_calendar and course.step == _DECADE else code
         amount = Scale.of(self.result).change(course.slope.estimate or 0)
         return message(code, size=amount, step=step, column=column(course.name))
@@ -131,7 +165,11 @@ class Path:
         course = self.course
         length = (course.cycle or 0) / (_YEAR if course.is_date else 1)
         if not self._on_calendar:
-            return message("cycle.steps", size=rounded(length), column=column(course.name))
+            return message(
+                f"cycle.{course.counts if course.positions == 1 and course.counts else 'steps'}",
+                size=rounded(length),
+                column=column(course.name),
+            )
         return (
             message("cycle.years", size=rounded(length))
             if length >= 1
@@ -158,11 +196,18 @@ class Path:
             return message(f"title.over_time.{way}", topic=_TOPIC)
         if way and self.growth:
             return message(f"title.growth.{way}", topic=_TOPIC, growth=self.growth, **self._span)
+        if way and (rest := self._rest):
+            code = f"title.{rest[0]}.{way}" + ".pace" * bool(self._pace)
+            return message(code, topic=_TOPIC, period=rest[1], **({"pace": self._pace} if self._pace else {}))
         if way and self._pace and self._on_calendar:
             return message(f"title.pace.{way}", topic=_TOPIC, pace=self._pace, **self._span)
+        if way and all(self._is_one_period(own) for own in (marks[0], marks[-1])):
+            return message(f"title.move.{way}", topic=_TOPIC, start=self.figures[0], end=self.figures[-1], **self._span)
         if way:
-            code = f"title.move.{way}" + ".levelled" * marks[-1].plateau
-            return message(code, topic=_TOPIC, start=self.figures[0], end=self.figures[-1], **self._span)
+            periods = {"start_period": self._period(marks[0]), "end_period": self._period(marks[-1])}
+            return message(
+                f"title.averages.{way}", topic=_TOPIC, start=self.figures[0], end=self.figures[-1], **periods
+            )
         if len(marks) == 3:
             code = "title.peak" if self.ways[0] == "up" else "title.trough"
             return message(code, topic=_TOPIC, period=self._period(marks[1]))
@@ -175,6 +220,10 @@ class Path:
     def beside(self, names: list[str]) -> Message | None:
         """The title of a page whose clear findings are these, where another column than the time comes first."""
         others = [name for name in names if name not in (self.course.name, self.course.season)]
+        if self.way and self.course.moves and not others and names[:1] == [self.course.season]:
+            positions = self.course.positions
+            code = f"title.{'cyclic' if positions > 1 else 'seasonal'}.{self.way}"
+            return message(code, topic=_TOPIC, **({"size": positions} if positions > 1 else {}))
         if not (self.way and self.course.moves and others and names[0] != self.course.season):
             return None
         return message(f"title.differs_most.{self.way}", topic=_TOPIC, columns=columns(others, 3))
@@ -205,7 +254,7 @@ class Path:
         if self._by_track:
             facts = [self._of_track(track) for track in self._by_track]
         else:
-            facts = [*(self._moves() if self.marks else self._scatter()), *self._tracks()]
+            facts = [*(self._moves(wide) if self.marks else self._scatter(wide)), *self._tracks()]
         return Point(
             name=course.name, heading=heading, facts=facts, qualifiers=self._qualifiers(), chart=self._chart(wide)
         )
@@ -214,8 +263,8 @@ class Path:
         periods = {"start_period": self._period(self.marks[start]), "end_period": self._period(self.marks[end])}
         return message(code, measure=Measured(), start=self.figures[start], end=self.figures[end], **periods)
 
-    def _moves(self) -> list[Message]:
-        """A sentence for each move, and for a single one its size."""
+    def _moves(self, wide: bool) -> list[Message]:
+        """A sentence for each move, and for a single one its size. A `wide` point has the title above it."""
         ways, marks = self.ways, self.marks
         turns = len(ways) == 2 and ways[0] != ways[1] and not marks[1].plateau
         facts = [self._between(f"course.{_TURNS[ways[0]] if turns else ways[0]}", 0, 1)]
@@ -231,16 +280,18 @@ class Path:
             facts.append(message("course.total", start=start, end=end, size=self.course.series))
         if self.growth:
             facts.append(message(f"course.growth.{ways[0]}", growth=self.growth))
-        elif self._pace and not self.course.adds_up:
+        elif self._pace and not (self.course.adds_up or self._rest):
             facts.append(message("course.pace", pace=self._pace))
+        elif self._pace and self._rest and not wide:
+            facts.append(message(f"course.pace.{self._rest[0]}", pace=self._pace, period=self._rest[1]))
         if bend := self.course.bend:
             code = f"course.{'later' if bend.later else 'earlier'}.{ways[0]}"
             code = f"course.growth.{'quickened' if bend.later else 'slowed'}" if self.course.in_logs else code
             facts.append(message(code, period=self._moment(bend.time, self._length)))
+        elif self._rest:
+            facts += [] if wide else [message(f"course.{self._rest[0]}", period=self._rest[1])]
         elif marks[-1].plateau:
-            facts.append(
-                message("course.levelled", period=self._moment(marks[-1].start, marks[-1].end - marks[-1].start))
-            )
+            facts.append(message("course.levelled", period=self._levelled))
         elif far := self._beyond:
             code = "course.highest" if far.observed > marks[0].observed else "course.lowest"
             facts.append(message(code, figure=self._figures(far, *marks)[0], period=self._period(far)))
@@ -264,7 +315,7 @@ class Path:
         ordered = sorted(self.course.stretches, key=lambda own: own.observed)
         return {"high": self._period(ordered[-1]), "low": self._period(ordered[0])}
 
-    def _scatter(self) -> list[Message]:
+    def _scatter(self, wide: bool) -> list[Message]:
         """A single series is given the range of its rows, since that of its averages is nowhere in the table."""
         course, response, scale = self.course, self.result.response, Scale.of(self.result)
         ordered = sorted(course.stretches, key=lambda own: own.observed)
@@ -278,7 +329,7 @@ class Path:
         )
         facts = [message("course.within", topic=_TOPIC, low=low, high=high)]
         if course.cycle:
-            return [message("course.cycle", length=self._cycle), *facts]
+            return facts if wide else [message("course.cycle", length=self._cycle), *facts]
         return [*facts, message("course.extremes", **self._extremes)] if course.wanders and self._on_calendar else facts
 
     def _place(self, track: Track, style: str = "label") -> Slot:

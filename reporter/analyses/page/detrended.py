@@ -24,6 +24,8 @@ def season(result: Result, found: Association) -> Point:
         if found.name != found.column
         else message("heading.column", column=column(found.name, True))
     )
+    if result.course.positions > 1 and found.name != found.column:
+        heading = message("heading.cycle", size=result.course.positions)
     return Point(name=found.name, heading=heading, facts=[fact], chart=chart)
 
 

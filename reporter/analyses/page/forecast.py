@@ -64,11 +64,13 @@ def rule(forecast: Forecast) -> Message:
 
 
 def record(result: Result, forecast: Forecast) -> Message:
-    """How the method has done against the rule of thumb. A panel's errors are shares of its series' size."""
+    """How the method has done against the rule of thumb. A logarithm's or a panel's errors are told as shares."""
     headline, scale = result.comparison.headline, Scale("amount", name=result.response.name)
     errors = [headline.error.estimate or 0, headline.baseline_error]
     errors = [forecast.error, forecast.yardstick_error] if forecast.projection else errors
-    if forecast.size and forecast.projection:
+    if base := Scale.of(result).base:
+        errors, scale = [base**error - 1 for error in errors], Scale("percent", 100)
+    elif forecast.size and forecast.projection:
         errors, scale = [error / forecast.size for error in errors], Scale("percent", 100)
     own, guessed = scale.figures(errors, errors[1] - errors[0])
     method = forecast.method if forecast.projection else result.best_model

@@ -139,10 +139,13 @@ def _with_time(
     own = (c for c in columns if isinstance(c.key, int) and variables[c.key].name == name)
     timed = [replace(next(own, _Column("trend", study.table.column(name).numbers(), "numeric")), straight=True)]
     series = study.series
-    if series is not None and series.calendar.season > 1 and series.length >= 1.5 * series.calendar.season:
+    month = next((j for j, variable in enumerate(variables) if variable.name == f"{name} (month)"), None)
+    months = (c for c in columns if c.key == month)
+    if series is not None and series.calendar.splits_years and month is not None:
+        timed.append(next(months, _Column("season", study.sample.x[:, month], "categorical")))
+    elif series is not None and series.calendar.season > 1 and series.length >= 1.5 * series.calendar.season:
         phase = series.calendar.phase(series.period).astype(float)
         if series.calendar.unit == "week":
-            months = (c for c in columns if isinstance(c.key, int) and variables[c.key].name == f"{name} (month)")
             timed.append(next(months, _Column("season", phase // WEEKS_PER_SEASON_TERM, "categorical")))
         else:
             phases = Units.of((), phase)

@@ -61,7 +61,9 @@ class Phrases:
     @say.register
     def _message(self, message: Message) -> str:
         slots = {key: self.say(slot) for key, slot in message.slots.items()}
-        return self.fill(message.code, self._is_plural(message), **slots)
+        # A kind of response may have words of its own, as a duration is longer and not higher.
+        own = f"{message.code}.{self.names.result.response.kind}"
+        return self.fill(own if own in messages() else message.code, self._is_plural(message), **slots)
 
     def _is_plural(self, slot: Slot | None) -> bool:
         """A message takes its number from its count, or else from what it is about."""
@@ -82,6 +84,7 @@ class Phrases:
                 return self.names.is_plural(overall.logarithm.of)
             named = (
                 form in ("mean", "averaged")
+                or (slot.style in ("topic", "rate") and form == "event_rate")
                 or (slot.style in ("topic", "rate") and form in ("upper_share", "detected", "classes"))
                 or (slot.style, form) == ("topic", "noun")
             )
@@ -198,6 +201,8 @@ class Phrases:
             return self.fill("place.level", level=column) if answer else self.fill("place.rest")
         if place.form in ("location", "dates"):
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
+        elif place.form == "months" and place.name not in self.names.columns and label.isdigit():
+            code = f"position{again}"
         elif (place.form == "months" or place.name not in self.names.columns) and not label.isdigit():
             code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
         elif (

@@ -60,10 +60,9 @@ def replay_features(new: Table, variables: tuple[Variable, ...]) -> tuple[np.nda
             levels, _, position = next(v for part, v in _PARTS.items() if variable.name == f"{column.name} ({part})")
             values = np.where(column.missing, -1, position(column.values))
         elif column.kind == "numeric":
-            # Decimal years, which are often rounded.
-            values = np.nan_to_num(
-                np.floor(column.values % 1 * len(variable.levels) + 0.2) % len(variable.levels), nan=-1
-            )
+            # Decimal years, which are often rounded to just short of their month.
+            slack, parts = np.where(np.round(values, 2) == values, 0.19, 0.02), len(variable.levels)
+            values = np.nan_to_num(np.floor(values % 1 * parts + slack) % parts, nan=-1)
             levels, values = variable.levels, values.astype(np.intp)
         known = {level: i for i, level in enumerate(variable.levels)}
         x[:, j] = positions = np.array([*(known.get(level, np.nan) for level in levels), np.nan])[values]

@@ -10,7 +10,7 @@ from reporter.results.data import Question, Reading
 from reporter.settings import Settings
 from reporter.study.related import autocorrelation
 from reporter.study.related.grouping import MIN_GROUPS
-from reporter.study.related.units import UnitColumn, is_constant_within, is_contiguous, once_each
+from reporter.study.related.units import FULL_PANEL, UnitColumn, is_constant_within, is_contiguous, once_each
 from reporter.study.roles.declared import given_as
 from reporter.study.roles.evidence import HEAD, SCANNED_COLUMNS, ask, distinct, is_even, is_whole, seen
 from reporter.study.roles.screening import counts_rows
@@ -296,12 +296,13 @@ def copies_of(time: Column, columns: Sequence[Column]) -> dict[str, Note]:
 
 
 def with_season(table: Table, name: str) -> Table:
-    """With a note on decimal years of the months or quarters that they step by, for their season to be a predictor."""
+    """With a note on decimal years of the months or quarters that they hold, for their season to be a predictor."""
     column = table.column(name)
     calendar = find_calendar(column) if column.kind == "numeric" and not is_whole(column) else None
-    if not calendar or calendar.unit not in ("month", "quarter") or np.ptp(seen(column)) < 2.5:
+    cycle = calendar and ("month" if calendar.splits_years else calendar.unit)
+    if cycle not in ("month", "quarter") or np.ptp(seen(column)) < 2.5:
         return table
-    noted = column.noting("decimal_years", cycle=calendar.unit)
+    noted = column.noting("decimal_years", cycle=cycle)
     return replace(table, columns=tuple(noted if other is column else other for other in table.columns))
 
 
@@ -309,3 +310,11 @@ def is_series(column: Column) -> bool:
     """One row a period, on a regular calendar."""
     times = seen(column)
     return len(times) >= MIN_PERIODS and len(np.unique(times)) == len(times) and find_calendar(column) is not None
+
+
+def is_panel(column: Column, units: Sequence[UnitColumn]) -> bool:
+    """Years, in each of which the same units have one row. A sample of subjects is a matter of groups, not of time."""
+    yearly = is_year(column) or (column.kind == "numeric" and lexicon.is_just(column.name, "year"))
+    if not yearly or any(unit.many for unit in units) or find_calendar(column) is None:
+        return False
+    return any(not unit.sampled and once_each(unit.labels, column, FULL_PANEL) for unit in units)

@@ -10,6 +10,7 @@ from reporter.errors import InputError
 from reporter.study.identity import group_keys
 from reporter.study.related import autocorrelation, space
 from reporter.study.related.autocorrelation import Autocorrelation
+from reporter.study.related.units import UnitColumn
 from reporter.study.roles import clock
 from reporter.study.roles.traits import is_year
 from reporter.study.series import find_calendar
@@ -61,14 +62,15 @@ def find_coordinates(columns: Sequence[Column], predictors: Sequence[Column], y:
     return max(found, key=lambda pair: pair.related, default=None)
 
 
-def find_time(times: Sequence[Column], y: np.ndarray, insist: bool) -> Candidate | None:
+def find_time(times: Sequence[Column], y: np.ndarray, insist: bool, units: Sequence[UnitColumn]) -> Candidate | None:
     """Of the columns with the role time, one that orders the rows or along which the response moves in runs.
 
-    The occasions of repeated measurements count only if the user `insist`s.
+    The occasions of repeated measurements count only if the user `insist`s. A panel of `units` is in time order,
+    however its rows are sorted.
     """
     found = []
     for column in times:
-        series = clock.is_series(column)
+        series = clock.is_series(column) or clock.is_panel(column, units)
         if not (insist or series or column.kind == "date" or is_year(column) or clock.in_order(column)):
             continue
         rows, moment = _distinct((column,), ~column.missing)

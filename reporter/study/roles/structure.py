@@ -181,7 +181,7 @@ def _candidates(
     free = [column for column in columns if column.name not in settings.roles]
     times = [column for name in layout.times for column in columns if column.name == name]
     place = places.find_coordinates(free, predictors, y)
-    time = places.find_time(times, y, settings.validation == "time")
+    time = places.find_time(times, y, settings.validation == "time", layout.units)
     # Copies of a row agree in everything, which would pass for site-level values.
     originals = np.sort(np.unique(content_keys([response, *columns]), return_index=True)[1])
     measures = [column for column in predictors if column.name not in (*layout.times, *layout.codes, *settings.roles)]

@@ -35,6 +35,7 @@ MIN_UNNAMED_GROUPS = 20
 # Up to this many people with names are compared, as cashiers are. More are a sample.
 MOST_COMPARED = 30
 _TRIAL_ROWS = 5000
+_FEWEST_TIMES = 6
 _ROMAN = re.compile("X{0,2}(?:IX|IV|V?I{0,3})")
 
 
@@ -102,6 +103,12 @@ class _Candidate:
     def is_followed(self) -> bool:
         """Whether each value is seen once on most occasions."""
         return any(once_each(self.labels, other, FULL_PANEL) for other in self.occasions[:4])
+
+    @cached_property
+    def is_panel(self) -> bool:
+        """Whether each value's rows go once through the same times, of which there are more than a factor has."""
+        times = (o for o in self.occasions[:4] if _count(o) >= _FEWEST_TIMES and rises_within(o, self.labels))
+        return any(once_each(self.labels, time, FULL_PANEL) for time in times)
 
     @cached_property
     def is_rough(self) -> bool:
@@ -289,7 +296,7 @@ def _by_values(found: _Candidate) -> UnitColumn | None:
     if numbered and is_even(found.sizes) and found.nested(named=False):
         few = found.count < MIN_GROUPS or numeric
         return found.as_units(False, anonymous=few, sampled=few)
-    return None
+    return found.as_units(False, anonymous=False, sampled=False) if numbered and numeric and found.is_panel else None
 
 
 def _are_individuals(found: _Candidate) -> bool:

@@ -1,5 +1,7 @@
 """What page 1 says of tables with time in them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +31,7 @@ def test_a_step_is_dated_exactly_though_no_figure_is_one_rows_own(planned):
     frame = yearly(np.where(np.arange(40) < 11, 40, 12) + noise(40, 0.5))
     result = planned(frame, time="year")
     title, told = words(result)
-    assert title == "y fell from 40 to 12 between 1990 and 1991, then levelled off" and "3-year averages" in told
+    assert title == "y fell from an average of 40 in 1980–1990 to 12 in 1991–2019" and "3-year averages" in told
     for own in (*result.course.stretches, *result.course.landmarks):
         rows = frame[frame["year"].between(own.start, own.end)]
         assert len(rows) == own.rows >= 3 and own.observed == pytest.approx(rows["y"].mean())
@@ -119,3 +121,47 @@ def test_each_move_agrees_with_its_figures_and_with_the_table(planned, seed, len
         if {"start", "end"} <= told.slots.keys() and parts[1] != "range":
             rises = "up" in parts or parts[1:] == ["peak"] or parts[2:] == ["trough"]
             assert (told.slots["end"].value > told.slots["start"].value) == rises
+
+
+@pytest.mark.parametrize("positions", [5, 7])
+def test_a_step_of_one_kth_is_a_season_and_the_course_goes_by_whole_cycles(planned, positions):
+    steps = np.arange(3, 200)
+    y = 100 + steps / 20 + 30 * (steps % positions == 2) - 20 * (steps % positions == 0) + noise(len(steps), 2)
+    result = planned(pd.DataFrame({"time": 1 + steps / positions, "y": y}))
+    title, told = words(result, result.course.season)
+    assert title == f"y follows a cycle of {positions} periods, and rose over time" and result.course.cycle is None
+    assert re.search("highest at position 3 of the cycle, at 13., and lowest at position 1, at 8", told)
+    assert all(own.rows % positions == 0 for own in result.course.stretches) and "cycles" in words(result)[1]
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_a_yearly_swing_of_daily_rows_is_told_by_months(planned, dated):
+    days = np.arange(7 * 365)
+    time = pd.date_range("1981-01-01", periods=len(days)) if dated else 1981 + days / 365
+    y = 20 + 6 * np.cos(2 * np.pi * (days - 15) / 365) + noise(len(days))
+    result = planned(pd.DataFrame({"time": time, "y": y}))
+    assert Phrases(Names(result)).text(result.page.title) == "y is highest in January and lowest in July"
+    assert result.course.cycle is None and result.course.unit == "year"
+    assert re.search(r"\b26\b.*\b14\b", words(result, "time (month)")[1])
+
+
+def test_a_flat_stretch_and_then_a_rise_is_told_at_uneven_times(planned):
+    years = np.r_[1885, 1900, 1917, 1919, 1932, 1945, 1960 + np.cumsum([0, *[1, 4, 2, 5] * 4])]
+    y = 3 + 0.8 * np.maximum(years - 1960, 0) + noise(len(years), 0.3)
+    title, _ = words(planned(pd.DataFrame({"year": years, "y": y}), time="year"))
+    assert re.fullmatch(r"y had no steady trend until 196[01], then rose by about (7\.9|8\.\d) a decade", title)
+
+
+def test_a_noisy_fall_and_then_a_quiet_plateau_is_told(planned):
+    steps = np.arange(120)
+    y = np.interp(steps, [0, 85], [160, 130]) + noise(120) * np.interp(steps, [0, 85], [9, 1])
+    title, _ = words(planned(pd.DataFrame({"year": 1897 + steps, "y": y})))
+    assert re.fullmatch(r"y fell .*until 19[78]\d, then levelled off", title)
+
+
+def test_a_bare_time_counts_periods_and_a_title_says_that_its_figures_are_averages(planned):
+    title, told = words(
+        planned(pd.DataFrame({"t": np.arange(1, 101), "y": 50 + np.arange(100) + noise(100)}), time="t")
+    )
+    assert re.fullmatch(r"y rose from an average of 5\d in periods 1–3 to 14\d in periods 98–100", title)
+    assert "about 10 every 10 periods" in told

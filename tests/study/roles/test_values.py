@@ -152,3 +152,26 @@ def test_rows_and_units_get_their_nouns(study_of, random):
     study = study_of(frame.assign(y=random.normal(size=N), c2=random.choice(["red", "Other", "don't know"], N)))
     assert (study.data.row_noun_plural, study.roles.noun("Chick")) == ("customers", ("chick", "chicks"))
     assert study.roles.residual_levels("c2") == {"Other", "don't know"}
+
+
+def test_numbered_blocks_of_the_same_years_are_a_panel_and_a_factorial_is_not(study_of, random):
+    def crossed(name, count):
+        frame = pd.DataFrame(product(range(1, 7), range(1, count + 1)), columns=["c1", name])
+        return study_of(frame.assign(y=frame[name] - 3 * frame.c1 + random.normal(size=len(frame))))
+
+    panel = crossed("year", 15)
+    assert roles(panel) == {"c1": "unit", "year": "time"} and panel.series.keys == ("c1",)
+    assert "c1" not in roles(crossed("dose", 15)) | roles(crossed("week", 4))
+
+
+def test_named_units_are_in_time_order_however_the_rows_are_sorted(study_of, random):
+    frame = pd.DataFrame(product([f"State {letter}land" for letter in "abcdefghijkl"], range(1970, 1987)))
+    frame = frame.set_axis(["state", "year"], axis=1).assign(y=np.repeat(random.normal(0, 9, 12), 17))
+    frame["y"] += random.normal(size=len(frame))
+    assert [study_of(own).plan.record.related_by for own in (frame, frame.sort_values("year"))] == ["time"] * 2
+
+
+def test_a_time_beside_a_flag_named_for_an_event_is_censored(study_of, random):
+    flag = random.binomial(1, 0.8, N)
+    study = study_of(pd.DataFrame({"time": random.exponential(30, N), "rejection": flag, "c1": flag[::-1]}), "time")
+    assert roles(study) == {"rejection": "event"} and (study.sample.censored == (flag == 0)).all()
