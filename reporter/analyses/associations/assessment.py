@@ -10,6 +10,7 @@ from reporter.analyses.associations.comparison import LEVEL, Comparison
 from reporter.analyses.associations.design import Design
 from reporter.analyses.associations.evidence import FAMILY_LEVEL, FINDINGS, Tests, allow_for_multiplicity, weigh
 from reporter.analyses.associations.families import Families
+from reporter.analyses.associations.months import with_whole_swing
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.patterns import Pattern, class_fields, find_pattern
 from reporter.analyses.associations.predictors import Predictor
@@ -172,8 +173,7 @@ class Assessor:
         shown = self.timed.contrasts(self.timed.on([]), predictor) if in_logs else self._alone(predictor)
         # Series that are tied in the long run are compared as they are.
         shown = None if predictor in self.cointegrated else shown
-        # From day to day a slow swing passes for drift, so the regression would show only part of the year's season.
-        shown = None if self.design.is_slow_season(predictor) else shown
+        shown = shown and with_whole_swing(shown, predictor, self.observed, self.design, in_logs)
         fitted = not np.isnan(tests.adjusted) or predictor in self.covariates or not allowed
         adjusted = self._contrasts(predictor, allowed) if fitted else None
         hidden = adjusted if tests.clear_adjusted and not tests.alone < LEVEL and allowed else None

@@ -62,11 +62,6 @@ class Design:
     def timed(self) -> list[Predictor]:
         return [found for found in (self.trend, self.season) if found]
 
-    def is_slow_season(self, predictor: Predictor) -> bool:
-        """The months of a series whose own season is a week or a day."""
-        series = self.study.series
-        return bool(series and predictor is not self.season and predictor.name == f"{series.time} (month)")
-
     def names_units(self, predictor: Predictor) -> bool:
         """Whether its levels are the study's units, or a long list like them."""
         is_unit = self.study.roles.of(predictor.column).role == "unit" and len(predictor.partition) > _FEWEST_CLUSTERS

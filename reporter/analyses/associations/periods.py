@@ -38,7 +38,7 @@ def by_period(time: Predictor, study: Study, seasonal: bool, ordered: bool) -> t
     unit = _unit(time, study, seasonal, bool(series and series.count == 1))
     periods = _numbered(time, unit)
     if series and seasonal and unit == "step":
-        periods = 1.0 * ((series.period + series.calendar.phase(0)) // series.calendar.season)
+        periods = 1.0 * (series.period - series.calendar.phase(series.period))
     if series and (seasonal or series.calendar.season > 1):
         periods = _whole(periods, time.values)
     known = ~np.isnan(periods)

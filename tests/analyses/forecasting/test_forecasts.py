@@ -18,6 +18,7 @@ from reporter.models.series import grids
 from reporter.render.text.document import compose_report
 from reporter.render.text.plain import render_text
 from reporter.render.writers import html, spreadsheet
+from reporter.results.associations import Logarithm
 from reporter.results.forecast import StepAhead
 from reporter.settings import Settings
 from reporter.study.prepare import prepare
@@ -222,3 +223,11 @@ def test_what_cannot_be_forecast_is_refused(frame, options, message):
 def test_the_total_of_a_skewed_panel_is_its_mean():
     # Medians would add up to two thirds of it.
     assert forecast_over_truth(0) == pytest.approx(1, abs=0.15)
+
+
+def test_the_error_in_a_logarithm_is_told_as_a_share(forecast):
+    result = forecast.result
+    logged = result.explanatory.model_copy(update={"logarithm": Logarithm(of=result.response.name, base=np.e)})
+    told = result.forecast.model_copy(update={"error": np.log(1.25), "yardstick_error": np.log(2)})
+    slots = record(result.model_copy(update={"explanatory": logged}), told).slots
+    assert (slots["guessed"].value, slots["guessed"].style) == (100, "percent")
