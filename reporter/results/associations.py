@@ -220,6 +220,14 @@ class Pile(Part):
     share: float
 
 
+class Pair(Part):
+    """The `means` of the number `name` and of the response, which share a scale, and the response less that number."""
+
+    name: Subject
+    means: tuple[float, float]
+    difference: Interval
+
+
 class Logarithm(Part):
     """The response is the logarithm to this `base` of the column `of`."""
 
@@ -259,6 +267,7 @@ class Overall(Part):
     margin: Number = None
     pile: Pile | None = None
     logarithm: Logarithm | None = None
+    pair: Pair | None = None
     unsettled: tuple[str, ...] = ()
     explained_away: tuple[str, ...] = ()
     predictive: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from reporter.analyses.associations.focus import balance
 from reporter.analyses.associations.influence import influential_row
 from reporter.analyses.associations.interactions import cross, find_interactions, gaps_in
 from reporter.analyses.associations.observed import Observed
+from reporter.analyses.associations.pairs import find_pair
 from reporter.analyses.associations.patterns import with_steady_bands
 from reporter.analyses.associations.predictors import Predictor, find_predictors, unit_labels, with_named_groups
 from reporter.analyses.associations.ranking import Ranking, rank
@@ -294,6 +295,7 @@ def _overall(
         median=observed.median,
         pile=observed.pile,
         logarithm=observed.logarithm,
+        pair=None if focus or observed.logarithm else find_pair(assessor.principals, observed),
         cut=sample.classes[observed.classes[0]] if observed.classes else None,
         **fields,
     )

@@ -37,6 +37,7 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None) 
     yield from _directions(result, also)
     yield from _overlapping(result, told)
     told |= {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
+    told |= {overall.pair.name} if overall.pair else set()
     told |= {result.course.by.name} if result.course and result.course.by else set()
     quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
     hinted = [own for own in (Difference(result, found) for found in quiet) if _is_hinted(own, overall.tested)]

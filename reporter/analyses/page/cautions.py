@@ -74,7 +74,11 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
             ),
             text=[text],
         )
-    if code == "influential_row" and named:
+    if (
+        code == "influential_row"
+        and named
+        and not (result.explanatory and result.explanatory.pair and not result.drivers)
+    ):
         return _influential(result, finding)
     if code == "few_units" and named:
         units = Noun(column=values["by"][-1], plural=True)

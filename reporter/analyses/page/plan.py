@@ -14,6 +14,7 @@ from reporter.analyses.page.focus import open_focus
 from reporter.analyses.page.forecast import open_forecast
 from reporter.analyses.page.latest import with_latest
 from reporter.analyses.page.news import news
+from reporter.analyses.page.pairs import paired
 from reporter.analyses.page.prediction import prediction
 from reporter.analyses.page.slots import (
     Scale,
@@ -116,7 +117,11 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
             figures=path.key_figures() or list(_key_figures(result)),
             points=points,
         )
-    return Page(opening="differences", title=_title(result, found), figures=list(_key_figures(result)), points=points)
+    title = _title(result, found)
+    if overall.pair:
+        compared, point = paired(result, overall.pair)
+        title, points = (title, [*points, point]) if overall.named else (compared, [point])
+    return Page(opening="differences", title=title, figures=list(_key_figures(result)), points=points)
 
 
 def _further(result: Result, told: tuple[Point, ...]) -> Iterator[Point]:

@@ -206,7 +206,7 @@ def _formulas(columns: list[Column], response: Column, target: _Target) -> Itera
         derived = [name for name in members if kinship.named_like(name, response.name)]
         # In change = after − before, the earlier reading was there first.
         later = [name for name in members if not kinship.comes_before(name, response.name)]
-        derived = later if len(derived) != 1 and len(later) == 1 else derived
+        derived = later if verdict.kind == "difference" and len(derived) != 1 and len(later) == 1 else derived
         if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
             verdict = LeakEvidence("derived", values={"with": [name for name in members if name not in derived]})
             members = derived

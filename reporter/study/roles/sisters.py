@@ -67,12 +67,12 @@ WEIGHTS = Signs(
     base=-3.0,
     worded=2.8,
     numbered=1.8,
-    kindred=1.0,
+    kindred=0.9,
     given=-1.2,
-    scaled=0.9,
+    scaled=1.0,
     equal=1.9,
-    tied=2.0,
-    bounded=0.1,
+    tied=1.9,
+    bounded=0.2,
     floored=0.7,
     close=0.6,
     direct=1.0,
@@ -80,7 +80,7 @@ WEIGHTS = Signs(
     rivalled=1.4,
     follows=1.2,
     late=1.2,
-    alone=-1.7,
+    alone=-1.6,
 )
 
 
@@ -151,13 +151,14 @@ def weigh_columns(table: Table, sample: Sample, response: str, roles: Roles) -> 
         name, equal = variable.name, _nearly_equal(x[known, j], y[known])
         if not equal and (roles.is_fixed(name) or roles.is_planned(name) or roles.of(name).role != "plain"):
             continue
+        by_name = _of_name(name, plain)
         steps = order.index(variable.column) - at
         yield (
             variable.name,
             Signs(
                 1,
-                *_of_name(name, plain),
-                *_of_values(x[known, j], y[known]),
+                *by_name,
+                *_of_values(x[known, j], y[known], any(by_name[:3])),
                 close=closeness[j] > _CLOSE,
                 direct=direct[k],
                 opposed=variable.kind != "categorical" and target @ lines[:, j] < 0,
@@ -214,10 +215,10 @@ def _nearly_equal(x: np.ndarray, y: np.ndarray) -> bool:
     return bool(y.min() >= 0 and np.mean((x - y) ** 2) < _NEARLY_EQUAL * y.var())
 
 
-def _of_values(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float, float, float]:
+def _of_values(x: np.ndarray, y: np.ndarray, is_named: bool) -> tuple[float, float, float, float, float]:
     varied = len(np.unique(x)) > 2 and y.std() > 0
     apart = abs(x.mean() - y.mean()) / (x.std() + y.std())
-    scaled = varied and y.min() >= 0 and min(x.std(), y.std()) / max(x.std(), y.std()) * np.exp(-apart)
+    scaled = varied and (is_named or y.min() >= 0) and min(x.std(), y.std()) / max(x.std(), y.std()) * np.exp(-apart)
     bounded = scaled > _COMPARABLE and max(np.mean(x <= y), np.mean(x >= y)) > _NEARLY_ALL
     lowest, floor = y == y.min(), x == x.min()
     floored = 0.05 < lowest.mean() < 1 and floor[lowest].mean() > _NEARLY_ALL and floor[~lowest].mean() < 0.85

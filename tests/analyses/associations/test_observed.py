@@ -67,7 +67,8 @@ def test_every_observed_figure_is_a_group_by(found_in, seed, rows, kind):
     for pair in found.overall.interactions:
         for outer, line in zip(pair.within, pair.cells, strict=True):
             for cell in filter(None, line):
-                check(rows_of(rows_of(frame, pair.modifier, outer), pair.name, cell), cell)
+                inner = rows_of(frame, pair.name, cell)
+                check(inner[inner.index.isin(rows_of(frame, pair.modifier, outer).index)], cell)
 
 
 def test_bands_are_about_fifths_cut_at_round_values():

@@ -135,7 +135,7 @@ def test_one_persons_pay_is_neither_a_level_nor_the_total_less_the_levels(top, m
     result = reporter.analyze(staff(top, months), "pay", **QUICK).result
     role, text = result.associations[0], result.model_dump_json()
     assert (role.name, role.clear) == ("role", True)
-    assert "Chief" not in text and not re.search(rf"(?<![\d.]){top}\.0", text)
+    assert "Chief" not in text and not re.search(rf"(?<![\d.]){top}\.0(?!\d)", text)
     assert sum(group.rows for group in role.profile) == result.data.rows_used
     assert min(group.rows for group in role.profile) >= 3 * months
     assert next(own.mean for own in result.profile.columns if own.name == "pay") == pytest.approx(result.response.mean)

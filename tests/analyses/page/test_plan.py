@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from reporter.analyses.page.plan import with_page
 from reporter.render.text.document import answer, compose_report
@@ -228,3 +229,12 @@ def test_chance_does_not_make_a_straight_pattern_zigzag(planned):
         x, noise = np.random.default_rng(seed).normal(size=(2, 100))
         shapes.append(planned(pd.DataFrame({"size": x, "y": 0.45 * x + noise})).associations[0].shape)
     assert sum(shape in ("steady", "step") for shape in shapes) >= 11
+
+
+def test_two_readings_on_one_scale_are_compared_as_a_paired_t_test_does(planned):
+    frame = (20 + 3 * normals(30, ["selfed", "crossed"])).assign(crossed=lambda own: own["crossed"] + 3)
+    result = planned(frame, "crossed")
+    found, expected = result.explanatory.pair.difference, stats.ttest_rel(frame["crossed"], frame["selfed"])
+    assert (found.lower, found.upper) == pytest.approx(expected.confidence_interval())
+    assert answer(result) == "Crossed is higher than selfed, on average"
+    assert planned(frame.assign(selfed=40 * frame["selfed"]), "crossed").explanatory.pair is None
