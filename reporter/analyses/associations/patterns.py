@@ -260,7 +260,7 @@ def _against_design(
     if alone is None or predictor is design.trend or not (design.trend or design.unit_of(predictor)):
         return None
     fair = _modelled(groups, alone, output)
-    if fair is None or predictor is design.season:
+    if fair is None or predictor is design.season or (design.trend and predictor.form == "months"):
         return fair
     weights = predictor.partition.counts
     raw, tested = (np.array([group.observed for group in own], float) for own in (groups, fair))
