@@ -5,6 +5,8 @@ from typing import Literal
 from reporter.results.base import Interval, Level, Number, Part, Subject
 from reporter.results.forecast import PeriodUnit
 
+Counted = Literal["periods", "years", "cycles"]
+
 
 class Stretch(Part):
     """The observed figure of the rows whose time is from `start` to `end`, both included."""
@@ -91,5 +93,5 @@ class Course(Part):
     series: int = 0
     adds_up: bool = False
     run: int = 1
-    counts: Literal["periods", "years", "cycles"] | None = None
+    counts: Counted | None = None
     positions: int = 1

@@ -46,6 +46,7 @@ MOST_SCREENED = 120
 MOST_LISTED = 60
 FEW_UNITS = 20
 _PRIOR = 1.15
+_PLAINLY_THERE = 0.001
 _MOST_SIZED = 5
 _FEWEST_TIMES, _MOST_VISITS = 5, 30
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
@@ -201,6 +202,10 @@ def _with_own_share(own: Assessed, found: list[Assessed], assessor: Assessor) ->
         given = [other.predictor for other in found if other.predictor.name == own.association.explained_by]
     elif own.association.clear:
         given = assessor.others(own.predictor)
+    elif own.association.evidence == "none" and own.predictor in assessor.covariates:
+        # A gap that plain least squares finds is not declared absent because a more cautious test does not.
+        plain = assessor.variance.p_value(own.predictor, assessor.others(own.predictor)) < _PLAINLY_THERE
+        return own.updated(evidence="possible") if plain and own.association.holds == "unclear" else own
     else:
         return own
     return own.updated(own_share=assessor.variance.gain(own.predictor, given))

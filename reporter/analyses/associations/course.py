@@ -23,7 +23,6 @@ from reporter.results.forecast import PeriodUnit
 from reporter.stats.bands import Partition
 from reporter.stats.descriptive import mid_ranks
 from reporter.stats.piecewise import EVIDENT, STRAIGHT_LEVEL, BrokenLine, broken_line
-from reporter.tables.types import lexicon
 
 # A trend is straight if a line accounts for this share of the course. Growth is quoted from this multiple on.
 _STRAIGHT = 0.9
@@ -44,7 +43,6 @@ _LEG_SHARE, _LEG_STEPS = 0.3, 3
 _FEWEST_CYCLES, _CYCLE = 6, 0.35
 # A cycle this close to a year is one. A season that accounts for this share around the trend would distort the course.
 _YEARLY, _SWINGS = 0.1, 0.05
-_COUNTED = {"bare_time": "periods", "year": "years"}
 MOST_TRACKS, _FEWEST_IN_TRACK = 6, 3
 # A share of fewer rows than this would swing between none and all.
 _ROWS_FOR_SHARE = 20
@@ -270,10 +268,13 @@ def _series_fields(line: Timeline) -> dict[str, Any]:
     averaged = series.count == 1 and line.unit in ("step", series.calendar.unit)
     calendar = series.calendar
     numbered = line.unit == "step" and not calendar.is_date
-    nouns = (noun for concept, noun in _COUNTED.items() if lexicon.is_just(line.time.name, concept))
     cycles = numbered and calendar.season > 1 and len(line.periods) * calendar.season <= series.length
     return {
-        "counts": "cycles" if cycles else next(nouns, None) if numbered and calendar.step == 1 else None,
+        "counts": "cycles"
+        if cycles
+        else study.roles.counts(line.time.name)
+        if numbered and calendar.step == 1
+        else None,
         "positions": calendar.season if numbered and not calendar.splits_years else 1,
         "series": series.count,
         "adds_up": study.response.kind == "count" and whole and series.count > 1 and study.sample.weights is None,

@@ -196,9 +196,10 @@ class Observed:
     def pile(self) -> Pile | None:
         """Many rows at exactly zero or at the highest value, far more than at the values beside it."""
         values, counts = np.unique(self.values, return_counts=True)
-        if self.measure != "mean" or len(values) < _VALUES_FOR_PILE:
+        mostly_zero = len(values) > 2 and values[0] == 0 and 2 * counts[0] > counts.sum()
+        if self.measure != "mean" or (len(values) < _VALUES_FOR_PILE and not mostly_zero):
             return None
-        for at, beside in ((-1, counts[-6:-1]), (0, counts[1:6])):
+        for at, beside in ((-1, counts[-6:-1]), (0, counts[1:6]))[int(mostly_zero) :]:
             share = np.average(self.values == values[at], weights=self.sizes)
             if share >= _PILE and counts[at] >= max(2 * beside.max(), _ROWS_FOR_MEDIAN, self.study.sample.min_count):
                 return Pile(value=values[at], share=share)

@@ -26,6 +26,8 @@ _WORTH_EXPLAINING, _WORTH_TURNING = 0.1, 0.015
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
+# The ends of a long list are mostly chance unless one of them has this many rows.
+_ROWS_IN_LIST = 15
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,11 @@ def _is_slight(own: Assessed) -> bool:
 
 
 def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Assessor) -> bool:
-    """Not if its gap is slight, if it cannot be told from an earlier finding, or if it is small and hard to tell."""
+    """Not if its gap is slight or rests on tiny groups, repeats an earlier finding, or is small and hard to tell."""
     found = own.association
     if found.holds == "entangled" and any(other.predictor.name == found.together[0] for other in before):
+        return False
+    if own.predictor.is_listing and max(group.rows for group in found.groups) < _ROWS_IN_LIST:
         return False
     if found.holds in _NOT_AS_SEEN and weight < _WORTH_EXPLAINING:
         return False

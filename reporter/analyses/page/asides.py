@@ -10,7 +10,7 @@ from reporter.results.page import Message
 from reporter.results.result import Result
 
 _MOST_NAMED, _ROOM_FOR_HINTS = 4, 4
-_LEVEL, _STRICTER = 0.05, 0.01
+_LEVEL, _STRICTER = 0.05, 0.02
 # A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
 PLAIN_SHARE = 0.25
 # A column is said to show nothing only if both its tests are this far from passing.

@@ -32,6 +32,8 @@ _SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
 # A group is not called the highest or lowest while another is within this share of the range.
 _TIED, _TINY = 0.1, 0.03
+# A curve is level while it stays within this share of its whole move.
+_LEVEL = 0.06
 # No one would put an observed gap with this p-value down to chance.
 _PLAIN = 0.001
 # A column adds little to another if it adds no more than this part of what it accounts for alone.
@@ -122,6 +124,9 @@ class Difference:
         if found.response_class or found.shape in ("dip", "uneven") or found.form in ("dates", "location"):
             return None
         if found.levels > MOST_BARS or not (self.is_adjusted or self._differs):
+            return None
+        # Unless its gap is hidden, the two levels were chosen by their observed figures.
+        if self.is_adjusted and found.form == "levels" and found.levels > 2 and found.holds != "hidden":
             return None
         rises = self._adjusted_rises if self.is_adjusted else self.rises
         if found.form == "bands" and found.shape != "hump" and found.levels > 2:
@@ -265,11 +270,23 @@ class Difference:
                 zip(("other_figure", "figure"), shares if self.rises else shares[::-1], strict=True)
             )
             facts.append(message("observed.opposite", measure=Measured(level=found.opposite.response_class), **slots))
-        if found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
+        if plateau := self._plateau:
+            facts.append(message("observed.plateau", place=place(found, plateau, "first")))
+        elif found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
             facts.append(slope)
         if found.holds in ("reversed", "hidden") and found.explained_by and self.rises != self._adjusted_rises:
             facts += [self._in_strata(), *filter(None, [self.slope(adjusted=True)])]
         return facts
+
+    @property
+    def _plateau(self) -> Group | None:
+        """The group from which a clear rise or fall goes no further, if that is well before the end."""
+        if not (self.found.clear and self.way and len(self.groups) > 4) or self.found.within:
+            return None
+        values = [figure.value for figure in self.figures]
+        near = [abs(value - values[-1]) < _LEVEL * abs(values[-1] - values[0]) for value in values]
+        start = len(near) - near[::-1].index(False) if False in near else 0
+        return self.groups[start] if 1 < start <= len(values) - 3 else None
 
     def _observed(self) -> Message:
         found, (first, second) = self.found, self.pair

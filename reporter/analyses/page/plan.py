@@ -169,6 +169,9 @@ def _title(result: Result, featured: list[Association]) -> Message:
     beside = path and any(found.name == timed for found in featured) and path.beside([t.found.name for t in clear])
     if beside and not all(told.way or told.found.name == timed for told in clear):
         return beside
+    if (within := clear[0].found.within) and within.unit and (does := clear[0].predicate(_RATE)):
+        # Between the units the gap may run the other way, so the title must say where it holds.
+        return message("title.within", unit=Noun(column=within.unit), topic=_RATE, first=does)
     if len(clear) == 1 or overall_of(result).dominant:
         return clear[0].title()
     ways = {

@@ -24,7 +24,9 @@ def prediction(result: Result) -> Point | None:
         facts = [message(f"grade.{grade}"), *filter(None, [_accuracy(result)])]
     elif grade in ("on_average", "slightly") and _ranks_well(result):
         facts = [message("grade.ranking"), *filter(None, [_accuracy(result)])]
-    elif grade == "too_little_data" or _is_untested(result):
+    elif grade != "too_little_data" and _is_untested(result):
+        return None
+    elif grade == "too_little_data":
         facts = [message("grade.too_little_data")]
     else:
         facts = [message("grade.groups_only" if result.drivers else "grade.none")]

@@ -16,6 +16,7 @@ MOST_AVERAGED_WORK = 2e7
 # out, so it counts only if it passes a one-sided test at 5%, any other at 1%, and the faintest never.
 PLAUSIBLE = np.array([2.7 if ratio > 0.5 else 1.35 if ratio > 0.1 else 0 for _, ratio in PROCESSES])
 UNSAFE_EXCESS = 1.5
+FEWEST_IN_SERIES = 3
 # Processes are fitted together, in batches of about so many cells.
 BATCH_CELLS = 2e5
 
@@ -80,7 +81,9 @@ def regress(
         tried, trial = table, partial(whitened, solve, levels)
     else:
         alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
-        tried, trial = (plain.residuals / np.sqrt(weights))[None], partial(whitened, alone, series or everyone)
+        # Free levels for series of a row or two would hide nearly all rows from the choice.
+        own = series if series and series.size >= FEWEST_IN_SERIES else levels
+        tried, trial = (plain.residuals / np.sqrt(weights))[None], partial(whitened, alone, own)
     batches = np.array_split(PROCESSES, min(int(tried.size * len(PROCESSES) / BATCH_CELLS) + 1, len(PROCESSES)))
     fits = (trial(tried, batch) for batch in batches)
     summaries = ((fit.log_likelihood, fit.coefficients, fit.covariance) for fit in fits)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from reporter.results.course import Counted
 from reporter.results.data import Question, Reading, Role
 
 _PLAIN = Reading()
@@ -17,6 +18,7 @@ class Traits:
     before: str | None = None
     residual: frozenset[str] = frozenset()
     noun: tuple[str, str] | None = None
+    counts: Counted | None = None
     fixed: bool = False
     later: bool = False
     planned: bool = False
@@ -78,6 +80,10 @@ class Roles:
     def noun(self, name: str) -> tuple[str, str] | None:
         """What one of the things that a column names is called, and several."""
         return self.traits.get(name, _NONE).noun
+
+    def counts(self, name: str) -> Counted | None:
+        """What a numbered time is named for: days, say, or just periods."""
+        return self.traits.get(name, _NONE).counts
 
     def is_fixed(self, name: str) -> bool:
         """A trait or baseline, which nothing else in the table can have changed."""

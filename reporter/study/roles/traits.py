@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from reporter.results.course import Counted
 from reporter.study.roles.decided import Traits
 from reporter.study.roles.kinship import is_earlier
 from reporter.tables.dictionary import plural
@@ -18,6 +19,7 @@ _HEAD = 1000
 _MOST_PHASES = 5
 # The natural logarithm of ten million million.
 _LARGEST_LOGARITHM = 30
+_COUNTED: dict[str, Counted] = {"bare_time": "periods", "year": "years"}
 
 
 def traits_of(column: Column, response: str) -> Traits:
@@ -31,6 +33,7 @@ def traits_of(column: Column, response: str) -> Traits:
         before=_before_level(levels),
         residual=frozenset(level for level in levels if _is_residual(level)),
         noun=noun_of(name),
+        counts=next((noun for concept, noun in _COUNTED.items() if lexicon.is_just(name, concept)), None),
         fixed=lexicon.mentions(name, "fixed"),
         later=is_later(name),
         planned=planned or column.kind == "date" or is_earlier(name, response) or _was_assigned(column),

@@ -65,6 +65,8 @@ def _translated(token: str) -> tuple[list[str], str | None]:
                 return [english], language
         if parts := _compound(spelling):
             return parts, "de"
+    if token.startswith("id") and token[2:] in of("serial"):
+        return ["id", token[2:]], None
     stem, nouns = token.removesuffix("id"), of("establishment", "experimental", "record") | {"study", "district"}
     if stem != token and (noun := stem if stem in nouns else spelled_out(stem, nouns, 3)):
         return [noun, "id"], None

@@ -238,3 +238,9 @@ def test_two_readings_on_one_scale_are_compared_as_a_paired_t_test_does(planned)
     assert (found.lower, found.upper) == pytest.approx(expected.confidence_interval())
     assert answer(result) == "Crossed is higher than selfed, on average"
     assert planned(frame.assign(selfed=40 * frame["selfed"]), "crossed").explanatory.pair is None
+
+
+def test_a_curve_that_levels_off_says_where(planned):
+    frame = normals(240, "y").assign(dose=np.tile([1, 2, 3, 4, 5, 6], 40))
+    text = said(planned(frame.assign(y=frame["y"] / 4 + 5 * np.minimum(frame["dose"], 4))))
+    assert "Little changes after the point where dose is 4." in text and "for each extra" not in text

@@ -21,6 +21,8 @@ from reporter.tables.types.lexicon import of
 # Times below 0 in up to this share of the rows are slips. In more, the column is no duration.
 MOST_IMPOSSIBLE = 0.02
 _FEWEST_AT_CAP = 5
+# A status may tell apart so many ways to end, with that of still going.
+_MOST_ENDINGS = 8
 _SAMPLED_ROWS = 10_000
 _MARKS = ("censored", "censored_either_way", "happened", "left", "state")
 
@@ -220,6 +222,7 @@ def endings(table: Table, event: EventColumn, settings: Modelling, response: Col
         return []
     found = [c.name for c in free if c.missing[censored].all() and c.missing[~censored].mean() < 0.1]
     found += _other_endpoints(table, response, free)
+    found += [c.name for c in free if c.name != event.column and _relabels(c, table.column(event.column))]
     kinds = {}
     for column in (c for c in free if c.name not in found and _could_mark(c) and not c.missing.any()):
         usual = column.values[censored][0]
@@ -303,8 +306,16 @@ def _is_spread(time: Column) -> bool:
     )
 
 
+def _relabels(column: Column, status: Column) -> bool:
+    """Whether it names the same several endings in other words. Two are found as a marker."""
+    if not _could_mark(column) or (column.missing | status.missing).any():
+        return False
+    pairs = np.unique(np.column_stack([column.values, status.values]), axis=0)
+    return len(pairs) == len(np.unique(pairs[:, 0])) == len(np.unique(pairs[:, 1])) > 2
+
+
 def _could_mark(column: Column) -> bool:
-    values = None if column.kind == "date" else distinct(column, 5)
+    values = None if column.kind == "date" else distinct(column, _MOST_ENDINGS)
     return values is not None and len(values) >= 2
 
 
