@@ -30,6 +30,7 @@ _FAITHFUL = (0.5, 2)
 _SIDES = ("below", "usual", "above")
 _OPPOSITE_SHARE = 0.5
 _RARE_CLASS = 0.03
+_CLASSES_APART, _FEW_CLASSES = 0.25, 4
 _STRAIGHT, _CLOSE = 0.05, 0.8
 _THIRDS, _FIFTHS = 3, 5
 
@@ -135,7 +136,11 @@ def class_fields(pattern: Pattern, observed: Observed) -> dict[str, Any]:
             observed.study, "mean", None, (np.nan_to_num(predictor.values) * observed.sizes)[:, None], observed.sizes
         )
         groups = replace(own, bounds=(np.nanmin(predictor.values), np.inf)).groups(classes, 0, sample.units)
-        fields["by_class"] = sorted(groups, key=lambda group: -(group.observed or 0))
+        means, sizes = np.array([(group.observed or 0, group.rows) for group in groups]).T
+        apart = np.cov(means, aweights=sizes, ddof=0) / np.nanvar(predictor.values) if len(groups) > 1 else 0
+        # Where a few classes overlap widely, a reader asks how their shares change, and not what each class is like.
+        if apart > _CLASSES_APART or len(sample.classes) > _FEW_CLASSES or pattern.shape not in ("steady", "step"):
+            fields["by_class"] = sorted(groups, key=lambda group: -(group.observed or 0))
     return fields
 
 

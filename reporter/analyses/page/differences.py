@@ -266,9 +266,9 @@ class Difference:
             return [*facts, *filter(None, [self.slope(adjusted=True)])]
         if found.opposite and found.clear:
             shares = [percent(share) for share in found.opposite.shares]
-            slots = self.places() | dict(
-                zip(("other_figure", "figure"), shares if self.rises else shares[::-1], strict=True)
-            )
+            # In the order of the sentence before.
+            b_first = not self.way and (self.rises or self._in_order)
+            slots = dict(zip(("figure", "other_figure"), shares[::-1] if b_first else shares, strict=True))
             facts.append(message("observed.opposite", measure=Measured(level=found.opposite.response_class), **slots))
         if plateau := self._plateau:
             facts.append(message("observed.plateau", place=place(found, plateau, "first")))
@@ -311,13 +311,18 @@ class Difference:
         return message(
             f"observed.groups{context}",
             **slots,
-            **self.places(high_first=not (found.form == "bands" or found.is_flag or self._is_focus)),
+            **self.places(high_first=not self._in_order),
         )
 
     @property
     def _is_focus(self) -> bool:
         focus = overall_of(self.result).focus
         return bool(focus and focus.name == self.found.name)
+
+    @property
+    def _in_order(self) -> bool:
+        """Whether group B is named first even where it is the lower."""
+        return self.found.form == "bands" or self.found.is_flag or self._is_focus
 
     def _counted(self) -> Message | None:
         """Rare events as counts: 14 of 880, against 0 of 900."""

@@ -5,17 +5,17 @@ from reporter.models.inference.autoregression import Order
 from reporter.models.inference.layout import Units
 
 
-def test_a_few_repeated_subjects_do_not_make_a_long_table_a_random_walk(monkeypatch):
-    """Nearly every subject has one row, and the few with many drift a little."""
+def test_a_few_repeated_subjects_do_not_choose_the_process_for_all(monkeypatch):
+    """Nearly every subject has one row, and the few with many drift far."""
     monkeypatch.setattr(working, "MOST_AVERAGED_WORK", 0)
     random = np.random.default_rng(0)
     subjects, times = (
-        np.r_[np.arange(2000), np.repeat(np.arange(10), 30)],
-        np.r_[np.zeros(2000), np.tile(np.arange(1, 31), 10)],
+        np.r_[np.arange(2000), np.repeat(np.arange(30), 30)],
+        np.r_[np.zeros(2000), np.tile(np.arange(1, 31), 30)],
     )
     x = random.normal(size=2000)[subjects]
-    drift = np.r_[np.zeros(2000), random.normal(0, 0.2, (10, 30)).cumsum(axis=1).ravel()]
+    drift = np.r_[np.zeros(2000), random.normal(0, 3, (30, 30)).cumsum(axis=1).ravel()]
     y = 0.3 * x + random.normal(size=2000)[subjects] + drift
     series, order = Units.of(("subject",), subjects), Order.of(times, subjects)
     fit = working.regress(x[None], y[None], np.ones(len(y)), [], np.zeros(1), order, series)
-    assert np.sqrt(fit.covariance[0, 0]) < 1.5 / np.sqrt(2000)
+    assert np.sqrt(fit.covariance[0, 0]) < 4 / np.sqrt(2000)
