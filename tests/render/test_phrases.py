@@ -65,7 +65,7 @@ def test_the_verb_agrees_with_the_response(name, verb):
     [
         ("online_security", ("with online security", "without")),
         ("smoker", ("for smoker", "for the rest")),
-        ("badh", ("where badh is 1", "where it is 0")),
+        ("badh", ("where badh is yes", "where it is no")),
     ],
 )
 def test_zero_and_one_read_as_no_and_yes(name, expected):

@@ -209,11 +209,7 @@ class Phrases:
             group.level is None or answer is not None or (place.style == "named" and not _SEXES.fullmatch(group.level))
         ):
             code = f"is{again}"
-            label = (
-                label
-                if group.level is None and (answer is None or label.isdigit())
-                else self.fill("name.quoted", name=label)
-            )
+            label = label if group.level is None and answer is None else self.fill("name.quoted", name=label)
         else:
             coded = _CODE.fullmatch(group.level) and place.style != "bare"
             code = "level" if not coded else "code.again" if again and len(column) > _BRIEF else "code"
@@ -222,9 +218,7 @@ class Phrases:
     def _label(self, place: Place) -> str:
         group = place.group
         if (answer := answers.answer(self.names, place.name, place.form, group)) is not None:
-            # A 1 may mean yes, or only the second of two kinds.
-            coded = place.form == "flag" and answers.reading(self.names, place.name) == "unknown"
-            return str(int(answer)) if coded else self.fill("answer.yes" if answer else "answer.no")
+            return self.fill("answer.yes" if answer else "answer.no")
         if group.side:
             return self.fill(f"side.{group.side}")
         if (name := group.label or group.level) is not None:

@@ -67,18 +67,18 @@ WEIGHTS = Signs(
     base=-3.0,
     worded=2.8,
     numbered=1.8,
-    kindred=0.9,
+    kindred=1.2,
     given=-1.2,
     scaled=1.0,
     equal=1.9,
     tied=1.9,
-    bounded=0.2,
+    bounded=0.1,
     floored=0.7,
-    close=0.6,
-    direct=1.0,
+    close=0.7,
+    direct=0.9,
     opposed=-0.9,
     rivalled=1.4,
-    follows=1.2,
+    follows=1.1,
     late=1.2,
     alone=-1.6,
 )
@@ -93,7 +93,7 @@ def find_sisters(
     ]
     found = [name for name, signs, log_odds in weighed if is_sister(signs, log_odds)]
     found = [name for name in dict.fromkeys([*found, *_other_parts(table, sample, response)]) if name not in settled]
-    doubted = [name for name, signs, log_odds in weighed[:1] if name in found or is_sister(signs, log_odds + _DOUBT)]
+    doubted = [name for name, _, log_odds in weighed[:1] if name in found or log_odds > -_DOUBT]
     return found, [name for name in doubted if name not in settled]
 
 
@@ -193,11 +193,15 @@ def _line(variable: Variable, values: np.ndarray, target: np.ndarray) -> np.ndar
 
 
 def _of_name(name: str, response: str) -> tuple[float, float, float, float]:
-    own, theirs = naming.words(name), naming.words(response)
+    # A word such as "real" or "total" qualifies many measures, and relates none.
+    own, theirs = (
+        [word for word in words if word not in lexicon.of("qualifier")] or words
+        for words in map(naming.words, (name, response))
+    )
     short, long = sorted(("".join(own), "".join(theirs)), key=len)
     worded = (len(short) > 2 and short in long) or (own[-1] == theirs[-1] and len(own[-1]) > 2)
     # The same words with a number added are as often an earlier reading as a later one.
-    worded &= own != theirs or bool(kinship.numbers(response))
+    worded &= naming.words(name) != naming.words(response) or bool(kinship.numbers(response))
     numbered = bool(kinship.numbers(response)) and kinship.numbers(name) == kinship.numbers(response)
     given = lexicon.mentions(name, "quantity", "exposure", "size", "lever") and not worded
     size = min(_SYLLABLE, max(len(long) - 1, 2))
