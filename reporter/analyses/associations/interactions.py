@@ -88,6 +88,9 @@ def _coarse(pattern: Pattern) -> Partition:
     predictor = pattern.predictor
     if predictor.is_ordered and not predictor.levels:
         return predictor.divided(3 if len(predictor.values) >= _ROWS_FOR_THIRDS else 2)
+    if predictor.form == "months":
+        # A calendar with months missing would hide its own peak.
+        return predictor.partition
     a, b = pattern.pair
     rest = [k for k in np.argsort(-predictor.partition.counts, kind="stable").tolist() if k not in (a, b)]
     kept = [a, *sorted(rest[: _MOST_GROUPS - 2]), b]

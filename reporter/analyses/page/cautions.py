@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from reporter.analyses.page.differences import Difference
 from reporter.analyses.page.forecast import unfinished
 from reporter.analyses.page.news import suspicion
-from reporter.analyses.page.slots import association, column, columns, message, percent, place, rounded
+from reporter.analyses.page.slots import association, column, columns, message, overall_of, percent, place, rounded
 from reporter.results.findings import Finding
 from reporter.results.page import Caution, Message, Noun, Quoted
 from reporter.results.result import Result
@@ -108,7 +108,10 @@ def _influential(result: Result, finding: Finding) -> Caution | None:
     if not found:
         return None
     told, group = Difference(result, found), found.groups[values["side"]]
-    without = rounded(told.scale.shown(values["without"]), told.scale.style, told.scale.name)
+    figure = told.figure(group)
+    without = rounded(told.scale.shown(values["without"]), told.scale.style, told.scale.name, figure.decimals)
+    if abs(values["without"] - (group.observed or 0)) < (overall_of(result).margin or 0):
+        return None
     text = [
         message(
             "caution.influential.high" if values["high"] else "caution.influential.low",
@@ -116,7 +119,7 @@ def _influential(result: Result, finding: Finding) -> Caution | None:
             response=column(result.response.name),
             place=place(found, group, "first"),
         ),
-        message("caution.influential.without", without=without, figure=told.figure(group)),
+        message("caution.influential.without", without=without, figure=figure),
     ]
     return Caution(title=message("caution.influential"), text=text)
 
