@@ -44,6 +44,11 @@ class Comparison:
         return bool(found and (found.lower or 0) * (found.upper or 0) > 0) or self._ranks_agree > 0
 
     @property
+    def is_whole(self) -> bool:
+        """Whether the column has one coefficient, so that its test and this gap's interval ask the same question."""
+        return sum(self.adjusted.fit.coefficients(key).size for key in self.adjusted.keys) == 1
+
+    @property
     def is_contradicted(self) -> bool:
         """Whether the ranks clearly go one way, and the averages that would be quoted lean the other."""
         return self._ranks_agree < 0 and not self.is_sure

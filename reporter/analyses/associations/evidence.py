@@ -1,7 +1,7 @@
 """The two tests of each family, alone and like for like, and what they say together."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -65,6 +65,9 @@ def weigh(tests: Tests, comparison: Comparison | None) -> tuple[Evidence, Holdin
     doubtful: Evidence = "possible" if sure or tests.adjusted < LEVEL else "none"
     if comparison.is_contradicted:
         return "possible", "unclear"
+    if comparison.is_whole and not sure:
+        # In a small table a score test is a little bolder than the interval, and no other pair of groups can differ.
+        tests = replace(tests, clear_adjusted=False)
     if tests.clear_adjusted and not (sure and estimate > 0):
         return "clear", "hidden" if not tests.clear_alone else "reversed" if sure else "reordered"
     if tests.clear_adjusted and not tests.clear_alone and estimate > _HIDDEN:

@@ -10,11 +10,13 @@ from scipy.linalg import lapack
 
 WALK = 0.9999
 # The process's persistence, and the variance of its innovations over that of the noise. First, independent errors.
-PROCESSES = np.array([(0, 0), *product((0.3, 0.6, 0.8, 0.9, 0.96, WALK), (0.03, 0.15, 0.6, 3, 100))])
+# A trend's variance is that of the widest walk that the data allow. Wide steps between walks would understate it.
+_STATIONARY = product((0.3, 0.6, 0.8, 0.9, 0.96), (0.03, 0.15, 0.6, 3, 100))
+PROCESSES = np.array([(0, 0), *_STATIONARY, *product([WALK], (0.03, 0.15, 0.3, 0.6, 1.3, 3, 100))])
 # Short series make a random walk look stationary, so the walks together have as much prior weight as all the rest.
 # The faintest drift is all but a trend under noise, and at full weight would leave no such trend to be found.
 LOG_PRIOR = np.log(
-    [10 if not rho else (5 if rho == WALK else 1) * (1 if ratio > 0.1 else 0.1) for rho, ratio in PROCESSES]
+    [10 if not rho else (3.5 if rho == WALK else 1) * (1 if ratio > 0.1 else 0.1) for rho, ratio in PROCESSES]
 )
 
 

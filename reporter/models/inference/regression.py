@@ -203,7 +203,8 @@ class Regression:
         parts = []
         for own in gradients[0]:
             index = own.index(np.flatnonzero(own.estimated))
-            parts.append(own.uncertainty.combine(index, weights @ [g[own].ravel()[index] for g in gradients]))
+            uncertainty = own.uncertainty if straight else own.of_means
+            parts.append(uncertainty.combine(index, weights @ [g[own].ravel()[index] for g in gradients]))
         unknown = np.abs(weights) @ [any(np.isnan(new).any() for new in own.values()) for own in scenarios] > 0
         for key in changes[0]:
             moved = weights @ [_summed(changed[key], shares[None])[:, 0] for changed in changes]

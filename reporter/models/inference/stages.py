@@ -4,8 +4,8 @@ A variable that varies within units is estimated with the units held fixed. One 
 units' mean residuals (Donald and Lang, 2007), so it has only as many degrees of freedom as there are units.
 """
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -25,6 +25,19 @@ class Stage:
     estimated: np.ndarray
     coefficients: np.ndarray
     uncertainty: Uncertainty
+
+    @cached_property
+    def of_means(self) -> Uncertainty:
+        """For standardised means. Fitted shares p̂ are too near 0 and 1: on average p̂(1 − p̂) is short by k/n.
+
+        So the model's variance is widened by n/(n − k), and has n − k degrees of freedom, as under least squares.
+        """
+        maximum, classical = self.first.maximum, self.uncertainty.classical
+        if not (maximum and maximum.likelihood.sample.classes):
+            return self.uncertainty
+        rows = maximum.likelihood.sample_size
+        df = max(rows - len(self.first.terms), 1)
+        return replace(self.uncertainty, classical=replace(classical, within=classical.within * rows / df, df=df))
 
     def index(self, terms: np.ndarray) -> np.ndarray:
         """The positions in `uncertainty` of these terms, output by output."""

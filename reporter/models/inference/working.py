@@ -15,7 +15,9 @@ MOST_AVERAGED_WORK = 2e7
 # A process is plausible within this much of the highest log likelihood. A faint drift under noise can seldom be ruled
 # out, so it counts only if it passes a one-sided test at 5%, any other at 1%, and the faintest never.
 PLAUSIBLE = np.array([2.7 if ratio > 0.5 else 1.35 if ratio > 0.1 else 0 for _, ratio in PROCESSES])
-UNSAFE_EXCESS = 1.5
+# A term keeps its average variance unless a plausible process gives it this many times more. At 1.5, a test at 5% finds
+# a trend in 7.3% of random walks.
+UNSAFE_EXCESS = 1.2
 FEWEST_IN_SERIES = 3
 # Processes are fitted together, in batches of about so many cells.
 BATCH_CELLS = 2e5

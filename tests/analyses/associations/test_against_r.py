@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 R = json.loads((FIXTURES / "inference" / "contrasts.json").read_text())
@@ -38,6 +39,19 @@ EXACT, SANDWICH, CORRECTED = 0.002, 0.01, 0.06
 SLACK = dict.fromkeys(["negative_binomial", "gamma", "tweedie", "quasibinomial"], SANDWICH)
 
 
+# The fitted people and terms behind each gap in shares.
+SHARES = dict.fromkeys(["binary", "proportional_odds", "multinomial"], (160, 4)) | {
+    "frequency": (K["weight"].sum(), 10)
+}
+
+
+def for_few_rows(interval, rows, terms):
+    """R's estimate and standard error of a gap in shares, with the variance times n/(n − k) and on n − k df."""
+    estimate, _, upper = np.arctanh(interval)
+    error = (upper - estimate) / stats.norm.ppf(0.975)
+    return np.tanh([estimate, *stats.t.interval(0.95, rows - terms, estimate, error * np.sqrt(rows / (rows - terms)))])
+
+
 def assert_matches(found, expected, slack=EXACT, scale=np.array):
     found, expected = scale([found.estimate, found.lower, found.upper]), scale(expected)
     margin = (expected[2] - expected[1]) / 2
@@ -52,6 +66,8 @@ def test_every_kind_of_response(found_in, kind):
     assert [group.level for group in found.groups] == ["p", "q"]
     assert set(r) == {name for name in ("ratio", "difference") if getattr(found, name)}
     slack = CORRECTED if kind.startswith("survey") else SLACK.get(kind, EXACT)
+    if kind in SHARES:
+        r = r | {"difference": for_few_rows(r["difference"], *SHARES[kind])}
     for name, expected in r.items():
         assert_matches(getattr(found, name), expected, slack, np.log if name == "ratio" else np.array)
 

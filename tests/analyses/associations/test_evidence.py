@@ -96,3 +96,12 @@ def test_frequencies_make_a_series_no_surer(found_in):
 def test_a_questions_two_tests_share_its_level(alone, adjusted, clear):
     tests = allow_for_multiplicity({"arm": alone, "age": 0.01}, {"arm": adjusted, "age": 0.01}, ["arm"], 0)
     assert tests["arm"].clear_adjusted == tests["age"].clear_alone == clear
+
+
+def test_two_groups_are_clear_like_for_like_only_if_their_interval_is(found_in):
+    random, clear = np.random.default_rng(0), []
+    for _ in range(25):
+        frame = pd.DataFrame(random.normal(size=(40, 3)), columns=list("abc")).assign(arm=["control", "new"] * 20)
+        frame["y"] = np.where(random.random(40) < np.tile([0.33, 0.67], 20), "yes", "no")
+        clear += [found] if (found := found_in(frame)[0]["arm"]).clear else []
+    assert clear and all(found.difference.lower * found.difference.upper > 0 for found in clear)

@@ -66,7 +66,8 @@ def test_an_interaction_in_shares_is_emmeans():
     crossed = fit(D["yes"], {"x": D["x"], "arm": D["arm"]}, BINARY, options={"straight": [0]}).with_interaction(0, 1)
     cells = [{0: crossed.basis(0, [a])[0], 1: crossed.basis(1, [b])[0]} for b in (0, 1) for a in (0, 1)]
     found = crossed.compare(cells, [1, -1, -1, 1])
-    assert [found.estimate[0], found.std_error[0]] == pytest.approx(R["cells"][0], abs=1e-3)
+    # R's variance lacks the factor n/(n − k).
+    assert [found.estimate[0], found.std_error[0] * np.sqrt(156 / 160)] == pytest.approx(R["cells"][0], abs=1e-3)
 
 
 def test_uneven_spread_gets_the_sandwich_with_bell_and_mccaffreys_interval():

@@ -34,8 +34,20 @@ def test_two_shares_get_woolfs_odds_ratio_and_the_plain_difference():
     odds = np.log(36 / 164 / (62 / 138)), 1.96 * np.sqrt(1 / 36 + 1 / 164 + 1 / 62 + 1 / 138)
     assert gap(found, 0) == pytest.approx(odds, rel=1e-3)
     wald = difference(found, 0, found.basis(0, [0, 1]))
-    expected = -0.13, np.sqrt((0.31 * 0.69 + 0.18 * 0.82) / 200)
+    expected = -0.13, np.sqrt((0.31 * 0.69 + 0.18 * 0.82) / 199)
     assert (wald.estimate[0], wald.std_error[0]) == pytest.approx(expected, rel=1e-3)
+
+
+def test_a_gap_in_shares_among_few_rows_has_an_error_near_its_true_spread(random):
+    found = []
+    for _ in range(400):
+        columns = {"arm": np.arange(40) % 2} | {f"x{j}": random.normal(size=40) for j in range(6)}
+        own = fit(random.random(40) < 0.5, columns, BINARY, options={"straight": range(1, 7)})
+        wald = difference(own, 0, own.basis(0, [0, 1]))
+        found.append([wald.estimate[0], wald.std_error[0]])
+    estimates, errors = np.transpose(found)
+    # The delta method alone gives about 0.87.
+    assert np.sqrt(np.mean(errors**2) / np.mean(estimates**2)) == pytest.approx(1, abs=0.07)
 
 
 def test_a_treatment_given_by_tank_is_tested_on_the_tanks_means(random):
@@ -246,7 +258,8 @@ def test_limits_of_shares_and_their_gap_are_possible_and_near_newcombes():
     arm, y = np.repeat([0, 1], 12), np.r_[np.arange(12) < 1, np.arange(12) < 11]
     contrasts = GroupContrasts(fit(y, {"arm": arm}, BINARY), (0,), arm)
     gap = contrasts.difference(0, 1, 0)
-    assert (gap.lower, gap.upper) == pytest.approx((0.45, 0.93), abs=0.04)
+    # His score interval is 0.45 to 0.93, and this with a continuity correction.
+    assert (gap.lower, gap.upper) == pytest.approx((0.38, 0.95), abs=0.04)
     assert all(0 < level.lower < level.estimate < level.upper < 1 for level in contrasts.levels([0, 1], 0))
 
 

@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from scipy import stats
 
 from reporter.models.inference import working
 from reporter.models.inference.autoregression import Order
@@ -19,3 +21,12 @@ def test_a_few_repeated_subjects_do_not_choose_the_process_for_all(monkeypatch):
     series, order = Units.of(("subject",), subjects), Order.of(times, subjects)
     fit = working.regress(x[None], y[None], np.ones(len(y)), [], np.zeros(1), order, series)
     assert np.sqrt(fit.covariance[0, 0]) < 4 / np.sqrt(2000)
+
+
+def test_a_random_walk_is_given_a_trend_about_as_often_as_by_the_t_test_of_its_steps():
+    random, times = np.random.default_rng(0), np.arange(30.0)
+    walks, order = random.normal(size=(1000, 1, 30)).cumsum(axis=2), Order.of(times)
+    fits = [working.regress(times[None], walk, np.ones(30), [], np.zeros(1), order) for walk in walks]
+    named = sum(abs(fit.coefficients[0, 0]) > stats.t.ppf(0.975, fit.df) * fit.covariance[0, 0] ** 0.5 for fit in fits)
+    exact = np.sum(stats.ttest_1samp(np.diff(walks[:, 0]), 0, axis=1).pvalue < 0.05)
+    assert named == pytest.approx(exact, abs=10)
