@@ -5,6 +5,7 @@
     python benchmarks/forecasts.py reporter DIR
     python benchmarks/forecasts.py statsforecast DIR              in an environment that has statsforecast
     python benchmarks/forecasts.py compare DIR
+    python benchmarks/forecasts.py chance DIR                     how often exact intervals would seem calibrated
 
 Each table has the columns series, date and value. It is cut at three origins a horizon apart, and each tool forecasts
 what follows. The error is the mean absolute scaled error, averaged over the series. None of the exported tables was
@@ -22,6 +23,9 @@ import numpy as np
 import pandas as pd
 
 ORIGINS = 3
+# A table's coverage should lie between these.
+BOUNDS = (0.83, 0.96)
+DRAWS = 10_000
 # By the days between periods: pandas' frequency, the season and the horizon.
 CALENDARS = {1: ("D", 7, 14), 7: ("7D", 52, 13), 31: ("MS", 12, 12), 92: ("QS", 4, 8), 366: ("YS", 1, 4)}
 R_TABLES = """
@@ -119,9 +123,15 @@ def cuts(path: Path) -> Iterator[tuple[pd.DataFrame, pd.DataFrame, tuple[str, in
 def forecast_table(table, settings):
     """The steps of `--horizon`, from the table to the intervals, without the rest of the report."""
     from reporter.analyses.forecasting.examination import examine_series
+    from reporter.analyses.performance.comparison import compare
+
+    rolling, future = _rolled(table, settings)
+    return examine_series(rolling, compare(rolling.study, rolling.evaluated)[0], future, settings)
+
+
+def _rolled(table, settings):
     from reporter.analyses.forecasting.request import read_future
     from reporter.analyses.forecasting.rolling import roll_origin
-    from reporter.analyses.performance.comparison import compare
     from reporter.analyses.performance.scoring import predict_all
     from reporter.models import suite
     from reporter.study.prepare import prepare
@@ -129,16 +139,19 @@ def forecast_table(table, settings):
     study = prepare(table, settings)
     future = read_future(study, table, settings)
     fits = suite.fit_all(suite.choose(settings), study.training, settings)
-    rolling = roll_origin(study, predict_all(study, fits, settings.seed), settings, future)
-    return examine_series(rolling, compare(study, rolling.evaluated)[0], future, settings)
+    return roll_origin(study, predict_all(study, fits, settings.seed), settings, future), future
 
 
-def by_reporter(past: pd.DataFrame, calendar: tuple[str, int, int]) -> Iterator[tuple[str, pd.DataFrame]]:
+def _asked(past: pd.DataFrame, horizon: int):
     from reporter.settings import Settings
     from reporter.tables.read import read_table
 
-    settings = Settings(data="table", response="value", horizon=calendar[2], models=("forecaster",))
-    frame = forecast_table(read_table(settings, past.reset_index(drop=True)), settings).frame
+    settings = Settings(data="table", response="value", horizon=horizon, models=("forecaster",))
+    return read_table(settings, past.reset_index(drop=True)), settings
+
+
+def by_reporter(past: pd.DataFrame, calendar: tuple[str, int, int]) -> Iterator[tuple[str, pd.DataFrame]]:
+    frame = forecast_table(*_asked(past, calendar[2])).frame
     yield "reporter", frame if "series" in frame else frame.assign(series=past.series.iloc[0])
 
 
@@ -183,7 +196,45 @@ def compare(folder: Path) -> None:
     ratio = means.error.reporter / means.error.drop(columns="reporter").min(axis=1)
     print(f"\nAgainst whichever rival is better on each table: {np.exp(np.log(ratio).mean()):.3f}")
     print("\nMean coverage\n" + means.coverage.mean().round(3).to_string())
+    print("\nTables within the bounds\n" + means.coverage.apply(lambda held: held.between(*BOUNDS)).sum().to_string())
     print("\nProcessor seconds for one forecast of every table\n" + means.seconds.sum().round(2).to_string())
+
+
+def chance(folder: Path) -> None:
+    """How often intervals that hold exactly 90% would put each table within `BOUNDS`, and so many of the tables.
+
+    Errors are normal, of known size, and independent between origins. Between steps and between series they are
+    correlated as those of the table's own backtest, or not at all, which is the most favourable case.
+    """
+    from scipy.stats import norm
+
+    from reporter.models.series import grids
+
+    rng, inside = np.random.default_rng(0), {}
+    for path in sorted(folder.glob("*.csv")):
+        past, _, calendar = next(cuts(path))
+        rolling = _rolled(*_asked(past, calendar[2]))[0]
+        errors = grids.at(rolling.values, rolling.schedule.targets) - rolling.models["forecaster"].past
+        errors = errors[~np.isnan(errors).any((1, 2))]
+        errors /= np.sqrt(np.mean(errors**2, 0))
+        series, steps = (_correlation_root(errors, axis) for axis in (1, 2))
+        noise = rng.normal(size=(DRAWS, ORIGINS, *errors.shape[1:]))
+        for name, drawn in (("correlated", series @ noise @ steps.T), ("independent", noise)):
+            held = np.mean(np.abs(drawn) <= norm.ppf(0.95), (1, 2, 3))
+            inside[name, path.stem] = (held >= BOUNDS[0]) & (held <= BOUNDS[1])
+    draws = pd.DataFrame(inside)
+    print(draws.mean().unstack(0).round(2).to_string())
+    counts = draws.T.groupby(level=0).sum().T
+    print("\nTables within the bounds, on average\n" + counts.mean().round(1).to_string())
+    at_least = {count: (counts >= count).mean() for count in range(1, counts.to_numpy().max() + 1)}
+    print("\nThe chance of at least so many\n" + pd.DataFrame(at_least).round(3).to_string())
+
+
+def _correlation_root(errors: np.ndarray, axis: int) -> np.ndarray:
+    """A root of the correlations along one axis, for errors with a mean square of 1."""
+    rows = np.moveaxis(errors, axis, 0).reshape(errors.shape[axis], -1)
+    values, vectors = np.linalg.eigh(rows @ rows.T / rows.shape[1])
+    return vectors * np.sqrt(values.clip(0))
 
 
 if __name__ == "__main__":
@@ -194,5 +245,7 @@ if __name__ == "__main__":
         export_panels(folder)
     elif command == "compare":
         compare(folder)
+    elif command == "chance":
+        chance(folder)
     else:
         run(folder, {"reporter": by_reporter, "statsforecast": by_statsforecast}[command])
