@@ -25,8 +25,11 @@ if TYPE_CHECKING:
 
 MOST_CHECKS = 24
 LEAST_CHECKED = 8
-# A model takes over from the rule of thumb only with an error lower by this share.
+# A model leads the rule of thumb only with an error lower by this share.
 LEAST_GAIN = 0.02
+# A rule that repeats single values forecasts only where the model's error was so many times its own. A smaller lead
+# seldom lasts: following the leader erred 1.4% more (standard error 0.6) on 70 public tables that are in no benchmark.
+MOST_DEFICIT = 1.2
 LEAST_COVERAGE = 0.8
 # A lead holds throughout if it does at this share of the steps ahead.
 MOST_STEPS = 0.9
@@ -114,7 +117,7 @@ def examine_series(rolling: Rolling | None, best: str, future: Future | None, se
 
 
 def _from_history(rolling: Rolling, best: str) -> str:
-    """The time-series model if it is the best model, or if it led the rule of thumb over the later held-out periods.
+    """The time-series model if it is the best model, or if it did well enough over the later held-out periods.
 
     The earlier ones show a model that had seen too few seasons to be the one that now forecasts.
     """
@@ -122,7 +125,9 @@ def _from_history(rolling: Rolling, best: str) -> str:
         return BASELINE
     rows = np.flatnonzero(rolling.series.period >= (rolling.schedule.first + rolling.schedule.length) // 2)
     own, rule = (_miss(rolling, _means(rolling, rolling.backtests[key]), rows) for key in (FORECASTER, BASELINE))
-    return FORECASTER if best == FORECASTER or own < (1 - LEAST_GAIN) * rule else BASELINE
+    # The average is as steady as the model, and its totals need no way back from a logarithm.
+    allowed = 1 - LEAST_GAIN if rolling.yardstick == "average" else MOST_DEFICIT
+    return FORECASTER if best == FORECASTER or own < allowed * rule else BASELINE
 
 
 def _means(rolling: Rolling, found: Backtest) -> np.ndarray:

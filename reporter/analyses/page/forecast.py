@@ -76,6 +76,8 @@ def record(result: Result, forecast: Forecast) -> Message:
     method = forecast.method if forecast.projection else result.best_model
     lead = forecast.lead if method == forecast.method else None
     if method == "baseline" or own.value >= guessed.value or lead == "none":
+        if forecast.projection and method != "baseline":
+            return message("series.no_better", error=scale.one(errors[0]), rule=rule(forecast))
         return message("series.rule", rule=rule(forecast), guessed=scale.one(errors[1]))
     code = "series.forecasts" if method == "forecaster" or forecast.projection else "series.predictions"
     return message("series.partly" if lead == "partly" else code, error=own, guessed=guessed, rule=rule(forecast))

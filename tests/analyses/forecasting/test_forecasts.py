@@ -120,7 +120,7 @@ def test_a_panel_s_errors_are_in_proportion_to_their_series(forecast):
     [
         ([5, 6, 7, 8, 9, 9], "throughout", "series.forecasts", "better than repeating"),
         ([5, 6, 7, 8, 11, 12], "partly", "series.partly", "not at every number of months ahead"),
-        ([9, 9, 10, 10, 11, 11], "none", "series.rule", "not from every starting point"),
+        ([9, 9, 10, 10, 11, 11], "none", "series.no_better", "not from every starting point"),
     ],
 )
 def test_a_lead_is_claimed_only_as_far_as_the_table_of_steps_bears_it_out(forecast, errors, lead, code, words):
@@ -158,6 +158,22 @@ def test_unrelated_walks_leave_the_last_value_as_the_best_model():
     assert "dynamic" not in found.result.models and not found.result.forecast.projection.summed
     assert found.predictions.prediction.tolist() == pytest.approx([frame.level.iloc[-1]] * 3, abs=0.3)
     assert all(point.value not in set(frame.level) for point in found.result.forecast.projection.history)
+
+
+def test_the_model_forecasts_a_walk_though_it_has_no_lead_and_the_report_says_so():
+    result = analyze(walks(seed=2)[["date", "level"]], "level", horizon=3).result
+    assert (result.best_model, result.forecast.method, result.forecast.lead) == ("baseline", "forecaster", "none")
+    text = " ".join(compose_report(result).markdown.split())
+    assert "no clear gain on repeating the last value" in text and "did no better than the rule of thumb" in text
+    assert "lead over" not in text and "use that rule" not in text
+
+
+def test_a_rule_that_was_far_ahead_forecasts():
+    tariff = np.repeat([100, 112.5, 131, 160], [7, 9, 8, 72])
+    frame = pd.DataFrame({"month": pd.date_range("2016", periods=96, freq="MS"), "price": tariff})
+    found = analyze(frame, "price", horizon=3)
+    assert found.result.forecast.method == "baseline"
+    assert found.predictions.prediction.tolist() == pytest.approx([160] * 3)
 
 
 def test_a_true_predictor_joins_the_series_own_past():
