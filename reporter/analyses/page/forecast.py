@@ -33,6 +33,8 @@ def open_forecast(result: Result, forecast: Forecast) -> tuple[Message, list[Key
         "forecast.untested": forecast.horizon if len(found.points) > forecast.horizon else 0,
         "forecast.unplaced": found.unplaced,
         "forecast.ended": found.ended,
+        # Otherwise the forecast's peaks would seem to have no precedent.
+        "forecast.averaged": found.run if found.run > 1 else 0,
     }
     qualifiers = [message(code, count=count) for code, count in notes.items() if count]
     if forecast.method == "baseline":

@@ -168,6 +168,12 @@ def test_the_model_forecasts_a_walk_though_it_has_no_lead_and_the_report_says_so
     assert "lead over" not in text and "use that rule" not in text
 
 
+def test_page_1_says_when_its_chart_averages_the_past(forecast):
+    single = analyze(shops(48, 1).drop(columns="shop"), horizon=3).result
+    assert "each past point is the average of 3 periods" in " ".join(compose_report(single).markdown.split())
+    assert "each past point" not in compose_report(forecast.result).markdown
+
+
 def test_a_rule_that_was_far_ahead_forecasts():
     tariff = np.repeat([100, 112.5, 131, 160], [7, 9, 8, 72])
     frame = pd.DataFrame({"month": pd.date_range("2016", periods=96, freq="MS"), "price": tariff})
