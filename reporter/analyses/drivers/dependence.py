@@ -1,7 +1,5 @@
 """Which predictors move together, and so are shuffled together."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from reporter.analyses.first_look.correlation import STRONG, correlations
@@ -10,43 +8,35 @@ from reporter.study.sample import Sample
 
 _LEVEL_PRIOR_ROWS = 10
 
+# The names of some of the table's own columns. A date is one column, and has several variables.
+Group = list[str]
 
-@dataclass(frozen=True, eq=False)
-class Dependence:
-    """The original columns, by position in `names`, over some rows.
 
-    `variables` holds each column's positions in the sample. `correlations` among them, and their `relevance` to the
-    response, are of normal scores of ranks; a factor's levels are ranked by their response.
+def variables_of(sample: Sample, columns: Group) -> list[int]:
+    """Their positions in the sample, column by column."""
+    places = {column: at for at, column in enumerate(columns)}
+    found = (j for j, variable in enumerate(sample.variables) if variable.column in places)
+    return sorted(found, key=lambda j: places[sample.variables[j].column])
+
+
+def correlated_groups(sample: Sample) -> list[Group]:
+    """Every column in one group. The one most related to the response leads, and takes those that move with it.
+
+    Correlations are of the normal scores of a column's first variable; a factor's levels are ranked by their response.
     """
-
-    names: tuple[str, ...]
-    variables: tuple[tuple[int, ...], ...]
-    correlations: np.ndarray
-    relevance: np.ndarray
-
-    @classmethod
-    def of(cls, sample: Sample) -> "Dependence":
-        members: dict[str, list[int]] = {}
-        for j, variable in enumerate(sample.variables):
-            members.setdefault(variable.column, []).append(j)
-        firsts = [positions[0] for positions in members.values()]
-        response = _response_scores(sample)
-        scores = np.column_stack([_column_scores(sample, j, response) for j in firsts])
-        among = correlations(np.where(np.isnan(sample.x[:, firsts]), np.nan, scores))
-        variables = tuple(map(tuple, members.values()))
-        return cls(tuple(members), variables, among, np.linalg.norm(scores.T @ response, axis=1))
-
-    def groups(self) -> list[list[int]]:
-        """Every column in one group. The one most related to the response leads, and takes those that move with it."""
-        order = np.argsort(-self.relevance, kind="stable")
-        free, groups = np.ones(len(order), dtype=bool), []
-        for lead in order.tolist():
-            if free[lead]:
-                free[lead] = False
-                close = order[(free & (np.abs(self.correlations[lead]) >= STRONG))[order]].tolist()
-                free[close] = False
-                groups.append([lead, *close])
-        return groups
+    columns = np.array([variable.column for variable in sample.variables], object)
+    firsts, response = np.sort(np.unique(columns, return_index=True)[1]), _response_scores(sample)
+    scores = np.column_stack([_column_scores(sample, j, response) for j in firsts])
+    among = correlations(np.where(np.isnan(sample.x[:, firsts]), np.nan, scores))
+    order = np.argsort(-np.linalg.norm(scores.T @ response, axis=1), kind="stable")
+    free, groups = np.ones(len(order), dtype=bool), []
+    for lead in order.tolist():
+        if free[lead]:
+            free[lead] = False
+            close = order[(free & (np.abs(among[lead]) >= STRONG))[order]].tolist()
+            free[close] = False
+            groups.append(columns[firsts[[lead, *close]]].tolist())
+    return groups
 
 
 def _normal_scores(values: np.ndarray) -> np.ndarray:

@@ -60,13 +60,6 @@ class HeldOutRows:
         arrays = ("rows", "positions", "folds", "x", "predicted")
         return replace(self, **{name: getattr(self, name)[entries] for name in arrays})
 
-    def swapped(self, swaps: list[dict[int, np.ndarray]]) -> np.ndarray:
-        """Predictions after each swap, which maps a variable's position to the entries whose values it takes."""
-        columns = ([self.x[donors, j] for j, donors in swap.items()] for swap in swaps)
-        return self.predict(
-            [(list(swap), np.reshape(own, (-1, len(self))).T) for swap, own in zip(swaps, columns, strict=True)]
-        )
-
     def predict(self, changes: list[Change]) -> np.ndarray:
         """Predictions after each change, in one call for each fold.
 

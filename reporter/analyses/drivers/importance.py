@@ -6,7 +6,7 @@ from itertools import compress, islice
 
 import numpy as np
 
-from reporter.analyses.drivers.dependence import Dependence
+from reporter.analyses.drivers.dependence import Group, variables_of
 from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.parallel import tasks
 from reporter.stats.clustered import Estimate, log_ratio, mean
@@ -18,15 +18,13 @@ _MOST_MEASURED = 60
 _MOST_CANDIDATES = 14
 _BATCH_CELLS = 4_000_000
 
-Group = list[int]
-
 
 @dataclass(frozen=True)
 class Reliance:
     """The column of a group that the model leans on most. Those in `together` move with it."""
 
-    column: int
-    together: tuple[int, ...]
+    column: str
+    together: Group
     rise: Estimate
 
 
@@ -35,8 +33,6 @@ class Permuter:
     """Shuffles columns of the held-out rows. `explained` is the loss that the model removes from the baseline's."""
 
     held_out: HeldOutRows
-    dependence: Dependence
-    units: np.ndarray
     explained: float
     seed: int
 
@@ -47,15 +43,15 @@ class Permuter:
 
     def losses(self, groups: list[Group], held_out: HeldOutRows) -> list[np.ndarray]:
         """The rows' losses when each group's columns are shuffled together across all of `held_out`."""
-        donors = np.random.default_rng(self.seed).permutation(len(held_out))
-        swaps = [{j: donors for column in group for j in self.dependence.variables[column]} for group in groups]
+        shuffled = held_out.x[np.random.default_rng(self.seed).permutation(len(held_out))]
+        changes = [(own := variables_of(held_out.sample, group), shuffled[:, own]) for group in groups]
         size = max(1, _BATCH_CELLS // held_out.x.size)
-        calls = [partial(held_out.swapped, swaps[at : at + size]) for at in range(0, len(swaps), size)]
+        calls = [partial(held_out.predict, changes[at : at + size]) for at in range(0, len(changes), size)]
         return [held_out.losses(changed) for part in tasks.run(calls, here=True) for changed in part]
 
     def rises(self, groups: list[Group], held_out: HeldOutRows) -> list[Estimate]:
-        loss = held_out.loss
-        return [mean(changed - loss, held_out.rows, self.units) for changed in self.losses(groups, held_out)]
+        loss, units = held_out.loss, held_out.sample.units
+        return [mean(changed - loss, held_out.rows, units) for changed in self.losses(groups, held_out)]
 
     def narrow(self, groups: list[Group], held_out: HeldOutRows) -> list[Group]:
         """The groups worth measuring one by one. Thousands are shuffled in blocks, and the idle blocks set aside."""
@@ -73,7 +69,7 @@ def find_reliance(
 ) -> list[Reliance]:
     """Of groups ranked by importance, out of `tested` in all, those whose shuffling clearly harms the predictions."""
     promising = [(group, rise) for group, rise in ranked if rise.value > permuter.smallest_rise / 2][:_MOST_CANDIDATES]
-    held_out, units = permuter.held_out, permuter.units
+    held_out, units = permuter.held_out, permuter.held_out.sample.units
     p_values = np.ones(max(tested, len(promising)))
     for at, losses in enumerate(permuter.losses([group for group, _ in promising], held_out)):
         if np.mean(losses - held_out.loss) >= permuter.smallest_rise:
@@ -84,5 +80,5 @@ def find_reliance(
         members = permuter.narrow([[column] for column in group], screening)
         alone = [own.value for own in permuter.rises(members, screening)] if len(members) > 1 else [0]
         (lead,) = members[int(np.argmax(alone))]
-        found.append(Reliance(lead, tuple(column for column in group if column != lead), rise))
+        found.append(Reliance(lead, [column for column in group if column != lead], rise))
     return found

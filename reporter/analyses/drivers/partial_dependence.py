@@ -7,6 +7,8 @@ import numpy as np
 
 from reporter.analyses.drivers.shapes import CurveShape, read_curve, read_levels
 from reporter.models.protocol import Predict
+from reporter.results.base import Interval
+from reporter.results.drivers import EffectCurve
 from reporter.study.disclosure.rounding import blurred
 from reporter.study.sample import Sample
 
@@ -17,24 +19,8 @@ _BACKGROUND_ROWS = 120
 _DONOR_SHARE = 0.02
 # When rows move in opposite directions, an average under this share of their typical move is no direction at all.
 _AGREEMENT = 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Predictor:
-    """A model's predictions in the response's own units, or as class probabilities.
-
-    A curve that spans less than `noticeable` is flat.
-    """
-
-    predict: Predict
-    noticeable: float
-
-    def by_row(self, x: np.ndarray) -> np.ndarray:
-        """The predictions for each matrix in the stack `x`, as one column, or one for each class."""
-        return self.predict(x.reshape(-1, x.shape[2])).reshape(*x.shape[:2], -1)
-
-    def means(self, x: np.ndarray) -> np.ndarray:
-        return self.by_row(x).mean(axis=1)
+# Another model disagrees if it puts this share of the change in the opposite direction.
+_OPPOSED = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,64 +29,36 @@ class Perturbation:
 
     sample: Sample
     variable: int
-    followers: tuple[int, ...]
+    followers: list[int]
     seed: int
 
-    def background(self) -> np.ndarray:
-        return self.sample.x[:_BACKGROUND_ROWS]
-
-    def set(self, x: np.ndarray, value: float) -> np.ndarray:
-        x = x.copy()
-        x[:, self.variable] = value
-        if self.followers:
-            distance = np.abs(self.sample.x[:, self.variable] - value)
-            reach = np.nanquantile(distance, max(_DONOR_SHARE, min(0.5, 3 / np.isfinite(distance).sum())))
-            donors = np.random.default_rng(self.seed).choice(np.flatnonzero(distance <= reach), len(x))
-            x[:, self.followers] = self.sample.x[donors][:, self.followers]
-        return x
-
-    def stack(self, grid: np.ndarray) -> np.ndarray:
-        return np.stack([self.set(self.background(), value) for value in grid])
-
-
-@dataclass(frozen=True, eq=False)
-class PartialDependence:
-    """`output` is the class whose chance is traced, or 0 for a quantity."""
-
-    perturbation: Perturbation
-    grid: np.ndarray
-    values: np.ndarray
-    output: int
-    reading: CurveShape
-    other_models: dict[str, np.ndarray]
-
-    @property
-    def change(self) -> float:
-        return float(self.values[self.reading.end] - self.values[self.reading.start])
-
-    def disagreeing(self) -> tuple[str, ...]:
-        """The models that put a change of some size in the opposite direction."""
-        if self.reading.shape == "flat":
-            return ()
-        start, end = self.reading.start, self.reading.end
-        return tuple(
-            key
-            for key, values in self.other_models.items()
-            if (values[end] - values[start]) * np.sign(self.change) < -0.2 * abs(self.change)
-        )
+    def predict(self, model: Predict, grid: np.ndarray) -> np.ndarray:
+        """For some rows at each value of the grid: values × rows × classes, of which a quantity has one."""
+        x = np.repeat(self.sample.x[None, :_BACKGROUND_ROWS], len(grid), axis=0)
+        for rows, value in zip(x, grid, strict=True):
+            rows[:, self.variable] = value
+            if self.followers:
+                distance = np.abs(self.sample.x[:, self.variable] - value)
+                reach = np.nanquantile(distance, max(_DONOR_SHARE, min(0.5, 3 / np.isfinite(distance).sum())))
+                donors = np.random.default_rng(self.seed).choice(np.flatnonzero(distance <= reach), len(rows))
+                rows[:, self.followers] = self.sample.x[donors][:, self.followers]
+        return model(x.reshape(-1, x.shape[2])).reshape(*x.shape[:2], -1)
 
 
 def trace(
-    perturbations: list[Perturbation], model: Predictor, others: Mapping[str, Predictor]
-) -> PartialDependence | None:
+    perturbations: list[Perturbation],
+    model: Predict,
+    others: Mapping[str, Predict],
+    noticeable: float,
+    cut: int | None,
+    importance: Interval,
+) -> EffectCurve | None:
     """The curve of whichever perturbation moves the prediction most; a date has one for each calendar part.
 
-    Of many classes it traces the one whose chance moves most. None if no perturbation moves anything.
+    Of many classes it traces the one whose chance moves most, or those from the `cut` up. A curve that spans less than
+    `noticeable` is flat. None if no perturbation moves anything.
     """
-    grids = [(perturbation, _grid(perturbation)) for perturbation in perturbations]
-    traced = [
-        (perturbation, grid, model.by_row(perturbation.stack(grid))) for perturbation, grid in grids if len(grid) > 1
-    ]
+    traced = [(own, grid, own.predict(model, grid)) for own in perturbations if len(grid := _grid(own)) > 1]
     swings = [np.ptp(predicted.mean(axis=1), axis=0) for _, _, predicted in traced]
     if not any(swing.any() for swing in swings):
         return None
@@ -109,15 +67,34 @@ def trace(
     output = 1 if predicted.shape[2] == 2 else int(swings[strongest].argmax())
     values = predicted[:, :, output].mean(axis=1)
     changes = predicted[values.argmax(), :, output] - predicted[values.argmin(), :, output]
-    kind = perturbation.sample.variables[perturbation.variable].kind
-    reading = read_levels(values) if kind == "categorical" or len(grid) == 2 else read_curve(grid, values)
-    if changes.mean() < max(model.noticeable, _AGREEMENT * np.abs(changes).mean()):
+    sample, variable = perturbation.sample, perturbation.sample.variables[perturbation.variable]
+    reading = read_levels(values) if variable.kind == "categorical" or len(grid) == 2 else read_curve(grid, values)
+    if changes.mean() < max(noticeable, _AGREEMENT * np.abs(changes).mean()):
         reading = replace(reading, shape="flat", direction="mixed", turn=None)
-    if reading.shape == "step" and kind == "numeric":
+    if reading.shape == "step" and variable.kind == "numeric":
         reading = _sharpened(reading, perturbation, grid, model, output)
-    stack = perturbation.stack(grid)
-    return PartialDependence(
-        perturbation, grid, values, output, reading, {key: m.means(stack)[:, output] for key, m in others.items()}
+    if variable.levels and reading.turn is not None:
+        reading = replace(reading, turn=float(np.searchsorted(grid, reading.turn)))
+    elsewhere = {key: perturbation.predict(other, grid)[:, :, output].mean(axis=1) for key, other in others.items()}
+    change = values[reading.end] - values[reading.start]
+    opposed = [k for k, v in elsewhere.items() if (v[reading.end] - v[reading.start]) * change < -_OPPOSED * change**2]
+    together = tuple(dict.fromkeys(sample.variables[j].column for j in perturbations[0].followers))
+    return EffectCurve(
+        **vars(reading),
+        name=variable.column,
+        variable=variable.name,
+        importance=importance,
+        together=together,
+        separable=not together,
+        grid=tuple(range(len(grid))) if variable.levels else grid.tolist(),
+        levels=tuple(variable.levels[int(code)] for code in grid) if variable.levels else (),
+        is_date=variable.is_date,
+        values=values.tolist(),
+        response_class=sample.classes[cut or output] if sample.classes else None,
+        or_above=bool(cut),
+        change=change,
+        other_models={key: own.tolist() for key, own in elsewhere.items()},
+        disagreeing=() if reading.shape == "flat" else opposed,
     )
 
 
@@ -142,12 +119,12 @@ def _grid(perturbation: Perturbation) -> np.ndarray:
 
 
 def _sharpened(
-    reading: CurveShape, perturbation: Perturbation, grid: np.ndarray, model: Predictor, output: int
+    reading: CurveShape, perturbation: Perturbation, grid: np.ndarray, model: Predict, output: int
 ) -> CurveShape:
     """Locate a step more finely than the grid does."""
     after = int(np.searchsorted(grid, reading.turn or 0))
     values = perturbation.sample.x[:, perturbation.variable]
     between = values[(values >= grid[after - 1]) & (values <= grid[after])]
     fine = np.unique(np.quantile(between, np.linspace(0, 1, 7), method="nearest"))
-    steepest = int(np.abs(np.diff(model.means(perturbation.stack(fine))[:, output])).argmax())
+    steepest = int(np.abs(np.diff(perturbation.predict(model, fine)[:, :, output].mean(axis=1))).argmax())
     return replace(reading, turn=float(fine[steepest : steepest + 2].mean()))

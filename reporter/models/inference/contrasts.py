@@ -40,11 +40,6 @@ class GroupContrasts:
         return weights * time_at_risk(sample) if self.fit.family == "cox" else weights
 
     @cached_property
-    def _class_shares(self) -> np.ndarray:
-        sample = self.fit.study.sample
-        return np.bincount(sample.y.astype(np.intp), self._sizes, len(sample.classes)) / self._sizes.sum()
-
-    @cached_property
     def bases(self) -> list[np.ndarray]:
         return [self._mean_basis(key) for key in self.keys]
 
@@ -59,13 +54,13 @@ class GroupContrasts:
         if self.fit.outputs == 1:
             return self.parts
         logits = np.column_stack([np.zeros(len(self.parts)), self.parts - self.parts.mean(axis=0)])
-        return softmax(logits + np.log(np.maximum(self._class_shares, 1e-9)), axis=1)
+        return softmax(logits + np.log(self.fit.study.sample.prior()), axis=1)
 
     def outputs(self, output: int) -> np.ndarray:
         """Weights on the regression's outputs. One class of many is held against the rest, by their shares."""
         if self.fit.outputs == 1:
             return np.ones(1)
-        shares = self._class_shares
+        shares = self.fit.study.sample.prior()
         return np.where(np.arange(len(shares)) == output, 1, -shares / (1 - shares[output]))[1:]
 
     def contrast(self, a: int, b: int, output: int) -> Wald:

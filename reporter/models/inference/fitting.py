@@ -36,7 +36,6 @@ MOST_COEFFICIENTS = 1_200
 LABELLED_SIZE = 10
 ADDED_LABEL_SIZE = 20
 MOST_ADDED_LABELS = 100
-COUNTS_TIME = 0.9
 WEEKS_PER_SEASON_TERM = 4
 
 
@@ -76,14 +75,13 @@ def fit_regression(
     the errors. That gives the raw gap, whose test does not hold on random walks. Numbers in `straight` get no spline.
     """
     sample, layout, own = study.sample, find_layout(study, pooled=not fixed_effects), dict(terms or {})
-    first: list[Key] = [*own, *exposures]
     wanted = dict.fromkeys([*exposures, *(range(len(sample.variables)) if covariates is None else covariates)])
     columns = [_Column(name, np.asarray(values, float), "numeric", straight=True) for name, values in own.items()]
     columns += [_Column(j, sample.x[:, j], sample.variables[j].kind, j in straight) for j in wanted]
     # With no covariate to impute from, the complete rows hold all that is known.
     rows = np.flatnonzero(~np.isnan(columns[0].values)) if len(columns) == 1 else np.arange(len(sample))
-    columns, trend, season = _with_time(study, layout, columns, first) if fixed_effects else (columns, None, None)
-    columns, rows = _screened(sample, layout, columns, {*first, trend, season}, seed) or (columns, rows)
+    columns, trend, season = _with_time(study, layout, columns) if fixed_effects else (columns, None, None)
+    columns, rows = _screened(sample, layout, columns, {*own, *exposures, trend, season}, seed) or (columns, rows)
 
     sample = sample.select([])
     if family_of(sample) == "tweedie" and isinstance(sample.kind, Amount):
@@ -127,7 +125,7 @@ def _sampled(sample: Sample, rows: np.ndarray, most: int, seed: int) -> tuple[np
 
 
 def _with_time(
-    study: Study, layout: UnitLayout, columns: list[_Column], exposures: list[Key]
+    study: Study, layout: UnitLayout, columns: list[_Column]
 ) -> tuple[list[_Column], Key | None, Key | None]:
     """Puts the trend and season first: the sample's own variables for them, or new ones.
 
@@ -152,16 +150,7 @@ def _with_time(
             named = (c for c in columns if c.kind != "numeric" and phases.is_named_by(c.values))
             timed.append(replace(next(named, _Column("season", phase, "categorical")), kind="categorical"))
     keys = [column.key for column in timed]
-    others = [c for c in columns if c.key in exposures or c.key in keys or not _counts_time(c, timed[0].values)]
-    return timed + [column for column in others if column.key not in keys], keys[0], (*keys, None)[1]
-
-
-def _counts_time(column: _Column, times: np.ndarray) -> bool:
-    """Whether a number only rises with time, and nearly evenly, as the year does. The trend stands for it."""
-    if column.kind != "numeric":
-        return False
-    steps = np.diff(column.values[np.argsort(times, kind="stable")])
-    return bool((steps >= 0).all() and steps.any() and np.corrcoef(column.values, times)[0, 1] > COUNTS_TIME)
+    return timed + [column for column in columns if column.key not in keys], keys[0], (*keys, None)[1]
 
 
 def information(sample: Sample) -> float:

@@ -99,8 +99,8 @@ class Regression:
     @property
     def separates(self) -> bool:
         """Whether those are fewer than the coefficients, and a small part of what they are with no predictor."""
-        counts, coefficients = np.bincount(self.frame.sample.y.astype(np.intp)), self._finest.first.covariance
-        return bool(self.doubtful_rows < min(len(coefficients), SEPARATED_SHARE * counts @ (1 - counts / counts.sum())))
+        counts, fitted = np.bincount(self.frame.sample.y.astype(np.intp)), self.outputs * len(self._finest.first.terms)
+        return bool(self.doubtful_rows < min(fitted, SEPARATED_SHARE * counts @ (1 - counts / counts.sum())))
 
     def values(self, key: Key) -> np.ndarray:
         return self.columns[key]
@@ -170,18 +170,17 @@ class Regression:
         scenarios: Sequence[Scenario],
         weights: np.ndarray | Sequence[float],
         classes: Sequence[int] | None = None,
-        among: np.ndarray | None = None,
         output: int | np.ndarray | None = None,
     ) -> Wald:
         """Each row of `weights` applied to the mean responses under `scenarios`, by the delta method.
 
         This states the estimand, as in R's `marginaleffects::avg_predictions(hypothesis =)`: weights (1, −1, −1, 1) on
-        four cells are a difference in differences. Means are over all rows, or those of the study that `among` marks.
-        For classes they are the probability of these, by default the last. With `output`, they are on the link scale.
+        four cells are a difference in differences. Means are over all rows. For classes they are the probability of
+        these, by default the last. With `output`, they are on the link scale.
         """
         weights, stage = np.atleast_2d(np.asarray(weights, float)), self._stage(next(iter(scenarios[0])))
         straight = output is not None or self.frame.sample.kind.link == "identity"
-        z, eta, shares = self._averaged_over(stage, among, straight)
+        z, eta, shares = self._averaged_over(stage, straight)
         changes = [self._changed(scenario, z) for scenario in scenarios]
         places = {key: (self._stage(key), self.frame.block(key).terms) for key in changes[0]}
         rest = eta - sum(own.first.coefficients[:, terms] @ z[terms] for own, terms in places.values())
@@ -253,21 +252,17 @@ class Regression:
             return self.frame.take(some_rows(z.shape[1], most, 0))
         return replace(self.frame, matrices=self.frame.matrices[:FEWEST_IMPUTATIONS])
 
-    def _averaged_over(
-        self, stage: Stage, among: np.ndarray | None, straight: bool
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _averaged_over(self, stage: Stage, straight: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Terms, linear predictors and shares of the rows. The mean of a `straight` function is that of their mean."""
-        if among is None and (stage, straight) in self._averaged:
-            return self._averaged[stage, straight]
-        z, eta = self.frame.matrices[0], self._eta(stage)
-        shares = self._row_weights if among is None else self._row_weights * among[self.rows]
-        rows = np.flatnonzero(shares)
-        if straight:
-            found = z @ shares[:, None] / shares.sum(), eta @ shares[:, None] / shares.sum(), np.ones(1)
-        else:
-            rows = rows[some_rows(len(rows), MOST_STANDARDISED_ROWS, 0)]
-            found = z.take(rows, axis=1), eta[:, rows], shares[rows] / shares[rows].sum()
-        return self._averaged.setdefault((stage, straight), found) if among is None else found
+        if (stage, straight) not in self._averaged:
+            z, eta, weights = self.frame.matrices[0], self._eta(stage), self._row_weights
+            if straight:
+                found = z @ weights[:, None] / weights.sum(), eta @ weights[:, None] / weights.sum(), np.ones(1)
+            else:
+                rows = np.flatnonzero(weights)[some_rows(np.count_nonzero(weights), MOST_STANDARDISED_ROWS, 0)]
+                found = z.take(rows, axis=1), eta[:, rows], weights[rows] / weights[rows].sum()
+            self._averaged[stage, straight] = found
+        return self._averaged[stage, straight]
 
     @cached_property
     def _averaged(self) -> dict[tuple[Stage, bool], tuple[np.ndarray, np.ndarray, np.ndarray]]:

@@ -33,7 +33,7 @@ _SPREAD_BY_LIKELIHOOD = ("negative_binomial", "censored_lognormal")
 
 @dataclass(frozen=True, eq=False)
 class Solved:
-    """One stage's fit to one completed matrix. `coefficients` are outputs × all terms; covariances cover `terms` only.
+    """One stage's fit to one completed matrix. `coefficients` (outputs × terms) and covariances are 0 outside `terms`.
 
     `absorbed` has the fixed effects of units without terms of their own. `maximum` is there if it is the whole fit.
     """
@@ -121,11 +121,10 @@ class StagePlan:
         outputs = outputs_of(self.frame.sample)
         offset, doubts = np.zeros((outputs, len(z))), np.zeros((outputs, len(z), len(z)))
         for finer, solved in earlier.items():
-            terms, count = _terms([block for block in given if block.level is finer]), len(solved.terms)
-            offset[:, terms], block = solved.coefficients[:, terms], np.ix_(terms, terms)
+            terms = _terms([block for block in given if block.level is finer])
+            offset[:, terms] = solved.coefficients[:, terms]
             for k, doubt in enumerate(doubts):
-                own = slice(k * count, (k + 1) * count)
-                doubt[block] = spread_out(solved.covariance[own, own], solved.terms, len(z))[block]
+                doubt[np.ix_(terms, terms)] = solved.covariance[np.ix_(k * len(z) + terms, k * len(z) + terms)]
         pairs = zip(self._linearise(z, offset), doubts, strict=True)
         solved = _stacked([self._between(z, level, given, start, doubt) for start, doubt in pairs])
         return replace(solved, coefficients=solved.coefficients + offset)
@@ -181,14 +180,13 @@ class StagePlan:
         clusters, rule = self._clusters(start, absorbing=False)
         free = likelihood.name not in _VARIANCE_FOLLOWS_MEAN and sample.weights is None
         robust = likelihood_sandwich(maximum, clusters, rule) if clusters or rule == "always" or free else None
-        coefficients = np.zeros((likelihood.outputs, len(start.prior)))
-        coefficients[:, start.terms] = maximum.coefficients
+        place = np.kron(np.eye(likelihood.outputs), np.eye(len(start.prior))[:, start.terms])
         return Solved(
             start.terms,
-            coefficients,
-            maximum.bread[:count, :count] * (1 if dispersion is None else dispersion),
+            (place @ maximum.coefficients.ravel()).reshape(likelihood.outputs, -1),
+            place @ maximum.bread[:count, :count] @ place.T * (1 if dispersion is None else dispersion),
             NORMAL_DF if dispersion is None else df,
-            robust,
+            robust and Sandwich(place @ robust.covariance @ place.T, np.maximum(place @ robust.df, 1), rule),
             likelihood.eta(maximum.parameters),
             maximum.link,
             likelihood.name,
@@ -209,7 +207,8 @@ class StagePlan:
         eta = start.eta + (coefficients[0] + moved)[terms[1:]] @ (z[terms[1:]] - centre[:, None])
         if not start.maximum:
             eta += self.frame.sample.y.mean() - eta.mean()
-        uncentre = np.eye(len(terms))
+        place = np.eye(len(z))[:, terms]
+        uncentre = place.copy()
         uncentre[0, 1:] = -centre
 
         def with_intercept(covariance: np.ndarray) -> np.ndarray:
@@ -221,11 +220,13 @@ class StagePlan:
         if start.separated.any():
             # Separated classes leave no residuals, which is no evidence that the estimates are exact.
             covariance = max(covariance, fit.bread, key=np.trace)
-        robust = robust and Sandwich(with_intercept(robust.covariance), np.r_[fit.df, robust.df], robust.rule)
+        if robust:
+            df = np.maximum(place @ np.r_[fit.df, robust.df], 1)
+            robust = Sandwich(with_intercept(robust.covariance), df, robust.rule)
         link = start.maximum.link if start.maximum else Link(name="identity")
-        df = max(fit.df, 1)
+        covariance, residual_df = with_intercept(covariance), max(fit.df, 1)
         return Solved(
-            terms, coefficients, with_intercept(covariance), df, robust, eta[None], link, start.family, start.separated
+            terms, coefficients, covariance, residual_df, robust, eta[None], link, start.family, start.separated
         )
 
     def _clusters(self, start: "_Start", absorbing: bool) -> tuple[Units | None, Rule]:
@@ -279,20 +280,18 @@ def _stacked(fits: list[tuple[Solved, np.ndarray]]) -> Solved:
     solved = [own for own, _ in fits]
     if len(solved) == 1:
         return solved[0]
-    terms = reduce(np.intersect1d, [own.terms for own in solved])
-    places = [np.argmax(own.terms == terms[:, None], axis=1) for own in solved]
+    terms, ones = reduce(np.intersect1d, [own.terms for own in solved]), np.ones_like(solved[0].covariance)
     residuals = np.array([r / (np.linalg.norm(r) + 1e-300) for _, r in fits])
     # A little independence keeps the whole positive definite where the residuals are fewer than the outputs.
-    correlations = np.kron(0.98 * residuals @ residuals.T, np.ones((len(terms),) * 2))
+    correlations = np.where(np.eye(len(fits)), 1, 0.98 * residuals @ residuals.T)
 
     def joint(covariances: list[np.ndarray]) -> np.ndarray:
-        blocks = [covariance[np.ix_(at, at)] for covariance, at in zip(covariances, places, strict=True)]
-        roots = np.vstack([(v * np.sqrt(np.maximum(s, 0))) @ v.T for s, v in map(np.linalg.eigh, blocks)])
-        return np.where(np.kron(np.eye(len(fits)), np.ones((len(terms),) * 2)), 1, correlations) * (roots @ roots.T)
+        roots = np.vstack([(v * np.sqrt(np.maximum(s, 0))) @ v.T for s, v in map(np.linalg.eigh, covariances)])
+        return np.kron(correlations, ones) * (roots @ roots.T)
 
     sandwiches, robust = [own.robust for own in solved if own.robust], None
     if len(sandwiches) == len(solved):
-        df = np.concatenate([own.df[at] for own, at in zip(sandwiches, places, strict=True)])
+        df = np.concatenate([own.df for own in sandwiches])
         robust = Sandwich(joint([own.covariance for own in sandwiches]), df, sandwiches[0].rule)
     return replace(
         solved[0],
@@ -316,7 +315,7 @@ def _finest(divisions: list[Units]) -> list[Units]:
 
 def _working_sandwich(fit: WorkingFit, weights: np.ndarray, clusters: Units | None, rule: Rule) -> Sandwich:
     """The intercept that was absorbed still has leverage."""
-    influence = np.vstack([np.zeros(len(weights)), fit.influence])
+    influence = np.vstack([np.zeros(len(weights)), fit.bread @ (fit.root * fit.residuals)])
     found = sandwich(influence, np.vstack([np.sqrt(weights), fit.root]), clusters, rule)
     # Absorbed units take degrees of freedom from the residuals too. Clusters that hold them lose nothing by it.
     lost = 1 if clusters else (len(weights) - len(influence)) / max(fit.df, 1)
@@ -328,9 +327,3 @@ def _random_effects(fit: WorkingFit, weights: np.ndarray, noise: float) -> np.nd
     reach = (weights.sum() - weights @ weights / weights.sum()) * max(fit.df, 1) / (len(weights) - 1)
     between = max(fit.residuals @ fit.residuals - fit.df * noise, 0) / reach
     return 1 / (1 / weights + between / max(noise, 1e-6 * between, 1e-300))
-
-
-def spread_out(covariance: np.ndarray, index: np.ndarray, size: int) -> np.ndarray:
-    whole = np.zeros((size, size))
-    whole[np.ix_(index, index)] = covariance
-    return whole

@@ -5,15 +5,15 @@ units' mean residuals (Donald and Lang, 2007), so it has only as many degrees of
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 
-from reporter.models.inference.covariance import Sandwich, Uncertainty
+from reporter.models.inference.covariance import Uncertainty
 from reporter.models.inference.estimates import Estimates
 from reporter.models.inference.frame import Frame
 from reporter.models.inference.layout import Units
-from reporter.models.inference.stage_plan import Solved, StagePlan, spread_out
+from reporter.models.inference.stage_plan import Solved, StagePlan
 from reporter.parallel import tasks
 
 
@@ -63,19 +63,8 @@ def _solve(plans: list[StagePlan], frame: Frame, imputation: int) -> dict[Units 
 def _pool(fits: list[Solved]) -> Stage:
     first = fits[0]
     outputs, size = first.coefficients.shape
-    places = [(np.arange(outputs)[:, None] * size + fit.terms).ravel() for fit in fits]
-
-    def average(covariances: list[np.ndarray]) -> np.ndarray:
-        total = sum(spread_out(c, index, outputs * size) for c, index in zip(covariances, places, strict=True))
-        return np.asarray(total) / len(fits)
-
-    classical = Estimates.pool(
-        [fit.coefficients for fit in fits], [average([fit.covariance for fit in fits])], first.df
-    )
-    robust = first.robust
-    if robust:
-        df = np.ones(outputs * size)
-        df[places[0]] = robust.df
-        robust = Sandwich(average([(fit.robust or fit).covariance for fit in fits]), df, robust.rule)
+    classical = Estimates.pool([fit.coefficients for fit in fits], [fit.covariance for fit in fits], first.df)
+    sandwich = reduce(np.add, [(fit.robust or fit).covariance for fit in fits])
+    robust = first.robust and replace(first.robust, covariance=sandwich / len(fits))
     estimated = np.bincount(np.concatenate([fit.terms for fit in fits]), minlength=size) == len(fits)
     return Stage(first, estimated, classical.values.reshape(outputs, size), Uncertainty(classical, robust))

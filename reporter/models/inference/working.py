@@ -39,10 +39,6 @@ class WorkingFit:
     df: int
     log_likelihood: np.ndarray
 
-    @property
-    def influence(self) -> np.ndarray:
-        return self.bread @ (self.root * self.residuals)
-
 
 def regress(
     terms: np.ndarray,

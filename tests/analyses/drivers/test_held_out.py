@@ -22,6 +22,6 @@ def test_only_the_rows_that_a_swap_changes_are_predicted_again():
     held_out = HeldOutRows(fit, None, np.arange(200), positions, folds, x, model(folds, positions, x))
     donors = random.permutation(200)
     copies = [np.column_stack([x[donors, 0], x[:, 1]]), x[donors], x]
-    found = held_out.swapped([{0: donors}, {0: donors, 1: donors}, {}])
+    found = held_out.predict([(own, x[donors][:, own]) for own in ([0], [0, 1], [])])
     np.testing.assert_array_equal(found, [model(folds, positions, copy) for copy in copies])
     assert sum(asked) == sum((np.nan_to_num(copy, nan=7) != np.nan_to_num(x, nan=7)).any(1).sum() for copy in copies)

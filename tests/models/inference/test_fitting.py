@@ -206,8 +206,8 @@ def test_unrelated_random_walks_are_seldom_named_and_a_true_one_is(random):
 def test_a_panels_trend_and_season_rest_on_its_periods(random):
     series, period = np.indices((20, 48)).reshape(2, -1)
     y = series + 0.1 * period + 2 * (period % 4 == 1) + random.normal(size=48)[period] + random.normal(size=960)
-    found = fit(y, {"year": period // 12 * 1.0, "x": random.normal(size=960)}, period=period, series=series, season=4)
-    assert (found.included, found.trend, found.season) == ((1,), "trend", "season")
+    found = fit(y, {"x": random.normal(size=960)}, period=period, series=series, season=4)
+    assert (found.included, found.trend, found.season) == ((0,), "trend", "season")
     assert found.units("trend") == (48, ("t",))
     for key, true in (("trend", 0.1), ("season", 2)):
         estimate, margin = gap(found, key)

@@ -37,6 +37,15 @@ class EstimationSample:
     scale: np.ndarray
     matrices: Sequence[np.ndarray]
 
+    def blocks(self) -> dict[int, np.ndarray]:
+        """Each variable's places among the kept terms."""
+        owners = self.design.owners[self.kept]
+        return {j: np.flatnonzero(owners == j) for j in np.unique(owners[1:]).tolist()}
+
+    def index(self, terms: np.ndarray) -> np.ndarray:
+        """The positions of these kept terms among the parameters, output by output."""
+        return (np.arange(outputs_of(self.sample))[:, None] * len(self.kept) + terms).ravel()
+
 
 def estimation_sample(offered: Sample, seed: int, all_rows: bool = False) -> EstimationSample | None:
     """None where no valid table is within reach.

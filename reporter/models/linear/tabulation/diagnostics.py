@@ -26,7 +26,7 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
         return Diagnostics(inflation=inflation)
     if solution.maximum and solution.weights is None:
         return Diagnostics(inflation=inflation, proportionality=_proportionality(estimation, solution.maximum))
-    residuals = solution.residuals[0]
+    residuals = solution.residuals
     if solution.weights is not None:
         variance = np.maximum(solution.weights, 1e-12) * solution.covariance[0, 0] / solution.bread[0, 0]
         leverage = np.clip(solution.weights * leverages(z, solution.bread), 0, 1)
@@ -56,10 +56,8 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
 
 def _inflation(estimation: EstimationSample, inverse: np.ndarray) -> tuple[Inflation, ...]:
     """Fox and Monette's generalised VIF, det(R₁₁) det((R⁻¹)₁₁), to the power 1/df. R's `car::vif` for least squares."""
-    z, owners = estimation.matrices[0], estimation.design.owners[estimation.kept]
-    found = []
-    for j in np.unique(owners[1:]):
-        terms = np.flatnonzero(owners == j)
+    z, found = estimation.matrices[0], []
+    for j, terms in estimation.blocks().items():
         block = z[terms] - z[terms].mean(axis=1, keepdims=True)
         logs = np.linalg.slogdet(block @ block.T @ inverse[np.ix_(terms, terms)])[1]
         found.append(Inflation(variable=estimation.sample.variables[j].name, vif=np.exp(logs / len(terms))))
@@ -68,12 +66,10 @@ def _inflation(estimation: EstimationSample, inverse: np.ndarray) -> tuple[Infla
 
 def _proportionality(estimation: EstimationSample, fit: Maximum) -> tuple[Proportionality, ...]:
     """For each variable, the score test that its effect changes over time or from threshold to threshold."""
-    trend, owners = fit.likelihood.trend_test(fit.parameters), estimation.design.owners[estimation.kept]
-    if trend is None:
+    if (trend := fit.likelihood.trend_test(fit.parameters)) is None:
         return ()
     variance, found = trend.information - trend.shared @ fit.bread @ trend.shared.T, []
-    for j in np.unique(owners[1:]):
-        terms = np.flatnonzero(owners == j)
+    for j, terms in estimation.blocks().items():
         score = trend.score[terms]
         statistic = score @ np.linalg.pinv(variance[np.ix_(terms, terms)], 1e-8, hermitian=True) @ score
         test = chi_squared_test(max(statistic, 0), len(terms))
@@ -87,7 +83,7 @@ def _spread(z: np.ndarray, solution: Solution, leverage: np.ndarray) -> dict[str
     That misses a spread that grows toward both ends of a predictor, which harms intervals most. So a short form of
     White's test also tries the fitted value, its square and the leverage.
     """
-    squares = solution.residuals[0] ** 2
+    squares = solution.residuals**2
     centred = squares - squares.mean()
     if len(z) < 2 or not centred.any() or not np.ptp(solution.fitted):
         return {}
@@ -114,7 +110,7 @@ def _explained(terms: np.ndarray, values: np.ndarray) -> tuple[float, int]:
 
 def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
     """Ramsey's RESET, with the square and cube of the fitted values: R's `lmtest::resettest`."""
-    residuals, df = solution.residuals[0], solution.summary.df_residual - 2
+    residuals, df = solution.residuals, solution.summary.df_residual - 2
     if df < 1 or len(z) < 2 or not np.ptp(solution.fitted):
         return {}
     fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()

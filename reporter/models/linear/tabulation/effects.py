@@ -21,32 +21,25 @@ def find_effects(
     inference: Inference, training: Sample, effect_scale: EffectScale, separated: set[str]
 ) -> tuple[TermEffect, ...]:
     """The strongest first. Beyond MOST_DESCRIBED they have a test but no sizes."""
-    estimation = inference.estimation
-    owners = estimation.design.owners[estimation.kept]
-    positions = np.unique(owners[1:]).tolist()
-    blocks = [np.flatnonzero(owners == j) for j in positions]
-    variables = [estimation.design.filling.variables[j] for j in positions]
-    tests = [
-        inference.likelihood_ratio(terms, len(separated)) if variable.name in separated else inference.test(terms)
-        for variable, terms in zip(variables, blocks, strict=True)
-    ]
+    blocks, effects = inference.estimation.blocks(), []
     columns = {variable.name: values for variable, values in zip(training.variables, training.x.T, strict=True)}
-    strengths = np.array([_strength(inference, terms) for terms in blocks])
-    effects = []
-    for rank, i in enumerate(np.argsort(-strengths, kind="stable")):
-        variable, details = variables[i], {}
+    strengths = {j: _strength(inference, terms) for j, terms in blocks.items()}
+    for rank, j in enumerate(sorted(blocks, key=lambda j: -strengths[j])):
+        variable, terms, details = inference.estimation.design.filling.variables[j], blocks[j], {}
+        is_separated = variable.name in separated
+        test, p_value = inference.likelihood_ratio(terms, len(separated)) if is_separated else inference.test(terms)
         if rank < MOST_DESCRIBED and variable.kind == "numeric":
-            details = _slope(inference, effect_scale, realistic_step(columns[variable.name]), blocks[i])
+            details = _slope(inference, effect_scale, realistic_step(columns[variable.name]), terms)
         elif rank < MOST_DESCRIBED:
-            details = _levels(inference, effect_scale, positions[i], blocks[i])
+            details = _levels(inference, effect_scale, j, terms)
         effects.append(
             TermEffect(
                 variable=variable.name,
                 kind=variable.kind,
                 is_date=variable.is_date,
-                test=tests[i][0],
-                p_value=tests[i][1],
-                strength=None if variable.name in separated else strengths[i],
+                test=test,
+                p_value=p_value,
+                strength=None if is_separated else strengths[j],
                 **details,
             )
         )
@@ -54,8 +47,8 @@ def find_effects(
 
 
 def _strength(inference: Inference, terms: np.ndarray) -> float:
-    coefficients = inference.classical.values[: inference.first.coefficients.size].reshape(inference.outputs, -1)
-    return float((coefficients[:, terms] @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
+    coefficients = inference.classical.values[inference.estimation.index(terms)].reshape(inference.outputs, -1)
+    return float((coefficients @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
 
 
 def _slope(inference: Inference, effect_scale: EffectScale, step: float, terms: np.ndarray) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from reporter.models.inference.covariance import Sandwich, Uncertainty, are_clus
 from reporter.models.inference.estimates import Estimates, Wald, chi_squared_test, variances
 from reporter.models.inference.layout import Units
 from reporter.models.inference.separation import MOST_SEPARATED_WORK, refit_statistics
+from reporter.models.linear.families.choice import outputs_of
 from reporter.models.linear.tabulation.basis import EstimationSample
 from reporter.models.linear.tabulation.diagnostics import diagnose
 from reporter.models.linear.tabulation.solutions import Solution, solve
@@ -44,12 +45,15 @@ class Inference:
         diagnostics = diagnose(estimation, solutions[0])
         separated = any(solution.completely_separated for solution in solutions)
         robust, intervals = (None, "classical") if separated else _robust(estimation, solutions, diagnostics)
-        summary = solutions[0].summary if len(solutions) == 1 else _pooled_summary(solutions, classical, separated)
+        summary = solutions[0].summary
+        if len(solutions) > 1:
+            slopes = estimation.index(np.arange(1, len(estimation.kept)))
+            summary = _pooled_summary(solutions, classical.test(slopes) if len(slopes) and not separated else None)
         return cls(estimation, solutions[0], classical, robust, intervals, summary, diagnostics, separated)
 
     @property
     def outputs(self) -> int:
-        return len(self.first.coefficients)
+        return outputs_of(self.estimation.sample)
 
     @property
     def outcomes(self) -> tuple[str | None, ...]:
@@ -73,7 +77,7 @@ class Inference:
 
     def test(self, terms: np.ndarray) -> tuple[TermTest, float]:
         """The classical test of these kept terms in every output, and its p-value under `intervals`."""
-        index = (np.arange(self.outputs)[:, None] * len(self.estimation.kept) + terms).ravel()
+        index = self.estimation.index(terms)
         return self.classical.test(index), Uncertainty(self.classical, self.robust).p_value(index)
 
     def likelihood_ratio(self, terms: np.ndarray, refits: int) -> tuple[TermTest, float]:
@@ -111,13 +115,11 @@ def _sandwich(z: np.ndarray, solution: Solution, clusters: Units | None) -> Sand
     return sandwich(solution.bread @ (z * solution.residuals), z, clusters, "wider", inverse=solution.inverse)
 
 
-def _pooled_summary(solutions: list[Solution], classical: Estimates, separated: bool) -> Summary:
+def _pooled_summary(solutions: list[Solution], overall: TermTest | None) -> Summary:
     """Measures of fit are averaged. Likelihoods of imputed tables cannot be compared, so they are left out."""
     first = solutions[0].summary
     averaged = {
         name: float(np.mean(np.array([getattr(solution.summary, name) for solution in solutions], float)))
         for name in ("sigma", "r2", "adjusted_r2", "deviance", "pseudo_r2")
     }
-    slopes = solutions[0].slopes
-    overall = classical.test(slopes) if len(slopes) and not separated else None
     return Summary(**vars(first) | averaged | {"overall": overall, "log_likelihood": None, "aic": None, "bic": None})

@@ -1,6 +1,6 @@
 """The reported fits, by statsmodels, to complete and linearly independent terms (terms × rows, the intercept first)."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,14 +23,14 @@ QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """One maximum-likelihood fit to standardised terms. Coefficients and residuals have one row for each output.
+    """One maximum-likelihood fit to standardised terms. The linear predictor `fitted` is that of the first output.
 
-    `covariance` is usually `bread` times the dispersion. It runs output by output, and then over the family's `others`
-    parameters. `inverse` is (Z′Z)⁻¹ and `fitted` the linear predictor. `maximum` is None for least squares. `weights`
-    are a generalised linear model's working weights.
+    `parameters` are the coefficients, output by output, and then any others of the family. Their `covariance` is
+    usually `bread` times the dispersion. `inverse` is (Z′Z)⁻¹. `maximum` is None for least squares. `weights` are a
+    generalised linear model's working weights.
     """
 
-    coefficients: np.ndarray
+    parameters: np.ndarray
     covariance: np.ndarray
     bread: np.ndarray
     inverse: np.ndarray
@@ -41,17 +41,7 @@ class Solution:
     completely_separated: bool = False
     exact: bool = False
     maximum: Maximum | None = None
-    others: np.ndarray = field(default_factory=lambda: np.zeros(0))
     weights: np.ndarray | None = None
-
-    @property
-    def parameters(self) -> np.ndarray:
-        return np.r_[self.coefficients.ravel(), self.others]
-
-    @property
-    def slopes(self) -> np.ndarray:
-        """The positions of the coefficients other than intercepts."""
-        return np.flatnonzero(np.arange(self.coefficients.size) % self.coefficients.shape[1])
 
 
 def solve(z: np.ndarray, sample: Sample, like: Solution | None = None) -> Solution:
@@ -88,14 +78,14 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
             kurtosis=kurtosis(residuals),
             durbin_watson=np.sum(np.diff(residuals) ** 2) / fit.ssr,
         )
-    b, inverse = fit.params[None], fit.normalized_cov_params
+    b, inverse = fit.params, fit.normalized_cov_params
     rounding = 1e-10 * y.std() + 1e-14 * np.abs(y).max()
     exact = bool(np.abs(residuals).max() <= rounding)
     if exact:
         b = np.where(np.abs(b) <= rounding, 0, b)
         summary = Summary(df_residual=rows - terms, sigma=0, r2=1, adjusted_r2=1)
     return Solution(
-        b, fit.scale * inverse, inverse, inverse, y - residuals, residuals[None], summary, rows - terms, exact=exact
+        b, fit.scale * inverse, inverse, inverse, y - residuals, residuals, summary, rows - terms, exact=exact
     )
 
 
@@ -116,17 +106,16 @@ def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None =
     if isinstance(likelihood, Generalised) and sample.kind.link == "log":
         parameters[0] += np.log(likelihood.unit)
     return Solution(
-        coefficients=likelihood.coefficients(parameters),
+        parameters=parameters,
         covariance=covariance,
         bread=fit.bread,
         inverse=np.linalg.inv(z @ z.T),
         fitted=likelihood.eta(parameters)[0],
-        residuals=residuals,
+        residuals=residuals[0],
         summary=_summary(fit, dispersion, separated),
         df=df,
         completely_separated=separated,
         maximum=fit,
-        others=parameters[fit.coefficients.size :],
         weights=weights if isinstance(likelihood, Generalised) and not survey else None,
     )
 
