@@ -259,7 +259,8 @@ class Regression:
             if straight:
                 found = z @ weights[:, None] / weights.sum(), eta @ weights[:, None] / weights.sum(), np.ones(1)
             else:
-                rows = np.flatnonzero(weights)[some_rows(np.count_nonzero(weights), MOST_STANDARDISED_ROWS, 0)]
+                rows = np.flatnonzero(weights)
+                rows = rows[some_rows(len(rows), MOST_STANDARDISED_ROWS, 0)]
                 found = z.take(rows, axis=1), eta[:, rows], weights[rows] / weights[rows].sum()
             self._averaged[stage, straight] = found
         return self._averaged[stage, straight]

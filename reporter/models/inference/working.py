@@ -1,5 +1,6 @@
 """Weighted least squares within fixed units and in time order, of a quantity or a working response."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,6 +13,8 @@ from reporter.models.linear.shrinkage.problem import independent_terms
 
 # Beyond this many rows × terms², the process of the errors is chosen from the residuals alone.
 MOST_AVERAGED_WORK = 2e7
+# Beyond this many rows few processes have any weight, so only a shortlist that suits the residuals is fitted in full.
+MOST_ROWS_UNDER_ALL, SHORTLIST = 1000, 8
 # A process is plausible within this much of the highest log likelihood. A faint drift under noise can seldom be ruled
 # out, so it counts only if it passes a one-sided test at 5%, any other at 1%, and the faintest never.
 PLAUSIBLE = np.array([2.7 if ratio > 0.5 else 1.35 if ratio > 0.1 else 0 for _, ratio in PROCESSES])
@@ -74,21 +77,28 @@ def regress(
     periods = next((units for units in absorbed if units.times is not None), None)
     whitened = partial(_whitened, order, weights, np.ones(rows) if sampling is None else sampling, periods)
     levels = series if series in absorbed else everyone
-    is_averaged = rows * len(table) ** 2 <= MOST_AVERAGED_WORK
-    if is_averaged:
-        tried, trial = table, partial(whitened, solve, levels)
-    else:
-        alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
+
+    def under(which: np.ndarray, solver: partial[WorkingFit], free: Units, tried: np.ndarray) -> Iterator[np.ndarray]:
+        """The likelihoods, coefficients and covariances under these of the processes."""
+        batches = np.array_split(which, min(int(tried.size * len(which) / BATCH_CELLS) + 1, len(which)))
+        fits = (whitened(solver, free, tried, PROCESSES[batch]) for batch in batches)
+        summaries = ((fit.log_likelihood, fit.coefficients, fit.covariance) for fit in fits)
+        return map(np.concatenate, zip(*summaries, strict=True))
+
+    def fitted(process: np.intp) -> WorkingFit:
+        fit = whitened(solve, levels, table, PROCESSES[[process]])
+        return replace(fit, **{name: own[0] for name, own in vars(fit).items() if name not in ("kept", "df")})
+
+    which, left = np.arange(len(PROCESSES)), (plain.residuals / np.sqrt(weights))[None]
+    alone = partial(_least_squares, kept=kept[:0], prior=prior[:0], df=plain.df)
+    if rows * len(table) ** 2 > MOST_AVERAGED_WORK:
         # Free levels for series of a row or two would hide nearly all rows from the choice.
         own = series if series and series.size >= FEWEST_IN_SERIES else levels
-        tried, trial = (plain.residuals / np.sqrt(weights))[None], partial(whitened, alone, own)
-    batches = np.array_split(PROCESSES, min(int(tried.size * len(PROCESSES) / BATCH_CELLS) + 1, len(PROCESSES)))
-    fits = (trial(tried, batch) for batch in batches)
-    summaries = ((fit.log_likelihood, fit.coefficients, fit.covariance) for fit in fits)
-    likelihoods, means, covariances = map(np.concatenate, zip(*summaries, strict=True))
-    best = whitened(solve, levels, table, PROCESSES[[np.argmax(LOG_PRIOR + likelihoods)]])
-    best = replace(best, **{name: own[0] for name, own in vars(best).items() if name not in ("kept", "df")})
-    return _averaged(best, likelihoods, means, covariances) if is_averaged else best
+        return fitted(np.argmax(LOG_PRIOR + next(under(which, alone, own, left))))
+    if rows > MOST_ROWS_UNDER_ALL:
+        which = np.argsort(-next(under(which, alone, levels, left)))[:SHORTLIST]
+    likelihoods, means, covariances = under(which, solve, levels, table)
+    return _averaged(fitted(which[np.argmax(LOG_PRIOR[which] + likelihoods)]), which, likelihoods, means, covariances)
 
 
 def regress_labelled(
@@ -174,20 +184,24 @@ def _whitened(
     return replace(fit, covariance=effect * fit.covariance, log_likelihood=(fit.log_likelihood - volume) / effect)
 
 
-def _averaged(best: WorkingFit, likelihoods: np.ndarray, means: np.ndarray, covariances: np.ndarray) -> WorkingFit:
-    """The mean and variance of the mixture over the processes, with the likeliest fit's residuals.
+def _averaged(
+    best: WorkingFit, which: np.ndarray, likelihoods: np.ndarray, means: np.ndarray, covariances: np.ndarray
+) -> WorkingFit:
+    """The mean and variance of the mixture over the processes `which`, with the likeliest fit's residuals.
 
     A trend's variance differs so much between processes that no average is safe: a random walk looks like a trend
     around a steady level. Such a term takes its widest variance among the processes that the data do not rule out.
     """
-    logs = LOG_PRIOR + likelihoods
+    logs = LOG_PRIOR[which] + likelihoods
     posterior = np.exp(logs - logs.max())
     posterior /= posterior.sum()
     mean = np.tensordot(posterior, means, 1)
     apart = means[:, 0] - mean[0]
     covariance = np.tensordot(posterior, covariances, 1) + (apart.T * posterior) @ apart
     variances = covariances.diagonal(axis1=1, axis2=2)
-    excess = variances[likelihoods >= likelihoods.max() - PLAUSIBLE].max(axis=0) / (covariance.diagonal() + 1e-300)
+    excess = variances[likelihoods >= likelihoods.max() - PLAUSIBLE[which]].max(axis=0) / (
+        covariance.diagonal() + 1e-300
+    )
     stretch = np.sqrt(np.where(excess > UNSAFE_EXCESS, excess, 1))
     covariance *= np.outer(stretch, stretch)
     return replace(best, coefficients=mean, covariance=covariance)

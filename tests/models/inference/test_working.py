@@ -1,6 +1,9 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.signal import lfilter
 
 from reporter.models.inference import working
 from reporter.models.inference.autoregression import Order
@@ -30,3 +33,17 @@ def test_a_random_walk_is_given_a_trend_about_as_often_as_by_the_t_test_of_its_s
     named = sum(abs(fit.coefficients[0, 0]) > stats.t.ppf(0.975, fit.df) * fit.covariance[0, 0] ** 0.5 for fit in fits)
     exact = np.sum(stats.ttest_1samp(np.diff(walks[:, 0]), 0, axis=1).pvalue < 0.05)
     assert named == pytest.approx(exact, abs=10)
+
+
+@pytest.mark.parametrize(("rho", "noise"), [(0, 0), (0.6, 0), (0.95, 1), (1, 0), (1, 1.5), (1, 5)])
+def test_a_shortlist_of_processes_gives_a_long_series_the_fit_under_all(monkeypatch, rho, noise):
+    random, times = np.random.default_rng(0), np.arange(1200.0)
+    terms = np.vstack([times / 1200, random.normal(size=1200), random.normal(size=(3, 1200)).cumsum(axis=1)])
+    y = terms[1] + terms[2] + lfilter([1], [1, -rho], random.normal(size=1200)) + noise * random.normal(size=1200)
+    fit = partial(working.regress, terms, y[None], np.ones(1200), [], np.zeros(5), Order.of(times))
+    quick = fit()
+    monkeypatch.setattr(working, "MOST_ROWS_UNDER_ALL", 1200)
+    whole = fit()
+    errors = np.sqrt(whole.covariance.diagonal())
+    assert np.sqrt(quick.covariance.diagonal()) == pytest.approx(errors, rel=0.02)
+    assert (np.abs(quick.coefficients - whole.coefficients) < 0.05 * errors).all()
