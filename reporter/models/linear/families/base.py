@@ -1,11 +1,14 @@
 """What the regression of every kind of response has in common."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import ClassVar, NamedTuple
+from functools import cached_property, partial, wraps
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
+from scipy.linalg import solve_triangular
+from scipy.optimize import minimize
 from statsmodels.base.model import LikelihoodModel
 
 from reporter.models.linear.predictor import Link
@@ -13,6 +16,28 @@ from reporter.results.linear import FamilyName
 from reporter.study.sample import Sample
 
 MOST_ITERATIONS = 60
+# The gradient for each row at which a fit ends. The smaller is needed to expose separation, which a prior rules out.
+TOLERANCE, TOLERANCE_WITH_PRIOR = 1e-10, 1e-7
+# A multinomial Hessian takes as long as one gradient for every so many parameters (measured at 126 and at 520).
+PARAMETERS_PER_GRADIENT = 16
+# With fewer quasi-Newton steps than this for each Hessian, Newton's own are as quick.
+FEWEST_STEPS = 6
+
+T = TypeVar("T")
+
+
+def keeping_latest(method: Callable[[Any, np.ndarray], T]) -> Callable[[Any, np.ndarray], T]:
+    """For a method of the parameters: asked again at the same ones, it gives the same object, not to be changed."""
+    slot = f"_latest_{method.__name__}"
+
+    @wraps(method)
+    def kept(self: Any, parameters: np.ndarray) -> T:
+        key, latest = parameters.tobytes(), vars(self).get(slot, {})
+        if key not in latest:
+            latest = vars(self)[slot] = {key: method(self, parameters)}
+        return latest[key]
+
+    return kept
 
 
 class TrendScore(NamedTuple):
@@ -91,6 +116,9 @@ class Likelihood(ABC):
         """Each row's part in the gradient of the log likelihood, parameters × rows."""
         return (self.working(parameters)[0][:, None] * self.z).reshape(-1, len(self.sample))
 
+    def gradient(self, parameters: np.ndarray) -> np.ndarray:
+        return self.derivatives(parameters)[0]
+
     def information(self, parameters: np.ndarray) -> np.ndarray:
         return self.derivatives(parameters)[1]
 
@@ -156,13 +184,15 @@ def maximise(likelihood: Likelihood, prior: np.ndarray | float = 0, start: np.nd
             raise StopIteration
 
     with np.errstate(all="ignore"):
+        steps = len(parameters) // PARAMETERS_PER_GRADIENT
+        if likelihood.outputs > 1 and precision.any() and steps >= FEWEST_STEPS:
+            parameters = _approach(likelihood, precision, parameters, steps)
         fit = _Posterior(likelihood, precision).fit(
             parameters,
             method="minimize",
             min_method="trust-exact",
             maxiter=MOST_ITERATIONS,
-            # A gradient this small is needed to expose separation, which a prior rules out.
-            gtol=1e-7 if precision.any() else 1e-10,
+            gtol=TOLERANCE_WITH_PRIOR if precision.any() else TOLERANCE,
             initial_trust_radius=8,
             callback=stop_if_separated,
             disp=False,
@@ -170,6 +200,35 @@ def maximise(likelihood: Likelihood, prior: np.ndarray | float = 0, start: np.nd
             warn_convergence=False,
         )
     return Maximum(likelihood, fit.params, precision)
+
+
+def _approach(likelihood: Likelihood, precision: np.ndarray, parameters: np.ndarray, steps: int) -> np.ndarray:
+    """Nears a unique maximum with few Hessians: each whitens the parameters for so many `steps` of L-BFGS."""
+    goal, remaining = TOLERANCE_WITH_PRIOR * likelihood.sample_size, np.inf
+
+    def objective(move: np.ndarray, origin: np.ndarray, whiten: partial[np.ndarray]) -> tuple[float, np.ndarray]:
+        nonlocal remaining
+        at = origin + whiten(move, trans=1)
+        gradient = likelihood.gradient(at) + precision * at
+        remaining = float(np.linalg.norm(gradient))
+        return likelihood.loss(at) + precision @ at**2 / 2, whiten(gradient)
+
+    def stop_if_there(_: np.ndarray) -> None:
+        if remaining < goal:
+            raise StopIteration
+
+    options = {"maxiter": steps, "ftol": 0, "gtol": 0}
+    for _ in range(MOST_ITERATIONS):
+        try:
+            factor = np.linalg.cholesky(_regular(likelihood.information(parameters), precision))
+        except np.linalg.LinAlgError:
+            break
+        given = parameters, partial(solve_triangular, factor, lower=True, check_finite=False)
+        found = minimize(objective, 0 * parameters, given, "L-BFGS-B", True, callback=stop_if_there, options=options)
+        parameters = parameters + given[1](found.x, trans=1)
+        if found.nit < steps or remaining < goal:
+            break
+    return parameters
 
 
 class _Posterior(LikelihoodModel):
@@ -180,17 +239,20 @@ class _Posterior(LikelihoodModel):
         self.likelihood, self.precision = likelihood, precision
         # The optimiser divides by the number of rows, and its tolerance is meant for the mean over people.
         self.per_person = len(likelihood.sample) / likelihood.sample_size
-        self._derivatives = lru_cache(1)(lambda key: likelihood.derivatives(np.frombuffer(key)))
+
+    @keeping_latest
+    def _derivatives(self, params: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.likelihood.derivatives(params)
 
     def loglike(self, params: np.ndarray) -> float:
         loss = self.likelihood.loss(params) + self.precision @ params**2 / 2
         return -self.per_person * loss if np.isfinite(loss) else -np.inf
 
     def score(self, params: np.ndarray) -> np.ndarray:
-        return -self.per_person * _finite(self._derivatives(params.tobytes())[0] + self.precision * params)
+        return -self.per_person * _finite(self._derivatives(params)[0] + self.precision * params)
 
     def hessian(self, params: np.ndarray) -> np.ndarray:
-        return -self.per_person * _regular(_finite(self._derivatives(params.tobytes())[1]), self.precision)
+        return -self.per_person * _regular(_finite(self._derivatives(params)[1]), self.precision)
 
 
 def _finite(values: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, logit
 
-from reporter.models.linear.families.base import Likelihood, TrendScore
+from reporter.models.linear.families.base import Likelihood, TrendScore, keeping_latest
 from reporter.models.linear.predictor import Link, probabilities
 from reporter.results.linear import FamilyName
 from reporter.stats.descriptive import class_prior, one_hot
@@ -35,30 +35,43 @@ class Multinomial(Likelihood):
     def loss(self, parameters: np.ndarray) -> float:
         return float(self.weights @ log_loss(self.sample.y, self._fitted(parameters).T, floor=0))
 
+    def gradient(self, parameters: np.ndarray) -> np.ndarray:
+        return -(self._slopes(self._fitted(parameters)) @ self.z.T).ravel()
+
+    # A fit ends where its variances, and the next fit, begin.
+    @keeping_latest
     def derivatives(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         fitted, terms = self._fitted(parameters)[1:], len(self.z)
-        spread = (fitted[:, None] * (self.z * np.sqrt(self.weights))).reshape(-1, len(self.sample))
-        hessian = -spread @ spread.T
-        for k, share in enumerate(fitted):
-            own = slice(k * terms, (k + 1) * terms)
-            hessian[own, own] = (self.z * (self.weights * share * (1 - share))) @ self.z.T
-        return -(self.working(parameters)[0] @ self.z.T).ravel(), hessian
+        hessian = np.empty((len(parameters), len(parameters)))
+        blocks = hessian.reshape(self.outputs, terms, self.outputs, terms)
+        # Each block is symmetric, which halves its work when it is written as a matrix times its own transpose.
+        for k, j in zip(*np.tril_indices(self.outputs), strict=True):
+            root = self.z * np.sqrt(self.weights * fitted[k] * (1 - fitted[k] if j == k else fitted[j]))
+            blocks[k, :, j] = blocks[j, :, k] = (1 if j == k else -1) * (root @ root.T)
+        return self.gradient(parameters), hessian
 
     def working(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         fitted = self._fitted(parameters)
-        residuals = one_hot(self.sample.y, len(fitted)).T - fitted
-        return self.weights * residuals[1:], self.weights * (fitted * (1 - fitted)).mean(axis=0)
+        return self._slopes(fitted), self.weights * (fitted * (1 - fitted)).mean(axis=0)
 
     def working_by_output(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each class against the first alone, after Begg and Gray (1984)."""
         fitted = self._fitted(parameters)
-        seen, pairs = one_hot(self.sample.y, len(fitted)).T, self.weights / (fitted[0] + fitted[1:])
+        seen, pairs = self._seen, self.weights / (fitted[0] + fitted[1:])
         return pairs * (seen[1:] * fitted[0] - seen[0] * fitted[1:]), pairs * fitted[0] * fitted[1:]
 
     def link(self, parameters: np.ndarray) -> Link:
         """It expects a score for the first class too, which is zero."""
         return Link(name="softmax")
 
+    @cached_property
+    def _seen(self) -> np.ndarray:
+        return np.ascontiguousarray(one_hot(self.sample.y, self.outputs + 1).T)
+
+    def _slopes(self, fitted: np.ndarray) -> np.ndarray:
+        return self.weights * (self._seen[1:] - fitted[1:])
+
+    @keeping_latest
     def _fitted(self, parameters: np.ndarray) -> np.ndarray:
         return probabilities(np.vstack([np.zeros(len(self.sample)), self.eta(parameters)]))
 
