@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -64,13 +65,25 @@ def by_band(
             edges.append(at)
     # A cut at a value that few rows hold would give it away, and any round number in the gap below divides alike.
     for k, at in enumerate(edges[1:]):
-        if cuts[k] == ordered[at] != ordered[min(at + fewest, len(ordered)) - 1] and len(distinct) <= most_values:
+        rare = ordered[at] != ordered[min(at + fewest, len(ordered)) - 1] and len(distinct) <= most_values
+        if cuts[k] == ordered[at] and (rare or not _is_plain(cuts[k], distinct, most_values)):
             cuts[k] = roundest(ordered[at - 1], ordered[at], ordered[at], is_date)
+    values_held = [
+        ordered[low]
+        if cuts and ordered[low] == ordered[high - 1] and _is_plain(ordered[low], distinct, most_values)
+        else None
+        for low, high in pairwise([*edges, len(ordered)])
+    ]
     bounds = tuple(
-        {"start": start, "stop": stop, "value": ordered[low] if cuts and ordered[low] == ordered[high - 1] else None}
-        for start, stop, low, high in zip([None, *cuts], [*cuts, None], edges, [*edges[1:], len(ordered)], strict=True)
+        {"start": start, "stop": stop, "value": value}
+        for start, stop, value in zip([None, *cuts], [*cuts, None], values_held, strict=True)
     )
     return Partition(np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right")).astype(np.int32), bounds)
+
+
+def _is_plain(value: float, distinct: np.ndarray, most_values: int) -> bool:
+    """Whether it can name a band: one of a few values, or whole, or short. 13.14 would look like a slip."""
+    return len(distinct) <= most_values or not value % 1 or value == float(f"{value:.3g}")
 
 
 def by_area(x: np.ndarray, y: np.ndarray, fewest: int) -> Partition:

@@ -265,7 +265,9 @@ def _overall(
     sample = observed.study.sample
     featured, named = ([own.predictor.name for own in part] for part in (ranking.featured, ranking.named))
     units = [name for stratum in observed.study.design.strata for name in stratum.columns]
-    units += [name for fixed in assessor.design.units for name in fixed.columns]
+    units += [name for fixed in assessor.design.units for name in fixed.columns] + [
+        *observed.study.roles.having("unit")
+    ]
     fields: dict[str, Any] = {}
     for own in found:
         if own.predictor.form == "location" and own.association.clear:

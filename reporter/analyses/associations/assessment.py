@@ -28,6 +28,8 @@ _MASKED = 2
 _MOSTLY_KEPT = 0.65
 # A smaller part of it is still its own at this level.
 _OWN_LEVEL = 0.005
+# One column absorbs another if it leaves it no more than this part of its share.
+_ABSORBED = 0.2
 # Where covariates were selected, so many of the other suggestive columns get a like-for-like fit of their own.
 _MOST_REFITTED = 12
 
@@ -259,7 +261,10 @@ class Assessor:
             if found[p].is_finding and (found[p].association.holds != "unsure" or p in earlier)
         ]
         settled = [p for p in settled if not self.families.stands_apart(p)]
-        if settled and (comparison := self._comparison(own.pattern, settled)):
+        # The largest gap is not put down to lesser ones because together they could stand in for it.
+        share = self.variance.gain(predictor)
+        stands = not earlier and all(self.variance.gain(predictor, [p]) > _ABSORBED * share for p in settled)
+        if settled and not stands and (comparison := self._comparison(own.pattern, settled)):
             p_value, kept = self.p_value(predictor, settled), comparison.kept[0] if comparison.kept else 0
             if kept < _MOSTLY_KEPT and not (p_value < (LEVEL if kept >= 0.5 else _OWN_LEVEL) and kept > 0):
                 named = (name for name in comparison.confounders if any(p.name == name for p in settled))

@@ -21,6 +21,8 @@ _MOST_GROUPS = 6
 _ROWS_FOR_THIRDS = 45
 # The widest and narrowest gap must differ by this share of the larger, or the test only shows how many rows there are.
 _MATERIAL = 0.3
+# And by so many times what is negligible.
+_MARGINS = 2
 # They change a finding's meaning if they differ by this share, with the cells large enough to show it.
 _DECISIVE, _DECISIVE_ERRORS = 0.75, 2.5
 _FEWEST_IN_CELL = 0.01
@@ -43,7 +45,8 @@ def find_interactions(
     for at in np.argsort(p_values)[: passed.sum()]:
         first, second = sorted(pairs[at], key=lambda pattern: (pattern.predictor.is_number, len(pattern.groups)))
         cells = cross(first, second, p_values[at], observed)
-        if cells and np.ptp(gaps := list(gaps_in(cells).values())) > _MATERIAL * np.abs(gaps).max():
+        gaps = list(gaps_in(cells).values()) if cells else [0]
+        if cells and np.ptp(gaps) > max(_MATERIAL * np.abs(gaps).max(), _MARGINS * observed.margin(first.output)):
             found.append(cells)
     return found[:_MOST_TOLD]
 

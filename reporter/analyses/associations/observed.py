@@ -1,5 +1,6 @@
 """Observed figures: what a group-by on the table would give."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -89,15 +90,16 @@ class Observed:
 
     @cached_property
     def logarithm(self) -> Logarithm | None:
-        """The table's column of which the response is the logarithm. Readers think in that column's units."""
+        """What the response is the logarithm of, by the table's columns or its name. Readers think in those units."""
         table = self.study.table
         y = table.column(self.study.response.name).numbers()[:_ROWS_FOR_LOGARITHM]
         numbers = (c for c in table.columns if c.kind == "numeric" and self.measure == "mean")
-        for column, base in product(numbers, (np.e, 10)):
+        for column, base in product(numbers, (math.e, 10)):
             x = column.values[:_ROWS_FOR_LOGARITHM]
             if (x > 0).all() and np.abs(np.log(x) / np.log(base) - y).max() < _ROUNDED * y.std():
                 return Logarithm(of=column.name, base=base)
-        return None
+        named = self.measure == "mean" and self.study.roles.exponential(self.study.response.name)
+        return Logarithm(of=named, base=math.e) if named else None
 
     @cached_property
     def has_true_zero(self) -> bool:
@@ -188,8 +190,12 @@ class Observed:
         sample = self.study.sample
         if self.measure != "mean":
             return self.survival(np.ones(len(sample), bool)).get("median")
-        middle = weighted_quantile(self.values, 0.5, sample.weights)
-        skewed = 0 < middle < _WELL_BELOW * self.overall[0] and self.values.min() >= 0 and self.ratio_of != "rates"
+        middle = (
+            np.median(self.values) if sample.weights is None else weighted_quantile(self.values, 0.5, sample.weights)
+        )
+        # A count's median is coarse, and is told only if it lies very far below.
+        well_below = _WELL_BELOW / (2 if self.ratio_of == "rates" else 1)
+        skewed = 0 < middle < well_below * self.overall[0] and self.values.min() >= 0
         return float(blurred(middle, self.values, sample.min_count)[0]) if skewed else None
 
     @property

@@ -139,7 +139,7 @@ def class_fields(pattern: Pattern, observed: Observed) -> dict[str, Any]:
         means, sizes = np.array([(group.observed or 0, group.rows) for group in groups]).T
         apart = np.cov(means, aweights=sizes, ddof=0) / np.nanvar(predictor.values) if len(groups) > 1 else 0
         # Where a few classes overlap widely, a reader asks how their shares change, and not what each class is like.
-        if apart > _CLASSES_APART or len(sample.classes) > _FEW_CLASSES or pattern.shape not in ("steady", "step"):
+        if apart > _CLASSES_APART or len(sample.classes) > _FEW_CLASSES or pattern.shape in ("hump", "dip", "uneven"):
             fields["by_class"] = sorted(groups, key=lambda group: -(group.observed or 0))
     return fields
 
@@ -164,7 +164,7 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     named |= named.sum() < 2
     least = min(_ROWS_TO_QUOTE, np.sort(counts[named])[-2], np.median(counts[named]) / 2)
     # The end of a number's range is what a reader looks at, unless it holds next to no rows.
-    least = min(least, _SHARE_AT_END * counts.sum()) if predictor.is_number else least
+    least = min(least, max(_SHARE_AT_END * counts.sum(), _FEWER_TO_QUOTE)) if predictor.is_number else least
     if not predictor.is_ordered and observed.totals.shape[1] == 1:
         apart = np.abs(observed.means(partition)[:, 0] - observed.overall[0]) * np.sqrt(counts)
         counts = np.where((counts >= _FEWER_TO_QUOTE) & (apart > _FAR * observed.values.std()), np.inf, counts)

@@ -23,6 +23,8 @@ _SERIES = 0.05
 # Of such findings only what they add to the others is their own.
 _NOT_AS_SEEN = ("reversed", "hidden", "reordered")
 _WORTH_EXPLAINING, _WORTH_TURNING = 0.1, 0.015
+# A chart that zigzags must weigh this much of the first, and one that overlaps others must add this much of its own.
+_WORTH_A_ZIGZAG, _ADDED = {"uneven": 1, "wavering": 0.1}, 0.05
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
@@ -93,7 +95,12 @@ def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Ass
         return False
     if found.holds in _NOT_AS_SEEN and weight < _WORTH_EXPLAINING:
         return False
-    return found.strata is not None or _margins(own, assessor) >= 1 / 2
+    if own.predictor.is_number and weight < _WORTH_A_ZIGZAG.get(found.shape, 0) and found.strata is None:
+        return False
+    added = assessor.variance.gain(own.predictor, [other.predictor for other in before])
+    if found.holds in ("unsure", "entangled", "reordered") and added < _ADDED * (found.share or 0):
+        return False
+    return found.strata is not None or _margins(own, assessor) >= (1 if found.within else 1 / 2)
 
 
 def _margins(own: Assessed, assessor: Assessor) -> float:

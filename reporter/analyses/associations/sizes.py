@@ -23,6 +23,8 @@ from reporter.stats.rounding import power_of_ten
 
 # A line is straight if bends add under this share to what it accounts for, or no more than chance would.
 _BENT_SHARE, _BENT_F = 0.08, 2.5
+# Where the points lie close to a curve, a far smaller bend is plain to see.
+_CLOSE_SHARE = 0.02
 # A number is thought of in percentages if its large values are this many times its small ones. Beyond this skewness a
 # slope would describe its tail, and not its usual values.
 _SPANS, _SKEWED = 2.5, 2.5
@@ -114,6 +116,8 @@ def unexplained(x: np.ndarray, y: np.ndarray) -> float:
     bends = np.column_stack([np.ones(len(x)), x, *(np.maximum(x - k, 0) for k in np.quantile(x, [1 / 3, 2 / 3]))])
     left = np.sum((y - bends @ np.linalg.lstsq(bends, y)[0]) ** 2)
     gained = 1 - slope**2 - left
-    bent = gained > _BENT_SHARE * slope**2 and gained / 2 > _BENT_F * left / (len(x) - 4)
+    bent = gained > min(
+        _BENT_SHARE * slope**2, max(_CLOSE_SHARE * slope**2, left / 2)
+    ) and gained / 2 > _BENT_F * left / (len(x) - 4)
     pulls = x * (y - slope * x) / np.maximum(1 - 1 / len(x) - x**2, 1e-9)
     return np.inf if bent or np.abs(pulls).max() > _ONE_ROW * abs(slope) else float(1 - slope**2)

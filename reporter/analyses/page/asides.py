@@ -1,121 +1,134 @@
-"""The columns that get a line on page 1 and no chart: which way each points, or that it shows nothing."""
+"""The columns that get a line on page 1 and no chart. In a narrow table, every column is accounted for."""
 
 from collections.abc import Collection, Iterator
 
 from reporter.analyses.page.course import Path
 from reporter.analyses.page.differences import Difference, where_higher
-from reporter.analyses.page.slots import association, column, columns, message, overall_of
+from reporter.analyses.page.slots import column, columns, message, overall_of
 from reporter.results.associations import Association
 from reporter.results.page import Message
 from reporter.results.result import Result
 
-_MOST_NAMED, _ROOM_FOR_HINTS = 4, 4
-_LEVEL, _STRICTER = 0.05, 0.02
+_MOST_LINES = 3
+# P-values: of a gap that no one would put down to chance, of one that might be real, and of one that shows nothing.
+_PLAIN, _LEVEL, _QUIET = 0.001, 0.05, 0.1
 # A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
 PLAIN_SHARE = 0.25
-# A column is said to show nothing only if both its tests are this far from passing.
-_QUIET = 0.1
-# Of so few columns, those that show nothing are named too. Among more than the second, that is no news.
-_FEW_COLUMNS, _MOST_FOR_NULLS = 10, 20
-_EACH_A_WORD = 5
-# A gap that shows only like for like is not worth the words unless it adds this share of the variation.
-_SLIGHT, _SLIGHT_BESIDE_LEAD = 0.025, 0.06
-# A gap that others account for is named if it is this large beside the lead, in shares of the variation.
-_BESIDE_LEAD, _LARGE_SHARE = 0.6, 0.15
+# Of so few columns each is named, and of the second each that may differ has its figures. Among more than the third,
+# that one hardly differs is no news.
+_FEW_COLUMNS, _EACH_A_WORD, _MOST_FOR_NULLS = 10, 4, 20
+# A gap is worth its figures if it is this share of the variation, and this large beside the lead's.
+_SMALL, _BESIDE_LEAD = 0.01, 0.06
+# A gap that shows only like for like, or a peak or a doubt, takes more words, and so must be this large.
+_SLIGHT, _BENT = 0.025, 0.05
 
 
-def asides(result: Result, told: Collection[str | None], last_lead: str | None) -> Iterator[Message]:
-    """`told` have points of their own."""
+def asides(result: Result, told: Collection[str | None], last_lead: str | None, room: int) -> Iterator[Message]:
+    """`told` have points of their own. There is `room` for so many lines of figures, and always for one."""
     overall = overall_of(result)
-    told = {*told, *(name for family in (result.survey.families if result.survey else ()) for name in family.items)}
-    if (path := Path.of(result)) and path.course.name not in told and (moved := path.aside()):
-        told.add(path.course.name)
+    points = [Difference(result, found) for found in result.associations if found.name in told]
+    said = {*told, *(own.found.name for point in points[:1] for own in point.followers(told))}
+    said |= {name for family in (result.survey.families if result.survey else ()) for name in family.items}
+    if (path := Path.of(result)) and path.course.name not in said and (moved := path.aside()):
+        said.add(path.course.name)
         yield moved
-    also = [
-        found for name in overall.named if name not in (*told, *overall.sisters) if (found := association(result, name))
-    ]
-    yield from _directions(result, also)
-    yield from _overlapping(result, told)
-    told |= {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
-    told |= {overall.pair.name} if overall.pair else set()
-    told |= {result.course.by.name} if result.course and result.course.by else set()
-    quiet = [a for a in result.associations if a.name not in told and a.form != "dates" and a.name == a.column]
-    hinted = [own for own in (Difference(result, found) for found in quiet) if _is_hinted(own, overall.tested)]
-    if 0 < len(overall.named) <= _ROOM_FOR_HINTS and (places := where_higher(hinted[:2])):
-        yield message(f"aside.perhaps.{_more(result)}", places=places)
-    yield from _nulls(
-        result, [a for a in quiet if all(a.name != b.explained_by for b in result.associations if b.name in told)]
-    )
+    rest = [Difference(result, a) for a in result.associations if a.name not in said and _is_compared(a)]
+    lead = max((point.found.share or 0 for point in points if not point.is_listing), default=0)
+    # Where the measure must be named in each line, one is enough.
+    room = 1 if result.response.kind in ("multiclass", "duration") else max(min(room, _MOST_LINES), 1)
+    lines = _worth_a_line(rest, lead)[:room]
+    yield from (own.line() for own in lines)
+    said |= {own.found.name for own in lines} | {point.found.explained_by for point in points if point.is_adjusted}
+    hidden = [own for own in rest if own.found.name not in said and _is_hidden(own, lead)][:2]
+    if any(point.found.clear for point in points) and (places := where_higher(hidden)):
+        said |= {own.found.name for own in hidden}
+        yield message(f"aside.{'longer' if result.response.kind == 'duration' else 'higher'}.adjusted", places=places)
+    said |= {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
+    said |= {own.name for own in (overall.pair, result.course and result.course.by) if own}
+    yield from _named_only(result, [own.found for own in rest if own.found.name not in said], lead)
     if sisters := [name for name in overall.sisters if name not in told]:
         yield message("aside.sisters", columns=columns(sisters, 3))
     if last_lead and overall.lead and last_lead != overall.lead and overall.named:
         yield message("aside.last_lead", column=column(last_lead))
 
 
-def _more(result: Result) -> str:
-    return "longer" if result.response.kind == "duration" else "higher"
+def _is_compared(found: Association) -> bool:
+    """Not a twin, a sister, a total or a date. A date's months and weekdays are, if they differ."""
+    aside = found.holds in ("companion", "sister", "derived") or found.form == "dates"
+    return not aside and (found.name == found.column or found.clear)
 
 
-def _directions(result: Result, found: list[Association]) -> Iterator[Message]:
-    """Where the figure is higher as observed; where only like for like; and the columns with no one direction."""
-    told = [Difference(result, own) for own in found]
-    told = [own for own in told if _is_worth_words(own)]
-    told, rest = told[:_MOST_NAMED], [own.found.name for own in told[_MOST_NAMED:]]
-    for suffix, adjusted in (("", False), (".adjusted", True)):
-        if places := where_higher([own for own in told if own.is_adjusted == adjusted]):
-            yield message(f"aside.{_more(result)}{suffix}", places=places)
-    if mixed := [*(own.found.name for own in told if not own.higher), *rest]:
-        yield message("aside.also", columns=columns(mixed, 3))
+def _worth_a_line(rest: list[Difference], lead: float) -> list[Difference]:
+    """The further findings from the largest, and one gap that a reader would ask about though it may not be its own."""
+    plain = sorted(filter(_reads_plainly, rest), key=lambda own: -(own.found.share or 0))
+    findings = [own for own in plain if _is_further_finding(own, lead)]
+    asked = next((own for own in plain if _would_be_missed(own, lead)), None)
+    return [*findings[: _MOST_LINES - 1], asked] if asked else findings
 
 
-def _is_worth_words(told: Difference) -> bool:
-    found, own = told.found, told.found.own_share
-    if own is None or told.is_adjusted:
-        lead = association(told.result, overall_of(told.result).lead)
-        return own is None or own >= min(_SLIGHT, _SLIGHT_BESIDE_LEAD * ((lead and lead.share) or 1))
-    unsure = found.holds in ("unsure", "entangled") and (found.p_value or 1) > _QUIET
-    return not unsure and not (told.is_slight and overall_of(told.result).tested > _FEW_COLUMNS)
-
-
-def _overlapping(result: Result, told: Collection[str | None]) -> Iterator[Message]:
-    """Among few columns, a large observed gap is not passed over in silence because others account for it."""
-    overall = overall_of(result)
-    points = [Difference(result, found) for found in result.associations if found.name in told]
-    largest = max((point.found.share or 0 for point in points), default=0)
-    said = {*told, *(own.found.name for point in points for own in point.followers(told))}
-    large = [
-        Difference(result, found)
-        for found in result.associations
-        if found.name not in said and found.holds in ("explained", "shadowed", "between_units")
-        if (found.share or 0) > max(_LARGE_SHARE, _BESIDE_LEAD * min(largest, 0.5)) and not found.within
-    ]
-    steady = sorted((own for own in large if isinstance(own.higher, str)), key=lambda own: -(own.found.share or 0))
-    if overall.tested <= _FEW_COLUMNS and (
-        places := where_higher([o for o in steady if o.higher == steady[0].higher][:2])
-    ):
-        yield message(f"aside.overlapping.{_more(result)}", places=places)
-
-
-def _is_hinted(told: Difference, tested: int) -> bool:
-    """Of few columns, one that would be clear like for like had it been the only one tested."""
+def _reads_plainly(told: Difference) -> bool:
+    """Whether two observed figures tell it."""
     found = told.found
-    level = _LEVEL if found.form != "bands" or tested <= _EACH_A_WORD else _STRICTER
-    passes = (found.p_value or 1) < level and (found.p_alone or 1) < (1 if found.form != "bands" else _QUIET)
-    is_possible = (found.holds, found.evidence) == ("unclear", "possible")
-    return is_possible and passes and tested <= _FEW_COLUMNS and bool(told.higher) and not told.result.experiment
+    own, share = found.own_share or 0, found.share or 0
+    bent = found.shape in ("hump", "dip") and not (found.clear and own > _SLIGHT)
+    faint = (found.within and own < _SLIGHT) or (found.shape == "wavering" and share < _BENT)
+    return not (found.shape == "uneven" or bent or faint or told.is_listing or found.holds in ("hidden", "trending"))
 
 
-def _nulls(result: Result, quiet: list[Association]) -> Iterator[Message]:
+def _is_further_finding(told: Difference, lead: float) -> bool:
+    found, narrow = told.found, overall_of(told.result).tested <= _FEW_COLUMNS
+    large = (found.share or 0) >= max(_SMALL, _BESIDE_LEAD * lead) or (narrow and not told.is_slight)
+    return found.clear and large and not (told.repeats_others or told.is_adjusted)
+
+
+def _would_be_missed(told: Difference, lead: float) -> bool:
+    """A reader is likelier to have come with a question about a category than about a number."""
+    found, tested = told.found, overall_of(told.result).tested
+    share, p_alone, is_number = found.share or 0, _or_one(found.p_alone), found.form == "bands" and found.levels > 2
+    if found.holds == "reversed":
+        return bool(found.explained_by) and tested <= _EACH_A_WORD and not is_number
+    if (found.clear and not told.repeats_others) or told.result.experiment:
+        return False
+    if tested <= _EACH_A_WORD and (
+        found.holds == "between_units" or p_alone < (_LEVEL if is_number or tested > 2 else _QUIET)
+    ):
+        return not (is_number and told.adds_little)
+    if is_number:
+        return p_alone < _PLAIN and _or_one(found.p_value) < _LEVEL and share > max(_BENT, lead / 2)
+    return p_alone < (_LEVEL if tested <= _FEW_COLUMNS else _PLAIN) and share > max(_BENT, lead / 5)
+
+
+def _is_hidden(told: Difference, lead: float) -> bool:
+    """Whether a gap that shows only like for like adds enough to be worth the words."""
+    found, narrow = told.found, overall_of(told.result).tested <= _FEW_COLUMNS
+    sure = narrow and _or_one(found.p_value) < _PLAIN
+    least = min(_BESIDE_LEAD * lead, _SMALL) if sure else _SLIGHT
+    return found.clear and told.is_adjusted and found.holds != "reversed" and (found.own_share or 0) >= least
+
+
+def _named_only(result: Result, rest: list[Association], lead: float) -> Iterator[Message]:
+    """Those with smaller gaps, those that only repeat other columns, and those that show nothing."""
     tested = overall_of(result).tested
-    hardly = [a.name for a in quiet if a.holds == "negligible"]
-    # A reader is likelier to have come with a question about a category than about a number.
+    hardly = [a.name for a in rest if a.holds == "negligible"]
+    if tested > _FEW_COLUMNS or result.experiment:
+        yield from [message("aside.hardly", columns=columns(hardly, 3))] * (bool(hardly) and tested <= _MOST_FOR_NULLS)
+        return
+    told = [Difference(result, found) for found in rest]
+    smaller = [own.found for own in told if own.found.clear and not own.repeats_others and not own.is_adjusted]
+    if smaller:
+        code = "aside.smaller" if max(a.share or 0 for a in smaller) < lead else "aside.also"
+        yield message(code, columns=columns([a.name for a in smaller], 3))
+    if lead and (repeating := [own.found.name for own in told if own.repeats_others or own.adds_little]):
+        yield message("aside.repeating", columns=columns(repeating, 3), count=len(repeating))
     unclear = [
         a.name
-        for a in sorted(quiet, key=lambda a: a.form == "bands")
-        if (a.holds, a.evidence) == ("unclear", "none") and (a.share or 0) <= PLAIN_SHARE
-        if min(a.p_alone or 1, a.p_value or 1) > _QUIET or tested <= _EACH_A_WORD
+        for a in sorted(rest, key=lambda a: a.form == "bands")
+        if a.holds == "unclear" and (a.share or 0) <= PLAIN_SHARE / 2
+        if min(_or_one(a.p_alone), _or_one(a.p_value)) > (_LEVEL if tested <= _EACH_A_WORD else _QUIET)
     ]
-    if unclear and tested <= _FEW_COLUMNS and not result.experiment:
-        yield message("aside.unclear", columns=columns([*unclear, *hardly], 4))
-    elif hardly and tested <= _MOST_FOR_NULLS:
-        yield message("aside.hardly", columns=columns(hardly, 3))
+    if unclear or hardly:
+        yield message("aside.unclear" if unclear else "aside.hardly", columns=columns([*unclear, *hardly], 4))
+
+
+def _or_one(p_value: float | None) -> float:
+    return 1 if p_value is None else p_value

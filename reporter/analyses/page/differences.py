@@ -27,7 +27,8 @@ from reporter.results.result import Result
 _RISE = 0.1
 _SAME_SLOPE, _FRACTION, _MULTIPLE = 0.12, 0.35, 1.8
 # A quoted group is said to be small if it has no more rows than this, and this share of the largest.
-_SMALL_ROWS, _SMALL_SHARE = 15, 0.25
+# A handful is small at twice that share.
+_SMALL_ROWS, _SMALL_SHARE, _HANDFUL = 15, 0.25, 5
 _SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
 # A group is not called the highest or lowest while another is within this share of the range.
@@ -38,6 +39,8 @@ _LEVEL = 0.06
 _PLAIN = 0.001
 # A column adds little to another if it adds no more than this part of what it accounts for alone.
 _LITTLE = 0.2
+# Of two columns that overlap, the second is as good an account if it has this much of the first's share.
+_RIVAL = 0.8
 _RATE = Measured(style="rate")
 # Beside a column that accounts for this much, nothing could explain its gap away.
 _NEARLY_ALL = 0.95
@@ -161,6 +164,10 @@ class Difference:
             return None
         if isinstance(self.higher, str):
             return message(f"does.{self.higher}", topic=topic, **self._number)
+        if found.is_flag and self.higher and not self.rises:
+            return message(
+                f"does.{'shorter' if timed else 'lower'}", topic=topic, place=place(found, self.pair[1], "named")
+            )
         if self.higher:
             size = "long" if timed else "high"
             return message(f"does.{size}{'er' if found.levels == 2 else 'est'}", topic=topic, place=self.higher)
@@ -171,6 +178,13 @@ class Difference:
     @property
     def _differs(self) -> bool:
         return self.figure(self.pair[0]).value != self.figure(self.pair[1]).value
+
+    @property
+    def is_suggestive(self) -> bool:
+        """A large gap in a narrow table is not dismissed because its test falls just short."""
+        found, narrow = self.found, overall_of(self.result).tested <= 2
+        nearly = narrow and (found.p_alone or 1) < 2 * _UNSEEN and (found.share or 0) > _UNSEEN
+        return found.evidence == "possible" or (found.holds == "unclear" and nearly and not self._is_focus)
 
     @property
     def is_slight(self) -> bool:
@@ -226,7 +240,7 @@ class Difference:
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
         if found.form == "levels" and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
-            whole = found.levels == len(self.groups) > 2 and not self._beyond
+            whole = found.levels == len(self.groups) > 2 and not self._beyond and self._known == 1
             if whole and len(self._apart) == 1 and (does := self.predicate(self.topic)):
                 return message("title.one", topic=self.topic, first=does)
             code = "title.levels.many" if whole and len(self._apart) == 2 else "title.levels"
@@ -246,8 +260,39 @@ class Difference:
             facts, chart = self._by_class()
         else:
             facts, chart = self.facts(), self.chart()
-        qualifiers = [*self.qualifiers(), *self._company(featured), *self._coverage()]
+        company = self._company(featured)
+        # A line that names the columns which it overlaps with need not follow one that says that it does.
+        named = self.repeats_others and any(own.code in ("company.twins", "company.rivals") for own in company)
+        qualifiers = [*(() if named else self.qualifiers()), *company, *self._coverage()]
         return Point(name=found.name, heading=heading, facts=facts, qualifiers=qualifiers, chart=chart)
+
+    def line(self) -> Message:
+        """The observed figures in one line, with any doubt about them."""
+        found, name = self.found, column(self.found.name)
+        plain = self.scale.basis == "observed" and not (found.within or found.response_class or self._counted())
+        if plain:
+            fact = message("observed.figures", **self.places(high_first=not self._in_order))
+        else:
+            fact = self._by_class()[0][0] if found.by_class else self._observed()
+        if not (doubt := self._doubt) and not found.clear:
+            return message("aside.line.possible", column=name, fact=fact)
+        line = message("aside.line", column=name, fact=fact)
+        line = message(f"aside.line.{self.way}", column=name, **self._ends) if plain and self.way else line
+        return message("aside.qualified", first=line, last=doubt) if doubt else line
+
+    @property
+    def _doubt(self) -> Message | None:
+        found = self.found
+        by = {"by": column(found.explained_by)} if found.explained_by else {}
+        if found.holds == "reversed":
+            return message("holds.reversed", **by)
+        if found.holds == "between_units" and found.explained_by:
+            return message("holds.between_units", units=Noun(column=found.explained_by, plural=True))
+        if found.clear and not self.repeats_others:
+            return None
+        if by and (found.p_value or 0) > _UNSEEN and (found.own_share or 0) <= (found.share or 0) / 2:
+            return message("holds.shadowed", **by)
+        return message("holds.reordered") if (found.p_alone or 0) < _PLAIN else None
 
     def chart(self) -> Chart:
         if self.found.strata and (chart := cells_chart(self.result, self.found.strata, self.found.name)):
@@ -270,13 +315,25 @@ class Difference:
             b_first = not self.way and (self.rises or self._in_order)
             slots = dict(zip(("figure", "other_figure"), shares[::-1] if b_first else shares, strict=True))
             facts.append(message("observed.opposite", measure=Measured(level=found.opposite.response_class), **slots))
-        if plateau := self._plateau:
+        if far := self._far:
+            facts.append(
+                message("observed.beyond", figure=self.figure(far), place=place(found, far, "first"), count=far.rows)
+            )
+        elif plateau := self._plateau:
             facts.append(message("observed.plateau", place=place(found, plateau, "first")))
         elif found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
             facts.append(slope)
         if found.holds in ("reversed", "hidden") and found.explained_by and self.rises != self._adjusted_rises:
             facts += [self._in_strata(), *filter(None, [self.slope(adjusted=True)])]
         return facts
+
+    @property
+    def _far(self) -> Group | None:
+        """A level that is not quoted, being small or unnamed, though its bar is by far the longest."""
+        low, high = sorted(self.figure(group).value for group in self.pair)
+        top = max(self.groups, key=lambda group: self.figure(group).value)
+        told = self.found.form == "levels" and self.found.evidence != "none" and not (self._is_focus or top.total)
+        return top if told and self.figure(top).value - high > high - low else None
 
     @property
     def _plateau(self) -> Group | None:
@@ -289,7 +346,7 @@ class Difference:
         return self.groups[start] if 1 < start <= len(values) - 3 else None
 
     def _observed(self) -> Message:
-        found, (first, second) = self.found, self.pair
+        found, second = self.found, self.pair[1]
         slots: dict[str, Slot] = {"measure": self.measure}
         context = ""
         if found.within:
@@ -304,15 +361,25 @@ class Difference:
             return counted
         if self.way and found.evidence != "none" and not found.within and found.holds != "hidden":
             code = f"observed.{self.way}" + (".unevenly" if found.shape == "wavering" else "")
-            ends = {"start_place": place(found, first, "first"), "end_place": place(found, second, "again")}
-            return message(code, start=self.figure(first), end=self.figure(second), **ends, **slots)
+            return message(code, **self._ends, **slots)
         if found.shape in ("hump", "dip") and not context:
-            return message(f"observed.{found.shape}", **slots, **self.places(high_first=False))
+            slots |= self.places(high_first=False)
+            if self._at(second) in (0, len(self.groups) - 1):
+                return message(f"observed.{found.shape}", **slots)
+            for end, group in (("other", self.groups[0]), ("last", self.groups[-1])):
+                slots |= {f"{end}_figure": self.figure(group), f"{end}_place": place(found, group, "again")}
+            return message(f"observed.{found.shape}.both", **slots)
         return message(
             f"observed.groups{context}",
             **slots,
             **self.places(high_first=not self._in_order),
         )
+
+    @property
+    def _ends(self) -> dict[str, Slot]:
+        first, second = self.pair
+        places = {"start_place": place(self.found, first, "first"), "end_place": place(self.found, second, "again")}
+        return {"start": self.figure(first), "end": self.figure(second), **places}
 
     @property
     def _is_focus(self) -> bool:
@@ -426,42 +493,44 @@ class Difference:
             return message(f"stratum.{way}{order}", by=by, measure=self.measure, **self._number)
         return message(f"stratum.higher{order}", by=by, measure=self.measure, **self._adjusted_places)
 
+    def _holding(self) -> Message | None:
+        """How much of the gap holds like for like."""
+        found, name, holds = self.found, column(self.found.name), self.found.holds
+        by = {"by": column(found.explained_by)} if found.explained_by else {}
+        if holds in ("all", "most", "part", "some"):
+            return self._remaining()
+        if holds == "hidden" and found.strata and by:
+            return message("holds.hidden", column=name, **by)
+        if holds == "entangled":
+            return message("holds.entangled", column=name, by=column(found.together[0]))
+        if holds == "explained" and found.gap == "reversed":
+            return message("holds.turning", **by)
+        if holds == "explained" or self.adds_little:
+            return message(f"holds.{holds}" if by else "holds.explained.others", column=name, **by)
+        if holds == "between_units" and found.explained_by:
+            return message("holds.between_units", units=Noun(column=found.explained_by, plural=True))
+        if holds in ("trending", "negligible"):
+            return message(f"holds.{holds}", column=name)
+        if holds == "reordered" and found.form != "bands":
+            return message("holds.some.groups", column=name)
+        if self.repeats_others and not (found.by_class or self._is_focus):
+            return message("holds.entangled", column=name, **by) if by else message("holds.unsure")
+        if holds == "shadowed" or (holds == "unclear" and self.is_suggestive and (found.p_alone or 1) < _PLAIN):
+            return message("holds.unsure")
+        return message("holds.possible" if self.is_suggestive else "holds.chance") if holds == "unclear" else None
+
+    def _remaining(self) -> Message | None:
+        found = self.found
+        if self.slope_differs and not self._contradicts and (slope := self.slope(adjusted=True)):
+            return slope
+        if found.gap == "larger":
+            return message("holds.wider")
+        idle = found.holds in ("all", "most") and ((found.share or 0) >= _NEARLY_ALL or not self._has_covariates)
+        return None if idle else message(f"holds.{found.holds}")
+
     def qualifiers(self) -> list[Message]:
         found, name = self.found, column(self.found.name)
-        by = {"by": column(found.explained_by)} if found.explained_by else {}
-        said = []
-        if found.holds in ("all", "most", "part", "some"):
-            slope = self.slope(adjusted=True) if self.slope_differs and not self._contradicts else None
-            wider = found.gap == "larger"
-            if slope or (found.share or 0) < _NEARLY_ALL or found.holds not in ("all", "most"):
-                said.append(slope or message("holds.wider" if wider else f"holds.{found.holds}"))
-        elif found.holds == "hidden" and found.strata and by:
-            said.append(message("holds.hidden", column=name, **by))
-        elif found.holds == "entangled":
-            said.append(message("holds.entangled", column=name, by=column(found.together[0])))
-        elif found.holds == "explained" and found.gap == "reversed":
-            said.append(message("holds.turning", **by))
-        elif found.holds == "shadowed" and not self._adds_little:
-            said.append(message("holds.unsure"))
-        elif found.holds in ("explained", "shadowed"):
-            said.append(message(f"holds.{found.holds}" if by else "holds.explained.others", column=name, **by))
-        elif found.holds == "between_units" and found.explained_by:
-            said.append(message("holds.between_units", units=Noun(column=found.explained_by, plural=True)))
-        elif found.holds in ("unsure", "trending", "negligible", "reordered") and not (found.by_class and found.clear):
-            said.append(
-                message(
-                    f"holds.{found.holds}"
-                    if found.holds != "reordered"
-                    else "holds.unsure"
-                    if found.form == "bands"
-                    else "holds.some.groups",
-                    column=name,
-                )
-            )
-        elif found.holds == "unclear" and found.evidence == "possible" and (found.p_alone or 1) < _PLAIN:
-            said.append(message("holds.unsure"))
-        elif found.holds == "unclear":
-            said.append(message("holds.possible" if found.evidence == "possible" else "holds.chance"))
+        said = list(filter(None, [self._holding()]))
         if (
             found.within
             and (raw := found.unadjusted)
@@ -475,6 +544,12 @@ class Difference:
             )
         return said
 
+    @property
+    def _has_covariates(self) -> bool:
+        """Whether "otherwise similar" would mean more than "at the same time"."""
+        times = {own.name for own in self.result.data.columns if own.reading.role == "time"} | {self.found.column}
+        return any(a.column not in times and a.p_alone is not None for a in self.result.associations)
+
     def _company(self, featured: tuple[str, ...]) -> list[Message]:
         """One line on the near-twins of this column, or else on the gaps that only go with it."""
         found, name = self.found, column(self.found.name)
@@ -483,16 +558,34 @@ class Difference:
         twins = [a.name for a in self.result.associations if a.through == found.name and not a.nested]
         if twins:
             return [message("company.twins", others=columns(twins, 2), column=name, count=len(twins))]
-        places = where_higher(self.followers(featured), figures=False)
+        followers = self.followers(featured) if featured[:1] == (found.name,) else []
+        if rivals := [own.found.name for own in followers if self.is_rivalled_by(own)]:
+            return [message("company.rivals", others=columns(rivals, 2), column=name, count=len(rivals))]
         more = "longer" if self.result.response.kind == "duration" else "higher"
+        places = where_higher(followers)
         return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
 
     @property
-    def _adds_little(self) -> bool:
-        return (self.found.own_share or 0) <= _LITTLE * (self.found.share or 0)
+    def adds_little(self) -> bool:
+        """Whether one other column accounts for nearly all of its gap."""
+        found = self.found
+        return found.holds in ("explained", "shadowed") and (found.own_share or 0) <= _LITTLE * (found.share or 0)
+
+    @property
+    def repeats_others(self) -> bool:
+        """Whether its gap is clear, though nothing shows that any of it is its own."""
+        return self.found.holds in ("unsure", "entangled") and (self.found.p_value or 0) > 2 * _UNSEEN
+
+    @property
+    def is_listing(self) -> bool:
+        return self.found.form == "levels" and self.found.levels > MOST_BARS
+
+    def is_rivalled_by(self, other: "Difference") -> bool:
+        """Whether the table cannot say which of the two the gap belongs to."""
+        return self.repeats_others and (other.found.share or 0) >= _RIVAL * (self.found.share or 0)
 
     def followers(self, featured: Collection[str | None]) -> list["Difference"]:
-        """The largest gaps that add little to this one, so far as they point the same way."""
+        """The numbers with the largest gaps that add little to this one, so far as they point the same way."""
         found, overall = self.found, overall_of(self.result)
         if not found.clear or any(a.through == found.name and not a.nested for a in self.result.associations):
             return []
@@ -502,28 +595,29 @@ class Difference:
             if other.explained_by == found.name and other.name not in (*featured, *found.together)
             if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE) or overall.tested <= 3
         ]
-        pointing = sorted(
-            (own for own in others if own.higher and own._adds_little), key=lambda own: -(own.found.share or 0)
-        )
+        pointing = [own for own in others if isinstance(own.higher, str) and own.adds_little]
+        pointing.sort(key=lambda own: -(own.found.share or 0))
         return [own for own in pointing if own.higher == pointing[0].higher][:2]
 
     def _coverage(self) -> list[Message]:
         """Where the chart shows only some of the levels, or the column is known for only some of the rows."""
         found, everyone = self.found, overall_of(self.result).everyone
-        whole = found.form in ("bands", "flag") and everyone and found.levels == len(found.profile)
-        known = sum(group.rows for group in found.profile) / everyone.rows if everyone and whole else 1
-        if known < _MOSTLY_KNOWN:
-            return [message("company.known", column=column(found.name), share=percent(known))]
+        if found.form in ("bands", "flag") and self._known < _MOSTLY_KNOWN:
+            return [message("company.known", column=column(found.name), share=percent(self._known))]
         small = min(self.pair, key=lambda group: group.rows)
-        if (
-            everyone
-            and small.total is None
-            and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * max(group.rows for group in self.groups))
-            and found.levels <= len(self.groups)
-        ):
+        largest = max(group.rows for group in self.groups) * (2 if small.rows <= _HANDFUL else 1)
+        is_small = small.total is None and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * largest)
+        if everyone and is_small and found.levels <= len(self.groups):
             return [message("company.few", count=small.rows, figure=self.figure(small))]
         cut = found.form == "levels" and found.levels > len(self.groups) and not found.strata
         return [message("company.shown", count=found.levels)] if cut else []
+
+    @property
+    def _known(self) -> float:
+        """The share of the rows that are in some group, if all its groups are stored."""
+        found, everyone = self.found, overall_of(self.result).everyone
+        whole = found.levels == len(found.profile)
+        return sum(group.rows for group in found.profile) / everyone.rows if everyone and whole else 1
 
     def _by_class(self) -> tuple[list[Message], Chart]:
         """Classes in no order are best told apart by the number's own average in each."""
@@ -547,17 +641,14 @@ class Difference:
         return [fact], Chart(bars=bars)
 
 
-def where_higher(told: Sequence[Difference], figures: bool = True) -> Message | None:
-    """One phrase for all that have a direction: the numbers together, and each group with its figure if of two."""
+def where_higher(told: Sequence[Difference]) -> Message | None:
+    """One phrase for all that have a direction: the numbers together, and then each group."""
     parts = [
         message(f"higher.{way}", columns=columns(names, len(names)))
         for way in ("rises", "falls")
         if (names := [own.found.name for own in told if own.higher == way])
     ]
-    for own in told:
-        if isinstance(own.higher, Place):
-            plain = figures and own.found.levels == 2 and not (own.is_adjusted or own.found.within)
-            parts.append(message("higher.figures" if plain else "higher.place", **own.places() | {"place": own.higher}))
+    parts += [message("higher.place", place=own.higher) for own in told if isinstance(own.higher, Place)]
     return reduce(lambda first, last: message("list.semicolon", first=first, last=last), parts) if parts else None
 
 

@@ -35,12 +35,16 @@ from reporter.results.result import Result
 MOST_POINTS = 3
 # What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
 _ROOM = 4
-# The same in bars, for charts that are taller than the words beside them.
-_PAGE_BARS, _POINT_BARS = 27, 4
+# The same in bars, for charts that are taller than the words beside them. A wide chart has its words above it.
+_PAGE_BARS, _POINT_BARS, _WIDE_BARS = 27, 4, 11
 _FEW_ROWS = 50
+# A title names a further finding if it has this much of the lead's share of the variation, up to a large share.
+_BESIDE_LEAD, _LARGE_SHARE = 0.25, 0.5
 # So many margins make a standard deviation.
 _MARGINS = 5
 _EVEN = 1.25
+# Units are counted under the title if they have this many rows each.
+_ROWS_IN_UNIT = 1.2
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
 _SEGMENT_ROWS, _SEGMENT_MULTIPLE = 100, 2
 _TOPIC, _RATE = Measured(style="topic"), Measured(style="rate")
@@ -61,9 +65,11 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
     warned = [*page.cautions, *cautions(result, featured)][:MOST_CAUTIONS]
     blocks = len(warned) + bool(result.changes) + bool(result.predictions) + bool(result.style.notes.get("summary"))
     room = _ROOM - (blocks + 1) * 2 // 3 - any(point.chart and point.chart.wide for point in page.points) // 1
-    heights = accumulate(max(len(point.chart.bars) if point.chart else 0, _POINT_BARS) for point in page.points)
+    heights = accumulate(map(_height, page.points))
     fitting = sum(height <= _PAGE_BARS - _POINT_BARS * blocks for height in heights)
     points = page.points[: max(min(room + (not blocks), fitting, MOST_POINTS), 1)]
+    # A line of figures may wrap, and a title of the user's own pushes the answer down by as much as one.
+    lines = 1 + (_PAGE_BARS - _POINT_BARS * blocks - sum(map(_height, points))) // 2 - bool(result.style.title)
     # Predictions that draw on a sister outcome would seem better than any that could be made beforehand.
     aside = (page.opening in ("focus", "experiment", "change") or overall.sisters) and not result.predictions
     return page.model_copy(
@@ -73,12 +79,19 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
             "cautions": tuple(warned),
             "news": news(result),
             "points": points,
-            "asides": (*asides(result, {point.name for point in points}, last_lead), *left_out(result)),
+            "asides": (*asides(result, {point.name for point in points}, last_lead, lines), *left_out(result)),
             "prediction": None if aside or overall.is_serial else prediction(result),
             "footnotes": (*_footnotes(result, points, not page.footnotes), *page.footnotes),
             "further": (*page.points[len(points) :], *_further(result, page.points)),
         }
     )
+
+
+def _height(point: Point) -> int:
+    """In bars."""
+    if not point.chart:
+        return _POINT_BARS
+    return _WIDE_BARS if point.chart.wide else max(len(point.chart.bars), _POINT_BARS)
 
 
 def _opening(result: Result, featured: tuple[str, ...]) -> Page:
@@ -146,17 +159,18 @@ def _title(result: Result, featured: list[Association]) -> Message:
     clear = [
         Difference(result, found)
         for found in featured
-        if found.clear and (found is featured[0] or found.holds != "unsure")
+        if found.clear and (found is featured[0] or _belongs_in_title(Difference(result, found), featured[0]))
     ]
     path = Path.of(result)
     timed = path.course.name if path and path.is_telling else None
     if not clear:
         plain = featured and (overall_of(result).tested <= MOST_POINTS or (featured[0].share or 0) > PLAIN_SHARE)
-        hinted = plain and featured[0].evidence == "possible"
+        suggestive = bool(featured) and Difference(result, featured[0]).is_suggestive
+        hinted = plain and suggestive
         clock = (timed, result.course.season) if result.course else ()
         only = [found.name for found in result.associations if found.name not in clock and not found.through]
         if hinted or (featured and only == [featured[0].name]):
-            code = "title.unsettled" if featured[0].evidence == "possible" else "title.no_difference"
+            code = "title.unsettled" if suggestive else "title.no_difference"
             return message(code, topic=_TOPIC, column=column(featured[0].name))
         together = overall_of(result).predictive
         return (
@@ -172,8 +186,11 @@ def _title(result: Result, featured: list[Association]) -> Message:
     if (within := clear[0].found.within) and within.unit and (does := clear[0].predicate(_RATE)):
         # Between the units the gap may run the other way, so the title must say where it holds.
         return message("title.within", unit=Noun(column=within.unit), topic=_RATE, first=does)
+    rivals = [own for own in clear[0].followers([found.name for found in featured]) if clear[0].is_rivalled_by(own)]
     if len(clear) == 1 or overall_of(result).dominant:
-        return clear[0].title()
+        if not (rivals and clear[0].way):
+            return clear[0].title()
+        clear = [clear[0], rivals[0]]
     ways = {
         told.found.name: None
         if told.found.strata or told.found.response_class or told.found.name == timed
@@ -198,6 +215,14 @@ def _title(result: Result, featured: list[Association]) -> Message:
     return message(
         "title.rise_and_fall" if clear[0].way == "rises" else "title.fall_and_rise", topic=_RATE, up=up, down=down
     )
+
+
+def _belongs_in_title(told: Difference, lead: Association) -> bool:
+    """Beside the lead, a finding must be sizeable, and surely its own."""
+    found = told.found
+    sizeable = max(found.share or 1, found.own_share or 0) >= _BESIDE_LEAD * min(lead.share or 0, _LARGE_SHARE)
+    timed = told.result.course and told.result.course.name == found.name
+    return bool(timed or (sizeable and found.holds != "unsure" and not told.repeats_others))
 
 
 def _title_of_two(clear: list[Difference]) -> Message:
@@ -231,7 +256,10 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
         if response.censoring and response.censoring.rows:
             yield KeyFigure(figure=percent(1 - response.censoring.share), label=message("key.events"))
         return
-    if (observed := overall_figure(result)) is None:
+    # A response that was centred, or sampled half and half, has no level to tell.
+    centred = overall.measure == "mean" and abs(overall_figure(result) or 0) < (overall.margin or 0) / _MARGINS
+    halved = response.kind == "binary" and len(set(response.counts)) == 1
+    if (observed := overall_figure(result)) is None or halved or (centred and not scale.base):
         return
     counted = response.kind == "binary" and not response.weights
     counts = {"events": response.counts[1], "size": sum(response.counts)} if counted else {}
@@ -253,7 +281,8 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
             and segment.confirmed >= _SEGMENT_MULTIPLE * observed
             and len(segment.conditions) > 1
         ):
-            described = message("key.segment", size=segment.rows, conditions=Conditions(conditions=segment.conditions))
+            where = Conditions(conditions=segment.conditions)
+            described = message("key.segment.named", measure=label, size=segment.rows, conditions=where)
             yield KeyFigure(figure=percent(segment.observed), label=described)
 
 
@@ -265,9 +294,13 @@ def _scope(result: Result) -> Iterator[Message]:
         yield message("scope.rows", count=result.data.rows_used)
     for note in (note.values for note in result.data.notes if note.code == "gathered"):
         yield message(f"scope.{'summed' if note['summed'] else 'averaged'}.{note['unit']}")
-    units, nouns = result.validation.columns, overall_of(result).nouns
-    if result.validation.related_by == "group" and len(units) == 1 and units[0] in nouns and result.validation.units:
-        yield message("scope.units", size=result.validation.units, units=Noun(column=units[0], plural=True))
+    units = [own for own in result.data.columns if own.reading.role == "unit" and not own.missing]
+    repeated = [own for own in units if 2 < own.distinct <= result.data.rows_used / _ROWS_IN_UNIT]
+    if unit := max(repeated, key=lambda own: own.distinct, default=None):
+        if unit.name in overall_of(result).nouns:
+            yield message("scope.units", size=unit.distinct, units=Noun(column=unit.name, plural=True))
+        else:
+            yield message("scope.values", size=unit.distinct, column=column(unit.name))
     if result.course and result.course.unit != "step" and len(result.course.stretches) > 1:
         yield message("scope.period", **Path(result, result.course).scope)
 

@@ -10,24 +10,27 @@ _GRADED = ("very_well", "well", "moderately", "roughly")
 _RANKED_UNDER = 0.35
 _LIFT = 2
 _SWAMPED = 0.75
-_LARGE_SHARE = 0.25
+# Findings that account for these shares of the variation belie a verdict of "hardly", and of each lower grade.
+_LARGE_SHARE = 0.18
+_OUTDONE = {"roughly": 0.5, "moderately": 0.85}
 
 
 def prediction(result: Result) -> Point | None:
-    """None if no model was fitted."""
-    grade = result.comparison.verdicts.grade
-    if grade == "baseline_only":
+    """None if there is nothing to say, or if the verdict would seem to deny the findings above it."""
+    grade, explained = result.comparison.verdicts.grade, _explained(result)
+    if grade in ("baseline_only", "too_little_data"):
         return None
     if result.forecast:
         facts = [record(result, result.forecast)]
-    elif grade in _GRADED:
+        found = result.drivers or (result.course and result.course.moves)
+        if facts[0].code == "series.rule" and found and not result.forecast.projection:
+            return None
+    elif grade in _GRADED and explained < _OUTDONE.get(grade, 1):
         facts = [message(f"grade.{grade}"), *filter(None, [_accuracy(result)])]
     elif grade in ("on_average", "slightly") and _ranks_well(result):
         facts = [message("grade.ranking"), *filter(None, [_accuracy(result)])]
-    elif grade != "too_little_data" and _is_untested(result):
+    elif explained > _LARGE_SHARE or result.response.exposure:
         return None
-    elif grade == "too_little_data":
-        facts = [message("grade.too_little_data")]
     else:
         facts = [message("grade.groups_only" if result.drivers else "grade.none")]
     predictive = result.explanatory.predictive if result.explanatory else ()
@@ -50,9 +53,13 @@ def _ranks_well(result: Result) -> bool:
     return top.found / whole.found >= _LIFT * top.rows / whole.rows
 
 
-def _is_untested(result: Result) -> bool:
-    """A column that accounts for much of the response would predict it, given rows enough to show that."""
-    return any(found.clear and (found.share or 0) > _LARGE_SHARE and not found.units for found in result.associations)
+def _explained(result: Result) -> float:
+    """About the share of the variation that the findings account for. Given rows enough, a model would predict that."""
+    if result.explanatory and result.explanatory.interactions and not result.drivers:
+        return 1
+    clear = [found for found in result.associations if found.clear and not found.units]
+    lead = max(clear, key=lambda found: found.share or 0, default=None)
+    return min(sum((found.share if found is lead else found.own_share) or 0 for found in clear), 0.99)
 
 
 def _accuracy(result: Result) -> Message | None:
@@ -66,7 +73,7 @@ def _accuracy(result: Result) -> Message | None:
     ):
         return None
     if response.kind == "duration":
-        return message("accuracy.order", share=percent(1 - error))
+        return message("accuracy.order", share=percent(1 - error)) if result.predictions else None
     if (
         response.kind == "binary"
         and gains

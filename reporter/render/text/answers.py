@@ -63,6 +63,15 @@ def answer(names: Names, name: str, form: Form, group: Group) -> bool | None:
     return _among("yes", group.level or "") if column and _is_yes_no(name, column.levels) else None
 
 
+def ends_in_death(names: Names) -> bool:
+    """Whether the event of a duration is a death: by its level, or by the name of a flag that is on for it."""
+    censoring = names.result.response.censoring
+    if not censoring or not censoring.column or not censoring.event:
+        return False
+    flagged = _among("yes", censoring.event) and _among("death", *words(names.label(censoring.column)))
+    return flagged or _among("death", censoring.event)
+
+
 def is_average(names: Names, name: str) -> bool:
     return _among("averaged", words(names.label(name))[0])
 

@@ -61,9 +61,10 @@ class Phrases:
     @say.register
     def _message(self, message: Message) -> str:
         slots = {key: self.say(slot) for key, slot in message.slots.items()}
-        # A kind of response may have words of its own, as a duration is longer and not higher.
-        own = f"{message.code}.{self.names.result.response.kind}"
-        return self.fill(own if own in messages() else message.code, self._is_plural(message), **slots)
+        # A kind of response may have words of its own, as a duration is longer and not higher, and so may a death.
+        variants = [self.names.result.response.kind, *(["death"] if answers.ends_in_death(self.names) else [])]
+        own = next((code for variant in variants if (code := f"{message.code}.{variant}") in messages()), message.code)
+        return self.fill(own, self._is_plural(message), **slots)
 
     def _is_plural(self, slot: Slot | None) -> bool:
         """A message takes its number from its count, or else from what it is about."""
@@ -288,6 +289,8 @@ class Phrases:
         name = condition.variable
         if condition.levels:
             level = self.listed([self.fill("name.quoted", name=_level(level)) for level in condition.levels], "or")
+        elif (own := self.names.columns.get(name)) and (own.distinct, own.minimum, own.maximum) == (2, 0, 1):
+            level = str(int(condition.lower is not None))
         elif condition.lower is None:
             level = self.fill("band.below", stop=self.names.amount(condition.upper, name, "exact"))
         else:
@@ -296,6 +299,9 @@ class Phrases:
 
 
 def _short(text: str) -> str:
+    """Of a long question and one of its choices, it is the choice that tells them apart."""
+    if len(text) > _LONGEST and len(choice := text.rpartition(": ")[2]) <= _LONGEST:
+        return f"“{choice}”"
     return text if len(text) <= _LONGEST else f"“{text[: _LONGEST - 8].rpartition(' ')[0] or text[: _LONGEST - 8]}…”"
 
 

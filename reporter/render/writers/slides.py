@@ -150,11 +150,13 @@ class _Deck:
         self.text("heading.asides", [_Line(text) for text in texts if text])
 
     def _untold(self) -> Iterator[Message]:
-        """The asides, less the columns that page 1 only names and that have a slide here."""
+        """The asides, less the columns that have a slide here."""
         told = {point.name for point in self.page.further}
         for aside in self.page.asides:
-            listed = aside.slots.get("columns")
-            if aside.code != "aside.also" or not isinstance(listed, Columns):
+            line = aside.slots["first"] if aside.code == "aside.qualified" else aside
+            own = line.slots.get("column") if isinstance(line, Message) and line.code.startswith("aside.line") else None
+            listed = aside.slots.get("columns") if aside.code in ("aside.also", "aside.smaller") else own
+            if not isinstance(listed, Columns) or told.isdisjoint(listed.names):
                 yield aside
             elif names := tuple(name for name in listed.names if name not in told):
                 yield Message(code=aside.code, slots={"columns": listed.model_copy(update={"names": names})})

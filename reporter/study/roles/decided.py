@@ -32,6 +32,7 @@ class Traits:
     stock: bool = False
     recommends: bool = False
     logarithm: bool = False
+    exponential: str | None = None
 
 
 _NONE = Traits()
@@ -128,6 +129,10 @@ class Roles:
     def is_logarithm(self, name: str) -> bool:
         """A response that is named as one, so that a percentage of it means nothing."""
         return self.traits.get(name, _NONE).logarithm
+
+    def exponential(self, name: str) -> str | None:
+        """What a response is the natural logarithm of, if its name says so: "wage" for lwage or ln_wage."""
+        return self.traits.get(name, _NONE).exponential
 
     def is_flow(self, name: str) -> bool:
         """Whether a sum over periods means something, as for sales and not for prices or a headcount."""

@@ -1,5 +1,6 @@
 """What a column's name, levels and values say about it, apart from its role."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -27,6 +28,7 @@ def traits_of(column: Column, response: str) -> Traits:
     levels = column.levels if len(column.levels) <= MOST_WORDED_LEVELS else ()
     planned = lexicon.ends_in(name, "planned") or lexicon.words(name)[0] in lexicon.of("trait", "treatment") | {"dose"}
     measure = " ".join(naming.words(column.name))
+    logged = name == response and _is_logarithm(column)
     return Traits(
         measure=measure if len(measure) > 2 else None,
         control=control_level(levels) or _incumbent(levels) or _worded_control(column),
@@ -47,7 +49,8 @@ def traits_of(column: Column, response: str) -> Traits:
         flow=name == response and _is_flow(column) and not _is_stock(column),
         stock=name == response and _is_stock(column),
         recommends=name == response and _asks_to_recommend(column),
-        logarithm=name == response and _is_logarithm(column),
+        logarithm=logged,
+        exponential=_exponential(name) if logged else None,
     )
 
 
@@ -193,6 +196,12 @@ def _is_logarithm(column: Column) -> bool:
         return False
     seen = column.values[~column.missing]
     return bool((seen % 1).any() and np.abs(seen).max() < _LARGEST_LOGARITHM)
+
+
+def _exponential(name: str) -> str | None:
+    """The rest of a name that begins with ln, or with l as economists write it. A plain "log" may be to any base."""
+    found = re.fullmatch(r"ln[_. ]?(\w+)|l(?!og)(\w+)", name, re.IGNORECASE)
+    return found and (found[1] or found[2])
 
 
 def _is_flow(column: Column) -> bool:

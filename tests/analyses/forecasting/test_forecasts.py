@@ -17,6 +17,7 @@ from reporter.errors import InputError
 from reporter.models.series import grids
 from reporter.render.text.document import compose_report
 from reporter.render.text.plain import render_text
+from reporter.render.write import write_documents
 from reporter.render.writers import html, spreadsheet
 from reporter.results.associations import Logarithm
 from reporter.results.forecast import StepAhead
@@ -24,6 +25,7 @@ from reporter.settings import Settings
 from reporter.study.prepare import prepare
 from reporter.study.series import Calendar
 from reporter.tables.read import read_table
+from tests.render.reading import needs, pdf_pages
 
 
 def shops(months=66, count=10, seed=0):
@@ -172,6 +174,12 @@ def test_page_1_says_when_its_chart_averages_the_past(forecast):
     single = analyze(shops(48, 1).drop(columns="shop"), horizon=3).result
     assert "each past point is the average of 3 periods" in " ".join(compose_report(single).markdown.split())
     assert "each past point" not in compose_report(forecast.result).markdown
+
+
+@needs("pdftotext")
+def test_page_1_of_a_seasonal_panel_is_one_page(tmp_path):
+    write_documents(analyze(shops(60, 8), horizon=6).result, tmp_path, ["pdf"])
+    assert "Can sales be predicted?" in pdf_pages(tmp_path / "report.pdf")[0]
 
 
 def test_a_rule_that_was_far_ahead_forecasts():

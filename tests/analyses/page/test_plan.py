@@ -202,7 +202,56 @@ def test_findings_without_a_chart_have_their_direction(planned):
         frame["stock"] - frame["delay"] + (frame["member"] == "gold")
     )
     text = said(planned(frame.assign(y=20 + frame["y"] + effects)))
-    assert re.search(r"Also higher with higher stock; with lower delay; where member is gold \(20\.\d+ against", text)
+    assert re.search(r"Also rises with stock: from 19\.\d+ where stock is under −[\d.]+, to 20\.\d+ where", text)
+    assert "Also falls with higher delay: from 20." in text and "Smaller differences by member." in text
+
+
+def test_a_narrow_table_accounts_for_every_column(planned):
+    frame = normals(400, ["length", "noise", "e"])
+    frame["sex"] = np.where(frame["length"] + normals(400, ["z"], 7)["z"] > 0, "boys", "girls")
+    frame["spare"] = normals(400, ["z"], 8)["z"]
+    text = said(planned(frame.assign(y=10 + frame["length"] + frame.pop("e")).drop(columns="e", errors="ignore")))
+    assert all(name in text for name in ("length", "noise", "spare")) and re.search(r"10\.\d for boys, against 9", text)
+
+
+def test_a_dip_is_told_with_both_its_ends(planned):
+    frame = normals(800, ["heat", "e"])
+    text = said(planned(pd.DataFrame({"heat": frame["heat"], "y": 10 + frame["heat"] ** 2 + frame["e"] / 2})))
+    assert re.search(
+        r"dips to 10\.\d .*, against 12\.\d where it is under .*, and 12\.\d where it is \S+ or more", text
+    )
+
+
+def test_a_response_named_as_a_natural_logarithm_is_turned_back(planned):
+    frame = normals(600, ["years", "e"])
+    logs = 3 + 0.2 * frame["years"] + 0.1 * frame.pop("e")
+    result = planned(frame.assign(ln_wage=logs), "ln_wage")
+    assert answer(result) == "Wage rises with years" and re.search(r"about 2[123]% more for each", said(result))
+    assert planned(frame.assign(log_wage=logs), "log_wage").explanatory.logarithm is None
+
+
+def test_repeated_units_are_counted_under_the_title(planned):
+    frame = normals(300, ["dose", "e"]).assign(subject=np.repeat(np.arange(101, 151), 6))
+    frame["y"] = frame["dose"] + frame.pop("e") + np.repeat(normals(50, ["z"], 3)["z"], 6).to_numpy()
+    assert [(own.code, own.slots["size"].value) for own in planned(frame).page.scope[1:]] == [("scope.units", 50)]
+
+
+def test_the_largest_gap_is_not_put_down_to_lesser_ones(planned):
+    frame = normals(40, ["aa", "bb", "cc", "noise", "e"])
+    parts = frame[["aa", "bb", "cc"]].sum(axis=1)
+    wages = parts + frame.pop("noise") / 3
+    frame = frame.assign(wages=wages, y=50 + 0.6 * parts + 0.4 * wages + frame.pop("e") / 2)
+    result = planned(frame[["wages", "aa", "bb", "cc", "y"]])
+    assert result.explanatory.lead == "wages" and result.associations[0].holds in ("unsure", "entangled")
+
+
+def test_a_time_until_death_is_told_as_the_share_still_alive(planned):
+    random = np.random.default_rng(0)
+    ulcer = random.random(400) < 0.5
+    time = random.exponential(np.where(ulcer, 1500, 5000))
+    frame = pd.DataFrame({"ulcer": ulcer.astype(int), "time": time.clip(max=1200).round(), "died": 1 * (time < 1200)})
+    text = said(planned(frame, "time"))
+    assert "The share still alive at time" in text and "of rows died while they were followed" in text
 
 
 def test_a_title_gives_a_groups_direction_beside_a_numbers(planned):
