@@ -30,8 +30,8 @@ class Group(Part):
     `stop` less 1, in a column of whole numbers.
     A group with a `side` is instead the rows below, at or above what is usual for their unit or time.
     `total` is the sum of frequency weights, and `lower` and `upper` are the limits of `observed`. `median` is given for
-    a duration, and `event_free` is the share without the event at the `milestone`. `adjusted` is what `observed` would
-    be if the group were like all rows in the other columns.
+    a duration or a very skewed amount, and `event_free` is the share without the event at the `milestone`. `adjusted`
+    is what `observed` would be if the group were like all rows in the other columns.
     """
 
     level: Level | None = None

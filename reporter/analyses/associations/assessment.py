@@ -180,7 +180,8 @@ class Assessor:
         adjusted = self._contrasts(predictor, allowed) if fitted else None
         hidden = adjusted if tests.clear_adjusted and not tests.alone < LEVEL and allowed else None
         tested = tests.is_suggestive or predictor is self.focus
-        pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs)
+        ranked = predictor is not self.focus and predictor.name not in self.design.study.roles.having("time")
+        pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs, ranked)
         comparison = self._comparison(pattern, allowed) if adjusted else None
         if comparison and tests.clear_adjusted and not hidden and allowed and _is_masked(comparison):
             return self.assess(predictor, replace(tests, alone=1, clear_alone=False), others).updated(

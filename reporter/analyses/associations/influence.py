@@ -13,7 +13,7 @@ _APART = 5
 
 def influential_row(pattern: Pattern, observed: Observed) -> Finding | None:
     """The figure without the row keeps two digits, so that the row's own value cannot be worked out from it."""
-    if observed.measure not in ("mean", "rate") or pattern.within:
+    if observed.measure not in ("mean", "rate") or pattern.within or pattern.groups[pattern.pair[0]].median is not None:
         return None
     totals, sizes = observed.totals[:, 0], observed.sizes
     for side in (1, 0):

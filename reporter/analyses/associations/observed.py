@@ -21,6 +21,8 @@ _SKEWED = 2
 # A median of fewer rows says too much about one of them.
 _ROWS_FOR_MEDIAN = 10
 _WELL_BELOW = 0.75
+# From this multiple of the median, a mean says nothing of a typical row.
+_MEAN_TO_MEDIAN = 2.5
 # Cohen's small effect, and a share of the overall figure.
 _NEGLIGIBLE_SD = 0.2
 _NEGLIGIBLE_SHARE = 0.15
@@ -184,7 +186,26 @@ class Observed:
             "event_free": float(curve.at(self.milestone)),
         }
 
-    @property
+    def medians(self, partition: Partition) -> list[float | None]:
+        """Each group's that is large enough, to two digits; but none unless a few huge values make the means."""
+        plain = self.measure == "mean" and self.study.sample.weights is None and not self.pile
+        if not (plain and self.median and self.overall[0] > _MEAN_TO_MEDIAN * self.median):
+            return []
+        least = max(_ROWS_FOR_MEDIAN, self.study.sample.min_count)
+        return [
+            float(f"{np.median(self.values[partition.codes == k]):.2g}") if rows >= least else None
+            for k, rows in enumerate(partition.counts)
+        ]
+
+    def is_followed(self, rows: np.ndarray) -> bool:
+        """For a duration, whether the share of these rows without the event at the milestone is known."""
+        sample = self.study.sample
+        if not self.milestone or sample.censored is None:
+            return True
+        time, censored = sample.observations(rows).as_recorded
+        return bool(time.max() >= self.milestone or not censored[time.argmax()])
+
+    @cached_property
     def median(self) -> float | None:
         """Of a duration, or of a response so skewed that most rows lie well below its mean."""
         sample = self.study.sample
@@ -198,7 +219,7 @@ class Observed:
         skewed = 0 < middle < well_below * self.overall[0] and self.values.min() >= 0
         return float(blurred(middle, self.values, sample.min_count)[0]) if skewed else None
 
-    @property
+    @cached_property
     def pile(self) -> Pile | None:
         """Many rows at exactly zero or at the highest value, far more than at the values beside it."""
         values, counts = np.unique(self.values, return_counts=True)

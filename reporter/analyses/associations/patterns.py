@@ -40,6 +40,7 @@ class Pattern:
     """`pair` has the places of groups A and B among `groups`, and `gap` is B less A as observed.
 
     `output` is the column of the observed figures that is told. `within` replaces the raw figures where they mislead.
+    `untold` groups lack the figure that is told: too few rows for a median, or none that was followed long enough.
     """
 
     predictor: Predictor
@@ -49,13 +50,14 @@ class Pattern:
     shape: Shape
     gap: Estimate
     within: Within | None = None
+    untold: frozenset[int] = frozenset()
 
     def rows(self, side: int) -> np.ndarray:
         return self.predictor.partition.codes == self.pair[side]
 
     @property
     def shown(self) -> list[int]:
-        return _shown(self.predictor, self.groups, self.pair)
+        return [at for at in _shown(self.predictor, self.groups, self.pair) if at not in self.untold]
 
     def direction(self, gap: float) -> Direction:
         """Of a gap from A to B. Levels in no order have none, unless there are two."""
@@ -73,11 +75,12 @@ def find_pattern(
     adjusted: GroupContrasts | None = None,
     tested: bool = False,
     in_logs: bool = False,
+    by_medians: bool = False,
 ) -> Pattern:
     """The response may choose the two groups only if it was `tested` and differs.
 
     `alone` is the comparison that the design allows, perhaps `in_logs`. `adjusted` is given if only the like-for-like
-    figures differ.
+    figures differ. `by_medians` allows those for a very skewed response.
     """
     partition, clusters = predictor.partition, design.clusters(predictor)
     means = observed.means(partition)
@@ -87,13 +90,21 @@ def find_pattern(
     fair = _against_design(groups, predictor, design, alone, output) if means.shape[1] == 1 else None
     fair = _unlogged(fair, observed.overall[0]) if fair and in_logs else fair
     seen = _modelled(groups, adjusted, output) if adjusted else fair or groups
-    a, b, shape = _choose_pair(predictor, seen or groups, large, observed, tested)
+    medians = observed.medians(partition) if by_medians and not (fair or observed.study.series) else []
+    untold = {k for k, own in enumerate(medians) if own is None}
+    untold |= {k for k in range(len(groups)) if observed.milestone and not observed.is_followed(partition.codes == k)}
+    if len(set(large) - untold) < 2:
+        medians, untold = [], set()
+    if medians:
+        groups = [group.model_copy(update={"median": own}) for group, own in zip(groups, medians, strict=True)]
+        seen = seen if adjusted else [_at_median(group) for group in groups]
+    a, b, shape = _choose_pair(predictor, seen or groups, np.setdiff1d(large, list(untold)), observed, tested)
     gap = observed.gap(partition.codes == a, partition.codes == b, output, clusters)
     if observed.milestone:
         for at in _shown(predictor, groups, (a, b)):
             groups[at] = groups[at].model_copy(update=observed.survival(partition.codes == at))
     within = _within(predictor, observed, design, fair, (a, b)) if fair and tested else None
-    return Pattern(predictor, groups, (a, b), output, shape, gap, within)
+    return Pattern(predictor, groups, (a, b), output, shape, gap, within, frozenset(untold))
 
 
 def with_steady_bands(predictor: Predictor, observed: Observed, variance: Variance) -> Predictor:
@@ -227,7 +238,7 @@ def _shown(predictor: Predictor, groups: list[Group], pair: tuple[int, int]) -> 
     """Every group, or of very many the highest and lowest. Those in no order of their own run from the highest."""
     natural = predictor.is_ordered or predictor.form == "months"
     order = list(range(len(groups)))
-    order = order if natural or len(groups) == 2 else sorted(order, key=lambda at: -(groups[at].observed or 0))
+    order = order if natural or len(groups) == 2 else sorted(order, key=lambda at: -_figure(groups[at]))
     if len(order) <= MANY_LEVELS or predictor.form == "months":
         return order
     if natural:
@@ -236,6 +247,10 @@ def _shown(predictor: Predictor, groups: list[Group], pair: tuple[int, int]) -> 
         start, stop = sorted(order.index(at) for at in pair)
         kept = order[start : start + MANY_LEVELS // 2 - 1] + order[max(stop + 2 - MANY_LEVELS // 2, 0) : stop + 1]
     return [at for at in order if at in {*kept, *pair}]
+
+
+def _figure(group: Group) -> float:
+    return (group.observed if group.median is None or group.event_free is not None else group.median) or 0
 
 
 def _modelled(groups: list[Group], contrasts: GroupContrasts, output: int) -> list[Group] | None:
@@ -247,6 +262,12 @@ def _modelled(groups: list[Group], contrasts: GroupContrasts, output: int) -> li
         if level
     ]
     return found if len(found) == len(groups) else None
+
+
+def _at_median(group: Group) -> Group:
+    """With a rough range, to judge a shape by: so skewed a response has a standard deviation of about 1 in logs."""
+    median, reach = group.median or 0, np.exp(2.5 / group.rows**0.5)
+    return group.model_copy(update={"observed": median, "lower": median / reach, "upper": median * reach})
 
 
 def _unlogged(groups: list[Group], overall: float) -> list[Group]:

@@ -65,7 +65,9 @@ def size_fields(
             ends = slopes(np.log(x), y * np.log(observed.logarithm.base))
             return dict(zip(("observed_elasticity", "elasticity"), ends, strict=True))
     fields: dict[str, Any] = {}
-    raw = left(x, y) if abs(skewness(x[~np.isnan(x)])) < _SKEWED else np.inf
+    # A slope of means would not match the medians that are charted.
+    straight = abs(skewness(x[~np.isnan(x)])) < _SKEWED and pattern.groups[pattern.pair[0]].median is None
+    raw = left(x, y) if straight else np.inf
     many = len(np.unique(x[:_MOST_ROWS])) > len(pattern.groups)
     logged = (
         left(np.log(x), np.log(y)) if np.nanmin(x) > 0 and y.min() > 0 and many and observed.has_true_zero else np.inf

@@ -463,7 +463,7 @@ class Difference:
         if found.difference or not found.ratio:
             return found.difference
         ends = [(value or 1) - 1 for value in (found.ratio.estimate, found.ratio.lower, found.ratio.upper)]
-        if self.scale.basis != "observed":
+        if self.result.response.kind == "duration" and self.scale.basis != "observed":
             ends = [-ends[0], -ends[2], -ends[1]]
         return Interval(estimate=ends[0], lower=ends[1], upper=ends[2])
 
@@ -609,7 +609,7 @@ class Difference:
         is_small = small.total is None and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * largest)
         if everyone and is_small and found.levels <= len(self.groups):
             return [message("company.few", count=small.rows, figure=self.figure(small))]
-        cut = found.form == "levels" and found.levels > len(self.groups) and not found.strata
+        cut = self.is_listing and not found.strata
         return [message("company.shown", count=found.levels)] if cut else []
 
     @property

@@ -43,13 +43,15 @@ def contrast(study: Study, evaluated: Mapping[str, Evaluated], best: str, settin
     lowest = min(loss.values(), key=np.mean)
     hidden = log_ratio(lowest, random_loss[leader], rows, study.sample.units)
     far, near = _figure(study, best, structured[best], rows), _figure(study, leader, random[leader], rows)
-    skill = 1 - lowest.mean() / loss["baseline"].mean()
+    # Nothing improves on a rule of thumb that is never wrong.
+    guessed = loss["baseline"].mean()
+    skill, random_skill = (1 - own.mean() / guessed if guessed else 0 for own in (lowest, random_loss[leader]))
     return SchemeContrast(
         structured=far,
         random=near,
         structured_skill=skill,
         shows_skill=shows_skill(skill),
-        random_skill=1 - random_loss[leader].mean() / loss["baseline"].mean(),
+        random_skill=random_skill,
         flattered=hidden.p_positive < 0.05 and hidden.value > -np.log(1 - FLATTERY) and near.error < far.error,
         drops=tuple(
             Drop(

@@ -245,6 +245,24 @@ def test_the_largest_gap_is_not_put_down_to_lesser_ones(planned):
     assert result.explanatory.lead == "wages" and result.associations[0].holds in ("unsure", "entangled")
 
 
+def test_where_a_few_huge_values_make_the_means_the_medians_are_told(planned):
+    frame = normals(600, ["e"]).assign(plan=np.repeat(["basic", "gold"], 300))
+    frame["y"] = np.exp(5 + (frame["plan"] == "gold") + 2 * frame.pop("e"))
+    low, high = (float(f"{own:.2g}") for own in frame.groupby("plan")["y"].median())
+    assert f"Median y is {high:.0f} for gold, against {low:.0f} for basic." in said(planned(frame))
+
+
+def test_no_share_is_given_for_a_group_that_was_not_followed_so_long(planned):
+    random = np.random.default_rng(0)
+    cohort = np.repeat(["early", "middle", "late"], 400)
+    life = random.exponential(np.select([cohort == "early", cohort == "middle"], [60, 200], 400))
+    limit = np.where(cohort == "late", 10, 100)
+    frame = pd.DataFrame({"wave": cohort, "time": life.clip(max=limit).round(1), "status": 1 * (life < limit)})
+    result = planned(frame, "time", event="status=1")
+    shown = {group.level for group in result.associations[0].profile}
+    assert ("late" in shown) == (result.explanatory.milestone <= 10) and {"early", "middle"} <= shown
+
+
 def test_a_time_until_death_is_told_as_the_share_still_alive(planned):
     random = np.random.default_rng(0)
     ulcer = random.random(400) < 0.5
