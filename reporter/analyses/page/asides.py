@@ -62,6 +62,8 @@ def _worth_a_line(rest: list[Difference], lead: float) -> list[Difference]:
     """The further findings from the largest, and one gap that a reader would ask about though it may not be its own."""
     plain = sorted(filter(_reads_plainly, rest), key=lambda own: -(own.found.share or 0))
     findings = [own for own in plain if _is_further_finding(own, lead)]
+    # A line does not say how much of its gap holds, so those whose gaps are their own come first.
+    findings.sort(key=lambda own: -(own.found.share or 0) * (own.found.own_share or 0))
     asked = next((own for own in plain if _would_be_missed(own, lead)), None)
     return [*findings[: _MOST_LINES - 1], asked] if asked else findings
 
