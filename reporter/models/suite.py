@@ -135,6 +135,8 @@ def _attempt(
     all_rows: Sample | None = None,
 ) -> Fit | PlainResult:
     unfitted = partial(PlainResult, traits=model.traits)
+    if key != BASELINE and not training.sample.variables:
+        return unfitted(status="skipped", reason="no_predictors")
     try:
         fit = _fit(key, model, training, settings, True, earlier, all_rows)
     except Skipped as skipped:

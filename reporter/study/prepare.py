@@ -25,6 +25,7 @@ from reporter.study.roles.columns import read_columns
 from reporter.study.roles.conclusion import conclude, row_noun
 from reporter.study.roles.decided import Roles
 from reporter.study.roles.declared import Declared, as_before, declare
+from reporter.study.roles.recognition.contingency import as_cases
 from reporter.study.roles.recognition.reading import ResponseReading, read_response
 from reporter.study.roles.recognition.stacking import find_stacking
 from reporter.study.roles.screening import describe_columns
@@ -56,7 +57,8 @@ class Screened:
 def prepare(table: Table, settings: Settings, previous: Result | None = None) -> Study:
     """`previous` is the last run's result, whose readings are kept."""
     screened = screen(table, settings, previous)
-    _require_predictors(screened)
+    if settings.predict or settings.save_model or settings.horizon:
+        _require_predictors(screened)
     table, sample, response, reading = screened.table, screened.sample, screened.response, screened.reading
     unusable = screened.structure.unusable(table)
     if settings.missing == "drop":
@@ -89,6 +91,7 @@ def screen(table: Table, settings: Settings, previous: Result | None = None) -> 
     """Decide what each column is for. Fits no model, so `reporter inspect` can show it."""
     if not settings.response:
         raise InputError("Name the column to predict with --response.")
+    table, settings = as_cases(table, settings)
     declared = declare(table, settings, refresh=previous is not None)
     fresh = _screen(table, declared)
     kept = as_before(declared, previous, table, fresh.data, fresh.response) if previous else None

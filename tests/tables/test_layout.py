@@ -87,3 +87,16 @@ def test_long_notes_under_the_table_are_no_second_table(read):
     notes = "".join(f"{word},Source of {word},See the office's page\n" for word in ("area", "crop") * 20)
     table = read(f"{PLAIN}\nNotes,,\n{notes}")
     assert contents(table) == contents(read(PLAIN))
+
+
+def test_real_names_under_a_programs_own(read):
+    assert contents(read(f"V1,V2,V3\n{PLAIN}")) == contents(read(PLAIN))
+    answers = "yes,north\nno,south\nno,north\n" * 10
+    assert [column.name for column in read(f"V1,V2\nanswer,region\n{answers}").columns] == ["answer", "region"]
+    assert read(f"V1,V2\nanswer,region\n{answers}", response="V1").column("V1").label == "answer"
+    assert len(read(f"V1,V2\n{answers}")) == 30
+
+
+def test_undecided_is_no_answer_beside_bands(read):
+    column = read("age,y\n" + "18-23,1\n69+,2\nUndecided,3\n24-28,4\n29-33,5\n" * 5).column("age")
+    assert (column.kind, column.levels) == ("ordered", ("18-23", "24-28", "29-33", "69+"))

@@ -9,6 +9,7 @@ from reporter.analyses.associations.assessment import Assessed, Assessor
 from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.course import MOST_TRACKS, Timeline, describe_course
 from reporter.analyses.associations.design import Design
+from reporter.analyses.associations.dummies import find_dummies, with_categories
 from reporter.analyses.associations.families import find_families
 from reporter.analyses.associations.focus import balance
 from reporter.analyses.associations.influence import influential_row
@@ -39,6 +40,7 @@ from reporter.results.findings import Finding
 from reporter.settings import Settings
 from reporter.stats.bands import Partition
 from reporter.study.disclosure.cells import bin_points
+from reporter.study.encodings.features import columns_of
 from reporter.study.study import Study
 
 # Families are sought among so many columns, those with the largest shares, and so many of them are tested.
@@ -64,6 +66,7 @@ class Associations:
     overall: Overall
     course: Course | None
     findings: tuple[Finding, ...]
+    dummies: frozenset[str] = frozenset()
 
 
 def check_focus(study: Study, settings: Settings) -> str | None:
@@ -120,12 +123,13 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     findings = [*_few_units(tuple(associations.values()), study)]
     if ranking.featured and (lead := ranking.featured[0]).predictor.name != (course and course.name):
         findings += filter(None, [influential_row(lead.pattern, assessor.observed)])
-    return Associations(tuple(associations.values()), overall, course, tuple(findings))
+    dummies = frozenset(columns_of(study.sample)).difference(columns_of(assessor.observed.study.sample))
+    return Associations(tuple(associations.values()), overall, course, tuple(findings), dummies)
 
 
 def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Timeline | None]:
     """Decides what is tested, on which scale, and what it is allowed for."""
-    study = with_named_groups(study)
+    study = with_named_groups(with_categories(study, find_dummies(study, asked)))
     observed, variance = Observed.of(study), Variance.of(study, seed)
     everything = find_predictors(study)
     largest = set(sorted(everything, key=lambda p: (p.name != asked, variance.p_value(p)))[:MOST_SCREENED])

@@ -15,7 +15,7 @@ def with_associations(result: Result, found: Associations) -> Result:
     accounted_for = {
         a.column for a in found.associations if a.units or in_time or a.holds not in ("unclear", "negligible")
     }
-    settled = {*drivers, *overall.unit_labels, *result.validation.columns, *accounted_for}
+    settled = {*drivers, *overall.unit_labels, *result.validation.columns, *accounted_for, *found.dummies}
     predictive = tuple(driver.name for driver in result.drivers if driver.name not in settled)
     located = result.validation.columns if any(a.form == "location" and a.clear for a in found.associations) else ()
     nested = {a.column for a in found.associations if a.nested}

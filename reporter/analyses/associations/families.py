@@ -31,6 +31,8 @@ _LEAVES_LITTLE = 0.7
 _COMPLETE = 0.9
 # A crossing has rows in this share of the combinations of its parts.
 _CROSSED = 0.75
+# A list of items is told by the traits that it fixes, if they leave no more than this of what it accounts for.
+_LEFT_BY_PARTS = 0.2
 
 
 @dataclass(eq=False)
@@ -88,6 +90,8 @@ def find_families(
     _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
         step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < LEVEL
+        if bins.name in times and number.name not in times:
+            continue
         if step:
             families.steps[bins] = number
         else:
@@ -195,6 +199,11 @@ def _join_nests(
                 families.join(coarse, fine, nested=True)
         elif parts:
             families.derived[fine] = parts
+        elif not is_unit and _is_told_by(fine, fixed, variance):
+            if len(fixed) > 1:
+                families.derived[fine] = tuple(fixed)
+            else:
+                families.join(fine, fixed[0], nested=True)
         elif is_unit or len(fine.partition) > MANY_LEVELS or not set(fixed).isdisjoint(exposures):
             families.containers.add(fine)
         elif len(fixed) == 1 and variance.p_value(fine, fixed) > LEVEL > variance.p_value(fixed[0]):
@@ -202,6 +211,13 @@ def _join_nests(
         else:
             for coarse in fixed:
                 families.join(coarse, fine, nested=True)
+
+
+def _is_told_by(fine: Predictor, fixed: list[Predictor], variance: Variance) -> bool:
+    """Whether the columns that it fixes say nearly all that it does, with at most half its degrees of freedom."""
+    spent = sum(len(np.unique(p.values[~np.isnan(p.values)])) - 1 for p in fixed)
+    is_there = 2 * spent <= len(fine.partition) and variance.p_value(fine) < LEVEL
+    return is_there and variance.gain(fine, fixed) <= _LEFT_BY_PARTS * variance.gain(fine)
 
 
 def _fixes(fine: Predictor, coarse: Predictor, some: np.ndarray, is_exposure: bool) -> bool:

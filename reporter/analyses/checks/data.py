@@ -40,7 +40,7 @@ def missingness(case: Case) -> Check:
     """A predictor that lacks over 30% of its values, or a tenth of all cells empty. Critical for a leading driver."""
     sample = case.study.sample
     shares = {v.column: float(np.isnan(sample.x[:, j]).mean()) for j, v in enumerate(sample.variables)}
-    overall = float(np.mean(list(shares.values())))
+    overall = float(np.mean(list(shares.values()) or 0))
     heavy = sorted((name for name in shares if shares[name] > HEAVY_MISSING), key=lambda name: -shares[name])
     leading = [driver.name for driver in case.result.drivers[:3] if driver.name in heavy]
     return judge(

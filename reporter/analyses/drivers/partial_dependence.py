@@ -125,6 +125,9 @@ def _sharpened(
     after = int(np.searchsorted(grid, reading.turn or 0))
     values = perturbation.sample.x[:, perturbation.variable]
     between = values[(values >= grid[after - 1]) & (values <= grid[after])]
+    # The grid is rounded, so its points need not be values.
+    if len(np.unique(between)) < 2:
+        return reading
     fine = np.unique(np.quantile(between, np.linspace(0, 1, 7), method="nearest"))
     steepest = int(np.abs(np.diff(perturbation.predict(model, fine)[:, :, output].mean(axis=1))).argmax())
     return replace(reading, turn=float(fine[steepest : steepest + 2].mean()))

@@ -27,7 +27,7 @@ _MOST_CELLS, _FEWEST_ROWS = 3_000_000, 2_000
 def describe(study: Study, settings: Modelling) -> Overview:
     sample = study.sample
     shuffled = np.random.default_rng(seed_for(settings.seed, "overview")).permutation(len(sample))
-    most = max(_FEWEST_ROWS, _MOST_CELLS // len(sample.variables))
+    most = max(_FEWEST_ROWS, _MOST_CELLS // max(len(sample.variables), 1))
     looked_at = sample.take(shuffled[:most]) if len(sample) > most else sample
     related = relationships(looked_at, grouped=study.plan.record.scheme == "group")
     correlated, count = correlated_pairs(looked_at)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
+from reporter.analyses.page.alone import described, is_alone
 from reporter.analyses.page.asides import PLAIN_SHARE, asides
 from reporter.analyses.page.cautions import MOST_CAUTIONS, cautions, left_out
 from reporter.analyses.page.change import open_change
@@ -80,7 +81,7 @@ def plan_page(result: Result, last_lead: str | None = None) -> Page:
             "news": news(result),
             "points": points,
             "asides": (*asides(result, {point.name for point in points}, last_lead, lines), *left_out(result)),
-            "prediction": None if aside or overall.is_serial else prediction(result),
+            "prediction": None if aside or overall.is_serial or is_alone(result) else prediction(result),
             "footnotes": (*_footnotes(result, points, not page.footnotes), *page.footnotes),
             "further": (*page.points[len(points) :], *_further(result, page.points)),
         }
@@ -103,6 +104,9 @@ def _opening(result: Result, featured: tuple[str, ...]) -> Page:
         title, figures, first = open_forecast(result, result.forecast)
         rest = [_point(result, own, featured, None) for own in found if own.clear and own.name != result.forecast.time]
         return Page(opening="forecast", title=title, figures=figures, points=[first, *rest])
+    if is_alone(result):
+        title, points = described(result)
+        return Page(opening="differences", title=title, figures=list(_key_figures(result)), points=points)
     if result.intervention:
         return open_change(result, result.intervention)
     points = [_point(result, own, featured, path) for own in found]
@@ -315,6 +319,8 @@ def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> It
         yield message("note.below_limit", share=percent(censoring.share), response=name)
     if response.weights and response.weights.kind == "survey":
         yield message("note.weighted", column=column(response.weights.column))
+    for note in (note for note in result.data.notes if note.code == "cell_counts"):
+        yield message("note.cell_counts", column=column(note.columns[0]), response=name)
     told = {point.name for point in points}
     if any(note.code == "stand_ins" for own in result.data.columns if own.name in told for note in own.notes):
         yield message("note.stand_ins")

@@ -200,21 +200,24 @@ class Phrases:
             return self.fill("place.with" if answer else f"place.without{again}", column=column)
         if reading == "state" and (answer or again):
             return self.fill("place.level", level=column) if answer else self.fill("place.rest")
+        named = group.level == "(none)" or (place.style == "named" and place.name in self.names.columns)
         if place.form in ("location", "dates"):
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
         elif place.form == "months" and place.name not in self.names.columns and label.isdigit():
             code = f"position{again}"
-        elif (place.form == "months" or place.name not in self.names.columns) and not label.isdigit():
+        elif self._is_calendar(place) and not label.isdigit():
             code = "at" if ":" in label else "on" if groups.is_weekday(group) else "in"
-        elif (
-            group.level is None or answer is not None or (place.style == "named" and not _SEXES.fullmatch(group.level))
-        ):
+        elif group.level is None or answer is not None or (named and not _SEXES.fullmatch(group.level)):
             code = f"is{again}"
             label = label if group.level is None and answer is None else self.fill("name.quoted", name=label)
         else:
             coded = _CODE.fullmatch(group.level) and place.style != "bare"
             code = "level" if not coded else "code.again" if again and len(column) > _BRIEF else "code"
         return self.fill(f"place.{code}", column=column, level=label)
+
+    def _is_calendar(self, place: Place) -> bool:
+        """A part of a date, such as "visit (month)", is no column. Nor is a category that was made of dummies."""
+        return place.form == "months" or (place.name not in self.names.columns and place.name.endswith(")"))
 
     def _label(self, place: Place) -> str:
         group = place.group
@@ -225,11 +228,7 @@ class Phrases:
         if (name := group.label or group.level) is not None:
             if place.form == "location" and f"area.{name}" in messages():
                 return self.word(f"area.{name}")
-            return (
-                groups.calendar_name(name)
-                if place.form == "months" or place.name not in self.names.columns
-                else _level(name)
-            )
+            return groups.calendar_name(name) if self._is_calendar(place) else _level(name)
         if group.value is not None:
             return self._value(group.value, place.name)
         start, stop = group.start, group.stop
@@ -307,7 +306,7 @@ def _short(text: str) -> str:
 
 def _level(level: str) -> str:
     """The names that we gave to missing and pooled levels are ours to translate."""
-    if level in ("(missing)", "(other)"):
+    if level in ("(missing)", "(other)", "(none)"):
         return markup.unescape(fill(f"level.{level[1:-1]}", {}))
     if level.endswith(_POOLED) and not is_english():
         level = markup.unescape(fill("level.pooled", {"level": level.removesuffix(_POOLED)}))

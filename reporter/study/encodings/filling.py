@@ -9,6 +9,8 @@ from reporter.study.sample import Sample, Variable, by_variable
 MAX_LEVELS = 50
 MISSING_LEVEL = "(missing)"
 OTHER_LEVEL = "(other)"
+# The rows in which no flag of a set of dummies is 1.
+NO_FLAG_LEVEL = "(none)"
 # Fewer rows than this would give "(missing)" a wild effect, so they join the commonest level.
 _MISSING_LEVEL_ROWS = 5
 

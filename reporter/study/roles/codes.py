@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import fdtrc
 
 from reporter.results.data import Basis, Question
 from reporter.settings import Settings, flags
@@ -22,6 +23,10 @@ BEYOND_DOUBT, WORTH_ASKING = 1e-5, 1e-3
 _ZIGZAG_LEVEL, _ZIGZAG_SHARE = 0.005, 0.75
 # Longer runs with a trough are mostly scales and capped counts, which heap at round values and at their ends.
 _MOST_WITH_TROUGH = 8
+# Fewer means may fall near a line by luck.
+_FEWEST_MEANS = 6
+# A quantity is seldom cut into more bands than this unless their labels show an order.
+_MOST_BANDS = 5
 
 
 def find_codes(
@@ -37,9 +42,13 @@ def find_codes(
         values = distinct(column, MOST_CODES) if column.kind == "numeric" and column.name not in typed else None
         if values is None or len(values) < 3 or role not in (None, "treatment", "person") or not is_whole(column):
             continue
-        if role == "person" or _named_as_codes(column, values):
+        if role == "person" or (_named_as_codes(column, values) and not _is_score(column, values, y)):
             found.setdefault(column.name, "name")
-        elif _is_serial(column, values, columns) or _has_trough(column, values, columns, y):
+        elif (
+            _is_serial(column, values, columns)
+            or _has_trough(column, values, columns, y)
+            or _is_nested(column, values, columns)
+        ):
             found.setdefault(column.name, "values")
         elif _could_be_codes(column, values):
             some = column.take(rows)
@@ -81,6 +90,27 @@ def _named_as_codes(column: Column, values: np.ndarray) -> bool:
     if noun in lexicon.of("territory"):
         return bool(run or (len(words) == 1 and len(values) > MOST_UNNAMED_CODES))
     return bool(run and (len(values) <= MOST_UNNAMED_CODES or is_even(sizes)))
+
+
+def _is_score(column: Column, values: np.ndarray, y: np.ndarray) -> bool:
+    """Whether the means lie nearer a line than codes in no order would put them: F of the line against the rest.
+
+    Places are often numbered across the map, so a drift along their numbers says nothing.
+    """
+    if len(values) < _FEWEST_MEANS or lexicon.mentions(column.name, "label", "territory"):
+        return False
+    off, df = max(lack_of_fit(column, y, 1).share, 1e-12), len(values) - 2
+    return off < 0.5 and max(lack_of_fit(column, y, 0).p, float(fdtrc(1, df, (1 - off) / off * df))) < WORTH_ASKING
+
+
+def _is_nested(column: Column, values: np.ndarray, columns: Sequence[Column]) -> bool:
+    """A numbering of which each number lies within one of many unordered categories, as lines do in populations."""
+    if values[-1] > 2 * len(values) or _is_measured(column) or column.missing.any():
+        return False
+    labels = values.searchsorted(column.values)
+    parents = (c for c in columns[:SCANNED_COLUMNS] if c.kind == "categorical")
+    many = (c for c in parents if _MOST_BANDS < len(c.levels) <= len(values) / 2)
+    return bool(np.median(np.bincount(labels)) >= 3 and any(is_constant_within(c, labels) for c in many))
 
 
 def _noun(name: str, last: str) -> str:

@@ -16,12 +16,14 @@ from reporter.study.roles.evidence import ask
 from reporter.study.roles.people import is_people
 from reporter.study.roles.recognition.reading import ResponseReading
 from reporter.study.roles.sisters import find_sisters
-from reporter.study.roles.traits import control_level, is_treatment, noun_of, traits_of
+from reporter.study.roles.traits import control_level, is_treatment, is_year, noun_of, traits_of
 from reporter.study.sample import Sample
 from reporter.tables.table import Column, Table
 from reporter.tables.types import lexicon
 
 MOST_QUESTIONS = 8
+# More factors or levels than these describe the units, and were hardly all assigned.
+_MOST_GIVEN, _MOST_ARMS = 2, 5
 _BY_REASON: dict[str, Role] = {
     "identifier": "identifier",
     "row_number": "identifier",
@@ -61,6 +63,9 @@ def conclude(
     if len(treatments := [name for name, own in readings.items() if own.role == "treatment"]) > 1:
         vague = (name for name in treatments if readings[name].basis == "name" and len(lexicon.words(name)) > 1)
         readings |= {name: Reading(doubtful=name in doubted) for name in vague if name not in declared.readings}
+    if not treatments:
+        given = (name for name in _given_to_units(table, columns, excluded) if name not in declared.readings)
+        readings |= {name: Reading(role="treatment", basis="name", doubtful=name in doubted) for name in given}
 
     coordinates = structure.columns if structure.relation == "spatial" else declared.settings.coords
     place = places.orient(*(table.column(name, "--coords") for name in coordinates)) if coordinates else None
@@ -78,6 +83,21 @@ def conclude(
     readings |= {name: readings[name].model_copy(update={"doubtful": True}) for name in unsure}
     questions = (*questions, *(ask(name, "plain", "outcome") for name in unsure))[:MOST_QUESTIONS]
     return replace(roles, readings=readings, questions=questions, sisters=tuple(sisters))
+
+
+def _given_to_units(table: Table, columns: Columns, excluded: dict[str, Note]) -> list[str]:
+    """The one or two factors by which an experiment's animals or plots differ, when each is followed from a start."""
+    units, times = columns.layout.units, [table.column(name) for name in columns.layout.times]
+    tried = [
+        own for own in units if lexicon.ends_in(own.name, "experimental") and not lexicon.mentions(own.name, "people")
+    ]
+    if not (tried and times) or any(time.kind == "date" or is_year(time) for time in times):
+        return []
+    labels = {own.name for own in units}
+    factors = [c for c in map(table.column, dict.fromkeys(n for own in tried for n in own.nested)) if c.levels]
+    factors = [c for c in factors if c.name not in (*labels, *excluded) and len(c.levels) <= _MOST_ARMS]
+    given = [c.name for c in factors if not lexicon.mentions(c.name, "fixed", "diagnosis", "inborn")]
+    return given if len(given) <= _MOST_GIVEN else []
 
 
 def own_reading(column: Column, why: Note | None, found: Reading | None = None) -> Reading:

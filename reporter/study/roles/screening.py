@@ -16,6 +16,7 @@ from reporter.tables.types.levels import seldom_repeats
 
 # What this reader, pandas and readr call a first column that has no name.
 _UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")
+_MOST_COMPARED = 20
 _LEFT_OUT = {"identifier": "identifier", "outcome": "outcome", "start": "start", "end": "end"}
 
 
@@ -146,6 +147,9 @@ def _numbering(column: Column) -> Note | None:
     identifier = Note(code="identifier", values={"distinct": distinct, "repeated": distinct < len(seen)})
     # Two values under a name such as has_id are an answer, not a label.
     if (lexicon.names_a_key(column.name) and distinct > 2) or numbers_people(column.name, seen):
+        return identifier
+    # No quantity is called a code, and so many codes cannot be compared.
+    if words[-1].endswith("code") and distinct > len(seen) / 2 > _MOST_COMPARED:
         return identifier
     is_year = 1800 <= seen.min() < seen.max() <= 2100
     if not unique or column.name == "x" or is_year or lexicon.mentions(column.name, "quantity"):

@@ -17,6 +17,7 @@ from reporter.tables.types.numbers import limit, written
 HEAD_ROWS = 120
 # Under a name, these say nothing of the column: survey tools' fillers and keys, and the widths in an RDB file.
 _FILLER = re.compile(r'(?:open-ended )?response|\{".*|\d+[sdn]|[-=_ ]*', re.IGNORECASE)
+_GENERIC = re.compile(r"(?:v|x|var|col|column|field) ?\d+", re.IGNORECASE)
 
 Row = Sequence[str]
 
@@ -95,6 +96,12 @@ def find_header(
             at = i if filled(rows[i]) + title > min(filled(rows[at]), length) else at
         elif filled(rows[i]) >= width and len(rows[i]) == length and not is_heading(rows[i]):
             break
+    if _hides_names(rows[at:]):
+        # Someone who asks for V1 still finds it, under its real name.
+        if fold(response or "") in map(fold, rows[at]):
+            note = Note(code="second_header", values={"count": 1})
+            return Header(list(rows[at]), at + 2, labels=rows[at + 1], notes=(note,))
+        at += 1
     naming = [i for i in used if fold(response) in map(fold, rows[i])] if response else []
     if len(naming) == 1 and naming[0] in wide[:10]:
         at = naming[0] if (words_in(rows[naming[0]], values) if values else at in prose) else at
@@ -109,6 +116,19 @@ def find_header(
     commented = at > 0 and "".join(rows[at - 1]).startswith("#")
     first = rows[at][0].removeprefix("#").strip() if commented else rows[at][0]
     return _with_further_rows(Header([first or rows[at][0], *rows[at][1:]], at + 1, notes=notes), rows, values)
+
+
+def _hides_names(rows: Sequence[Row]) -> bool:
+    """Whether a program's own V1, V2, ... stand over the real names: words that no row of repeated labels has again."""
+    if len(rows) < 10 or not all(map(_GENERIC.fullmatch, rows[0])):
+        return False
+    names, columns = rows[1], list(zip(*(row for row in rows[2:] if len(row) == len(rows[0])), strict=True))
+    if not len(set(names)) == filled(names) == len(columns) or any(map(is_value, names)):
+        return False
+    return all(
+        name not in cells and (len(set(cells)) <= len(cells) / 4 or any(map(is_value, cells)))
+        for name, cells in zip(names, columns, strict=True)
+    )
 
 
 def is_heading(row: Row) -> bool:

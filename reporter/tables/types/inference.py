@@ -26,6 +26,7 @@ from reporter.tables.types.levels import evident_order, seldom_repeats, usual_or
 from reporter.tables.types.times import as_dates, as_hours
 
 BLANK_LEVEL = "(blank)"
+_UNDECIDED = ("undecided", "unsure")
 _TICKS = frozenset({"x", "✓", "✔", "checked"})
 _LOOKS = {
     "dates": r"(?=.*(?:(?:19|20)\d\d|\d:\d\d))(?:[^\W\d]+\W+)*(?:(?:(?:19|20)\d\d|\d\d?)(?:\D{1,12}|$)){2,}",
@@ -98,6 +99,8 @@ def _as_levels(cells: TextCells, hints: Hints) -> Column:
     if hints.kind == "text" or (not hints.kind and seldom_repeats(distinct, rows)):
         return _noting_form(_noting_gaps(Column(cells.name, "text", filled.values, tuple(filled.texts)), cells, filled))
     answers = [text for text in filled.texts if not missing_values.NON_ANSWER.fullmatch(text)] if distinct < 20 else []
+    # Undecided is the middle of a scale of agreement, and no answer beside bands of a number.
+    answers = answers if evident_order(answers) else [text for text in answers if fold(text) not in _UNDECIDED]
     if not (hints.kind or hints.literal) and 3 < len(answers) < distinct and evident_order(answers):
         filled = without_texts(filled, frozenset(filled.texts).difference(answers))
     merged, variants = _merge_spellings(filled)

@@ -60,3 +60,55 @@ def test_many_correlated_columns_in_few_rows_still_give_the_main_finding(found_i
     frame.iloc[:, :10] += cause.to_numpy()[:, None]
     frame["y"] += 2 * frame["x3"]
     assert found_in(frame)[1].overall.lead == "x3"
+
+
+def regions(rows=400):
+    frame, region = normals(rows, "ay"), np.random.default_rng(3).choice(["east", "north", "south", "west"], rows)
+    return frame.assign(y=frame["y"] + (region == "north") - (region == "west")), pd.Series(region, name="region")
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "lowest"),
+    [
+        ({"prefix": "region"}, "region", "west"),
+        ({}, "east…west", "west"),
+        ({"drop_first": True}, "north/south/west", "west"),
+    ],
+)
+def test_dummies_are_one_finding(found_in, options, name, lowest):
+    frame, region = regions()
+    associations, found = found_in(frame.join(pd.get_dummies(region, dtype=int, **options)))
+    assert (found.overall.named, set(associations)) == ((name,), {name, "a"})
+    means = frame["y"].groupby(region).mean()
+    shown = {group.level: group.observed for group in associations[name].groups}
+    assert shown == pytest.approx({"north": means["north"], lowest: means[lowest]})
+
+
+def test_dummies_give_way_to_their_own_column_but_not_as_the_focus(found_in):
+    frame, region = regions()
+    frame = frame.join(pd.get_dummies(region, dtype=int))
+    assert set(found_in(frame.join(region))[0]) == {"a", "region"}
+    assert found_in(frame, focus="north")[0]["north"].clear
+
+
+def test_rare_flags_that_merely_never_meet_stay_apart(found_in):
+    flags = {name: (np.arange(400) // 8 == k).astype(int) for k, name in enumerate(("burn", "fall", "bite"))}
+    assert set(flags) < set(found_in(normals(400, "ay").assign(**flags))[0])
+
+
+def test_the_traits_of_a_list_speak_for_it(found_in):
+    frame, item = normals(1600, "y"), np.random.default_rng(2).integers(16, size=1600)
+    frame = frame.assign(
+        item=[f"ask {'abcdefghijklmnop'[k] * 3}" for k in item], tone=np.where(item % 2, "loud", "soft")
+    )
+    frame = frame.assign(blame=np.where(item < 8, "own", "theirs"), y=frame["y"] + item % 2 + (item < 8))
+    associations, found = found_in(frame)
+    assert (associations["item"].holds, set(found.overall.named)) == ("derived", {"tone", "blame"})
+
+
+def test_a_time_is_no_bin_of_a_price_that_rose(found_in):
+    frame, later = normals(120, "ay"), np.arange(120) % 2
+    frame = pd.DataFrame({"year": 1985 + 10 * later, "state": [f"s{k // 2}" for k in range(120)], **frame})
+    frame["a"] += 8 * later
+    frame["y"] -= frame["a"]
+    assert found_in(frame)[0]["year"].through is None

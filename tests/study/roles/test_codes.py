@@ -37,3 +37,16 @@ def test_lot_numbers_are_labels_but_a_yearly_figure_is_not():
     lots = np.repeat([10509, 10821, 10828, 10904, 11023, 11106], ROWS // 6)
     assert levels_among({"v1": lots}) == {"v1"}
     assert not levels_among({"v1": lots, "v2": np.repeat([0.3, 0.1, 0.4, 0.7, 0.2, 0.9], ROWS // 6)})
+
+
+def test_a_score_under_a_categorys_name_stays_a_number():
+    score = drawn(*[1] * 9)
+    assert not levels_among({"habitat": score}, y=score / 2)
+    assert levels_among({"habitat": score}, y=np.array([3, 0, 4, 1, 2, 4, 0, 3, 1])[score - 1]) == {"habitat"}
+
+
+def test_a_numbering_within_categories_is_a_code_but_a_sites_measurement_is_not():
+    line = drawn(*[1] * 24) + 3
+    parent = np.array(list("abcdefgh"))[(line - 4) // 3]
+    assert levels_among({"v1": line, "v2": parent}) == {"v1", "v2"}
+    assert levels_among({"v1": 37 * line, "v2": parent}) == {"v2"}

@@ -117,7 +117,7 @@ def _read_values(
     if settings.task in _NUMERIC or (settings.task is None and as_read.kind == "numeric" and not settings.positive):
         numbers = _read_numbers(table, replace(reading, column=as_numbers(as_read, settings)), settings, guess, refresh)
         reading = numbers if numbers.kind else replace(numbers, column=column)
-        if not numbers.kind and guess and notes and values.is_unnamed_scale(as_read):
+        if not numbers.kind and guess and notes and values.is_unnamed_scale(as_read, table.columns):
             tasks = ("classification", "ordinal") if column.levels else ("ordinal", "classification")
             question = Question(columns=(column.name,), flags=tuple(flags({"task": t}) for t in tasks), code="kind")
             reading = replace(reading, questions=(question,))

@@ -6,6 +6,7 @@ import numpy as np
 
 from reporter.results.response import KindName
 from reporter.stats.descriptive import skewness
+from reporter.study.leaks.single import correlation
 from reporter.study.related.autocorrelation import rank_scores
 from reporter.study.related.units import is_contiguous
 from reporter.study.roles.evidence import SCANNED_ROWS, is_whole, lack_of_fit, seen
@@ -14,6 +15,8 @@ from reporter.tables.table import Column
 from reporter.tables.types.lexicon import of
 
 _MOST_STEPS = 11
+# Longer scales are told by their means (Rhemtulla, Brosseau-Liard and Savalei 2012 find little lost from six or seven).
+_MOST_RATED = 6
 _MOST_COMPARED = 30
 
 
@@ -59,7 +62,7 @@ def kind_of_numbers(column: Column) -> KindName | None:
 def _is_rating(column: Column, distinct: np.ndarray, counts: np.ndarray) -> bool:
     """A short run of whole numbers that is named as a rating."""
     run = (
-        bool((distinct % 1 == 0).all()) and np.ptp(distinct) < min(_MOST_STEPS, len(distinct) + 2) and distinct[0] <= 4
+        bool((distinct % 1 == 0).all()) and np.ptp(distinct) < min(_MOST_RATED, len(distinct) + 2) and distinct[0] <= 4
     )
     named = bool(words(column) & of("rating")) and not names_a_count(column) and not words(column) & of("class")
     return bool(run and named and np.median(counts) >= 5)
@@ -119,6 +122,10 @@ def look_like_codes(column: Column, others: Sequence[Column]) -> bool:
         return False
     if words(column) & of("nominal") or (is_contiguous(labels) and counts.max() < 3 * counts.min()):
         return True
+    # How often a score occurs says much of the next one, but codes are seldom numbered so.
+    logs = np.log(counts)
+    if len(distinct) > _MOST_RATED and counts.max() > 10 * counts.min() and correlation(logs[1:], logs[:-1]) > 0.6:
+        return False
     rows = np.flatnonzero(~column.missing)[:: len(labels) // SCANNED_ROWS + 1]
     numbers = [other for other in others if other.kind == "numeric" and other.name != column.name][:_MOST_COMPARED]
     scores = [rank_scores(other.take(rows)) for other in numbers]
@@ -134,8 +141,14 @@ def look_like_codes(column: Column, others: Sequence[Column]) -> bool:
     return len(distinct) > 4 and bool(np.any((steps < -slack)[: -1 if distinct[0] == 0 else None]))
 
 
-def is_unnamed_scale(column: Column) -> bool:
-    """Three to five steps from 1, under a name that says neither classes nor a measurement."""
+def is_unnamed_scale(column: Column, others: Sequence[Column]) -> bool:
+    """Three to five steps from 1, under a name that says neither classes nor a measurement.
+
+    Other readings of the same thing, as loss1 is of loss3, must keep to such steps too.
+    """
+    readings = (c for c in others if c.kind == "numeric" and words(c) == words(column) and not c.missing.all())
+    if len("".join(words(column))) > 1 and any(seen(c).max() > _MOST_RATED + 1 for c in readings):
+        return False
     steps = np.unique(seen(column)).tolist()
     named = words(column) & of("nominal", "counted", "measure", "quantity")
     return not named and len(column.values) >= 5 * len(steps) and steps in ([1, 2, 3], [1, 2, 3, 4], [1, 2, 3, 4, 5])

@@ -17,6 +17,8 @@ from reporter.tables.types.lexicon import of
 
 _MOST_CELL_VALUES = 30
 _MOST_MARGINS = 15
+# A table that lists this share of all combinations of its margins was made by crossing them.
+CROSSED = 0.8
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def find_weights(
                 raise InputError("--weight-kind needs a column of weights. Name it with --weights.")
             return None, found
         column = table.column(found.name)
-    counting = is_whole(column) and (_names_a_tally(column) or _filled(column, table, response) >= 0.5)
+    counting = is_whole(column) and (_names_a_tally(column) or filled_cells(column, table, response) >= 0.5)
     # Whole numbers that could be either are taken as survey weights, which claim no more than the rows show.
     if (settings.weight_kind or ("frequency" if counting else "survey")) == "frequency":
         return WeightColumns(column.name, "frequency"), found
@@ -120,11 +122,11 @@ def _cells(table: Table, response: Column, settings: Modelling) -> Guess | None:
         c for c in candidates(table, response, settings) if is_whole(c) and seen(c).max() > 1 and not counts_rows(c)
     ]
     for column in sorted(counts, key=lambda column: not _names_a_tally(column)):
-        filled, named = _filled(column, table, response), _names_a_tally(column)
+        filled, named = filled_cells(column, table, response), _names_a_tally(column)
         if named and (filled >= 0.5 or (filled and lexicon.mentions(column.name, "frequency") and response.levels)):
             return Guess(column.name, "weight")
         if (
-            filled >= 0.8
+            filled >= CROSSED
             and len(np.unique(column.values)) > 2
             and not lexicon.mentions(column.name, "measure", "label")
         ):
@@ -134,7 +136,7 @@ def _cells(table: Table, response: Column, settings: Modelling) -> Guess | None:
     return None
 
 
-def _filled(column: Column, table: Table, response: Column) -> float:
+def filled_cells(column: Column, table: Table, response: Column) -> float:
     """The share of a contingency table's cells that have a row, if the other columns make each row a different cell.
 
     A summary by group has one response for each combination of the rest, and a contingency table has several.
