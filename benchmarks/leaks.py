@@ -78,7 +78,12 @@ def questionnaire(items, decimals, gaps=0.0):
 
 def duration(rng, y):
     start = rng.uniform(0, 1e5, len(y)).round()
-    return {"leak_start": start, "leak_end": start + y}
+    return {"start": start, "leak_end": start + y}
+
+
+def rate(rng, y):
+    amount, size = rng.uniform(5, 50, (2, len(y))).round(1)
+    return {"leak": amount, "size": size, "y": (1000 * amount / size**2).round(1)}
 
 
 def rounded_parts(rng, y):
@@ -126,7 +131,7 @@ LEAKS = {
     "mean of 5 ratings, to a whole number": questionnaire(5, 0),
     "mean of the answered among 10": questionnaire(10, 2, gaps=0.15),
     "product": formula(2, lambda parts: parts.prod(axis=0).round(2)),
-    "ratio with a square": formula(2, lambda parts: (1000 * parts[0] / parts[1] ** 2).round(1)),
+    "ratio with a square": rate,
     "filled only for events": event_details,
 }
 

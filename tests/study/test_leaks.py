@@ -108,7 +108,7 @@ def test_a_stay_is_the_difference_of_two_dates(study_of):
     rng = np.random.default_rng(0)
     nights, admitted = rng.integers(1, 30, 200), np.datetime64("2020-01-01") + rng.integers(0, 900, 200)
     frame = pd.DataFrame({"y": nights, "admitted": admitted, "left": admitted + nights, "x": rng.normal(size=200)})
-    assert kinds(study_of(frame)) == [("leak", "difference", "admitted", "left")]
+    assert kinds(study_of(frame)) == [("leak", "derived", "left")]
 
 
 def test_a_score_is_the_sum_of_labelled_answers(study_of):

@@ -29,22 +29,25 @@ def find_formula(x: np.ndarray, y: np.ndarray) -> tuple[list[int], LeakEvidence]
 
 
 def _of_logs(logs: np.ndarray, y: np.ndarray) -> tuple[list[int], LeakEvidence] | None:
-    """The logarithm of a ratio or product of two columns, or one's share of the two: its logit is that logarithm."""
+    """The logarithm of a ratio or product of two columns, one's share of the two, or the growth between them."""
     whole = 1 if y.max() <= 1 else 100
     inside = (y > 0) & (y < whole)
     logits = np.log(np.where(inside, y, np.nan) / np.where(inside, whole - y, 1))
-    for target in (y, logits) if y.min() >= 0 and y.max() <= 100 else (y,):
+    targets = [(y, "formula"), *[(logits, "formula")] * bool(y.min() >= 0 and y.max() <= 100)]
+    targets += [(np.log1p(y / scale), "ratio") for scale in (1, 100) if y.min() > -scale]
+    for target, kind in targets:
         rows = np.flatnonzero(~np.isnan(target))
         if len(rows) < 2 * FEWEST_SPARE_ROWS or not np.ptp(target[rows]):
             continue
         present = ~np.isnan(logs[rows])
-        path = _forward(_standardise(logs[rows], present), target[rows] - target[rows].mean())
-        for pair in combinations(path[:_MOST_PAIRED], 2):
+        z, centred = _standardise(logs[rows], present), target[rows] - target[rows].mean()
+        for pair in (*combinations(_forward(z, centred)[:_MOST_PAIRED], 2), *_best_pair(z, centred)):
             own = rows[present[:, pair].all(axis=1)]
             if len(own) >= max(2 * FEWEST_SPARE_ROWS, len(rows) / 2):
                 line = fit_line(logs[np.ix_(own, pair)], target[own])
-                if line.r2 > _EXACT and np.allclose(np.abs(line.weights), 1, atol=0.01):
-                    return sorted(pair), LeakEvidence("formula")
+                plain = np.allclose(np.abs(line.weights), 1, atol=0.01)
+                if line.r2 > _EXACT and plain and (kind != "ratio" or line.weights.prod() < 0):
+                    return sorted(pair), LeakEvidence(kind)
     return None
 
 
@@ -101,7 +104,7 @@ def _search(
     present = ~np.isnan(x)
     z = _standardise(x, present)
     path = _forward(z, y - y.mean())
-    for columns in _proposals(path, present, np.ptp(z, axis=0) > 0):
+    for columns in (*_best_pair(z, y - y.mean()), *_proposals(path, present, np.ptp(z, axis=0) > 0)):
         pruned = _prune(x, y, present, columns)
         if pruned is None:
             continue
@@ -146,6 +149,16 @@ def _forward(z: np.ndarray, y: np.ndarray) -> list[int]:
         residual = residual - direction * (direction @ residual)
         path.append(best)
     return path
+
+
+def _best_pair(z: np.ndarray, y: np.ndarray) -> list[list[int]]:
+    """Two columns that all but give `y`. Among columns made from each other, the path can go a long way round."""
+    if not 2 < z.shape[1] <= 2 * MOST_TERMS:
+        return []
+    between, own = z.T @ z, z.T @ y
+    free = np.where(between**2 < 1 - 1e-10, 1 - between**2, np.inf)
+    gains = (own[:, None] ** 2 + own**2 - 2 * between * np.outer(own, own)) / free
+    return [[int(j) for j in np.unravel_index(gains.argmax(), gains.shape)]] * bool(gains.max() > _EXACT * (y @ y))
 
 
 def _proposals(path: list[int], present: np.ndarray, varies: np.ndarray) -> Iterator[list[int]]:

@@ -81,7 +81,8 @@ def find_leaks(
     found = [*_in_context(list(_single_columns(alone, target)), columns, target), *_missingness(columns, target)]
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
-    found += _formulas(countable, by_name[response], target)
+    found += _formulas(countable, by_name[response], target, list(by_name))
+    found += _chosen([c for c in countable if c.kind == "numeric"], target)
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     found += _near_products([c for c in countable if c.kind == "numeric" and c.name not in leaking], target)
     found += _ingredients(found, [c for c in countable if c.kind == "numeric"], by_name, target)
@@ -182,42 +183,108 @@ def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[_Flagge
             yield (column.name,), verdict
 
 
-def _formulas(columns: list[Column], response: Column, target: _Target) -> Iterator[_Flagged]:
-    """Each formula's columns are set aside before the next search, since a table can hold several.
+def _formulas(columns: list[Column], response: Column, target: _Target, order: list[str]) -> Iterator[_Flagged]:
+    """What breaks each formula is set aside before the next search, since a table can hold several.
 
-    Dates count in days, and ordered and yes-or-no columns by position.
+    Dates count in days, and ordered and yes-or-no columns by position. `order` names all of the table's columns.
     """
     rows = target.rows[:SEARCH_ROWS]
-    y = response.take(rows).numbers()
+    y, spared = response.take(rows).numbers(), set[str]()
     for _ in range(MOST_FORMULAS):
         if not columns or np.ptp(y) == 0:
             return
-        x = np.column_stack([column.take(rows).numbers() for column in columns])
+        x, names = np.column_stack([column.take(rows).numbers() for column in columns]), [c.name for c in columns]
         formula = find_formula(x, y) if len(target.classes) != 2 and response.kind != "categorical" else None
         if formula is None and target.classes:
-            formula = find_cut_score(x, target.y[rows], kinship.series([column.name for column in columns]))
+            formula = find_cut_score(x, target.y[rows], kinship.series(names))
         if formula is None:
             return
         positions, verdict = formula
-        members = [columns[j].name for j in positions]
-        if len(members) == 1 and columns[positions[0]].kind != "numeric":
+        if len(positions) == 1 and columns[positions[0]].kind != "numeric":
             return
-        # In price = price_per_carat × carat, the name shows which column was worked out from the response.
-        derived = [name for name in members if kinship.named_like(name, response.name)]
-        # In change = after − before, the earlier reading was there first.
-        later = [name for name in members if not kinship.comes_before(name, response.name)]
-        derived = later if verdict.kind == "difference" and len(derived) != 1 and len(later) == 1 else derived
-        if len(derived) == 1 < len(members) and verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
-            verdict = LeakEvidence("derived", values={"with": [name for name in members if name not in derived]})
-            members = derived
-        repeats = [c.name for c in columns if c.name not in members and _is_repeat(c, members, rows, y)]
-        used = x[:, [j for j in positions if columns[j].name in members]]
-        twins = [c.name for j, c in enumerate(columns) if j not in positions and _is_twin(x[:, j], used)]
-        members += [name for name in twins if name not in repeats]
+        terms = [names[j] for j in positions]
+        members, verdict = _fewest(terms, verdict, x[:, positions], y, response.name, order)
+        # Terms that were spared, and then make up another formula, go after all.
+        members = [name for name in members if name in spared] or members
+        spared |= set(terms) - set(members)
+        repeats = [c.name for c in columns if c.name not in terms and _is_repeat(c, members, rows, y)]
+        used = x[:, [names.index(name) for name in members]]
+        others = [j for j, name in enumerate(names) if name not in (*terms, *repeats)]
+        others = [j for j in others if not kinship.is_lag(names[j], response.name, order)]
+        members += [names[j] for j in others if _is_twin(x[:, j], used)]
         yield tuple(members), verdict
         if repeats:
             yield tuple(repeats), LeakEvidence("repeat", values={"with": list(members)})
         columns = [column for column in columns if column.name not in members + repeats]
+        for name in (name for name in terms if name in members and 1 < len(terms) <= _MOST_COMBINED):
+            if stand_ins := _stand_ins(name, x[:, names.index(name)], columns, rows, order):
+                yield stand_ins, LeakEvidence("parts")
+                columns = [column for column in columns if column.name not in stand_ins]
+
+
+def _stand_ins(
+    name: str, term: np.ndarray, columns: list[Column], rows: np.ndarray, order: list[str]
+) -> tuple[str, ...]:
+    """What would bring a term back: the family's income, say, beside its income apart from the earnings that went."""
+    known = rows[~np.isnan(term)]
+    if len(columns) < 2:
+        return ()
+    x, term = np.column_stack([column.take(known).numbers() for column in columns]), term[~np.isnan(term)]
+    if (formula := find_formula(x, term)) is None or len(formula[0]) > 2:
+        return ()
+    positions, verdict = formula
+    return tuple(_fewest([columns[j].name for j in positions], verdict, x[:, positions], term, name, order)[0])
+
+
+def _fewest(
+    terms: list[str], verdict: LeakEvidence, x: np.ndarray, y: np.ndarray, response: str, order: list[str]
+) -> tuple[list[str], LeakEvidence]:
+    """The terms of a formula that must go: all, unless something shows which was worked out from the response."""
+    # In after = before + change, the earlier reading was there first.
+    earlier = [name for name in terms if kinship.is_lag(name, response, order)]
+    later = [name for name in terms if name not in earlier] or terms
+    gone, values = later, {}
+    if verdict.kind not in ("sum", "mean", "cut_sum", "maximum", "minimum"):
+        # In price = price_per_carat × carat, the name shows which column was worked out from the response.
+        named = [name for name in later if kinship.named_like(name, response)]
+        above = [
+            terms[j] for j in _raising(np.log(np.abs(np.where(x == 0, np.nan, x))) if verdict.kind == "ratio" else x, y)
+        ]
+        if len(named) == 1:
+            gone = named
+        elif len(above) == 1 and above[0] in later and verdict.kind == "ratio":
+            # A rate loses its numerator, and keeps the size that it was taken over.
+            gone = above
+        elif len(above) == 1 and above[0] in later and order.index(above[0]) > order.index(response):
+            # A total stands after its parts, of which the response is one.
+            gone, values = above, {"total": True}
+    if gone == terms or len(gone) > 1:
+        return list(gone), verdict
+    return list(gone), LeakEvidence("derived", values={"with": [name for name in terms if name not in gone], **values})
+
+
+def _raising(x: np.ndarray, y: np.ndarray) -> list[int]:
+    """The terms with a positive weight."""
+    known = ~np.isnan(x).any(axis=1)
+    return np.flatnonzero(fit_line(x[known], y[known]).weights > 0).tolist()
+
+
+def _chosen(columns: list[Column], target: _Target) -> Iterator[_Flagged]:
+    """A column that repeats another one in each class, as the price paid repeats that of whichever was chosen."""
+    rows = target.rows[:SEARCH_ROWS]
+    classes = [rows[target.y[rows] == k] for k in range(len(target.classes))]
+    classes = [own for own in classes if len(own) >= single.FEWEST_ROWS]
+    copies: dict[str, list[list[str]]] = {column.name: [] for column in columns if len(classes) > 1}
+    for own in classes if copies else ():
+        alike: dict[bytes, list[str]] = {}
+        for column in (c for c in columns if len(np.unique(c.values[own])) > 2):
+            alike.setdefault(column.values[own].tobytes(), []).append(column.name)
+        for names in alike.values():
+            for name in names:
+                copies[name] += [[other for other in names if other != name]] * (len(names) > 1)
+    for name, sources in copies.items():
+        if len(sources) == len(classes) and not set.intersection(*map(set, sources)):
+            yield (name,), LeakEvidence("derived", values={"with": list(dict.fromkeys(own[0] for own in sources))})
 
 
 def _ingredients(

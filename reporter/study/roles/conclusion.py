@@ -78,7 +78,7 @@ def conclude(
         place and (place[0].name, place[1].name, place[2]),
     )
     wanted = (table.column(name).name for name in (*declared.settings.keep, *declared.settings.predictors))
-    sisters, unsure = find_sisters(table, sample, response, roles, {*declared.readings, *wanted})
+    sisters, unsure = find_sisters(table, sample, response, roles, excluded, {*declared.readings, *wanted})
     unsure = [name for name in unsure if name not in doubted]
     readings |= {name: readings[name].model_copy(update={"doubtful": True}) for name in unsure}
     questions = (*questions, *(ask(name, "plain", "outcome") for name in unsure))[:MOST_QUESTIONS]

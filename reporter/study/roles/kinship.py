@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Collection, Sequence
+from itertools import pairwise, product
 
-from reporter.tables.types import lexicon
+from reporter.tables.types import lexicon, naming
 
 MANY = 10
+_SYLLABLE, _LONGEST_BLOCK = 3, 20
+# More columns than this under one name and a number are items or readings, which the name itself sums up.
+_MOST_LAGS = 4
 # As in inf_1, y1lag and bp0.
 _LAG = re.compile(r"(_\d|lag\d*|(?<!\d)0)$", re.IGNORECASE)
 
@@ -24,6 +27,50 @@ def comes_before(name: str, response: str) -> bool:
     in_series = lexicon.words(name) == lexicon.words(response) and [] < numbers(name) < numbers(response)
     lagged = _LAG.search(name) and not _LAG.search(response)
     return in_series or bool(lagged) or is_earlier(name, response)
+
+
+def is_lag(name: str, response: str, names: Collection[str]) -> bool:
+    """An earlier reading by a word, or by a suffix to one of the table's `names`. Numbered items are none."""
+    base = _LAG.sub("", name)
+    if not (comes_before(name, response) and base in names):
+        return is_earlier(name, response)
+    return sum(other != base and re.sub(r"_?\d+$", "", other) == base for other in names) <= _MOST_LAGS
+
+
+def baselines(response: str, names: Sequence[str]) -> set[str]:
+    """Of measures that were taken twice (a.B, b.B, a.M, b.M), the block that stands before the response's."""
+    blocks: dict[str, dict[tuple[str, ...], int]] = {}
+    for position, name in enumerate(names):
+        *measure, ending = naming.tokens(name) or [""]
+        blocks.setdefault(ending, {})[tuple(measure)] = position
+    own = blocks[(naming.tokens(response) or [""])[-1]]
+    earlier = (b for b in blocks.values() if len(b.keys() & own.keys()) > 1 and max(b.values()) < min(own.values()))
+    return {names[position] for block in earlier for position in block.values()}
+
+
+def afterwards(response: str, names: Sequence[str]) -> set[str]:
+    """The names that stand to another as postrank does to prerank."""
+    joined = {"".join(lexicon.terms(name)): name for name in names}
+    swaps = list(product(lexicon.of("after"), lexicon.of("before")))
+    later = (name for own, name in joined.items() if any(a in own and own.replace(a, b) in joined for a, b in swaps))
+    return {name for name in later if not is_earlier(response, name)}
+
+
+def holds(name: str, other: str) -> bool:
+    """As clcrimes does crimes."""
+    own, theirs = ("".join(naming.words(text)) for text in (name, other))
+    return len(theirs) > _SYLLABLE and theirs in own and own != theirs
+
+
+def in_one_block(name: str, other: str, names: Sequence[str]) -> bool:
+    """Whether the two, and all of the table's `names` between them, begin or end with one word or syllable."""
+    first, last = sorted(map(names.index, (name, other)))
+    if last - first > _LONGEST_BLOCK:
+        return False
+    tokens = [naming.tokens(between) or [""] for between in names[first : last + 1]]
+    ends = ((own[0], "".join(own)[:_SYLLABLE], "".join(own)[-_SYLLABLE:], own[-1]) for own in tokens)
+    # A lone letter names nothing at the start, as in x1, and an occasion at the end.
+    return any(len(set(end)) == 1 and (k or len(end[0]) > 1) for k, end in enumerate(zip(*ends, strict=True)))
 
 
 def numbers(name: str) -> list[int]:

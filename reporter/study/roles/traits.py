@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.results.course import Counted
 from reporter.study.roles.decided import Traits
-from reporter.study.roles.kinship import is_earlier
+from reporter.study.roles.kinship import is_earlier, names_a_rate
 from reporter.tables.dictionary import plural
 from reporter.tables.table import Column
 from reporter.tables.types import lexicon, naming
@@ -26,7 +26,8 @@ _COUNTED: dict[str, Counted] = {"bare_time": "periods", "year": "years"}
 def traits_of(column: Column, response: str) -> Traits:
     name = column.name
     levels = column.levels if len(column.levels) <= MOST_WORDED_LEVELS else ()
-    planned = lexicon.ends_in(name, "planned") or lexicon.words(name)[0] in lexicon.of("trait", "treatment") | {"dose"}
+    ends_so = lexicon.ends_in(name, "planned") and not names_a_rate(name)
+    planned = ends_so or lexicon.words(name)[0] in lexicon.of("trait", "treatment") | {"dose"}
     measure = " ".join(naming.words(column.name))
     logged = name == response and _is_logarithm(column)
     return Traits(
