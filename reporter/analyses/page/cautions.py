@@ -86,7 +86,9 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
             "caution.few_units.text", columns=columns(named, 2), count=len(named), unit=Noun(column=values["by"][-1])
         )
         return Caution(title=message("caution.few_units", size=values["units"], units=units), text=[text])
-    if code == "suspect" and named and values.get("kind") in _MADE_FROM_RESPONSE:
+    # A number's gaps that only lean to one end are those of a question that did not apply, as hours do without a job.
+    unasked = values.get("kind") == "missingness" and not result.response.classes
+    if code == "suspect" and named and values.get("kind") in _MADE_FROM_RESPONSE and not unasked:
         text = message("caution.suspect.text", column=column(named[0]), response=response)
         return Caution(title=message("caution.check", column=column(named[0])), text=[text])
     if code == "stacked_measures":
