@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
+from reporter.results.forecast import PeriodUnit
 from reporter.results.cells import Cells
 from reporter.results.drivers import Direction, Shape
 
@@ -74,12 +75,13 @@ class Steps(Part):
     """A series' average `changes` from one period to the next, where a number fell and where it rose.
 
     If the number does not go `either_way`, they are where its change was below and above the median. They are shares if
-    `relative`.
+    `relative`. A period is one `unit` long.
     """
 
     changes: tuple[float, float]
     either_way: bool
     relative: bool
+    unit: PeriodUnit = "step"
 
 
 class Modification(Part):

@@ -31,10 +31,11 @@ class Bend(Part):
 
 
 class Track(Part):
-    """The course of the rows at one level."""
+    """The course of the rows at one level. It may have levelled off, in a closing `plateau`."""
 
     level: Level
     stretches: tuple[Stretch, ...]
+    plateau: Stretch | None = None
 
 
 class Tracks(Part):

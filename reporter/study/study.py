@@ -73,6 +73,11 @@ class Study:
             self.table, self.response.name, columns_of(self.sample), self.plan.record, self.roles.anonymous
         )
 
+    @property
+    def in_row_order(self) -> bool:
+        """Whether the order of the rows stands for a time that the table lacks, as new rows will."""
+        return any(column.reason == "row_order" for column in self.data.columns)
+
     @cached_property
     def series(self) -> Series | None:
         """Each row's series and period, if the rows are held out in time and fall on a regular calendar."""

@@ -51,6 +51,8 @@ _PRIOR = 1.15
 _PLAINLY_THERE = 0.001
 _MOST_SIZED = 5
 _FEWEST_TIMES, _MOST_VISITS = 5, 30
+# A group's own course is no headline if it holds under this share of the rows.
+_SIZEABLE = 0.1
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
 # Rows are in the order of the response if so many steps go one way, and serial above this autocorrelation.
 _SORTED, _SERIAL = 0.8, 0.6
@@ -144,7 +146,9 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
     named = {p.name: p for p in (*predictors, *design.timed)}
     treatments = [named[name] for name in study.roles.having("treatment") if name in named]
     focus = named.get(asked or "") or (treatments[0] if len(treatments) == 1 else None)
-    families = find_families(predictors, variance, design, {*treatments, *([focus] if focus else [])})
+    # Whatever rose between two waves of a panel nearly repeats the wave, which must still speak for itself.
+    waves = [p for p in predictors if p.name in study.roles.having("time")[:1] and len(p.partition) < _FEWEST_TIMES]
+    families = find_families(predictors, variance, design, {*treatments, *waves, *([focus] if focus else [])})
     for items in find_scales(study):
         members = [p for p in predictors if p.name in items.names and p is not focus and families.is_free(p)]
         members.sort(key=lambda p: -variance.gain(p))
@@ -180,9 +184,11 @@ def _standing(predictor: Predictor, study: Study, variance: Variance) -> float:
 
 
 def _has_course(time: Predictor, study: Study) -> bool:
-    """On a calendar, or measured at set times. Scattered times since some start are a number like any other."""
+    """On a calendar, at set times, or along units that are followed. Other times are a number like any other."""
     count = len(np.unique(time.values))
-    return count >= _FEWEST_TIMES and (time.form == "dates" or study.roles.is_year(time.name) or count <= _MOST_VISITS)
+    dated = time.form == "dates" or study.roles.is_year(time.name)
+    followed = any(len(time.values) >= _FEWEST_TIMES * stratum.count for stratum in study.design.strata)
+    return count >= _FEWEST_TIMES and (dated or count <= _MOST_VISITS or (followed and not study.design.level(time.name)))
 
 
 def _with_strata(own: Assessed, found: list[Assessed], assessor: Assessor) -> Assessed:
@@ -231,7 +237,8 @@ def _diverging(time: Predictor, found: list[Assessed], assessor: Assessor) -> Pr
         own.predictor
         for own in found
         if own.predictor in assessor.principals and own.predictor.form in ("levels", "ordered", "flag")
-        if len(own.pattern.groups) <= MOST_TRACKS
+        if 1 < len(own.pattern.groups) <= MOST_TRACKS
+        if np.sort(own.predictor.partition.counts)[-2] >= _SIZEABLE * len(own.predictor.values)
     ][:_MOST_DIVERGING]
     fits = {p: assessor.regressions.on([p, time]) for p in few}
     tested = {
@@ -272,6 +279,7 @@ def _overall(
     units += [name for fixed in assessor.design.units for name in fixed.columns] + [
         *observed.study.roles.having("unit")
     ]
+    is_serial = observed.study.in_row_order or _is_serial(assessor)
     fields: dict[str, Any] = {}
     for own in found:
         if own.predictor.form == "location" and own.association.clear:
@@ -294,7 +302,7 @@ def _overall(
         lead=next(iter(featured), None),
         explained_away=[own.predictor.name for own in found if own.association.holds in ("explained", "shadowed")],
         sisters=[p.name for p in sorted(assessor.families.sisters, key=lambda p: (-assessor.variance.gain(p), p.name))],
-        is_serial=_is_serial(assessor),
+        is_serial=is_serial,
         unit_labels=sorted(unit_labels(observed.study)),
         nouns={name: noun for name in units if (noun := observed.study.roles.noun(name))},
         interactions=interactions,
@@ -306,7 +314,7 @@ def _overall(
         median=observed.median,
         pile=observed.pile,
         logarithm=observed.logarithm,
-        pair=None if focus or observed.logarithm else find_pair(assessor.principals, observed),
+        pair=None if focus or observed.logarithm or is_serial else find_pair(assessor.principals, observed),
         cut=sample.classes[observed.classes[0]] if observed.classes else None,
         **fields,
     )

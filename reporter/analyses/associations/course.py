@@ -159,8 +159,10 @@ class Timeline:
         for at, bounds in enumerate(groups.bounds):
             own = replace(self.periods, codes=np.where(groups.codes == at, self.periods.codes, -1))
             least = max(self.time.fewest, min(_ROWS_FOR_SHARE, own.counts.sum() // 5) * observed.is_share)
-            stretches = _stretches(own, observed, _filled(own.counts, 0, len(own), least))
-            found.append(Track(level=bounds.get("level") or f"{bounds['value']:g}", stretches=stretches))
+            parts = _filled(own.counts, 0, len(own), least)
+            level = bounds.get("level") or f"{bounds['value']:g}"
+            plateau = _plateau(own, observed, parts) if self.year else None
+            found.append(Track(level=level, stretches=_stretches(own, observed, parts), plateau=plateau))
         followed = [track for track in found if len(track.stretches) >= (2 if self.allowed_for else _FEWEST_IN_TRACK)]
         return Tracks(name=by.name, tracks=followed) if len(followed) > 1 else None
 
@@ -352,6 +354,19 @@ def _stretches(periods: Partition, observed: Observed, parts: list[Run]) -> list
         )
         for start, stop, _ in parts
     ]
+
+
+def _plateau(periods: Partition, observed: Observed, parts: list[Run]) -> Stretch | None:
+    """The last of these runs as one, if the course made a single move before it and then levelled off."""
+    if len(parts) <= 2 * _LEG_STEPS:
+        return None
+    stretches = _stretches(periods, observed, parts)
+    times, figures, rows = np.array([((own.start + own.end) / 2, own.observed, own.rows) for own in stretches]).T
+    line = broken_line(times, figures, rows)
+    marks = find_landmarks(line, figures, rows, 1) if line else []
+    if len(marks) != 2 or not marks[1].plateau:
+        return None
+    return _stretches(periods, observed, [Run(parts[marks[1].start].start, parts[-1].stop)])[0]
 
 
 def _slope(line: Timeline, regressions: Regressions, logged: bool) -> Interval | None:

@@ -22,6 +22,7 @@ _SEASONS = {
 }
 # A number that is this straight in time only counts it.
 _COUNTS_TIME = 0.9995
+_MANYFOLD = 10
 # Fewer clusters than this give no useful error for one group's figure.
 _FEWEST_CLUSTERS = 8
 
@@ -96,7 +97,10 @@ class Design:
             return 1
         order = np.argsort(self.trend.values)
         order = order[~np.isnan(predictor.values[order])]
-        return engle_granger(*(self.residuals(values)[order] for values in (predictor.values, observed.values)))
+        pair = np.array([predictor.values, observed.values])
+        # Of amounts that grow manyfold, the last few periods would decide, and any two would seem tied.
+        grow = np.nanmin(pair) > 0 and np.nanmax(pair[1]) > _MANYFOLD * np.nanmin(pair[1])
+        return engle_granger(*(self.residuals(values)[order] for values in (np.log(pair) if grow else pair)))
 
     def residuals(self, values: np.ndarray, unit: Units | None = None) -> np.ndarray:
         """What is left of a number after its unit's mean, a straight trend and the season. Gaps stay."""

@@ -59,6 +59,9 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
     featured = list(dict.fromkeys([*featured, *_owed(found, assessor, bool(featured))]))[:MOST_FEATURED]
     if time and not featured and time.predictor is assessor.design.trend:
         featured = [time]
+    if time in featured[:1] and assessor.observed.study.in_row_order:
+        # A time that is only supposed does not lead ahead of a finding.
+        featured.sort(key=lambda own: own is time or not own.association.clear)
     clear = [own for own in (*featured, *weights, *found) if own.association.clear]
     dominant = all(importance[own] < _DOMINANT * importance[worthy[0]] for own in worthy[1:MOST_FEATURED])
     return Ranking(list(dict.fromkeys(clear)), featured, dominant)

@@ -12,6 +12,7 @@ from reporter.analyses.associations.sizes import round_unit, straight_slope, une
 from reporter.analyses.first_look.correlation import correlations
 from reporter.models.inference.fitting import fit_regression
 from reporter.results.associations import Slope, Steps
+from reporter.results.forecast import PeriodUnit
 from reporter.stats.descriptive import mid_ranks
 
 # A gap around the trend is slight if it accounts for under this share of the steps from one period to the next, and is
@@ -63,7 +64,7 @@ def in_steps(own: Assessed, assessor: Assessor) -> Assessed:
     alike = np.nan_to_num(correlations(np.column_stack([mid_ranks(rises), mid_ranks(moves)]))[0, 1])
     if alike**2 < _SHARE_OF_STEPS or found.direction not in ("mixed", "up" if alike > 0 else "down"):
         return own.updated(evidence="possible" if found.clear else found.evidence, holds="trending", strata=None)
-    return own.updated(steps=_steps(rises, moves, relative, predictor.fewest)) if wanders else own
+    return own.updated(steps=_steps(rises, moves, relative, predictor.fewest, series.calendar.unit)) if wanders else own
 
 
 def _scaled(values: np.ndarray) -> tuple[np.ndarray, bool]:
@@ -78,14 +79,15 @@ def _share(steps: np.ndarray, kinds: np.ndarray) -> float:
     return float((np.bincount(codes, ranks) / np.bincount(codes))[codes].var() / (ranks.var() or 1))
 
 
-def _steps(rises: np.ndarray, moves: np.ndarray, relative: bool, fewest: int) -> Steps | None:
+def _steps(rises: np.ndarray, moves: np.ndarray, relative: bool, fewest: int, unit: PeriodUnit) -> Steps | None:
     either_way = min(np.mean(moves < 0), np.mean(moves > 0)) >= _EITHER_WAY
     cut = 0 if either_way else np.median(moves)
     lower, higher = rises[moves < cut], rises[moves > cut]
     if min(len(lower), len(higher)) < fewest:
         return None
     means = np.array([lower.mean(), higher.mean()])
-    return Steps(either_way=either_way, relative=relative, changes=tuple(np.expm1(means) if relative else means))
+    changes = tuple(np.expm1(means) if relative else means)
+    return Steps(either_way=either_way, relative=relative, changes=changes, unit=unit)
 
 
 def long_run_fields(predictor: Predictor, assessor: Assessor) -> dict[str, Any]:

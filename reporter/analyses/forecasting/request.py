@@ -35,7 +35,7 @@ class Future:
 def is_forecast(study: Study, settings: Settings) -> bool:
     """Whether a series gets forecasting models. The workshop's comparison stays as it is unless one is asked for."""
     sample = study.sample
-    numbers = sample.task == "regression" and sample.censored is None
+    numbers = sample.task == "regression" and sample.censored is None and not study.in_row_order
     return numbers and study.plan.record.scheme == "time" and bool(settings.horizon or not is_workshop(settings))
 
 
@@ -80,7 +80,7 @@ def _obstacle(study: Study) -> str:
     record = study.plan.record
     if study.sample.task != "regression" or study.sample.censored is not None:
         return f"forecasts numbers, and {study.response.name!r} holds classes or censored values."
-    if record.scheme != "time":
+    if record.scheme != "time" or study.in_row_order:
         return "needs the latest periods held out. Name the column of dates with --time, and give no other split."
     time = study.table.column(record.columns[0])
     if (count := len(np.unique(time.values))) < MIN_PERIODS:

@@ -45,7 +45,9 @@ def cautions(result: Result, featured: Collection[str]) -> list[Caution]:
     critical = [(at, finding) for at, finding in enumerate(result.findings) if finding.severity == "critical"]
     critical.sort(key=lambda pair: pair[1].code != "suspect_update")
     found = [_caution(result, at, finding, shown) for at, finding in critical]
-    if result.explanatory and result.explanatory.is_serial and result.explanatory.named:
+    if any(own.reason == "row_order" for own in result.data.columns):
+        found.append(Caution(title=message("caution.serial"), text=[message("caution.serial.order")]))
+    elif result.explanatory and result.explanatory.is_serial and result.explanatory.named:
         found.append(Caution(title=message("caution.serial"), text=[message("caution.serial.text")]))
     return [caution for caution in found if caution][:MOST_CAUTIONS]
 

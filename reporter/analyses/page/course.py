@@ -1,6 +1,7 @@
 """The course over time, as a point of page 1."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -19,6 +20,8 @@ _AGREES = 0.25
 _SLIGHT = 0.25
 # Groups took different courses if one moved at most this share as far as another.
 _APART = 0.8
+# Units that drop out are mentioned if under this share remain: trials take a loss of a fifth as serious.
+_REMAIN = 0.8
 _SEVERAL, _CODE_LETTERS, _DECADE = 3, 3, 10
 # The times in one period lie less than this far apart.
 _DAYS = {"year": 365, "quarter": 90, "month": 28, "week": 7, "day": 1, "workday": 1, "hour": 1 / 24}
@@ -191,6 +194,8 @@ class Path:
             return message("title.cycle", topic=_TOPIC, length=self._cycle)
         if self._apart:
             (lead, other), where = (_way(*_ends(own)) for own in self._apart), self._place(self._apart[0], "first")
+            if since := self._settled(self._apart[0]):
+                return message(f"title.tracks.levelled.{lead}", topic=_TOPIC, place=where, period=since)
             return message(f"title.tracks.{lead}" + ".only" * (lead != other), topic=_TOPIC, place=where)
         if way and self._by_track:
             return message(f"title.over_time.{way}", topic=_TOPIC)
@@ -252,7 +257,7 @@ class Path:
             else message("heading.column", column=column(course.name, True))
         )
         if self._by_track:
-            facts = [self._of_track(track) for track in self._by_track]
+            facts = [fact for track in self._by_track for fact in self._of_track(track)]
         else:
             facts = [*(self._moves(wide) if self.marks else self._scatter(wide)), *self._tracks()]
         return Point(
@@ -274,7 +279,7 @@ class Path:
             if at
         ]
         if len(ways) > 1 or self._apart:
-            return facts
+            return [*facts, *(() if self._apart else self._beyond())]
         if self.course.adds_up and not Scale.of(self.result).base:
             start, end = self._figures(*marks, factor=self.course.series)
             facts.append(message("course.total", start=start, end=end, size=self.course.series))
@@ -292,23 +297,23 @@ class Path:
             facts += [] if wide else [message(f"course.{self._rest[0]}", period=self._rest[1])]
         elif marks[-1].plateau:
             facts.append(message("course.levelled", period=self._levelled))
-        elif far := self._beyond:
-            code = "course.highest" if far.observed > marks[0].observed else "course.lowest"
-            facts.append(message(code, figure=self._figures(far, *marks)[0], period=self._period(far)))
+        else:
+            facts += self._beyond()
         return facts
 
     @property
     def _length(self) -> float:
         return self.course.last - self.course.first
 
-    @property
-    def _beyond(self) -> Stretch | None:
-        """The stretch that lies well beyond both ends, if one does and the course is not mostly scatter."""
-        low, high = sorted(own.observed for own in self.marks)
+    def _beyond(self) -> Iterator[Message]:
+        """The stretch that lies well beyond the figures told, if one does and the course is not mostly scatter."""
+        low, *_, high = sorted(own.observed for own in self.marks)
         far = max(self.course.stretches, key=lambda own: max(own.observed - high, low - own.observed))
         beyond = max(far.observed - high, low - far.observed) > _SLIGHT * (high - low)
         told = any(own.start <= far.start <= own.end for own in self.marks)
-        return far if beyond and not (told or self.course.outline or self.marks[0].plateau) else None
+        if beyond and not (told or self.course.outline or self.marks[0].plateau):
+            code = "course.highest" if far.observed > high else "course.lowest"
+            yield message(code, figure=self._figures(far, *self.marks)[0], period=self._period(far))
 
     @property
     def _extremes(self) -> dict[str, Slot]:
@@ -365,12 +370,20 @@ class Path:
         own, whole = ([one.observed for one in part.stretches] for part in (track, self.course))
         return 2 * abs(_change(track)) >= max(max(own) - min(own), _SLIGHT * (max(whole) - min(whole))) > 0
 
-    def _of_track(self, track: Track) -> Message:
-        first, last = _ends(track)
-        start, end = self._figures(first, last)
+    def _settled(self, track: Track) -> Slot | None:
+        return track.plateau and self._moment(track.plateau.start, track.plateau.end - track.plateau.start)
+
+    def _of_track(self, track: Track) -> Iterator[Message]:
+        """All groups that are told have their figures to the same place."""
+        (first, last), at = _ends(track), 2 * self._by_track.index(track)
+        ends = [own for told in self._by_track for own in _ends(told)]
+        least = min(abs(_change(told)) for told in self._by_track)
+        start, end = Scale.of(self.result).figures([own.observed for own in ends], least)[at : at + 2]
         periods = {"start_period": self._period(first), "end_period": self._period(last)}
         where = self._place(track, "first")
-        return message("course.track", place=where, measure=Measured(), start=start, end=end, **periods)
+        yield message("course.track", place=where, measure=Measured(), start=start, end=end, **periods)
+        if since := self._settled(track):
+            yield message("course.track.levelled", period=since)
 
     def _tracks(self) -> list[Message]:
         if not self._apart:
@@ -397,6 +410,10 @@ class Path:
             said.append(message("course.runs" if course.wanders and course.series == 1 else "course.no_trend"))
         if course.allowed_for and not self._by_track:
             said.append(message("course.allowed_for", units=Noun(column=course.allowed_for[0], plural=True)))
+        first, last = course.stretches[0], course.stretches[-1]
+        followed = self.result.validation.related_by == "group" and not (self._on_calendar or course.allowed_for)
+        if followed and first.start == first.end and last.start == last.end and last.rows < _REMAIN * first.rows:
+            said.append(message("course.fewer", size=last.rows, total=first.rows))
         if course.run > 1:
             said.append(message("course.run.years" if course.unit == "year" else "course.run", size=course.run))
         associations = self.result.associations
@@ -441,7 +458,7 @@ def _way(first: Stretch, second: Stretch) -> str:
 
 
 def _ends(track: Track) -> tuple[Stretch, Stretch]:
-    return track.stretches[0], track.stretches[-1]
+    return track.stretches[0], track.plateau or track.stretches[-1]
 
 
 def _is_named(track: Track) -> bool:
@@ -450,4 +467,5 @@ def _is_named(track: Track) -> bool:
 
 
 def _change(track: Track) -> float:
-    return track.stretches[-1].observed - track.stretches[0].observed
+    first, last = _ends(track)
+    return last.observed - first.observed

@@ -1,13 +1,17 @@
 """What differs around the trend, as points of page 1: the season, and the columns that a series moves with."""
 
 from reporter.analyses.page.charts import groups_chart, same
+from reporter.analyses.page.differences import Difference
 from reporter.analyses.page.slots import Scale, column, message, percent, place, size
 from reporter.results.associations import Association, Steps
-from reporter.results.page import Bar, Chart, Measured, Message, Point
+from reporter.results.page import Bar, Chart, Measured, Message, Point, Slot
 from reporter.results.result import Result
+from reporter.tables.types.dates import WEEKDAYS
 
 # A season's gaps are percentages if the course's high is this many times its low.
 _MULTIPLE = 1.5
+# A number's plain figures are told before its steps if it accounts for this share of the response's variation.
+_PLAIN_SHARE = 0.25
 
 
 def season(result: Result, found: Association) -> Point:
@@ -20,7 +24,7 @@ def season(result: Result, found: Association) -> Point:
         result, found, multiplies or max(course) - min(course) > max(figures) - min(figures), multiplies
     )
     heading = (
-        message("heading.season")
+        message("heading.weekday" if found.within.profile[0].level in WEEKDAYS else "heading.season")
         if found.name != found.column
         else message("heading.column", column=column(found.name, True))
     )
@@ -35,6 +39,13 @@ def around_trend(result: Result, found: Association, point: Point) -> Point:
         return point
     if found.steps:
         fact, chart = _in_steps(result, found, found.steps)
+        # That a gap remains says nothing of steps.
+        qualifiers = tuple(own for own in point.qualifiers if own.code != "holds.all")
+        point, plain = point.model_copy(update={"qualifiers": qualifiers}), found.model_copy(update={"within": None})
+        levels, (low, high) = Difference(result, plain), found.steps.changes
+        if (found.share or 0) >= _PLAIN_SHARE and levels.way == ("rises" if high > low else "falls"):
+            facts = (levels.facts()[0], message("steps.beyond"), fact)
+            return point.model_copy(update={"facts": facts, "chart": levels.chart()})
     elif found.within.groups[0].side and not found.within.unit:
         fact, chart = _told(result, found, True, False)
     else:
@@ -58,7 +69,9 @@ def _in_steps(result: Result, found: Association, steps: Steps) -> tuple[Message
         Bar(label=message(f"{code}.{side}"), value=figure, strong=figure is high)
         for side, figure in (("up", high), ("down", low))
     ]
-    return message(code, response=response, column=name, figure=high, other_figure=low), Chart(bars=bars)
+    periods = message(f"steps.in.{steps.unit.removeprefix('work')}")
+    slots: dict[str, Slot] = {"response": response, "column": name, "figure": high, "other_figure": low}
+    return message("steps.when" + ".usual" * (not steps.either_way), periods=periods, **slots), Chart(bars=bars)
 
 
 def _told(result: Result, found: Association, as_gaps: bool, relative: bool) -> tuple[Message, Chart]:

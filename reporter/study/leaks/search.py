@@ -86,7 +86,7 @@ def find_leaks(
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     found += _near_products([c for c in countable if c.kind == "numeric" and c.name not in leaking], target)
     found += _ingredients(found, [c for c in countable if c.kind == "numeric"], by_name, target)
-    found += _identifiers(_unused_identifiers(table, response, predictors, settings), target)
+    found += _identifiers(_unused_identifiers(table, response, [*predictors, *times], settings), target)
     found += [((name,), LeakEvidence("sibling", False)) for name in kinship.siblings(response, predictors)]
     found = [(tuple(name for name in names if name not in times) or names, verdict) for names, verdict in found]
     # Only a certain leak is worth a word about a column whose role is settled.

@@ -14,6 +14,7 @@ from reporter.study.roles.evidence import ask, distinct
 from reporter.study.roles.outcomes import find_outcomes
 from reporter.study.roles.people import is_people
 from reporter.study.roles.recognition.reading import ResponseReading
+from reporter.study.roles.row_order import row_order
 from reporter.study.roles.screening import assign_roles, counts_rows
 from reporter.study.roles.structure import Layout, Structure, find_structure
 from reporter.study.roles.units import find_units, without_twins
@@ -100,6 +101,13 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
     layout = Layout(units, tuple(times), tuple(codes))
     structure = find_structure(table, settings, response, excluded, layout)
     excluded = excluded | structure.excluded | reading.excluded
+    unrelated = structure.relation == "random" and not (times or units or codes) and _is_free_to_order(settings)
+    if unrelated and reading.frequencies(table) is None and (order := row_order(whole, table, response, excluded)):
+        whole, table = retyped(replace(whole, columns=(*whole.columns, order)))
+        excluded[order.name] = Note(code="row_order", columns=(order.name,))
+        times = {order.name: Reading(role="time")}
+        layout = replace(layout, times=(order.name,))
+        structure = replace(structure, relation="time", columns=(order.name,), detected=True)
     if structure.relation == "group":
         # Units that lie within those held out are just as new to a model.
         held = table.column(structure.columns[0])
@@ -120,6 +128,11 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
     return Columns(
         whole, excluded, layout, structure, readings, (*questions, *asked, *doubts), tuple(findings[: len(results)])
     )
+
+
+def _is_free_to_order(settings: Settings) -> bool:
+    split = settings.validation != "auto" or settings.test_column or settings.fold_column
+    return not split and "workshop" not in settings.models
 
 
 def _can_be_compared(column: Column, why: Note, layout: Layout, settings: Settings) -> bool:
