@@ -5,9 +5,9 @@ from typing import Any, Literal
 from pydantic import model_validator
 
 from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
-from reporter.results.forecast import PeriodUnit
 from reporter.results.cells import Cells
 from reporter.results.drivers import Direction, Shape
+from reporter.results.forecast import PeriodUnit
 
 # What `observed` is: a mean; the share of an event, the upper categories, detected values or trials; or a rate.
 Measure = Literal["mean", "share", "upper_share", "detected", "trials", "rate", "event_rate"]

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.associations import Form, Group
+from reporter.results.associations import Balance, Form, Group
 from reporter.results.base import Interval, LevelMention, Number, Part, Subject
 from reporter.results.course import Stretch
 from reporter.results.forecast import PeriodUnit
@@ -54,7 +54,8 @@ class Experiment(Part):
     the lead. `tested` are the columns by which the effect might have differed, and `factors` are crossed with the arms.
     If no arm clearly differs from the control, `between` is the clearest gap between two others: the lead, less the
     arm at `rival`. The rows from before the treatment, which the column `baseline` marks, are in no arm;
-    `from_baseline` says that the effects allow for each unit's figure in them.
+    `from_baseline` says that the effects allow for each unit's figure in them. Where allowing for the covariates
+    moved the lead, `imbalance` has the means, in the rival and the lead, of the one that did most of that.
     """
 
     name: Subject
@@ -76,6 +77,7 @@ class Experiment(Part):
     rival: int = 0
     baseline: str | None = None
     from_baseline: bool = False
+    imbalance: Balance | None = None
 
 
 class Intervention(Part):

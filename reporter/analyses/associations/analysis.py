@@ -8,7 +8,7 @@ import numpy as np
 from reporter.analyses.associations.assessment import Assessed, Assessor
 from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.course import MOST_TRACKS, Timeline, describe_course
-from reporter.analyses.associations.design import Design
+from reporter.analyses.associations.design import FEWEST_TIMES, Design
 from reporter.analyses.associations.dummies import find_dummies, with_categories
 from reporter.analyses.associations.families import find_families
 from reporter.analyses.associations.focus import balance
@@ -50,7 +50,7 @@ FEW_UNITS = 20
 _PRIOR = 1.15
 _PLAINLY_THERE = 0.001
 _MOST_SIZED = 5
-_FEWEST_TIMES, _MOST_VISITS = 5, 30
+_MOST_VISITS, _ONE_EACH = 30, 0.95
 # A group's own course is no headline if it holds under this share of the rows.
 _SIZEABLE = 0.1
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
@@ -147,8 +147,7 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
     treatments = [named[name] for name in study.roles.having("treatment") if name in named]
     focus = named.get(asked or "") or (treatments[0] if len(treatments) == 1 else None)
     # Whatever rose between two waves of a panel nearly repeats the wave, which must still speak for itself.
-    waves = [p for p in predictors if p.name in study.roles.having("time")[:1] and len(p.partition) < _FEWEST_TIMES]
-    families = find_families(predictors, variance, design, {*treatments, *waves, *([focus] if focus else [])})
+    families = find_families(predictors, variance, design, {*treatments, *filter(None, [focus, design.waves])})
     for items in find_scales(study):
         members = [p for p in predictors if p.name in items.names and p is not focus and families.is_free(p)]
         members.sort(key=lambda p: -variance.gain(p))
@@ -167,7 +166,7 @@ def plan_tests(study: Study, asked: str | None, seed: int) -> tuple[Assessor, Ti
     if time and time.is_number and observed.totals.shape[1] == 1 and study.sample.censored is None:
         seasonal = design.season and variance.p_value(design.season, [time]) < LEVEL / 5
         yearly = study.series and study.series.calendar.unit in ("quarter", "month", "week")
-        timeline = Timeline.of(time, observed, design, bool(seasonal and yearly))
+        timeline = Timeline.of(time, observed, design, bool(seasonal and yearly), _series_key(time, free))
         timeline = timeline if len(timeline.periods) > 1 else None
     in_logs = timeline and design.trend and timeline.is_exponential and observed.values.min() > 0
     timed = regressions.of_values(np.log(observed.values)) if in_logs else regressions
@@ -184,11 +183,21 @@ def _standing(predictor: Predictor, study: Study, variance: Variance) -> float:
 
 
 def _has_course(time: Predictor, study: Study) -> bool:
-    """On a calendar, at set times, or along units that are followed. Other times are a number like any other."""
+    """On a calendar, or measured at set times. Scattered times since some start are a number like any other."""
     count = len(np.unique(time.values))
-    dated = time.form == "dates" or study.roles.is_year(time.name)
-    followed = any(len(time.values) >= _FEWEST_TIMES * stratum.count for stratum in study.design.strata)
-    return count >= _FEWEST_TIMES and (dated or count <= _MOST_VISITS or (followed and not study.design.level(time.name)))
+    return count >= FEWEST_TIMES and (time.form == "dates" or study.roles.is_year(time.name) or count <= _MOST_VISITS)
+
+
+def _series_key(time: Predictor, predictors: list[Predictor]) -> Units | None:
+    """A few groups that each have about one row at a time, as the events of a yearly race do."""
+    if len(time.values) > MOST_TRACKS * len(np.unique(time.values)):
+        return None
+    for by in (p for p in predictors if p.form == "levels" and len(p.levels) <= MOST_TRACKS):
+        if not np.isnan(by.values).any() and len(np.unique([by.values, time.values], axis=1).T) > _ONE_EACH * len(
+            by.values
+        ):
+            return Units.of((by.name,), by.values)
+    return None
 
 
 def _with_strata(own: Assessed, found: list[Assessed], assessor: Assessor) -> Assessed:

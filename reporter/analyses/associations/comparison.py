@@ -143,6 +143,7 @@ class Comparison:
             *units,
             *study.plan.record.columns,
             *roles.having("time"),
+            *filter(roles.is_earlier, [name]),
             *(study.series.keys if study.series else ()),
         }
         if (

@@ -50,7 +50,7 @@ _ROWS_FOR_SHARE = 20
 _ALIKE = 0.5
 _VARIES_LEVEL, _ROWS_PER_TIME = 1e-4, 3
 # Units that come and go are allowed for if they shift some period's figure by this share of the course's range.
-# A few can be drawn one by one, which costs the reader nothing.
+# A few can be drawn one by one, which costs the reader nothing, and are if one is there for under half the time.
 _MIX_SHARE, _MIX_SHARE_OF_FEW = 0.25, 0.1
 
 
@@ -70,7 +70,10 @@ class Timeline:
     level: float = STRAIGHT_LEVEL
 
     @classmethod
-    def of(cls, time: Predictor, observed: Observed, design: Design, seasonal: bool) -> "Timeline":
+    def of(
+        cls, time: Predictor, observed: Observed, design: Design, seasonal: bool, groups: Units | None
+    ) -> "Timeline":
+        """`groups` stand in for units, if the study has none."""
         series = observed.study.series if time is design.trend else None
         cycle = _cycle(time, observed, design) if series and not seasonal else None
         year = YEAR if time.form == "dates" else 1 if observed.study.roles.is_year(time.name) else np.inf
@@ -81,6 +84,7 @@ class Timeline:
         unit, periods = by_period(time, observed.study, seasonal, time is design.trend)
         line = cls(time, unit, periods, observed, cycle)
         units = Units(series.keys, series.code) if series and series.count > 1 else design.unit_of(time)
+        units = units or (groups if unit != "step" else None)
         return line._within(units) if units and units.columns and len(periods) > 1 else line
 
     def _within(self, units: Units) -> "Timeline":
@@ -92,6 +96,9 @@ class Timeline:
         fair = replace(self, observed=replace(observed, totals=totals[:, None]), allowed_for=units)
         share = _MIX_SHARE if units.count > MOST_TRACKS else _MIX_SHARE_OF_FEW
         shifted = np.abs(fair.figures - self.figures).max() > share * np.ptp(self.figures)
+        if units.count <= MOST_TRACKS and self.year:
+            spans = [np.ptp(self.time.values[units.labels == unit]) for unit in range(units.count)]
+            shifted |= bool(min(spans) < np.ptp(self.time.values) / 2)
         possible = values.min() <= fair.figures.min() and fair.figures.max() <= values.max()
         return fair if shifted and possible else self
 

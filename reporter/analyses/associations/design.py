@@ -23,19 +23,24 @@ _SEASONS = {
 # A number that is this straight in time only counts it.
 _COUNTS_TIME = 0.9995
 _MANYFOLD = 10
+# A course needs so many times.
+FEWEST_TIMES = 5
 # Fewer clusters than this give no useful error for one group's figure.
 _FEWEST_CLUSTERS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """`units` are held fixed, from the finest. `clocks` only tell the time, which the `trend` stands for."""
+    """`units` are held fixed, from the finest. `clocks` only tell the time, which the `trend` stands for, or the
+    `waves` of a panel that is too short for one.
+    """
 
     study: Study
     units: tuple[Units, ...]
     trend: Predictor | None = None
     season: Predictor | None = None
     clocks: tuple[Predictor, ...] = ()
+    waves: Predictor | None = None
 
     @classmethod
     def of(cls, study: Study, empty: Regression | None, predictors: list[Predictor]) -> "Design":
@@ -43,7 +48,7 @@ class Design:
         layout = find_layout(study, pooled=False)
         units = tuple(found for found in layout.fixed if found.times is None)
         if empty is None or empty.trend is None or layout.periods is None:
-            return cls(study, units)
+            return cls(study, units)._with_waves(predictors)
         time = study.table.column(layout.periods.columns[0])
         form: Form = "dates" if time.kind == "date" else "bands" if time.kind == "numeric" else "ordered"
         trend = Predictor(time.name, time.name, form, ("trend",), time.numbers(), study.sample.min_count, time.levels)
@@ -58,6 +63,20 @@ class Design:
             if p.name == time.name or (season and p.name == season.name) or _tells_time(p, trend, layout.periods, study)
         ]
         return cls(study, units, trend, season, tuple(clocks))
+
+    def _with_waves(self, predictors: list[Predictor]) -> "Design":
+        time = next((p for p in predictors if p.name in self.study.roles.having("time")[:1] and p.is_number), None)
+        if not (time and self.study.roles.having("unit")) or np.isnan(time.values).any():
+            return self
+        periods = Units.of((), time.values)
+        if periods.count >= FEWEST_TIMES:
+            return self
+        others = (
+            p
+            for p in predictors
+            if p is not time and p.form in ("bands", "flag") and self.study.roles.of(p.name).role == "plain"
+        )
+        return replace(self, waves=time, clocks=tuple(p for p in others if periods.is_named_by(p.values)))
 
     @property
     def timed(self) -> list[Predictor]:

@@ -28,6 +28,7 @@ _WORTH_A_ZIGZAG, _ADDED = {"uneven": 1, "wavering": 0.1}, 0.05
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
+_CLOSE = 0.5
 # The ends of a long list are mostly chance unless one of them has this many rows.
 _ROWS_IN_LIST = 15
 
@@ -60,8 +61,8 @@ def rank(found: Sequence[Assessed], assessor: Assessor, timeline: Timeline | Non
     if time and not featured and time.predictor is assessor.design.trend:
         featured = [time]
     if time in featured[:1] and assessor.observed.study.in_row_order:
-        # A time that is only supposed does not lead ahead of a finding.
-        featured.sort(key=lambda own: own is time or not own.association.clear)
+        # A time that is only supposed does not lead ahead of a close link.
+        featured.sort(key=lambda own: own is time or not own.association.clear or (own.association.share or 0) < _CLOSE)
     clear = [own for own in (*featured, *weights, *found) if own.association.clear]
     dominant = all(importance[own] < _DOMINANT * importance[worthy[0]] for own in worthy[1:MOST_FEATURED])
     return Ranking(list(dict.fromkeys(clear)), featured, dominant)
@@ -165,6 +166,8 @@ def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> l
     owed = [own for own in found if own.predictor is assessor.design.season and own.association.clear]
     owed += [own for own in tested if own.association.steps and own.association.clear][:1]
     owed += [own for own in tested if own.predictor.name in roles.having("treatment")]
+    waves = (own for own in tested if own.predictor is assessor.design.waves)
+    owed += [own for own in waves if (own.association.p_alone or 1) < LEVEL and _margins(own, assessor) >= 1]
     plain = [own for own in tested if not (own.predictor.is_listing or (any_finding and _is_slight(own)))]
     largest = max(plain, key=lambda own: own.association.share or 0, default=None)
     if largest and largest.association.holds in ("explained", "shadowed", "reversed", "between_units"):

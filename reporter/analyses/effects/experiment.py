@@ -18,6 +18,7 @@ from reporter.models.inference.estimates import Wald
 from reporter.models.inference.fitting import fit_regression
 from reporter.models.inference.layout import Units, find_layout
 from reporter.models.inference.regression import Regression, Scenario
+from reporter.results.associations import Balance
 from reporter.results.base import Interval
 from reporter.results.effects import Effect, Experiment, Heterogeneity, SegmentEffect, Shortfall
 from reporter.stats.bands import Partition
@@ -155,6 +156,7 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
         )
     estimate, lower, upper = (between or effects[lead - 1]).difference.model_dump().values()
     moved = estimate - np.diff(observed.means(trial.groups)[[rival, lead], 0])[0]
+    as_observed = abs(moved) <= _HARDLY * (upper - lower) / 2
     record = Experiment(
         name=name,
         form=trial.treatment.form,
@@ -169,7 +171,8 @@ def analyse_experiment(trial: Trial, seed: int) -> tuple[Experiment, tuple[Effec
             p.name for p in covariates if p.keys[0] in fit.included and p not in factors and p.name != trial.start
         ],
         blocks=[u.columns[0] for u in find_layout(study).fixed if u.times is None and not u.holds(model.codes[None])],
-        as_observed=abs(moved) <= _HARDLY * (upper - lower) / 2,
+        as_observed=as_observed,
+        imbalance=None if as_observed else _imbalance(model, (rival, lead), moved),
         tested=tested,
         heterogeneity=heterogeneity,
         factors=[p.name for p in factors],
@@ -192,6 +195,20 @@ def _covariates(trial: Trial, allocation: Allocation, factors: list[Predictor], 
             chosen.append(other)
             room -= width
     return chosen
+
+
+def _imbalance(model: "_Model", arms: tuple[int, int], moved: float) -> Balance | None:
+    """The number whose gap between the arms, times its slope within them, is most of what the estimate `moved`."""
+    found, y = [], model.observed.values
+    for other in (p for p in model.covariates if p.form == "bands" and p.name != model.trial.start):
+        sides = [(model.codes == arm) & ~np.isnan(other.values) for arm in arms]
+        if min(side.sum() for side in sides) < other.fewest:
+            continue
+        means = [other.values[side].mean() for side in sides]
+        x = np.concatenate([other.values[side] - mean for side, mean in zip(sides, means, strict=True)])
+        slope = x @ np.concatenate([y[side] for side in sides]) / (x @ x or np.inf)
+        found.append((slope * (means[0] - means[1]) / moved, Balance(name=other.name, values=means)))
+    return max((own for own in found if own[0] > 1 / 2), key=lambda own: own[0], default=(0, None))[1]
 
 
 def _shortfall(trial: Trial, name: str, code: int) -> Shortfall:
@@ -304,7 +321,7 @@ class _Model:
         if not 1 < len(parts) <= _MOST_SEGMENTS or cells.min() < max(other.fewest, _FEWEST_IN_SEGMENT):
             return None
         fit = self.fit((j, parts))
-        if not (crossed := fit and j in fit.included and fit.with_interaction(self.key, j)):
+        if not (fit and j in fit.included and (crossed := fit.with_interaction(self.key, j))):
             return None
         walds = [self.contrast(crossed, arm, {j: row}) for row in crossed.basis(j, np.arange(len(parts)))]
         estimates, errors, df = np.array([(w.estimate[0], w.std_error[0], w.df[0]) for w in walds]).T
@@ -315,4 +332,7 @@ class _Model:
         pairs = zip(self.observed.groups(parts), gaps, strict=True)
         segments = [SegmentEffect(group=group, difference=gap) for group, gap in pairs if gap]
         p_value = fdtrc(len(parts) - 1, df.min(), spread / (len(parts) - 1))
+        if self.trial.units and len(groups) == 2 and other.name in self.trial.study.roles.having("time"):
+            # The same units are in every segment, so the change in their gap is known far better than the gap is.
+            p_value = np.nan_to_num(fit.interaction(self.key, j), nan=p_value)
         return Heterogeneity(name=other.name, form=other.form, p_value=p_value, segments=segments)

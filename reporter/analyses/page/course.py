@@ -7,7 +7,18 @@ from functools import cached_property
 from itertools import pairwise
 
 from reporter.analyses.page.latest import period_of
-from reporter.analyses.page.slots import Scale, association, column, columns, message, percent, place, rounded, size
+from reporter.analyses.page.slots import (
+    Scale,
+    association,
+    column,
+    columns,
+    message,
+    overall_of,
+    percent,
+    place,
+    rounded,
+    size,
+)
 from reporter.results.course import Course, Landmark, Stretch, Track
 from reporter.results.page import Chart, Figure, KeyFigure, Line, Measured, Message, Noun, Period, Point, Quoted, Slot
 from reporter.results.result import Result
@@ -258,6 +269,10 @@ class Path:
         )
         if self._by_track:
             facts = [fact for track in self._by_track for fact in self._of_track(track)]
+            # Each group alone may have too few figures to show what the whole does.
+            alike = all(_way(*_ends(track)) == self.way and not track.plateau for track in self._by_track)
+            if alike and self._rest and self._rest[0] == "levelled":
+                facts.append(message("course.levelled", period=self._levelled))
         else:
             facts = [*(self._moves(wide) if self.marks else self._scatter(wide)), *self._tracks()]
         return Point(
@@ -311,7 +326,7 @@ class Path:
         far = max(self.course.stretches, key=lambda own: max(own.observed - high, low - own.observed))
         beyond = max(far.observed - high, low - far.observed) > _SLIGHT * (high - low)
         told = any(own.start <= far.start <= own.end for own in self.marks)
-        if beyond and not (told or self.course.outline or self.marks[0].plateau):
+        if beyond and not (told or self.course.outline or (self.marks[0].plateau and len(self.marks) == 2)):
             code = "course.highest" if far.observed > high else "course.lowest"
             yield message(code, figure=self._figures(far, *self.marks)[0], period=self._period(far))
 
@@ -435,8 +450,11 @@ class Path:
             ]
             return Line(label=label, x=[x for x, _ in points], y=[y for _, y in points], strong=strong)
 
-        if course.by:
-            lines = [line(track.stretches, self._place(track)) for track in course.by.tracks]
+        featured = overall_of(self.result).featured or ()
+        # Lines for groups that the page has no word on would only puzzle.
+        by = course.by if self._apart or course.allowed_for or (course.by and course.by.name in featured) else None
+        if by:
+            lines = [line(track.stretches, self._place(track)) for track in by.tracks]
         elif course.outline and self.marks:
             x, y = zip(*course.outline, strict=True)
             outline = Line(label=message("chart.outline"), x=x, y=list(map(scale.shown, y)), strong=True, dashed=True)
@@ -446,7 +464,7 @@ class Path:
         return Chart(
             lines=lines,
             axis=None if self._on_calendar else column(course.name),
-            title=column(course.by.name) if course.by and not all(map(_is_named, course.by.tracks)) else None,
+            title=column(by.name) if by and not all(map(_is_named, by.tracks)) else None,
             is_date=course.is_date,
             percent=scale.style == "percent",
             wide=wide,

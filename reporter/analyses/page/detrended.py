@@ -35,6 +35,11 @@ def season(result: Result, found: Association) -> Point:
 
 def around_trend(result: Result, found: Association, point: Point) -> Point:
     """The point of a column that was compared against the trend. No period has those figures, so it tells changes."""
+    trended = result.course and result.course.is_series and found.explained_by == result.course.name
+    if trended and found.holds in ("part", "some") and not found.within:
+        # A slope between the levels would be mostly the trend's.
+        rest = (own for own in point.qualifiers if not own.code.startswith(("holds", "slope")))
+        return point.model_copy(update={"facts": point.facts[:1], "qualifiers": (message("holds.shared_trend"), *rest)})
     if found.strata or not found.within:
         return point
     if found.steps:

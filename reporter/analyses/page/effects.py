@@ -1,11 +1,14 @@
 """What the openings for an experiment and for a change share: an effect in words, with its range."""
 
-from reporter.analyses.page.slots import Scale, message, percent, size
+from reporter.analyses.page.slots import Scale, column, message, percent, size
+from reporter.results.associations import Balance
 from reporter.results.base import Interval
 from reporter.results.effects import Effect
 from reporter.results.page import Figure, KeyFigure, Message, Slot
 
 Gap = tuple[Figure, Figure, Figure]
+# The nearer limit is under this share of the estimate where the p-value lies between about 0.04 and 0.05.
+_BORDERLINE = 0.05
 
 
 def way(effect: Effect) -> str:
@@ -28,6 +31,19 @@ def ends(gap: Gap) -> dict[str, Slot]:
         return {"lower": size(lower), "upper": upper}
     near, far = sorted(map(size, (lower, upper)), key=lambda figure: figure.value)
     return {"near": _bare(near), "far": _bare(far)}
+
+
+def is_borderline(effect: Effect) -> bool:
+    near = min(abs(effect.difference.lower or 0), abs(effect.difference.upper or 0))
+    return effect.clear and near < _BORDERLINE * abs(effect.difference.estimate or 0)
+
+
+def started_unequal(balance: Balance, first: Slot, second: Slot) -> Message:
+    """The places are those of the `first` and the `second` of its means."""
+    values = [value or 0 for value in balance.values]
+    other, own = Scale("amount", name=balance.name).figures(values, values[1] - values[0])
+    slots: dict[str, Slot] = {"figure": own, "place": second, "other_figure": other, "other_place": first}
+    return message("effect.unequal", column=column(balance.name), **slots)
 
 
 def key_gap(gap: Gap, clear: bool, adjusted: bool = False) -> KeyFigure:

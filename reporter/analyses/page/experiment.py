@@ -6,7 +6,17 @@ from functools import cached_property
 from statistics import mean
 from typing import Literal
 
-from reporter.analyses.page.effects import Gap, as_shares, ends, gap_of, key_gap, ruled_out, way
+from reporter.analyses.page.effects import (
+    Gap,
+    as_shares,
+    ends,
+    gap_of,
+    is_borderline,
+    key_gap,
+    ruled_out,
+    started_unequal,
+    way,
+)
 from reporter.analyses.page.slots import Scale, column, columns, message, overall_of, percent, rounded, size
 from reporter.results.associations import Form, Group
 from reporter.results.effects import Effect, Experiment
@@ -39,13 +49,16 @@ _TOPIC = Measured(style="rate")
 
 def open_experiment(result: Result, experiment: Experiment) -> Page:
     told = _Arms(result, experiment)
+    points, is_sure = [told.lead_point(), *told.segment_points()], told.main.clear and not is_borderline(told.main)
     return Page(
         opening="experiment",
         title=told.title(),
         figures=told.key_figures(),
         cautions=list(told.cautions()),
-        points=[told.lead_point(), *told.segment_points(), *told.other_points()],
-        footnotes=[message("note.assigned" if told.main.clear else "note.absence")],
+        points=[*(points[::-1] if told.widens and not told.main.clear else points), *told.other_points()],
+        footnotes=[
+            message("note.assigned" if is_sure else "note.causes" if told.main.clear or told.widens else "note.absence")
+        ],
     )
 
 
@@ -96,7 +109,11 @@ class _Arms:
             alike = len(effects) > 1 and all(own.clear and way(own) == way(self.main) for own in effects)
             if alike and self.experiment.short is None:
                 return message(f"title.arms.{way(self.main)}", topic=_TOPIC, other_place=self.place(0))
-            return message(f"title.arm.{way(self.main)}", topic=_TOPIC, **places)
+            return message(
+                f"title.arm.{way(self.main)}" + ".borderline" * is_borderline(self.main), topic=_TOPIC, **places
+            )
+        if widens := self.widens:
+            return message(f"title.arm.{widens}", topic=_TOPIC, **places)
         if differing := self.experiment.heterogeneity:
             slots = {"column": column(self.experiment.name), "by": column(differing.name)}
             return message("title.arm.depends", topic=_TOPIC, **slots)
@@ -104,13 +121,27 @@ class _Arms:
             return message("title.arm.unclear", topic=_TOPIC, **places)
         return message("title.arms.unclear", topic=_TOPIC, other_place=self.place(0))
 
+    @property
+    def widens(self) -> str | None:
+        """Whether the lead gains or lags, if its gap differs by the time, and is largest at the end."""
+        differing = self.experiment.heterogeneity
+        times = [own.name for own in self.result.data.columns if own.reading.role == "time"]
+        gaps = (
+            [own.difference.estimate or 0 for own in differing.segments]
+            if differing and differing.name in times
+            else []
+        )
+        return ("gains" if gaps[-1] > 0 else "lags") if gaps and abs(gaps[-1]) == max(map(abs, gaps)) else None
+
     def key_figures(self) -> list[KeyFigure]:
         lead, label = self.experiment.lead, Measured(style="label")
         arms = [
             KeyFigure(figure=self.figures[arm], label=message("key.group", measure=label, place=self.place(arm)))
             for arm in (lead, self.experiment.rival)
         ]
-        return [*arms, key_gap(self.main_gap, self.main.clear, not self.experiment.as_observed)]
+        # A third figure that is neither the gap between the two nor a finding would only puzzle.
+        told = self.main.clear or (self.experiment.as_observed and not self.widens)
+        return [*arms, key_gap(self.main_gap, self.main.clear, not self.experiment.as_observed)] if told else arms
 
     def cautions(self) -> Iterator[Caution]:
         experiment = self.experiment
@@ -177,7 +208,8 @@ class _Arms:
         if uniform and experiment.as_observed and set(experiment.tested) == set(experiment.covariates):
             yield message("effect.same.uniform", columns=columns(experiment.covariates, 3))
             return
-        if experiment.covariates:
+        differing = experiment.heterogeneity and experiment.heterogeneity.name in experiment.covariates
+        if experiment.covariates and not (differing and experiment.as_observed):
             code = "effect.same" if experiment.as_observed else "effect.allows"
             yield message(code, columns=columns(experiment.covariates, 3))
         if uniform:
@@ -197,11 +229,13 @@ class _Arms:
             )
             for at, arm in enumerate(experiment.arms)
         ]
-        again = list(self._in_other_words()) if self.main.clear else []
+        again = list(self._in_other_words()) if self.main.clear and not is_borderline(self.main) else []
+        places = self.place(experiment.rival, "again"), self.place(lead)
+        unequal = [started_unequal(experiment.imbalance, *places)] if experiment.imbalance else []
         return Point(
             name=experiment.name,
             heading=message("heading.column", column=column(experiment.name, True)),
-            facts=[self._observed(), self._size(), *again[:1]],
+            facts=[self._observed(), *unequal, self._size(), *again[:1]],
             qualifiers=[*again[1:], *self._qualifiers()],
             chart=Chart(bars=bars),
         )

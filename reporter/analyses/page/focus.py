@@ -1,6 +1,7 @@
 """The opening for one question: a focus, or a treatment. Here the like-for-like figures are the answer."""
 
 from reporter.analyses.page.differences import Difference
+from reporter.analyses.page.effects import started_unequal
 from reporter.analyses.page.slots import (
     Scale,
     association,
@@ -49,7 +50,18 @@ def open_focus(result: Result, featured: tuple[str, ...]) -> tuple[Message, list
         ]
         if own.explained_by and own.holds in ("most", "part", "some", "unsure") and own.gap != "larger":
             qualifiers.insert(1, message("focus.rest", by=column(own.explained_by)))
-    return _title(told), _key_figures(told), point.model_copy(update={"qualifiers": tuple(qualifiers)})
+    facts = list(point.facts)
+    if own.holds == "between_units" and own.within and not total:
+        facts.insert(0, Difference(result, own.model_copy(update={"within": None})).facts()[0])
+    unequal = next((b for b in focus.balance if b.name == own.explained_by and b.level is None), None)
+    by = association(result, own.explained_by)
+    if unequal and by and by.form == "bands" and own.holds in ("explained", "shadowed") and not (total or own.within):
+        facts.append(started_unequal(unequal, place(own, own.groups[0], "again"), place(own, own.groups[1], "first")))
+    return (
+        _title(told),
+        _key_figures(told),
+        point.model_copy(update={"facts": tuple(facts), "qualifiers": tuple(qualifiers)}),
+    )
 
 
 def _title(told: Difference) -> Message:
@@ -147,9 +159,13 @@ def _key_figures(told: Difference) -> list[KeyFigure]:
         )
         for group in (second, first)
     ]
-    if (gap := _gap(told)) and gap[0] == "gap" and _is_adjusted(found, told.result) and found.gap != "same":
+    if (
+        found.clear
+        and (gap := _gap(told))
+        and gap[0] == "gap"
+        and _is_adjusted(found, told.result)
+        and found.gap != "same"
+    ):
         estimate = gap[1][0].model_copy(update={"signed": True})
-        figures.append(
-            KeyFigure(figure=estimate, label=message("key.adjusted" if found.clear else "key.adjusted.unclear"))
-        )
+        figures.append(KeyFigure(figure=estimate, label=message("key.adjusted")))
     return figures

@@ -21,6 +21,7 @@ class Traits:
     counts: Counted | None = None
     fixed: bool = False
     later: bool = False
+    earlier: bool = False
     planned: bool = False
     change: bool = False
     diagnosis: bool = False
@@ -89,6 +90,10 @@ class Roles:
     def is_fixed(self, name: str) -> bool:
         """A trait or baseline, which nothing else in the table can have changed."""
         return self.traits.get(name, _NONE).fixed
+
+    def is_earlier(self, name: str) -> bool:
+        """Named as an earlier reading of the response, as re75 is of re78."""
+        return self.traits.get(name, _NONE).earlier
 
     def is_later(self, name: str) -> bool:
         """Named as measured after the start, and so a possible mediator."""

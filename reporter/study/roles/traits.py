@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.results.course import Counted
 from reporter.study.roles.decided import Traits
-from reporter.study.roles.kinship import is_earlier, names_a_rate
+from reporter.study.roles.kinship import comes_before, is_earlier, names_a_rate
 from reporter.tables.dictionary import plural
 from reporter.tables.table import Column
 from reporter.tables.types import lexicon, naming
@@ -39,6 +39,7 @@ def traits_of(column: Column, response: str) -> Traits:
         counts=next((noun for concept, noun in _COUNTED.items() if lexicon.is_just(name, concept)), None),
         fixed=lexicon.mentions(name, "fixed"),
         later=is_later(name),
+        earlier=comes_before(name, response),
         planned=planned or column.kind == "date" or is_earlier(name, response) or _was_assigned(column),
         diagnosis=lexicon.mentions(name, "diagnosis")
         or (len(levels) <= MOST_ASSIGNED_LEVELS and any(lexicon.is_just(level, "diagnosis") for level in levels)),
