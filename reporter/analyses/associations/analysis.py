@@ -50,7 +50,9 @@ FEW_UNITS = 20
 _PRIOR = 1.15
 _PLAINLY_THERE = 0.001
 _MOST_SIZED = 5
-_MOST_VISITS, _ONE_EACH = 30, 0.95
+_MOST_VISITS = 30
+# Groups are series side by side if a time has so many rows, and this share of rows are alone in their group and time.
+_SIDE_BY_SIDE, _ONE_EACH = 1.5, 0.95
 # A group's own course is no headline if it holds under this share of the rows.
 _SIZEABLE = 0.1
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
@@ -190,12 +192,11 @@ def _has_course(time: Predictor, study: Study) -> bool:
 
 def _series_key(time: Predictor, predictors: list[Predictor]) -> Units | None:
     """A few groups that each have about one row at a time, as the events of a yearly race do."""
-    if len(time.values) > MOST_TRACKS * len(np.unique(time.values)):
-        return None
-    for by in (p for p in predictors if p.form == "levels" and len(p.levels) <= MOST_TRACKS):
-        if not np.isnan(by.values).any() and len(np.unique([by.values, time.values], axis=1).T) > _ONE_EACH * len(
-            by.values
-        ):
+    times = Units.of((), time.values)
+    few = (p for p in predictors if p.form == "levels" and len(p.levels) <= MOST_TRACKS)
+    for by in few if _SIDE_BY_SIDE <= times.size <= MOST_TRACKS else ():
+        cells = np.unique(times.labels * MOST_TRACKS + by.values)
+        if not np.isnan(cells).any() and len(cells) > _ONE_EACH * len(by.values):
             return Units.of((by.name,), by.values)
     return None
 

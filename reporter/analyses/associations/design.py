@@ -22,6 +22,7 @@ _SEASONS = {
 }
 # A number that is this straight in time only counts it.
 _COUNTS_TIME = 0.9995
+# Series are compared in logs if the response's largest value is this many times its smallest.
 _MANYFOLD = 10
 # A course needs so many times.
 FEWEST_TIMES = 5

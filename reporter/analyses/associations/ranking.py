@@ -28,6 +28,7 @@ _WORTH_A_ZIGZAG, _ADDED = {"uneven": 1, "wavering": 0.1}, 0.05
 # The last report's lead stays while it weighs this much of the best.
 _STAYS = 0.7
 _TIED = 0.88
+# A link is close from this share of the variation.
 _CLOSE = 0.5
 # The ends of a long list are mostly chance unless one of them has this many rows.
 _ROWS_IN_LIST = 15

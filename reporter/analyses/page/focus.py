@@ -53,7 +53,7 @@ def open_focus(result: Result, featured: tuple[str, ...]) -> tuple[Message, list
     facts = list(point.facts)
     if own.holds == "between_units" and own.within and not total:
         facts.insert(0, Difference(result, own.model_copy(update={"within": None})).facts()[0])
-    unequal = next((b for b in focus.balance if b.name == own.explained_by and b.level is None), None)
+    unequal = next((b for b in focus.balance if b.name == own.explained_by and b.name not in own.mediators), None)
     by = association(result, own.explained_by)
     if unequal and by and by.form == "bands" and own.holds in ("explained", "shadowed") and not (total or own.within):
         facts.append(started_unequal(unequal, place(own, own.groups[0], "again"), place(own, own.groups[1], "first")))

@@ -18,7 +18,7 @@ _WANDERS, _ERRORS = 0.5, 2.5
 _SORTED = 0.9
 # A column is a setting if it stays the same in this share of its steps.
 _HELD = 0.5
-# Units with so many rows each or fewer show as steps between them that are this many times those within them.
+# Up to so many units, or units of so many rows, show as steps between them that are this many times those within.
 _LONGEST_BLOCK, _JUMP = 60, 2.5
 
 

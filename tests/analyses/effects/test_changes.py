@@ -28,7 +28,7 @@ def test_the_pilot_cut_sales(answered, job, name, options):
     (effect,) = result.effects
     assert effect.design == "controlled_change"
     assert list(effect.relative.model_dump().values()) == pytest.approx([-0.051, -0.060, -0.041], abs=0.0015)
-    assert text.startswith("Sales fell 5.1%") and "already higher" in text and result.intervention.parallel == "held"
+    assert "sales ran 5.1% lower" in text and "already higher" in text and result.intervention.parallel == "held"
     assert [a.name for a in result.associations] == ["region"] and result.drivers[0].direction == "down"
     assert "difference in differences" in render_text("sections/design.md.j2", result)
 

@@ -175,3 +175,33 @@ def test_no_share_is_given_of_a_logarithm_or_below_zero(effects_of, name, shift,
     frame = trial()
     (effect,) = effects_of(frame.assign(y=frame.y + shift).rename(columns={"y": name}), name).effects
     assert (effect.relative is not None) == given
+
+
+def followed(gain, seed=0, subjects=60):
+    rng = np.random.default_rng(seed)
+    unit, week = np.repeat(np.arange(subjects), 6), np.tile(np.arange(1, 7), subjects)
+    level, pace = rng.normal(0, [[3], [0.1]], (2, subjects))
+    y = 20 + level[unit] + week * (1 + pace[unit] + gain * (unit % 2)) + rng.normal(0, 0.3, len(unit))
+    return pd.DataFrame({"subject": unit, "week": week, "treatment": np.where(unit % 2, "drug", "placebo"), "y": y})
+
+
+def test_an_effect_on_growth_is_seen_though_units_differ_far_more(answered):
+    result, text = answered(followed(0.2, seed=1))
+    assert not result.effects[0].clear and result.experiment.heterogeneity.name == "week"
+    assert result.page.title.code == "title.arm.gains" and "much the same" not in text
+
+
+def test_arms_that_started_unequal_are_said_to(answered):
+    frame = trial(60, lift=0)
+    frame["baseline"] = np.random.default_rng(1).normal(50, 10, 60) + 8 * (frame.variant == "new")
+    result, text = answered(frame.assign(y=frame.y + frame.baseline), control="control")
+    means = frame.groupby("variant").baseline.mean()
+    assert result.experiment.imbalance.values == pytest.approx(means.tolist()) and "were not alike" in text
+    assert len(result.page.figures) == 2
+
+
+@pytest.mark.parametrize(("t", "borderline"), [(2.0, True), (3.0, False)])
+def test_an_effect_that_barely_passes_is_called_borderline(answered, t, borderline):
+    errors = stats.zscore(np.random.default_rng(0).normal(size=200), ddof=1)
+    frame = pd.DataFrame({"variant": np.repeat(["control", "new"], 200), "y": np.r_[errors, errors[::-1] + t / 10]})
+    assert ("borderline" in answered(frame)[1]) == borderline

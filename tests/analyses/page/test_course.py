@@ -93,7 +93,7 @@ def test_a_link_between_wandering_series_is_told_by_their_steps(planned):
     result = planned(frame, time="year")
     found, rose = next(own for own in result.associations if own.name == "price"), np.diff(frame["price"]) > 0
     expected = [np.diff(frame["y"])[side].mean() for side in (~rose, rose)]
-    assert found.steps.changes == pytest.approx(expected) and "with a rise in price" in words(result, "price")[1]
+    assert found.steps.changes == pytest.approx(expected) and "in years when price rose" in words(result, "price")[1]
 
 
 def test_a_sure_but_unnoticeable_season_is_no_finding(planned):
@@ -165,3 +165,39 @@ def test_a_bare_time_counts_periods_and_a_title_says_that_its_figures_are_averag
     )
     assert re.fullmatch(r"y rose from an average of 5\d in periods 1–3 to 14\d in periods 98–100", title)
     assert "about 10 every 10 periods" in told
+
+
+def test_a_series_without_a_time_has_its_course_after_a_close_link(planned):
+    x = 100 + noise(150).cumsum()
+    result = planned(pd.DataFrame({"x": x, "y": x + noise(150, 0.4, 1).cumsum()}))
+    assert words(result, "x")[0] == "y rises with x"
+    assert result.course.name == "period" and not result.explanatory.pair
+    assert result.page.cautions[0].text[0].code == "caution.serial.order"
+
+
+def test_a_group_that_levels_off_is_said_to(planned):
+    fall = np.interp(np.arange(45), [0, 15, 44], [80, 40, 40])
+    shops = [yearly((fall if k < 4 else 50) + noise(45, 1, k), shop=f"S{k}", side="ab"[k < 4]) for k in range(8)]
+    title, told = words(planned(pd.concat(shops, ignore_index=True), time="year"))
+    assert re.search(r"until 199[456], then levelled off", title) and "It had levelled off" in told
+
+
+def test_a_group_that_enters_late_makes_no_fall(planned):
+    early, late = yearly(50 + noise(60), race="open"), yearly(30 + noise(60, seed=1), race="wheels")[35:]
+    course = planned(pd.concat([early, late], ignore_index=True)).course
+    assert course.allowed_for == ("race",) and not course.moves
+
+
+def test_units_that_drop_out_are_counted(planned):
+    frame = pd.DataFrame({"subject": np.repeat(np.arange(30), 8), "week": np.tile(np.arange(1, 9), 30)})
+    frame["y"] = frame["week"] + np.repeat(noise(30), 8) + noise(240, 0.3, 1)
+    frame = frame[(frame["subject"] < 18) | (frame["week"] < 7)]
+    assert "18 readings, against 30" in words(planned(frame, group="subject"))[1]
+
+
+def test_the_change_between_two_waves_is_told_though_prices_rose_with_it(planned):
+    late = np.tile([0, 1], 40)
+    frame = pd.DataFrame({"state": np.repeat([f"S{k}" for k in range(40)], 2), "year": 1985 + 10 * late})
+    frame["price"] = 100 + 60 * late + noise(80, 8)
+    frame["y"] = 200 - frame["price"] / 2 + np.repeat(noise(40, 5, 1), 2) + noise(80, 2, 2)
+    assert "1995" in words(planned(frame), "year")[1]
