@@ -386,7 +386,8 @@ class Path:
         return 2 * abs(_change(track)) >= max(max(own) - min(own), _SLIGHT * (max(whole) - min(whole))) > 0
 
     def _settled(self, track: Track) -> Slot | None:
-        return track.plateau and self._moment(track.plateau.start, track.plateau.end - track.plateau.start)
+        own = track.plateau
+        return self._moment(own.start, own.end - own.start) if own else None
 
     def _of_track(self, track: Track) -> Iterator[Message]:
         """All groups that are told have their figures to the same place."""
