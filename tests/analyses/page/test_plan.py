@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from reporter.analyses.page.cautions import cautions
 from reporter.analyses.page.plan import with_page
 from reporter.render.text.document import answer, compose_report
 from reporter.render.text.plain import render_text
@@ -311,3 +312,14 @@ def test_a_curve_that_levels_off_says_where(planned):
     frame = normals(240, "y").assign(dose=np.tile([1, 2, 3, 4, 5, 6], 40))
     text = said(planned(frame.assign(y=frame["y"] / 4 + 5 * np.minimum(frame["dose"], 4))))
     assert "Little changes after the point where dose is 4." in text and "for each extra" not in text
+
+
+def test_gaps_that_lean_to_one_end_make_a_column_no_record_of_the_response(planned):
+    frame = normals(300, ["hours", "e"])
+    result = planned(frame[["hours"]].assign(income=frame["hours"] + frame["e"]), "income")
+
+    def warned(kind):
+        suspect = Finding(code="suspect", severity="critical", columns=("hours",), values={"kind": kind})
+        return cautions(result.model_copy(update={"findings": (suspect,)}), ["hours"])
+
+    assert warned("binned") and not warned("missingness")
