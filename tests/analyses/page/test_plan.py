@@ -72,7 +72,7 @@ def test_a_reversal_is_in_the_heading_and_drawn_within_the_column_that_turns_it(
 
 
 def test_the_row_that_changes_the_answer_is_a_caution_without_its_value(planned):
-    frame = pd.DataFrame({"voters": np.geomspace(1000, 200_000, 60).round()})
+    frame = pd.DataFrame({"voters": np.geomspace(10_000, 200_000, 60).round()})
     frame["y"] = (frame["voters"] / 250 * np.exp(normals(60, "e")["e"] / 4)).round(1)
     frame.loc[55, "y"] = 3407.3
     result = planned(frame, task="regression", keep=("y",))
