@@ -21,7 +21,7 @@ from reporter.stats.descriptive import one_hot
 from reporter.stats.newton import newton_steps
 from reporter.study.encodings.filling import Filling
 from reporter.study.kinds import Classes
-from reporter.study.sample import Sample
+from reporter.study.sample import Sample, row_blocks
 
 __all__ = ["Parameters", "fit"]
 
@@ -148,7 +148,7 @@ def learn(sample: Sample, seed: int, most_centres: int = MOST_CENTRES) -> Smooth
     points = coordinates.apply(sample.x) * kernel.weights
     count = min(CENTRES_PER_DEGREE * kernel.degrees_of_freedom, most_centres / (2 if sample.task == "binary" else 1))
     centres = points[some_rows(len(points), int(max(count, FEWEST_CENTRES)), seed)]
-    features, roughness = (np.vstack([*_kernel_blocks(own, centres, kernel.smoothness)]) for own in (points, centres))
+    features, roughness = (_kernel_matrix(own, centres, kernel.smoothness) for own in (points, centres))
     smoother = partial(Smoother, coordinates, kernel.weights, kernel.smoothness, centres)
     if sample.task == "binary":
         terms = np.outer(_solve_logistic(features, roughness, y), [0, 1])
@@ -170,6 +170,13 @@ def _squared_distances(first: np.ndarray, second: np.ndarray) -> Iterator[np.nda
 def _kernel_blocks(first: np.ndarray, second: np.ndarray, smoothness: float) -> Iterator[np.ndarray]:
     decay = np.empty((BLOCK, len(second)))
     return (_matern(squares, decay, smoothness) for squares in _squared_distances(first, second))
+
+
+def _kernel_matrix(first: np.ndarray, second: np.ndarray, smoothness: float) -> np.ndarray:
+    matrix = np.empty((len(first), len(second)))
+    for k, block in enumerate(_kernel_blocks(first, second, smoothness)):
+        matrix[k * BLOCK :][:BLOCK] = block
+    return matrix
 
 
 @compiled(nogil=True, fastmath={"contract", "nnan"}, error_model="numpy")
@@ -258,8 +265,9 @@ def _solve(features: np.ndarray, ridge: np.ndarray, y: np.ndarray) -> tuple[np.n
 
 def _spread(factor: np.ndarray, features: np.ndarray) -> np.ndarray:
     """x′(LL′)⁻¹x for each row x, and the Cholesky factor L."""
-    whitened = linalg.solve_triangular(factor, features.T, lower=True, check_finite=False)
-    return np.einsum("ij,ij->j", whitened, whitened)
+    blocks = (features[rows].T for rows in row_blocks(features))
+    whitened = (linalg.solve_triangular(factor, block, lower=True, check_finite=False) for block in blocks)
+    return np.concatenate([np.einsum("ij,ij->j", block, block) for block in whitened])
 
 
 def _solve_logistic(features: np.ndarray, roughness: np.ndarray, y: np.ndarray) -> np.ndarray:

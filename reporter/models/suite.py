@@ -72,8 +72,9 @@ def fit_all(
     all_rows = None if is_workshop(settings) or settings.test_column else all_rows
     # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps. Bagged ones
     # lead: they take little memory, and the findings, which take much, are being worked out beside the first models.
+    # Penalised ones come last: they divide into small tasks, where the plain regression's table is one long one.
     keys = [key for key, model in entries.items() if not model.traits.combines][::-1]
-    keys.sort(key=lambda key: not entries[key].traits.bagged)
+    keys.sort(key=lambda key: (not entries[key].traits.bagged, entries[key].traits.penalised))
     calls = [partial(_attempt, key, entries[key], training, settings, {}, all_rows) for key in keys]
     outcomes = dict(zip(keys, tasks.run(calls, "Fitting models", here=True), strict=True))
     fits = {key: fit for key in entries if isinstance(fit := outcomes.get(key), Fit)}

@@ -62,7 +62,7 @@ class Variance:
     def replace(self, predictor: Predictor, values: np.ndarray) -> None:
         """From now on these values stand for it: its variation within units, say."""
         raw = self.roots * _basis(predictor, values[self.rows])
-        raw -= self.roots * (self.roots.T @ raw)
+        raw -= (raw.T @ self.roots * self.roots.T).T
         sizes, axes = np.linalg.eigh(raw.T @ raw)
         kept = sizes > 1e-9 * sizes.max(initial=0)
         self._terms[predictor] = raw @ (axes[:, kept] / np.sqrt(sizes[kept]))
@@ -165,7 +165,7 @@ def _basis(predictor: Predictor, values: np.ndarray) -> np.ndarray:
         line = (line - line.mean()) / (line.std() or 1)
         bends = min(len(line) // _ROWS_PER_BEND, 2)
         knots = np.quantile(line, np.arange(1, bends + 1) / (bends + 1))
-        seen = np.column_stack([line, *(np.maximum(line - knot, 0) for knot in knots)])
-    basis = np.zeros((len(values), seen.shape[1]))
+        seen = np.array([line, *(np.maximum(line - knot, 0) for knot in knots)]).T
+    basis = np.zeros((len(values), seen.shape[1]), order="F")
     basis[known] = seen - seen.mean(axis=0)
     return basis

@@ -21,6 +21,9 @@ from reporter.results.trees import BoostingResult, Trial
 from reporter.study.kinds import Ordinal
 from reporter.study.sample import Sample
 
+# On the watersheds' 2,455 rows, the error with 64 bins is within 0.2% of that with 128, and with 32 it is 1.3% higher.
+UNTUNED_BINS = (64, 128)
+
 
 class Parameters(protocol.Parameters):
     """The search keeps whatever is set. Setting `rounds` turns it off, and the rest default to the workshop's."""
@@ -39,7 +42,7 @@ def fit(request: Request) -> Fit:
     fixed = request.parameters.model_dump(exclude_none=True, exclude={"tuning_rows"})
     if not request.workshop and "rounds" not in fixed:
         return _fit_tuned(request, fixed)
-    setups = [Setup(**fixed)]
+    setups = [Setup(**{"bins": search.bins_for(len(request.training.sample), *UNTUNED_BINS)} | fixed)]
     final, by_fold = cross_fit(request, partial(_learn_fixed, setups[0]))
     return _as_fit(request, setups, [final], by_fold)
 

@@ -73,16 +73,20 @@ def most_rounds(sample: Sample) -> int:
     return int(np.clip(FIT_CELLS / (len(sample) * max(_width(sample), 20)), FEWEST_ALLOWED, MOST_ROUNDS))
 
 
+def bins_for(rows: int, fewest: int, most: int) -> int:
+    """On a small table the time goes on trying cuts rather than on counting rows, so the bins follow the rows."""
+    return int(np.clip(1.5 * rows**0.5, fewest, most))
+
+
 def candidates(sample: Sample, fixed: Mapping[str, Any]) -> list[Setup]:
     """Deep, on the log scale, with pairs, and shallow; all deeper on large tables. What the user has `fixed` stays so.
 
     Ordered classes share one score in these, and have their own trees in one more, for effects that ignore the order.
-    On a small table a deep tree that may part a factor's levels in any way finds a pattern in noise. Time there goes
-    on trying cuts rather than on counting rows, so the bins follow the rows.
+    On a small table a deep tree that may part a factor's levels in any way finds a pattern in noise.
     """
     rows, ordered = len(sample), isinstance(sample.kind, Ordinal)
     large = rows >= 10_000
-    bins = int(np.clip(1.5 * rows**0.5, 16, 256))
+    bins = bins_for(rows, 16, 256)
     base = Setup(eta=SEARCH_ETA, colsample=0.5, penalty=3.0, bins=bins, by_split=True, subsets=large, ordered=ordered)
     shallow, middle, deep = (3, 6, 8) if large else (2, 4, 5)
     setups = [
