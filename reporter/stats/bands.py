@@ -78,7 +78,8 @@ def by_band(
         {"start": start, "stop": stop, "value": value}
         for start, stop, value in zip([None, *cuts], [*cuts, None], values_held, strict=True)
     )
-    return Partition(np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right")).astype(np.int32), bounds)
+    # Bands are few, and a long table keeps these codes for every column.
+    return Partition(np.where(np.isnan(values), -1, np.searchsorted(cuts, values, "right")).astype(np.int16), bounds)
 
 
 def _is_plain(value: float, distinct: np.ndarray, most_values: int) -> bool:

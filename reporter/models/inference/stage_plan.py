@@ -103,13 +103,15 @@ class StagePlan:
             null = start.maximum.likelihood
             slopes = null.working_by_output(null.start())[0][[start.output]]
             fit = no_surer_than(fit, solve(slopes / null.weights, null.weights, prior=0 * prior))
+        left = response - fit.coefficients[0] @ terms[fit.kept]
+        # On a long table the sandwich sets the peak of memory.
+        del terms, solve
         clusters, rule = self._clusters(start, absorbing=True)
         if sample.weights is not None and sample.weight_kind == "frequency" and not order:
             fit = replace(fit, covariance=fit.covariance / sample.weights.mean())
         robust = None
         if len(fit.kept) and (clusters or sampling is not None or start.family not in _VARIANCE_FOLLOWS_MEAN):
             robust = _working_sandwich(fit, weights, clusters, rule)
-        left = response - fit.coefficients[0] @ terms[fit.kept]
         effects = dict(zip(self.absorbed, sweep(left, weights, self.absorbed), strict=True))
         solved = self._from_working(z, start, fit, robust, np.var(left * weights) / weights.mean() ** 2 / len(sample))
         return replace(solved, absorbed=effects), fit.residuals
@@ -315,7 +317,8 @@ def _finest(divisions: list[Units]) -> list[Units]:
 
 def _working_sandwich(fit: WorkingFit, weights: np.ndarray, clusters: Units | None, rule: Rule) -> Sandwich:
     """The intercept that was absorbed still has leverage."""
-    influence = np.vstack([np.zeros(len(weights)), fit.bread @ (fit.root * fit.residuals)])
+    influence = np.pad(fit.bread, ((1, 0), (0, 0))) @ fit.root
+    influence *= fit.residuals
     found = sandwich(influence, np.vstack([np.sqrt(weights), fit.root]), clusters, rule)
     # Absorbed units take degrees of freedom from the residuals too. Clusters that hold them lose nothing by it.
     lost = 1 if clusters else (len(weights) - len(influence)) / max(fit.df, 1)
