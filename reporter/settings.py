@@ -275,6 +275,15 @@ class Modelling(Options):
     preview: bool = option(False, "", "Show the first few rows in the report, for all its readers to see.")
     min_count: int = option(3, "N", "Name or summarise no level or group with fewer rows than this.", ge=3)
 
+    @property
+    def is_workshop(self) -> bool:
+        return "workshop" in self.models
+
+    @property
+    def follows_r(self) -> bool:
+        """Whether coefficient tables must be those that R gives for the same training rows."""
+        return self.is_workshop or bool(self.test_column)
+
 
 class Appearance(Options):
     """How the documents look. Changing these needs no new fit."""

@@ -38,10 +38,6 @@ class _Unavailable:
         raise self.error
 
 
-def is_workshop(settings: Modelling) -> bool:
-    return "workshop" in settings.models
-
-
 def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> dict[str, ChosenModel]:
     """The models that `--models` asks for, always with the baseline, in the registry's order. Checks `--set`."""
     known = [*registry.MODELS, *registry.SERIES_MODELS, "workshop"]
@@ -52,7 +48,7 @@ def choose(settings: Modelling, estimators: Mapping[str, Any] | None = None) -> 
         if (key := name.partition(".")[0]) not in registry.MODELS:
             raise InputError(f"--set: there is no model {key!r}.{suggestion(key, registry.MODELS)}")
         _chosen(key, settings)
-    preset = registry.having("workshop") if is_workshop(settings) else ()
+    preset = registry.having("workshop") if settings.is_workshop else ()
     wanted = {BASELINE, *(settings.models or registry.MODELS), *preset}
     entries = {key: _chosen(key, settings) for key in registry.MODELS if key in wanted}
     for name, estimator in (estimators or {}).items():
@@ -69,7 +65,7 @@ def fit_all(
 
     Inference uses `all_rows`, unless the workshop preset or the user's own split asks for the training rows.
     """
-    all_rows = None if is_workshop(settings) or settings.test_column else all_rows
+    all_rows = None if settings.follows_r else all_rows
     # The flexible models take longest, so starting them first leaves the short tasks to fill the gaps. Bagged ones
     # lead: they take little memory, and the findings, which take much, are being worked out beside the first models.
     # Penalised ones come last: they divide into small tasks, where the plain regression's table is one long one.
@@ -121,7 +117,7 @@ def _fit(
         raise Skipped("unweighted")
     seed = tasks.seed_for(settings.seed, key)
     request = Request(
-        training, model.parameters, seed, is_workshop(settings), explain, settings.transform, earlier, all_rows
+        training, model.parameters, seed, settings.is_workshop, explain, settings.transform, earlier, all_rows
     )
     fit = model.family.fit(replace(request, **only))
     return replace(fit, result=fit.result.model_copy(update={"traits": model.traits}))

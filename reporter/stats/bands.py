@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.stats.rounding import multiples
+from reporter.stats.rounding import multiples, significant
 
 _MOST_VALUES = 7
 _ROWS_FOR_FIFTHS = 50
@@ -84,7 +84,7 @@ def by_band(
 
 def _is_plain(value: float, distinct: np.ndarray, most_values: int) -> bool:
     """Whether it can name a band: one of a few values, or whole, or short. 13.14 would look like a slip."""
-    return len(distinct) <= most_values or not value % 1 or value == float(f"{value:.3g}")
+    return len(distinct) <= most_values or not value % 1 or value == significant(value, 3)
 
 
 def by_area(x: np.ndarray, y: np.ndarray, fewest: int) -> Partition:

@@ -11,6 +11,11 @@ def power_of_ten(size: float) -> float:
     return 10.0 ** math.floor(math.log10(size))
 
 
+def significant(value: float, digits: int) -> float:
+    """R's `signif`."""
+    return float(f"{value:.{digits}g}")
+
+
 def round_step(size: float, nearest: bool = False) -> float:
     """The least of 1, 2 or 5 times a power of ten that reaches `size`, or the one `nearest` to it in ratio."""
     steps = [factor * power_of_ten(size) for factor in (1, 2, 5, 10)]
@@ -21,7 +26,7 @@ def round_step(size: float, nearest: bool = False) -> float:
 
 def multiples(counts: ArrayLike, step: ArrayLike) -> np.ndarray:
     """So many steps, without the product's stray last digits."""
-    return np.array([float(f"{value:.15g}") + 0.0 for value in np.ravel(np.multiply(counts, step))])
+    return np.array([significant(value, 15) + 0.0 for value in np.ravel(np.multiply(counts, step))])
 
 
 def rounded_down(value: float) -> float:

@@ -57,7 +57,7 @@ def without_wild(
 
 
 def _search(table: Table, names: Collection[str], settings: Modelling) -> list[Wild]:
-    if "workshop" in settings.models:
+    if settings.is_workshop:
         return []
     kept = {table.column(name, "--keep").name for name in settings.keep}
     found = []

@@ -9,6 +9,7 @@ import numpy as np
 from reporter.results.base import Part
 from reporter.results.forecast import PeriodUnit
 from reporter.tables.table import Column, Table
+from reporter.tables.types.dates import YEARS
 
 MIN_PERIODS = 12
 MIN_LENGTH = 6
@@ -27,7 +28,6 @@ _MONTH_UNITS: dict[int, PeriodUnit] = {1: "month", 3: "quarter", 12: "year"}
 _SECOND_UNITS: dict[int, PeriodUnit] = {3600: "hour", 86400: "day", 604800: "week"}
 _SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "workday": 5, "hour": 24}
 _FREQUENCIES = (7, 12, 24, 48, 52)
-_YEARS = (1500, 2200)
 _MOST_POSITIONS = 400
 # 364 days hold whole weeks, so a year earlier is the same weekday.
 _LONG_SEASONS = {"day": 364, "hour": 168}
@@ -59,7 +59,7 @@ class Calendar(Part):
     @property
     def splits_years(self) -> bool:
         """Decimal years in steps of less than a month, such as days or weeks. Their season is told by months."""
-        return self.clock == "number" and _YEARS[0] <= self.start <= _YEARS[1] and self.step < 1 / 13
+        return self.clock == "number" and YEARS[0] <= self.start <= YEARS[1] and self.step < 1 / 13
 
     @property
     def long_season(self) -> int:
@@ -272,7 +272,7 @@ def _numbered(times: np.ndarray) -> Calendar:
     steps = np.diff(times)
     usual = np.abs(steps / np.quantile(steps, 0.5, method="lower") - 1) < 0.2
     step, unit = float(steps[usual].mean()), "step"
-    if years := times[0] >= _YEARS[0] and times[-1] <= _YEARS[1]:
+    if years := times[0] >= YEARS[0] and times[-1] <= YEARS[1]:
         for months, name in _MONTH_UNITS.items():
             if abs(12 * step / months - 1) < 0.05:
                 step, unit = months / 12, name

@@ -5,6 +5,7 @@ import numpy as np
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.patterns import Pattern
 from reporter.results.findings import Finding
+from reporter.stats.rounding import significant
 
 # The row moves the quoted gap by this share, and lies this many standard deviations from the rest of its group.
 _MOVES = 0.2
@@ -29,7 +30,7 @@ def influential_row(pattern: Pattern, observed: Observed) -> Finding | None:
             values = {
                 "row": int(observed.study.table.row_numbers[rows[at]]),
                 "side": side,
-                "without": float(f"{without[at]:.2g}"),
+                "without": significant(without[at], 2),
                 "high": bool(without[at] < figure),
             }
             return Finding(

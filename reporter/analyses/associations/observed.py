@@ -13,6 +13,7 @@ from reporter.stats.bands import Partition
 from reporter.stats.clustered import Estimate, mean
 from reporter.stats.descriptive import skewness, weighted_quantile
 from reporter.stats.proportions import wilson
+from reporter.stats.rounding import significant
 from reporter.study.disclosure.rounding import blurred
 from reporter.study.follow_up import event_free, milestone, time_at_risk
 from reporter.study.study import Study
@@ -182,7 +183,7 @@ class Observed:
         curve = event_free(sample, rows)
         reached = rows.sum() >= _ROWS_FOR_MEDIAN and np.isfinite(curve.median)
         return {
-            "median": float(f"{curve.median:.3g}") if reached else None,
+            "median": significant(curve.median, 3) if reached else None,
             "event_free": float(curve.at(self.milestone)),
         }
 
@@ -193,7 +194,7 @@ class Observed:
             return []
         least = max(_ROWS_FOR_MEDIAN, self.study.sample.min_count)
         return [
-            float(f"{np.median(self.values[partition.codes == k]):.2g}") if rows >= least else None
+            significant(np.median(self.values[partition.codes == k]), 2) if rows >= least else None
             for k, rows in enumerate(partition.counts)
         ]
 

@@ -15,7 +15,7 @@ from reporter.results.trees import CubistResult, TreeNode, TreeResult
 from reporter.settings import Modelling
 from reporter.study.disclosure.headcount import find_headcount
 from reporter.study.disclosure.messages import without_numbers
-from reporter.study.disclosure.pooling import follows_r, joined_level
+from reporter.study.disclosure.pooling import joined_level
 from reporter.study.disclosure.rounding import blurred, outward
 from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.sample import Sample
@@ -44,7 +44,7 @@ def withhold(result: Result, table: Table, study: Study, settings: Modelling) ->
         result = result.model_copy(update={"response": result.response.model_copy(update=ends)})
     if result.course and not result.course.is_date:
         result = result.model_copy(update={"course": _on_round_times(result.course, study)})
-    if not follows_r(settings.models, study.plan.record.test_column):
+    if not settings.follows_r:
         trained = _thin_levels(study.training.sample, least)
         models = {key: _without_thin_terms(model, trained, least) for key, model in result.models.items()}
         result = result.model_copy(update={"models": models})

@@ -15,6 +15,7 @@ from reporter.analyses.drift.arrivals import Stretches
 from reporter.analyses.drift.expectation import Rows, additive_parts, is_multiplicative
 from reporter.results.changes import Latest, Mix, Move, MoveTrack
 from reporter.stats import intervention
+from reporter.stats.rounding import significant
 from reporter.tables.table import Column
 
 # The chance that a still table raises a move: in all its rows, and in any level. Half of it goes to a move
@@ -241,7 +242,7 @@ def _followed(watch: Watch, old: _Found, move: Move, kept: np.ndarray) -> Move |
         update = {"status": "ended", "direction": move.direction, "until": watch.periods.start_of(watch.count - 1)}
         return found.model_copy(update=update)
     # To one digit, since it may be that of a single row.
-    announced = move.announced or float(f"{was:.1g}")
+    announced = move.announced or significant(was, 1)
     grown = size > (1 + CHANGED_BY) * announced and (changed or move.creeping)
     return found.model_copy(
         update={"status": "grown" if grown else "lasting", "announced": None if grown else announced}

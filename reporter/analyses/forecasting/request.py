@@ -8,7 +8,6 @@ import numpy as np
 from reporter.analyses.forecasting.outlook import Placing, labels_of
 from reporter.errors import InputError
 from reporter.models import registry
-from reporter.models.suite import is_workshop
 from reporter.settings import Settings
 from reporter.study.series import MIN_PERIODS, Series, find_calendar
 from reporter.study.study import Study
@@ -36,7 +35,7 @@ def is_forecast(study: Study, settings: Settings) -> bool:
     """Whether a series gets forecasting models. The workshop's comparison stays as it is unless one is asked for."""
     sample = study.sample
     numbers = sample.task == "regression" and sample.censored is None and not study.in_row_order
-    return numbers and study.plan.record.scheme == "time" and bool(settings.horizon or not is_workshop(settings))
+    return numbers and study.plan.record.scheme == "time" and bool(settings.horizon or not settings.is_workshop)
 
 
 def read_future(study: Study, table: Table, settings: Settings, frame: "pd.DataFrame | None" = None) -> Future | None:

@@ -10,7 +10,7 @@ from reporter.results.drivers import Driver
 from reporter.results.kinds import KindBreakdown, KindSummary, Subset
 from reporter.stats.bands import by_band, by_level
 from reporter.stats.descriptive import weighted_quantile
-from reporter.stats.rounding import rounded_down
+from reporter.stats.rounding import rounded_down, significant
 from reporter.stats.survival import STEPS
 from reporter.study.follow_up import event_free
 from reporter.study.kinds import plain_kind
@@ -73,7 +73,7 @@ def _subset(sample: Sample, figures: _Figures, **named: Any) -> Subset:
 
 def _rounded(value: float) -> float:
     """A median is some row's value, so it keeps no more digits than a reader takes in."""
-    return float(f"{value:.3g}")
+    return significant(value, 3)
 
 
 def _numbers(sample: Sample) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import numpy as np
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.analyses.structure.refitting import held_out_once
 from reporter.results.predictions import Gain, Gains
+from reporter.stats.rounding import significant
 from reporter.study.kinds import Classes
 from reporter.study.study import Study
 
@@ -32,7 +33,7 @@ def gains(study: Study, evaluated: Evaluated) -> Gains | None:
     tops = [0]
     for share in SHARES:
         # Two significant digits read as a list that someone might draw up: the top 200.
-        top = int(float(f"{share * total:.2g}"))
+        top = int(significant(share * total, 2))
         tops += [top] if tops[-1] + step <= top <= total - step else []
     if len(tops) < 3:
         return None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from reporter.results.calculator import CalculatorInput, Support
+from reporter.stats.rounding import significant
 
 MOST_CENTRES, FEWEST_ROWS = 200, 5
 # Another level is as far away as this many standard deviations of a number.
@@ -80,4 +81,4 @@ def _centre(values: np.ndarray, own: CalculatorInput) -> float:
 
 
 def on_slider(value: float, own: CalculatorInput) -> float:
-    return float(np.clip(float(f"{np.round(value / own.step) * own.step:.12g}"), own.grid[0], own.grid[-1]))
+    return float(np.clip(significant(np.round(value / own.step) * own.step, 12), own.grid[0], own.grid[-1]))

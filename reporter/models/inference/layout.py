@@ -10,6 +10,7 @@ import numpy as np
 from reporter.models.inference.autoregression import Order
 from reporter.models.linear.families.choice import outputs_of
 from reporter.study.related.periods import moments
+from reporter.study.related.units import Stratum
 from reporter.study.study import Study
 
 # Units are held fixed if they average this many rows; or two, if they are few, as the pairs of an experiment are.
@@ -22,11 +23,9 @@ LEAST_WITHIN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
+class Units(Stratum):
     """A division of the rows, numbered from 0. Periods also have their `times`, in steps of the usual gap."""
 
-    columns: tuple[str, ...]
-    labels: np.ndarray
     times: np.ndarray | None = None
 
     @classmethod
@@ -37,10 +36,6 @@ class Units:
     def periods(cls, column: str, times: np.ndarray) -> "Units":
         distinct, labels = np.unique(times, return_inverse=True)
         return cls((column,), labels, distinct / (np.median(np.diff(distinct)) if len(distinct) > 1 else 1))
-
-    @cached_property
-    def count(self) -> int:
-        return int(self.labels.max()) + 1
 
     @property
     def size(self) -> float:

@@ -1,7 +1,6 @@
 """Pooling rare levels before any model sees them, so that nothing can name them or describe their rows."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -23,11 +22,6 @@ from reporter.tables.table import Column, Table
 _FEW, _FAR = 0.05, 4
 
 
-def follows_r(models: Any, test_column: str | None) -> bool:
-    """Whether coefficient tables must be those that R gives for the same training rows."""
-    return "workshop" in models or bool(test_column)
-
-
 def joined_level(level: str) -> str:
     """What a level is called once it has taken in a few rows of others."""
     return f"{level} or other"
@@ -42,7 +36,7 @@ def pool_rare_levels(study: Study, settings: Modelling) -> Study:
     Where the fit must be R's, levels stay apart and their figures are withheld afterwards, unless the rare one is the
     reference that all others are measured from. Columns that say which rows belong together stay as they are.
     """
-    min_count, as_r = settings.min_count, follows_r(settings.models, settings.test_column)
+    min_count, as_r = settings.min_count, settings.follows_r
     sample, record = study.sample, study.plan.record
     if len(sample) < min_count:
         raise InputError(Public(f"Too few rows: --min-count is {min_count}, and only {len(sample)} can be used."))
@@ -77,7 +71,7 @@ def standing_out(table: Table, response: str, sample: Sample, roles: Roles, sett
     They would distort any level that they joined, and could hide its finding. Left out, they are in no total either.
     """
     found, y, least = np.zeros(len(table), bool), table.column(response), settings.min_count
-    if y.kind != "numeric" or follows_r(settings.models, settings.test_column):
+    if y.kind != "numeric" or settings.follows_r:
         return found
     people = find_headcount(table, response, sample, roles)
     for column in map(table.column, columns_of(sample)):

@@ -10,7 +10,7 @@ from reporter.results.validation import Validation
 from reporter.stats.descriptive import one_hot
 from reporter.study.related.autocorrelation import means_by, rank_scores, residuals
 from reporter.study.related.grouping import group_labels
-from reporter.study.related.units import UnitColumn, is_constant_within, is_contiguous
+from reporter.study.related.units import Stratum, UnitColumn, is_constant_within, is_contiguous
 from reporter.tables.table import Column, Table
 
 MOST_LEVELS = 12
@@ -19,18 +19,6 @@ MOST_ROWS = 50_000
 # Rows listed plot by plot suggest a split plot, and two error terms are pooled only above p = 0.25 (Bancroft's rule).
 LISTED_BY_PLOT = 0.25
 SHUFFLED = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Stratum:
-    """Units larger than a row, defined by `columns`. `labels` numbers them from 0, for each row."""
-
-    columns: tuple[str, ...]
-    labels: np.ndarray
-
-    @property
-    def count(self) -> int:
-        return int(self.labels.max()) + 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter.study.identity import group_keys
 from reporter.study.related.autocorrelation import Autocorrelation, intraclass_correlation, rank_scores, residuals
-from reporter.study.related.units import UnitColumn
+from reporter.study.related.units import Stratum, UnitColumn
 from reporter.tables.table import Column
 
 MIN_GROUPS = 8
@@ -20,18 +20,12 @@ SCANNED_PAIRS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
-class Grouping:
-    """`labels` numbers the groups from 0. `by_identifier` says that `columns` is one column that only names them."""
+class Grouping(Stratum):
+    """`by_identifier` says that `columns` is one column that only names them."""
 
-    columns: tuple[str, ...]
-    labels: np.ndarray
     icc: Autocorrelation
     by_identifier: bool
     has_site_values: bool
-
-    @property
-    def count(self) -> int:
-        return int(self.labels.max()) + 1
 
     def follows(self, times: np.ndarray) -> bool:
         """Whether the groups are just periods, as when rows share a day's weather or a month's prices."""

@@ -1,6 +1,7 @@
 """The units of a study, such as patients, tanks, blocks or sites, and what is constant within them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,18 @@ from reporter.tables.table import Column
 
 # The share of all pairs of individual and occasion that repeated measurements fill.
 FULL_PANEL = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Stratum:
+    """Units larger than a row, defined by `columns`. `labels` numbers them from 0, for each row."""
+
+    columns: tuple[str, ...]
+    labels: np.ndarray
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.labels.max()) + 1
 
 
 @dataclass(frozen=True, eq=False)

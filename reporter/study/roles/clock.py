@@ -14,11 +14,11 @@ from reporter.study.related.units import FULL_PANEL, UnitColumn, is_constant_wit
 from reporter.study.roles.declared import given_as
 from reporter.study.roles.evidence import HEAD, SCANNED_COLUMNS, ask, distinct, is_even, is_whole, seen
 from reporter.study.roles.screening import counts_rows
-from reporter.study.roles.traits import YEARS, is_year
+from reporter.study.roles.traits import is_year
 from reporter.study.series import MIN_PERIODS, find_calendar
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types import lexicon
-from reporter.tables.types.dates import MONTHS, QUARTERS, assemble
+from reporter.tables.types.dates import MONTHS, QUARTERS, YEARS, assemble
 from reporter.tables.types.labelled import as_factor, relabel, reordered
 
 MOST_UNDATED = 0.1

@@ -64,7 +64,7 @@ def find_codes(
                 answers = tuple(flags({"as": {column.name: kind}}) for kind in ("numeric", "categorical"))
                 questions.append(Question(columns=(column.name,), flags=answers, code="levels"))
     numbers = {column.name for column in columns if column.kind == "numeric"} - typed
-    return ({}, []) if "workshop" in settings.models else ({n: b for n, b in found.items() if n in numbers}, questions)
+    return ({}, []) if settings.is_workshop else ({n: b for n, b in found.items() if n in numbers}, questions)
 
 
 def as_levels(table: Table, names: Collection[str]) -> Table:

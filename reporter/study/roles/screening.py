@@ -12,6 +12,7 @@ from reporter.study.roles.decided import Roles
 from reporter.study.roles.people import holds_remarks, names_people, numbers_people
 from reporter.tables.table import Column, Table
 from reporter.tables.types import lexicon
+from reporter.tables.types.dates import LIKELY_YEARS
 from reporter.tables.types.levels import seldom_repeats
 
 # What this reader, pandas and readr call a first column that has no name.
@@ -151,7 +152,8 @@ def _numbering(column: Column) -> Note | None:
     # No quantity is called a code, and so many codes cannot be compared.
     if words[-1].endswith("code") and distinct > len(seen) / 2 > _MOST_COMPARED:
         return identifier
-    is_year = 1800 <= seen.min() < seen.max() <= 2100
+    is_year = LIKELY_YEARS[0] <= seen.min() < seen.max() <= LIKELY_YEARS[1]
+    # A lower-case x is the textbook's predictor, which often counts up. R calls its row numbers X.
     if not unique or column.name == "x" or is_year or lexicon.mentions(column.name, "quantity"):
         return None
     steps = np.diff(seen)

@@ -11,11 +11,11 @@ from reporter.study.roles.kinship import comes_before, is_earlier, names_a_rate
 from reporter.tables.dictionary import plural
 from reporter.tables.table import Column
 from reporter.tables.types import lexicon, naming
+from reporter.tables.types.dates import YEARS
 from reporter.tables.types.missing_values import NON_ANSWER
 
 MOST_WORDED_LEVELS = 200
 MOST_ASSIGNED_LEVELS = 12
-YEARS = (1500, 2200)
 _HEAD = 1000
 _MOST_PHASES = 5
 # The natural logarithm of ten million million.

@@ -24,9 +24,10 @@ from reporter.study.related.units import FULL_PANEL, UnitColumn, is_constant_wit
 from reporter.study.roles.clock import could_be_occasion, rises_within
 from reporter.study.roles.evidence import HEAD, SCANNED_COLUMNS, is_even, is_whole, lack_of_fit
 from reporter.study.roles.people import names_people
-from reporter.study.roles.traits import YEARS, is_year
+from reporter.study.roles.traits import is_year
 from reporter.tables.table import Column, Table
 from reporter.tables.types import lexicon
+from reporter.tables.types.dates import YEARS
 
 # With fewer, a factor that is constant within them has a single unit on one side.
 MIN_CLUSTERS = 4

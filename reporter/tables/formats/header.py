@@ -10,7 +10,7 @@ import numpy as np
 
 from reporter.results.base import Note
 from reporter.tables.table import fold
-from reporter.tables.types.dates import is_date
+from reporter.tables.types.dates import LIKELY_YEARS, is_date
 from reporter.tables.types.missing_values import is_gap_among_numbers, is_non_detect
 from reporter.tables.types.numbers import limit, written
 
@@ -144,7 +144,8 @@ def _is_data(row: Row, body: Sequence[Row], values: Sequence[int]) -> bool:
         return False
     numbers = [number.point or 0 for j in values if (number := written(row[j].strip()))]
     steps = np.diff(numbers)
-    years = ((steps > 0).all() or (steps < 0).all()) and all(1800 <= n <= 2100 and n % 1 == 0 for n in numbers)
+    first, last = LIKELY_YEARS
+    years = ((steps > 0).all() or (steps < 0).all()) and all(first <= n <= last and n % 1 == 0 for n in numbers)
     if years or (len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0])):
         return False
     words = [j for j in range(min(100, len(row))) if j not in values and row[j].strip()]

@@ -16,6 +16,8 @@ MONTHS = (
 )  # fmt: skip
 QUARTERS = ("Q1", "Q2", "Q3", "Q4")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+# Numbers that may be years, and those that are likely to be with nothing else to go by.
+YEARS, LIKELY_YEARS = (1500, 2200), (1800, 2100)
 
 MONTH_NUMBERS = {name[:size].lower(): i for i, name in enumerate(MONTHS, 1) for size in (3, 4, 9)}
 _YEAR, _EITHER_YEAR = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d)"

@@ -7,7 +7,8 @@ import numpy as np
 from reporter.models.inference.fitting import fit_regression
 from reporter.results.validation import Validation
 from reporter.study.kinds import Quantity
-from reporter.study.related.design import Stratum, StudyDesign
+from reporter.study.related.design import StudyDesign
+from reporter.study.related.units import Stratum
 from reporter.study.sample import Sample, Variable
 from reporter.study.series import Calendar, Series
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from reporter.models.trees.cart.single import Tree
 from reporter.results.trees import Condition, TreeNode
+from reporter.stats.rounding import significant
 from reporter.study.sample import Sample, Variable
 
 MOST_LEAVES = 16
@@ -77,7 +78,7 @@ def _steps(variable: Variable, cut: float, sides: Sequence[np.ndarray], at_all: 
     else:
         # A cut halfway between two days reads as "before" the later one.
         cut = math.ceil(cut) if variable.is_date and math.ceil(cut) <= above else cut
-        digits = next((digits for digits in range(3, 17) if below < float(f"{cut:.{digits}g}") < above), 17)
+        digits = next((digits for digits in range(3, 17) if below < significant(cut, digits) < above), 17)
         return [Condition(variable=name, upper=cut, digits=digits), Condition(variable=name, lower=cut, digits=digits)]
     return [
         Condition(variable=name, levels=first, other_levels=second, ordered=ordered),

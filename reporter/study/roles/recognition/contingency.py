@@ -28,7 +28,7 @@ def as_cases(table: Table, settings: Settings) -> tuple[Table, Settings]:
     """
     count = table.column(settings.response or "")
     named = lexicon.is_just(count.name, "frequency") and is_whole(count) and not count.missing.any()
-    if not named or "workshop" in settings.models or any(getattr(settings, name) for name in _ABOUT_THE_COUNT):
+    if not named or settings.is_workshop or any(getattr(settings, name) for name in _ABOUT_THE_COUNT):
         return table, settings
     if settings.weights is not None or not {"exposure", "trials", "failures", "weight"}.isdisjoint(
         settings.roles.values()

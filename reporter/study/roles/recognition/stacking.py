@@ -45,7 +45,7 @@ def find_stacking(table: Table, response: Column, settings: Settings) -> Stackin
         for c in table.columns
         if c.name != response.name and (c.levels or c.kind == "date" or lexicon.is_just(c.name, "moment") or is_year(c))
     ]
-    predicts = settings.predict or settings.horizon or settings.save_model or "workshop" in settings.models
+    predicts = settings.predict or settings.horizon or settings.save_model or settings.is_workshop
     if response.kind != "numeric" or predicts or not 2 <= len(keys) <= _MOST_KEYS:
         return Stacking()
     names = {

@@ -12,7 +12,7 @@ from reporter.study.related.units import is_contiguous
 from reporter.study.roles.evidence import SCANNED_ROWS, is_whole, lack_of_fit, seen
 from reporter.study.roles.recognition.candidates import words
 from reporter.tables.table import Column
-from reporter.tables.types.lexicon import of
+from reporter.tables.types.lexicon import is_just, of
 
 _MOST_STEPS = 11
 # Longer scales are told by their means (Rhemtulla, Brosseau-Liard and Savalei 2012 find little lost from six or seven).
@@ -52,8 +52,8 @@ def kind_of_numbers(column: Column) -> KindName | None:
     if _is_share(column, values) and _nears_a_bound(values / scale_of(column)):
         return "proportion"
     spell = words(column) <= {"days", "nights"} and is_whole(column)
-    # A few values of "species" name them, and many count them.
-    named = names_a_count(column) and (len(distinct) > _MOST_STEPS or words(column) != {"species"})
+    # Under such a word, a few values are names, and many are a count.
+    named = names_a_count(column) and (len(distinct) > _MOST_STEPS or not is_just(column.name, "class_or_count"))
     if (spell or could_count(column)) and (named or _tails_off(distinct, counts)):
         return "count"
     return "amount" if len(distinct) > _MOST_STEPS and _is_skewed(values) else None
@@ -114,7 +114,7 @@ def look_like_codes(column: Column, others: Sequence[Column]) -> bool:
     Ratings and counts have one peak, and other columns rise or fall through them.
     """
     distinct, labels, counts = np.unique(seen(column), return_inverse=True, return_counts=True)
-    if len(distinct) == 2 or words(column) & (of("class") | {"species"}):
+    if len(distinct) == 2 or words(column) & of("class", "class_or_count"):
         return True
     if words(column) & of("counted", "rating", "measure", "quantity") or counts.mean() < 5 or distinct[0] not in (0, 1):
         return False
