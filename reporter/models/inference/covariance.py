@@ -49,11 +49,12 @@ def sandwich(
 
     `influence` is each row's pull on each coefficient, and `root` the terms times the root of the rows' weights. Under
     the rule `always`, `sample` has the survey's design; under `wider`, the clusters' own means are left in the errors.
-    `inverse` is that of `root @ root.T`, if it is known.
+    `inverse` is that of `root @ root.T`, if it is known. For least squares, the residuals may stand for `influence`.
     """
     inverse = np.linalg.pinv(root @ root.T, hermitian=True) if inverse is None else inverse
-    shares, outputs = inverse @ root, len(influence) // len(root)
-    leverage = np.clip(np.einsum("ji,ji->i", shares, root), 0, 0.99)
+    shares = inverse @ root
+    influence = shares * influence if influence.ndim == 1 else influence
+    outputs, leverage = len(influence) // len(root), np.clip(np.einsum("ji,ji->i", shares, root), 0, 0.99)
     shares *= shares
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-300)
     if clusters:

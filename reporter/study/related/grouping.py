@@ -123,7 +123,7 @@ def _shared_values(numbers: Sequence[Column]) -> Iterator[list[Column]]:
     for column, _ in varied:
         first, second = _pairs(column.values)
         for other, chance in varied if len(first) >= MIN_GROUPS else ():
-            agreed = int((other.values[first] == other.values[second]).sum())
+            agreed = np.count_nonzero(other.values[first] == other.values[second])
             if other is not column and agreed >= max(MIN_GROUPS, 3 * chance * len(first)):
                 seeds.append((agreed / len(first), column, other))
     seeds.sort(key=lambda seed: -seed[0])

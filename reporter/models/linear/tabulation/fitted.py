@@ -112,7 +112,7 @@ def _robust(
 def _sandwich(z: np.ndarray, solution: Solution, clusters: Units | None) -> Sandwich:
     if solution.maximum:
         return likelihood_sandwich(solution.maximum, clusters, "wider")
-    return sandwich(solution.bread @ (z * solution.residuals), z, clusters, "wider", inverse=solution.inverse)
+    return sandwich(solution.residuals, z, clusters, "wider", inverse=solution.inverse)
 
 
 def _pooled_summary(solutions: list[Solution], overall: TermTest | None) -> Summary:
