@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from reporter.parallel.machine import GC_THRESHOLDS, THREAD_VARIABLES
+from reporter.parallel.machine import GC_THRESHOLDS, THREAD_VARIABLES, return_large_blocks
 
 
 def main() -> NoReturn:
@@ -24,6 +24,7 @@ def main() -> NoReturn:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
     gc.set_threshold(*GC_THRESHOLDS)
+    return_large_blocks()
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
