@@ -261,7 +261,11 @@ class Assessor:
             for p in self.principals
             if found[p].is_finding and (found[p].association.holds != "unsure" or p in earlier)
         ]
-        settled = [p for p in settled if not self.families.stands_apart(p)]
+        # What was set by design is no reflection of what was measured afterwards.
+        is_planned = self.design.study.roles.is_planned
+        settled = [
+            p for p in settled if not self.families.stands_apart(p) and is_planned(p.name) >= is_planned(predictor.name)
+        ]
         # The largest gap is not put down to lesser ones because together they could stand in for it.
         share = self.variance.gain(predictor)
         stands = not earlier and all(self.variance.gain(predictor, [p]) > _ABSORBED * share for p in settled)

@@ -47,8 +47,17 @@ def find_interactions(
         cells = cross(first, second, p_values[at], observed)
         gaps = list(gaps_in(cells).values()) if cells else [0]
         if cells and np.ptp(gaps) > max(_MATERIAL * np.abs(gaps).max(), _MARGINS * observed.margin(first.output)):
-            found.append(cells)
+            found += [] if _is_proportional(cells, observed) else [cells]
     return found[:_MOST_TOLD]
+
+
+def _is_proportional(cells: Modification, observed: Observed) -> bool:
+    """Whether the gaps in an amount differ only because they are much the same share of different levels."""
+    ends = np.array([(a.observed, b.observed) for a, *_, b in cells.cells if a and b], float)
+    if observed.ratio_of not in ("means", "rates") or ends.min() <= 0:
+        return False
+    ratios = np.log(ends[:, 1] / ends[:, 0])
+    return bool(np.ptp(ratios) < np.abs(ratios).max() / 2)
 
 
 def cross(first: Pattern, second: Pattern, p_value: float, observed: Observed) -> Modification | None:

@@ -97,7 +97,7 @@ def find_pattern(
         medians, untold = [], set()
     if medians:
         groups = [group.model_copy(update={"median": own}) for group, own in zip(groups, medians, strict=True)]
-        seen = seen if adjusted else [_at_median(group) for group in groups]
+        seen = [_at_median(group) for group in groups]
     a, b, shape = _choose_pair(predictor, seen or groups, np.setdiff1d(large, list(untold)), observed, tested)
     gap = observed.gap(partition.codes == a, partition.codes == b, output, clusters)
     if observed.milestone:
@@ -175,7 +175,8 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     named |= named.sum() < 2
     least = min(_ROWS_TO_QUOTE, np.sort(counts[named])[-2], np.median(counts[named]) / 2)
     # The end of a number's range is what a reader looks at, unless it holds next to no rows.
-    least = min(least, max(_SHARE_AT_END * counts.sum(), _FEWER_TO_QUOTE)) if predictor.is_number else least
+    fewest = _FEWER_TO_QUOTE / (2 if observed.measure == "mean" else 1)
+    least = min(least, max(_SHARE_AT_END * counts.sum(), fewest - 1)) if predictor.is_number else least
     if not predictor.is_ordered and observed.totals.shape[1] == 1:
         apart = np.abs(observed.means(partition)[:, 0] - observed.overall[0]) * np.sqrt(counts)
         counts = np.where((counts >= _FEWER_TO_QUOTE) & (apart > _FAR * observed.values.std()), np.inf, counts)
@@ -236,7 +237,8 @@ def read_shape(values: np.ndarray, errors: np.ndarray) -> tuple[int, int, Shape]
 
 def _shown(predictor: Predictor, groups: list[Group], pair: tuple[int, int]) -> list[int]:
     """Every group, or of very many the highest and lowest. Those in no order of their own run from the highest."""
-    natural = predictor.is_ordered or predictor.form == "months"
+    numbered = len(groups) <= MANY_LEVELS and all((group.level or "").isdecimal() for group in groups)
+    natural = predictor.is_ordered or predictor.form == "months" or numbered
     order = list(range(len(groups)))
     order = order if natural or len(groups) == 2 else sorted(order, key=lambda at: -_figure(groups[at]))
     if len(order) <= MANY_LEVELS or predictor.form == "months":

@@ -12,7 +12,9 @@ MOST_FEATURED = 3
 # With so few predictors, each gets a word.
 FEW_PREDICTORS = 3
 # That stores or states differ is seldom the news, so a column of units counts for this much of its share.
-_LISTING = 0.1
+_UNITS = 0.1
+# Any other long list has many ways to differ, and two of its levels say little of them.
+_LISTING = 0.5
 # A finding is worth its chart if it weighs this much of the first, which is dominant if the next weighs under this.
 _WORTH_A_CHART = 0.03
 _DOMINANT = 0.35
@@ -96,11 +98,15 @@ def _adds_to(before: list[Assessed], own: Assessed, weight: float, assessor: Ass
     found = own.association
     if found.holds == "entangled" and any(other.predictor.name == found.together[0] for other in before):
         return False
-    if own.predictor.is_listing and max(group.rows for group in found.groups) < _ROWS_IN_LIST:
+    if own.predictor.is_listing and max(group.rows for group in found.groups) < _ROWS_IN_LIST and weight < 1 / 2:
         return False
     if found.holds in _NOT_AS_SEEN and weight < _WORTH_EXPLAINING:
         return False
     if own.predictor.is_number and weight < _WORTH_A_ZIGZAG.get(found.shape, 0) and found.strata is None:
+        return False
+    if own.predictor.is_listing and any(other.predictor.is_listing for other in before):
+        return False
+    if found.holds == "reordered" and found.shape in ("hump", "dip"):
         return False
     added = assessor.variance.gain(own.predictor, [other.predictor for other in before])
     if found.holds in ("unsure", "entangled", "reordered") and added < _ADDED * (found.share or 0):
@@ -128,10 +134,11 @@ def _weights(
             variance.replace(own.predictor, design.residuals(own.predictor.values, design.unit_of(own.predictor)))
     among = [*assessor.covariates, *design.timed, *(own.predictor for own in findings)]
     shares = variance.importance([p for p in dict.fromkeys(among) if not design.names_units(p)])
-    importance = {
-        own: max(shares.get(own.predictor, _LISTING * (own.association.share or 0)), swings.get(own, 0))
-        for own in findings
+    keys = {*design.study.roles.having("unit"), *(design.study.series.keys if design.study.series else ())}
+    listed = {
+        own: (_UNITS if own.predictor.column in keys else _LISTING) * (own.association.share or 0) for own in findings
     }
+    importance = {own: max(shares.get(own.predictor, listed[own]), swings.get(own, 0)) for own in findings}
 
     def weight(own: Assessed, before: list[Predictor]) -> float:
         if design.names_units(own.predictor):
@@ -171,16 +178,24 @@ def _owed(found: Sequence[Assessed], assessor: Assessor, any_finding: bool) -> l
     owed += [own for own in waves if (own.association.p_alone or 1) < LEVEL and _margins(own, assessor) >= 1]
     plain = [own for own in tested if not (own.predictor.is_listing or (any_finding and _is_slight(own)))]
     largest = max(plain, key=lambda own: own.association.share or 0, default=None)
-    if largest and largest.association.holds in ("explained", "shadowed", "reversed", "between_units"):
+    steady = largest and largest.association.shape not in ("hump", "dip", "uneven")
+    if largest and steady and largest.association.holds in ("explained", "shadowed", "reversed", "between_units"):
         owed.append(largest)
     nearest = sorted(plain, key=lambda own: 1 if own.association.p_alone is None else own.association.p_alone)
     hinted = [own for own in nearest if own.association.holds == "unclear" and (own.association.p_alone or 1) < LEVEL]
     if len(tested) <= FEW_PREDICTORS:
-        # Beside a finding, a doubtful gap gets a chart only if it is there like for like too.
-        hinted = [own for own in hinted if not (any_finding and (own.association.p_value or 0) > LEVEL)]
-        owed += [own for own in plain if own in hinted or own.association.clear or own.association.gap == "reversed"]
+        # Beside a finding, a doubtful gap gets a chart only if it is large, and there like for like too.
+        sure = [
+            own for own in hinted if (own.association.p_value or 0) < LEVEL and (own.association.share or 0) > _SWINGS
+        ]
+        hinted = sure if any_finding else hinted
+        turned = [
+            own for own in plain if own.association.gap == "reversed" and own.association.shape in ("steady", "levels")
+        ]
+        owed += [own for own in plain if own in hinted or own.association.clear or own in turned]
         owed += [own for own in plain if own.association.holds == "explained" and not own.predictor.is_number]
     if not any_finding and not owed:
         unclear = [own for own in nearest if own.association.holds != "trending"]
-        owed += hinted[:2] or unclear[: FEW_PREDICTORS if len(tested) <= FEW_PREDICTORS else 1]
+        unclear.sort(key=lambda own: min(group.rows for group in own.association.groups) < _ROWS_IN_LIST / 2)
+        owed += hinted[:2] or unclear[: 2 if len(tested) <= 2 else 1]
     return owed

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from reporter.analyses.page.charts import MOST_BARS
 from reporter.analyses.page.course import Path
 from reporter.analyses.page.differences import Difference, where_higher
 from reporter.analyses.page.slots import column, columns, message, overall_of
@@ -9,22 +10,38 @@ from reporter.results.associations import Association
 from reporter.results.page import Message
 from reporter.results.result import Result
 
-_MOST_LINES = 3
+_MOST_LINES, _MOST_ASIDES = 3, 3
+# Where there are more asides than that, these go, in this order.
+_DISPENSABLE = ("aside.repeating", "aside.possible", "aside.smaller", "aside.overlapping.higher", "aside.hardly")
 # P-values: of a gap that no one would put down to chance, of one that might be real, and of one that shows nothing.
 _PLAIN, _LEVEL, _QUIET = 0.001, 0.05, 0.1
 # A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
 PLAIN_SHARE = 0.25
 # Of so few columns each is named, and of the second each that may differ has its figures. Among more than the third,
 # that one hardly differs is no news.
-_FEW_COLUMNS, _EACH_A_WORD, _MOST_FOR_NULLS = 10, 4, 20
+_FEW_COLUMNS, _EACH_A_WORD, _MOST_FOR_NULLS = 12, 4, 25
 # A gap is worth its figures if it is this share of the variation, and this large beside the lead's.
 _SMALL, _BESIDE_LEAD = 0.01, 0.06
 # A gap that shows only like for like, or a peak or a doubt, takes more words, and so must be this large.
 _SLIGHT, _BENT = 0.025, 0.05
+# A gap of the first share is not passed over because others account for it. From the second, a column is the response.
+_LARGE, _NEAR_COPY = 0.12, 0.9
+# The ends of a long list are quoted if they have so many rows.
+_ROWS_IN_LIST = 6
 
 
 def asides(result: Result, told: Collection[str | None], last_lead: str | None, room: int) -> Iterator[Message]:
     """`told` have points of their own. There is `room` for so many lines of figures, and always for one."""
+    lines = list(_lines(result, told, room))
+    for code in _DISPENSABLE:
+        lines = [line for line in lines if line.code != code] if len(lines) > _MOST_ASIDES else lines
+    yield from lines
+    overall = overall_of(result)
+    if last_lead and overall.lead and last_lead != overall.lead and overall.named:
+        yield message("aside.last_lead", column=column(last_lead))
+
+
+def _lines(result: Result, told: Collection[str | None], room: int) -> Iterator[Message]:
     overall = overall_of(result)
     points = [Difference(result, found) for found in result.associations if found.name in told]
     said = {*told, *(own.found.name for point in points[:1] for own in point.followers(told))}
@@ -39,17 +56,38 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None, 
     lines = _worth_a_line(rest, lead)[:room]
     yield from (own.line() for own in lines)
     said |= {own.found.name for own in lines} | {point.found.explained_by for point in points if point.is_adjusted}
+    more = "longer" if result.response.kind == "duration" else "higher"
     hidden = [own for own in rest if own.found.name not in said and _is_hidden(own, lead)][:2]
-    if any(point.found.clear for point in points) and (places := where_higher(hidden)):
-        said |= {own.found.name for own in hidden}
-        yield message(f"aside.{'longer' if result.response.kind == 'duration' else 'higher'}.adjusted", places=places)
-    said |= {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
+    overlapping = [own for own in rest if own.found.name not in said and _overlaps(own, lead)]
+    overlapping = sorted(overlapping, key=lambda own: -(own.found.share or 0))[:3]
+    for code, some in ((f"aside.{more}.adjusted", hidden), (f"aside.overlapping.{more}", overlapping)):
+        if any(point.found.clear for point in points) and (places := where_higher(some)):
+            said |= {own.found.name for own in some}
+            yield message(code, places=places)
     said |= {own.name for own in (overall.pair, result.course and result.course.by) if own}
     yield from _named_only(result, [own.found for own in rest if own.found.name not in said], lead)
-    if sisters := [name for name in overall.sisters if name not in told]:
+    yield from _set_aside(result, told, lead, len(lines) < 2)
+
+
+def _set_aside(result: Result, told: Collection[str | None], lead: float, has_room: bool) -> Iterator[Message]:
+    """A total or a sister outcome has its figures if it outdoes the lead, unless it is all but the response."""
+    aside = [Difference(result, a) for a in result.associations if a.holds in ("sister", "derived")]
+    aside = [own for own in aside if has_room and own.way and lead < (own.found.share or 0) < _NEAR_COPY]
+    closest = max(aside, key=lambda own: own.found.share or 0, default=None)
+    if closest:
+        yield closest.line()
+    overall = overall_of(result)
+    said = (*told, closest and closest.found.name, overall.logarithm and overall.logarithm.of)
+    if sisters := [name for name in overall.sisters if name not in said]:
         yield message("aside.sisters", columns=columns(sisters, 3))
-    if last_lead and overall.lead and last_lead != overall.lead and overall.named:
-        yield message("aside.last_lead", column=column(last_lead))
+
+
+def _overlaps(told: Difference, lead: float) -> bool:
+    """A number with a large gap, though the findings could account for it."""
+    found = told.found
+    shared = told.repeats_others or found.holds in ("explained", "shadowed", "between_units")
+    large = (found.share or 0) > max(_LARGE, lead / 3) and overall_of(told.result).tested <= _MOST_FOR_NULLS
+    return shared and large and isinstance(told.higher, str) and not found.within
 
 
 def _is_compared(found: Association) -> bool:
@@ -59,13 +97,13 @@ def _is_compared(found: Association) -> bool:
 
 
 def _worth_a_line(rest: list[Difference], lead: float) -> list[Difference]:
-    """The further findings from the largest, and one gap that a reader would ask about though it may not be its own."""
+    """The further findings from the largest, and a gap or two that a reader would ask about, though in doubt."""
     plain = sorted(filter(_reads_plainly, rest), key=lambda own: -(own.found.share or 0))
     findings = [own for own in plain if _is_further_finding(own, lead)]
     # A line does not say how much of its gap holds, so those whose gaps are their own come first.
     findings.sort(key=lambda own: -(own.found.share or 0) * (own.found.own_share or 0))
-    asked = next((own for own in plain if _would_be_missed(own, lead)), None)
-    return [*findings[: _MOST_LINES - 1], asked] if asked else findings
+    asked = [own for own in plain if _would_be_missed(own, lead)][: 1 if findings else 2]
+    return [*findings[: _MOST_LINES - len(asked)], *asked]
 
 
 def _reads_plainly(told: Difference) -> bool:
@@ -74,29 +112,39 @@ def _reads_plainly(told: Difference) -> bool:
     own, share = found.own_share or 0, found.share or 0
     bent = found.shape in ("hump", "dip") and not (found.clear and own > _SLIGHT)
     faint = (found.within and own < _SLIGHT) or (found.shape == "wavering" and share < _BENT)
-    return not (found.shape == "uneven" or bent or faint or told.is_listing or found.holds in ("hidden", "trending"))
+    thin = told.is_listing and not (found.clear and min(group.rows for group in told.pair) >= _ROWS_IN_LIST)
+    return not (found.shape == "uneven" or bent or faint or thin or found.holds in ("hidden", "trending"))
 
 
 def _is_further_finding(told: Difference, lead: float) -> bool:
     found, narrow = told.found, overall_of(told.result).tested <= _FEW_COLUMNS
     large = (found.share or 0) >= max(_SMALL, _BESIDE_LEAD * lead) or (narrow and not told.is_slight)
+    large &= not told.is_listing or (found.share or 0) > lead / 2
     return found.clear and large and not (told.repeats_others or told.is_adjusted)
 
 
 def _would_be_missed(told: Difference, lead: float) -> bool:
     """A reader is likelier to have come with a question about a category than about a number."""
     found, tested = told.found, overall_of(told.result).tested
-    share, p_alone, is_number = found.share or 0, _or_one(found.p_alone), found.form == "bands" and found.levels > 2
+    share, p_alone, is_number = found.share or 0, _or_one(found.p_alone), found.form == "bands" and not told.is_code
     if found.holds == "reversed":
-        return bool(found.explained_by) and tested <= _EACH_A_WORD and not is_number
+        notable = (found.own_share or 0) > _BENT if is_number else tested <= _EACH_A_WORD or share > _LARGE
+        return bool(found.explained_by) and notable
     if (found.clear and not told.repeats_others) or told.result.experiment:
         return False
     if tested <= _EACH_A_WORD and (
         found.holds == "between_units" or p_alone < (_LEVEL if is_number or tested > 2 else _QUIET)
     ):
         return not (is_number and told.adds_little)
+    if tested <= _FEW_COLUMNS and max(p_alone, _or_one(found.p_value)) < _LEVEL and share > lead / 2:
+        return found.holds == "unclear"
     if is_number:
-        return p_alone < _PLAIN and _or_one(found.p_value) < _LEVEL and share > max(_BENT, lead / 2)
+        return (
+            found.holds != "explained"
+            and p_alone < _PLAIN
+            and _or_one(found.p_value) < _LEVEL
+            and share > max(_BENT, lead / 2)
+        )
     return p_alone < (_LEVEL if tested <= _FEW_COLUMNS else _PLAIN) and share > max(_BENT, lead / 5)
 
 
@@ -109,26 +157,36 @@ def _is_hidden(told: Difference, lead: float) -> bool:
 
 
 def _named_only(result: Result, rest: list[Association], lead: float) -> Iterator[Message]:
-    """Those with smaller gaps, those that only repeat other columns, and those that show nothing."""
-    tested = overall_of(result).tested
-    hardly = [a.name for a in rest if a.holds == "negligible"]
-    if tested > _FEW_COLUMNS or result.experiment:
-        yield from [message("aside.hardly", columns=columns(hardly, 3))] * (bool(hardly) and tested <= _MOST_FOR_NULLS)
-        return
-    told = [Difference(result, found) for found in rest]
-    smaller = [own.found for own in told if own.found.clear and not own.repeats_others and not own.is_adjusted]
-    if smaller:
+    """Those with smaller gaps, those that only repeat other columns, and those that show little or nothing."""
+    overall = overall_of(result)
+    narrow = overall.tested <= _FEW_COLUMNS and not result.experiment
+    told = [Difference(result, found) for found in rest if narrow]
+    if smaller := [own.found for own in told if own.found.clear and not (own.repeats_others or own.is_adjusted)]:
         code = "aside.smaller" if max(a.share or 0 for a in smaller) < lead else "aside.also"
         yield message(code, columns=columns([a.name for a in smaller], 3))
-    if lead and (repeating := [own.found.name for own in told if own.repeats_others or own.adds_little]):
+    if (
+        lead
+        and overall.tested <= 2 * _EACH_A_WORD
+        and (repeating := [own.found.name for own in told if own.repeats_others or own.adds_little])
+    ):
         yield message("aside.repeating", columns=columns(repeating, 3), count=len(repeating))
+    unsettled = [a for a in rest if a.holds == "unclear"]
+    if narrow and overall.named and (hinted := [a.name for a in unsettled if _or_one(a.p_value) < _LEVEL]):
+        yield message("aside.possible", columns=columns(hinted, 3))
+    crossed = {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
+    quiet = _LEVEL if overall.tested <= _EACH_A_WORD or not narrow else _QUIET
     unclear = [
         a.name
-        for a in sorted(rest, key=lambda a: a.form == "bands")
-        if a.holds == "unclear" and (a.share or 0) <= PLAIN_SHARE / 2
-        if min(_or_one(a.p_alone), _or_one(a.p_value)) > (_LEVEL if tested <= _EACH_A_WORD else _QUIET)
+        for a in sorted(unsettled, key=lambda a: a.form == "bands")
+        if (a.share or 0) <= min(PLAIN_SHARE / 2, max(lead / 3, _SMALL / 2) if overall.named else 1)
+        if min(_or_one(a.p_alone), _or_one(a.p_value)) > quiet
+        if a.name not in crossed and (narrow or (a.form != "bands" and a.levels <= MOST_BARS))
     ]
-    if unclear or hardly:
+    # Among many columns, a few categories are likely to be what the table was made to compare.
+    unclear = unclear if narrow or (len(unclear) <= _MOST_LINES and not result.experiment) else []
+    hardly = [a.name for a in rest if a.holds == "negligible" and a.name not in crossed]
+    hardly = hardly if narrow or not unclear else []
+    if (unclear or hardly) and overall.tested <= _MOST_FOR_NULLS:
         yield message("aside.unclear" if unclear else "aside.hardly", columns=columns([*unclear, *hardly], 4))
 
 

@@ -221,6 +221,9 @@ class Difference:
         if found.by_class:
             most, least = (Quoted(text=found.by_class[at].level or "") for at in (0, -1))
             response = column(self.result.response.name)
+            top, *_, near, low = (group.observed or 0 for group in (found.by_class[0], *found.by_class))
+            if near - low < _TIED * (top - low):
+                return message("title.by_class.high", subject=name, response=response, level=most)
             return message("title.by_class", subject=name, response=response, level=most, other_level=least)
         if found.strata:
             way = "up" if self._adjusted_rises else "down"
@@ -263,6 +266,9 @@ class Difference:
         company = self._company(featured)
         # A line that names the columns which it overlaps with need not follow one that says that it does.
         named = self.repeats_others and any(own.code in ("company.twins", "company.rivals") for own in company)
+        # Nor can its gap belong to a column that adds little to it.
+        rival = association(self.result, found.together[0]) if found.holds == "entangled" else None
+        named |= bool(rival and rival.explained_by == found.name and Difference(self.result, rival).adds_little)
         qualifiers = [*(() if named else self.qualifiers()), *company, *self._coverage()]
         return Point(name=found.name, heading=heading, facts=facts, qualifiers=qualifiers, chart=chart)
 
@@ -288,11 +294,22 @@ class Difference:
             return message("holds.reversed", **by)
         if found.holds == "between_units" and found.explained_by:
             return message("holds.between_units", units=Noun(column=found.explained_by, plural=True))
+        if found.holds in ("sister", "derived"):
+            return message(f"holds.{found.holds}", column=column(found.name), parts=columns(found.together, 3))
         if found.clear and not self.repeats_others:
-            return None
-        if by and (found.p_value or 0) > _UNSEEN and (found.own_share or 0) <= (found.share or 0) / 2:
+            mostly = found.holds == "part" and found.levels == 2 and self._kept < _FRACTION
+            return message("holds.reordered") if mostly else None
+        if by and self.adds_little:
             return message("holds.shadowed", **by)
+        if by and found.gap in ("gone", "smaller"):
+            return message("holds.entangled", column=column(found.name), **by)
         return message("holds.reordered") if (found.p_alone or 0) < _PLAIN else None
+
+    @property
+    def _kept(self) -> float:
+        """The like-for-like gap as a share of the observed one."""
+        seen, adjusted = self.found.unadjusted, self.found.difference
+        return (adjusted.estimate or 0) / (seen.estimate or 1) if seen and adjusted else 1
 
     def chart(self) -> Chart:
         if self.found.strata and (chart := cells_chart(self.result, self.found.strata, self.found.name)):
@@ -341,7 +358,10 @@ class Difference:
         if not (self.found.clear and self.way and len(self.groups) > 4) or self.found.within:
             return None
         values = [figure.value for figure in self.figures]
-        near = [abs(value - values[-1]) < _LEVEL * abs(values[-1] - values[0]) for value in values]
+        reach = _LEVEL * abs(values[-1] - values[0])
+        # Amounts that go on halving have not levelled off, however small they have become.
+        reach = reach if self.scale.style == "percent" or min(values) <= 0 else min(reach, _FRACTION * values[-1])
+        near = [abs(value - values[-1]) < reach for value in values]
         start = len(near) - near[::-1].index(False) if False in near else 0
         return self.groups[start] if 1 < start <= len(values) - 3 else None
 
@@ -577,6 +597,11 @@ class Difference:
         return self.found.holds in ("unsure", "entangled") and (self.found.p_value or 0) > 2 * _UNSEEN
 
     @property
+    def is_code(self) -> bool:
+        """Whether a number has just two values."""
+        return self.found.levels == 2 and all(group.value is not None for group in self.found.groups)
+
+    @property
     def is_listing(self) -> bool:
         return self.found.form == "levels" and self.found.levels > MOST_BARS
 
@@ -592,7 +617,7 @@ class Difference:
         others = [
             Difference(self.result, other)
             for other in filter(None, (association(self.result, name) for name in overall.explained_away))
-            if other.explained_by == found.name and other.name not in (*featured, *found.together)
+            if other.explained_by == found.name and other.name not in (*featured, *found.companions)
             if (other.share or 1) >= _WORTH_A_CLAUSE * min(found.share or 0, _LARGE_SHARE) or overall.tested <= 3
         ]
         pointing = [own for own in others if isinstance(own.higher, str) and own.adds_little]

@@ -32,6 +32,7 @@ from reporter.analyses.page.survey import promoter_figures, with_families
 from reporter.results.associations import Association
 from reporter.results.page import Conditions, KeyFigure, Measured, Message, Noun, Page, Point, Quoted
 from reporter.results.result import Result
+from reporter.study.disclosure.pooling import joined_name
 
 MOST_POINTS = 3
 # What a page holds, in points: a wide chart takes the room of one and a half, and so does each further block.
@@ -277,7 +278,8 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
     if overall.pile:
         value = rounded(overall.pile.value, "value", response.name, 12)
         yield KeyFigure(figure=percent(overall.pile.share), label=message("key.pile", response=name, value=value))
-    elif overall.median is not None and not scale.base:
+    far_below = overall.median is not None and 2 * overall.median < observed
+    if overall.median is not None and not scale.base and (far_below or not overall.pile):
         yield KeyFigure(figure=scale.one(overall.median), label=message("key.typical"))
     for segment in result.segments.segments[:1] if result.segments and counted else ():
         if (
@@ -324,6 +326,9 @@ def _footnotes(result: Result, points: tuple[Point, ...], on_causes: bool) -> It
     told = {point.name for point in points}
     if any(note.code == "stand_ins" for own in result.data.columns if own.name in told for note in own.notes):
         yield message("note.stand_ins")
+    groups = (group for found in result.associations if found.name in told for group in found.profile)
+    if any(joined_name(group.level) for group in groups):
+        yield message("note.pooled")
     if logarithm := overall_of(result).logarithm:
         yield message("note.logarithm", response=name, column=column(logarithm.of))
     charts = [point.chart for point in points if point.chart]

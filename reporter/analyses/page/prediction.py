@@ -11,7 +11,7 @@ _RANKED_UNDER = 0.35
 _LIFT = 2
 _SWAMPED = 0.75
 # Findings that account for these shares of the variation belie a verdict of "hardly", and of each lower grade.
-_LARGE_SHARE = 0.18
+_LARGE_SHARE = 0.14
 _OUTDONE = {"roughly": 0.5, "moderately": 0.85}
 
 

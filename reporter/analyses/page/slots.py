@@ -9,6 +9,7 @@ from reporter.results.associations import Association, Group, Overall
 from reporter.results.base import Interval
 from reporter.results.page import Columns, Figure, Measured, Message, Place, Slot
 from reporter.results.result import Result
+from reporter.study.disclosure.pooling import joined_name
 
 Style = Literal["amount", "value", "number", "percent", "points"]
 Basis = Literal["observed", "median", "event_free"]
@@ -38,6 +39,8 @@ def place(
 ) -> Place:
     """Only what names the group is kept."""
     bare = group.model_copy(update=dict.fromkeys(("observed", "lower", "upper", "median", "event_free", "adjusted")))
+    # A footnote says that a few rows of other levels are counted with it.
+    bare = bare.model_copy(update={"level": own}) if (own := joined_name(group.level)) else bare
     return Place(name=found.name, form=found.form, group=bare, style=style)
 
 

@@ -23,10 +23,10 @@ def _as_words(name: str) -> str:
     """Capitals stay in an abbreviation, and in a name that was typed with spaces but for its first."""
     if " " in name.strip():
         return re.sub(r"^[A-Z](?=[a-z]+ [^A-Z]*$)", lambda first: first[0].lower(), name.strip())
-    # Where an abbreviation ends cannot be told in DJIAch or CAtBat.
-    if re.match(r"[A-Z]{2,}[a-z]{2}(?![a-z])|[A-Z]{2}[a-z]", name) and name.isalpha():
+    # Where an abbreviation ends cannot be told in DJIAch or GDPperCapita.
+    if re.search(r"[A-Z]{2}[a-z]", name) and name.isalnum():
         return name
-    spaced = re.sub(r"(?<=[A-Za-z][a-z\d])(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", name)
+    spaced = re.sub(r"(?<=[A-Za-z][a-z]|[a-z]\d)(?=[A-Z][A-Za-z])", " ", name)
     parts = [part for part in re.split(r"[_ ]+|(?<!\d)\.|\.(?!\d)", spaced) if part]
     return (
         " ".join(

@@ -52,7 +52,7 @@ def rough(value: float | None) -> str:
 def exact(value: float | None, digits: int = 6, grouped_from: int = 10_000) -> str:
     """A value of the data, a threshold or a setting: no trailing zeros, no whole digit lost, and years as 1995."""
     if not is_defined(value) or not 1e-6 <= abs(value) < 1e12:
-        return number(value)
+        return re.sub(r"\D0+(?=\s×)", "", number(value))
     return fixed(value, _places(value, digits), grouped=abs(value) >= grouped_from)
 
 

@@ -27,6 +27,11 @@ def joined_level(level: str) -> str:
     return f"{level} or other"
 
 
+def joined_name(level: str | None) -> str | None:
+    """Its own name, if it is such a level."""
+    return level.removesuffix(joined_level("")) if level and level.endswith(joined_level("")) else None
+
+
 def pool_rare_levels(study: Study, settings: Modelling) -> Study:
     """The study with its predictors' rare levels pooled, in the table and in the sample.
 

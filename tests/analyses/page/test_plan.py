@@ -264,13 +264,40 @@ def test_no_share_is_given_for_a_group_that_was_not_followed_so_long(planned):
     assert ("late" in shown) == (result.explanatory.milestone <= 10) and {"early", "middle"} <= shown
 
 
+def test_a_long_list_that_accounts_for_most_leads(planned):
+    frame = normals(260, ["e"]).assign(brand=np.repeat([f"brand {chr(97 + k)}" for k in range(13)], 20))
+    frame["shelf"] = np.tile(["top", "bottom"], 130)
+    frame["y"] = 20 + np.repeat(np.arange(13), 20) / 2 + 1.5 * (frame["shelf"] == "top") + frame.pop("e")
+    assert planned(frame.sample(frac=1, random_state=0)).explanatory.lead == "brand"
+
+
+def test_a_level_that_took_in_a_rare_one_keeps_its_name_and_a_footnote(planned):
+    frame = normals(201, ["e"]).assign(plan=["basic"] * 120 + ["gold"] * 80 + ["trial"])
+    text = said(
+        planned(frame.assign(y=10 + 2 * (frame["plan"] == "gold") + frame.pop("e")).drop(columns="e", errors="ignore"))
+    )
+    assert (
+        "for basic." in text
+        and "counted with a larger group" in text
+        and "or other" not in text
+        and "trial" not in text
+    )
+
+
+def test_a_total_that_outdoes_its_parts_has_its_figures(planned):
+    frame = normals(600, ["bill", "skull", "e"]) + 20
+    frame = frame.assign(head=frame["bill"] + frame["skull"], y=frame["bill"] + frame["skull"] + frame.pop("e"))
+    text = said(planned(frame[["bill", "skull", "head", "y"]]))
+    assert "Also rises with head" in text and re.search(r"made up of (bill and skull|skull and bill)", text)
+
+
 def test_a_time_until_death_is_told_as_the_share_still_alive(planned):
     random = np.random.default_rng(0)
     ulcer = random.random(400) < 0.5
     time = random.exponential(np.where(ulcer, 1500, 5000))
     frame = pd.DataFrame({"ulcer": ulcer.astype(int), "time": time.clip(max=1200).round(), "died": 1 * (time < 1200)})
     text = said(planned(frame, "time"))
-    assert "The share still alive at time" in text and "of rows died while they were followed" in text
+    assert "The share still alive when time reaches" in text and "of rows died while they were followed" in text
 
 
 def test_a_title_gives_a_groups_direction_beside_a_numbers(planned):
