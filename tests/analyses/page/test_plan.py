@@ -338,7 +338,7 @@ def test_two_readings_on_one_scale_are_compared_as_a_paired_t_test_does(planned)
 def test_a_curve_that_levels_off_says_where(planned):
     frame = normals(240, "y").assign(dose=np.tile([1, 2, 3, 4, 5, 6], 40))
     text = said(planned(frame.assign(y=frame["y"] / 4 + 5 * np.minimum(frame["dose"], 4))))
-    assert "Little changes after the point where dose is 4." in text and "for each extra" not in text
+    assert "The figure levels off where dose is 4." in text and "for each extra" not in text
 
 
 def test_gaps_that_lean_to_one_end_make_a_column_no_record_of_the_response(planned):
