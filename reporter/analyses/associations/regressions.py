@@ -9,7 +9,7 @@ from reporter.analyses.associations.predictors import Predictor
 from reporter.analyses.associations.variance import Variance, is_long_tailed
 from reporter.analyses.first_look.correlation import correlations
 from reporter.models.inference.contrasts import GroupContrasts
-from reporter.models.inference.fitting import fit_regression, information
+from reporter.models.inference.fitting import fit_regression, information, outputs_of
 from reporter.models.inference.regression import Regression
 from reporter.stats.descriptive import kurtosis, normal_scores, skewness
 from reporter.study.kinds import Amount, Quantity
@@ -21,6 +21,8 @@ STRAIGHT_SHARE = 2 / 3
 MOST_ROWS_ALONE = 50_000
 # With fewer observations than this for each term, one regression on everything can tell nothing apart.
 _OBSERVATIONS_PER_TERM = 4
+# Classes in no order each have their own coefficients, and a fit's time grows with the square of their number.
+_MOST_COEFFICIENTS = 400
 # The level at which forward selection then admits a covariate.
 _ADMITTED = 0.1
 # Under separation each step fits so many, those that least squares finds the most promising.
@@ -145,7 +147,8 @@ def without_bends(numbers: Sequence[Predictor], covariates: Sequence[Predictor],
 
 def choose_covariates(study: Study, candidates: list[Predictor], variance: Variance) -> list[Predictor]:
     """All of them if the rows can bear it, and otherwise those that forward selection admits."""
-    room = information(study.sample) / _OBSERVATIONS_PER_TERM
+    room, outputs = information(study.sample) / _OBSERVATIONS_PER_TERM, outputs_of(study.sample)
+    room = min(room, _MOST_COEFFICIENTS / outputs) if outputs > 1 else room
     widths = {p: len(p.partition) - 1 if p.form in ("levels", "months") else len(p.keys) for p in candidates}
     # Factors that a plan has crossed do not blur one another, so they need fewer rows.
     planned = all(p.levels and not np.ptp(p.partition.counts) for p in candidates)

@@ -55,3 +55,9 @@ def test_a_response_that_stands_alone_is_described(result_of, study_of):
     assert {key for key, model in result.models.items() if model.status != "skipped"} == {"baseline"}
     with pytest.raises(InputError, match="No predictor is left"):
         study_of(frame, "y", save_model=True)
+
+
+def test_a_response_that_is_only_its_year_in_another_form_is_described(result_of):
+    years = np.random.default_rng(0).integers(1960, 2005, 400)
+    result = result_of(pd.DataFrame({"year": np.sort(years), "y": 2004 - np.sort(years)}), "y")
+    assert result.page.title.code == "title.alone"
