@@ -56,9 +56,9 @@ def test_a_level_that_is_easily_lost_keeps_its_effect(name, level):
 
 
 @pytest.mark.parametrize("name", ["r_duplicate_names.rds", "r_scale_matrix_columns.rds", "r_workspace_glm.RData"])
-def test_x_follows_the_treatment_in_r_files(name):
-    treatment, strongest = analysed(name, "y").drivers[:2]
-    assert (treatment.name, strongest.name, strongest.direction) == ("dose", "x", "up")
+def test_x_leads_in_r_files(name):
+    leading = analysed(name, "y").drivers[0]
+    assert (leading.name, leading.direction) == ("x", "up")
 
 
 def test_symbols_in_names_stop_no_model():

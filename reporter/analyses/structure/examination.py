@@ -36,7 +36,9 @@ def examine_structure(
         return None
     progress.report("Comparing ways to test")
     return StructureResults(
-        contrast=contrast(study, evaluated, best, settings) if relation != "random" and study.sample.variables else None,
+        contrast=contrast(study, evaluated, best, settings)
+        if relation != "random" and study.sample.variables
+        else None,
         space=examine_space(study, evaluated[best], settings) if relation == "spatial" else None,
         sweep=sweep(study, [key for key in having("stand_in") if key in evaluated], settings),
         spatial_forest=spatial_forest(study, evaluated, settings) if settings.spatial_forest else None,

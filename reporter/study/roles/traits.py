@@ -102,8 +102,6 @@ def is_treatment(column: Column) -> bool:
     # An arm may be a limb and a drug a habit, so these take only such qualifiers as "study".
     bare = set(found) <= lexicon.of("treatment", "assignment") and lexicon.mentions(column.name, "treatment")
     named = bare or found[-1] in lexicon.of("plain_treatment") or found == ["study", "group"]
-    # A dose in numbers is better told as a curve.
-    named = named or (found[0] == "dose" and bool(column.levels))
     if column.kind == "date" or len(np.unique(column.values[:_HEAD])) > MOST_ASSIGNED_LEVELS:
         return False
     return named or bool(control_level(column.levels, ("control",)) or _incumbent(column.levels))

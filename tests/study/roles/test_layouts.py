@@ -58,6 +58,6 @@ def test_a_response_that_stands_alone_is_described(result_of, study_of):
 
 
 def test_a_response_that_is_only_its_year_in_another_form_is_described(result_of):
-    years = np.random.default_rng(0).integers(1960, 2005, 400)
-    result = result_of(pd.DataFrame({"year": np.sort(years), "y": 2004 - np.sort(years)}), "y")
-    assert result.page.title.code == "title.alone"
+    ages = np.sort(np.random.default_rng(0).exponential(10, 650).astype(int))
+    result = result_of(pd.DataFrame({"year": 2004 - ages, "age": ages}), "age")
+    assert result.validation.related_by == "time" and result.structure.contrast is None
