@@ -24,7 +24,8 @@ class Censoring(Part):
     says that convention chose it, or that no limit was stated.
     Predictions of a duration stop at `horizon`, and `varies_with` is a predictor on which follow-up depends. `limit`
     is the commonest limit. The column `competing` shows that `competing_share` of all rows, counted among the
-    censored, ended in another event that rules this one out.
+    censored, ended in another event that rules this one out. Start-stop rows follow `subjects`, of whom
+    `subject_share` had the event.
     """
 
     side: Literal["right", "below"]
@@ -38,6 +39,8 @@ class Censoring(Part):
     varies_with: str | None = None
     competing: str | None = None
     competing_share: Number = None
+    subjects: int | None = None
+    subject_share: Number = None
 
 
 class Weights(Part):

@@ -155,6 +155,10 @@ def _duration(sample: Sample, table: Table, reading: ResponseReading) -> _Observ
     if reading.event and (found := find_competing(table, reading.event.column, censored)):
         sample = replace(sample, competing=found[1])
         fields |= {"competing": found[0], "competing_share": sample.mean(found[1])}
+    for subject in (guess.name for guess in reading.guesses if guess.role == "unit" and not reading.weights):
+        ids = table.column(subject).values
+        subjects = len(np.unique(ids))
+        fields |= {"subjects": subjects, "subject_share": len(np.unique(ids[~censored])) / subjects}
     return sample, {"censoring": _censoring(sample, reading, **fields)}
 
 

@@ -151,3 +151,12 @@ def test_the_extreme_of_some_columns_is_a_leak(kind, extreme, ratings):
 def test_a_class_that_compares_two_columns_is_a_leak(study_of):
     frame = pd.DataFrame(np.random.default_rng(0).normal(5, 2, (300, 3)), columns=["due", "paid", "size"])
     assert kinds(study_of(frame.assign(y=frame.paid > frame.due))) == [("leak", "cut_sum", "due", "paid")]
+
+
+def test_a_column_that_picks_up_the_bend_of_a_formula_stays():
+    rng = np.random.default_rng(0)
+    size = rng.uniform(1, 6, 1500)
+    town = 40 - 4 * size + rng.normal(0, 3, 1500)
+    road = town + 6 + rng.normal(0, 1, 1500)
+    y = (0.55 * town + 0.45 * road + 0.08 * size).round()
+    assert set(search({"y": y, "town": town, "road": road, "size": size}).excluded) == {"town", "road"}

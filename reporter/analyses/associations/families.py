@@ -9,7 +9,7 @@ import numpy as np
 from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.design import Design
 from reporter.analyses.associations.predictors import MANY_LEVELS, Predictor
-from reporter.analyses.associations.totals import find_totals
+from reporter.analyses.associations.totals import find_interaction_terms, find_totals
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
@@ -87,6 +87,8 @@ def find_families(
             families.sisters.discard(member)
             families.join(member, principal, nested=True)
     others = [p for p in whole if p not in exposures]
+    # Before twins and bins are sought, since a product follows one factor closely and fixes the other.
+    families.derived |= find_interaction_terms([p for p in others if families.is_free(p)], values, families.principal)
     _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
         step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < LEVEL

@@ -1,6 +1,6 @@
 """Columns that are the sum or the product of others. Holding one fixed would turn its parts against each other."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -13,7 +13,8 @@ _LEFT = 0.005
 # A part moves the total by at least this many of its standard deviations.
 _PART = 0.03
 _ROWS_PER_TERM = 4
-_PRODUCT_ROWS = 40
+# A product is tried on its first rows that are not 0, and is no accident in so many. It may be stored in few digits.
+_PRODUCT_ROWS, _FEWEST_PRODUCTS, _ROUNDED = 40, 5, 1e-4
 
 
 def find_totals(
@@ -22,29 +23,41 @@ def find_totals(
     variance: Variance,
     exposures: Collection[Predictor],
 ) -> dict[Predictor, tuple[Predictor, ...]]:
-    """Each total or product with its parts. `values` are those of the rows that `variance` uses."""
-    found = _products([p for p in predictors if p.is_ordered and not p.levels], values, exposures)
+    """Each total, or product of positive numbers, with its parts. `values` are of the rows that `variance` uses."""
+    found: dict[Predictor, tuple[Predictor, ...]] = {}
     for logged in (True, False):
         while total := _total([p for p in predictors if p not in found], values, logged, variance, exposures):
             found[total[0]] = total[1:]
     return found
 
 
-def _products(
-    numbers: list[Predictor], values: dict[Predictor, np.ndarray], exposures: Collection[Predictor]
+def find_interaction_terms(
+    candidates: list[Predictor], values: dict[Predictor, np.ndarray], principal: Mapping[Predictor, Predictor]
 ) -> dict[Predictor, tuple[Predictor, ...]]:
-    """Exact products of two columns, as an interaction term is. Their zeros rule out logarithms."""
+    """Exact products a × b or a × (b − c) of any two columns in `values`. Their zeros rule out logarithms.
+
+    Each comes with its factors, or with the `principal` columns that speak for those.
+    """
     found: dict[Predictor, tuple[Predictor, ...]] = {}
-    x = np.array([values[p] for p in numbers])
-    for k, product in enumerate(numbers):
-        rows = np.flatnonzero(np.nan_to_num(x[k]))[:_PRODUCT_ROWS]
-        if product in exposures or not len(rows) > 0 or not (x[k] == 0).any():
+    factors = [p for p in values if p.is_ordered and not p.levels]
+    x = np.array([values[p] for p in factors])
+    for product in (p for p in candidates if p in factors and (values[p] == 0).any()):
+        own = values[product]
+        rows = np.flatnonzero(np.nan_to_num(own))[:_PRODUCT_ROWS]
+        if len(rows) < _FEWEST_PRODUCTS:
             continue
-        near = np.isclose(x[:, None, rows] * x[None, :, rows], x[k, rows], rtol=1e-4).all(axis=2)
-        for a, b in np.argwhere(np.triu(near, 1)):
-            known = ~np.isnan(x[a] * x[b] + x[k])
-            if k not in (a, b) and np.allclose((x[a] * x[b])[known], x[k, known], rtol=1e-4):
-                found[product] = (numbers[a], numbers[b])
+        # Between flags, a shift would let any flag pass for the product of two that it lies within.
+        centred = len(np.unique(own[rows])) > 2
+        free = np.array([principal.get(p, p) not in (product, *found) for p in factors])
+        for a in np.flatnonzero(free & (x[:, rows] != 0).all(axis=1) & (x == 0).any(axis=1)):
+            shifts = x[:, rows] - own[rows] / x[a, rows]
+            shift = shifts[:, :1] * centred
+            near = (np.abs(shifts - shift) <= _ROUNDED * np.abs(x[:, rows]).max(axis=1, keepdims=True)).all(axis=1)
+            # What is 0 wherever the first factor is, is itself a product.
+            for b in np.flatnonzero(free & near & np.nan_to_num(x[:, x[a] == 0]).any(axis=1)):
+                missed = np.abs(x[a] * (x[b] - shift[b]) - own) > _ROUNDED * np.nanmax(np.abs(own))
+                if not missed.any():
+                    found[product] = tuple(dict.fromkeys(principal.get(factors[j], factors[j]) for j in (a, b)))
     return found
 
 

@@ -26,6 +26,8 @@ _SMALL, _BESIDE_LEAD = 0.01, 0.06
 _SLIGHT, _BENT = 0.025, 0.05
 # A gap of the first share is not passed over because others account for it. From the second, a column is the response.
 _LARGE, _NEAR_COPY = 0.12, 0.9
+# A sister outcome moves with the response if it accounts for this share of it, as a correlation of 0.2 does.
+_MOVES = 0.04
 # The ends of a long list are quoted if they have so many rows.
 _ROWS_IN_LIST = 6
 
@@ -78,7 +80,8 @@ def _set_aside(result: Result, told: Collection[str | None], lead: float, has_ro
         yield closest.line()
     overall = overall_of(result)
     said = (*told, closest and closest.found.name, overall.logarithm and overall.logarithm.of)
-    if sisters := [name for name in overall.sisters if name not in said]:
+    moving = {own.name for own in result.associations if (own.share or 0) > _MOVES}
+    if sisters := [name for name in overall.sisters if name in moving and name not in said]:
         yield message("aside.sisters", columns=columns(sisters, 3))
 
 

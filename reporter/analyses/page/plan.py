@@ -258,7 +258,9 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
                 figure=Scale("amount", name=response.name).one(overall.median),
                 label=message("key.median", response=name),
             )
-        if response.censoring and response.censoring.rows:
+        if response.censoring and (share := response.censoring.subject_share):
+            yield KeyFigure(figure=percent(share), label=message("key.subject_events"))
+        elif response.censoring and response.censoring.rows:
             yield KeyFigure(figure=percent(1 - response.censoring.share), label=message("key.events"))
         return
     # A response that was centred, or sampled half and half, has no level to tell.

@@ -13,7 +13,7 @@ from reporter.study.leaks.single import FEWEST_FOR_THRESHOLD, number_for_classes
 MOST_TERMS = 100
 FEWEST_SPARE_ROWS = 10
 _MOST_PAIRED = 5
-_EXACT = 0.9995
+_EXACT, _CLOSE = 0.9995, 0.99
 _LEAST_PART, _NEARLY_ALL = 0.01, 0.9
 
 
@@ -116,10 +116,18 @@ def _search(
             line = _with_plain_powers(line, x[:, columns][rows], y[rows], y_steps)
         kind = _kind(line, logs)
         # A mean of a few ratings, rounded to a whole number, is exact and yet explains only about nine tenths.
-        close = line.r2 >= 0.8 if kind == "mean" else line.r2 >= 0.99 and len(np.unique(y[rows])) >= 4
+        close = line.r2 >= 0.8 if kind == "mean" else line.r2 >= _CLOSE and len(np.unique(y[rows])) >= 4
         if close and within_rounding(line, x_steps, y_steps):
+            if kind == "formula":
+                columns = _without_bystanders(x[rows], y[rows], columns, line)
             return sorted(columns), LeakEvidence(kind if len(columns) > 1 else "recoded")
     return None if logs else _over_available(x, y, path)
+
+
+def _without_bystanders(x: np.ndarray, y: np.ndarray, columns: list[int], line: Line) -> list[int]:
+    """A column that removes less than the rounding leaves (t² < n) only picks up a bend, if the rest do without it."""
+    needed = [column for column, t in zip(columns, line.t, strict=True) if t**2 >= len(y)]
+    return needed if len(needed) > 1 and fit_line(x[:, needed], y).r2 >= _CLOSE else columns
 
 
 def _standardise(x: np.ndarray, present: np.ndarray) -> np.ndarray:

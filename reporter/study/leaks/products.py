@@ -31,7 +31,7 @@ def find_near_product(
 ) -> tuple[list[int], LeakEvidence] | None:
     """The positions of the leaking columns of `x`: the numerator of a ratio, or the factor that is named as derived.
 
-    Where the names do not tell which factor was worked out from the response, both leak.
+    Failing names, a share was worked out from the response. Where nothing tells which factor was, both leak.
     """
     rows = y > 0
     if (y < 0).any() or rows.sum() < max(FEWEST_ROWS, 0.3 * len(y)) or len(np.unique(y)) < 8:
@@ -51,6 +51,7 @@ def find_near_product(
         derived = [name for name in (first, second) if kinship.named_like(name, response)]
         certain = bool(derived) or bool((np.abs(abs(constant) - CONSTANTS) <= CONSTANT_TOLERANCE).any())
         derived = [first] if sign < 0 else derived or [name for name in (first, second) if kinship.names_a_rate(name)]
+        derived = derived or [columns[j] for j in usable[[a, b]] if np.nanmax(x[:, j]) <= 1]
         if len(derived) != 1:
             return sorted(usable[[a, b]].tolist()), LeakEvidence("near_product", certain)
         kind, other = "times" if sign < 0 else "over", second if derived == [first] else first

@@ -78,7 +78,8 @@ def find_leaks(
     columns = [by_name[name] for name in predictors]
 
     alone = [column for column in columns if column.name not in times]
-    found = [*_in_context(list(_single_columns(alone, target)), columns, target), *_missingness(columns, target)]
+    found = list(_in_context(list(_single_columns(alone, target)), columns, target))
+    found += _missingness(columns, target, [by_name[name] for name in times if name in by_name])
     leaking = {name for members, verdict in found if verdict.certain for name in members}
     countable = [c for c in columns if c.name not in leaking and (c.kind != "categorical" or len(c.levels) == 2)]
     found += _formulas(countable, by_name[response], target, list(by_name))
@@ -171,7 +172,7 @@ def _judge(column: Column, x: np.ndarray, y: np.ndarray, target: _Target) -> Lea
     return (target.rules.number if column.kind == "numeric" else target.rules.levels)(x, y, named)
 
 
-def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[_Flagged]:
+def _missingness(columns: Sequence[Column], target: _Target, times: Sequence[Column]) -> Iterator[_Flagged]:
     rows: Rows
     if target.rules is _NUMBER:
         rows, rule = target.rows, partial(gaps_for_number, y_ranks=mid_ranks(target.y[target.rows]))
@@ -180,7 +181,16 @@ def _missingness(columns: Sequence[Column], target: _Target) -> Iterator[_Flagge
     for column in columns:
         missing = column.missing[rows]
         if missing.any() and not missing.all() and (verdict := rule(missing)):
+            if target.rules is _NUMBER and any(_is_period(column.missing, time) for time in times):
+                continue
             yield (column.name,), verdict
+
+
+def _is_period(missing: np.ndarray, time: Column) -> bool:
+    """A series that began late or ended early is empty at one end of whatever only grows."""
+    known = ~time.missing
+    verdict = gaps_for_number(missing[known], mid_ranks(time.numbers()[known]))
+    return bool(verdict and verdict.certain)
 
 
 def _formulas(columns: list[Column], response: Column, target: _Target, order: list[str]) -> Iterator[_Flagged]:
@@ -396,6 +406,8 @@ def _decide(found: Sequence[_Flagged], keep: set[str], asked: bool) -> Leaks:
 def _gathered(findings: Sequence[Finding]) -> tuple[Finding, ...]:
     """Three or more columns that each leak alone and were left out become one finding, so that page 1 can name them."""
     alone = [f for f in findings if f.code == "leak" and len(f.columns) == 1 and not f.values["kept"]]
+    # That the file is sorted gives nothing away, and page 1 does not name it.
+    alone = [finding for finding in alone if finding.values["kind"] != "order"]
     if len(alone) < 3:
         return tuple(findings)
     values = {"kind": "several", "kept": [], "each": [finding.values for finding in alone]}

@@ -35,6 +35,8 @@ def evident_results(
     numbers = [column for column in columns if column.kind == "numeric"]
     found = [*_fellow_parts(excluded), *_other_counts(own, sample, numbers), *_later_endpoint(table, response)]
     found += kinship.afterwards(response, names)
+    for size in (name for name, note in excluded.items() if note.code == "exposure"):
+        found += kinship.parallel_pairs(response, size, names)
     if sample.task == "binary":
         found += [column.name for column in columns if _is_of_one_class(column, sample.y)]
     elif own.kind == "numeric":

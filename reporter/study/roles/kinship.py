@@ -56,6 +56,15 @@ def afterwards(response: str, names: Sequence[str]) -> set[str]:
     return {name for name in later if not is_earlier(response, name)}
 
 
+def parallel_pairs(first: str, second: str, names: Sequence[str]) -> list[str]:
+    """The pairs of names that differ as these two do, as b_dead and b_total do beside a_dead and a_total."""
+    own, theirs = (frozenset(lexicon.terms(name)) for name in (first, second))
+    by_terms = {frozenset(lexicon.terms(name)): name for name in names if name not in (first, second)}
+    alike = (terms for terms in by_terms if own & theirs and frozenset() < own - theirs < terms)
+    pairs = ((terms, terms - (own - theirs) | (theirs - own)) for terms in alike)
+    return [by_terms[terms] for pair in pairs if pair[1] in by_terms for terms in pair]
+
+
 def holds(name: str, other: str) -> bool:
     """As clcrimes does crimes."""
     own, theirs = ("".join(naming.words(text)) for text in (name, other))

@@ -17,6 +17,8 @@ from reporter.tables.types import lexicon
 # A rank correlation that bears out a name, and one at which a name alone is worth a question.
 RELATED, CLOSE = 0.3, 0.6
 _FEWEST = 10
+# A margin under a bare name stands within so many columns of its estimate: n, sd, se, lower, upper.
+_BESIDE = 5
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,9 @@ def find_outcomes(table: Table, reading: ResponseReading, predictors: Sequence[s
     if response.levels and 2 <= np.count_nonzero(response.counts()) <= 5:
         found += _last_activity(response, columns)
         found += _taken_with_class(response, columns)
-    found += _named_alike(response, columns)
+    names = [column.name for column in table.columns]
+    at = names.index(response.name)
+    found += _named_alike(response, columns, beside=names[max(at - _BESIDE, 0) : at + _BESIDE + 1])
     first: dict[str, Outcome] = {}
     for outcome in sorted(found, key=lambda outcome: not outcome.certain):
         first.setdefault(outcome.name, outcome)
@@ -107,7 +111,7 @@ def _taken_with_class(response: Column, columns: Sequence[Column]) -> Iterator[O
                 yield Outcome(column.name, "taken_with", certain=bool(elsewhere < 0.1))
 
 
-def _named_alike(response: Column, columns: Sequence[Column]) -> Iterator[Outcome]:
+def _named_alike(response: Column, columns: Sequence[Column], beside: Sequence[str]) -> Iterator[Outcome]:
     """Another summary of the response, its margin of error, or something measured at or after the same visit."""
     name = response.name
     siblings = set(kinship.siblings(name, [column.name for column in columns]))
@@ -115,7 +119,7 @@ def _named_alike(response: Column, columns: Sequence[Column]) -> Iterator[Outcom
     trial = visit is not None and any(map(is_treatment, columns))
     for column in columns:
         own = kinship.occasion(column.name)
-        margin = lexicon.is_just(column.name, "margin") and column.kind == "numeric"
+        margin = lexicon.is_just(column.name, "margin") and column.kind == "numeric" and column.name in beside
         if not (column.name in siblings or margin or (trial and own is not None)):
             continue
         if response.kind == "categorical" and len(response.levels) > 2:

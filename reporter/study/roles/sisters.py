@@ -139,13 +139,20 @@ def choose_sisters(
         for name in (*found, *ended)
     ]
     others = [table.column(name) for name in free if results and name not in (*found, *settled)]
-    found += [column.name for column in others if _is_twin(column.take(rows), results, y)]
+    # Being close to a likely result does not outweigh a column's own signs.
+    unlikely = {name for name, signs in weighed.items() if np.dot(weights, signs) <= -_DOUBT}
+    sure = [result for result in results if result[1] == _TWIN]
+    found += [c.name for c in others if _is_twin(c.take(rows), sure if c.name in unlikely else results, y)]
+    # A number that the response lacks dates a column, and makes no block of results.
+    weak = {
+        c.name for c in others if c.name not in weighed and {*kinship.numbers(c.name)} <= {*kinship.numbers(response)}
+    }
     # A column too weak to be weighed goes the way of its block, as does one that is named after a result.
     found += [
         name
         for name in (column.name for column in others if column.name not in found)
         if any(kinship.holds(name, result) for result in (*found, *roles.having("outcome")))
-        or (name not in weighed and any(kinship.in_one_block(name, result, names) for result in found))
+        or (name in weak and any(kinship.in_one_block(name, result, names) for result in found))
     ]
     lines = {v.name: _line(v, sample.x[rows, j], y) @ y for j, v in enumerate(sample.variables) if found}
     related = {name for name, closeness in lines.items() if abs(closeness) > _HINT / len(rows) ** 0.5}
@@ -155,7 +162,7 @@ def choose_sisters(
 
 
 def _likely(weighed: Mapping[str, Signs], weights: Signs) -> list[str]:
-    """Scale, place and a like syllable add to the evidence, and are none by themselves.
+    """Scale, place and a like syllable add to the evidence, and by themselves must leave no doubt.
 
     Columns whose only sign is closeness or size are like each other too, and so stand or fall together.
     """
@@ -171,7 +178,11 @@ def _likely(weighed: Mapping[str, Signs], weights: Signs) -> list[str]:
     return [
         name
         for name, signs in weighed.items()
-        if (odds[name] > _SURE if signs.rivalled <= _RELATED else signs.equal or (odds[name] > 0 and name in marked))
+        if (
+            odds[name] > _SURE
+            if signs.rivalled <= _RELATED
+            else signs.equal or odds[name] > _DOUBT * (name not in marked)
+        )
     ]
 
 

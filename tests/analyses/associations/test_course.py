@@ -48,3 +48,11 @@ def test_a_price_is_compared_within_each_product(found_in):
     assert price.unadjusted.lower > 0 and (price.clear, price.direction) == (True, "down")
     assert price.within.unit == "product" and [group.side for group in price.within.groups] == ["below", "above"]
     assert covers(price.elasticity, -1.5)
+
+
+def test_an_interaction_term_does_not_speak_for_its_factors(found_in):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"a": random.integers(0, 2, 400), "b": random.integers(8, 21, 400)})
+    frame = frame.assign(ab=frame["a"] * frame["b"], centred=frame["a"] * (frame["b"] - 14))
+    found = found_in(frame.assign(y=frame["ab"] + frame["b"] + random.normal(0, 4, 400)))[0]
+    assert found["ab"].holds == found["centred"].holds == "derived" and found["a"].clear and found["b"].clear

@@ -82,3 +82,33 @@ def test_a_blank_onset_lasts_between_its_dates_and_only_first_events_count():
     frame = frame.rename(columns={"onset": "icu_days"})
     assert event_of(read(frame, "icu_days")) is None
     assert event_of(read(frame, "icu_days", roles={"from": "start", "seen": "end"}))
+
+
+def test_a_flag_for_either_of_two_events_is_the_composite_endpoint():
+    frame = states()
+    screened = read(frame.assign(v7=frame["v1"] | frame["v5"]), "v0")
+    assert event_of(screened) == ("v7", "1") and [v.name for v in screened.sample.variables] == ["v6"]
+
+
+def test_a_flag_belongs_to_the_time_with_its_number_even_if_all_had_the_event():
+    frame = states()
+    frame = pd.DataFrame({"time": frame["v4"], "death": 1, "time2": frame["v0"], "death2": frame["v1"]})
+    assert event_of(read(frame, "time")) == ("death", "1")
+
+
+def test_start_stop_rows_count_the_event_by_subject():
+    rng = np.random.default_rng(0)
+    steps, died = rng.integers(1, 200, (100, 2)), np.arange(100) < 70
+    frame = pd.DataFrame({"id": np.repeat(np.arange(100), 2), "stop": steps.cumsum(axis=1).ravel()})
+    frame = frame.assign(start=frame["stop"] - steps.ravel(), event=np.outer(died, [0, 1]).ravel())
+    censoring = read(frame.assign(x=rng.normal(size=200)), "stop").response.censoring
+    assert (censoring.subjects, censoring.subject_share) == (100, 0.7)
+
+
+def test_the_first_dummy_of_a_category_is_not_asked_about_as_an_event():
+    rng = np.random.default_rng(0)
+    region = rng.integers(0, 4, ROWS)
+    frame = pd.DataFrame({"v0": rng.exponential(np.where(region, 500, 50)) + 1})
+    frame = frame.assign(**{f"v{k + 1}": 1 * (region == k) for k in range(4)})
+    assert read(frame[["v0", "v1"]], "v0").roles.of("v1").doubtful
+    assert not any("v1=event" in flag for question in read(frame, "v0").roles.questions for flag in question.flags)

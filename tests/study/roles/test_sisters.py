@@ -103,3 +103,27 @@ def test_a_reading_named_as_after_another_is_a_sister(study_of):
     frame, spread = responders()
     frame = frame.rename(columns={"marker": "prerank"}).assign(postrank=lambda f: f.responded + spread / 2)
     assert study_of(frame, "responded").roles.sisters == ("postrank",)
+
+
+def counted(rows=80):
+    random = np.random.default_rng(0)
+    frame = normals(rows, ["dose"])
+    for kind in "ab":
+        total = random.integers(20, 200, rows)
+        frame[f"{kind}_hits"], frame[f"{kind}_total"] = random.binomial(total, 1 / (1 + np.exp(-frame["dose"]))), total
+    return frame
+
+
+def test_another_count_with_its_trials_is_a_sister(study_of):
+    assert {"b_hits", "b_total"} <= set(study_of(counted(), "a_hits").roles.sisters)
+
+
+def test_the_rest_of_the_trials_is_no_predictor(study_of):
+    frame = counted().eval("wide = a_total - a_hits")
+    assert study_of(frame, "a_hits").roles.having("failures")[0] == "wide"
+
+
+def test_initials_are_no_negation(study_of):
+    counts = np.random.default_rng(0).poisson(3, (3, 200))
+    frame = normals(200, ["age"]).assign(calls=counts[0], ocalls=counts[1], nocalls=counts[2])
+    assert not study_of(frame, "calls").roles.having("failures")

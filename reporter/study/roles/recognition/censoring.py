@@ -53,7 +53,17 @@ def endpoints(table: Table, time: Column, flags: Sequence[Column]) -> dict[str, 
         return {}
     places = (names.index(longest.name) + names.index(flag.name) - names.index(name) for name, flag in found.items())
     beside = [names[at] for at in places if 0 <= at < len(names) and names[at] in binary.keys() - taken]
-    return found | ({longest.name: binary[beside[0]]} if beside else {})
+    if not beside:
+        return found
+    last = binary[beside[0]]
+    return {name: _composite(flag, last, flags) for name, flag in found.items()} | {longest.name: last}
+
+
+def _composite(own: Column, last: Column, flags: Sequence[Column]) -> Column:
+    """A time to relapse also ends at death. If a flag marks either, the time is that of the composite endpoint."""
+    either = np.maximum(own.values, last.values)
+    unions = (flag for flag in flags if flag is not last and np.array_equal(flag.values, either))
+    return next(unions, own)
 
 
 def _stops_short(time: Column, longer: Column) -> np.ndarray | None:

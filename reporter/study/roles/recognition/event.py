@@ -9,6 +9,7 @@ import numpy as np
 from reporter.errors import InputError, suggestion
 from reporter.results.data import Basis, Question
 from reporter.settings import Modelling, flags
+from reporter.study.roles import kinship
 from reporter.study.roles.evidence import SCANNED_COLUMNS, distinct, is_whole, rank_correlation, seen
 from reporter.study.roles.recognition import censoring
 from reporter.study.roles.recognition.candidates import Guess, candidates, words
@@ -23,6 +24,8 @@ MOST_IMPOSSIBLE = 0.02
 _FEWEST_AT_CAP = 5
 # A status may tell apart so many ways to end, with that of still going.
 _MOST_ENDINGS = 8
+# So many flags in a row that exclude each other code a category. Fewer may be competing events.
+_DUMMIES = 4
 _SAMPLED_ROWS = 10_000
 _MARKS = ("censored", "censored_either_way", "happened", "left", "state")
 
@@ -84,6 +87,7 @@ def find_event(
     if spread and (own := [c for c in free if _is_status_of(c, response) and _is_coded(c, followed)]):
         return _best(own, table, response, refresh)
     found = [c for c in free if words(c) & wanted and words(c) <= allowed and _is_coded(c, followed)]
+    found = [_numbered_for(response, flag, table) for flag in found]
     if found := [c for c in found if is_time or _bears_on(c, response, table)]:
         return _best(found, table, response, refresh)
     for column in free[:SCANNED_COLUMNS] if not other else ():
@@ -118,6 +122,13 @@ def _bears_on(flag: Column, response: Column, table: Table) -> bool:
     names = [column.name for column in table.columns]
     near = abs(names.index(flag.name) - names.index(response.name)) <= 2
     return near or bool(_level_at_cap(as_levels(flag), response) or _lasting_level(as_levels(flag), response))
+
+
+def _numbered_for(time: Column, flag: Column, table: Table) -> Column:
+    """The flag of that name with the time's own number: death for time, and not death2, even if everyone died."""
+    alike = (c for c in table.columns if words(c) == words(flag) and (_could_mark(c) or (c.values == 1).all()))
+    own = (c for c in alike if c.name != time.name and kinship.numbers(c.name) == kinship.numbers(time.name))
+    return next(own, flag) if kinship.numbers(flag.name) else flag
 
 
 def _is_status_of(column: Column, response: Column) -> bool:
@@ -192,9 +203,20 @@ def _worth_asking(free: list[Column], table: Table, response: Column, is_time: b
         at = names.index(column.name)
         follows = at > names.index(response.name) and (_names_bare_time(response) or _is_pair(table.columns[at + 1 :]))
         lasting = unnamed and _is_coded(column, False) and (follows or abs(rank_correlation(column, response)) > 0.3)
-        if lasting and distinct(response, 15) is None and np.mean(response.values == 0) < 0.05:
+        if (
+            lasting
+            and not _are_dummies(table.columns[at : at + _DUMMIES])
+            and distinct(response, 15) is None
+            and np.mean(response.values == 0) < 0.05
+        ):
             return Guess(column.name, "event", "values", certain=False)
     return None
+
+
+def _are_dummies(columns: Sequence[Column]) -> bool:
+    """Whether they are flags of which no row has two, as the levels of one category are."""
+    flagged = len(columns) == _DUMMIES and all(c.kind == "numeric" and is_flag(c) for c in columns)
+    return flagged and not (np.sum([column.values for column in columns], axis=0) > 1).any()
 
 
 def _is_pair(columns: Sequence[Column]) -> bool:
@@ -224,7 +246,7 @@ def endings(table: Table, event: EventColumn, settings: Modelling, response: Col
     found += _other_endpoints(table, response, free)
     found += [c.name for c in free if c.name != event.column and _relabels(c, table.column(event.column))]
     kinds = {}
-    for column in (c for c in free if c.name not in found and _could_mark(c) and not c.missing.any()):
+    for column in (c for c in free if _could_mark(c) and not c.missing.any()):
         usual = column.values[censored][0]
         if (column.values[censored] == usual).all():
             kinds[column.name] = column.values != usual
@@ -371,6 +393,8 @@ def _by_convention(column: Column, response: Column, refresh: bool, open_level: 
     `open_level` is the level that the values have already shown to mean no event.
     """
     levels = _present(column)
+    if len(levels) < 2:
+        return EventColumn(column.name, next(iter(levels), ""), assumed=True)
     counts = dict(zip(column.levels, column.counts().tolist(), strict=True))
 
     def besides(going: list[str], assumed: bool, doubtful: bool) -> EventColumn:
@@ -409,8 +433,6 @@ def named_event(table: Table, response: Column, given: str, refresh: bool) -> Ev
         raise InputError(f"--event needs a column that says whether each time ended in the event, not {column.name!r}.")
     column = as_levels(column)
     if not level:
-        if len(_present(column)) < 2:
-            return EventColumn(column.name, next(iter(_present(column)), ""), assumed=True)
         return _by_convention(column, response, refresh)
     if (found := find_name(level, _present(column))) is None:
         raise InputError(f"--event: {column.name!r} has no value {level!r}.{suggestion(level, column.levels)}")

@@ -16,6 +16,8 @@ from reporter.tables.types.lexicon import of
 WIDE = 20
 # If rows were paired at random, this many would exceed their total: then none doing so is no accident.
 _BINDING_ROWS = 8
+# A total that is mostly the response, and has a column for the rest, was added up afterwards: it counts no trials.
+_BULK = 0.8
 _FITTED_ROWS, _MOST_ADJUSTED = 3000, 10
 
 
@@ -69,9 +71,13 @@ def find_trials(table: Table, response: Column, settings: Modelling) -> Guess | 
             continue
         part, whole = response.values[known][:SCANNED_ROWS], column.values[known][:SCANNED_ROWS]
         most, equal = (part / whole).max(), np.mean(part == whole)
+        if lexicon.mentions(column.name, "trials") and equal < 1:
+            found.append((0, -most, Guess(column.name, "trials")))
         extra = words(column) - words(response)
         named = lexicon.is_just(column.name, "whole", "tally") or bool(extra and extra <= of("whole", "tally"))
         named |= lexicon.mentions(column.name, "size") and not lexicon.mentions(column.name, "no_size")
+        if not named and part.sum() > _BULK * whole.sum() and rest_of(response, column, free):
+            continue
         named |= words(column) < words(response) and not _is_measured(column)
         # Successes are kept beside their total, and are often none.
         beside = abs(names.index(column.name) - names.index(response.name)) == 1 and part.min() == 0
@@ -82,8 +88,6 @@ def find_trials(table: Table, response: Column, settings: Modelling) -> Guess | 
             and not _is_measured(column)
             and (beside or _binds(part, whole))
         )
-        if lexicon.mentions(column.name, "trials") and equal < 1:
-            found.append((0, -most, Guess(column.name, "trials")))
         if equal > 0.9 or not (named or binds):
             continue
         fits = [_elasticity(table, response, column, others) for others in ((), free)]
@@ -101,15 +105,24 @@ def find_trials(table: Table, response: Column, settings: Modelling) -> Guess | 
     return min(found, key=lambda entry: entry[:2])[2] if found else None
 
 
+def rest_of(part: Column, whole: Column, columns: Sequence[Column]) -> Column | None:
+    """The column that makes up the difference in every row."""
+    rest = whole.values - part.values
+    known = ~np.isnan(rest)
+    return next((c for c in columns if c.kind == "numeric" and np.array_equal(c.values[known], rest[known])), None)
+
+
 def find_failures(table: Table, response: Column, settings: Modelling, counted: bool) -> Guess | None:
     """The rest of the trials: named as the response's opposite or, if that is `counted`, making up a fixed total."""
-    own = words(response) - of("tally")
+    own, names = words(response) - of("tally"), [column.name for column in table.columns]
     for column in candidates(table, response, settings):
         if column.kind != "numeric":
             continue
         theirs = words(column) - of("tally")
         name, other = ("".join(lexicon.words(c.name)) for c in (response, column))
-        negated = any(name == no + other or other == no + name for no in of("negation")) or (
+        # Run together, a prefix may be initials, so the two must also stand side by side.
+        beside = abs(names.index(column.name) - names.index(response.name)) == 1
+        negated = (beside and any(name == no + other or other == no + name for no in of("negation"))) or (
             bool(own & theirs) and len(own ^ theirs) == 1 and own ^ theirs <= of("negation")
         )
         sides = [(a & of("success"), b & of("failure")) for a, b in ((own, theirs), (theirs, own))]

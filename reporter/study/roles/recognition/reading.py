@@ -14,7 +14,7 @@ from reporter.study.response import as_numbers, in_rare_class, joined_to_neighbo
 from reporter.study.roles.declared import given_as
 from reporter.study.roles.evidence import distinct, is_whole, seen
 from reporter.study.roles.recognition import duration, event, exposure, values
-from reporter.study.roles.recognition.candidates import Guess, named_numbers
+from reporter.study.roles.recognition.candidates import Guess, candidates, named_numbers
 from reporter.study.roles.recognition.event import EventColumn
 from reporter.study.roles.recognition.weights import WeightColumns, find_weights
 from reporter.tables.table import Column, Table
@@ -248,7 +248,9 @@ def _out_of(table: Table, reading: ResponseReading, kind: KindName | None, setti
     column = reading.column
     trials = exposure.find_trials(table, column, settings) if settings.task in (None, "proportion") else None
     if trials and trials.certain:
-        return replace(reading, kind="proportion", exposure=trials.name).guessing(trials)
+        rest = exposure.rest_of(column, table.column(trials.name), candidates(table, column, settings))
+        failures = Guess(rest.name, "failures", "values") if rest else None
+        return replace(reading, kind="proportion", exposure=trials.name).guessing(trials, failures)
     size = (
         exposure.find_exposure(table, column, settings, kind == "count") if settings.task in (None, "count") else None
     )

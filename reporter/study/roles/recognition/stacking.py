@@ -19,6 +19,8 @@ _MOST_KEYS, _MOST_LEVELS, _MOST_CELLS = 8, 100, 2_000
 _MOST_ENUMERATED, _SCREENED = 11, 100
 # Measures are different things if their usual sizes are so many times apart.
 _APART = 3
+# Under any names, if each is so many times the last. Even doses and dilutions go by steps of ten.
+_FAR_APART = 300
 # Published totals are rounded and now and then revised, so this share of them must be met, each to so near.
 _MOST_MET, _NEAR, _FEWEST_MET = 2 / 3, 2e-4, 5
 
@@ -56,7 +58,7 @@ def find_stacking(table: Table, response: Column, settings: Settings) -> Stackin
         return Stacking()
     rows, findings, used = {}, [], ~response.missing
     stacks = [key for key in keys if key.levels and lexicon.ends_in(key.name, "measure_name")]
-    for key in (key for key in stacks if key in free and _holds_measures(key, response)):
+    for key in (key for key in free if _holds_measures(key, response, named=key in stacks)):
         codes = key.values[used & ~key.missing]
         sizes = np.bincount(codes)
         # The first in the table, of those that are about as full as any.
@@ -83,11 +85,16 @@ def _are_cells(keys: Sequence[Column]) -> bool:
     return True
 
 
-def _holds_measures(key: Column, response: Column) -> bool:
-    """Under a name as bare as value. A melted table's groups, which are alike in size, are there to be compared."""
+def _holds_measures(key: Column, response: Column, named: bool) -> bool:
+    """A melted table's groups, which are alike in size, are there to be compared.
+
+    Unless the key is `named` so and the response as barely as value, each of several must be of another order.
+    """
     sizes = [np.abs(response.values[(key.values == code) & ~response.missing]) for code in range(len(key.levels))]
-    usual = [np.median(own) for own in sizes if len(own)]
-    return lexicon.ends_in(response.name, "bare_value") and len(usual) > 1 and max(usual) > _APART * min(usual)
+    usual = np.sort([np.median(own) for own in sizes if len(own)])
+    if named and lexicon.ends_in(response.name, "bare_value"):
+        return bool(len(usual) > 1 and usual[-1] > _APART * usual[0])
+    return bool(len(usual) > 2 and usual[0] > 0 and (usual[1:] > _FAR_APART * usual[:-1]).all())
 
 
 def _total_rows(key: Column, keys: Sequence[Column], response: Column, used: np.ndarray) -> np.ndarray:
