@@ -32,7 +32,7 @@ from reporter.analyses.associations.sizes import size_fields
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.survey.scales import find_scales
 from reporter.errors import InputError
-from reporter.models.inference.layout import Units, sweep
+from reporter.models.inference.layout import Units
 from reporter.parallel import progress
 from reporter.results.associations import Association, Focus, Modification, Overall
 from reporter.results.course import Course
@@ -41,6 +41,7 @@ from reporter.settings import Settings
 from reporter.stats.bands import Partition
 from reporter.study.disclosure.cells import bin_points
 from reporter.study.encodings.features import columns_of
+from reporter.study.roles.clock import traces_path
 from reporter.study.study import Study
 
 # Families are sought among so many columns, those with the largest shares, and so many of them are tested.
@@ -56,10 +57,6 @@ _SIDE_BY_SIDE, _ONE_EACH = 1.5, 0.95
 # A group's own course is no headline if it holds under this share of the rows.
 _SIZEABLE = 0.1
 _MOST_DIVERGING, _DIVERGING_LEVEL = 3, 0.01
-# Rows are in the order of the response if so many steps go one way, and serial above this autocorrelation.
-_SORTED, _SERIAL = 0.8, 0.6
-# A column has settings if its values are so few, and have so many rows each.
-_BLOCKS, _BLOCK = 30, 4
 # Strata show a reversed or hidden gap if their mean gap is at least this share of the like-for-like one.
 _SHOWN_IN_STRATA = 0.25
 
@@ -185,9 +182,10 @@ def _standing(predictor: Predictor, study: Study, variance: Variance) -> float:
 
 
 def _has_course(time: Predictor, study: Study) -> bool:
-    """On a calendar, or measured at set times. Scattered times since some start are a number like any other."""
+    """On a calendar, at set times, or along one path. Other times since some start are a number like any other."""
     count = len(np.unique(time.values))
-    return count >= FEWEST_TIMES and (time.form == "dates" or study.roles.is_year(time.name) or count <= _MOST_VISITS)
+    is_set = time.form == "dates" or study.roles.is_year(time.name) or count <= _MOST_VISITS
+    return count >= FEWEST_TIMES and (is_set or traces_path(time.values, study.sample.y))
 
 
 def _series_key(time: Predictor, predictors: list[Predictor]) -> Units | None:
@@ -289,7 +287,7 @@ def _overall(
     units += [name for fixed in assessor.design.units for name in fixed.columns] + [
         *observed.study.roles.having("unit")
     ]
-    is_serial = observed.study.in_row_order or _is_serial(assessor)
+    is_serial = observed.study.in_row_order
     fields: dict[str, Any] = {}
     for own in found:
         if own.predictor.form == "location" and own.association.clear:
@@ -328,29 +326,6 @@ def _overall(
         cut=sample.classes[observed.classes[0]] if observed.classes else None,
         **fields,
     )
-
-
-def _is_serial(assessor: Assessor) -> bool:
-    """Whether rows that are taken for independent follow one another closely, beyond what any column accounts for.
-
-    Rows that are listed block by block, or dose by dose, are alike for that reason. So each unit and each setting of a
-    column with few values has its own level here.
-    """
-    study, variance = assessor.observed.study, assessor.variance
-    if study.plan.record.related_by != "random" or study.sample.classes or len(variance.rows) < len(study.sample):
-        return False
-    steps, left = np.diff(study.sample.y), variance.residuals(assessor.principals).T
-    settings = [Units.of((), p.values) for p in assessor.principals if p.form != "location"]
-    blocks = [*assessor.design.units, *(units for units in settings if units.size >= _BLOCK and units.count <= _BLOCKS)]
-    is_sorted = max(np.mean(steps >= 0), np.mean(steps <= 0)) > _SORTED
-
-    def follows(left: np.ndarray) -> bool:
-        return bool(left[1:] @ left[:-1] > max(_SERIAL, 3 / len(left) ** 0.5) * (left @ left))
-
-    if is_sorted or not follows(left[0]):
-        return False
-    sweep(left, np.ones(len(study.sample)), blocks)
-    return follows(left[0])
 
 
 def _few_units(associations: tuple[Association, ...], study: Study) -> tuple[Finding, ...]:

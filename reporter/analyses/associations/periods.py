@@ -58,7 +58,8 @@ def by_period(time: Predictor, study: Study, seasonal: bool, ordered: bool) -> t
     np.maximum.at(ends, members[known], time.values[known])
     if unit == "step" and not series and len(counts) > len(codes) / 2:
         # Times that rows do not share are their own values, so the runs end on round ones.
-        step = power_of_ten(np.ptp(time.values[known]) / 100)
+        widths = np.where(ends > starts, ends - starts, np.inf).clip(max=np.ptp(time.values[known]) / 100)
+        step = np.array([power_of_ten(width) for width in widths])
         starts, ends = np.round(starts / step) * step, np.round(ends / step) * step
     return unit, Partition(members, tuple({"start": a, "end": b} for a, b in zip(starts, ends, strict=True)))
 

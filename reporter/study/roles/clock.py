@@ -8,6 +8,7 @@ import numpy as np
 from reporter.results.base import Note
 from reporter.results.data import Question, Reading
 from reporter.settings import Settings
+from reporter.stats.descriptive import mid_ranks
 from reporter.study.related import autocorrelation
 from reporter.study.related.grouping import MIN_GROUPS
 from reporter.study.related.units import FULL_PANEL, UnitColumn, is_constant_within, is_contiguous, once_each
@@ -25,6 +26,10 @@ MOST_UNDATED = 0.1
 IN_ORDER = 0.95
 # Under no name for time, a series needs this many steps for the likeness of neighbours to show.
 FEWEST_UNNAMED_STEPS = 24
+# From this autocorrelation, by von Neumann's ratio, rows are too close to be separate cases that differ in their time.
+_ON_PATH = 0.9
+# One thing's record may repeat a time now and then, but has this many times for each row.
+_OWN_TIMES = 0.9
 _KINDS_OF_TIME = 7
 # Each cycle's length, and its first number where that is settled.
 _CYCLES = {"month": (12, 1), "quarter": (4, 1), "weekday": (7, None)}
@@ -229,6 +234,8 @@ def _as_time(column: Column, y: np.ndarray, units: Sequence[UnitColumn], width: 
         return 3, by_name
     if column.kind != "numeric":
         return None
+    if lexicon.is_just(name, "year", "span") and not counts_rows(column) and traces_path(column.values, y):
+        return 4, by_name
     if lexicon.is_just(name, "moment", "date") and distinct(column, 4) is None:
         within = any(not is_constant_within(column, unit.labels) for unit in units)
         return (4, by_name) if in_order(column) or (within and distinct(column, len(y) // 3) is not None) else None
@@ -237,6 +244,15 @@ def _as_time(column: Column, y: np.ndarray, units: Sequence[UnitColumn], width: 
     if _rises_within(column, units) and _counts_from_one(column):
         return 4, by_values
     return (4, by_values) if _is_series(column, y, width) else None
+
+
+def traces_path(times: np.ndarray, y: np.ndarray) -> bool:
+    """Whether one thing was followed, at any steps: about one row a time, each close to the one before."""
+    order = np.argsort(times)[: np.count_nonzero(~np.isnan(times))]
+    if len(order) < FEWEST_UNNAMED_STEPS or len(np.unique(times[order])) < _OWN_TIMES * len(order):
+        return False
+    ranks = mid_ranks(y.reshape(len(y), -1)[order, 0])
+    return bool(np.mean(np.diff(ranks) ** 2) < 2 * (1 - _ON_PATH) * ranks.var())
 
 
 def _follows(column: Column, units: Sequence[UnitColumn]) -> bool:

@@ -14,19 +14,27 @@ NAME = "period"
 _FEWEST_ROWS = 20
 # A column wanders from this autocorrelation of its ranks around their trend, and so many standard errors of noise's.
 _WANDERS, _ERRORS = 0.5, 2.5
+# Where no column is sorted, a trend is evidence too, from this autocorrelation of the ranks themselves.
+_DRIFTS = 0.8
 # A column is sorted, if only within blocks, where this share of its moves go one way.
 _SORTED = 0.9
 # A column is a setting if it stays the same in this share of its steps.
 _HELD = 0.5
 # Up to so many units, or units of so many rows, show as steps between them that are this many times those within.
 _LONGEST_BLOCK, _JUMP = 60, 2.5
+# Groups are sought in so many rows and columns, since the search takes the square of the rows.
+_SEARCHED_ROWS, _SEARCHED_COLUMNS = 400, 5
+# Within its runs some column of a series with jumps keeps this autocorrelation. Groups have none. Chosen by simulation.
+_WITHIN_RUNS = 0.2
+# The runs and the noise around them are estimated in turn, so many times.
+_ROUNDS = 2
 
 
 def row_order(whole: Table, table: Table, response: str, excluded: Mapping[str, Note]) -> Column | None:
     """1, 2, 3, ... for the rows of `whole`, if those that are used, in `table`, plainly are one series.
 
-    The response and most other numbers must wander. Rows are also alike where they are sorted, or listed unit by unit
-    or dose by dose, so any sign of that, or of rows that have names, decides against.
+    The response and a third of the other numbers must wander. Rows are also alike where they are sorted, or listed unit
+    by unit or dose by dose, so any sign of that, or of rows that have names, decides against.
     """
     y = table.column(response)
     others = [c for c in table.columns[:SCANNED_COLUMNS] if c is not y and not (c.kind == "numeric" and counts_rows(c))]
@@ -39,14 +47,18 @@ def row_order(whole: Table, table: Table, response: str, excluded: Mapping[str, 
     varied = [values for c in others if len(np.unique(values := _seen(c))) > 1]
     flags, numbers = ([v for v in varied if (len(np.unique(v)) == 2) == two] for two in (True, False))
     own = _seen(y)
-    if not numbers or _is_sorted(own) or _is_sorted(numbers[0]) or any(map(_is_setting, [own, *numbers])):
+    if not numbers or _is_sorted(own) or any(map(_is_setting, [own, *numbers])):
         return None
-    if any(c.levels and _is_sorted(_seen(c)) for c in others) or _has_blocks([own, *numbers]):
+    unsorted = [values for values in numbers if not _is_sorted(values, 1)]
+    in_blocks = _is_sorted(numbers[0]) and not _is_sorted(numbers[0], 1)
+    if not unsorted or in_blocks or any(c.levels and _is_sorted(_seen(c)) for c in others):
         return None
-    # Along a column by which the rows were sorted, the response would follow a smooth curve.
-    degree = 3 if any(_is_sorted(values, 1) for values in numbers) else 1
+    along = len(unsorted) < len(numbers)
     flags = [values for values in flags if len(values) == len(own)]
-    if not _wanders(own, degree, flags) or 2 * sum(_wanders(values, degree) for values in numbers) < len(numbers):
+    if not _wanders(own, along, flags) or 3 * sum(_wanders(values, along) for values in unsorted) < len(unsorted):
+        return None
+    whole_columns = np.array([values for values in (own, *unsorted) if len(values) == len(own)])
+    if _has_even_blocks([own, *numbers]) or _is_in_groups(whole_columns[:_SEARCHED_COLUMNS, :_SEARCHED_ROWS]):
         return None
     return Column(NAME, "numeric", np.arange(1.0, len(whole) + 1))
 
@@ -68,7 +80,7 @@ def _is_setting(values: np.ndarray) -> bool:
     return bool(usual - by_chance > _HELD * (1 - by_chance))
 
 
-def _has_blocks(columns: Sequence[np.ndarray]) -> bool:
+def _has_even_blocks(columns: Sequence[np.ndarray]) -> bool:
     """Whether the columns jump together at every so many rows, as where one unit's rows end and the next's begin."""
     rows = len(columns[0])
     steps = np.mean([np.abs(np.diff(mid_ranks(values))) for values in columns if len(values) == rows], axis=0)
@@ -76,8 +88,53 @@ def _has_blocks(columns: Sequence[np.ndarray]) -> bool:
     return any(steps[n - 1 :: n].mean() > _JUMP * np.delete(steps, np.s_[n - 1 :: n]).mean() for n in lengths)
 
 
-def _wanders(values: np.ndarray, degree: int, flags: Sequence[np.ndarray] = ()) -> bool:
-    design = np.column_stack([np.vander(np.linspace(-1, 1, len(values)), degree + 1), *flags])
+def _is_in_groups(columns: np.ndarray) -> bool:
+    """Whether flat runs with jumps between them fit better than an autoregression, by Schwarz's criterion.
+
+    The runs are those of optimal partitioning (Jackson and others, 2005), on columns whose steps are uncorrelated.
+    """
+    rows = columns.shape[1]
+    centred = (columns - columns.mean(axis=1, keepdims=True)) / np.maximum(columns.std(axis=1, keepdims=True), 1e-300)
+    axes, spreads, _ = np.linalg.svd(np.diff(centred), full_matrices=False)
+    kept = spreads > 1e-6 * spreads[0]
+    z = (axes[:, kept] / spreads[kept]).T @ centred * rows**0.5
+    before, after = z[:, :-1], z[:, 1:]
+    serial = np.mean((after - before * (np.sum(before * after, 1) / np.sum(before**2, 1))[:, None]) ** 2)
+    # Each run costs its place, and a level in each column.
+    penalty, noise = (len(z) + 1) * np.log(rows), serial / 2
+    for _ in range(_ROUNDS):
+        runs = _partition(z, penalty * noise)
+        noise = max(np.mean(_around(z, runs) ** 2), 1e-12)
+    left = _around(centred, runs)
+    is_flat = all(own[1:] @ own[:-1] <= _WITHIN_RUNS * (own @ own) for own in left)
+    return bool(is_flat and z.size * np.log(serial / noise) > (runs[-1] - 1) * penalty)
+
+
+def _partition(z: np.ndarray, penalty: float) -> np.ndarray:
+    """Each row's run, such that the squares around the runs' means are least if each run adds `penalty` to them."""
+    sums, rows = np.pad(z.cumsum(axis=1), ((0, 0), (1, 0))), z.shape[1]
+    best, starts = np.zeros(rows + 1), np.zeros(rows + 1, int)
+    for stop in range(1, rows + 1):
+        costs = best[:stop] - np.sum((sums[:, [stop]] - sums[:, :stop]) ** 2, axis=0) / np.arange(stop, 0, -1)
+        best[stop], starts[stop] = costs.min() + penalty, costs.argmin()
+    begins, at = np.zeros(rows, int), rows
+    while at := starts[at]:
+        begins[at] = 1
+    return begins.cumsum()
+
+
+def _around(columns: np.ndarray, runs: np.ndarray) -> np.ndarray:
+    return np.array([own - (np.bincount(runs, own) / np.bincount(runs))[runs] for own in columns])
+
+
+def _wanders(values: np.ndarray, along_sorted: bool, flags: Sequence[np.ndarray] = ()) -> bool:
+    """Along a column by which the rows were sorted it would follow a smooth curve, so there it must leave a cubic."""
     ranks = mid_ranks(values)
-    left = ranks - design @ np.linalg.lstsq(design, ranks)[0]
-    return bool(left[1:] @ left[:-1] > max(_WANDERS, _ERRORS / len(left) ** 0.5) * (left @ left) > 0)
+
+    def around(degree: int) -> float:
+        design = np.column_stack([np.vander(np.linspace(-1, 1, len(values)), degree + 1), *flags])
+        left = ranks - design @ np.linalg.lstsq(design, ranks)[0]
+        return float(left[1:] @ left[:-1] / (left @ left or 1))
+
+    least = max(_WANDERS, _ERRORS / len(values) ** 0.5)
+    return around(3) > least if along_sorted else around(1) > least or around(0) > _DRIFTS

@@ -76,10 +76,11 @@ def test_a_few_named_sites_are_compared_though_no_model_may_use_them(found_in):
     assert found.overall.named == ("site",) and len(associations["site"].profile) == 5
 
 
-def test_rows_listed_by_block_are_no_series_and_a_drift_is(found_in):
+def test_rows_listed_by_block_or_along_a_curve_are_no_series(found_in):
     frame = normals(120, "xy").assign(run=np.repeat([3, 8, 14, 15, 21, 30, 33, 41], 15) + 0.5)
     assert not found_in(frame.assign(y=frame["y"] + np.repeat([4, -4] * 4, 15)))[1].overall.is_serial
-    assert found_in(frame[["x"]].assign(y=lfilter([1], [1, -0.9], frame["y"])))[1].overall.is_serial
+    doses = frame[["x"]].assign(y=np.tanh(4 * frame["x"]) + frame["y"] / 50).sort_values("x")
+    assert not found_in(doses)[1].overall.is_serial
 
 
 def test_frequencies_make_a_series_no_surer(found_in):

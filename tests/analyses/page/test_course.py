@@ -201,3 +201,10 @@ def test_the_change_between_two_waves_is_told_though_prices_rose_with_it(planned
     frame["price"] = 100 + 60 * late + noise(80, 8)
     frame["y"] = 200 - frame["price"] / 2 + np.repeat(noise(40, 5, 1), 2) + noise(80, 2, 2)
     assert "1995" in words(planned(frame), "year")[1]
+
+
+def test_one_thing_followed_at_uneven_times_has_a_course_and_separate_cases_have_none(planned):
+    days = np.random.default_rng(0).uniform(1, 9, 60).cumsum().round()
+    frame = pd.DataFrame({"days": days, "y": 80 + 100 * np.exp(-days / 200) + noise(60)})
+    assert planned(frame).page.opening == "course"
+    assert planned(frame.assign(y=frame["y"] + noise(60, 25, 1))).course is None

@@ -23,6 +23,17 @@ def in_units(size):
     return frame / 4 + independent(1).iloc[np.arange(len(frame)) // size].to_numpy()
 
 
+def in_uneven_groups(seed):
+    groups = np.sort(np.random.default_rng(seed).integers(0, 12, 120))
+    return independent() / 4 + independent(1).iloc[groups].to_numpy()
+
+
+def test_a_series_may_climb_with_little_wandering_or_beside_a_column_that_only_rises(study_of):
+    assert study_of(independent().add(np.arange(120) / 4, axis=0), "y").in_row_order
+    rising = np.random.default_rng(0).uniform(size=120).cumsum()
+    assert study_of(series().assign(stock=rising)[["stock", "x", "y"]], "y").in_row_order
+
+
 def test_a_series_is_held_out_in_time_by_a_column_that_no_model_uses(study_of):
     study = study_of(series(), "y")
     assert study.in_row_order and study.series.length == 120 and study.plan.test.min() > study.plan.train.max()
@@ -36,6 +47,7 @@ def test_a_series_is_held_out_in_time_by_a_column_that_no_model_uses(study_of):
         independent(),
         *(independent().sort_values(by) for by in "xzy"),
         *(in_units(size) for size in (4, 10, 30)),
+        *map(in_uneven_groups, range(3)),
         series().assign(town=[f"Town {k}" for k in range(120)]),
     ],
 )
