@@ -205,7 +205,7 @@ class Focus(Part):
     """The one column that the report is about: `asked` for, or else a treatment.
 
     `without_mediators` allows only for the columns that cannot be its results, and is the answer if it `is_mediated`:
-    the others were measured after it.
+    the others were measured after it. Its two groups may be `cut_from` a number, at a threshold.
     """
 
     name: str
@@ -213,6 +213,7 @@ class Focus(Part):
     balance: tuple[Balance, ...] = ()
     without_mediators: Association | None = None
     is_mediated: bool = False
+    cut_from: str | None = None
 
 
 class Pile(Part):

@@ -11,7 +11,7 @@ from reporter.analyses.associations.course import MOST_TRACKS, Timeline, describ
 from reporter.analyses.associations.design import FEWEST_TIMES, Design
 from reporter.analyses.associations.dummies import find_dummies, with_categories
 from reporter.analyses.associations.families import find_families
-from reporter.analyses.associations.focus import balance
+from reporter.analyses.associations.focus import balance, cut_from
 from reporter.analyses.associations.influence import influential_row
 from reporter.analyses.associations.interactions import cross, find_interactions, gaps_in
 from reporter.analyses.associations.observed import Observed
@@ -273,6 +273,7 @@ def _focus(own: Assessed, assessor: Assessor, asked: bool) -> Focus:
         asked=asked,
         balance=balance(own.pattern, [p for p in assessor.principals if p is not predictor], assessor.observed),
         without_mediators=total,
+        cut_from=cut_from(own.pattern, assessor.principals),
         is_mediated=bool(total) and (is_made or all(map(roles.is_later, mediators))),
     )
 

@@ -8,6 +8,8 @@ from reporter.analyses.associations.predictors import Predictor
 from reporter.results.associations import Balance
 
 _MOST_LISTED = 12
+# With so many values on each side, chance would part two groups once in 90,000 times.
+_FEWEST_VALUES = 10
 
 
 def balance(focus: Pattern, others: list[Predictor], observed: Observed) -> list[Balance]:
@@ -34,3 +36,16 @@ def balance(focus: Pattern, others: list[Predictor], observed: Observed) -> list
             level = partition.bounds[at]["level"]
             found.append((2 * gaps[at], Balance(name=other.name, level=level, values=shares[:, at].tolist())))
     return [entry for _, entry in sorted(found, key=lambda pair: -pair[0])[:_MOST_LISTED]]
+
+
+def cut_from(focus: Pattern, others: list[Predictor]) -> str | None:
+    """The number whose values in one of two groups end just where those in the other begin."""
+    for other in others if len(focus.groups) == 2 else ():
+        if other.form != "bands":
+            continue
+        sides = [np.unique(other.values[focus.rows(k) & ~np.isnan(other.values)]) for k in (0, 1)]
+        if min(map(len, sides)) >= _FEWEST_VALUES:
+            low, high = sorted(sides, key=lambda side: side[0])
+            if 0 < high[0] - low[-1] < min(low.std(), high.std()):
+                return other.name
+    return None

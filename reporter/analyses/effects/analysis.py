@@ -17,6 +17,9 @@ from reporter.results.result import Result
 from reporter.settings import Settings
 from reporter.study.study import Study
 
+# Beside a treatment, a column gets a chart if it accounts for this share of the variation: Cohen's large effect.
+_DOMINANT = 0.25
+
 
 @dataclass(frozen=True)
 class Effects:
@@ -60,6 +63,10 @@ def with_effects(result: Result, found: Effects | None) -> Result:
     overall, experiment, change = result.explanatory, found.experiment, found.intervention
     lead = (experiment.between or found.effects[experiment.lead - 1]) if experiment else found.effects[0]
     clear = lead.clear or any(effect.clear for effect in found.effects)
+    is_cut = experiment and result.response.kind == "ordinal" and not experiment.declared
+    if is_cut and not clear and any(a.clear for a in result.associations if a.name == lead.name):
+        # One cut of an ordered response must not deny what its whole scale shows.
+        return result
     answered = {*change.columns, change.time, change.unit or change.time} if change else {lead.name}
     gone = {a.name for a in result.associations if {a.column, a.through} & answered} | answered
 
@@ -73,6 +80,7 @@ def with_effects(result: Result, found: Effects | None) -> Result:
         associations, first = own + associations, tuple(a.name for a in own)
         named = (*first, *named) if clear else named
         shown = {*experiment.factors, *([result.course.name] if result.course and not result.course.is_date else [])}
+        shown |= {a.name for a in associations if a.clear and min(a.share or 0, a.own_share or 0) >= _DOMINANT}
         featured = (*first, *(name for name in rest(overall.featured or ()) if name in shown))
     drivers = [driver for driver in result.drivers if driver.name not in gone]
     if clear and (experiment or (change and change.columns)):

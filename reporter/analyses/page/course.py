@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 from reporter.analyses.page.latest import period_of
 from reporter.analyses.page.slots import (
@@ -29,6 +30,8 @@ _AGREES = 0.25
 # The title passes over a move back that is under this share of the range. A high or low is added if it lies that
 # far beyond the figures that are told.
 _SLIGHT = 0.25
+# A turn is brief if under this share of the rows are nearer to it than to either end.
+_BRIEF = 0.1
 # Groups took different courses if one moved at most this share as far as another.
 _APART = 0.8
 # Units that drop out are mentioned if under this share remain: trials take a loss of a fifth as serious.
@@ -199,12 +202,20 @@ class Path:
         back = max(sign * (first - second) for first, second in pairwise(values))
         return self.course.leans if back <= _SLIGHT * (max(values) - min(values)) else None
 
+    @property
+    def _is_spike(self) -> bool:
+        """Whether a single turn is brief, beside a lasting change between the ends."""
+        first, turn, last = (own.observed for own in self.marks)
+        near, far = sorted((abs(turn - first), abs(turn - last)))
+        rows = [own.rows for own in self.course.stretches if abs(own.observed - turn) < near / 2]
+        return far - near > _SLIGHT * far and sum(rows) < _BRIEF * sum(own.rows for own in self.course.stretches)
+
     def title(self) -> Message:
         course, marks, way = self.course, self.marks, self.way
         if course.cycle and not marks:
             return message("title.cycle", topic=_TOPIC, length=self._cycle)
         if self._apart:
-            (lead, other), where = (_way(*_ends(own)) for own in self._apart), self._place(self._apart[0], "first")
+            (lead, other), where = (_way(*_ends(own)) for own in self._apart), self._place(self._apart[0], "named")
             if since := self._settled(self._apart[0]):
                 return message(f"title.tracks.levelled.{lead}", topic=_TOPIC, place=where, period=since)
             return message(f"title.tracks.{lead}" + ".only" * (lead != other), topic=_TOPIC, place=where)
@@ -224,6 +235,8 @@ class Path:
             return message(
                 f"title.averages.{way}", topic=_TOPIC, start=self.figures[0], end=self.figures[-1], **periods
             )
+        if len(marks) == 3 and self._is_spike:
+            return message(f"title.drift.{_way(marks[0], marks[-1])}", topic=_TOPIC, **self._span)
         if len(marks) == 3:
             code = "title.peak" if self.ways[0] == "up" else "title.trough"
             return message(code, topic=_TOPIC, period=self._period(marks[1]))
@@ -352,11 +365,11 @@ class Path:
             return facts if wide else [message("course.cycle", length=self._cycle), *facts]
         return [*facts, message("course.extremes", **self._extremes)] if course.wanders and self._on_calendar else facts
 
-    def _place(self, track: Track, style: str = "label") -> Slot:
+    def _place(self, track: Track, style: Literal["label", "first", "named"] = "label") -> Slot:
         found = association(self.result, self.course.by.name if self.course.by else None)
         for group in found.profile if found else ():
             if found and track.level == (group.level or f"{group.value:g}"):
-                return place(found, group, "label" if style == "label" else "first")
+                return place(found, group, style)
         return Quoted(text=track.level)
 
     @cached_property
@@ -432,7 +445,7 @@ class Path:
             said.append(message("course.fewer", size=last.rows, total=first.rows))
         if course.run > 1:
             said.append(message("course.run.years" if course.unit == "year" else "course.run", size=course.run))
-        associations = self.result.associations
+        associations = sorted(self.result.associations, key=lambda own: -(own.share or 0))
         linked = any(own.clear and own.name not in (course.name, course.season) for own in associations)
         if not linked and (trending := [own.name for own in associations if own.holds == "trending"]):
             said.append(message("course.trending", others=columns(trending, 2), count=len(trending)))
@@ -452,8 +465,9 @@ class Path:
             return Line(label=label, x=[x for x, _ in points], y=[y for _, y in points], strong=strong)
 
         featured = overall_of(self.result).featured or ()
-        # Lines for groups that the page has no word on would only puzzle.
-        by = course.by if self._apart or course.allowed_for or (course.by and course.by.name in featured) else None
+        # Lines for groups that the page has no word on would only puzzle, and would hide a turn that it tells.
+        is_told = course.by and course.by.name in featured and len(self.marks) <= 2
+        by = course.by if self._apart or course.allowed_for or is_told else None
         if by:
             lines = [line(track.stretches, self._place(track)) for track in by.tracks]
         elif course.outline and self.marks:

@@ -17,7 +17,17 @@ from reporter.analyses.page.effects import (
     started_unequal,
     way,
 )
-from reporter.analyses.page.slots import Scale, column, columns, message, overall_of, percent, rounded, size
+from reporter.analyses.page.slots import (
+    Scale,
+    association,
+    column,
+    columns,
+    message,
+    overall_of,
+    percent,
+    rounded,
+    size,
+)
 from reporter.results.associations import Form, Group
 from reporter.results.effects import Effect, Experiment
 from reporter.results.page import (
@@ -38,8 +48,10 @@ from reporter.results.page import (
 from reporter.results.result import Result
 
 Style = Literal["label", "first", "again"]
-# Beyond so many further arms, they are counted and not told one by one.
-_MOST_TOLD = 2
+# Beyond so many further arms they are listed by verdict, and beyond so many with one verdict they are counted.
+_MOST_TOLD, _MOST_LISTED = 2, 4
+# An ordered response's test over its whole scale settles a borderline gap at one cut from this level.
+_WHOLE_SCALE = 0.01
 # A gap of few points reads better in every 1,000, if there were that many rows.
 _FEW_POINTS, _THOUSAND = 0.1, 1000
 # A rise that may be more than this is not worth putting as a share.
@@ -49,7 +61,7 @@ _TOPIC = Measured(style="rate")
 
 def open_experiment(result: Result, experiment: Experiment) -> Page:
     told = _Arms(result, experiment)
-    points, is_sure = [told.lead_point(), *told.segment_points()], told.main.clear and not is_borderline(told.main)
+    points, is_sure = [told.lead_point(), *told.segment_points()], told.main.clear and not told.is_borderline
     return Page(
         opening="experiment",
         title=told.title(),
@@ -94,6 +106,18 @@ class _Arms:
         pair = [self.figures[self.experiment.rival], self.figures[self.experiment.lead]]
         return gap_of(self.scale, self.main.difference, pair, self.experiment.as_observed)
 
+    @property
+    def is_borderline(self) -> bool:
+        return is_borderline(self.main) and not self._is_clear_on_scale
+
+    @property
+    def _is_clear_on_scale(self) -> bool:
+        """The effect on an ordered response is told at one cut, which wastes the rest of the scale."""
+        found = association(self.result, self.experiment.name)
+        if not (found and self.result.response.kind == "ordinal" and len(self.experiment.arms) == 2):
+            return False
+        return all(p is not None and p < _WHOLE_SCALE for p in (found.p_alone, found.p_value))
+
     def place(self, arm: int, style: Style = "first") -> Place:
         return _place(self.experiment.name, self.experiment.form, self.experiment.arms[arm], style)
 
@@ -109,14 +133,16 @@ class _Arms:
             alike = len(effects) > 1 and all(own.clear and way(own) == way(self.main) for own in effects)
             if alike and self.experiment.short is None:
                 return message(f"title.arms.{way(self.main)}", topic=_TOPIC, other_place=self.place(0))
-            return message(
-                f"title.arm.{way(self.main)}" + ".borderline" * is_borderline(self.main), topic=_TOPIC, **places
-            )
+            return message(f"title.arm.{way(self.main)}" + ".borderline" * self.is_borderline, topic=_TOPIC, **places)
         if widens := self.widens:
             return message(f"title.arm.{widens}", topic=_TOPIC, **places)
         if differing := self.experiment.heterogeneity:
             slots = {"column": column(self.experiment.name), "by": column(differing.name)}
             return message("title.arm.depends", topic=_TOPIC, **slots)
+        gap, blocks = self.main_gap, self.experiment.blocks
+        if blocks and not self.experiment.as_observed and not gap[1].value <= rise <= gap[2].value:
+            # The figures beside the title are far apart.
+            return message("title.explained", topic=_TOPIC, column=column(self.experiment.name), by=column(blocks[0]))
         if len(effects) == 1 or any(own.clear for own in effects):
             return message("title.arm.unclear", topic=_TOPIC, **places)
         return message("title.arms.unclear", topic=_TOPIC, other_place=self.place(0))
@@ -204,14 +230,13 @@ class _Arms:
             yield message(
                 "effect.blocks", unit=Noun(column=experiment.blocks[0]) if known else column(experiment.blocks[0])
             )
+        if is_borderline(self.main) and not self.is_borderline:
+            yield message("effect.whole_scale", response=column(self.result.response.name))
         uniform = experiment.tested and not experiment.heterogeneity and self.main.clear
-        if uniform and experiment.as_observed and set(experiment.tested) == set(experiment.covariates):
-            yield message("effect.same.uniform", columns=columns(experiment.covariates, 3))
-            return
-        differing = experiment.heterogeneity and experiment.heterogeneity.name in experiment.covariates
-        if experiment.covariates and not (differing and experiment.as_observed):
-            code = "effect.same" if experiment.as_observed else "effect.allows"
-            yield message(code, columns=columns(experiment.covariates, 3))
+        if experiment.covariates and not experiment.as_observed:
+            yield message("effect.allows", columns=columns(experiment.covariates, 3))
+        elif experiment.covariates and not (uniform or experiment.heterogeneity):
+            yield message("effect.same", columns=columns(experiment.covariates, 3))
         if uniform:
             yield message("effect.uniform", columns=columns(experiment.tested, 3))
 
@@ -282,11 +307,18 @@ class _Arms:
             verdict = "short" if arm == experiment.short else way(effect) if effect.clear else "unclear"
             facts.append(message(f"effect.arm.{verdict}", size=size(gap[0]), **slots, **ends(gap)))
         if len(others) > _MOST_TOLD:
-            verdicts = [way(self.effect(arm)) if self.effect(arm).clear else "unclear" for arm in others]
-            facts = [
-                message(f"effect.arms.{verdict}", count=verdicts.count(verdict), other_place=self.place(0))
-                for verdict in ("higher", "lower", "unclear")
-                if verdict in verdicts
-            ]
+            verdicts = {arm: way(self.effect(arm)) if self.effect(arm).clear else "unclear" for arm in others}
+            alike = {v: [arm for arm in others if verdicts[arm] == v] for v in ("higher", "lower", "unclear")}
+            counted = max(map(len, alike.values())) > _MOST_LISTED
+            facts = [self._together(arms, verdict, counted) for verdict, arms in alike.items() if arms]
         if facts:
             yield Point(heading=message("heading.arms", count=len(others)), facts=facts)
+
+    def _together(self, arms: list[int], verdict: str, counted: bool) -> Message:
+        if counted:
+            return message(f"effect.arms.{verdict}", count=len(arms), other_place=self.place(0))
+        groups, *rest = (message("effect.arms.one", figure=self.figures[arm], place=self.place(arm)) for arm in arms)
+        for own in rest:
+            groups = message("list.and" if own is rest[-1] else "list.comma", first=groups, last=own)
+        code = f"effect.arms.named.{verdict}" + ".adjusted" * (verdict == "unclear" and not self.experiment.as_observed)
+        return message(code, measure=Measured(), groups=groups, other_place=self.place(0))

@@ -51,6 +51,12 @@ def open_focus(result: Result, featured: tuple[str, ...]) -> tuple[Message, list
         if own.explained_by and own.holds in ("most", "part", "some", "unsure") and own.gap != "larger":
             qualifiers.insert(1, message("focus.rest", by=column(own.explained_by)))
     facts = list(point.facts)
+    if focus.cut_from and not total:
+        # The plain gap says little here, so the like-for-like one is no mere qualifier.
+        answer = [*filter(None, [_answer(told)])]
+        facts += [message("focus.cut_from", by=column(focus.cut_from)), *answer]
+        moot = {"focus.rest", *(["holds.mediators"] if own.mediators == (focus.cut_from,) else [])}
+        qualifiers = [m for m in qualifiers if m not in answer and m.code not in moot]
     if own.holds == "between_units" and own.within and not total:
         facts.insert(0, Difference(result, own.model_copy(update={"within": None})).facts()[0])
     unequal = next((b for b in focus.balance if b.name == own.explained_by and b.name not in own.mediators), None)

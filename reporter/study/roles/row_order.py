@@ -28,6 +28,8 @@ _SEARCHED_ROWS, _SEARCHED_COLUMNS = 400, 5
 _WITHIN_RUNS = 0.2
 # The runs and the noise around them are estimated in turn, so many times.
 _ROUNDS = 2
+# With a second lag, an autoregression can follow a series that is read with noise.
+_LAGS = 2
 
 
 def row_order(whole: Table, table: Table, response: str, excluded: Mapping[str, Note]) -> Column | None:
@@ -98,8 +100,7 @@ def _is_in_groups(columns: np.ndarray) -> bool:
     axes, spreads, _ = np.linalg.svd(np.diff(centred), full_matrices=False)
     kept = spreads > 1e-6 * spreads[0]
     z = (axes[:, kept] / spreads[kept]).T @ centred * rows**0.5
-    before, after = z[:, :-1], z[:, 1:]
-    serial = np.mean((after - before * (np.sum(before * after, 1) / np.sum(before**2, 1))[:, None]) ** 2)
+    serial = float(np.mean([np.mean(_innovations(own) ** 2) for own in z]))
     # Each run costs its place, and a level in each column.
     penalty, noise = (len(z) + 1) * np.log(rows), serial / 2
     for _ in range(_ROUNDS):
@@ -107,7 +108,14 @@ def _is_in_groups(columns: np.ndarray) -> bool:
         noise = max(np.mean(_around(z, runs) ** 2), 1e-12)
     left = _around(centred, runs)
     is_flat = all(own[1:] @ own[:-1] <= _WITHIN_RUNS * (own @ own) for own in left)
-    return bool(is_flat and z.size * np.log(serial / noise) > (runs[-1] - 1) * penalty)
+    return bool(is_flat and z.size * np.log(serial / noise) > runs[-1] * penalty - (_LAGS + 1) * len(z) * np.log(rows))
+
+
+def _innovations(values: np.ndarray) -> np.ndarray:
+    """What a trend and the `_LAGS` values before leave of each."""
+    windows = np.lib.stride_tricks.sliding_window_view(values, _LAGS + 1)
+    design = np.column_stack([np.vander(np.linspace(-1, 1, len(windows)), 2), windows[:, :-1]])
+    return np.asarray(windows[:, -1] - design @ np.linalg.lstsq(design, windows[:, -1])[0])
 
 
 def _partition(z: np.ndarray, penalty: float) -> np.ndarray:

@@ -135,7 +135,8 @@ def test_many_arms_share_one_chart_and_a_factor_keeps_its_point(answered):
     y = frame.treatment.map(arms.index) + 3 * (frame.soil == "sand") + np.random.default_rng(0).normal(size=72)
     result, text = answered(frame.assign(y=y + 10))
     assert [point.name for point in result.page.points] == ["treatment", None, "soil"]
-    assert len(result.page.points[0].chart.bars) == 6 and "of them the figure is clearly higher" in text
+    assert len(result.page.points[0].chart.bars) == 6 and "That is clearly higher than for control" in text
+    assert all(f"{arm}" in text for arm in arms)
 
 
 def test_arms_that_differ_only_from_each_other_are_told(answered):
@@ -205,3 +206,24 @@ def test_an_effect_that_barely_passes_is_called_borderline(answered, t, borderli
     errors = stats.zscore(np.random.default_rng(0).normal(size=200), ddof=1)
     frame = pd.DataFrame({"variant": np.repeat(["control", "new"], 200), "y": np.r_[errors, errors[::-1] + t / 10]})
     assert ("borderline" in answered(frame)[1]) == borderline
+
+
+def test_a_dominant_covariate_gets_a_chart_beside_the_treatment(answered):
+    frame = trial(300, lift=1).assign(wing=np.random.default_rng(1).normal(size=300))
+    result, _ = answered(frame.assign(y=frame["y"] + 2 * frame["wing"]))
+    assert [point.name for point in result.page.points] == ["variant", "wing"]
+
+
+def test_arms_coded_by_their_randomization_are_not_with_and_without_it(answered):
+    frame = trial(lift=1)
+    _, text = answered(frame[["y"]].assign(randomization=1 * (frame["variant"] == "new")))
+    assert "where randomization is 1" in text and "without" not in text
+
+
+def test_a_treatment_that_is_cut_from_a_number_is_said_to_be(answered):
+    rng = np.random.default_rng(0)
+    score, error, other = rng.normal(size=(3, 600))
+    frame = pd.DataFrame({"score": score, "treatment": 1 * (score > 0), "y": 10 + score + (score > 0) + error})
+    result, text = answered(frame)
+    assert result.explanatory.focus.cut_from == "score" and "did not itself change" not in text
+    assert answered(frame.assign(treatment=1 * (score + other > 0)))[0].explanatory.focus.cut_from is None
