@@ -30,8 +30,6 @@ _AGREES = 0.25
 # The title passes over a move back that is under this share of the range. A high or low is added if it lies that
 # far beyond the figures that are told.
 _SLIGHT = 0.25
-# A turn is brief if under this share of the rows are nearer to it than to either end.
-_BRIEF = 0.1
 # Groups took different courses if one moved at most this share as far as another.
 _APART = 0.8
 # Units that drop out are mentioned if under this share remain: trials take a loss of a fifth as serious.
@@ -202,14 +200,6 @@ class Path:
         back = max(sign * (first - second) for first, second in pairwise(values))
         return self.course.leans if back <= _SLIGHT * (max(values) - min(values)) else None
 
-    @property
-    def _is_spike(self) -> bool:
-        """Whether a single turn is brief, beside a lasting change between the ends."""
-        first, turn, last = (own.observed for own in self.marks)
-        near, far = sorted((abs(turn - first), abs(turn - last)))
-        rows = [own.rows for own in self.course.stretches if abs(own.observed - turn) < near / 2]
-        return far - near > _SLIGHT * far and sum(rows) < _BRIEF * sum(own.rows for own in self.course.stretches)
-
     def title(self) -> Message:
         course, marks, way = self.course, self.marks, self.way
         if course.cycle and not marks:
@@ -235,8 +225,6 @@ class Path:
             return message(
                 f"title.averages.{way}", topic=_TOPIC, start=self.figures[0], end=self.figures[-1], **periods
             )
-        if len(marks) == 3 and self._is_spike:
-            return message(f"title.drift.{_way(marks[0], marks[-1])}", topic=_TOPIC, **self._span)
         if len(marks) == 3:
             code = "title.peak" if self.ways[0] == "up" else "title.trough"
             return message(code, topic=_TOPIC, period=self._period(marks[1]))

@@ -208,8 +208,3 @@ def test_one_thing_followed_at_uneven_times_has_a_course_and_separate_cases_have
     frame = pd.DataFrame({"days": days, "y": 80 + 100 * np.exp(-days / 200) + noise(60)})
     assert planned(frame).page.opening == "course"
     assert planned(frame.assign(y=frame["y"] + noise(60, 25, 1))).course is None
-
-
-def test_a_brief_spike_does_not_take_the_title_from_a_lasting_rise(planned):
-    values = np.interp(np.arange(200), [0, 180, 186, 199], [40, 70, 160, 90]) + noise(200)
-    assert planned(yearly(values).assign(year=1800 + np.arange(200))).page.title.code == "title.drift.up"
