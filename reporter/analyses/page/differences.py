@@ -1,11 +1,10 @@
 """One finding as a point of page 1: what was observed, and how much of it holds like for like."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import Literal
+from functools import reduce
 
-from reporter.analyses.page.charts import MOST_BARS, MOST_OF_MANY, cells_chart, charted, groups_chart, same
+from reporter.analyses.page.charts import MOST_BARS, MOST_OF_MANY, cells_chart, groups_chart
+from reporter.analyses.page.gaps import FRACTION, TIED, Gap
 from reporter.analyses.page.slots import (
     Scale,
     association,
@@ -18,29 +17,16 @@ from reporter.analyses.page.slots import (
     rounded,
     size,
 )
-from reporter.results.associations import Association, Group
-from reporter.results.base import Interval
-from reporter.results.page import Bar, Chart, Figure, Measured, Message, Noun, Place, Point, Quoted, Slot
-from reporter.results.result import Result
+from reporter.results.page import Bar, Chart, Measured, Message, Noun, Place, Point, Quoted, Slot
 
 # An elasticity is told for a rise of a tenth.
 _RISE = 0.1
-_SAME_SLOPE, _FRACTION, _MULTIPLE = 0.12, 0.35, 1.8
 # A quoted group is said to be small if it has no more rows than this, and this share of the largest.
 # A handful is small at twice that share.
 _SMALL_ROWS, _SMALL_SHARE, _HANDFUL = 15, 0.25, 5
-_SLIGHT, _UNSEEN = 0.015, 0.05
 _MOSTLY_KNOWN = 0.7
-# A group is not called the highest or lowest while another is within this share of the range.
-_TIED, _TINY = 0.1, 0.03
-# A curve is level while it stays within this share of its whole move.
-_LEVEL = 0.06
 # No one would put an observed gap with this p-value down to chance.
 _PLAIN = 0.001
-# A column adds little to another if it adds no more than this part of what it accounts for alone.
-_LITTLE = 0.2
-# Of two columns that overlap, the second is as good an account if it has this much of the first's share.
-_RIVAL = 0.8
 _RATE = Measured(style="rate")
 # Beside a column that accounts for this much, nothing could explain its gap away.
 _NEARLY_ALL = 0.95
@@ -50,112 +36,8 @@ _RARE_EVENTS, _RARE_SHARE = 5, 0.15
 _WORTH_A_CLAUSE, _LARGE_SHARE = 0.25, 0.4
 
 
-@dataclass(frozen=True)
-class Difference:
-    """The words for one association. Sentences and chart take their figures from the same rounding."""
-
-    result: Result
-    found: Association
-
-    @property
-    def pair(self) -> tuple[Group, Group]:
-        first, second = map(self._told, (self.found.within or self.found).groups)
-        return first, second
-
-    @cached_property
-    def _as_adjusted(self) -> bool:
-        """A hidden gap that no one column's groups can show is told by the like-for-like figures."""
-        found = self.found
-        known = all(group.adjusted is not None and group.median is None for group in (*found.profile, *found.groups))
-        unseen = found.holds == "hidden" and (found.share or 0) < _UNSEEN
-        return unseen and known and not (found.strata or found.within or found.by_class)
-
-    def _told(self, group: Group) -> Group:
-        if not (self._as_adjusted and (level := group.adjusted)):
-            return group
-        return group.model_copy(update={"observed": level.estimate, "lower": level.lower, "upper": level.upper})
-
-    @cached_property
-    def groups(self) -> list[Group]:
-        groups = charted(self.found, list(map(self._told, (self.found.within or self.found).profile)), self.pair)
-        return groups if all(any(same(g, own) for g in groups) for own in self.pair) else list(self.pair)
-
-    @cached_property
-    def scale(self) -> Scale:
-        return Scale.of(self.result, self.groups)
-
-    @cached_property
-    def figures(self) -> list[Figure]:
-        first, second = (self.scale.value(self.groups[self._at(group)]) for group in self.pair)
-        values = [self.scale.value(group) for group in self.groups]
-        return self.scale.figures(values, max(values) - min(values) if self._is_spread else second - first)
-
-    @property
-    def _is_spread(self) -> bool:
-        """Several levels that do not differ are told by their range, since no two of them stand out."""
-        found = self.found
-        return found.evidence == "none" and found.form == "levels" and found.levels > 2 and not self._is_focus
-
-    def _at(self, group: Group) -> int:
-        return next(at for at, own in enumerate(self.groups) if same(own, group))
-
-    def figure(self, group: Group) -> Figure:
-        return self.figures[self._at(group)]
-
-    @property
-    def rises(self) -> bool:
-        """Whether group B's printed figure is the higher."""
-        return self.figure(self.pair[1]).value > self.figure(self.pair[0]).value
-
-    @property
-    def way(self) -> str | None:
-        """Which way a number's figures run, if they run one way."""
-        steady = self.found.shape not in ("hump", "dip", "uneven", "levels") and len(self.groups) > 2
-        return ("rises" if self.rises else "falls") if steady and self.found.form == "bands" and self._differs else None
-
-    @property
-    def is_adjusted(self) -> bool:
-        """Whether its direction is the like-for-like one, which the observed figures do not show."""
-        found = self.found
-        unseen = (found.p_value or 1) < _UNSEEN < (found.p_alone or 0) and (found.share or 0) < _UNSEEN
-        return found.holds in ("hidden", "reversed") or unseen
-
-    @cached_property
-    def higher(self) -> Literal["rises", "falls"] | Place | None:
-        """Where the figure is higher, if a few words can say so: up or down a number, or in one group."""
-        found = self.found
-        if found.response_class or found.shape in ("dip", "uneven") or found.form in ("dates", "location"):
-            return None
-        if found.levels > MOST_BARS or not (self.is_adjusted or self._differs):
-            return None
-        # Unless its gap is hidden, the two levels were chosen by their observed figures.
-        if self.is_adjusted and found.form == "levels" and found.levels > 2 and found.holds != "hidden":
-            return None
-        rises = self._adjusted_rises if self.is_adjusted else self.rises
-        if found.form == "bands" and found.shape != "hump" and found.levels > 2:
-            return "rises" if rises else "falls"
-        return place(found, found.groups[rises], "named") if self.is_adjusted or 1 in self._apart else None
-
-    @cached_property
-    def _apart(self) -> list[int]:
-        """Which of the lowest (0) and the highest (1) quoted group is sizeable, and not nearly matched by another."""
-        low, high = sorted(self.figure(group).value for group in self.pair)
-        rest = [
-            f.value
-            for f, group in zip(self.figures, self.groups, strict=True)
-            if not any(same(group, own) for own in self.pair)
-        ]
-        near = _TIED * (high - low) * (self.found.shape != "hump")
-        alone = (min(rest, default=high) > low + near, max(rest, default=low) < high - near)
-        sizes = [group.total or group.rows for group in (self.pair if self.rises else self.pair[::-1])]
-        least = _TINY * sum(group.total or group.rows for group in self.groups) * (len(self.groups) > 2)
-        return [end for end in (0, 1) if alone[end] and sizes[end] >= least]
-
-    @property
-    def _beyond(self) -> bool:
-        """Whether a group that is not quoted, such as Other, lies outside the two that are."""
-        quoted = [self.figure(group).value for group in self.pair]
-        return any(not min(quoted) <= figure.value <= max(quoted) for figure in self.figures)
+class Difference(Gap):
+    """The words for one association."""
 
     def predicate(self, topic: Measured) -> Message | None:
         """What the measure does, to follow it in a title."""
@@ -175,54 +57,14 @@ class Difference:
             return message("does.lowest", topic=topic, place=place(found, self.pair[not self.rises], "named"))
         return None
 
-    @property
-    def _differs(self) -> bool:
-        return self.figure(self.pair[0]).value != self.figure(self.pair[1]).value
-
-    @property
-    def is_suggestive(self) -> bool:
-        """A large gap in a narrow table is not dismissed because its test falls just short."""
-        found, narrow = self.found, overall_of(self.result).tested <= 2
-        nearly = narrow and (found.p_alone or 1) < 2 * _UNSEEN and (found.share or 0) > _UNSEEN
-        return found.evidence == "possible" or (found.holds == "unclear" and nearly and not self._is_focus)
-
-    @property
-    def is_slight(self) -> bool:
-        """Whether it accounts for next to nothing, and the groups' figures are within what counts as negligible."""
-        figures, margin = [group.observed or 0 for group in self.groups], overall_of(self.result).margin
-        return bool(margin and (self.found.share or 1) < _SLIGHT and max(figures) - min(figures) < margin)
-
-    @property
-    def measure(self) -> Slot:
-        return self.scale.measure(self.result, self.found.response_class)
-
-    @property
-    def topic(self) -> Measured:
-        return Measured(style="rate", level=self.found.response_class)
-
-    @property
-    def _number(self) -> dict[str, Slot]:
-        name = column(self.found.name)
-        return {"column": name, "rising": message("observed.rising", subject=name)}
-
-    def places(self, high_first: bool = True) -> dict[str, Slot]:
-        """Both groups with their figures. A control, or the start of a curve, comes second unless `high_first`."""
-        other, own = self.pair if self.rises or not high_first else self.pair[::-1]
-        return {
-            "figure": self.figure(own),
-            "place": place(self.found, own, "first"),
-            "other_figure": self.figure(other),
-            "other_place": place(self.found, other, "again"),
-        }
-
     def title(self) -> Message:
         """The answer, where this finding is the whole of it."""
         found, name = self.found, column(self.found.name)
         if found.by_class:
             most, least = (Quoted(text=found.by_class[at].level or "") for at in (0, -1))
             response = column(self.result.response.name)
-            top, *_, near, low = (group.observed or 0 for group in (found.by_class[0], *found.by_class))
-            if near - low < _TIED * (top - low):
+            means = [group.observed or 0 for group in found.by_class]
+            if means[-2] - means[-1] < TIED * (means[0] - means[-1]):
                 return message("title.by_class.high", subject=name, response=response, level=most)
             return message("title.by_class", subject=name, response=response, level=most, other_level=least)
         if found.strata:
@@ -297,19 +139,13 @@ class Difference:
         if found.holds in ("sister", "derived"):
             return message(f"holds.{found.holds}", column=column(found.name), parts=columns(found.together, 3))
         if found.clear and not self.repeats_others:
-            mostly = found.holds == "part" and found.levels == 2 and self._kept < _FRACTION
+            mostly = found.holds == "part" and found.levels == 2 and self._kept < FRACTION
             return message("holds.reordered") if mostly else None
         if by and self.adds_little:
             return message("holds.shadowed", **by)
         if by and found.gap in ("gone", "smaller"):
             return message("holds.entangled", column=column(found.name), **by)
         return message("holds.reordered") if (found.p_alone or 0) < _PLAIN else None
-
-    @property
-    def _kept(self) -> float:
-        """The like-for-like gap as a share of the observed one."""
-        seen, adjusted = self.found.unadjusted, self.found.difference
-        return (adjusted.estimate or 0) / (seen.estimate or 1) if seen and adjusted else 1
 
     def chart(self) -> Chart:
         if self.found.strata and (chart := cells_chart(self.result, self.found.strata, self.found.name)):
@@ -344,27 +180,6 @@ class Difference:
             facts += [self._in_strata(), *filter(None, [self.slope(adjusted=True)])]
         return facts
 
-    @property
-    def _far(self) -> Group | None:
-        """A level that is not quoted, being small or unnamed, though its bar is by far the longest."""
-        low, high = sorted(self.figure(group).value for group in self.pair)
-        top = max(self.groups, key=lambda group: self.figure(group).value)
-        told = self.found.form == "levels" and self.found.evidence != "none" and not (self._is_focus or top.total)
-        return top if told and self.figure(top).value - high > high - low else None
-
-    @property
-    def _plateau(self) -> Group | None:
-        """The group from which a clear rise or fall goes no further, if that is well before the end."""
-        if not (self.found.clear and self.way and len(self.groups) > 4) or self.found.within:
-            return None
-        values = [figure.value for figure in self.figures]
-        reach = _LEVEL * abs(values[-1] - values[0])
-        # Amounts that go on halving have not levelled off, however small they have become.
-        reach = reach if self.scale.style == "percent" or min(values) <= 0 else min(reach, _FRACTION * values[-1])
-        near = [abs(value - values[-1]) < reach for value in values]
-        start = len(near) - near[::-1].index(False) if False in near else 0
-        return self.groups[start] if 1 < start <= len(values) - 3 else None
-
     def _observed(self) -> Message:
         found, second = self.found, self.pair[1]
         slots: dict[str, Slot] = {"measure": self.measure}
@@ -395,22 +210,6 @@ class Difference:
             **self.places(high_first=not self._in_order),
         )
 
-    @property
-    def _ends(self) -> dict[str, Slot]:
-        first, second = self.pair
-        places = {"start_place": place(self.found, first, "first"), "end_place": place(self.found, second, "again")}
-        return {"start": self.figure(first), "end": self.figure(second), **places}
-
-    @property
-    def _is_focus(self) -> bool:
-        focus = overall_of(self.result).focus
-        return bool(focus and focus.name == self.found.name)
-
-    @property
-    def _in_order(self) -> bool:
-        """Whether group B is named first even where it is the lower."""
-        return self.found.form == "bands" or self.found.is_flag or self._is_focus
-
     def _counted(self) -> Message | None:
         """Rare events as counts: 14 of 880, against 0 of 900."""
         response = self.result.response
@@ -427,29 +226,6 @@ class Difference:
         slots = {key: value for key, value in self.places().items() if "place" in key}
         counts = {"events": events[0], "size": own.rows, "other_events": events[1], "other_size": other.rows}
         return message("observed.counts", measure=self.measure, **slots, **counts)
-
-    @property
-    def slope_differs(self) -> bool:
-        """Whether the size to quote is the like-for-like one."""
-        seen, adjusted = self._sizes
-        return bool(seen and adjusted and abs((adjusted.estimate or 0) / (seen.estimate or 1) - 1) > _SAME_SLOPE)
-
-    @property
-    def _contradicts(self) -> bool:
-        """A like-for-like size that is a fraction or a multiple of the charted one would read as a mistake."""
-        seen, adjusted = self._sizes
-        return bool(
-            seen and adjusted and not _FRACTION < abs((adjusted.estimate or 0) / (seen.estimate or 1)) < _MULTIPLE
-        )
-
-    @property
-    def _sizes(self) -> tuple[Interval | None, Interval | None]:
-        found = self.found
-        return (
-            (found.slope.observed, found.slope.adjusted)
-            if found.slope
-            else (found.observed_elasticity, found.elasticity)
-        )
 
     def slope(self, adjusted: bool) -> Message | None:
         """The size of a straight pattern: as observed, or among otherwise similar rows."""
@@ -475,26 +251,6 @@ class Difference:
             if agrees and (self.way or adjusted)
             else None
         )
-
-    @property
-    def adjusted(self) -> Interval | None:
-        """B less A like for like, on any scale that keeps its sign."""
-        found = self.found
-        if found.difference or not found.ratio:
-            return found.difference
-        ends = [(value or 1) - 1 for value in (found.ratio.estimate, found.ratio.lower, found.ratio.upper)]
-        if self.result.response.kind == "duration" and self.scale.basis != "observed":
-            ends = [-ends[0], -ends[2], -ends[1]]
-        return Interval(estimate=ends[0], lower=ends[1], upper=ends[2])
-
-    @property
-    def _adjusted_rises(self) -> bool:
-        return bool(self.adjusted and (self.adjusted.estimate or 0) > 0)
-
-    @property
-    def _adjusted_places(self) -> dict[str, Slot]:
-        low, high = self.found.groups if self._adjusted_rises else self.found.groups[::-1]
-        return {"place": place(self.found, high, "first"), "other_place": place(self.found, low, "again")}
 
     def _like_for_like(self) -> Message | None:
         """The two groups as if they were alike in the other columns."""
@@ -564,12 +320,6 @@ class Difference:
             )
         return said
 
-    @property
-    def _has_covariates(self) -> bool:
-        """Whether "otherwise similar" would mean more than "at the same time"."""
-        times = {own.name for own in self.result.data.columns if own.reading.role == "time"} | {self.found.column}
-        return any(a.column not in times and a.p_alone is not None for a in self.result.associations)
-
     def _company(self, featured: tuple[str, ...]) -> list[Message]:
         """One line on the near-twins of this column, or else on the gaps that only go with it."""
         found, name = self.found, column(self.found.name)
@@ -584,30 +334,6 @@ class Difference:
         more = "longer" if self.result.response.kind == "duration" else "higher"
         places = where_higher(followers)
         return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
-
-    @property
-    def adds_little(self) -> bool:
-        """Whether one other column accounts for nearly all of its gap."""
-        found = self.found
-        return found.holds in ("explained", "shadowed") and (found.own_share or 0) <= _LITTLE * (found.share or 0)
-
-    @property
-    def repeats_others(self) -> bool:
-        """Whether its gap is clear, though nothing shows that any of it is its own."""
-        return self.found.holds in ("unsure", "entangled") and (self.found.p_value or 0) > 2 * _UNSEEN
-
-    @property
-    def is_code(self) -> bool:
-        """Whether a number has just two values."""
-        return self.found.levels == 2 and all(group.value is not None for group in self.found.groups)
-
-    @property
-    def is_listing(self) -> bool:
-        return self.found.form == "levels" and self.found.levels > MOST_BARS
-
-    def is_rivalled_by(self, other: "Difference") -> bool:
-        """Whether the table cannot say which of the two the gap belongs to."""
-        return self.repeats_others and (other.found.share or 0) >= _RIVAL * (self.found.share or 0)
 
     def followers(self, featured: Collection[str | None]) -> list["Difference"]:
         """The numbers with the largest gaps that add little to this one, so far as they point the same way."""
@@ -636,13 +362,6 @@ class Difference:
             return [message("company.few", count=small.rows, figure=self.figure(small))]
         cut = self.is_listing and not found.strata
         return [message("company.shown", count=found.levels)] if cut else []
-
-    @property
-    def _known(self) -> float:
-        """The share of the rows that are in some group, if all its groups are stored."""
-        found, everyone = self.found, overall_of(self.result).everyone
-        whole = found.levels == len(found.profile)
-        return sum(group.rows for group in found.profile) / everyone.rows if everyone and whole else 1
 
     def _by_class(self) -> tuple[list[Message], Chart]:
         """Classes in no order are best told apart by the number's own average in each."""
@@ -675,44 +394,3 @@ def where_higher(told: Sequence[Difference]) -> Message | None:
     ]
     parts += [message("higher.place", place=own.higher) for own in told if isinstance(own.higher, Place)]
     return reduce(lambda first, last: message("list.semicolon", first=first, last=last), parts) if parts else None
-
-
-def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
-    """The first interaction that changes what a featured category's gap means."""
-    for cells in overall_of(result).interactions:
-        own, by = association(result, cells.name), association(result, cells.modifier)
-        if not (
-            (cells.decisive or overall_of(result).tested == 2)
-            and own
-            and by
-            and not own.response_class
-            and own.form != "bands"
-            and ({own.name, by.name} & set(featured[:2]) or not overall_of(result).named)
-        ):
-            continue
-        if by.form == "bands" and by.levels > 3 and not {own.name, by.name} <= set(featured):
-            continue
-        if result.course and result.course.name == by.name:
-            continue
-        rows = sorted(cells.extremes, key=lambda at: -abs(_gap(cells.cells[at])))
-        corners = [cell.observed or 0 for at in rows for cell in (cells.cells[at][-1], cells.cells[at][0]) if cell]
-        figures = Scale.of(result).figures(corners, corners[0] - corners[1])
-        facts = [
-            message(
-                "observed.cell" + (".again" if k else ""),
-                stratum=place(by, cells.within[at], "named"),
-                measure=Measured(level=own.response_class),
-                figure=figures[2 * k],
-                place=place(own, cells.groups[-1], "first"),
-                other_figure=figures[2 * k + 1],
-                other_place=place(own, cells.groups[0], "again"),
-            )
-            for k, at in enumerate(rows)
-        ]
-        heading = message("heading.modification", column=column(own.name), by=column(by.name))
-        return Point(heading=heading, facts=facts, chart=cells_chart(result, cells, by.name))
-    return None
-
-
-def _gap(row: tuple[Group | None, ...]) -> float:
-    return ((row[-1] and row[-1].observed) or 0) - ((row[0] and row[0].observed) or 0)

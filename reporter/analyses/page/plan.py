@@ -9,11 +9,12 @@ from reporter.analyses.page.cautions import MOST_CAUTIONS, cautions, left_out
 from reporter.analyses.page.change import open_change
 from reporter.analyses.page.course import Path
 from reporter.analyses.page.detrended import around_trend, season
-from reporter.analyses.page.differences import Difference, modification
+from reporter.analyses.page.differences import Difference
 from reporter.analyses.page.experiment import open_experiment
 from reporter.analyses.page.focus import open_focus
 from reporter.analyses.page.forecast import open_forecast
 from reporter.analyses.page.latest import with_latest
+from reporter.analyses.page.modification import modification
 from reporter.analyses.page.news import news
 from reporter.analyses.page.pairs import paired
 from reporter.analyses.page.prediction import prediction
@@ -258,8 +259,8 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
                 figure=Scale("amount", name=response.name).one(overall.median),
                 label=message("key.median", response=name),
             )
-        if response.censoring and (share := response.censoring.subject_share):
-            yield KeyFigure(figure=percent(share), label=message("key.subject_events"))
+        if response.censoring and (subjects := response.censoring.subject_share):
+            yield KeyFigure(figure=percent(subjects), label=message("key.subject_events"))
         elif response.censoring and response.censoring.rows:
             yield KeyFigure(figure=percent(1 - response.censoring.share), label=message("key.events"))
         return
