@@ -217,7 +217,9 @@ def truth(case, table, term, rest, found):
         low, high = (expit(rest[:, None] + group[:200] + case.intercept).mean() for group in (a, b))
         return limits, high - low
     if case.kind == "classes":
-        ends, spread = CLASSES[found.response_class], 1 / np.sqrt(1 - case.memory**2)
+        # Where one class is too rare to keep, the gap is in the rarer of the other two.
+        ends = CLASSES[found.response_class or table["choice"].value_counts().index[1]]
+        spread = 1 / np.sqrt(1 - case.memory**2)
         low, high = (np.diff([ndtr((end - rest[:, None] - g) / spread).mean() for end in ends])[0] for g in (a, b))
         return limits, high - low
     scale = SERIES_SCALE if case.kind == "count" and case.memory else 1

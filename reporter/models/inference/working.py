@@ -181,6 +181,8 @@ def _whitened(
     table -= constant * (levels.totals(table * constant) / sizes).take(levels.labels, axis=-1)
     fit, effect = solve(table), np.mean(sampling**2) / sampling.mean() ** 2
     volume = np.log(spreads).sum(axis=1) + np.log(sizes).sum(axis=(1, 2)) / 2
+    # Fixed periods use up one series' worth of rows. Were those counted, the processes with most noise would win.
+    volume *= (fit.df + len(fit.kept)) / max(len(weights) - levels.count, 1)
     return replace(fit, covariance=effect * fit.covariance, log_likelihood=(fit.log_likelihood - volume) / effect)
 
 

@@ -106,3 +106,12 @@ def test_two_groups_are_clear_like_for_like_only_if_their_interval_is(found_in):
         frame["y"] = np.where(random.random(40) < np.tile([0.33, 0.67], 20), "yes", "no")
         clear += [found] if (found := found_in(frame)[0]["arm"]).clear else []
     assert clear and all(found.difference.lower * found.difference.upper > 0 for found in clear)
+
+
+def test_the_stores_that_got_a_new_price_are_not_taken_for_its_result(found_in):
+    store, week = np.indices((12, 30)).reshape(2, -1)
+    frame = normals(360, "y").assign(store=[f"S{k}" for k in store], new_price=1 * ((store > 5) & (week > 14)))
+    frame["y"] += 3 * store - 2 * frame["new_price"]
+    associations, found = found_in(frame, focus="new_price", group="store")
+    assert associations["new_price"].difference.lower < -2 < associations["new_price"].difference.upper < 0
+    assert not associations["new_price"].mediators and found.overall.focus.without_mediators is None

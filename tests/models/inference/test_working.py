@@ -47,3 +47,18 @@ def test_a_shortlist_of_processes_gives_a_long_series_the_fit_under_all(monkeypa
     errors = np.sqrt(whole.covariance.diagonal())
     assert np.sqrt(quick.covariance.diagonal()) == pytest.approx(errors, rel=0.02)
     assert (np.abs(quick.coefficients - whole.coefficients) < 0.05 * errors).all()
+
+
+def test_a_panel_of_random_walks_is_fitted_as_its_steps_are():
+    random, (series, times) = np.random.default_rng(0), np.indices((4, 100)).reshape(2, -1)
+    steps = random.normal(size=(2, 4, 100))
+    x, y = steps.cumsum(axis=2).reshape(2, 1, -1)
+    units = [Units.of(("series",), series), Units.periods("time", times)]
+    fit = working.regress(x, y, np.ones(400), units, np.zeros(1), Order.of(times, series), units[0])
+    exact = stats.linregress(*(steps - steps.mean(axis=1, keepdims=True))[:, :, 1:].reshape(2, -1))
+    # The periods' means take a quarter of the steps' degrees of freedom.
+    error = exact.stderr * np.sqrt(4 / 3)
+    assert fit.coefficients[0, 0] == pytest.approx(exact.slope, abs=0.2 * error)
+    assert np.sqrt(fit.covariance[0, 0]) == pytest.approx(error, rel=0.05)
+    # Under any process with much noise, the whitened residuals would still follow one another.
+    assert abs(stats.pearsonr(fit.residuals[1:], fit.residuals[:-1]).statistic) < 0.1
