@@ -17,7 +17,9 @@ from reporter.tables.table import Column
 _FEWEST = 3
 # Independent flags would meet in so many rows. None at all then has a chance of exp(-7), under 0.001.
 _EXPECTED_OVERLAP = 7
-_SPELLED_OUT = 3
+_SHORTEST_STEM = 3
+# So many flags are listed in a category's name, in up to so many letters, which a sentence does not cut short.
+_SPELLED_OUT, _LONGEST_LIST = 3, 33
 
 
 def find_dummies(study: Study, focus: str | None) -> list[list[str]]:
@@ -67,14 +69,15 @@ def with_categories(study: Study, dummies: Sequence[Sequence[str]]) -> Study:
 
 
 def _category(flags: Sequence[Column], taken: set[str]) -> Column:
-    """Named for the stem that the flags share, as region is for region_north, or else for the flags themselves."""
+    """Named for the stem that the flags share, as region is for region_north, or else "category" with a few."""
     names = [flag.name for flag in flags]
     levels = [flag.label or flag.name for flag in flags]
     shared = "".join(letters[0] for letters in takewhile(lambda own: len(set(own)) == 1, zip(*names, strict=False)))
     stem = re.findall(r".*[\W_]|\D*", shared)[0]
     name, ends = re.sub(r"[\W_]+$", "", stem), [own.removeprefix(stem) for own in names]
-    if len(name) < _SPELLED_OUT or name in taken or not all(ends) or (name == stem and not "".join(ends).isdigit()):
-        name = "/".join(names) if len(names) <= _SPELLED_OUT else f"{names[0]}…{names[-1]}"
+    if len(name) < _SHORTEST_STEM or name in taken or not all(ends) or (name == stem and not "".join(ends).isdigit()):
+        lists = [", ".join(own) for own in (names, [*names[:2], "etc."]) if len(own) <= _SPELLED_OUT]
+        name = f"category ({next((own for own in lists if len(own) <= _LONGEST_LIST), f'{names[0]}, etc.')})"
     elif name != stem:
         levels = [flag.label or end for flag, end in zip(flags, ends, strict=True)]
     levels = levels if len(set(levels)) == len(levels) else names

@@ -13,6 +13,8 @@ from reporter.analyses.associations.totals import find_interaction_terms, find_t
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
+from reporter.study.related.units import is_constant_within
+from reporter.tables.table import Column
 
 # Rank correlations: of near-twins, of two readings of one measure, and of what is left of them after a common trend.
 NEAR_TWIN = 0.97
@@ -90,6 +92,9 @@ def find_families(
     # Before twins and bins are sought, since a product follows one factor closely and fixes the other.
     families.derived |= find_interaction_terms([p for p in others if families.is_free(p)], values, families.principal)
     _join_twins(families, [p for p in others if families.is_free(p)], values, variance, design)
+    for time, other in combinations((p for p in whole if p.name in times and p.is_number), 2):
+        if other not in exposures and _in_lockstep(time, other, design):
+            families.join(other, time, nested=True)
     for bins, number in _bins([p for p in others if families.is_free(p)], values):
         step = variance.gain(bins) >= _STEP * variance.gain(number) and variance.p_value(bins, [number]) < LEVEL
         if bins.name in times and number.name not in times:
@@ -150,6 +155,13 @@ def _join_twins(
             principal = next(k for k in twins if _BETTER * gains[k] >= gains[best])
             for k in (k for k in twins if k != principal and close[principal, k]):
                 families.join(ordered[k], ordered[principal], nested=bool(families.companions(ordered[k])))
+
+
+def _in_lockstep(time: Predictor, other: Predictor, design: Design) -> bool:
+    """As the year and a cohort's age are: a fixed way apart in each unit, and that much the same for all."""
+    lead = Column(other.name, "numeric", np.round(other.values - time.values, 6))
+    fixed = any(is_constant_within(lead, stratum.labels) for stratum in design.study.design.strata)
+    return fixed and bool(np.nanvar(lead.values) < np.nanvar(time.values))
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from reporter.results.associations import ClassGap, Group, Within
 from reporter.results.drivers import Direction, Shape
 from reporter.stats.bands import Partition, by_level
 from reporter.stats.clustered import Estimate
-from reporter.study.encodings.filling import OTHER_LEVEL
+from reporter.study.encodings.filling import NO_FLAG_LEVEL, OTHER_LEVEL
 
 # A group of this many rows is large enough to quote, and one of the fewer if it stands this many errors apart.
 _ROWS_TO_QUOTE = 30
@@ -170,7 +170,7 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     """The groups that may be quoted: named, and with more than a handful of rows unless all are small."""
     partition = predictor.partition
     counts = partition.sums(observed.sizes) if observed.study.sample.weight_kind == "frequency" else partition.counts
-    residual = {OTHER_LEVEL, *observed.study.roles.residual_levels(predictor.name)}
+    residual = {OTHER_LEVEL, NO_FLAG_LEVEL, *observed.study.roles.residual_levels(predictor.name)}
     named = np.array([bounds.get("level") not in residual for bounds in partition.bounds])
     named |= named.sum() < 2
     least = min(_ROWS_TO_QUOTE, np.sort(counts[named])[-2], np.median(counts[named]) / 2)

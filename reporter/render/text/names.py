@@ -69,10 +69,12 @@ class Names:
 
     def words(self, name: str) -> str:
         """The label, or else the name as words: "internet service" for InternetService, unless two would read alike."""
-        if name not in self._worded:
-            part = re.fullmatch(r"(.*) \(([^()]*)\)", name, re.DOTALL)
-            return part[2] if part and part[1] in self.columns else one_line(name)
-        return self._worded[name]
+        return name.rpartition(" (")[2][:-1] if self.is_part(name) else self._worded.get(name, one_line(name))
+
+    def is_part(self, name: str) -> bool:
+        """Whether it is a part of a column, such as "visit (month)"."""
+        part = re.fullmatch(r"(.*) \([^(),]*\)", name, re.DOTALL)
+        return bool(part and part[1] in self.columns and name not in self.columns)
 
     @cached_property
     def _worded(self) -> dict[str, str]:

@@ -122,10 +122,12 @@ class Phrases:
         return markup.emphasis(text) if len(text) <= 2 and text.islower() else text if whole else _short(text)
 
     def _as_typed(self, column: str) -> str:
-        """Only English has rules here for a name's capitals. A part of a date has our own word."""
+        """Only English has rules here for a name's capitals. A date's part or a set of dummies has our word."""
         if column in self.names.columns:
             return self.names.label(column).replace("_", " ").strip() or column
         text = self.names.words(column)
+        if text.startswith("category ("):
+            return self.word("part.category") + text.removeprefix("category")
         return self.word(f"part.{text}") if f"part.{text}" in messages() else text
 
     def listed(self, items: Sequence[str], word: str = "and") -> str:
@@ -200,7 +202,7 @@ class Phrases:
             return self.fill("place.with" if answer else f"place.without{again}", column=column)
         if reading == "state" and (answer or again):
             return self.fill("place.level", level=column) if answer else self.fill("place.rest")
-        named = group.level == "(none)" or (place.style == "named" and place.name in self.names.columns)
+        named = place.style == "named" and place.name in self.names.columns
         if place.form in ("location", "dates"):
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
         elif place.form == "months" and place.name not in self.names.columns and label.isdigit():
@@ -217,7 +219,7 @@ class Phrases:
 
     def _is_calendar(self, place: Place) -> bool:
         """A part of a date, such as "visit (month)", is no column. Nor is a category that was made of dummies."""
-        return place.form == "months" or (place.name not in self.names.columns and place.name.endswith(")"))
+        return place.form == "months" or self.names.is_part(place.name)
 
     def _label(self, place: Place) -> str:
         group = place.group

@@ -23,6 +23,8 @@ BEYOND_DOUBT, WORTH_ASKING = 1e-5, 1e-3
 _ZIGZAG_LEVEL, _ZIGZAG_SHARE = 0.005, 0.75
 # Longer runs with a trough are mostly scales and capped counts, which heap at round values and at their ends.
 _MOST_WITH_TROUGH = 8
+# A value is all but unused if some on both sides of it are so many times as common.
+_UNUSED = 20
 # Fewer means may fall near a line by luck.
 _FEWEST_MEANS = 6
 # A quantity is seldom cut into more bands than this unless their labels show an order.
@@ -65,6 +67,13 @@ def find_codes(
                 questions.append(Question(columns=(column.name,), flags=answers, code="levels"))
     numbers = {column.name for column in columns if column.kind == "numeric"} - typed
     return ({}, []) if settings.is_workshop else ({n: b for n, b in found.items() if n in numbers}, questions)
+
+
+def case_rows(frequencies: np.ndarray) -> np.ndarray:
+    """A row for each case of a table of counts, in no order. Its cells come equally often in any case."""
+    counts = np.nan_to_num(frequencies)
+    counts = np.ceil(counts * min(1, SCANNED_ROWS / counts.sum())).astype(np.intp)
+    return np.random.default_rng(0).permutation(np.repeat(np.arange(len(counts)), counts))
 
 
 def as_levels(table: Table, names: Collection[str]) -> Table:
@@ -139,7 +148,8 @@ def _is_serial(column: Column, values: np.ndarray, columns: Sequence[Column]) ->
 def _has_trough(column: Column, values: np.ndarray, columns: Sequence[Column], y: np.ndarray) -> bool:
     """A quantity's values thin out from one peak. A code's can be far rarer than those on both sides of it.
 
-    So can the middle of a scale, which other columns share or along which the response runs straight.
+    So can the middle of a scale, which other columns share or along which the response runs straight. But it is
+    never all but unused, and a line through two heaps shows nothing.
     """
     if len(values) > _MOST_WITH_TROUGH or values[0] > 1 or values[-1] > 1.5 * len(values) or _is_measured(column):
         return False
@@ -149,7 +159,8 @@ def _has_trough(column: Column, values: np.ndarray, columns: Sequence[Column], y
         return False
     numbers = (c for c in columns[:SCANNED_COLUMNS] if c.kind == "numeric")
     alike = (c for c in numbers if (own := distinct(c, len(values))) is not None and np.array_equal(own, values))
-    return len(values) == 3 or not (sum(1 for _ in alike) > 2 or _is_straight(column, y))
+    unused = np.count_nonzero(walls > _UNUSED * sizes) > 1
+    return len(values) == 3 or not (sum(1 for _ in alike) > 2 or (not unused and _is_straight(column, y)))
 
 
 def _is_measured(column: Column) -> bool:

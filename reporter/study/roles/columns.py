@@ -9,7 +9,7 @@ from reporter.settings import Settings
 from reporter.study.related.autocorrelation import rank_scores
 from reporter.study.related.units import is_constant_within
 from reporter.study.roles import clock
-from reporter.study.roles.codes import MOST_CODES, as_levels, find_codes
+from reporter.study.roles.codes import MOST_CODES, as_levels, case_rows, find_codes
 from reporter.study.roles.evidence import ask, distinct
 from reporter.study.roles.outcomes import find_outcomes
 from reporter.study.roles.people import is_people
@@ -17,7 +17,7 @@ from reporter.study.roles.recognition.reading import ResponseReading
 from reporter.study.roles.row_order import row_order
 from reporter.study.roles.screening import assign_roles, counts_rows
 from reporter.study.roles.structure import Layout, Structure, find_structure
-from reporter.study.roles.units import find_units, without_twins
+from reporter.study.roles.units import find_units, numbered_within, with_restarts_apart, without_twins
 from reporter.tables.table import Column, Table, find_name
 from reporter.tables.types import lexicon
 
@@ -67,6 +67,10 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
         whole, table = retyped(replace(whole, columns=(*whole.columns, joined)))
         excluded[joined.name] = Note(code="joined_date", columns=(joined.name,))
 
+    # New rows name their subjects as the table does.
+    if _is_free_to_order(settings) and not (settings.predict or settings.save_model or settings.horizon):
+        whole, table = retyped(with_restarts_apart(whole, [n for n in free(*_MAY_NAME_UNITS) if n not in kept]))
+
     outcomes = find_outcomes(table, reading, [name for name in free() if name not in (*settings.roles, *kept)])
     asked_for = {find_name(name, free()) for name in (*settings.predictors, settings.focus) if name}
     results = [outcome for outcome in outcomes if outcome.certain and outcome.name not in asked_for]
@@ -96,7 +100,14 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
         if "workshop" not in settings.models:
             whole, table = retyped(clock.with_season(whole, first))
 
+    # In a panel, a count of each firm's people seldom repeats either.
+    unasked = [table.column(n) for n in free() if not times and n not in (*kept, *asked_for, *settings.roles)]
+    excluded |= {name: Note(code="identifier", columns=(name,)) for name in numbered_within(unasked, units)}
+
     numbers = [table.column(name) for name in free() if name not in times]
+    if (frequencies := reading.frequencies(table)) is not None:
+        cases = case_rows(frequencies)
+        numbers, y = [column.take(cases) for column in numbers], y[cases]
     codes, doubts = find_codes(numbers, y, units, settings)
     layout = Layout(units, tuple(times), tuple(codes))
     structure = find_structure(table, settings, response, excluded, layout)

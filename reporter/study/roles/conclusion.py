@@ -1,6 +1,7 @@
 """Gathering what the pass found into one reading for each column, and the questions that are left."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,8 @@ from reporter.tables.types import lexicon
 MOST_QUESTIONS = 8
 # More factors or levels than these describe the units, and were hardly all assigned.
 _MOST_GIVEN, _MOST_ARMS = 2, 5
+# Not speed or breed.
+_PARTICIPLE = re.compile(r"[a-z]{3,}[^e]ed")
 _BY_REASON: dict[str, Role] = {
     "identifier": "identifier",
     "row_number": "identifier",
@@ -64,7 +67,8 @@ def conclude(
         vague = (name for name in treatments if readings[name].basis == "name" and len(lexicon.words(name)) > 1)
         readings |= {name: Reading(doubtful=name in doubted) for name in vague if name not in declared.readings}
     if not treatments:
-        given = (name for name in _given_to_units(table, columns, excluded) if name not in declared.readings)
+        done = _given_to_units(table, columns, excluded) or _done_to_half(table, {response, *excluded, *found})
+        given = (name for name in done if name not in declared.readings)
         readings |= {name: Reading(role="treatment", basis="name", doubtful=name in doubted) for name in given}
 
     coordinates = structure.columns if structure.relation == "spatial" else declared.settings.coords
@@ -98,6 +102,14 @@ def _given_to_units(table: Table, columns: Columns, excluded: dict[str, Note]) -
     factors = [c for c in factors if c.name not in (*labels, *excluded) and len(c.levels) <= _MOST_ARMS]
     given = [c.name for c in factors if not lexicon.mentions(c.name, "fixed", "diagnosis", "inborn")]
     return given if len(given) <= _MOST_GIVEN else []
+
+
+def _done_to_half(table: Table, taken: Collection[str]) -> list[str]:
+    """The one column that is named for something done, such as irrigated, and that halves the rows exactly."""
+    named = (c for c in table.columns if c.name not in taken and _PARTICIPLE.fullmatch(" ".join(lexicon.words(c.name))))
+    halves = (c for c in named if not (c.missing.any() or lexicon.is_known(c.name)))
+    done = [c.name for c in halves if np.unique(c.values, return_counts=True)[1].tolist() == [len(table) / 2] * 2]
+    return done if len(done) == 1 else []
 
 
 def own_reading(column: Column, why: Note | None, found: Reading | None = None) -> Reading:

@@ -152,6 +152,10 @@ def _numbering(column: Column) -> Note | None:
     # No quantity is called a code, and so many codes cannot be compared.
     if words[-1].endswith("code") and distinct > len(seen) / 2 > _MOST_COMPARED:
         return identifier
+    # A price index moves by any amount, and a running count by one at a time.
+    counter = len(words) > 1 and words[-1] in lexicon.of("running") and not lexicon.mentions(column.name, "occasion")
+    if counter and seen[0] <= 1 and distinct > _MOST_COMPARED and np.isin(np.diff(seen), (0, 1)).all():
+        return identifier
     is_year = LIKELY_YEARS[0] <= seen.min() < seen.max() <= LIKELY_YEARS[1]
     # A lower-case x is the textbook's predictor, which often counts up. R calls its row numbers X.
     if not unique or column.name == "x" or is_year or lexicon.mentions(column.name, "quantity"):

@@ -34,7 +34,7 @@ def traits_of(column: Column, response: str) -> Traits:
         measure=measure if len(measure) > 2 else None,
         control=control_level(levels) or _incumbent(levels) or _worded_control(column),
         before=_before_level(levels),
-        residual=frozenset(level for level in levels if _is_residual(level)),
+        residual=frozenset(level for level in levels if is_residual(level)),
         noun=noun_of(name),
         counts=next((noun for concept, noun in _COUNTED.items() if lexicon.is_just(name, concept)), None),
         fixed=lexicon.mentions(name, "fixed"),
@@ -169,7 +169,7 @@ def noun_of(name: str) -> tuple[str, str] | None:
     return (stem[0], plural(stem[0])) if stem[0] not in ("subj", "blk", "rep") and naming.tokens(name) else None
 
 
-def _is_residual(level: str) -> bool:
+def is_residual(level: str) -> bool:
     return lexicon.words(level)[0] in lexicon.of("residual") or bool(NON_ANSWER.fullmatch(level.replace("_", " ")))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -24,7 +24,7 @@ from reporter.study.related.units import FULL_PANEL, UnitColumn, is_constant_wit
 from reporter.study.roles.clock import could_be_occasion, rises_within
 from reporter.study.roles.evidence import HEAD, SCANNED_COLUMNS, is_even, is_whole, lack_of_fit
 from reporter.study.roles.people import names_people
-from reporter.study.roles.traits import is_year
+from reporter.study.roles.traits import is_residual, is_year
 from reporter.tables.table import Column, Table
 from reporter.tables.types import lexicon
 from reporter.tables.types.dates import YEARS
@@ -35,6 +35,8 @@ MIN_CLUSTERS = 4
 MIN_UNNAMED_GROUPS = 20
 # Up to this many people with names are compared, as cashiers are. More are a sample.
 MOST_COMPARED = 30
+# Numbers that start again give so many times as many subjects. A few who moved, or were mistyped, give fewer.
+_RESTARTED = 1.25
 _TRIAL_ROWS = 5000
 _FEWEST_TIMES = 6
 _ROMAN = re.compile("X{0,2}(?:IX|IV|V?I{0,3})")
@@ -228,6 +230,43 @@ def without_twins(found: Sequence[UnitColumn], table: Table) -> tuple[list[UnitC
     return [units for units in found if units in kept], twins
 
 
+def numbered_within(columns: Sequence[Column], units: Sequence[UnitColumn]) -> list[str]:
+    """Those that number the people in each unit, as a student's number does in each school."""
+    people = lexicon.of("subject") & lexicon.of("people")
+    named = (c for c in columns if " ".join(lexicon.words(c.name)) in people and is_whole(c))
+    return [
+        column.name
+        for column in named
+        if _count(column) >= MIN_UNNAMED_GROUPS
+        and all(column.name != own.name for own in units)
+        and any(once_each(own.labels, column) for own in units)
+    ]
+
+
+def with_restarts_apart(table: Table, names: Sequence[str]) -> Table:
+    """With labels of their own for subjects whose numbers start again in each centre: 2/17 is its number 17.
+
+    It shows in a trait, such as sex, that changes under one number but never within a centre.
+    """
+    columns = [table.column(name) for name in names[:SCANNED_COLUMNS]]
+    traits = [c for c in columns if lexicon.mentions(c.name, "trait")]
+    nouns = {c: _noun(c.name) for c in columns if traits and c.kind != "date" and _could_label(c)}
+    centres = [c for c, noun in nouns.items() if noun in lexicon.of("establishment") - lexicon.of("people")]
+    for subject, centre in product((c for c, noun in nouns.items() if noun in lexicon.of("people")), centres):
+        if subject.missing.any() or centre.missing.any():
+            continue
+        alone, both = group_labels([subject]), group_labels([centre, subject])
+        if not (_RESTARTED * (alone.max() + 1) <= both.max() + 1 <= len(both) / 2):
+            continue
+        if any(is_constant_within(trait, both) and not is_constant_within(trait, alone) for trait in traits):
+            first = np.unique(both, return_index=True)[1]
+            parts = [[c.levels[v] if c.levels else f"{v:.0f}" for v in c.values[first]] for c in (centre, subject)]
+            levels = tuple(map("/".join, zip(*parts, strict=True)))
+            apart = replace(subject, kind="categorical", values=both.astype(np.int32), levels=levels)
+            return replace(table, columns=tuple(apart if c is subject else c for c in table.columns))
+    return table
+
+
 def _could_label(column: Column) -> bool:
     return not column.noted("calendar_levels") and (column.kind != "numeric" or is_whole(column))
 
@@ -243,6 +282,8 @@ def _declared(found: _Candidate) -> UnitColumn | None:
 def _by_name(found: _Candidate) -> UnitColumn | None:
     column, noun = found.column, _noun(found.column.name)
     if found.count < 2 or found.repeated < 0.1 or (column.kind == "numeric" and not found.is_label):
+        return None
+    if _holds_kinds(found):
         return None
     stem = [word for word in lexicon.words(column.name) if word not in lexicon.of("label")]
     is_key = lexicon.names_a_key(column.name)
@@ -262,6 +303,23 @@ def _by_name(found: _Candidate) -> UnitColumn | None:
     if column.kind == "numeric" and found.is_block and found.count < MIN_UNNAMED_GROUPS:
         return found.as_units(True, anonymous=False, sampled=noun in lexicon.of("subject"))
     return _by_values(found)
+
+
+def _holds_kinds(found: _Candidate) -> bool:
+    """An ordinary category under a name that units could have.
+
+    Most rows may have none ("not applicable"). Or its name is a category's too, and some levels are far commoner than
+    others: species_id, or a location that is "ground" or "shrub". Sites have proper names or labels.
+    """
+    column, noun = found.column, _noun(found.column.name)
+    if not column.levels or is_even(found.sizes):
+        return False
+    if (counts := column.counts()).max() > len(column.values) / 2 and is_residual(column.levels[counts.argmax()]):
+        return True
+    if noun not in lexicon.of("nominal") - lexicon.of("territory") or column.noted("digit_codes"):
+        return False
+    common_nouns = noun in lexicon.of("class") or all(level.islower() for level in column.levels)
+    return noun in lexicon.of("kind") or (noun in lexicon.of("establishment") and common_nouns and not found.is_label)
 
 
 def _is_many(found: _Candidate) -> bool:

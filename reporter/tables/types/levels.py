@@ -8,10 +8,11 @@ from reporter.tables.types import lexicon
 
 # Steps run from least to most; words that share a step are separated by a bar.
 _SCALES = (
-    "none|no|zero, very low|lowest, low|lo, medium low|lower middle, medium|med|mid|middle|moderate|normal|average"
-    "|intermediate, medium high|upper middle, high|hi, very high|highest, critical|extreme|urgent",
-    "none|no|absent, minimal|trace, mild|slight|light|minor|weak, moderate|medium, severe|heavy|major|strong|serious,"
-    " very severe|very heavy|very strong, extreme|critical",
+    "none|no|zero, very low|lowest, low|lo|lower|bottom, medium low|lower middle, medium|med|mid|middle|moderate|normal"
+    "|average|intermediate, medium high|upper middle, high|hi|higher|upper|top, very high|highest,"
+    " critical|extreme|urgent",
+    "none|no|absent|normal|healthy|well, minimal|trace, mild|slight|light|minor|weak|some, moderate|medium,"
+    " severe|heavy|major|strong|serious|marked|impaired, very severe|very heavy|very strong, extreme|critical",
     "never, almost never|very rarely|hardly ever, rarely|seldom, occasionally|once in a while,"
     " sometimes|some of the time, about half the time, often|frequently, very often|usually|most of the time,"
     " almost always, always|all of the time|all the time",
@@ -19,11 +20,13 @@ _SCALES = (
     " a few times a month, weekly|once a week, a few times a week|several times a week, daily|every day|once a day",
     "not at all|none at all, slightly|a little, somewhat, moderately|a moderate amount, quite a bit,"
     " very|very much|a lot, extremely|a great deal",
-    "very poor|very bad|terrible, poor|bad, below average, fair, average|ok|okay, above average, good, very good,"
-    " excellent, outstanding",
-    "tiny|very small|extra small, small, medium|mid, large|big, very large|extra large|huge",
+    "very poor|very bad|terrible, poor|bad, below average, fair, average|ok|okay|medium|typical, above average, good,"
+    " very good, excellent, outstanding",
+    "none, tiny|very small|extra small, small, medium|mid, large|big, very large|extra large|huge",
     "xxs, xs, s, m, l, xl, xxl",
     "negative, neutral, positive",
+    "too little|too few|too low, about right|just right, too much|too many|too high",
+    "decrease|decreased|less|fewer, no change|unchanged|same|stayed the same, increase|increased|more",
     "beginner|novice|basic, intermediate, advanced, expert",
     "first|1st, second|2nd, third|3rd, fourth|4th, fifth|5th",
     "cold, cool, mild, warm, hot",
@@ -36,7 +39,7 @@ _DEGREES = (
 )
 _STRENGTHS = {word: i + 1 for i, step in enumerate(_DEGREES.split(", ")) for word in step.split("|")}
 _RATING = re.compile(rf"(?:({'|'.join(sorted(filter(None, _STRENGTHS), key=len, reverse=True))}) )?(\w+)")
-_MIDDLE = re.compile(r"neutral|undecided|unsure|neither.*|(?:about )?the same|might or might not")
+_MIDDLE = re.compile(r"neutral|indifferent|average|undecided|unsure|neither.*|(?:about )?the same|might or might not")
 _OPPOSITES = {"bad good", "difficult easy", "worse better", "oppose support", "not yes", "negative positive"}
 _NUMBERED = re.compile(r"\(?(\d\d?)(?:(?:\)| ?[-=:.–]| ) *([^\W\d].*))?|(.+?) ?\((\d\d?)\)")
 _YEAR_SPAN = re.compile(r"(?:[A-Z]Y ?)?((?:19|20)\d\d) ?[-/–] ?(?:19|20)?(\d\d)")
@@ -52,6 +55,9 @@ _BAND = re.compile(
 
 def _by_steps(levels: Sequence[str], scales: list[dict[str, int]]) -> list[str] | None:
     words = [fold(re.sub("[-_]", " ", level)) for level in levels]
+    # Low risk and high risk are steps as low and high are.
+    if len({word.rpartition(" ")[2] for word in words}) == 1 < len(words):
+        words = [word.rpartition(" ")[0] for word in words]
     for steps in scales:
         if all(word in steps for word in words) and len({steps[word] for word in words}) == len(words):
             return [level for _, level in sorted(zip(map(steps.__getitem__, words), levels, strict=True))]

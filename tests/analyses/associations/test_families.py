@@ -71,8 +71,8 @@ def regions(rows=400):
     ("options", "name", "lowest"),
     [
         ({"prefix": "region"}, "region", "west"),
-        ({}, "east…west", "west"),
-        ({"drop_first": True}, "north/south/west", "west"),
+        ({}, "category (east, north, etc.)", "west"),
+        ({"drop_first": True}, "category (north, south, west)", "west"),
     ],
 )
 def test_dummies_are_one_finding(found_in, options, name, lowest):
