@@ -8,6 +8,7 @@ from reporter.errors import InputError, Public, suggestion
 from reporter.results.base import Note
 from reporter.results.response import Response
 from reporter.settings import Modelling
+from reporter.study.encodings.filling import OTHER_LEVEL
 from reporter.study.kinds import plain_kind
 from reporter.study.roles.traits import is_affirmative
 from reporter.study.transforms import SCALES, suggest_transform
@@ -35,6 +36,16 @@ def joined_to_neighbours(column: Column, rare: np.ndarray) -> Column:
     values = column.values.copy()
     values[rare] = nearest
     return replace(column, values=values)
+
+
+def against_the_rest(column: Column, settings: Modelling, frequencies: np.ndarray | None) -> Column:
+    """Where only one of several classes has rows enough, that class and a pool of the others, if the pool has."""
+    counts = _counts(column, frequencies)
+    common = counts >= _fewest(settings)
+    if common.sum() != 1 or len(counts) > MAX_CLASSES or counts[~common].sum() < _fewest(settings):
+        return column
+    values = np.where(column.missing, -1, column.values != common.argmax()).astype(column.values.dtype)
+    return replace(column, values=values, levels=(column.levels[common.argmax()], OTHER_LEVEL))
 
 
 def _fewest(settings: Modelling) -> int:
@@ -155,6 +166,8 @@ def _event(levels: list[str], counts: np.ndarray, positive: str | None) -> tuple
         if positive.strip().casefold() not in folded:
             raise InputError(f"--positive: the response has no class {positive!r}.{suggestion(positive, levels)}")
         return folded.index(positive.strip().casefold()), False
+    if OTHER_LEVEL in levels:
+        return 1 - levels.index(OTHER_LEVEL), False
     affirmative = [position for position, level in enumerate(folded) if is_affirmative(level)]
     if len(affirmative) == 1 and set(folded) != {"1", "2"}:
         return affirmative[0], False

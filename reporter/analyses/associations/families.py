@@ -13,6 +13,7 @@ from reporter.analyses.associations.totals import find_interaction_terms, find_t
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
+from reporter.study.disclosure.pooling import joined_level
 from reporter.study.related.units import is_constant_within
 from reporter.tables.table import Column
 
@@ -239,18 +240,21 @@ def _fixes(fine: Predictor, coarse: Predictor, some: np.ndarray, is_exposure: bo
     if len(coarse.levels) >= len(fine.levels):
         return False
     least = _LEAVES_LITTLE if is_exposure else _NEARLY_NESTED if coarse.form == "levels" else 1
-    return all(_lambda(fine.values[rows], coarse.values[rows]) >= least for rows in (some, slice(None)))
+    # The few rows of a level that was too rare to show now stand in another.
+    strays = fine.fewest - 1 if any(level.endswith(joined_level("")) for level in fine.levels) else 0
+    return all(_lambda(fine.values[rows], coarse.values[rows], strays) >= least for rows in (some, slice(None)))
 
 
-def _lambda(fine: np.ndarray, coarse: np.ndarray) -> float:
-    """The share of wrong guesses at `coarse` that knowing `fine` puts right."""
+def _lambda(fine: np.ndarray, coarse: np.ndarray, strays: int) -> float:
+    """The share of wrong guesses at `coarse` that knowing `fine` puts right. All, if it leaves only a few `strays`."""
     known = ~np.isnan(fine + coarse)
     distinct, codes = np.unique(coarse[known], return_inverse=True)
     if known.mean() < _COMPLETE or not 1 < len(distinct) <= fine[known].max() + 1:
         return 0
     size = (int(fine[known].max()) + 1) * len(distinct)
     cells = np.bincount(fine[known].astype(np.intp) * len(distinct) + codes, minlength=size).reshape(-1, len(distinct))
-    return float(1 - (len(codes) - cells.max(axis=1).sum()) / (len(codes) - cells.sum(axis=0).max()))
+    left, wrong = len(codes) - cells.max(axis=1).sum(), len(codes) - cells.sum(axis=0).max()
+    return 1 if left <= min(strays, (1 - _LEAVES_LITTLE) * wrong) else float(1 - left / wrong)
 
 
 def _crossed(fine: Predictor, fixed: list[Predictor]) -> tuple[Predictor, ...]:

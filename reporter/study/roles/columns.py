@@ -88,6 +88,8 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
     excluded |= {
         name: note for name, note in twins.items() if name not in (*kept, *asked_for, *settings.roles, *excluded)
     }
+    unasked = [table.column(name) for name in free() if name not in (*kept, *asked_for, *settings.roles)]
+    excluded |= {name: Note(code="identifier", columns=(name,)) for name in numbered_within(unasked, units)}
     could = [table.column(name) for name in free(*_MAY_BE_TIME) if all(name != unit.name for unit in units)]
     times, asked = clock.find_times(could, y, units, settings)
     if first := next(iter(times), None):
@@ -99,10 +101,6 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
             excluded.pop(first, None)
         if "workshop" not in settings.models:
             whole, table = retyped(clock.with_season(whole, first))
-
-    # In a panel, a count of each firm's people seldom repeats either.
-    unasked = [table.column(n) for n in free() if not times and n not in (*kept, *asked_for, *settings.roles)]
-    excluded |= {name: Note(code="identifier", columns=(name,)) for name in numbered_within(unasked, units)}
 
     numbers = [table.column(name) for name in free() if name not in times]
     if (frequencies := reading.frequencies(table)) is not None:

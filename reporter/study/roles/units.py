@@ -231,7 +231,11 @@ def without_twins(found: Sequence[UnitColumn], table: Table) -> tuple[list[UnitC
 
 
 def numbered_within(columns: Sequence[Column], units: Sequence[UnitColumn]) -> list[str]:
-    """Those that number the people in each unit, as a student's number does in each school."""
+    """Those that number the people in each unit, as a student's number does in each school.
+
+    Not in a panel, where a count of each firm's people seldom repeats either.
+    """
+    times = [column for column in columns if could_be_occasion(column)][:4]
     people = lexicon.of("subject") & lexicon.of("people")
     named = (c for c in columns if " ".join(lexicon.words(c.name)) in people and is_whole(c))
     return [
@@ -239,7 +243,7 @@ def numbered_within(columns: Sequence[Column], units: Sequence[UnitColumn]) -> l
         for column in named
         if _count(column) >= MIN_UNNAMED_GROUPS
         and all(column.name != own.name for own in units)
-        and any(once_each(own.labels, column) for own in units)
+        and any(once_each(own.labels, column) and not any(once_each(own.labels, t) for t in times) for own in units)
     ]
 
 

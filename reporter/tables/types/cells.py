@@ -10,9 +10,10 @@ import numpy as np
 from reporter.results.base import ColumnKind
 from reporter.tables.raw import TextCells, recode
 from reporter.tables.table import Column
+from reporter.tables.types import lexicon
 from reporter.tables.types.levels import evident_order
 
-# So many different values are too many for a response's classes, so more stray text is put up with.
+# So many different values under a measure's name are no classes or labels, so more stray text is put up with.
 _PAST_LEVELS = 50
 FEW = 10
 PROBE = 60
@@ -67,7 +68,8 @@ def mostly_read(cells: TextCells, read: np.ndarray) -> bool:
     counts = cells.counts()
     share = counts[~read].sum() / max(1, counts.sum())
     if read.sum() > FEW:
-        return share <= (0.1 if read.sum() > _PAST_LEVELS else 0.05) or (share <= 0.5 and (~read).sum() <= 5)
+        measured = read.sum() > _PAST_LEVELS and lexicon.ends_in(cells.name, "measure")
+        return share <= (0.1 if measured else 0.05) or (share <= 0.5 and (~read).sum() <= 5)
     slip = share <= 0.02 or (counts[~read].sum() == 1 and share <= 0.05)
     return share == 0 or (slip and not evident_order(cells.texts))
 

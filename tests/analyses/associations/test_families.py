@@ -112,3 +112,16 @@ def test_a_time_is_no_bin_of_a_price_that_rose(found_in):
     frame["a"] += 8 * later
     frame["y"] -= frame["a"]
     assert found_in(frame)[0]["year"].through is None
+
+
+def test_rows_without_a_dummy_are_not_quoted(found_in):
+    frame, region = regions()
+    found = found_in(frame.join(pd.get_dummies(region, dtype=int).drop(columns="north")))[0]
+    assert "(none)" not in {group.level for group in found["category (east, south, west)"].groups}
+
+
+def test_a_cohorts_age_goes_with_the_year(found_in):
+    person, wave = np.divmod(np.arange(800), 8)
+    frame = normals(800, "y").assign(id=person + 1, year=1990 + wave, age=18 + person % 3 + wave)
+    found = found_in(frame.assign(y=frame["y"] + wave / 3))[0]
+    assert sorted(found[name].holds == "companion" for name in ("year", "age")) == [False, True]

@@ -50,3 +50,8 @@ def test_a_numbering_within_categories_is_a_code_but_a_sites_measurement_is_not(
     parent = np.array(list("abcdefgh"))[(line - 4) // 3]
     assert levels_among({"v1": line, "v2": parent}) == {"v1", "v2"}
     assert levels_among({"v1": 37 * line, "v2": parent}) == {"v2"}
+
+
+def test_a_line_through_two_heaps_makes_no_scale():
+    heaped = drawn(300, 2, 2, 30, 20, 100)
+    assert levels_among({"v1": heaped}, y=heaped) == {"v1"}

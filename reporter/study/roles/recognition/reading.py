@@ -10,7 +10,7 @@ from reporter.results.base import Note
 from reporter.results.data import Question
 from reporter.results.response import KindName
 from reporter.settings import Modelling, flags
-from reporter.study.response import as_numbers, in_rare_class, joined_to_neighbours
+from reporter.study.response import against_the_rest, as_numbers, in_rare_class, joined_to_neighbours
 from reporter.study.roles.declared import given_as
 from reporter.study.roles.evidence import distinct, is_whole, seen
 from reporter.study.roles.recognition import duration, event, exposure, values
@@ -105,6 +105,8 @@ def read_response(table: Table, name: str, settings: Modelling, refresh: bool = 
     ):
         note = Note(code="classes_joined", values={"rows": int(rare.sum())})
         reading = replace(reading, column=joined_to_neighbours(reading.column, rare), notes=(*reading.notes, note))
+    elif reading.column.kind == "categorical" and not (settings.predict or settings.save_model):
+        reading = replace(reading, column=against_the_rest(reading.column, settings, reading.frequencies(table)))
     return _with_exclusions(reading.applied(table), reading, settings, guess)
 
 

@@ -21,6 +21,8 @@ _MOST_ENUMERATED, _SCREENED = 11, 100
 _APART = 3
 # Under any names, if each is so many times the last. Even doses and dilutions go by steps of ten.
 _FAR_APART = 300
+# Less is asked of units: a kilogram is 2.2 pounds, and an inch 2.5 centimetres.
+_UNITS_APART = 2
 # Published totals are rounded and now and then revised, so this share of them must be met, each to so near.
 _MOST_MET, _NEAR, _FEWEST_MET = 2 / 3, 2e-4, 5
 
@@ -48,24 +50,23 @@ def find_stacking(table: Table, response: Column, settings: Settings) -> Stackin
         if c.name != response.name and (c.levels or c.kind == "date" or lexicon.is_just(c.name, "moment") or is_year(c))
     ]
     predicts = settings.predict or settings.horizon or settings.save_model or settings.is_workshop
-    if response.kind != "numeric" or predicts or not 2 <= len(keys) <= _MOST_KEYS:
+    if response.kind != "numeric" or predicts:
         return Stacking()
     names = {
         c.name for c in candidates(table, response, settings, dropped=True) if fold(c.name) != fold(settings.by or "")
     }
     free = [key for key in keys if key.name in names and 2 <= len(key.levels) <= _MOST_LEVELS]
-    if not free or not _are_cells(keys):
+    if unit := next((key for key in free if _holds_units(key, response, table)), None):
+        others, finding = _other_measures(unit, response)
+        return Stacking({"other_measure": others}, (finding,))
+    if not free or not 2 <= len(keys) <= _MOST_KEYS or not _are_cells(keys):
         return Stacking()
     rows, findings, used = {}, [], ~response.missing
     stacks = [key for key in keys if key.levels and lexicon.ends_in(key.name, "measure_name")]
     for key in (key for key in free if _holds_measures(key, response, named=key in stacks)):
-        codes = key.values[used & ~key.missing]
-        sizes = np.bincount(codes)
-        # The first in the table, of those that are about as full as any.
-        first = codes[sizes[codes] >= 0.9 * sizes.max()][0]
-        rows["other_measure"], used = key.values != first, used & (key.values == first)
-        values = {"level": key.levels[first], "others": len(np.unique(key.values[~key.missing])) - 1}
-        findings.append(Finding(code="stacked_measures", severity="critical", columns=(key.name,), values=values))
+        rows["other_measure"], finding = _other_measures(key, response)
+        used = used & ~rows["other_measure"]
+        findings.append(finding)
         break
     # That exports are imports plus the balance makes no total of them.
     totals = {key.name: _total_rows(key, keys, response, used) for key in free if key not in stacks}
@@ -74,6 +75,17 @@ def find_stacking(table: Table, response: Column, settings: Settings) -> Stackin
         values = {"rows": int((rows["total_row"] & used).sum())}
         findings.append(Finding(code="total_rows", severity="critical", columns=tuple(totals), values=values))
     return Stacking(rows, tuple(findings))
+
+
+def _other_measures(key: Column, response: Column) -> tuple[np.ndarray, Finding]:
+    """The rows of all levels but one: the first in the table, of those that are about as full as any."""
+    codes = key.values[~response.missing & ~key.missing]
+    sizes = np.bincount(codes)
+    first = codes[sizes[codes] >= 0.9 * sizes.max()][0]
+    values = {"level": key.levels[first], "others": len(np.unique(key.values[~key.missing])) - 1}
+    return key.values != first, Finding(
+        code="stacked_measures", severity="critical", columns=(key.name,), values=values
+    )
 
 
 def _are_cells(keys: Sequence[Column]) -> bool:
@@ -90,11 +102,24 @@ def _holds_measures(key: Column, response: Column, named: bool) -> bool:
 
     Unless the key is `named` so and the response as barely as value, each of several must be of another order.
     """
-    sizes = [np.abs(response.values[(key.values == code) & ~response.missing]) for code in range(len(key.levels))]
-    usual = np.sort([np.median(own) for own in sizes if len(own)])
+    usual = _usual_sizes(key, response)
     if named and lexicon.ends_in(response.name, "bare_value"):
         return bool(len(usual) > 1 and usual[-1] > _APART * usual[0])
     return bool(len(usual) > 2 and usual[0] > 0 and (usual[1:] > _FAR_APART * usual[:-1]).all())
+
+
+def _holds_units(key: Column, response: Column, table: Table) -> bool:
+    """Feet and metres, say, in the column next to the response. An order's unit is not that of its revenue."""
+    names = [column.name for column in table.columns]
+    beside = abs(names.index(key.name) - names.index(response.name)) == 1
+    named = lexicon.ends_in(key.name, "unit_name") and not lexicon.mentions(response.name, "flow")
+    units = beside and named and all(set(lexicon.words(level)) <= lexicon.of("measuring_unit") for level in key.levels)
+    return bool(units and len(usual := _usual_sizes(key, response)) > 1 and usual[-1] > _UNITS_APART * usual[0])
+
+
+def _usual_sizes(key: Column, response: Column) -> np.ndarray:
+    sizes = [np.abs(response.values[(key.values == code) & ~response.missing]) for code in range(len(key.levels))]
+    return np.sort([np.median(own) for own in sizes if len(own)])
 
 
 def _total_rows(key: Column, keys: Sequence[Column], response: Column, used: np.ndarray) -> np.ndarray:
