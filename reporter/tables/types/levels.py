@@ -25,7 +25,6 @@ _SCALES = (
     "none, tiny|very small|extra small, small, medium|mid, large|big, very large|extra large|huge",
     "xxs, xs, s, m, l, xl, xxl",
     "negative, neutral, positive",
-    "too little|too few|too low, about right|just right, too much|too many|too high",
     "decrease|decreased|less|fewer, no change|unchanged|same|stayed the same, increase|increased|more",
     "beginner|novice|basic, intermediate, advanced, expert",
     "first|1st, second|2nd, third|3rd, fourth|4th, fifth|5th",

@@ -72,7 +72,6 @@ def noise(rows, seed=0):
     [
         ("very bad", "bad", "indifferent", "good", "very good"),
         ("Low risk", "Medium risk", "High risk"),
-        ("Too Little", "About Right", "Too Much"),
         ("none", "some", "marked"),
     ],
 )
