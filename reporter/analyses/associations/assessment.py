@@ -119,8 +119,7 @@ class Assessor:
         """What it is allowed for. A long list of units is not compared like for like, nor is time."""
         if self.families.stands_apart(predictor) or predictor in self.design.timed:
             return []
-        # A curve in the number that a step was cut from would all but repeat the step.
-        return [p for p in self.covariates if p not in (predictor, self.families.steps.get(predictor))]
+        return [p for p in self.covariates if p not in (predictor, self.families.amounts.get(predictor))]
 
     def fit(
         self, predictor: Predictor, others: list[Predictor] | None = None, among: Regressions | None = None

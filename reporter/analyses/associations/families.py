@@ -44,7 +44,9 @@ class Families:
 
     `derived` are totals, products and crossings, with their parts. `containers` have many levels that fix other
     columns, as a car's model fixes its class, so they are never covariates. `steps` are cut from a number, at which
-    the response jumps. `sisters` seem to be results, like the response, and are described but not tested.
+    the response jumps. `amounts` are the numbers of the steps that only say "any at all": no rows differ in such a step
+    at one amount, so it is not allowed for it.
+    `sisters` seem to be results, like the response, and are described but not tested.
     """
 
     principal: dict[Predictor, Predictor] = field(default_factory=dict)
@@ -53,6 +55,7 @@ class Families:
     containers: set[Predictor] = field(default_factory=set)
     sisters: set[Predictor] = field(default_factory=set)
     steps: dict[Predictor, Predictor] = field(default_factory=dict)
+    amounts: dict[Predictor, Predictor] = field(default_factory=dict)
 
     def companions(self, principal: Predictor) -> list[Predictor]:
         return [member for member, head in self.principal.items() if head is principal]
@@ -102,6 +105,8 @@ def find_families(
             continue
         if step:
             families.steps[bins] = number
+            if len(bins.partition) == 2 and _is_cut_from(np.sign(np.abs(number.values)), bins.values):
+                families.amounts[bins] = number
         else:
             families.join(bins, number, nested=True)
     _join_nests(families, whole, variance, design, exposures)

@@ -125,3 +125,10 @@ def test_a_cohorts_age_goes_with_the_year(found_in):
     frame = normals(800, "y").assign(id=person + 1, year=1990 + wave, age=18 + person % 3 + wave)
     found = found_in(frame.assign(y=frame["y"] + wave / 3))[0]
     assert sorted(found[name].holds == "companion" for name in ("year", "age")) == [False, True]
+
+
+def test_some_against_none_is_not_allowed_for_the_amount(found_in):
+    frame = normals(2000, "ay")
+    amount = np.where(np.arange(2000) % 4, np.random.default_rng(5).exponential(size=2000), 0)
+    given = found_in(frame.assign(amount=amount, given=1 * (amount > 0), y=frame["y"] + (amount > 0)))[0]["given"]
+    assert given.clear and given.explained_by is None and given.difference.lower < 1 < given.difference.upper
