@@ -1,6 +1,5 @@
 """An interaction as a point of page 1."""
 
-
 from reporter.analyses.page.charts import cells_chart
 from reporter.analyses.page.slots import (
     Scale,
