@@ -88,7 +88,9 @@ class Modification(Part):
     """The groups of `name` within those of `modifier`: `cells[i][j]` is `groups[j]` in `within[i]`, None if too small.
 
     The observed gap between the first and last of `groups` is at its lowest and highest in the two rows `extremes`.
-    `decisive` says that it changes sign between them, or all but goes.
+    `decisive` says that it changes sign between them, or all but goes. Like for like, `difference` is that gap in the
+    second of those rows less that in the first, on the modelled scale if the response is transformed, and `ratio` the
+    same as a ratio of ratios. An association's `strata` have neither: they only show its own gap.
     """
 
     name: Subject
@@ -99,6 +101,8 @@ class Modification(Part):
     cells: tuple[tuple[Group | None, ...], ...]
     extremes: tuple[int, int]
     decisive: bool = False
+    difference: Interval | None = None
+    ratio: Interval | None = None
 
 
 class ClassGap(Part):

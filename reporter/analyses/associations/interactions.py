@@ -1,6 +1,7 @@
 """One column's groups within another's: effect modification, and the strata in which a gap turns round."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.patterns import Pattern
+from reporter.models.inference.contrasts import GroupContrasts, interval, limits, ratio
 from reporter.models.inference.regression import Regression
 from reporter.results.associations import Modification
 from reporter.stats.bands import Partition
 from reporter.stats.multiplicity import holm
 
 _MOST_COLUMNS = 4
-_MOST_TOLD = 2
+_MOST_REPORTED = 2
 # A few columns may matter only together. That would be the page's one claim, so it is held to this level.
 _ALONE_LEVEL = 0.005
 _MOST_GROUPS = 6
@@ -47,8 +49,26 @@ def find_interactions(
         cells = cross(first, second, p_values[at], observed)
         gaps = list(gaps_in(cells).values()) if cells else [0]
         if cells and np.ptp(gaps) > max(_MATERIAL * np.abs(gaps).max(), _MARGINS * observed.margin(first.output)):
-            found += [] if _is_proportional(cells, observed) else [cells]
-    return found[:_MOST_TOLD]
+            found += [] if _is_proportional(cells, observed) else [(cells, first, second)]
+    return [_estimated(*own, fit, observed) for own in found[:_MOST_REPORTED]]
+
+
+def _estimated(
+    cells: Modification, first: Pattern, second: Pattern, fit: Regression, observed: Observed
+) -> Modification:
+    """The estimand is the difference in differences of the four corner cells, each standardised to all rows."""
+    crossed = fit.with_interaction(first.predictor.keys[0], second.predictor.keys[0])
+    assert crossed, "It was tested."
+    across, within = (
+        GroupContrasts(crossed, own.predictor.keys, _coarse(own).codes, observed.classes) for own in (first, second)
+    )
+    corners = [{**across.scenario(j), **within.scenario(k)} for k in cells.extremes for j in (0, -1)]
+    contrast = partial(across.compare, corners, [1, -1, -1, 1], first.output)
+    update = {
+        "difference": interval(limits(contrast(linked=False))) if observed.study.sample.censored is None else None,
+        "ratio": ratio(contrast(linked=True)) if observed.ratio_of else None,
+    }
+    return cells.model_copy(update=update)
 
 
 def _is_proportional(cells: Modification, observed: Observed) -> bool:

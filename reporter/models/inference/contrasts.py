@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from reporter.models.inference.estimates import Wald
-from reporter.models.inference.regression import Regression
+from reporter.models.inference.regression import Regression, Scenario
 from reporter.models.inference.terms import Key
 from reporter.results.base import Interval
 from reporter.study.follow_up import time_at_risk
@@ -99,11 +99,16 @@ class GroupContrasts:
                 found[1] = np.maximum(found[1], np.minimum(found[0], 0))
         return [interval(column) for column in found.T]
 
+    def scenario(self, group: int) -> Scenario:
+        return {key: basis[group] for key, basis in zip(self.keys, self.bases, strict=True)}
+
+    def compare(self, scenarios: list[Scenario], weights: list[int], output: int, linked: bool) -> Wald:
+        """For one of the observed figures, on its own scale or on that of the link."""
+        return self.fit.compare(scenarios, weights, self._classes(output), self.outputs(output) if linked else None)
+
     def _gap(self, a: int, b: int, output: int, linked: bool) -> Wald:
         if (asked := (a, b, output, linked)) not in self._gaps:
-            scenarios = [{key: basis[k] for key, basis in zip(self.keys, self.bases, strict=True)} for k in (a, b)]
-            mix = self.outputs(output) if linked else None
-            self._gaps[asked] = self.fit.compare(scenarios, [-1, 1], self._classes(output), output=mix)
+            self._gaps[asked] = self.compare([self.scenario(a), self.scenario(b)], [-1, 1], output, linked)
         return self._gaps[asked]
 
     def _classes(self, output: int) -> list[int] | None:

@@ -133,6 +133,27 @@ def cells(names: Names, modification: Modification) -> ReportTable:
     return ReportTable([ReportColumn(names.label(within.name)), *(ReportColumn(h, "number") for h in headers)], rows)
 
 
+def interaction(names: Names, modification: Modification) -> ReportTable:
+    overall, response = names.result.explanatory, names.result.response
+    assert overall
+
+    def compared(name: str, first: Group, second: Group) -> str:
+        a, b = (groups.group(names, own, groups.association(names, name), short=True) for own in (first, second))
+        pair = label("associations.pair", first=a, second=b)
+        return label("associations.at_level", name=names.label(name), level=pair)
+
+    gap = compared(modification.name, modification.groups[0], modification.groups[-1])
+    between = compared(modification.modifier, *(modification.within[at] for at in modification.extremes))
+    rows = []
+    if size := _scaled(modification.difference, groups.measure(names)[1]):
+        what = _in_points(names, "interaction.transformed" if response.transform else "interaction.difference")
+        rows.append((gap, between, what, size.estimate, size))
+    if size := modification.ratio:
+        rows.append((gap, between, label(f"associations.interaction.{overall.ratio_of}"), size.estimate, size))
+    columns = [col(f"associations.{key}") for key in ("interaction.gap", "interaction.between", "sizes.what")]
+    return ReportTable([*columns, col("associations.sizes.size", "number"), col("common.interval", "span")], rows)
+
+
 def _pair(names: Names, found: Association) -> dict[str, str]:
     first, second = (groups.counted(names, group, found, short=True) for group in found.groups)
     return {"first": first, "second": second}
