@@ -33,7 +33,8 @@ class Reading(Part):
 
 class Question(Part):
     """Something about `columns` that the analyst could settle. `flags` has one entry for each answer, and the first
-    is the one that was taken. `code` is the role in doubt, or else levels, kind, event_level or which_event.
+    is the one that was taken. `code` is the role in doubt, or else levels, kind, event_level, which_ending or
+    which_event.
     """
 
     columns: tuple[str, ...]

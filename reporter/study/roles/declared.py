@@ -8,7 +8,7 @@ from reporter.results.data import Basis, Data, Question, Reading, Role
 from reporter.results.response import Response
 from reporter.results.result import Result
 from reporter.settings import Modelling, Settings, flag_names, flags, non_default
-from reporter.study.roles.evidence import ask, distinct, is_whole, seen
+from reporter.study.roles.evidence import MOST_ENDINGS, ask, distinct, is_whole, levels_meant, seen
 from reporter.tables.table import Column, Table, find_name
 
 # The flag that stands for a role which only one column can have.
@@ -146,9 +146,9 @@ def _allows(column: Column, role: Role, response: Column, previous: Result) -> b
     if role == "trials":
         return not (response.values > column.values).any()
     if role == "event":
-        censoring, values = previous.response.censoring, distinct(column, 5)
+        censoring, values = previous.response.censoring, distinct(column, MOST_ENDINGS)
         levels = () if values is None else column.levels or tuple(f"{value:g}" for value in values)
-        return previous.response.kind == "duration" and bool(censoring and censoring.event in levels)
+        return previous.response.kind == "duration" and bool(censoring and levels_meant(censoring.event or "", levels))
     return role != "unit" or len(set(column.values[:100_000].tolist())) < min(len(column.values), 100_000)
 
 

@@ -1,5 +1,6 @@
 """Patterns in a column's values that tell codes from quantities, in any language."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ from reporter.tables.table import Column
 HEAD = 1000
 SCANNED_ROWS = 50_000
 SCANNED_COLUMNS = 200
+# A status may tell apart so many ways to end, with that of still going.
+MOST_ENDINGS = 8
 
 
 def seen(column: Column) -> np.ndarray:
@@ -36,6 +39,13 @@ def distinct(column: Column, most: int) -> np.ndarray | None:
         return None
     found = np.unique(seen(column))
     return found if len(found) <= most else None
+
+
+def levels_meant(given: str, levels: Sequence[str]) -> list[str]:
+    """The level itself, or for one such as 1+ every code from that number up."""
+    if given in levels or not (given.endswith("+") and given[:-1].isdecimal()):
+        return [level for level in levels if level == given]
+    return [level for level in levels if level.isdecimal() and int(level) >= int(given[:-1])]
 
 
 def is_even(sizes: np.ndarray) -> bool:

@@ -112,3 +112,24 @@ def test_the_first_dummy_of_a_category_is_not_asked_about_as_an_event():
     frame = frame.assign(**{f"v{k + 1}": 1 * (region == k) for k in range(4)})
     assert read(frame[["v0", "v1"]], "v0").roles.of("v1").doubtful
     assert not any("v1=event" in flag for question in read(frame, "v0").roles.questions for flag in question.flags)
+
+
+@pytest.mark.parametrize("ended", [0, 1])
+@pytest.mark.parametrize("stopped", [(0, 0, 3), (2, 2, 0)])
+def test_a_few_rows_that_share_the_last_time_of_their_group_are_censored(ended, stopped):
+    times = np.sort(np.random.default_rng(0).exponential([[1], [10], [100]], (3, 12)))
+    going = np.arange(12) >= 12 - np.array(stopped)[:, None]
+    times = np.where(going, times.max(axis=1, keepdims=True), times).ravel()
+    frame = pd.DataFrame({"volt": np.repeat([15, 10, 5], 12), "time": times})
+    assert event_of(read(frame.assign(cens=np.where(going.ravel(), 1 - ended, ended)), "time")) == ("cens", str(ended))
+
+
+def test_endings_that_are_only_numbered_are_one_event_unless_one_is_named():
+    rng = np.random.default_rng(0)
+    status = rng.integers(0, 4, ROWS)
+    frame = pd.DataFrame({"time": rng.exponential(9, ROWS), "status": status, "x": rng.normal(size=ROWS)})
+    screened = read(frame, "time")
+    assert event_of(screened) == ("status", "1+") and (screened.sample.censored == (status == 0)).all()
+    assert screened.sample.competing is None and "--event status=2" in screened.roles.questions[0].flags
+    assert (read(frame, "time", event="status=2+").sample.censored == (status < 2)).all()
+    assert (read(frame, "time", event="status=2").sample.competing == np.isin(status, (1, 3))).all()

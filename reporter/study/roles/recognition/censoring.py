@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reporter.study.roles.evidence import distinct
 from reporter.study.roles.traits import is_year
 from reporter.tables.table import Column, Table
 
@@ -11,6 +12,7 @@ from reporter.tables.table import Column, Table
 _DAYS = (1, 7, 30.4375, 365.25)
 _FEWEST_ROWS, _FEWEST_VALUES, _MOST_TRIED = 10, 5, 40
 _MOST_SLIPS = 0.02
+_MOST_GROUPS, _BY_CHANCE = 12, 0.01
 
 
 def at_closing_date(table: Table, time: Column, flags: Sequence[Column]) -> tuple[Column, str] | None:
@@ -29,6 +31,24 @@ def at_closing_date(table: Table, time: Column, flags: Sequence[Column]) -> tupl
             marking = (found for flag in flags if (found := _marking(flag, last, known, 0.9)))
             if best := max(marking, key=lambda found: (found[0], -len(found[1].levels)), default=None):
                 return best[1:]
+    return None
+
+
+def tied_at_the_end(table: Table, time: Column, flag: Column) -> str | None:
+    """The level whose rows mostly share the last time, overall or in their group, as when a test is stopped.
+
+    Fewer rows will do than for finding the flag, if chance could hardly give them all one level.
+    """
+    known = ~time.missing & ~flag.missing
+    times, codes = time.values[known], flag.values[known]
+    factors = (c for c in table.columns[:_MOST_TRIED] if c.name != flag.name and distinct(c, _MOST_GROUPS) is not None)
+    for values in (np.zeros(len(times)), *(column.values[known] for column in factors)):
+        groups = np.unique(values, return_inverse=True)[1]
+        last = times == np.array([times[groups == k].max() for k in range(groups.max() + 1)])[groups]
+        tied = codes[last & (np.bincount(groups, last)[groups] > 1)]
+        own = np.isin(codes, tied[:1])
+        if 2 * len(tied) > own.sum() and not np.ptp(tied) and own.mean() ** len(tied) < _BY_CHANCE:
+            return flag.levels[tied[0]]
     return None
 
 

@@ -10,7 +10,15 @@ from reporter.errors import InputError, suggestion
 from reporter.results.data import Basis, Question
 from reporter.settings import Modelling, flags
 from reporter.study.roles import kinship
-from reporter.study.roles.evidence import SCANNED_COLUMNS, distinct, is_whole, rank_correlation, seen
+from reporter.study.roles.evidence import (
+    MOST_ENDINGS,
+    SCANNED_COLUMNS,
+    distinct,
+    is_whole,
+    levels_meant,
+    rank_correlation,
+    seen,
+)
 from reporter.study.roles.recognition import censoring
 from reporter.study.roles.recognition.candidates import Guess, candidates, words
 from reporter.study.roles.traits import is_flag, is_year, yes_and_no
@@ -22,11 +30,10 @@ from reporter.tables.types.lexicon import of
 # Times below 0 in up to this share of the rows are slips. In more, the column is no duration.
 MOST_IMPOSSIBLE = 0.02
 _FEWEST_AT_CAP = 5
-# A status may tell apart so many ways to end, with that of still going.
-_MOST_ENDINGS = 8
 # So many flags in a row that exclude each other code a category. Fewer may be competing events.
 _DUMMIES = 4
 _SAMPLED_ROWS = 10_000
+_ANY_ENDING = "1+"
 _MARKS = ("censored", "censored_either_way", "happened", "left", "state")
 
 
@@ -34,7 +41,8 @@ _MARKS = ("censored", "censored_either_way", "happened", "left", "state")
 class EventColumn:
     """`level` marks the event. `assumed` says that convention chose it, and not the flag or the level's own words.
 
-    `rivals` are the levels that could be the event as well, and `basis` what showed the column's role.
+    `rivals` are the levels that could be the event as well, and `basis` what showed the column's role. A `level` such
+    as 1+ stands for every code from 1 up.
     """
 
     column: str
@@ -45,12 +53,15 @@ class EventColumn:
 
     def censored(self, table: Table) -> np.ndarray:
         column = as_levels(table.column(self.column))
-        return np.array([*(level != self.level for level in column.levels), True])[column.values]
+        ended = levels_meant(self.level, column.levels)
+        return np.array([*(level not in ended for level in column.levels), True])[column.values]
 
     @property
     def question(self) -> Question:
         answers = (flags({"event": f"{self.column}={level}"}) for level in (self.level, *self.rivals))
-        return Question(columns=(self.column,), flags=tuple(answers), code="event_level")
+        # Any ending against none has no opposite reading, only narrower ones.
+        code = "which_ending" if self.level == _ANY_ENDING else "event_level"
+        return Question(columns=(self.column,), flags=tuple(answers), code=code)
 
 
 def as_levels(column: Column) -> Column:
@@ -94,19 +105,21 @@ def find_event(
         level = _level_at_cap(as_levels(column), response)
         tied = level is not None and _is_only_at_cap(as_levels(column), level, response)
         if level is not None and (tied or (is_time and lexicon.mentions(column.name, *_MARKS))):
-            return replace(_by_convention(as_levels(column), response, refresh), basis="values")
+            return replace(_by_convention(table, as_levels(column), response, refresh), basis="values")
     if measured or is_year(response):
         return None
     some, time, marks = _sampled(table, response, free[:SCANNED_COLUMNS])
     if closed := censoring.at_closing_date(some, time, marks):
         flag = as_levels(table.column(closed[0].name))
-        return replace(_by_convention(flag, response, refresh, closed[1]), basis="values")
+        return replace(_by_convention(table, flag, response, refresh, closed[1]), basis="values")
     if not spread:
         return None
     if paired := [table.column(c.name) for c in marks if _is_paired_with(c, time, some)]:
         return _best(paired, table, response, refresh)
     if own_flag := censoring.endpoints(some, time, marks).get(response.name):
-        return replace(_by_convention(as_levels(table.column(own_flag.name)), response, refresh=True), basis="values")
+        return replace(
+            _by_convention(table, as_levels(table.column(own_flag.name)), response, refresh=True), basis="values"
+        )
     return None if other else _worth_asking(free, table, response, is_time)
 
 
@@ -176,7 +189,7 @@ def _best(found: list[Column], table: Table, response: Column, refresh: bool) ->
         return len(words(column) & words(response)), plain, -abs(2 * (place[column.name] - place[response.name]) - 1)
 
     ranked = sorted(found, key=rank, reverse=True)
-    return _by_convention(as_levels(ranked[0]), response, refresh)
+    return _by_convention(table, as_levels(ranked[0]), response, refresh)
 
 
 def rival_flags(table: Table, response: Column, event: EventColumn, settings: Modelling) -> list[str]:
@@ -337,7 +350,7 @@ def _relabels(column: Column, status: Column) -> bool:
 
 
 def _could_mark(column: Column) -> bool:
-    values = None if column.kind == "date" else distinct(column, _MOST_ENDINGS)
+    values = None if column.kind == "date" else distinct(column, MOST_ENDINGS)
     return values is not None and len(values) >= 2
 
 
@@ -386,11 +399,13 @@ def _lasting_level(column: Column, time: Column) -> str | None:
     return best and best[1]
 
 
-def _by_convention(column: Column, response: Column, refresh: bool, open_level: str | None = None) -> EventColumn:
+def _by_convention(
+    table: Table, column: Column, response: Column, refresh: bool, open_level: str | None = None
+) -> EventColumn:
     """As in R's Surv, the event is 1 of 0 and 1, 2 of 1 and 2, or true; in a column named "censored", the other.
 
-    Where that is unsettled, the times show which rows were still going. Of several endings, the commonest is the event.
-    `open_level` is the level that the values have already shown to mean no event.
+    Where that is unsettled, the times show which rows were still going. Of several endings, the commonest is the event,
+    unless they are only numbered from 1. `open_level` is the level that the values have already shown to mean no event.
     """
     levels = _present(column)
     if len(levels) < 2:
@@ -398,6 +413,8 @@ def _by_convention(column: Column, response: Column, refresh: bool, open_level: 
     counts = dict(zip(column.levels, column.counts().tolist(), strict=True))
 
     def besides(going: list[str], assumed: bool, doubtful: bool) -> EventColumn:
+        if going == ["0"] and not doubtful and len(levels) > 2 and set(levels) == set(map(str, range(len(levels)))):
+            return EventColumn(column.name, _ANY_ENDING, True, tuple(levels_meant(_ANY_ENDING, levels)))
         level = max((level for level in levels if level not in going), key=counts.__getitem__)
         rivals = [other for other in levels if other != level and (doubtful or other not in going)]
         return EventColumn(column.name, level, assumed or bool(rivals), tuple(rivals))
@@ -417,6 +434,8 @@ def _by_convention(column: Column, response: Column, refresh: bool, open_level: 
     if sorted(levels) == ["1", "2"] and not either_way:
         answers = lexicon.mentions(name, "censored", "happened", "left")
         return besides([lasting or "1"], True, answers or lasting == "2")
+    if tied := censoring.tied_at_the_end(table, response, column):
+        return besides([tied], True, False)
     if lasting or refresh:
         return besides([lasting or levels[0]], True, True)
     raise InputError(
@@ -433,8 +452,9 @@ def named_event(table: Table, response: Column, given: str, refresh: bool) -> Ev
         raise InputError(f"--event needs a column that says whether each time ended in the event, not {column.name!r}.")
     column = as_levels(column)
     if not level:
-        return _by_convention(column, response, refresh)
-    if (found := find_name(level, _present(column))) is None:
+        return _by_convention(table, column, response, refresh)
+    found = find_name(level, _present(column)) or level
+    if not levels_meant(found, _present(column)):
         raise InputError(f"--event: {column.name!r} has no value {level!r}.{suggestion(level, column.levels)}")
     return EventColumn(column.name, found, assumed=False)
 
