@@ -18,6 +18,7 @@ from reporter.tables.types.levels import seldom_repeats
 # What this reader, pandas and readr call a first column that has no name.
 _UNNAMED = re.compile(r"\(column 1\)|Unnamed: 0(?:\.\d)?|\.\.\.1")
 _MOST_COMPARED = 20
+_FEWEST_GAPS = 5
 _LEFT_OUT = {"identifier": "identifier", "outcome": "outcome", "start": "start", "end": "end"}
 
 
@@ -156,6 +157,8 @@ def _numbering(column: Column) -> Note | None:
     counter = len(words) > 1 and words[-1] in lexicon.of("running") and not lexicon.mentions(column.name, "occasion")
     if counter and seen[0] <= 1 and distinct > _MOST_COMPARED and np.isin(np.diff(seen), (0, 1)).all():
         return identifier
+    if _skips_no_number(seen) and not lexicon.mentions(column.name, "quantity", "occasion", "measure"):
+        return identifier
     is_year = LIKELY_YEARS[0] <= seen.min() < seen.max() <= LIKELY_YEARS[1]
     # A lower-case x is the textbook's predictor, which often counts up. R calls its row numbers X.
     if not unique or column.name == "x" or is_year or lexicon.mentions(column.name, "quantity"):
@@ -168,6 +171,14 @@ def _numbering(column: Column) -> Note | None:
     # Labels that skip some numbers still come in their own order, which a count under such a name would not.
     listed = (steps > 0).all() and (words[-1].endswith("code") or lexicon.is_just(column.name, "subject", "territory"))
     return identifier if listed or words[-1] in lexicon.of("serial") else None
+
+
+def _skips_no_number(seen: np.ndarray) -> bool:
+    """Whether it numbers things with a row or a few each. A quantity that repeats so seldom would leave gaps."""
+    values, sizes = np.unique(seen, return_counts=True)
+    gaps_by_chance = len(values) * np.exp(-len(seen) / len(values))
+    whole_run = values[0] in (0, 1) and np.ptp(values) == len(values) - 1
+    return bool(whole_run and gaps_by_chance > _FEWEST_GAPS and 0.25 < np.mean(sizes == 1) < 0.95)
 
 
 def describe_columns(

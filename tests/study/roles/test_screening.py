@@ -28,6 +28,9 @@ def reasons(table, **settings):
     [
         ("CustomerID", DIFFERENT, "identifier"),
         ("account_no", DIFFERENT, "identifier"),
+        ("specimen", np.r_[1:151, 1:151:3], "identifier"),
+        ("setting", np.r_[1:101, 1:101], None),
+        ("day", np.r_[1:151, 1:151:3], None),
         ("site_id", np.arange(N) // 4, "identifier"),
         ("ref", [f"A{i}" for i in DIFFERENT], "identifier"),
         ("instant", np.arange(1, N + 1), "row_number"),
