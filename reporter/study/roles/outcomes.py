@@ -7,6 +7,7 @@ import numpy as np
 
 from reporter.results.data import Basis
 from reporter.stats.descriptive import mid_ranks
+from reporter.study.leaks.single import FEWEST_FOR_BINS
 from reporter.study.roles import kinship
 from reporter.study.roles.evidence import SCANNED_ROWS, distinct, rank_correlation
 from reporter.study.roles.recognition.reading import ResponseReading
@@ -19,6 +20,7 @@ RELATED, CLOSE = 0.3, 0.6
 _FEWEST = 10
 # A margin under a bare name stands within so many columns of its estimate: n, sd, se, lower, upper.
 _BESIDE = 5
+_SAME = 0.9999
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,9 @@ def _named_alike(response: Column, columns: Sequence[Column], beside: Sequence[s
         related = (
             abs(rank_correlation(column, response)) if column.kind != "categorical" or len(column.levels) == 2 else 0
         )
+        # The response on another scale is a leak, and is told as one.
+        if related > _SAME and distinct(column, FEWEST_FOR_BINS) is None:
+            continue
         extra = set(lexicon.words(column.name)) - set(lexicon.words(name))
         if own is not None and visit is not None:
             if own > visit or (own == visit and trial and visit > 0 and not is_treatment(column)):

@@ -20,6 +20,7 @@ _HEAD = 1000
 _MOST_PHASES = 5
 # The natural logarithm of ten million million.
 _LARGEST_LOGARITHM = 30
+_HEAP = 0.03
 _COUNTED: dict[str, Counted] = {"bare_time": "periods", "year": "years"}
 
 
@@ -52,7 +53,7 @@ def traits_of(column: Column, response: str) -> Traits:
         stock=name == response and _is_stock(column),
         recommends=name == response and _asks_to_recommend(column),
         logarithm=logged,
-        exponential=_exponential(name) if logged else None,
+        exponential=_exponential(column) if logged else None,
     )
 
 
@@ -200,10 +201,18 @@ def _is_logarithm(column: Column) -> bool:
     return bool((seen % 1).any() and np.abs(seen).max() < _LARGEST_LOGARITHM)
 
 
-def _exponential(name: str) -> str | None:
-    """The rest of a name that begins with ln, or with l as economists write it. A plain "log" may be to any base."""
-    found = re.fullmatch(r"ln[_. ]?(\w+)|l(?!og)(\w+)", name, re.IGNORECASE)
-    return found and (found[1] or found[2])
+def _exponential(column: Column) -> str | None:
+    """The rest of a name that begins with ln, or with l as economists write it, where that leaves no doubt.
+
+    A plain "log" may be to any base, and lnox may be of ox or of nox. A heap at 0 stands for none at all.
+    """
+    if np.mean(column.values[~column.missing] == 0) > _HEAP:
+        return None
+    marked = re.fullmatch(r"(?i:ln)[_. ](\w+)|[Ll]n([^\Waeiou]\w*)", column.name)
+    glued = (column.name[len(start) :] for start in ("ln", "l") if column.name.lower().startswith(start))
+    measures = {word for word in lexicon.of("measure", "flow", "counted") if len(word) > 1}
+    known = (rest for rest in glued if lexicon.words(rest)[0] in measures)
+    return marked[1] or marked[2] if marked else next(known, None)
 
 
 def _is_flow(column: Column) -> bool:

@@ -175,3 +175,25 @@ def test_a_time_beside_a_flag_named_for_an_event_is_censored(study_of, random):
     flag = random.binomial(1, 0.8, N)
     study = study_of(pd.DataFrame({"time": random.exponential(30, N), "rejection": flag, "c1": flag[::-1]}), "time")
     assert roles(study) == {"rejection": "event"} and (study.sample.censored == (flag == 0)).all()
+
+
+@pytest.mark.parametrize(
+    ("name", "zeros", "of"),
+    [
+        ("lnw", 0, "w"),
+        ("LnArea", 0, "Area"),
+        ("lwage", 0, "wage"),
+        ("LNOx", 0, None),
+        ("lnox", 0, None),
+        ("lnw", 50, None),
+    ],
+)
+def test_a_logarithm_is_turned_back_only_if_name_and_values_leave_no_doubt(study_of, random, name, zeros, of):
+    frame = pd.DataFrame({name: random.normal(5, 1, N) * (np.arange(N) >= zeros), "c1": random.normal(size=N)})
+    assert study_of(frame, name).roles.exponential(name) == of
+
+
+def test_the_responses_own_logarithm_is_a_leak_and_no_second_result(study_of, random):
+    mass = random.lognormal(size=N)
+    study = study_of(pd.DataFrame({"mass": mass, "log_mass": np.log(mass), "c1": random.normal(size=N)}), "mass")
+    assert [column.reason for column in study.data.columns] == [None, "leak", None]
