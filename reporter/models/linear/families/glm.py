@@ -20,6 +20,9 @@ OVERDISPERSED = 2.706
 LOG_ALPHAS = (-14, 7)
 # A log link would otherwise extrapolate without limit: predictions stop at this multiple of the largest response.
 FURTHEST_MEAN = 3
+# As in R's families, a mean stays above the machine's epsilon. Below it, statsmodels' logit overflows, and its log link
+# gives a row a working weight that grows without limit.
+LOWEST_ETA = np.log(np.finfo(float).eps)
 _QUASI = ("gaussian", "quasipoisson", "quasibinomial", "gamma", "tweedie")
 
 
@@ -65,10 +68,13 @@ class Generalised(Likelihood):
                 return families.Gamma(families.links.Log())
             case _:
                 assert isinstance(self.sample.kind, Amount)
-                return families.Tweedie(var_power=self.sample.kind.variance_power)
+                power = self.sample.kind.variance_power
+                # They are one family at a power of 1, where Tweedie's deviance takes the logarithm of each zero.
+                return families.Poisson() if power == 1 else families.Tweedie(var_power=power)
 
     def means(self, parameters: np.ndarray) -> np.ndarray:
-        return self.distribution.fitted(self.eta(parameters)[0] + self.observed[1])
+        eta = self.eta(parameters)[0] + self.observed[1]
+        return self.distribution.fitted(eta if self.family == "gaussian" else np.maximum(eta, LOWEST_ETA))
 
     def start(self) -> np.ndarray:
         mean = float(self.sample.mean(self.sample.y)) / self.unit

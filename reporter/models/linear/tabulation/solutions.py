@@ -16,6 +16,7 @@ from reporter.models.linear.families.choice import family_of, fit_family
 from reporter.models.linear.families.glm import Generalised
 from reporter.results.linear import Summary, TermTest
 from reporter.stats.descriptive import kurtosis, skewness
+from reporter.study.kinds import Amount
 from reporter.study.sample import Sample
 
 QUARTILES = (0, 0.25, 0.5, 0.75, 1)
@@ -128,7 +129,7 @@ def _summary(fit: Maximum, dispersion: float | None, separated: bool) -> Summary
     count = len(fit.parameters) - (likelihood.name == "cox")
     found: dict[str, Any] = {"df_residual": round(size * likelihood.outputs - count)}
     if isinstance(likelihood, Generalised):
-        units = likelihood.unit ** (2 - likelihood.distribution.var_power) if likelihood.name == "tweedie" else 1
+        units = likelihood.unit ** (2 - sample.kind.variance_power) if isinstance(sample.kind, Amount) else 1
         found |= {"deviance": 2 * loss * units, "null_deviance": 2 * null * units, "pseudo_r2": 1 - loss / null}
         found |= {
             "dispersion": dispersion and dispersion * units,
