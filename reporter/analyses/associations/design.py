@@ -138,7 +138,7 @@ def _season(study: Study, empty: Regression, predictors: list[Predictor]) -> Pre
     """Under the name of the column that holds it, if one does."""
     if empty.season is None or study.series is None:
         return None
-    series, phases = study.series, Units.of((), empty.values(empty.season))
+    series, phases = study.series, Units.of((), empty.columns[empty.season])
     named = (p for p in predictors if p.form != "location" and phases.is_named_by(p.values))
     calendar = series.calendar
     by_months = calendar.unit == "week" or calendar.splits_years
@@ -148,7 +148,7 @@ def _season(study: Study, empty: Regression, predictors: list[Predictor]) -> Pre
     if (calendar.is_date or calendar.splits_years) and calendar.unit not in _SEASONS:
         return None
     part, levels = _SEASONS.get(calendar.unit) or ("position", tuple(map(str, range(1, calendar.season + 1))))
-    values, fewest = empty.values(empty.season), study.sample.min_count
+    values, fewest = empty.columns[empty.season], study.sample.min_count
     return Predictor(f"{series.time} ({part})", series.time, "months", (empty.season,), values, fewest, levels)
 
 

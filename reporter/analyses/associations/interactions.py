@@ -34,7 +34,7 @@ def find_interactions(
     leading: Sequence[Pattern], clear: int, fit: Regression, observed: Observed
 ) -> list[Modification]:
     """Among the `leading` columns, of which the first so many are `clear`. Holm's method covers the pairs."""
-    fitted = {(key,) for key in (*fit.included, *fit.added)}
+    fitted = {(key,) for key in fit.estimated}
     usable = [(at, p) for at, p in enumerate(leading) if p.predictor.keys in fitted and not p.predictor.is_listing]
     pairs = [
         (a, b)

@@ -58,7 +58,7 @@ class Regressions:
         return self._fits[key]
 
     def contrasts(self, fit: Regression | None, predictor: Predictor) -> GroupContrasts | None:
-        if fit is None or any(key not in fit.included and key not in fit.added for key in predictor.keys):
+        if fit is None or not fit.estimated.issuperset(predictor.keys):
             return None
         fresh = GroupContrasts(fit, predictor.keys, predictor.partition.codes, self.classes)
         return self._contrasts.setdefault((fit, predictor), fresh)

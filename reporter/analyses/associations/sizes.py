@@ -100,9 +100,9 @@ def round_unit(values: np.ndarray, whole: bool) -> float:
 
 def straight_slope(fit: Regression | None, key: Key) -> Interval | None:
     """On the scale of the link, for each unit of a variable that was fitted as a straight line."""
-    if fit is None or (key not in fit.included and key not in fit.added):
+    if fit is None or key not in fit.estimated:
         return None
-    ends = np.nanquantile(fit.values(key), [0, 1])
+    ends = np.nanquantile(fit.columns[key], [0, 1])
     return interval(limits(fit.contrast(key, np.diff(fit.basis(key, ends), axis=0) / np.ptp(ends))))
 
 

@@ -12,13 +12,6 @@ _LEVEL_PRIOR_ROWS = 10
 Group = list[str]
 
 
-def variables_of(sample: Sample, columns: Group) -> list[int]:
-    """Their positions in the sample, column by column."""
-    places = {column: at for at, column in enumerate(columns)}
-    found = (j for j, variable in enumerate(sample.variables) if variable.column in places)
-    return sorted(found, key=lambda j: places[sample.variables[j].column])
-
-
 def correlated_groups(sample: Sample) -> list[Group]:
     """Every column in one group. The one most related to the response leads, and takes those that move with it.
 

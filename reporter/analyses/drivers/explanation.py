@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from reporter.analyses.drivers.dependence import Group, correlated_groups, variables_of
+from reporter.analyses.drivers.dependence import Group, correlated_groups
 from reporter.analyses.drivers.held_out import HeldOutRows
-from reporter.analyses.drivers.importance import Permuter, Reliance, find_reliance
+from reporter.analyses.drivers.importance import Permuter, find_reliance
 from reporter.analyses.drivers.partial_dependence import Perturbation, trace
 from reporter.analyses.performance.predictions import Evaluated
 from reporter.models.protocol import Predict
@@ -17,7 +17,7 @@ from reporter.results.base import Interval
 from reporter.results.comparison import Comparison
 from reporter.results.drivers import Driver, Explanation, Importance
 from reporter.stats.clustered import Estimate
-from reporter.study.sample import Sample
+from reporter.study.encodings.features import positions_of
 from reporter.study.study import Study
 
 # Rows for ranking every column, and for testing the promising ones. A small table's rows are shuffled several times.
@@ -48,24 +48,27 @@ def explain(
     sample = study.sample.take(held_out.rows)
     guessing = float(HeldOutRows.draw(study, evaluated["baseline"], len(held_out), seed).loss.mean())
     explained = max(guessing - float(held_out.loss.mean()), 0.01 * guessing)
-    permuter = Permuter(held_out, explained, seed)
+    permuter = Permuter(held_out, seed)
 
     groups = correlated_groups(sample)
     measured = permuter.narrow(groups, screening)
     ranked = sorted(zip(measured, permuter.rises(measured, screening), strict=True), key=lambda pair: -pair[1].value)
-    relied = find_reliance(permuter, ranked, screening, len(groups))
+    relied = find_reliance(permuter, ranked, screening, len(groups), explained)
 
     cut = study.sample.kind.cut(study.sample.prior())
     model, others = _predictor(evaluated[key], cut), {name: _predictor(evaluated[name], cut) for name in contrasting}
     noticeable = _NOTICEABLE * float(np.max(_point(evaluated[key], evaluated[key].cv.values, cut).std(axis=0)))
     calls = []
-    for at, own in enumerate(relied):
-        perturbations, compared = _perturbations(sample, own, seed), others if at < _CURVES_COMPARED else {}
-        calls.append(partial(trace, perturbations, model, compared, noticeable, cut, _share(own.rise, guessing)))
+    for at, ((lead, *together), rise) in enumerate(relied):
+        # Columns follow the variable that they were found to move with, which is a column's first.
+        variables = positions_of(sample, [lead])
+        perturbations = [Perturbation(sample, j, together if j == variables[0] else [], seed) for j in variables]
+        compared = others if at < _CURVES_COMPARED else {}
+        calls.append(partial(trace, perturbations, model, compared, noticeable, cut, _share(rise, guessing)))
     effects = tuple(
         curve
-        for own, curve in zip(relied, tasks.run(calls, here=True), strict=True)
-        if curve and (curve.shape != "flat" or own.rise.value > _SHARE_WHEN_FLAT * explained)
+        for (_, rise), curve in zip(relied, tasks.run(calls, here=True), strict=True)
+        if curve and (curve.shape != "flat" or rise.value > _SHARE_WHEN_FLAT * explained)
     )
     leading = [group for group, _ in ranked[:_MOST_COMPARED]]
     elsewhere = {
@@ -105,12 +108,6 @@ def _predictor(evaluated: Evaluated, cut: int | None) -> Predict:
 def _point(evaluated: Evaluated, predicted: np.ndarray, cut: int | None) -> np.ndarray:
     """In the response's own units, or as class probabilities. Ordered classes count as below the `cut` or not."""
     return np.add.reduceat(predicted, [0, cut], axis=1) if cut else evaluated.point(predicted)
-
-
-def _perturbations(sample: Sample, own: Reliance, seed: int) -> list[Perturbation]:
-    followers, variables = variables_of(sample, own.together), variables_of(sample, [own.column])
-    # Columns follow the variable that they were found to move with, which is a column's first.
-    return [Perturbation(sample, j, followers if j == variables[0] else [], seed) for j in variables]
 
 
 def _share(rise: Estimate, guessing: float) -> Interval:

@@ -65,7 +65,7 @@ class HeldOutRows:
 
         A row that is as it was keeps its prediction. Most are, when a column with a common value is shuffled.
         """
-        changed = np.array([_differs(self.x[:, variables], new) for variables, new in changes])
+        changed = ~np.array([np.isclose(self.x[:, at], new, 0, 0, equal_nan=True).all(axis=1) for at, new in changes])
         by_fold = {
             fold: own for fold in np.unique(self.folds).tolist() if (own := changed & (self.folds == fold)).any()
         }
@@ -82,7 +82,3 @@ class HeldOutRows:
         for copy, marked, (variables, new) in zip(np.split(x, own.sum(axis=1).cumsum()), own, changes, strict=False):
             copy[:, variables] = new[marked]
         return self.fit.predict(x) if fold == _TEST else self.fit.predict_held_out(fold, self.positions[entries], x)
-
-
-def _differs(old: np.ndarray, new: np.ndarray) -> np.ndarray:
-    return ((old != new) & ~(np.isnan(old) & np.isnan(new))).any(axis=1)

@@ -1,16 +1,17 @@
 """Held-out permutation importance, and the columns that a model's predictions clearly rely on."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from itertools import compress, islice
 
 import numpy as np
 
-from reporter.analyses.drivers.dependence import Group, variables_of
+from reporter.analyses.drivers.dependence import Group
 from reporter.analyses.drivers.held_out import HeldOutRows
 from reporter.parallel import tasks
 from reporter.stats.clustered import Estimate, log_ratio, mean
 from reporter.stats.multiplicity import holm
+from reporter.study.encodings.features import positions_of
 
 MOST_DRIVERS = 10
 
@@ -19,32 +20,17 @@ _MOST_CANDIDATES = 14
 _BATCH_CELLS = 4_000_000
 
 
-@dataclass(frozen=True)
-class Reliance:
-    """The column of a group that the model leans on most. Those in `together` move with it."""
-
-    column: str
-    together: Group
-    rise: Estimate
-
-
 @dataclass(frozen=True, eq=False)
 class Permuter:
-    """Shuffles columns of the held-out rows. `explained` is the loss that the model removes from the baseline's."""
+    """Shuffles columns of the held-out rows."""
 
     held_out: HeldOutRows
-    explained: float
     seed: int
-
-    @cached_property
-    def smallest_rise(self) -> float:
-        """A column must be worth 2% of the model's own loss, kept within 0.1% to 0.5% of `explained`."""
-        return float(np.clip(0.02 * self.held_out.loss.mean(), 0.001 * self.explained, 0.005 * self.explained))
 
     def losses(self, groups: list[Group], held_out: HeldOutRows) -> list[np.ndarray]:
         """The rows' losses when each group's columns are shuffled together across all of `held_out`."""
         shuffled = held_out.x[np.random.default_rng(self.seed).permutation(len(held_out))]
-        changes = [(own := variables_of(held_out.sample, group), shuffled[:, own]) for group in groups]
+        changes = [(own := positions_of(held_out.sample, group), shuffled[:, own]) for group in groups]
         size = max(1, _BATCH_CELLS // held_out.x.size)
         calls = [partial(held_out.predict, changes[at : at + size]) for at in range(0, len(changes), size)]
         return [held_out.losses(changed) for part in tasks.run(calls, here=True) for changed in part]
@@ -65,20 +51,21 @@ class Permuter:
 
 
 def find_reliance(
-    permuter: Permuter, ranked: list[tuple[Group, Estimate]], screening: HeldOutRows, tested: int
-) -> list[Reliance]:
-    """Of groups ranked by importance, out of `tested` in all, those whose shuffling clearly harms the predictions."""
-    promising = [(group, rise) for group, rise in ranked if rise.value > permuter.smallest_rise / 2][:_MOST_CANDIDATES]
+    permuter: Permuter, ranked: list[tuple[Group, Estimate]], screening: HeldOutRows, tested: int, explained: float
+) -> list[tuple[Group, Estimate]]:
+    """Of ranked groups, out of `tested`, those whose shuffling clearly does harm, each led by its most used column."""
     held_out, units = permuter.held_out, permuter.held_out.sample.units
+    # A column must be worth 2% of the model's own loss, kept within 0.1% to 0.5% of the loss that it has `explained`.
+    smallest_rise = np.clip(0.02 * held_out.loss.mean(), 0.001 * explained, 0.005 * explained)
+    promising = [(group, rise) for group, rise in ranked if rise.value > smallest_rise / 2][:_MOST_CANDIDATES]
     p_values = np.ones(max(tested, len(promising)))
     for at, losses in enumerate(permuter.losses([group for group, _ in promising], held_out)):
-        if np.mean(losses - held_out.loss) >= permuter.smallest_rise:
+        if np.mean(losses - held_out.loss) >= smallest_rise:
             # The one-sided p-value is doubled, because cross-validated losses are not independent.
             p_values[at] = 2 * log_ratio(losses, held_out.loss, held_out.rows, units).p_positive
     found = []
     for group, rise in islice(compress(promising, holm(p_values)), MOST_DRIVERS):
         members = permuter.narrow([[column] for column in group], screening)
         alone = [own.value for own in permuter.rises(members, screening)] if len(members) > 1 else [0]
-        (lead,) = members[int(np.argmax(alone))]
-        found.append(Reliance(lead, [column for column in group if column != lead], rise))
+        found.append((list(dict.fromkeys(members[int(np.argmax(alone))] + group)), rise))
     return found

@@ -10,6 +10,7 @@ from reporter.models.protocol import Predict
 from reporter.results.base import Interval
 from reporter.results.drivers import EffectCurve
 from reporter.study.disclosure.rounding import blurred
+from reporter.study.encodings.features import positions_of
 from reporter.study.sample import Sample
 
 _QUANTILES = np.linspace(0.05, 0.95, 19)
@@ -25,23 +26,24 @@ _OPPOSED = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Perturbation:
-    """A variable to set, and those that follow it by taking their values from rows where it is about the same."""
+    """A variable to set, and columns that follow it by taking their values from rows where it is about the same."""
 
     sample: Sample
     variable: int
-    followers: list[int]
+    followers: list[str]
     seed: int
 
     def predict(self, model: Predict, grid: np.ndarray) -> np.ndarray:
         """For some rows at each value of the grid: values × rows × classes, of which a quantity has one."""
         x = np.repeat(self.sample.x[None, :_BACKGROUND_ROWS], len(grid), axis=0)
+        followers = positions_of(self.sample, self.followers)
         for rows, value in zip(x, grid, strict=True):
             rows[:, self.variable] = value
-            if self.followers:
+            if followers:
                 distance = np.abs(self.sample.x[:, self.variable] - value)
                 reach = np.nanquantile(distance, max(_DONOR_SHARE, min(0.5, 3 / np.isfinite(distance).sum())))
                 donors = np.random.default_rng(self.seed).choice(np.flatnonzero(distance <= reach), len(rows))
-                rows[:, self.followers] = self.sample.x[donors][:, self.followers]
+                rows[:, followers] = self.sample.x[donors][:, followers]
         return model(x.reshape(-1, x.shape[2])).reshape(*x.shape[:2], -1)
 
 
@@ -78,14 +80,13 @@ def trace(
     elsewhere = {key: perturbation.predict(other, grid)[:, :, output].mean(axis=1) for key, other in others.items()}
     change = values[reading.end] - values[reading.start]
     opposed = [k for k, v in elsewhere.items() if (v[reading.end] - v[reading.start]) * change < -_OPPOSED * change**2]
-    together = tuple(dict.fromkeys(sample.variables[j].column for j in perturbations[0].followers))
     return EffectCurve(
         **vars(reading),
         name=variable.column,
         variable=variable.name,
         importance=importance,
-        together=together,
-        separable=not together,
+        together=perturbations[0].followers,
+        separable=not perturbations[0].followers,
         grid=tuple(range(len(grid))) if variable.levels else grid.tolist(),
         levels=tuple(variable.levels[int(code)] for code in grid) if variable.levels else (),
         is_date=variable.is_date,

@@ -265,7 +265,7 @@ class _Model:
     def contrast(self, fit: Regression, arm: int, within: Scenario | None = None, against: int = 0) -> Wald:
         """The arm less the control or, `in_logs`, the logarithm of their ratio."""
         scenarios = [{self.key: terms, **(within or {})} for terms in fit.basis(self.key, np.array([against, arm]))]
-        return fit.compare(scenarios, [-1, 1], output=0 if self.in_logs else None)
+        return fit.compare(scenarios, [-1, 1], mix=np.ones(1) if self.in_logs else None)
 
     def apart(self, fit: Regression, short: int | None) -> tuple[int, int, Interval] | None:
         """The higher and the lower of two arms besides the control, and their gap, if it is clear among such pairs."""

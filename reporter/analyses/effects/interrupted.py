@@ -98,7 +98,7 @@ def mean_shift(y: np.ndarray, periods: np.ndarray, after: np.ndarray, terms: np.
         return None
 
     def fit(process: tuple[float, float]) -> tuple[float, float, float]:
-        whitened, spreads = order.whiten(np.vstack([design, y - y.mean()]), np.ones(len(y)), process)
+        (whitened,), (spreads,) = order.whiten(np.vstack([design, y - y.mean()]), np.ones(len(y)), np.array([process]))
         # The triangle's last corner is the length of the residuals.
         triangle = qr(whitened.T, mode="r")[0][: len(whitened)]
         step, sizes = np.linalg.inv(triangle[:-1, :-1])[0], np.abs(triangle.diagonal()) + 1e-300

@@ -57,7 +57,7 @@ def _families(result: Result, study: Study, seed: int) -> list[Family]:
     scores = {f"family:{k}": own.score(study) for k, own in enumerate(scales)}
     plain = study.recoded(replace(sample, y=observed.values, kind=Quantity()))
     fit = fit_regression(plain, seed, covariates=others, terms=scores)
-    if fit is None or not set(scores) <= set(fit.added):
+    if fit is None or not set(scores) <= fit.estimated:
         return []
     slopes = [fit.slope(key) for key in scores]
     found = [

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
 
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.regression import Regression, Scenario
 from reporter.models.inference.terms import Key
+from reporter.models.linear.families.choice import family_of
 from reporter.results.base import Interval
 from reporter.study.follow_up import time_at_risk
 from reporter.study.transforms import SCALES
@@ -37,7 +39,7 @@ class GroupContrasts:
         """What each row counts for in an observed figure: its weight, exposure or time at risk."""
         sample = self.fit.study.sample
         weights = np.broadcast_to(1.0, len(sample)) if sample.row_weights is None else sample.row_weights
-        return weights * time_at_risk(sample) if self.fit.family == "cox" else weights
+        return weights * time_at_risk(sample) if family_of(sample) == "cox" else weights
 
     @cached_property
     def bases(self) -> list[np.ndarray]:
@@ -63,9 +65,19 @@ class GroupContrasts:
         shares = self.fit.study.sample.prior()
         return np.where(np.arange(len(shares)) == output, 1, -shares / (1 - shares[output]))[1:]
 
-    def contrast(self, a: int, b: int, output: int) -> Wald:
-        """B less A on the scale of the link."""
-        return self._gap(a, b, output, linked=True)
+    def scenario(self, group: int) -> Scenario:
+        return {key: basis[group] for key, basis in zip(self.keys, self.bases, strict=True)}
+
+    def compare(self, scenarios: Sequence[Scenario], weights: ArrayLike, output: int, linked: bool) -> Wald:
+        """For one of the observed figures, on the scale of the link or on its own."""
+        classes = self.classes or ([output] if self.fit.outputs > 1 else None)
+        return self.fit.compare(scenarios, weights, classes, self.outputs(output) if linked else None)
+
+    def contrast(self, a: int, b: int, output: int, linked: bool = True) -> Wald:
+        """B less A."""
+        if (asked := (a, b, output, linked)) not in self._gaps:
+            self._gaps[asked] = self.compare([self.scenario(a), self.scenario(b)], [-1, 1], output, linked)
+        return self._gaps[asked]
 
     def difference(self, a: int, b: int, output: int) -> Interval | None:
         """B less A on the scale of the observed figures, over all rows as they are in the other columns."""
@@ -75,59 +87,43 @@ class GroupContrasts:
         if study.response.transform:
             start, found = self.parts[a, 0], self.contrast(a, b, output)
             return interval(self._untransformed(start + limits(found)) - self._untransformed(np.array([start])))
-        found = self._gap(a, b, output, linked=study.sample.kind.link == "identity")
+        found = self.contrast(a, b, output, linked=study.sample.kind.link == "identity")
         widest = np.ptp(study.sample.kind.range)
         return interval(limits(found, -widest, widest))
 
     def levels(self, groups: list[int], output: int) -> list[Interval | None]:
         """What each group's figure would be, were it like all rows in the other columns."""
-        if len(self.keys) > 1 or self.fit.family == "censored_lognormal" or not groups:
+        sample, key, basis = self.fit.study.sample, self.keys[0], self.bases[0]
+        if len(self.keys) > 1 or family_of(sample) == "censored_lognormal" or not groups:
             return [None] * len(groups)
-        key, basis, sample = self.keys[0], self.bases[0], self.fit.study.sample
         sizes = np.bincount(self.codes + 1, self._sizes)[1:]
         centre = np.average(np.nan_to_num(basis), axis=0, weights=sizes)
-        if self.fit.family == "cox":
+        if family_of(sample) == "cox":
             events = np.sum(~sample.observations().as_recorded[1] * (1 if sample.weights is None else sample.weights))
             found = events / self._sizes.sum() * _exp(limits(self.fit.contrast(key, basis[groups] - centre)))
         elif self.fit.study.response.transform:
             middle = self.fit.coefficients(key)[0] @ centre
             found = self._untransformed(middle + limits(self.fit.contrast(key, basis[groups] - centre)))
         else:
-            found = limits(self.fit.curve(key, basis[groups], self._classes(output)), *sample.kind.range)
+            scenarios = [self.scenario(group) for group in groups]
+            found = limits(self.compare(scenarios, np.eye(len(groups)), output, False), *sample.kind.range)
             if sample.y.min() >= 0:
                 # The mean of a quantity that is never negative is not so either.
                 found[1] = np.maximum(found[1], np.minimum(found[0], 0))
         return [interval(column) for column in found.T]
 
-    def scenario(self, group: int) -> Scenario:
-        return {key: basis[group] for key, basis in zip(self.keys, self.bases, strict=True)}
-
-    def compare(self, scenarios: list[Scenario], weights: list[int], output: int, linked: bool) -> Wald:
-        """For one of the observed figures, on its own scale or on that of the link."""
-        return self.fit.compare(scenarios, weights, self._classes(output), self.outputs(output) if linked else None)
-
-    def _gap(self, a: int, b: int, output: int, linked: bool) -> Wald:
-        if (asked := (a, b, output, linked)) not in self._gaps:
-            self._gaps[asked] = self.compare([self.scenario(a), self.scenario(b)], [-1, 1], output, linked)
-        return self._gaps[asked]
-
-    def _classes(self, output: int) -> list[int] | None:
-        if self.classes:
-            return list(self.classes)
-        return [output] if self.fit.outputs > 1 else None
-
     def _untransformed(self, parts: np.ndarray) -> np.ndarray:
         """The mean response if every row had this part in place of its own: Duan's smearing."""
         study = self.fit.study
         rows = slice(None, None, len(study.sample) // _SMEARED_ROWS + 1)
-        own = sum(self.fit.basis(k, self.fit.values(k)[rows]) @ self.fit.coefficients(k)[0] for k in self.keys)
+        own = sum(self.fit.basis(k, self.fit.columns[k][rows]) @ self.fit.coefficients(k)[0] for k in self.keys)
         rest = SCALES[study.response.transform or "log"].back(parts[..., None] + study.sample.y[rows] - own)
         return np.average(rest, axis=-1, weights=self._sizes[rows])
 
     def _mean_basis(self, key: Key) -> np.ndarray:
         """From each distinct value once, or from fine steps where there are very many."""
         inside = self.codes >= 0
-        points, members = np.unique(self.fit.values(key)[inside], return_inverse=True)
+        points, members = np.unique(self.fit.columns[key][inside], return_inverse=True)
         if len(points) > _MOST_POINTS:
             known = np.count_nonzero(~np.isnan(points))
             steps = np.where(np.isnan(points), _MOST_POINTS, np.arange(len(points)) * _MOST_POINTS // known)

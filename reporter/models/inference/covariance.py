@@ -9,7 +9,6 @@ from scipy import special
 from reporter.models.inference.estimates import Estimates, Wald, variances
 from reporter.models.inference.layout import Units
 from reporter.models.linear.families.base import Maximum
-from reporter.study.sample import Sample
 
 # The sandwich is used always; if it is wider; if it is wider by more than its own noise; or if it differs by that much.
 Rule = Literal["always", "wider", "clearly_wider", "clearly_differs"]
@@ -32,9 +31,9 @@ class Sandwich:
     rule: Rule
 
 
-def are_clusters(units: Units, fewest: int = FEWEST_CLUSTERS) -> bool:
+def are_clusters(units: Units) -> bool:
     """Whether these units are larger than rows, and enough of them for a sandwich."""
-    return units.count >= fewest and units.size >= 1 / 0.9
+    return units.count >= FEWEST_CLUSTERS and units.size >= 1 / 0.9
 
 
 def sandwich(
@@ -42,13 +41,13 @@ def sandwich(
     root: np.ndarray,
     clusters: Units | None,
     rule: Rule,
-    sample: Sample | None = None,
+    strata: np.ndarray | None = None,
     inverse: np.ndarray | None = None,
 ) -> Sandwich:
     """HC2, or by clusters its like, with degrees of freedom after Bell and McCaffrey (2002).
 
     `influence` is each row's pull on each coefficient, and `root` the terms times the root of the rows' weights. Under
-    the rule `always`, `sample` has the survey's design; under `wider`, the clusters' own means are left in the errors.
+    the rule `always`, `strata` are the survey's; under `wider`, the clusters' own means are left in the errors.
     `inverse` is that of `root @ root.T`, if it is known. For least squares, the residuals may stand for `influence`.
     """
     inverse = np.linalg.pinv(root @ root.T, hermitian=True) if inverse is None else inverse
@@ -74,11 +73,11 @@ def sandwich(
     influence = influence / np.sqrt(1 - lost)
     if not clusters:
         df = np.maximum(df, FEWEST_ROW_DF)
-    if sample is None or sample.strata is None:
+    if strata is None:
         return Sandwich(influence @ influence.T, df, rule)
-    strata = clusters.of_units(sample.strata) if clusters else sample.strata
+    strata = clusters.of_units(strata) if clusters else strata
     # The design's own factor for small strata stands in for the part of the leverage that is the mean's.
-    covariance, most = survey_covariance(influence * np.sqrt(1 - 1 / len(strata)), strata, None)
+    covariance, most = survey_covariance(influence * np.sqrt(1 - 1 / len(strata)), strata)
     return Sandwich(covariance, np.minimum(df, max(most, 1)), rule)
 
 
@@ -87,24 +86,18 @@ def likelihood_sandwich(fit: Maximum, clusters: Units | None, rule: Rule) -> San
     influence = fit.bread[: fit.coefficients.size] @ likelihood.scores(fit.parameters)
     weights = likelihood.working(fit.parameters)[1]
     root = likelihood.z * np.sqrt(np.maximum(weights, 1e-8 * weights.mean()))
-    return sandwich(influence, root, clusters, rule, likelihood.sample)
+    return sandwich(influence, root, clusters, rule, likelihood.sample.strata)
 
 
 def leverages(z: np.ndarray, inverse: np.ndarray) -> np.ndarray:
     return np.einsum("ji,ji->i", inverse @ z, z)
 
 
-def survey_covariance(
-    influence: np.ndarray, strata: np.ndarray | None, psus: np.ndarray | None
-) -> tuple[np.ndarray, int]:
-    """R's `survey::svyrecvar` of the rows' influences, and the design's degrees of freedom.
+def survey_covariance(influence: np.ndarray, strata: np.ndarray) -> tuple[np.ndarray, int]:
+    """R's `survey::svyrecvar` of the sampling units' influences, and the design's degrees of freedom.
 
     A stratum with a single sampling unit is measured from zero, as with `survey.lonely.psu = "adjust"`.
     """
-    strata = np.zeros(influence.shape[1], np.intp) if strata is None else strata
-    if psus is not None:
-        _, first, units = np.unique(psus, return_index=True, return_inverse=True)
-        influence, strata = np.array([np.bincount(units, row) for row in influence]), strata[first]
     _, strata, counts = np.unique(strata, return_inverse=True, return_counts=True)
     means = np.array([np.bincount(strata, row) for row in influence]) / counts * (counts > 1)
     deviations = (influence - means[:, strata]) * np.sqrt(counts / np.maximum(counts - 1, 1))[strata]

@@ -97,9 +97,8 @@ def fit_regression(
     frame = complete(frame, missing, seed)
     values = {column.key: column.values for column in columns}
     fit = Regression(frame, fit_stages(frame), rows, values, study, stands_for=stands_for)
-    known = {*fit.included, *fit.added}
-    trend, season = (key if key in known else None for key in (trend, season))
-    return replace(fit, trend=trend, season=season) if known.intersection(values) else None
+    trend, season = (key if key in fit.estimated else None for key in (trend, season))
+    return replace(fit, trend=trend, season=season) if fit.estimated.intersection(values) else None
 
 
 def _screened(
@@ -212,8 +211,8 @@ def _frame(
             coding = Spline.learn(
                 column.values[~gone], 1 if column.straight else count - 1 if saturated else bends[level]
             )
-        blocks.append(Block(column.key, sum(map(len, parts)) + np.arange(len(coding)), level, names, coding))
         parts.append(coding(column.values).T)
+        blocks.append(Block(column.key, sum(map(len, parts[:-1])) + np.arange(len(parts[-1])), level, names, coding))
         if gone.any():
             missing[column.key] = gone
     return Frame(sample, layout, tuple(blocks), [np.vstack(parts)]), missing

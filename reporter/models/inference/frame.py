@@ -14,21 +14,21 @@ from reporter.models.inference.imputation import (
     is_imputable,
 )
 from reporter.models.inference.layout import UnitLayout, Units
-from reporter.models.inference.terms import Coding, Indicators, Key, Products, Spline
+from reporter.models.inference.terms import Indicators, Key, Spline
 from reporter.models.linear.families.choice import response_terms
 from reporter.study.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
 class Block:
-    """One variable's terms. `level` is the units that it is compared between, and `names` those that it labels."""
+    """A variable's terms, or the products of two `factors`, compared between the units `level` and naming `names`."""
 
     key: Key
     terms: np.ndarray
     level: Units | None
     names: Units | None = None
-    coding: Coding | None = None
-    products: Products | None = None
+    coding: Spline | Indicators | None = None
+    factors: tuple[Key, Key] | None = None
 
     @property
     def leading(self) -> np.ndarray:
@@ -60,18 +60,18 @@ class Frame:
         blocks = tuple(replace(b, level=same.get(b.level), names=same.get(b.names)) for b in self.blocks)
         return Frame(self.sample.take(rows), layout, blocks, [self.matrices[0][:, rows]])
 
-    def extended(self, key: Key, terms: list[np.ndarray], products: Products | None = None) -> "Frame":
+    def extended(self, key: Key, terms: list[np.ndarray], factors: tuple[Key, Key] | None = None) -> "Frame":
         """With a further block, whose `terms` are given for each matrix."""
         places = len(self.matrices[0]) + np.arange(len(terms[0]))
-        block = Block(key, places, self.layout.level(terms[0]), products=products)
+        block = Block(key, places, self.layout.level(terms[0]), factors=factors)
         matrices = [np.vstack(pair) for pair in zip(self.matrices, terms, strict=True)]
         return replace(self, blocks=(*self.blocks, block), matrices=matrices)
 
-    def crossed(self, key: Key, first: Key, second: Key) -> "Frame":
-        """With the products of two blocks' leading terms."""
-        a, b = self.block(first).leading, self.block(second).leading
-        products = Products(a, b, (self.average[a] @ self.average[b].T).reshape(-1, 1) / len(self.sample))
-        return self.extended(key, [products(z[a], z[b]) for z in self.matrices], products)
+    def products(self, factors: tuple[Key, Key], matrices: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """An interaction's terms in each matrix: those that lead one block times those of the other, centred."""
+        a, b = (self.block(key).leading for key in factors)
+        centre = (self.average[a] @ self.average[b].T).reshape(-1, 1) / len(self.sample)
+        return [2 * ((z[a][:, None] * z[b]).reshape(len(centre), -1) - centre) for z in matrices]
 
 
 def complete(frame: Frame, missing: dict[Key, np.ndarray], seed: int) -> Frame:

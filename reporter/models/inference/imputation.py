@@ -41,9 +41,7 @@ class Completions(Sequence[np.ndarray]):
         return 1 + len(self.others)
 
     def __getitem__(self, index: Any) -> Any:
-        if isinstance(chosen := range(len(self))[index], range):
-            return [self[k] for k in chosen]
-        if not chosen:
+        if not (chosen := range(len(self))[index]):
             return self.first
         whole = self.first.copy()
         whole[self.terms] = self.others[chosen - 1]

@@ -1,10 +1,12 @@
 """A fitted regression, and what can be asked of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reporter.models.inference.estimates import Wald
 from reporter.models.inference.frame import Frame
@@ -15,7 +17,6 @@ from reporter.models.inference.stages import Stage, fit_stages
 from reporter.models.inference.terms import Key, Spline
 from reporter.models.linear.predictor import Link
 from reporter.models.nesting import some_rows
-from reporter.results.linear import FamilyName
 from reporter.study.study import Study
 
 MOST_STANDARDISED_ROWS = 5_000
@@ -47,6 +48,7 @@ class Regression:
     trend: Key | None = None
     season: Key | None = None
     stands_for: np.ndarray | None = None
+    _averaged: dict[tuple[Stage, bool], tuple[np.ndarray, ...]] = field(default_factory=dict, init=False)
 
     @cached_property
     def _row_weights(self) -> np.ndarray:
@@ -62,17 +64,14 @@ class Regression:
         return stage.first.eta + (logs[1:] - logs[0])[:, None]
 
     @cached_property
-    def _estimated(self) -> list[Key]:
-        return [block.key for block in self.frame.blocks if self.stages[block.level].estimated[block.terms].any()]
-
-    @cached_property
-    def included(self) -> tuple[int, ...]:
-        return tuple(sorted(key for key in self._estimated if isinstance(key, int)))
+    def estimated(self) -> frozenset[Key]:
+        """The keys that are not aliased, and the fixed effects that were absorbed."""
+        own = [block.key for block in self.frame.blocks if self.stages[block.level].estimated[block.terms].any()]
+        return frozenset(own + [units.key for stage in self.stages.values() for units in stage.first.absorbed])
 
     @property
-    def added(self) -> tuple[str, ...]:
-        absorbed = [units.key for stage in self.stages.values() for units in stage.first.absorbed]
-        return tuple(dict.fromkeys([key for key in self._estimated if isinstance(key, str)] + absorbed))
+    def included(self) -> tuple[int, ...]:
+        return tuple(sorted(key for key in self.estimated if isinstance(key, int)))
 
     @property
     def _finest(self) -> Stage:
@@ -81,10 +80,6 @@ class Regression:
     @property
     def outputs(self) -> int:
         return len(self._finest.coefficients)
-
-    @property
-    def family(self) -> FamilyName:
-        return self._finest.first.family
 
     @property
     def inverse_link(self) -> Link:
@@ -101,9 +96,6 @@ class Regression:
         """Whether those are fewer than the coefficients, and a small part of what they are with no predictor."""
         counts, fitted = np.bincount(self.frame.sample.y.astype(np.intp)), self.outputs * len(self._finest.first.terms)
         return bool(self.doubtful_rows < min(fitted, SEPARATED_SHARE * counts @ (1 - counts / counts.sum())))
-
-    def values(self, key: Key) -> np.ndarray:
-        return self.columns[key]
 
     def basis(self, key: Key, values: np.ndarray) -> np.ndarray:
         """The key's terms at these values, values × terms. A missing value gets the average, which is zero."""
@@ -127,17 +119,15 @@ class Regression:
         parts = (self.coefficients(j) @ np.nan_to_num(self.basis(j, x[:, j])).T for j in self.included)
         return _with_first_class(sum(parts, self._eta(self._finest).mean(axis=1, keepdims=True) + np.zeros(len(x))))
 
-    def contrast(self, key: Key, weights: np.ndarray, output: int | np.ndarray = 0) -> Wald:
-        """Each row of `weights` applied to the key's coefficients, on the link scale; of one output or a mix."""
-        stage, weights = self._stage(key), np.atleast_2d(weights)
-        index = stage.index(self.frame.block(key).terms)
-        wald = stage.uncertainty.combine(index, np.kron(self._mix(output), np.nan_to_num(weights)))
+    def contrast(self, key: Key, weights: np.ndarray) -> Wald:
+        """Each row of `weights` applied to the key's coefficients in the first output, on the link scale."""
+        wald = self._stage(key).uncertainty.combine(self.frame.block(key).terms, np.nan_to_num(weights))
         return _undefined(wald, self._aliased(key, weights))
 
-    def slope(self, key: Key, output: int | np.ndarray = 0) -> Wald:
+    def slope(self, key: Key) -> Wald:
         """The straight line of a number or of a caller's term, for each 1 more of it, on the link scale."""
         step = np.diff(self.basis(key, np.array([0, 1])), axis=0)
-        return self.contrast(key, step * (np.arange(step.size) == 0), output)
+        return self.contrast(key, step * (np.arange(step.size) == 0))
 
     def test(self, key: Key, straight: bool = False) -> float:
         """The p-value of all the key's terms or, for a number or an ordered category, of its `straight` line alone."""
@@ -152,34 +142,41 @@ class Regression:
     def with_interaction(self, first: Key, second: Key) -> "Regression | None":
         """With the products of two keys' indicators or straight lines, under the key INTERACTION. None if too many.
 
-        `compare` and `curve` then carry a change in either key through to the products.
+        `compare` then carries a change in either key into the products.
         """
         count = len(self.frame.block(first).leading) * len(self.frame.block(second).leading)
         if count > min(MOST_INTERACTION_TERMS, len(self.frame.sample) / 4):
             return None
-        frame = self.frame.crossed(INTERACTION, first, second)
+        products = self.frame.products((first, second), self.frame.matrices)
+        frame = self.frame.extended(INTERACTION, products, (first, second))
         return replace(self, frame=frame, stages=fit_stages(frame))
 
     def interaction(self, first: Key, second: Key) -> float:
         """The p-value of those products, at the level at which they vary. It is quick, as it may sample the rows."""
-        crossed = replace(self, frame=self._light).with_interaction(first, second)
+        frame, (terms, rows) = self.frame, self.frame.matrices[0].shape
+        most = max(int(MOST_INTERACTION_WORK / (self.outputs * terms) ** 2), 20 * terms, 2_000)
+        if most < rows:
+            frame = frame.take(some_rows(rows, most, 0))
+        else:
+            frame = replace(frame, matrices=list(islice(frame.matrices, FEWEST_IMPUTATIONS)))
+        crossed = replace(self, frame=frame).with_interaction(first, second)
         return crossed.test(INTERACTION) if crossed else np.nan
 
     def compare(
         self,
         scenarios: Sequence[Scenario],
-        weights: np.ndarray | Sequence[float],
+        weights: ArrayLike,
         classes: Sequence[int] | None = None,
-        output: int | np.ndarray | None = None,
+        mix: np.ndarray | None = None,
     ) -> Wald:
         """Each row of `weights` applied to the mean responses under `scenarios`, by the delta method.
 
         This states the estimand, as in R's `marginaleffects::avg_predictions(hypothesis =)`: weights (1, −1, −1, 1) on
         four cells are a difference in differences. Means are over all rows. For classes they are the probability of
-        these, by default the last. With `output`, they are on the link scale.
+        these, by default the last. With `mix`, which weights the outputs, they are on the link scale.
         """
         weights, stage = np.atleast_2d(np.asarray(weights, float)), self._stage(next(iter(scenarios[0])))
-        straight = output is not None or self.frame.sample.kind.link == "identity"
+        straight = mix is not None or self.frame.sample.kind.link == "identity"
         z, eta, shares = self._averaged_over(stage, straight)
         changes = [self._changed(scenario, z) for scenario in scenarios]
         places = {key: (self._stage(key), self.frame.block(key).terms) for key in changes[0]}
@@ -189,7 +186,7 @@ class Regression:
         for changed in changes:
             scores = rest + sum(own.coefficients[:, terms] @ changed[key] for key, (own, terms) in places.items())
             if straight:
-                slopes = self._mix(0 if output is None else output)[:, None]
+                slopes = np.ones((1, 1)) if mix is None else mix[:, None]
             else:
                 slopes = shares * np.array([(mean(scores + step) - mean(scores - step)) / 2e-4 for step in steps])
             means.append(float(slopes[:, 0] @ scores[:, 0]) if straight else mean(scores) @ shares)
@@ -210,11 +207,7 @@ class Regression:
             unknown |= self._aliased(key, moved) & (np.abs(weights.sum(axis=1)) < 1e-9)
         return _undefined(_sum(weights @ means, parts), unknown)
 
-    def curve(self, key: Key, weights: np.ndarray, classes: Sequence[int] | None = None) -> Wald:
-        """The mean response if every row had these terms for the key, for each row of `weights`."""
-        return self.compare([{key: terms} for terms in weights], np.eye(len(weights)), classes)
-
-    def shares(self, key: Key, a: np.ndarray, b: np.ndarray, output: int | np.ndarray = 0) -> dict[Key, float]:
+    def shares(self, key: Key, a: np.ndarray, b: np.ndarray, mix: np.ndarray) -> dict[Key, float]:
         """Each confounder's part in the gap from rows `a` to rows `b`, on the link scale: Gelbach's decomposition.
 
         The masks cover the study's sample.
@@ -224,14 +217,10 @@ class Regression:
         if not lower.any() or not upper.any():
             return {}
         signs = upper / upper.sum() - lower / lower.sum()
-        mix = self._mix(output)
         gaps = mix @ stage.coefficients * (self.frame.average @ signs)
         parts = {block.key: float(gaps[block.terms].sum()) for block in self.frame.blocks if gaps[block.terms].any()}
         parts |= {units.key: float(mix @ own[:, units.labels] @ signs) for units, own in stage.first.absorbed.items()}
         return {other: part for other, part in parts.items() if other != key}
-
-    def _mix(self, output: int | np.ndarray) -> np.ndarray:
-        return np.eye(self.outputs)[output] if np.ndim(output) == 0 else np.asarray(output, float)
 
     def _stage(self, key: Key) -> Stage:
         return self.stages[self.frame.block(key).level]
@@ -244,15 +233,7 @@ class Regression:
             lost[1:] = False
         return np.isnan(weights).any(axis=1) | (np.abs(weights[:, lost]) > 1e-9).any(axis=1)
 
-    @cached_property
-    def _light(self) -> Frame:
-        z = self.frame.matrices[0]
-        most = max(int(MOST_INTERACTION_WORK / (self.outputs * len(z)) ** 2), 20 * len(z), 2_000)
-        if most < z.shape[1]:
-            return self.frame.take(some_rows(z.shape[1], most, 0))
-        return replace(self.frame, matrices=self.frame.matrices[:FEWEST_IMPUTATIONS])
-
-    def _averaged_over(self, stage: Stage, straight: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _averaged_over(self, stage: Stage, straight: bool) -> tuple[np.ndarray, ...]:
         """Terms, linear predictors and shares of the rows. The mean of a `straight` function is that of their mean."""
         if (stage, straight) not in self._averaged:
             z, eta, weights = self.frame.matrices[0], self._eta(stage), self._row_weights
@@ -265,22 +246,15 @@ class Regression:
             self._averaged[stage, straight] = found
         return self._averaged[stage, straight]
 
-    @cached_property
-    def _averaged(self) -> dict[tuple[Stage, bool], tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        return {}
-
     def _changed(self, scenario: Scenario, z: np.ndarray) -> dict[Key, np.ndarray]:
         """The terms of each key that the scenario sets, as one column, and the terms × rows of any interaction."""
         changed = {key: np.nan_to_num(terms)[:, None] for key, terms in scenario.items()}
         for block in self.frame.blocks:
-            products = block.products
-            if products and any(
-                self.frame.block(k).terms[0] in (products.first[0], products.second[0]) for k in scenario
-            ):
+            if block.factors and not scenario.keys().isdisjoint(block.factors):
                 moved = z.copy()
                 for key in scenario:
                     moved[self.frame.block(key).terms] = changed[key]
-                changed[block.key] = products(moved[products.first], moved[products.second])
+                (changed[block.key],) = self.frame.products(block.factors, [moved])
         return changed
 
 

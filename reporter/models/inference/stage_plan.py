@@ -6,14 +6,7 @@ from functools import cached_property, partial, reduce
 import numpy as np
 
 from reporter.models.inference.autoregression import Order
-from reporter.models.inference.covariance import (
-    FEWEST_CLUSTERS,
-    Rule,
-    Sandwich,
-    are_clusters,
-    likelihood_sandwich,
-    sandwich,
-)
+from reporter.models.inference.covariance import Rule, Sandwich, are_clusters, likelihood_sandwich, sandwich
 from reporter.models.inference.estimates import NORMAL_DF
 from reporter.models.inference.frame import Block, Frame
 from reporter.models.inference.layout import Units, sweep
@@ -23,7 +16,6 @@ from reporter.models.linear.families.base import Maximum
 from reporter.models.linear.families.choice import family_of, fit_family, outputs_of
 from reporter.models.linear.predictor import Link
 from reporter.models.linear.shrinkage.problem import independent_terms
-from reporter.results.linear import FamilyName
 
 # So few clusters say too little about whether an effect varies among them.
 FEWEST_HELD_CLUSTERS = 8
@@ -45,7 +37,6 @@ class Solved:
     robust: Sandwich | None
     eta: np.ndarray
     link: Link
-    family: FamilyName
     separated: np.ndarray
     absorbed: dict[Units, np.ndarray] = field(default_factory=dict)
     maximum: Maximum | None = None
@@ -78,10 +69,6 @@ class StagePlan:
     def own_terms(self) -> np.ndarray:
         return _terms(self.own)
 
-    @cached_property
-    def all_terms(self) -> np.ndarray:
-        return np.r_[0, self.own_terms, _terms([b for b in self.frame.blocks if b.level in self.coarser])]
-
     def within(self, z: np.ndarray) -> Solved:
         starts = self._linearise(z, np.zeros((outputs_of(self.frame.sample), len(z))))
         maximum = starts[0].maximum
@@ -110,7 +97,7 @@ class StagePlan:
         if sample.weights is not None and sample.weight_kind == "frequency" and not order:
             fit = replace(fit, covariance=fit.covariance / sample.weights.mean())
         robust = None
-        if len(fit.kept) and (clusters or sampling is not None or start.family not in _VARIANCE_FOLLOWS_MEAN):
+        if len(fit.kept) and (clusters or sampling is not None or family_of(sample) not in _VARIANCE_FOLLOWS_MEAN):
             robust = _working_sandwich(fit, weights, clusters, rule)
         effects = dict(zip(self.absorbed, sweep(left, weights, self.absorbed), strict=True))
         solved = self._from_working(z, start, fit, robust, np.var(left * weights) / weights.mean() ** 2 / len(sample))
@@ -162,11 +149,12 @@ class StagePlan:
         """For each output. `offset` holds coefficients that are taken as known."""
         sample, known, prior = self.frame.sample, offset @ z, np.zeros(len(z))
         linear = family_of(sample) == "gaussian"
+        terms = np.r_[0, self.own_terms, _terms([b for b in self.frame.blocks if b.level in self.coarser])]
         if linear and sample.row_weights is None and not self.frame.layout.pooled:
-            return [_Start(sample.y - known[0], np.ones(len(sample)), prior, known[0], self.all_terms)]
-        design = z[self.all_terms]
+            return [_Start(sample.y - known[0], np.ones(len(sample)), prior, known[0], terms)]
+        design = z[terms]
         scaled = design / np.sqrt((design**2).sum(axis=1, keepdims=True) + 1e-300)
-        terms = self.all_terms[independent_terms(scaled @ scaled.T, 1e-9)]
+        terms = terms[independent_terms(scaled @ scaled.T, 1e-9)]
         maximum = held_back(fit_family(z[terms], sample, known, 0 if linear else FAINT_PRIOR))
         slopes, weights = maximum.likelihood.working_by_output(maximum.parameters)
         weights, eta = np.maximum(weights, 1e-8 * weights.mean()), maximum.likelihood.eta(maximum.parameters)
@@ -191,7 +179,6 @@ class StagePlan:
             robust and Sandwich(place @ robust.covariance @ place.T, np.maximum(place @ robust.df, 1), rule),
             likelihood.eta(maximum.parameters),
             maximum.link,
-            likelihood.name,
             start.separated,
             maximum=maximum,
         )
@@ -227,9 +214,7 @@ class StagePlan:
             robust = Sandwich(with_intercept(robust.covariance), df, robust.rule)
         link = start.maximum.link if start.maximum else Link(name="identity")
         covariance, residual_df = with_intercept(covariance), max(fit.df, 1)
-        return Solved(
-            terms, coefficients, covariance, residual_df, robust, eta[None], link, start.family, start.separated
-        )
+        return Solved(terms, coefficients, covariance, residual_df, robust, eta[None], link, start.separated)
 
     def _clusters(self, start: "_Start", absorbing: bool) -> tuple[Units | None, Rule]:
         """The units that the rows' sandwich counts as independent, and when it is believed."""
@@ -247,12 +232,12 @@ class StagePlan:
             candidates.insert(0, layout.stretches)
         for units in filter(None, candidates):
             is_held = any(other.within(units) for other in held)
-            if are_clusters(units, FEWEST_HELD_CLUSTERS if is_held else FEWEST_CLUSTERS):
+            if are_clusters(units) and (units.count >= FEWEST_HELD_CLUSTERS or not is_held):
                 # Nothing says that single rows next in time are related, so the sandwich has to show it.
-                doubted = units is layout.stretches and layout.periods and not are_clusters(layout.periods, 0)
+                doubted = units is layout.stretches and layout.periods and not are_clusters(layout.periods)
                 return units, design or ("clearly_wider" if is_held or doubted else "wider")
         # A sample that lacks its share of huge amounts looks both lower and steadier than it should.
-        design = design or ("wider" if start.family == "gamma" else None)
+        design = design or ("wider" if family_of(sample) == "gamma" else None)
         return None, design or ("clearly_wider" if cautious else "clearly_differs")
 
 
@@ -267,10 +252,6 @@ class _Start:
     terms: np.ndarray
     maximum: Maximum | None = None
     output: int = 0
-
-    @property
-    def family(self) -> FamilyName:
-        return self.maximum.likelihood.name if self.maximum else "gaussian"
 
     @property
     def separated(self) -> np.ndarray:

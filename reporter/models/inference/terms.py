@@ -56,9 +56,6 @@ class Spline:
         rotation[kept] = np.linalg.inv(np.linalg.cholesky(correlations[np.ix_(kept, kept)])).T
         return cls(knots, centre, rotation / spread[:, None] / 2)
 
-    def __len__(self) -> int:
-        return self.rotation.shape[1]
-
     def __call__(self, values: np.ndarray) -> np.ndarray:
         return np.nan_to_num((_truncated_powers(values, self.knots) - self.centre) @ self.rotation)
 
@@ -81,26 +78,8 @@ class Indicators:
         table[counts == 0] = np.nan
         return cls(np.vstack([table, np.zeros(table.shape[1])]))
 
-    def __len__(self) -> int:
-        return self.table.shape[1]
-
     def __call__(self, values: np.ndarray) -> np.ndarray:
         return self.table[np.nan_to_num(values, nan=-1).astype(np.intp)]
-
-
-Coding = Spline | Indicators
-
-
-@dataclass(frozen=True, eq=False)
-class Products:
-    """An interaction's terms: each of the terms at `first` in the design times each of those at `second`, centred."""
-
-    first: np.ndarray
-    second: np.ndarray
-    centre: np.ndarray | float = 0
-
-    def __call__(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        return 2 * ((a[:, None] * b).reshape(len(a) * len(b), -1) - self.centre)
 
 
 def spline_terms(size: float, distinct: list[int], other_terms: int, least_squares: bool) -> int:

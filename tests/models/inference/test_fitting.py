@@ -88,7 +88,7 @@ def test_the_shares_add_up_to_the_observed_gap(random):
     arm = (z + site / 6 + random.normal(size=600) > 1).astype(int)
     y = z**2 + z + site - arm + random.normal(size=600)
     found = fit(y, {"arm": arm, "z": z}, strata={"site": site})
-    shares = found.shares(0, arm == 0, arm == 1)
+    shares = found.shares(0, arm == 0, arm == 1, np.ones(1))
     assert set(shares) == {1, "units:site"}
     assert sum(shares.values()) + gap(found, 0)[0] == pytest.approx(y[arm == 1].mean() - y[arm == 0].mean())
 
@@ -138,7 +138,8 @@ def test_a_sample_of_a_large_table_keeps_its_rare_events(random, monkeypatch):
     monkeypatch.setattr("reporter.models.inference.fitting.MOST_CELLS", 10_000)
     found = fit(y, {"arm": arm}, BINARY)
     assert y[found.rows].sum() == y.sum() < len(found.rows) < 6_000
-    assert found.curve(0, found.basis(0, [0, 1])).estimate == pytest.approx([y[::2].mean(), y[1::2].mean()], rel=0.06)
+    means = found.compare([{0: terms} for terms in found.basis(0, [0, 1])], np.eye(2))
+    assert means.estimate == pytest.approx([y[::2].mean(), y[1::2].mean()], rel=0.06)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -177,7 +178,7 @@ def test_any_small_and_awkward_table_gives_defined_answers_or_none(seed):
     options = [{}, {"fixed_effects": False}, {"covariates": [len(columns) - 1]}][seed // 4 % 3]
     found = fit(y, columns, kind, options=options, **layouts[seed % 4], **extras)
     for j in found.included if found else ():
-        ends = found.basis(j, [np.nanmin(found.values(j)), np.nanmax(found.values(j))])
+        ends = found.basis(j, [np.nanmin(found.columns[j]), np.nanmax(found.columns[j])])
         assert not found.test(j) < 0
         assert not found.interaction(found.included[0], j) < 0
         assert not np.isinf(

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from reporter.models.inference.contrasts import limits
 from reporter.models.inference.estimates import Wald
 from reporter.models.linear.families.censored import CensoredLogNormal, Cox
 from reporter.models.linear.families.classes import ProportionalOdds
@@ -26,7 +27,7 @@ def coefficient_table(inference: Inference) -> tuple[Coefficient, ...]:
         columns["standardised"] = wald.estimate * np.r_[np.nan, estimation.scale[estimation.kept[1:]]]
         if inference.first.exact:
             columns = {name: columns[name] for name in ("estimate", "standardised")}
-            wald.estimate[0] *= abs(wald.estimate[0]) > 1e-10 * estimation.sample.y.std()
+            columns["estimate"][0] *= abs(wald.estimate[0]) > 1e-10 * estimation.sample.y.std()
         for j, term in enumerate(estimation.design.terms):
             i = place.get(j)
             infinite = i is not None and bool(separated[i])
@@ -36,14 +37,8 @@ def coefficient_table(inference: Inference) -> tuple[Coefficient, ...]:
 
 
 def _columns(wald: Wald) -> dict[str, np.ndarray]:
-    return {
-        "estimate": wald.estimate,
-        "std_error": wald.std_error,
-        "statistic": wald.statistic,
-        "p_value": wald.p_value,
-        "lower": wald.estimate - wald.margin,
-        "upper": wald.estimate + wald.margin,
-    }
+    ends = dict(zip(("estimate", "lower", "upper"), limits(wald), strict=True))
+    return ends | {"std_error": wald.std_error, "statistic": wald.statistic, "p_value": wald.p_value}
 
 
 def _for_family(inference: Inference, rows: list[Coefficient]) -> tuple[Coefficient, ...]:

@@ -26,13 +26,10 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
         return Diagnostics(inflation=inflation)
     if solution.maximum and solution.weights is None:
         return Diagnostics(inflation=inflation, proportionality=_proportionality(estimation, solution.maximum))
-    residuals = solution.residuals
-    if solution.weights is not None:
-        variance = np.maximum(solution.weights, 1e-12) * solution.covariance[0, 0] / solution.bread[0, 0]
-        leverage = np.clip(solution.weights * leverages(z, solution.bread), 0, 1)
-    else:
-        variance = residuals @ residuals / solution.summary.df_residual
-        leverage = np.clip(leverages(z, solution.inverse), 0, 1)
+    residuals, weights = solution.residuals, 1 if solution.weights is None else solution.weights
+    bread = solution.maximum.bread if solution.maximum else solution.inverse
+    variance = np.maximum(weights, 1e-12) * solution.covariance[0, 0] / bread[0, 0]
+    leverage = np.clip(weights * leverages(z, bread), 0, 1)
     # A row that has a term to itself is fitted exactly, and R gives it no standardised residual or Cook's distance.
     free = np.where(leverage < 1 - 1e-8, 1 - leverage, np.inf)
     standardised = residuals / np.sqrt(variance * free)
@@ -44,13 +41,14 @@ def diagnose(estimation: EstimationSample, solution: Solution) -> Diagnostics:
     )
     if solution.maximum:
         return Diagnostics(inflation=inflation, influential=influential)
+    fitted = sample.y - residuals
+    scores = (fitted - fitted.mean()) / fitted.std() if len(z) > 1 and np.ptp(fitted) else None
     return Diagnostics(
         inflation=inflation,
         influential=influential,
         far_share=np.mean(np.abs(standardised) > 3),
-        residuals=residual_panels(solution.fitted, residuals, standardised, leverage, sample.min_count),
-        **_spread(z, solution, leverage),
-        **_curvature(z, solution),
+        residuals=residual_panels(fitted, residuals, standardised, leverage, sample.min_count),
+        **({} if scores is None else _spread(z, solution, scores, leverage) | _curvature(z, solution, scores)),
     )
 
 
@@ -77,7 +75,7 @@ def _proportionality(estimation: EstimationSample, fit: Maximum) -> tuple[Propor
     return tuple(found)
 
 
-def _spread(z: np.ndarray, solution: Solution, leverage: np.ndarray) -> dict[str, Any]:
+def _spread(z: np.ndarray, solution: Solution, fitted: np.ndarray, leverage: np.ndarray) -> dict[str, Any]:
     """Koenker's form of the Breusch–Pagan test, n R² of the squared residuals on the terms: R's `lmtest::bptest`.
 
     That misses a spread that grows toward both ends of a predictor, which harms intervals most. So a short form of
@@ -85,11 +83,10 @@ def _spread(z: np.ndarray, solution: Solution, leverage: np.ndarray) -> dict[str
     """
     squares = solution.residuals**2
     centred = squares - squares.mean()
-    if len(z) < 2 or not centred.any() or not np.ptp(solution.fitted):
+    if not centred.any():
         return {}
     per_sum = len(squares) / (centred @ centred)
     pull = z @ centred
-    fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()
     suspects = np.array([fitted, fitted * fitted, leverage / leverage.mean()])
     explained, df = _explained(suspects - suspects.mean(axis=1, keepdims=True), centred)
     low, high = np.quantile(fitted, [1 / 3, 2 / 3])
@@ -108,16 +105,13 @@ def _explained(terms: np.ndarray, values: np.ndarray) -> tuple[float, int]:
     return float(np.sum((directions.T @ (terms @ values))[real] ** 2 / sizes[real])), int(real.sum())
 
 
-def _curvature(z: np.ndarray, solution: Solution) -> dict[str, Any]:
+def _curvature(z: np.ndarray, solution: Solution, fitted: np.ndarray) -> dict[str, Any]:
     """Ramsey's RESET, with the square and cube of the fitted values: R's `lmtest::resettest`."""
     residuals, df = solution.residuals, solution.summary.df_residual - 2
-    if df < 1 or len(z) < 2 or not np.ptp(solution.fitted):
-        return {}
-    fitted = (solution.fitted - solution.fitted.mean()) / solution.fitted.std()
     powers = np.array([fitted * fitted, fitted * fitted * fitted])
     explained, count = _explained(powers - powers @ z.T @ solution.inverse @ z, residuals)
     # With one factor alone, the terms already fit any function of the fitted values.
-    if not count:
+    if not count or df < 1:
         return {}
     share = min(explained / (residuals @ residuals), 1 - 1e-15)
     df += 2 - count

@@ -1,16 +1,14 @@
 """The linear model's account of each variable: the test of its terms, and its size. It passes no verdict."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from reporter.models.inference.contrasts import limits
+from reporter.models.inference.contrasts import interval, limits
 from reporter.models.inference.estimates import Wald
 from reporter.models.linear.families.choice import family_of
 from reporter.models.linear.tabulation.fitted import Inference
 from reporter.models.linear.tabulation.sizes import EffectScale, realistic_step
-from reporter.results.base import Interval
 from reporter.results.linear import Contrast, LevelMean, TermEffect
 from reporter.study.sample import Sample
 
@@ -27,7 +25,7 @@ def find_effects(
     for rank, j in enumerate(sorted(blocks, key=lambda j: -strengths[j])):
         variable, terms, details = inference.estimation.design.filling.variables[j], blocks[j], {}
         is_separated = variable.name in separated
-        test, p_value = inference.likelihood_ratio(terms, len(separated)) if is_separated else inference.test(terms)
+        test, p_value = inference.test(terms, len(separated) if is_separated else 0)
         if rank < MOST_DESCRIBED and variable.kind == "numeric":
             details = _slope(inference, effect_scale, realistic_step(columns[variable.name]), terms)
         elif rank < MOST_DESCRIBED:
@@ -47,12 +45,12 @@ def find_effects(
 
 
 def _strength(inference: Inference, terms: np.ndarray) -> float:
-    coefficients = inference.classical.values[inference.estimation.index(terms)].reshape(inference.outputs, -1)
+    coefficients = inference.classical.values[inference.estimation.index(terms)].reshape(-1, len(terms))
     return float((coefficients @ inference.estimation.matrices[0][terms, :50_000]).std(axis=1).max())
 
 
 def _slope(inference: Inference, effect_scale: EffectScale, step: float, terms: np.ndarray) -> dict[str, Any]:
-    found = [inference.combine(terms, np.array([[step]]), k, True) for k in range(inference.outputs)]
+    found = [inference.combine(terms, np.array([[step]]), k, True) for k in range(len(inference.outcomes))]
     contrasts = [
         Contrast(outcome=name, **_size(effect_scale, *found[k], 0)) for k, name in enumerate(inference.outcomes)
     ]
@@ -66,12 +64,7 @@ def _surest(found: list[tuple[Wald, np.ndarray]]) -> int:
 def _size(effect_scale: EffectScale, wald: Wald, separated: np.ndarray, i: int) -> dict[str, Any]:
     if separated[i]:
         return {"separated": True}
-    return {"size": _interval(effect_scale.size, wald, i), "p_value": wald.p_value[i]}
-
-
-def _interval(convert: Callable[[float], float], wald: Wald, i: int) -> Interval:
-    estimate, lower, upper = map(convert, limits(wald)[:, i])
-    return Interval(estimate=estimate, lower=lower, upper=upper)
+    return {"size": interval(effect_scale.size(limits(wald)[:, i])), "p_value": wald.p_value[i]}
 
 
 def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.ndarray) -> dict[str, Any]:
@@ -82,7 +75,7 @@ def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.n
     codes = estimation.sample.x[:, j]
     counts = np.bincount(design.filling.recodings[j][codes[~np.isnan(codes)].astype(np.intp)], minlength=len(coding))
     against_first = coding[1:] - coding[0]
-    found = [inference.combine(terms, against_first, k, True) for k in range(inference.outputs)]
+    found = [inference.combine(terms, against_first, k, True) for k in range(len(inference.outcomes))]
     output = _surest(found)
     wald, separated = found[output]
     aliased = ~against_first.any(axis=1)
@@ -94,7 +87,8 @@ def _levels(inference: Inference, effect_scale: EffectScale, j: int, terms: np.n
     if variable.kind == "ordered" and family_of(estimation.sample) in ("gaussian", "binomial"):
         at_level = np.column_stack([np.ones(len(coding)), coding - estimation.centre[estimation.kept[terms]]])
         means, infinite = inference.combine(np.r_[0, terms], at_level, 0, True)
-        shown = (None if lost else _interval(effect_scale.response, means, i) for i, lost in enumerate(infinite))
+        ends = limits(means).T
+        shown = (None if lost else interval(effect_scale.response(ends[i])) for i, lost in enumerate(infinite))
         each = zip(variable.levels, counts, shown, strict=True)
         details["means"] = [LevelMean(level=level, rows=rows, mean=mean) for level, rows, mean in each]
     return details

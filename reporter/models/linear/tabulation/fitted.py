@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -39,7 +40,8 @@ class Inference:
     def fit(cls, estimation: EstimationSample) -> "Inference":
         sample = estimation.sample
         solutions = [solve(estimation.matrices[0], sample)]
-        solutions += tasks.run([partial(solve, z, sample, solutions[0]) for z in estimation.matrices[1:]], here=True)
+        others = islice(estimation.matrices, 1, None)
+        solutions += tasks.run([partial(solve, z, sample, solutions[0]) for z in others], here=True)
         parameters, covariances = [s.parameters for s in solutions], [s.covariance for s in solutions]
         classical = Estimates.pool(parameters, covariances, solutions[0].df, clustered=sample.psus is not None)
         diagnostics = diagnose(estimation, solutions[0])
@@ -52,12 +54,8 @@ class Inference:
         return cls(estimation, solutions[0], classical, robust, intervals, summary, diagnostics, separated)
 
     @property
-    def outputs(self) -> int:
-        return outputs_of(self.estimation.sample)
-
-    @property
     def outcomes(self) -> tuple[str | None, ...]:
-        return self.estimation.sample.classes[1:] if self.outputs > 1 else (None,)
+        return self.estimation.sample.classes[1:] if outputs_of(self.estimation.sample) > 1 else (None,)
 
     def combine(self, terms: np.ndarray, weights: np.ndarray, output: int, cautious: bool) -> tuple[Wald, np.ndarray]:
         """Each row of `weights` applied to the kept `terms`, and which of the results separation makes infinite.
@@ -69,23 +67,22 @@ class Inference:
         separated = np.full(len(weights), self.completely_separated)
         if self.first.maximum:
             # A sandwich stays small under separation, and a dispersion has units, so the model's own variance decides.
-            own = variances(self.first.bread, index, weights)
+            own = variances(self.first.maximum.bread, index, weights)
             if self.first.maximum.likelihood.name in ("binomial", "multinomial"):
                 own = np.maximum(own, self.classical.combine(index, weights).std_error ** 2)
             separated |= own > SEPARATED_VARIANCE_RATIO * variances(self.first.inverse, terms, weights)
         return Uncertainty(self.classical, self.robust if cautious else None).combine(index, weights), separated
 
-    def test(self, terms: np.ndarray) -> tuple[TermTest, float]:
-        """The classical test of these kept terms in every output, and its p-value under `intervals`."""
-        index = self.estimation.index(terms)
-        return self.classical.test(index), Uncertainty(self.classical, self.robust).p_value(index)
+    def test(self, terms: np.ndarray, refits: int) -> tuple[TermTest, float]:
+        """The classical test of these kept terms in every output, and its p-value under `intervals`.
 
-    def likelihood_ratio(self, terms: np.ndarray, refits: int) -> tuple[TermTest, float]:
-        """As `test`, for separated terms, whose infinite variance blinds a Wald test. It is one of so many `refits`.
-
-        This test has no form for imputations or clusters here, so there it is left undefined.
+        Separated terms blind a Wald test, so theirs is the likelihood ratio, by one of so many `refits`. That has no
+        form for imputations or clusters here, so there it is left undefined.
         """
-        df, maximum = len(terms) * self.outputs, self.first.maximum
+        index = self.estimation.index(terms)
+        if not refits:
+            return self.classical.test(index), Uncertainty(self.classical, self.robust).p_value(index)
+        df, maximum = len(index), self.first.maximum
         work = refits * len(self.estimation.sample) * len(self.classical.values) ** 2
         known = self.summary.log_likelihood is not None and not self.completely_separated
         if not maximum or not known or work > MOST_SEPARATED_WORK:

@@ -32,16 +32,16 @@ class EffectScale:
             return cls("percent", transform)
         return cls("percent_at_typical", transform, float(sample.y.mean()))
 
-    def response(self, value: float) -> float:
-        """A value of the linear predictor in the response's units, or as a probability."""
-        return float(SCALES[self.transform].back(np.array(value))) if self.transform else value
+    def response(self, values: np.ndarray) -> np.ndarray:
+        """Values of the linear predictor in the response's units, or as probabilities."""
+        return SCALES[self.transform].back(values) if self.transform else values
 
-    def size(self, change: float) -> float:
+    def size(self, change: np.ndarray) -> np.ndarray:
         if self.scale == "difference":
             return change
         if self.scale.endswith("ratio"):
-            return float(np.exp(min(change, 700)))
-        return 100 * (self.response(self.typical + change) / self.response(self.typical) - 1)
+            return np.exp(np.minimum(change, 700))
+        return 100 * (self.response(self.typical + change) / self.response(np.array(self.typical)) - 1)
 
 
 def realistic_step(values: np.ndarray) -> float:

@@ -24,18 +24,16 @@ QUARTILES = (0, 0.25, 0.5, 0.75, 1)
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """One maximum-likelihood fit to standardised terms. The linear predictor `fitted` is that of the first output.
+    """One maximum-likelihood fit to standardised terms.
 
     `parameters` are the coefficients, output by output, and then any others of the family. Their `covariance` is
-    usually `bread` times the dispersion. `inverse` is (Z′Z)⁻¹. `maximum` is None for least squares. `weights` are a
-    generalised linear model's working weights.
+    usually the inverse information times the dispersion. `inverse` is (Z′Z)⁻¹. `maximum` is None for least squares.
+    `weights` are a generalised linear model's working weights.
     """
 
     parameters: np.ndarray
     covariance: np.ndarray
-    bread: np.ndarray
     inverse: np.ndarray
-    fitted: np.ndarray
     residuals: np.ndarray
     summary: Summary
     df: float
@@ -85,9 +83,7 @@ def least_squares(z: np.ndarray, y: np.ndarray) -> Solution:
     if exact:
         b = np.where(np.abs(b) <= rounding, 0, b)
         summary = Summary(df_residual=rows - terms, sigma=0, r2=1, adjusted_r2=1)
-    return Solution(
-        b, fit.scale * inverse, inverse, inverse, y - residuals, residuals, summary, rows - terms, exact=exact
-    )
+    return Solution(b, fit.scale * inverse, inverse, residuals, summary, rows - terms, exact=exact)
 
 
 def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None = None) -> Solution:
@@ -100,8 +96,10 @@ def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None =
     df = NORMAL_DF if dispersion is None else likelihood.sample_size - len(z)
     if survey := sample.weight_kind == "survey":
         # Where no sampling units are named, the rows' own groups are those.
-        psus = sample.units if sample.psus is None and are_clusters(Units.of((), sample.units)) else sample.psus
-        covariance, free = survey_covariance(fit.bread @ likelihood.scores(parameters), sample.strata, psus)
+        psus = Units.of((), sample.units if sample.psus is None else sample.psus)
+        psus = psus if sample.psus is not None or are_clusters(psus) else Units((), np.arange(len(sample)))
+        strata = np.zeros(psus.count) if sample.strata is None else psus.of_units(sample.strata)
+        covariance, free = survey_covariance(psus.totals(fit.bread @ likelihood.scores(parameters)), strata)
         # R has no test when the terms outnumber the design's degrees of freedom. One term at a time still has them.
         df = free + 1 - len(z) if free >= len(z) else max(free, 1)
     if isinstance(likelihood, Generalised) and sample.kind.link == "log":
@@ -109,9 +107,7 @@ def maximum_likelihood(z: np.ndarray, sample: Sample, start: np.ndarray | None =
     return Solution(
         parameters=parameters,
         covariance=covariance,
-        bread=fit.bread,
         inverse=np.linalg.inv(z @ z.T),
-        fitted=likelihood.eta(parameters)[0],
         residuals=residuals[0],
         summary=_summary(fit, dispersion, separated),
         df=df,
@@ -128,18 +124,16 @@ def _summary(fit: Maximum, dispersion: float | None, separated: bool) -> Summary
     slopes, size = fit.coefficients[:, 1:].size, likelihood.sample_size
     count = len(fit.parameters) - (likelihood.name == "cox")
     found: dict[str, Any] = {"df_residual": round(size * likelihood.outputs - count)}
+    units = 1.0
     if isinstance(likelihood, Generalised):
         units = likelihood.unit ** (2 - sample.kind.variance_power) if isinstance(sample.kind, Amount) else 1
-        found |= {"deviance": 2 * loss * units, "null_deviance": 2 * null * units, "pseudo_r2": 1 - loss / null}
-        found |= {
-            "dispersion": dispersion and dispersion * units,
-            "theta": 1 / likelihood.alpha if likelihood.alpha else None,
-        }
+        found["dispersion"] = dispersion and dispersion * units
+        found["theta"] = 1 / likelihood.alpha if likelihood.alpha else None
         if likelihood.name in ("binomial", "poisson", "negative_binomial") and not separated:
             residuals = likelihood.distribution.resid_dev(likelihood.observed[0], likelihood.means(fit.parameters))
             found["residual_quantiles"] = np.quantile(residuals, QUARTILES).tolist()
-    elif sample.classes:
-        found |= {"deviance": 2 * loss, "null_deviance": 2 * null, "pseudo_r2": 1 - loss / null}
+    if isinstance(likelihood, Generalised) or sample.classes:
+        found |= {"deviance": 2 * loss * units, "null_deviance": 2 * null * units, "pseudo_r2": 1 - loss / null}
     if sample.weight_kind == "survey":
         return Summary(**found)
     gain = max(2 * (null - loss), 0)
