@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import model_validator
 
-from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, Interval, Level, LevelMention, Number, Part
 from reporter.results.cells import Cells
 from reporter.results.drivers import Direction, Shape
 from reporter.results.forecast import PeriodUnit
@@ -93,8 +93,8 @@ class Modification(Part):
     same as a ratio of ratios. An association's `strata` have neither: they only show its own gap.
     """
 
-    name: Subject
-    modifier: Subject
+    name: ColumnName
+    modifier: ColumnName
     p_value: float
     groups: tuple[Group, ...]
     within: tuple[Group, ...]
@@ -137,7 +137,7 @@ class Association(Part):
     of release 0.2.
     """
 
-    name: Subject
+    name: ColumnName
     column: str
     form: Form
     is_flag: bool = False
@@ -200,7 +200,7 @@ class Association(Part):
 class Balance(Part):
     """Another column in the two groups of the focus: its mean, or the share of rows at `level`."""
 
-    name: Subject
+    name: ColumnName
     level: Level | None = None
     values: tuple[Number, Number]
 
@@ -230,7 +230,7 @@ class Pile(Part):
 class Pair(Part):
     """The `means` of the number `name` and of the response, which share a scale, and the response less that number."""
 
-    name: Subject
+    name: ColumnName
     means: tuple[float, float]
     difference: Interval
 

@@ -22,13 +22,13 @@ Number = Annotated[float, Field(allow_inf_nan=True), AfterValidator(_finite)] | 
 class Holds(Enum):
     """What a string stands for. Levels are withheld by these marks, so a field that can hold one must carry one."""
 
-    SUBJECT = auto()
+    COLUMN = auto()
     LEVEL = auto()
     MENTION = auto()
 
 
 # The column, or variable, whose levels this part and the parts inside it hold.
-Subject = Annotated[str, Holds.SUBJECT]
+ColumnName = Annotated[str, Holds.COLUMN]
 # A level that the part's figures describe. If it is withheld, the part goes; from a tuple of levels, it alone goes.
 Level = Annotated[str, Holds.LEVEL]
 # A level that is only referred to, or whose place in a tuple matters. If it is withheld, it reads "(other)".
@@ -45,7 +45,7 @@ class Note(Part):
     """Something decided or noticed, as a code and its values. Its words are in a template."""
 
     code: str
-    columns: tuple[Subject, ...] = ()
+    columns: tuple[ColumnName, ...] = ()
     values: dict[str, JsonValue] = {}
 
 

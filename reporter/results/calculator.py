@@ -1,6 +1,6 @@
 """A small additive model that a page can evaluate, as tables to interpolate in. It holds no row."""
 
-from reporter.results.base import LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, LevelMention, Number, Part
 
 
 class CalculatorInput(Part):
@@ -10,7 +10,7 @@ class CalculatorInput(Part):
     a short scale, which has no fractions.
     """
 
-    name: Subject
+    name: ColumnName
     levels: tuple[LevelMention, ...] = ()
     grid: tuple[float, ...] = ()
     step: float = 1.0

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, Interval, Level, LevelMention, Number, Part
 from reporter.results.drivers import Direction
 
 
@@ -14,7 +14,7 @@ class ColumnProfile(Part):
     list. Levels that are too rare to show are never listed.
     """
 
-    name: Subject
+    name: ColumnName
     missing: int
     cuts: tuple[float, ...] = ()
     levels: tuple[Level, ...] = ()
@@ -69,7 +69,7 @@ class Fault(Part):
         "units", "jump", "emptied", "zeroed", "copied", "column_lost", "retyped", "column_renamed", "level_renamed",
         "level_lost", "signs",
     ]  # fmt: skip
-    columns: tuple[Subject, ...] = ()
+    columns: tuple[ColumnName, ...] = ()
     period: ProfilePeriod | None = None
     in_new_rows: bool = False
     rows: int | None = None
@@ -83,7 +83,7 @@ class Fault(Part):
 class Mix(Part):
     """A level's share of the rows, before a move and now."""
 
-    column: Subject
+    column: ColumnName
     level: Level
     before: float
     now: float
@@ -98,7 +98,7 @@ class Move(Part):
     A move `of_rest` is that of all rows but the levels that are named.
     """
 
-    column: Subject | None
+    column: ColumnName | None
     level: Level | None
     before: float
     now: Number
@@ -118,7 +118,7 @@ class Move(Part):
 class MoveTrack(Part):
     """The response in each period, for one level or for all rows."""
 
-    column: Subject | None
+    column: ColumnName | None
     level: Level | None
     values: tuple[Number, ...]
 
@@ -151,7 +151,7 @@ class Shift(Part):
     `level`, or those that are missing.
     """
 
-    name: Subject
+    name: ColumnName
     measure: Literal["mean", "spread", "cut", "level", "missing"]
     before: float
     after: float
@@ -163,7 +163,7 @@ class Shift(Part):
 class LevelChange(Part):
     """Levels that appeared or disappeared, from the commonest. `count` includes any that are not listed."""
 
-    name: Subject
+    name: ColumnName
     change: Literal["new", "gone"]
     levels: tuple[Level, ...]
     count: int

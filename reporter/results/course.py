@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Interval, Level, Number, Part, Subject
+from reporter.results.base import ColumnName, Interval, Level, Number, Part
 from reporter.results.forecast import PeriodUnit
 
 Counted = Literal["periods", "years", "cycles"]
@@ -41,7 +41,7 @@ class Track(Part):
 class Tracks(Part):
     """The course differs by the column `name`."""
 
-    name: Subject
+    name: ColumnName
     tracks: tuple[Track, ...]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import ColumnKind, Level, Note, Number, Part, Subject
+from reporter.results.base import ColumnKind, ColumnName, Level, Note, Number, Part
 
 # No level, group or cell of fewer rows is named or summarised.
 MIN_COUNT = 3
@@ -58,7 +58,7 @@ class ColumnRecord(Part):
     the rare levels as one.
     """
 
-    name: Subject
+    name: ColumnName
     kind: ColumnKind
     role: Literal["response", "predictor", "excluded"]
     reason: str | None = None

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Interval, LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, Interval, LevelMention, Number, Part
 
 Direction = Literal["up", "down", "mixed"]
 Shape = Literal["steady", "step", "plateau", "late", "wavering", "hump", "dip", "uneven", "levels", "flat"]
@@ -39,7 +39,7 @@ class EffectCurve(Part):
     """
 
     name: str
-    variable: Subject
+    variable: ColumnName
     direction: Direction
     shape: Shape
     importance: Interval

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reporter.results.associations import Balance, Form, Group
-from reporter.results.base import Interval, LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, Interval, LevelMention, Number, Part
 from reporter.results.course import Stretch
 from reporter.results.forecast import PeriodUnit
 
@@ -15,7 +15,7 @@ class Effect(Part):
     for all at once, by Dunnett's method. An effect is `clear` exactly when its limits leave out zero.
     """
 
-    name: Subject
+    name: ColumnName
     level: LevelMention | None = None
     against: LevelMention | None = None
     design: Literal["experiment", "controlled_change", "interrupted_series"]
@@ -27,7 +27,7 @@ class Effect(Part):
 class Shortfall(Part):
     """All of an arm's missing rows are at this level of the column `name`."""
 
-    name: Subject
+    name: ColumnName
     level: LevelMention
 
 
@@ -39,7 +39,7 @@ class SegmentEffect(Part):
 class Heterogeneity(Part):
     """The effect of the leading arm in each group of the column `name`, by which a test shows it to differ."""
 
-    name: Subject
+    name: ColumnName
     form: Form
     p_value: float
     segments: tuple[SegmentEffect, ...]
@@ -58,7 +58,7 @@ class Experiment(Part):
     moved the lead, `imbalance` has the means, in the rival and the lead, of the one that did most of that.
     """
 
-    name: Subject
+    name: ColumnName
     form: Form
     declared: bool
     arms: tuple[Group, ...]

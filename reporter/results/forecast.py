@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, LevelMention, Number, Part
 
 PeriodUnit = Literal["year", "quarter", "month", "week", "day", "workday", "hour", "step"]
 Rule = Literal["last", "season", "long_season", "average"]
@@ -78,7 +78,7 @@ class Forecast(Part):
     """
 
     time: str
-    keys: tuple[Subject, ...]
+    keys: tuple[ColumnName, ...]
     unit: PeriodUnit
     is_date: bool
     season: int

@@ -1,6 +1,6 @@
 """The response as its kind is usually shown: survival curves, rates, shares at zero, shares by class."""
 
-from reporter.results.base import Level, Number, Part, Subject
+from reporter.results.base import ColumnName, Level, Number, Part
 
 
 class Subset(Part):
@@ -27,7 +27,7 @@ class Subset(Part):
 class KindBreakdown(Part):
     """The subsets of one predictor."""
 
-    column: Subject
+    column: ColumnName
     subsets: tuple[Subset, ...]
 
 

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Interval, Level, LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, Interval, Level, LevelMention, Number, Part
 from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
@@ -24,7 +24,7 @@ class Term(Part):
 
     term: str
     kind: Literal["intercept", "numeric", "treatment", "polynomial", "missing", "threshold", "scale"]
-    variable: Subject | None = None
+    variable: ColumnName | None = None
     level: Level | None = None
     reference: LevelMention | None = None
     degree: int | None = None
@@ -95,7 +95,7 @@ class TermEffect(Part):
     Verdicts are the findings' alone: `clear`, `lead`, `shape` and `landmarks` are set only by release 0.2 or earlier.
     """
 
-    variable: Subject
+    variable: ColumnName
     kind: Literal["numeric", "categorical", "ordered"]
     test: TermTest
     p_value: Number

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import LevelMention, Number, Part, Subject
+from reporter.results.base import ColumnName, LevelMention, Number, Part
 from reporter.results.cells import Cells
 
 Skew = Literal["none", "some", "strong"]
@@ -54,7 +54,7 @@ class PairAxis(Part):
     `logarithmic` marks values so skewed that a plain axis would crowd them into its corner: their log10 is plotted.
     """
 
-    name: Subject
+    name: ColumnName
     levels: tuple[LevelMention, ...] = ()
     is_date: bool = False
     logarithmic: bool = False

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from reporter.results.associations import Form, Group
-from reporter.results.base import Number, Part, Subject
+from reporter.results.base import ColumnName, Number, Part
 from reporter.results.forecast import PeriodUnit
 from reporter.results.trees import Condition
 
@@ -45,7 +45,7 @@ class Place(Part):
     """A group of the column `name`: a `label`, or a phrase that names the column (`first`) or need not."""
 
     slot: Literal["place"] = "place"
-    name: Subject
+    name: ColumnName
     form: Form
     group: Group
     style: Literal["label", "first", "again", "bare", "named"] = "label"

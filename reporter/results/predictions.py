@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Level, Number, Part, Subject
+from reporter.results.base import ColumnName, Level, Number, Part
 
 
 class NewRow(Part):
@@ -30,7 +30,7 @@ class Difference(Part):
     rows that are `blank`, have an `unseen` level or, for `mix`, have `level`.
     """
 
-    column: Subject
+    column: ColumnName
     way: Literal["larger", "smaller", "higher", "lower", "spread", "blank", "unseen", "mix"]
     matters: bool
     factor: Number = None

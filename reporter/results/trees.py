@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reporter.results.base import Level, Number, Part, Subject
+from reporter.results.base import ColumnName, Level, Number, Part
 from reporter.results.cells import Cells
 from reporter.results.model import ModelResult
 
@@ -24,7 +24,7 @@ class Condition(Part):
     `digits` significant digits, the limits still divide the training rows in the same way.
     """
 
-    variable: Subject
+    variable: ColumnName
     lower: float | None = None
     upper: float | None = None
     digits: int = 6

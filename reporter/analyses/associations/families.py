@@ -13,7 +13,7 @@ from reporter.analyses.associations.totals import find_interaction_terms, find_t
 from reporter.analyses.associations.variance import Variance
 from reporter.analyses.first_look.correlation import correlations
 from reporter.stats.descriptive import mid_ranks
-from reporter.study.disclosure.pooling import joined_level
+from reporter.study.disclosure.pooling import joined_name
 from reporter.study.related.units import is_constant_within
 from reporter.tables.table import Column
 
@@ -246,7 +246,7 @@ def _fixes(fine: Predictor, coarse: Predictor, some: np.ndarray, is_exposure: bo
         return False
     least = _LEAVES_LITTLE if is_exposure else _NEARLY_NESTED if coarse.form == "levels" else 1
     # The few rows of a level that was too rare to show now stand in another.
-    strays = fine.fewest - 1 if any(level.endswith(joined_level("")) for level in fine.levels) else 0
+    strays = fine.fewest - 1 if any(map(joined_name, fine.levels)) else 0
     return all(_lambda(fine.values[rows], coarse.values[rows], strays) >= least for rows in (some, slice(None)))
 
 

@@ -37,9 +37,9 @@ def marks(kind: type[Part]) -> dict[str, Holds | None]:
 
 def _erased(part: P, hidden: Hidden, levels: Set[str]) -> P:
     fields = marks(type(part))
-    subjects = [name for field, own in fields.items() if own is Holds.SUBJECT for name in _each(getattr(part, field))]
-    if subjects:
-        levels = {level for name in subjects for level in hidden.get(name, ())}
+    named = [name for field, own in fields.items() if own is Holds.COLUMN for name in _each(getattr(part, field))]
+    if named:
+        levels = {level for name in named for level in hidden.get(name, ())}
     if isinstance(part, Note) and _mentions(part.values, levels):
         raise _Withheld
     update: dict[str, Any] = {}

@@ -38,7 +38,7 @@ def around_trend(result: Result, found: Association, point: Point) -> Point:
     trended = result.course and result.course.is_series and found.explained_by == result.course.name
     if trended and found.holds in ("part", "some") and not found.within:
         # A slope between the levels would be mostly the trend's.
-        rest = (own for own in point.qualifiers if not own.code.startswith(("holds", "slope")))
+        rest = (own for own in point.qualifiers if not own.code.startswith(("holds.", "size.")))
         return point.model_copy(update={"facts": point.facts[:1], "qualifiers": (message("holds.shared_trend"), *rest)})
     if found.strata or not found.within:
         return point

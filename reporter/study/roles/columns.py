@@ -141,7 +141,7 @@ def read_columns(whole: Table, table: Table, reading: ResponseReading, settings:
 
 def _is_free_to_order(settings: Settings) -> bool:
     split = settings.validation != "auto" or settings.test_column or settings.fold_column
-    return not split and "workshop" not in settings.models
+    return not split and not settings.is_workshop
 
 
 def _can_be_compared(column: Column, why: Note, layout: Layout, settings: Settings) -> bool:

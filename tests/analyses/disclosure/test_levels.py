@@ -3,7 +3,7 @@
 from typing import get_args, get_type_hints
 
 from reporter.analyses.disclosure.levels import marks, without_levels
-from reporter.results.base import Holds, Level, LevelMention, Note, Part, Subject
+from reporter.results.base import ColumnName, Holds, Level, LevelMention, Note, Part
 from reporter.results.result import Result
 
 
@@ -17,7 +17,7 @@ class Duel(Part):
 
 
 class Novel(Part):
-    about: Subject
+    about: ColumnName
     ranked: tuple[Side, ...] = ()
     best: Side | None = None
     duels: tuple[Duel, ...] = ()
@@ -56,12 +56,12 @@ def parts_in(hint):
 
 
 def test_every_level_in_a_result_has_a_column_to_belong_to():
-    """Without a `Subject` on it or above it, a marked level could never be matched with those that are withheld."""
+    """Without a `ColumnName` on it or above it, a marked level could never be matched with those that are withheld."""
     waiting, seen, orphans = [Result], set(), []
     all_rows = ("overall", "everyone")
     while waiting:
         kind = waiting.pop()
-        if kind in seen or Holds.SUBJECT in marks(kind).values():
+        if kind in seen or Holds.COLUMN in marks(kind).values():
             continue
         seen.add(kind)
         orphans += [f"{kind.__name__}.{field}" for field, mark in marks(kind).items() if mark]

@@ -76,7 +76,8 @@ def leaks(folder, frame):
     files = [path for path in folder.rglob("*") if path.is_file() and path.name != "predictions.csv"]
     assert files
     for path in files:
-        text = f"{path.relative_to(folder)} {text_of(path)}"
+        # A stand-in's random letters can spell the marker.
+        text = re.sub(r"\b[A-Z]{3}\d\d\b", "", f"{path.relative_to(folder)} {text_of(path)}")
         written = {float(number.replace(",", "")) for number in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", text)}
         quoted = re.findall(r"(?i).{0,30}(?:zq|very high\b(?! )|(?<![\d.])(?:131,?873|20,?41[78])\b).{0,20}", text)
         found += [(path.name, leak) for leak in (*quoted[:3], *sorted(written & numbers)[:3])]

@@ -289,9 +289,12 @@ def test_classes_in_a_panel_keep_their_true_odds(random):
     y = (np.array([0 * x, x, -0.5 * x]) + random.gumbel(size=(3, 600))).argmax(axis=0)
     found = fit(y, {"x": x}, plain_kind("ABC"), period=period, series=series, options={"straight": [0]})
     plain = fit(y, {"x": x}, plain_kind("ABC"), options={"straight": [0]})
-    for output, true in ((0, 1), (1, -0.5), (np.array([1, -1]), 1.5)):
-        slope = found.slope(0, output)
-        assert abs(slope.estimate - true) < slope.margin < 1.5 * plain.slope(0, output).margin
+    for mix, true in (([1, 0], 1), ([0, 1], -0.5), ([1, -1], 1.5)):
+        slope, unpooled = (
+            own.compare([{0: terms} for terms in own.basis(0, np.array([0, 1]))], [-1, 1], mix=np.array(mix))
+            for own in (found, plain)
+        )
+        assert abs(slope.estimate - true) < slope.margin < 1.5 * unpooled.margin
 
 
 def test_wandering_series_are_compared_by_their_means(random):
