@@ -235,6 +235,14 @@ class Pair(Part):
     difference: Interval
 
 
+class Clustering(Part):
+    """The `share` of the response's variation that lies between the `units` of the column `name`."""
+
+    name: str
+    units: int
+    share: float
+
+
 class Logarithm(Part):
     """The response is the logarithm to this `base` of the column `of`."""
 
@@ -275,6 +283,7 @@ class Overall(Part):
     pile: Pile | None = None
     logarithm: Logarithm | None = None
     pair: Pair | None = None
+    clustering: Clustering | None = None
     unsettled: tuple[str, ...] = ()
     explained_away: tuple[str, ...] = ()
     predictive: tuple[str, ...] = ()

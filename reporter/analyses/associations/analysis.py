@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from reporter.analyses.associations.assessment import Assessed, Assessor
+from reporter.analyses.associations.clustering import find_clustering
 from reporter.analyses.associations.comparison import LEVEL
 from reporter.analyses.associations.course import MOST_TRACKS, Timeline, describe_course
 from reporter.analyses.associations.design import FEWEST_TIMES, Design
 from reporter.analyses.associations.dummies import find_dummies, with_categories
 from reporter.analyses.associations.families import find_families
 from reporter.analyses.associations.focus import balance, cut_from
-from reporter.analyses.associations.influence import influential_row
+from reporter.analyses.associations.influence import contrary_rows, influential_row
 from reporter.analyses.associations.interactions import cross, find_interactions, gaps_in
 from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.pairs import find_pair
@@ -123,7 +124,7 @@ def associate(study: Study, settings: Settings, last_lead: str | None = None) ->
     overall = _overall(assessor, ranking, ordered, interactions, focus)
     findings = [*_few_units(tuple(associations.values()), study)]
     if ranking.featured and (lead := ranking.featured[0]).predictor.name != (course and course.name):
-        findings += filter(None, [influential_row(lead.pattern, assessor.observed)])
+        findings += filter(None, (check(lead.pattern, assessor.observed) for check in (influential_row, contrary_rows)))
     dummies = frozenset(columns_of(study.sample)).difference(columns_of(assessor.observed.study.sample))
     return Associations(tuple(associations.values()), overall, course, tuple(findings), dummies)
 
@@ -220,8 +221,8 @@ def _with_own_share(own: Assessed, found: list[Assessed], assessor: Assessor) ->
         given = [other.predictor for other in found if other.predictor.name == own.association.explained_by]
     elif own.association.clear:
         given = assessor.others(own.predictor)
-    elif own.association.evidence == "none" and own.predictor in assessor.covariates:
-        # A gap that plain least squares finds is not declared absent because a more cautious test does not.
+    elif own.association.evidence == "none" and own.predictor in assessor.covariates and not own.association.units:
+        # A gap between rows that least squares finds is not declared absent because a more cautious test does not.
         plain = assessor.variance.p_value(own.predictor, assessor.others(own.predictor)) < _PLAINLY_THERE
         return own.updated(evidence="possible") if plain and own.association.holds == "unclear" else own
     else:
@@ -324,6 +325,7 @@ def _overall(
         pile=observed.pile,
         logarithm=observed.logarithm,
         pair=None if focus or observed.logarithm or is_serial else find_pair(assessor.principals, observed),
+        clustering=find_clustering(observed),
         cut=sample.classes[observed.classes[0]] if observed.classes else None,
         **fields,
     )

@@ -1,4 +1,4 @@
-"""The one row that changes a finding."""
+"""The one row, or the few, that change a finding."""
 
 import numpy as np
 
@@ -10,6 +10,10 @@ from reporter.stats.rounding import significant
 # The row moves the quoted gap by this share, and lies this many standard deviations from the rest of its group.
 _MOVES = 0.2
 _APART = 5
+# Tukey's fence, in interquartile ranges. The rows beyond it are few up to this share.
+_FENCE, _FEW = 1.5, 0.15
+# Without them the correlation is at least this strong, and with them under this part of that.
+_STRONG, _LOST = 0.5, 0.5
 
 
 def influential_row(pattern: Pattern, observed: Observed) -> Finding | None:
@@ -36,4 +40,23 @@ def influential_row(pattern: Pattern, observed: Observed) -> Finding | None:
             return Finding(
                 code="influential_row", severity="critical", columns=(pattern.predictor.name,), values=values
             )
+    return None
+
+
+def contrary_rows(pattern: Pattern, observed: Observed) -> Finding | None:
+    """A few rows far out along a number, which undo the line that all the others follow."""
+    if observed.measure != "mean" or pattern.predictor.form != "bands" or pattern.within:
+        return None
+    known = ~np.isnan(pattern.predictor.values)
+    x, y = pattern.predictor.values[known], observed.values[known]
+    low, high = np.quantile(x, [0.25, 0.75])
+    for is_high, far in ((True, x > high + _FENCE * (high - low)), (False, x < low - _FENCE * (high - low))):
+        if not (1 < far.sum() <= _FEW * len(x) and np.ptp(x[~far]) and np.ptp(y[~far])):
+            continue
+        rest, whole = (np.corrcoef(x[rows], y[rows])[0, 1] for rows in (~far, slice(None)))
+        # Along a curve that only flattens, they would still be among the highest or the lowest.
+        against = (np.median(y[far]) - np.quantile(y[~far], 0.75 if (rest > 0) == is_high else 0.25)) * rest
+        if abs(rest) > _STRONG and whole / rest < _LOST and (against < 0) == is_high:
+            values = {"rows": int(far.sum()), "high": is_high}
+            return Finding(code="contrary_rows", severity="critical", columns=(pattern.predictor.name,), values=values)
     return None

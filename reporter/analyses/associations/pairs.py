@@ -11,7 +11,7 @@ from reporter.stats.clustered import mean
 
 # Readings share a scale if their spreads and their means are within these factors.
 _SPREADS, _CENTRES = 2, 1.3
-_MOST_COLUMNS = 2
+_MOST_COLUMNS, _TOGETHER = 2, 0.3
 
 
 def find_pair(predictors: Sequence[Predictor], observed: Observed) -> Pair | None:
@@ -31,6 +31,8 @@ def find_pair(predictors: Sequence[Predictor], observed: Observed) -> Pair | Non
         and high < _SPREADS * low
         and max(x.mean(), y.mean()) < _CENTRES * min(x.mean(), y.mean())
     )
+    # Two readings of one thing go together, or else their averages lie within the wider spread.
+    alike &= np.corrcoef(x, y)[0, 1] > _TOGETHER or abs(x.mean() - y.mean()) < high
     if is_set or not (measured and alike):
         return None
     difference = mean(y - x, rows, study.sample.units)

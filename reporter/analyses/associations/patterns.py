@@ -223,6 +223,8 @@ def read_shape(values: np.ndarray, errors: np.ndarray) -> tuple[int, int, Shape]
         return (last if (lean < 0) == hump else 0), top if hump else bottom, "hump" if hump else "dip"
     if hump or abs(net) < span / 2:
         return bottom, top, "uneven"
+    if any(above(*((at, at + 1) if net > 0 else (at + 1, at))) for at in range(last)):
+        return bottom, top, "uneven"
     if (moves * np.sign(net)).min() < -_WAVER_SHARE * span:
         # It is told from the real high to the real low, where an end lies clearly short of that.
         start, end = (
@@ -231,6 +233,9 @@ def read_shape(values: np.ndarray, errors: np.ndarray) -> tuple[int, int, Shape]
             else at
             for own, at in zip((bottom, top) if net > 0 else (top, bottom), (0, last), strict=True)
         )
+        if end == start + 1:
+            # One step is no trend.
+            return bottom, top, "levels"
         return (start, end, "wavering") if start < end else (0, last, "wavering")
     return 0, last, "step" if last > 2 and np.abs(moves).max() >= _STEP_SHARE * span else "steady"
 

@@ -41,7 +41,7 @@ def size_fields(
     """The association's slope and elasticity, where the response is an amount that is straight in the number."""
     predictor, sample = pattern.predictor, observed.study.sample
     numeric = predictor.form == "bands" and len(pattern.groups) > 2 and predictor.positions
-    if not numeric or observed.measure != "mean" or pattern.shape in ("hump", "dip", "step"):
+    if not numeric or observed.measure != "mean" or pattern.shape in ("hump", "dip", "step", "levels"):
         return {}
     x, y, (j,) = predictor.values, observed.values, predictor.positions
     unit, others = design.unit_of(predictor), [k for p in covariates for k in p.positions if k != j]

@@ -96,9 +96,8 @@ def with_effects(result: Result, found: Effects | None) -> Result:
         "interactions": tuple(m for m in overall.interactions if gone.isdisjoint((m.name, m.modifier))),
         **{field: rest(getattr(overall, field)) for field in ("unsettled", "explained_away", "predictive")},
     }
-    kept = (
-        f for f in result.findings if f.code not in ("few_units", "influential_row") or not change or rest(f.columns)
-    )
+    of_associations = ("few_units", "influential_row", "contrary_rows")
+    kept = (f for f in result.findings if f.code not in of_associations or not change or rest(f.columns))
     update: dict[str, object] = {
         "effects": found.effects,
         "experiment": experiment,

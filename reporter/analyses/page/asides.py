@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator
 from reporter.analyses.page.charts import MOST_BARS
 from reporter.analyses.page.course import Path
 from reporter.analyses.page.differences import Difference, where_higher
-from reporter.analyses.page.slots import column, columns, message, overall_of
+from reporter.analyses.page.slots import column, columns, message, overall_of, percent
 from reporter.results.associations import Association
-from reporter.results.page import Message
+from reporter.results.page import Message, Noun
 from reporter.results.result import Result
 
-_MOST_LINES, _MOST_ASIDES = 3, 3
+_MOST_LINES, _MOST_ASIDES, _MOST_DIRECTIONS = 3, 3, 2
 # Where there are more asides than that, these go, in this order.
-_DISPENSABLE = ("aside.repeating", "aside.possible", "aside.smaller", "aside.overlapping.higher", "aside.hardly")
+_DISPENSABLE = ("aside.repeating", "aside.possible", "aside.smaller", "aside.overlapping", "aside.hardly")
 # P-values: of a gap that no one would put down to chance, of one that might be real, and of one that shows nothing.
 _PLAIN, _LEVEL, _QUIET = 0.001, 0.05, 0.1
 # A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
@@ -36,9 +36,11 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None, 
     """`told` have points of their own. There is `room` for so many lines of figures, and always for one."""
     lines = list(_lines(result, told, room))
     for code in _DISPENSABLE:
-        lines = [line for line in lines if line.code != code] if len(lines) > _MOST_ASIDES else lines
+        lines = [line for line in lines if not line.code.startswith(code)] if len(lines) > _MOST_ASIDES else lines
     yield from lines
     overall = overall_of(result)
+    if (units := overall.clustering) and not overall.named and units.share > PLAIN_SHARE:
+        yield message("aside.between", unit=Noun(column=units.name), share=percent(units.share))
     if last_lead and overall.lead and last_lead != overall.lead and overall.named:
         yield message("aside.last_lead", column=column(last_lead))
 
@@ -58,11 +60,10 @@ def _lines(result: Result, told: Collection[str | None], room: int) -> Iterator[
     lines = _worth_a_line(rest, lead)[:room]
     yield from (own.line() for own in lines)
     said |= {own.found.name for own in lines} | {point.found.explained_by for point in points if point.is_adjusted}
-    more = "longer" if result.response.kind == "duration" else "higher"
     hidden = [own for own in rest if own.found.name not in said and _is_hidden(own, lead)][:2]
     overlapping = [own for own in rest if own.found.name not in said and _overlaps(own, lead)]
     overlapping = sorted(overlapping, key=lambda own: -(own.found.share or 0))[:3]
-    for code, some in ((f"aside.{more}.adjusted", hidden), (f"aside.overlapping.{more}", overlapping)):
+    for code, some in (("aside.higher.adjusted", hidden), ("aside.overlapping", overlapping)):
         if any(point.found.clear for point in points) and (places := where_higher(some)):
             said |= {own.found.name for own in some}
             yield message(code, places=places)
@@ -164,9 +165,11 @@ def _named_only(result: Result, rest: list[Association], lead: float) -> Iterato
     overall = overall_of(result)
     narrow = overall.tested <= _FEW_COLUMNS and not result.experiment
     told = [Difference(result, found) for found in rest if narrow]
-    if smaller := [own.found for own in told if own.found.clear and not (own.repeats_others or own.is_adjusted)]:
-        code = "aside.smaller" if max(a.share or 0 for a in smaller) < lead else "aside.also"
-        yield message(code, columns=columns([a.name for a in smaller], 3))
+    if smaller := [own for own in told if own.found.clear and not (own.repeats_others or own.is_adjusted)]:
+        if max(own.found.share or 0 for own in smaller) < lead:
+            yield _with_directions("aside.smaller", smaller)
+        else:
+            yield message("aside.also", columns=columns([own.found.name for own in smaller], 3))
     if (
         lead
         and overall.tested <= 2 * _EACH_A_WORD
@@ -174,8 +177,8 @@ def _named_only(result: Result, rest: list[Association], lead: float) -> Iterato
     ):
         yield message("aside.repeating", columns=columns(repeating, 3), count=len(repeating))
     unsettled = [a for a in rest if a.holds == "unclear"]
-    if narrow and overall.named and (hinted := [a.name for a in unsettled if _or_one(a.p_value) < _LEVEL]):
-        yield message("aside.possible", columns=columns(hinted, 3))
+    if overall.named and (hinted := [o for o in told if o.found in unsettled and _or_one(o.found.p_value) < _LEVEL]):
+        yield _with_directions("aside.possible", hinted)
     crossed = {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
     quiet = _LEVEL if overall.tested <= _EACH_A_WORD or not narrow else _QUIET
     unclear = [
@@ -191,6 +194,13 @@ def _named_only(result: Result, rest: list[Association], lead: float) -> Iterato
     hardly = hardly if narrow or not unclear else []
     if (unclear or hardly) and overall.tested <= _MOST_FOR_NULLS:
         yield message("aside.unclear" if unclear else "aside.hardly", columns=columns([*unclear, *hardly], 4))
+
+
+def _with_directions(code: str, told: list[Difference]) -> Message:
+    """Where the figure is higher, if there are few columns and each has a direction. Otherwise their names."""
+    if len(told) <= _MOST_DIRECTIONS and all(own.higher for own in told) and (places := where_higher(told)):
+        return message(f"{code}.higher", places=places)
+    return message(code, columns=columns([own.found.name for own in told], 3))
 
 
 def _or_one(p_value: float | None) -> float:

@@ -7,7 +7,7 @@ from reporter.analyses.page.forecast import unfinished
 from reporter.analyses.page.news import suspicion
 from reporter.analyses.page.slots import association, column, columns, message, overall_of, percent, place, rounded
 from reporter.results.findings import Finding
-from reporter.results.page import Caution, Message, Noun, Quoted
+from reporter.results.page import Caution, Message, Noun, Quoted, Slot
 from reporter.results.result import Result
 
 MOST_CAUTIONS = 2
@@ -82,6 +82,10 @@ def _caution(result: Result, at: int, finding: Finding, shown: set[str]) -> Caut
         and not (result.explanatory and result.explanatory.pair and not result.drivers)
     ):
         return _influential(result, finding)
+    if code == "contrary_rows" and named:
+        slots: dict[str, Slot] = {"column": column(named[0]), "response": response}
+        text = message(f"caution.contrary.{'high' if values['high'] else 'low'}", **slots)
+        return Caution(title=message("caution.contrary", size=values["rows"]), text=[text])
     if code == "few_units" and named:
         units = Noun(column=values["by"][-1], plural=True)
         text = message(

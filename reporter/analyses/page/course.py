@@ -96,6 +96,9 @@ class Path:
             return period_of(stretch.start, stretch.start, "week", True, phrase=True)
         if counts := self.course.counts:
             own = self._time(stretch.start, stretch.end)
+            ends = [end for end in ("first", "last") if getattr(self.course, end) in (stretch.start, stretch.end)]
+            if len(ends) == 1 and own.end > own.start:
+                return message(f"period.{ends[0]}.{counts}", size=round(own.end - own.start) + 1)
             return message(f"period.in.{counts}", period=own, count=1 + (own.end > own.start))
         named = self._time(stretch.start, stretch.end, True)
         hours = round(24 * (stretch.end - stretch.start))

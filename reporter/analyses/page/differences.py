@@ -173,7 +173,8 @@ class Difference(Gap):
                 message("observed.beyond", figure=self.figure(far), place=place(found, far, "first"), count=far.rows)
             )
         elif plateau := self._plateau:
-            facts.append(message("observed.plateau", place=place(found, plateau, "first")))
+            start = rounded(plateau.value or plateau.start or 0, "value", found.name, 12)
+            facts.append(message("observed.plateau", column=column(found.name), start=start))
         elif found.clear and not self.slope_differs and (slope := self.slope(adjusted=False)):
             facts.append(slope)
         if found.holds in ("reversed", "hidden") and found.explained_by and self.rises != self._adjusted_rises:
@@ -331,9 +332,8 @@ class Difference(Gap):
         followers = self.followers(featured) if featured[:1] == (found.name,) else []
         if rivals := [own.found.name for own in followers if self.is_rivalled_by(own)]:
             return [message("company.rivals", others=columns(rivals, 2), column=name, count=len(rivals))]
-        more = "longer" if self.result.response.kind == "duration" else "higher"
         places = where_higher(followers)
-        return [message(f"company.{more}", topic=_RATE, places=places, column=name)] if places else []
+        return [message("company.higher", topic=_RATE, places=places, column=name)] if places else []
 
     def followers(self, featured: Collection[str | None]) -> list["Difference"]:
         """The numbers with the largest gaps that add little to this one, so far as they point the same way."""
@@ -388,9 +388,9 @@ class Difference(Gap):
 def where_higher(told: Sequence[Difference]) -> Message | None:
     """One phrase for all that have a direction: the numbers together, and then each group."""
     parts = [
-        message(f"higher.{way}", columns=columns(names, len(names)))
+        message(f"higher.{way}", subject=columns(names, len(names)))
         for way in ("rises", "falls")
         if (names := [own.found.name for own in told if own.higher == way])
     ]
     parts += [message("higher.place", place=own.higher) for own in told if isinstance(own.higher, Place)]
-    return reduce(lambda first, last: message("list.semicolon", first=first, last=last), parts) if parts else None
+    return reduce(lambda first, last: message("list.clauses", first=first, last=last), parts) if parts else None

@@ -17,7 +17,7 @@ from reporter.results.base import Interval
 from reporter.results.page import Figure, Measured, Place, Slot
 from reporter.results.result import Result
 
-_SAME_SLOPE, FRACTION, _MULTIPLE = 0.12, 0.35, 1.8
+_SAME_SLOPE, FRACTION, _MULTIPLE = 0.12, 0.35, 1.3
 _SLIGHT, UNSEEN = 0.015, 0.05
 # A group is not called the highest or lowest while another is within this share of the range.
 TIED, _TINY = 0.1, 0.03
@@ -111,7 +111,7 @@ class Gap:
         if self.is_adjusted and found.form == "levels" and found.levels > 2 and found.holds != "hidden":
             return None
         rises = self._adjusted_rises if self.is_adjusted else self.rises
-        if found.form == "bands" and found.shape != "hump" and found.levels > 2:
+        if found.form == "bands" and found.shape not in ("hump", "levels") and found.levels > 2:
             return "rises" if rises else "falls"
         return place(found, found.groups[rises], "named") if self.is_adjusted or 1 in self._apart else None
 

@@ -15,7 +15,7 @@ from reporter.results.result import Result
 
 
 def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
-    """The first interaction that changes what a featured category's gap means."""
+    """The first interaction that changes the meaning of a featured gap between categories or set values."""
     for cells in overall_of(result).interactions:
         own, by = association(result, cells.name), association(result, cells.modifier)
         if not (
@@ -23,7 +23,7 @@ def modification(result: Result, featured: tuple[str, ...]) -> Point | None:
             and own
             and by
             and not own.response_class
-            and own.form != "bands"
+            and (own.form != "bands" or all(group.value is not None for group in cells.groups))
             and ({own.name, by.name} & set(featured[:2]) or not overall_of(result).named)
         ):
             continue

@@ -169,6 +169,8 @@ def _title(result: Result, featured: list[Association]) -> Message:
     ]
     path = Path.of(result)
     timed = path.course.name if path and path.is_telling else None
+    if not clear and (units := overall_of(result).clustering) and units.share > _LARGE_SHARE:
+        return message("title.between", topic=_TOPIC, unit=Noun(column=units.name))
     if not clear:
         plain = featured and (overall_of(result).tested <= MOST_POINTS or (featured[0].share or 0) > PLAIN_SHARE)
         suggestive = bool(featured) and Difference(result, featured[0]).is_suggestive

@@ -18,6 +18,9 @@ _OUTDONE = {"roughly": 0.5, "moderately": 0.85}
 def prediction(result: Result) -> Point | None:
     """None if there is nothing to say, or if the verdict would seem to deny the findings above it."""
     grade, explained = result.comparison.verdicts.grade, _explained(result)
+    heading = message("heading.prediction", target=Measured(style="target"))
+    if grade == "too_little_data" and not (result.drivers or explained):
+        return Point(heading=heading, facts=[message("grade.too_little_data")])
     if grade in ("baseline_only", "too_little_data"):
         return None
     if result.forecast:
@@ -41,7 +44,7 @@ def prediction(result: Result) -> Point | None:
     # A grade says little without a figure or a reason.
     if grade in _GRADED and len(facts) == 1 and not result.forecast:
         return None
-    return Point(heading=message("heading.prediction", target=Measured(style="target")), facts=facts)
+    return Point(heading=heading, facts=facts)
 
 
 def _ranks_well(result: Result) -> bool:
@@ -84,7 +87,8 @@ def _accuracy(result: Result) -> Message | None:
         ranked, found = percent(top.rows / whole.rows), percent(top.found / whole.found)
         return message("accuracy.ranking", ranked=ranked, found=found, cases=Measured(style="cases"))
     if response.classes:
-        return message("accuracy.right", share=percent(1 - error), guessed=percent(1 - headline.baseline_error))
+        right, guessing = percent(1 - error), percent(1 - headline.baseline_error)
+        return message("accuracy.right", share=right, guessed=guessing) if right.value > guessing.value else None
     if response.exposure:
         return message("accuracy.closer", share=percent(1 - error / headline.baseline_error))
     own, guessed = _errors(result, [error, headline.baseline_error])

@@ -133,13 +133,12 @@ class Scale:
         return percent(value) if self.style == "percent" else self.figures([value])[0]
 
     def gap(self, found: Interval, most: int = 99) -> tuple[Figure, Figure, Figure]:
-        """A difference and its limits, to the same place and at `most` so many. None rounds to zero."""
+        """A difference and its limits, to the same place and at `most` so many, unless one would round to zero."""
         values = [self.factor * (value or 0) for value in (found.estimate, found.lower, found.upper)]
         if self.base:
             estimate, lower, upper = (percent(self.base**value - 1) for value in values)
             return estimate, lower, upper
-        decimals = max([decimals_for(max(map(abs, values))), *(decimals_for(v, 1) for v in values[1:] if v)])
-        decimals = min(decimals, decimals_for(max(map(abs, values))) + 1, most)
+        decimals = min(decimals_for(max(map(abs, values))), most)
         style = "points" if self.style == "percent" else self.style
         estimate, lower, upper = (
             rounded(v, style, self.name, decimals if round(v, decimals) or not v else decimals_for(v, 1))

@@ -52,7 +52,7 @@ def event(names: Names, level: str | None = None) -> Event:
         and not _among("states", *parts)
     ):
         return Event("participle" if parts[-1].endswith("ed") else "noun", name)
-    return Event("answer", str(fill("answer.yes" if is_yes else "answer.no", {})))
+    return Event("answer", level if level.isdigit() else str(fill("answer.yes" if is_yes else "answer.no", {})))
 
 
 def answer(names: Names, name: str, form: Form, group: Group) -> bool | None:

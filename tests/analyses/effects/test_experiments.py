@@ -110,7 +110,7 @@ def test_nothing_measured_later_is_allowed_for(effects_of):
 def test_a_null_result_says_what_is_ruled_out(answered):
     result, text = answered(trial(lift=0))
     assert not result.effects[0].clear and not result.drivers
-    assert "not clearly higher or lower" in text and "A rise of more than" in text
+    assert "not clearly higher or lower" in text and "between 0.16 lower and 0.14 higher" in text
 
 
 def test_an_effect_in_one_segment_is_told(answered):

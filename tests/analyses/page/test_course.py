@@ -163,7 +163,7 @@ def test_a_bare_time_counts_periods_and_a_title_says_that_its_figures_are_averag
     title, told = words(
         planned(pd.DataFrame({"t": np.arange(1, 101), "y": 50 + np.arange(100) + noise(100)}), time="t")
     )
-    assert re.fullmatch(r"y rose from an average of 5\d in periods 1–3 to 14\d in periods 98–100", title)
+    assert re.fullmatch(r"y rose from an average of 5\d in the first 3 periods to 14\d in the last 3 periods", title)
     assert "about 10 every 10 periods" in told
 
 

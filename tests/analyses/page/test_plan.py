@@ -59,7 +59,7 @@ def test_a_straight_pattern_has_its_slope_and_a_bystander_a_clause(planned):
     result = planned(frame.assign(y=10 + frame["y"] + 3 * frame["dose"]))
     assert answer(result) == "Y rises with dose" and [point.name for point in result.page.points] == ["dose"]
     assert re.search(r"about (2.9|3.0|3.1) more for each extra unit of dose", said(result))
-    assert "y is also higher with higher price, but that adds little once dose is known." in said(result)
+    assert "y is also higher where price is higher, but that adds little once dose is known." in said(result)
 
 
 def test_a_reversal_is_in_the_heading_and_drawn_within_the_column_that_turns_it(planned):
@@ -154,7 +154,9 @@ def test_a_sister_outcome_neither_leads_nor_explains_a_gap_away(planned):
         ],
         "math12",
     )
-    assert answer(result) == "Math12 rises with income" and "Also moves with read12" in said(result)
+    assert answer(result) == "Math12 rises with income" and "Left out as a likely result, not a reason: read12" in said(
+        result
+    )
 
 
 def test_two_factors_that_matter_only_together_are_shown_together(planned):
@@ -204,7 +206,8 @@ def test_findings_without_a_chart_have_their_direction(planned):
     )
     text = said(planned(frame.assign(y=20 + frame["y"] + effects)))
     assert re.search(r"Also rises with stock: from 19\.\d+ where stock is under −[\d.]+, to 20\.\d+ where", text)
-    assert "Also falls with higher delay: from 20." in text and "Smaller differences by member." in text
+    assert "Also falls with higher delay: from 20." in text
+    assert "Also somewhat higher where member is gold." in text
 
 
 def test_a_narrow_table_accounts_for_every_column(planned):
@@ -327,18 +330,22 @@ def test_chance_does_not_make_a_straight_pattern_zigzag(planned):
 
 
 def test_two_readings_on_one_scale_are_compared_as_a_paired_t_test_does(planned):
-    frame = (20 + 3 * normals(30, ["selfed", "crossed"])).assign(crossed=lambda own: own["crossed"] + 3)
+    frame = (20 + 3 * normals(30, ["selfed", "crossed"])).assign(crossed=lambda own: own["crossed"] + 2.5)
     result = planned(frame, "crossed")
     found, expected = result.explanatory.pair.difference, stats.ttest_rel(frame["crossed"], frame["selfed"])
     assert (found.lower, found.upper) == pytest.approx(expected.confidence_interval())
     assert answer(result) == "Crossed is higher than selfed, on average"
     assert planned(frame.assign(selfed=40 * frame["selfed"]), "crossed").explanatory.pair is None
+    assert (
+        planned(frame.assign(selfed=frame["selfed"] + 100, crossed=frame["crossed"] + 115), "crossed").explanatory.pair
+        is None
+    )
 
 
 def test_a_curve_that_levels_off_says_where(planned):
     frame = normals(240, "y").assign(dose=np.tile([1, 2, 3, 4, 5, 6], 40))
     text = said(planned(frame.assign(y=frame["y"] / 4 + 5 * np.minimum(frame["dose"], 4))))
-    assert "The figure levels off where dose is 4." in text and "for each extra" not in text
+    assert "little further change once dose reaches 4." in text and "for each extra" not in text
 
 
 def test_gaps_that_lean_to_one_end_make_a_column_no_record_of_the_response(planned):
@@ -350,3 +357,33 @@ def test_gaps_that_lean_to_one_end_make_a_column_no_record_of_the_response(plann
         return cautions(result.model_copy(update={"findings": (suspect,)}), ["hours"])
 
     assert warned("binned") and not warned("missingness")
+
+
+def test_where_only_the_units_differ_that_is_the_answer(planned):
+    frame, lots = normals(120, ["y", "humidity"]), np.repeat(np.arange(20), 6)
+    frame = frame.assign(lot=[f"L{k}" for k in lots], y=50 + frame["y"] + 3 * frame["y"].to_numpy()[::6][lots])
+    result = planned(frame, group="lot")
+    assert answer(result) == "Y differs mainly from one lot to another"
+    within = frame.groupby("lot")["y"].var().mean()
+    between = frame.groupby("lot")["y"].mean().var() - within / 6
+    assert result.explanatory.clustering.share == pytest.approx(between / (between + within), abs=0.01)
+
+
+def test_a_few_far_rows_against_the_line_are_a_caution(planned):
+    frame = normals(60, ["heat", "y"])
+    frame["y"] = 10 + 2 * frame["heat"] + frame["y"] / 2
+    assert "break the pattern" not in said(planned(frame))
+    frame.loc[:4, ["heat", "y"]] += [-9, 6]
+    assert "5 rows break the pattern" in said(planned(frame))
+
+
+def test_codes_that_step_up_once_and_fall_back_are_no_trend(planned):
+    frame = normals(400, "y").assign(recipe=np.tile([1, 2, 3, 4], 100))
+    text = said(planned(frame.assign(y=frame["y"] + frame["recipe"].map({1: 12, 2: 10, 3: 16, 4: 14.5}))))
+    assert "rises" not in text and "for each extra" not in text and "where recipe is 3" in text
+
+
+def test_a_gap_between_set_values_that_depends_on_a_group_is_told_so(planned):
+    frame = normals(240, "y").assign(speed=np.tile([10, 20, 30], 80), tool=np.repeat(["carbide", "steel"], 120))
+    result = planned(frame.assign(y=20 + frame["y"] + 0.3 * frame["speed"] * (frame["tool"] == "steel")))
+    assert result.explanatory.interactions and "depends on" in said(result)
