@@ -179,7 +179,8 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     least = min(least, max(_SHARE_AT_END * counts.sum(), fewest - 1)) if predictor.is_number else least
     if not predictor.is_ordered and observed.totals.shape[1] == 1:
         apart = np.abs(observed.means(partition)[:, 0] - observed.overall[0]) * np.sqrt(counts)
-        counts = np.where((counts >= _FEWER_TO_QUOTE) & (apart > _FAR * observed.values.std()), np.inf, counts)
+        spread = np.std(observed.totals[:, 0] - observed.overall[0] * observed.sizes) / observed.sizes.mean()
+        counts = np.where((counts >= _FEWER_TO_QUOTE) & (apart > _FAR * spread), np.inf, counts)
     return np.flatnonzero(named & (counts >= least))
 
 

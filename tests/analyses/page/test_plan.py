@@ -330,16 +330,14 @@ def test_chance_does_not_make_a_straight_pattern_zigzag(planned):
 
 
 def test_two_readings_on_one_scale_are_compared_as_a_paired_t_test_does(planned):
-    frame = (20 + 3 * normals(30, ["selfed", "crossed"])).assign(crossed=lambda own: own["crossed"] + 2.5)
+    frame = normals(30, ["selfed", "crossed", "pot"])
+    frame = 2 * frame[["selfed", "crossed"]].add(1.5 * frame["pot"], axis=0) + [20, 23]
     result = planned(frame, "crossed")
     found, expected = result.explanatory.pair.difference, stats.ttest_rel(frame["crossed"], frame["selfed"])
     assert (found.lower, found.upper) == pytest.approx(expected.confidence_interval())
     assert answer(result) == "Crossed is higher than selfed, on average"
     assert planned(frame.assign(selfed=40 * frame["selfed"]), "crossed").explanatory.pair is None
-    assert (
-        planned(frame.assign(selfed=frame["selfed"] + 100, crossed=frame["crossed"] + 115), "crossed").explanatory.pair
-        is None
-    )
+    assert planned(normals(30, ["width", "crossed"]) + np.array([20, 24]), "crossed").explanatory.pair is None
 
 
 def test_a_curve_that_levels_off_says_where(planned):
@@ -380,7 +378,7 @@ def test_a_few_far_rows_against_the_line_are_a_caution(planned):
 def test_codes_that_step_up_once_and_fall_back_are_no_trend(planned):
     frame = normals(400, "y").assign(recipe=np.tile([1, 2, 3, 4], 100))
     text = said(planned(frame.assign(y=frame["y"] + frame["recipe"].map({1: 12, 2: 10, 3: 16, 4: 14.5}))))
-    assert "rises" not in text and "for each extra" not in text and "where recipe is 3" in text
+    assert "rises" not in text and "for each extra" not in text and "for recipe 3, against 10.0 for recipe 2" in text
 
 
 def test_a_gap_between_set_values_that_depends_on_a_group_is_told_so(planned):
