@@ -330,8 +330,7 @@ def test_chance_does_not_make_a_straight_pattern_zigzag(planned):
 
 
 def test_two_readings_on_one_scale_are_compared_as_a_paired_t_test_does(planned):
-    frame = normals(30, ["selfed", "crossed", "pot"])
-    frame = 2 * frame[["selfed", "crossed"]].add(1.5 * frame["pot"], axis=0) + [20, 23]
+    frame = 3 * normals(30, ["selfed", "crossed"]) + np.array([20, 21.5])
     result = planned(frame, "crossed")
     found, expected = result.explanatory.pair.difference, stats.ttest_rel(frame["crossed"], frame["selfed"])
     assert (found.lower, found.upper) == pytest.approx(expected.confidence_interval())
