@@ -112,6 +112,13 @@ class ClassGap(Part):
     shares: tuple[float, float]
 
 
+class Agreement(Part):
+    """The share of rows in which a column with the response's own classes has the same one, and that by chance."""
+
+    observed: float
+    expected: float
+
+
 class Association(Part):
     """Two groups, A and B, by `name`: a column, a calendar part of `column`, or "location" for coordinates.
 
@@ -166,6 +173,7 @@ class Association(Part):
     growth: Interval | None = None
     response_class: str | None = None
     opposite: ClassGap | None = None
+    agreement: Agreement | None = None
     by_class: tuple[Group, ...] = ()
     profile: tuple[Group, ...] = ()
     levels: int = 2

@@ -183,12 +183,13 @@ class Assessor:
         ranked = predictor is not self.focus and predictor.name not in self.design.study.roles.having("time")
         pattern = find_pattern(predictor, self.observed, self.design, shown, hidden, tested, in_logs, ranked)
         comparison = self._comparison(pattern, allowed) if adjusted else None
-        if comparison and tests.clear_adjusted and not hidden and allowed and _is_masked(comparison):
+        fields = comparison.fields(predictor is self.focus) if comparison else {}
+        evidence, holds = weigh(tests, comparison if allowed and fields else None)
+        chosen_as_observed = tests.clear_adjusted and not hidden and allowed
+        if comparison and chosen_as_observed and (holds == "hidden" or _is_masked(comparison)):
             return self.assess(predictor, replace(tests, alone=1, clear_alone=False), others).updated(
                 p_alone=tests.alone
             )
-        fields = comparison.fields(predictor is self.focus) if comparison else {}
-        evidence, holds = weigh(tests, comparison if allowed and fields else None)
         if evidence == "none" and comparison and comparison.is_sure:
             evidence = "possible"
         if holds == "unclear":

@@ -10,7 +10,7 @@ from reporter.analyses.associations.observed import Observed
 from reporter.analyses.associations.predictors import MANY_LEVELS, Predictor
 from reporter.analyses.associations.variance import Variance
 from reporter.models.inference.contrasts import GroupContrasts
-from reporter.results.associations import ClassGap, Group, Within
+from reporter.results.associations import Agreement, ClassGap, Group, Within
 from reporter.results.drivers import Direction, Shape
 from reporter.stats.bands import Partition, by_level
 from reporter.stats.clustered import Estimate
@@ -140,6 +140,12 @@ def class_fields(pattern: Pattern, observed: Observed) -> dict[str, Any]:
     if len(sample.classes) > 2 and -gaps.min() >= _OPPOSITE_SHARE * gaps[pattern.output] > 0:
         other = int(gaps.argmin())
         fields["opposite"] = ClassGap(response_class=sample.classes[other], shares=tuple(shares[:, other]))
+    named = [group.level for group in pattern.groups]
+    if len(sample.classes) > 2 and set(named) == set(sample.classes):
+        sizes = predictor.partition.sums(observed.sizes)
+        counts = (observed.means(predictor.partition) * sizes[:, None])[list(map(named.index, sample.classes))]
+        same, chance = np.trace(counts) / sizes.sum(), counts.sum(axis=0) @ counts.sum(axis=1) / sizes.sum() ** 2
+        fields["agreement"] = Agreement(observed=same, expected=chance)
     if predictor.form == "bands" and len(np.unique(predictor.values[:1000])) > MANY_LEVELS:
         known = ~np.isnan(predictor.values)
         classes = by_level(np.where(known, sample.y, np.nan), sample.classes, sample.min_count)
@@ -173,7 +179,10 @@ def _large(predictor: Predictor, observed: Observed) -> np.ndarray:
     residual = {OTHER_LEVEL, NO_FLAG_LEVEL, *observed.study.roles.residual_levels(predictor.name)}
     named = np.array([bounds.get("level") not in residual for bounds in partition.bounds])
     named |= named.sum() < 2
-    least = min(_ROWS_TO_QUOTE, np.sort(counts[named])[-2], np.median(counts[named]) / 2)
+    # A long list's extremes are its smallest groups, unless those are passed over while a chart's worth remain.
+    largest = np.sort(counts[named])[::-1]
+    usual = np.median(largest[: 2 * MANY_LEVELS]) / 2
+    least = min(_ROWS_TO_QUOTE, largest[1], usual)
     # The end of a number's range is what a reader looks at, unless it holds next to no rows.
     fewest = _FEWER_TO_QUOTE / (2 if observed.measure == "mean" else 1)
     least = min(least, max(_SHARE_AT_END * counts.sum(), fewest - 1)) if predictor.is_number else least

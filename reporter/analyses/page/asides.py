@@ -12,7 +12,7 @@ from reporter.results.result import Result
 
 _MOST_LINES, _MOST_ASIDES, _MOST_DIRECTIONS = 3, 3, 2
 # Where there are more asides than that, these go, in this order.
-_DISPENSABLE = ("aside.repeating", "aside.possible", "aside.smaller", "aside.overlapping", "aside.hardly")
+_DISPENSABLE = ("aside.repeating", "aside.possible", "aside.smaller", "aside.hardly")
 # P-values: of a gap that no one would put down to chance, of one that might be real, and of one that shows nothing.
 _PLAIN, _LEVEL, _QUIET = 0.001, 0.05, 0.1
 # A column that accounts for this share of the variation plainly differs in the table, whatever its test says.
@@ -34,8 +34,11 @@ _ROWS_IN_LIST = 6
 
 def asides(result: Result, told: Collection[str | None], last_lead: str | None, room: int) -> Iterator[Message]:
     """`told` have points of their own. There is `room` for so many lines of figures, and always for one."""
+    # Where the measure must be named in each line, one is enough.
+    room = 1 if result.response.kind in ("multiclass", "duration") else max(min(room, _MOST_LINES), 1)
     lines = list(_lines(result, told, room))
-    for code in _DISPENSABLE:
+    full = sum(line.code.startswith(("aside.line", "aside.qualified")) for line in lines) >= room
+    for code in (*_DISPENSABLE, *["aside.overlapping"] * full):
         lines = [line for line in lines if not line.code.startswith(code)] if len(lines) > _MOST_ASIDES else lines
     yield from lines
     overall = overall_of(result)
@@ -55,9 +58,11 @@ def _lines(result: Result, told: Collection[str | None], room: int) -> Iterator[
         yield moved
     rest = [Difference(result, a) for a in result.associations if a.name not in said and _is_compared(a)]
     lead = max((point.found.share or 0 for point in points if not point.is_listing), default=0)
-    # Where the measure must be named in each line, one is enough.
-    room = 1 if result.response.kind in ("multiclass", "duration") else max(min(room, _MOST_LINES), 1)
     lines = _worth_a_line(rest, lead)[:room]
+    shared = max((own.found.share or 0 for own in rest if own not in lines and _overlaps(own, lead)), default=0)
+    if len(lines) == room > 1 and shared > (weakest := min(own.found.share or 0 for own in lines)):
+        # A large gap that other columns may account for would be missed more than a small one of its own.
+        lines = [own for own in lines if (own.found.share or 0) > weakest]
     yield from (own.line() for own in lines)
     said |= {own.found.name for own in lines} | {point.found.explained_by for point in points if point.is_adjusted}
     hidden = [own for own in rest if own.found.name not in said and _is_hidden(own, lead)][:2]

@@ -60,6 +60,8 @@ class Difference(Gap):
     def title(self) -> Message:
         """The answer, where this finding is the whole of it."""
         found, name = self.found, column(self.found.name)
+        if self.agrees:
+            return message("title.agreement", response=column(self.result.response.name), column=name)
         if found.by_class:
             most, least = (Quoted(text=found.by_class[at].level or "") for at in (0, -1))
             response = column(self.result.response.name)
@@ -162,7 +164,11 @@ class Difference(Gap):
         facts = [self._observed()]
         if self._as_adjusted:
             return [*facts, *filter(None, [self.slope(adjusted=True)])]
-        if found.opposite and found.clear:
+        if found.agreement and self.agrees:
+            share, chance = percent(found.agreement.observed), percent(found.agreement.expected)
+            pair = {"response": column(self.result.response.name), "column": column(found.name)}
+            facts.insert(0, message("observed.agreement", share=share, chance=chance, **pair))
+        elif found.opposite and found.clear:
             shares = [percent(share) for share in found.opposite.shares]
             # In the order of the sentence before.
             b_first = not self.way and (self.rises or self._in_order)
@@ -360,8 +366,11 @@ class Difference(Gap):
         is_small = small.total is None and small.rows <= min(_SMALL_ROWS, _SMALL_SHARE * largest)
         if everyone and is_small and found.levels <= len(self.groups):
             return [message("company.few", count=small.rows, figure=self.figure(small))]
-        cut = self.is_listing and not found.strata
-        return [message("company.shown", count=found.levels)] if cut else []
+        if not self.is_listing or found.strata:
+            return []
+        sizes = [*(group.rows for group in found.profile), everyone.rows / found.levels if everyone else largest]
+        passed_over = 2 * min(sizes) < max(sizes)
+        return [message("company.shown.larger") if passed_over else message("company.shown", count=found.levels)]
 
     def _by_class(self) -> tuple[list[Message], Chart]:
         """Classes in no order are best told apart by the number's own average in each."""

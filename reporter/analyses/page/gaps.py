@@ -27,6 +27,7 @@ _LEVEL = 0.06
 _LITTLE = 0.2
 # Of two columns that overlap, the second is as good an account if it has this much of the first's share.
 _RIVAL = 0.8
+_KAPPA = 0.1
 
 
 @dataclass(frozen=True)
@@ -278,6 +279,12 @@ class Gap:
     def repeats_others(self) -> bool:
         """Whether its gap is clear, though nothing shows that any of it is its own."""
         return self.found.holds in ("unsure", "entangled") and (self.found.p_value or 0) > 2 * UNSEEN
+
+    @property
+    def agrees(self) -> bool:
+        """Whether the column has the response's class well more often than by chance: Cohen's kappa."""
+        own = self.found.agreement
+        return bool(own and self.found.clear and own.observed - own.expected > _KAPPA * (1 - own.expected))
 
     @property
     def is_code(self) -> bool:

@@ -195,7 +195,7 @@ def _title(result: Result, featured: list[Association]) -> Message:
         # Between the units the gap may run the other way, so the title must say where it holds.
         return message("title.within", unit=Noun(column=within.unit), topic=_RATE, first=does)
     rivals = [own for own in clear[0].followers([found.name for found in featured]) if clear[0].is_rivalled_by(own)]
-    if len(clear) == 1 or overall_of(result).dominant:
+    if len(clear) == 1 or overall_of(result).dominant or clear[0].agrees:
         if not (rivals and clear[0].way):
             return clear[0].title()
         clear = [clear[0], rivals[0]]
@@ -285,7 +285,7 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
         yield KeyFigure(figure=percent(overall.pile.share), label=message("key.pile", response=name, value=value))
     far_below = overall.median is not None and 2 * overall.median < observed
     if overall.median is not None and not scale.base and (far_below or not overall.pile):
-        yield KeyFigure(figure=scale.one(overall.median), label=message("key.typical"))
+        yield KeyFigure(figure=scale.as_stored(overall.median), label=message("key.typical"))
     for segment in result.segments.segments[:1] if result.segments and counted else ():
         if (
             segment.rows >= _SEGMENT_ROWS

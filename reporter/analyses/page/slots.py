@@ -132,6 +132,11 @@ class Scale:
     def one(self, value: float) -> Figure:
         return percent(value) if self.style == "percent" else self.figures([value])[0]
 
+    def as_stored(self, value: float) -> Figure:
+        """A figure that was rounded to keep it from being one row's own gains no zeros."""
+        figure = self.one(value)
+        return figure.model_copy(update={"decimals": min(figure.decimals, 0)}) if value == round(value) else figure
+
     def gap(self, found: Interval, most: int = 99) -> tuple[Figure, Figure, Figure]:
         """A difference and its limits, to the same place and at `most` so many, unless one would round to zero."""
         values = [self.factor * (value or 0) for value in (found.estimate, found.lower, found.upper)]

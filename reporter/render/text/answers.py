@@ -63,6 +63,11 @@ def answer(names: Names, name: str, form: Form, group: Group) -> bool | None:
     return _among("yes", group.level or "") if column and _is_yes_no(name, column.levels) else None
 
 
+def is_ambiguous(names: Names, name: str) -> bool:
+    """Whether a column's levels cannot stand for it, since the response has some of them too."""
+    return not set(names.columns[name].levels).isdisjoint(names.result.response.classes)
+
+
 def ends_in_death(names: Names) -> bool:
     """Whether the event of a duration is a death: by its level, or by the name of a flag that is on for it."""
     censoring = names.result.response.censoring

@@ -202,7 +202,9 @@ class Phrases:
             return self.fill("place.with" if answer else f"place.without{again}", column=column)
         if reading == "state" and (answer or again):
             return self.fill("place.level", level=column) if answer else self.fill("place.rest")
-        named = place.style == "named" and place.name in self.names.columns
+        named = place.name in self.names.columns and (
+            place.style == "named" or answers.is_ambiguous(self.names, place.name)
+        )
         if place.form in ("location", "dates"):
             code = "area" if place.form == "location" else "dates" if group.value is None else "on"
         elif place.form == "months" and place.name not in self.names.columns and label.isdigit():

@@ -26,7 +26,7 @@ CONFIRM_ROWS = 50_000
 MOST_FORMULAS = 5
 # The parts of a leaking column leak too if its rank correlation with the response is this high.
 _FOLLOWS = 0.8
-_TWIN = 0.999
+_COPY, _TWIN = 0.9, 0.999
 _MOST_COMBINED, _LEFT = 5, 1e-5
 
 _Flagged = tuple[tuple[str, ...], LeakEvidence]
@@ -262,6 +262,8 @@ def _fewest(
         ]
         if len(named) == 1:
             gone = named
+        elif verdict.kind == "formula" and (copy := _adjusted_copy(terms, x, y)) in order[order.index(response) :]:
+            gone = [str(copy)]
         elif len(above) == 1 and above[0] in later and verdict.kind == "ratio":
             # A rate loses its numerator, and keeps the size that it was taken over.
             gone = above
@@ -271,6 +273,13 @@ def _fewest(
     if gone == terms or len(gone) > 1:
         return list(gone), verdict
     return list(gone), LeakEvidence("derived", values={"with": [name for name in terms if name not in gone], **values})
+
+
+def _adjusted_copy(terms: list[str], x: np.ndarray, y: np.ndarray) -> str | None:
+    """The one term among several that is nearly the response by itself, as a version adjusted for the others is."""
+    known = ~np.isnan(x).any(axis=1)
+    close = [name for name, own in zip(terms, x[known].T, strict=True) if single.correlation(own, y[known]) > _COPY]
+    return close[0] if len(close) == 1 and len(terms) > 2 else None
 
 
 def _raising(x: np.ndarray, y: np.ndarray) -> list[int]:

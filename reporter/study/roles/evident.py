@@ -39,7 +39,9 @@ def evident_results(
         found += kinship.parallel_pairs(response, size, names)
     if sample.task == "binary":
         found += [column.name for column in columns if _is_of_one_class(column, sample.y)]
-    elif own.kind == "numeric":
+    elif sample.task == "multiclass":
+        found += [column.name for column in numbers if _marks_one_class(column, sample.y)]
+    if own.kind == "numeric" and sample.task != "binary":
         found += [*_fellow_shares(table, own), *(column.name for column in numbers if _is_level_of(column, own))]
     return [column.name for column in columns if column.name in found]
 
@@ -101,6 +103,13 @@ def _is_of_one_class(column: Column, y: np.ndarray) -> bool:
         if np.mean(own == np.median(own)) >= _NEARLY_ALL and len(filled) >= _FILLED * len(other):
             return len(np.unique(filled)) >= _VALUES
     return False
+
+
+def _marks_one_class(column: Column, y: np.ndarray) -> bool:
+    """One value throughout one class and in no other row, as an amount that was agreed is 0 for those who declined."""
+    x, y = column.values[~column.missing], y[~column.missing]
+    marked = (y == k for k in np.flatnonzero(np.bincount(y.astype(np.intp)) >= _FEWEST))
+    return len(np.unique(x)) > _VALUES and any(np.array_equal(x == x[rows][0], rows) for rows in marked)
 
 
 def _later_endpoint(table: Table, response: str) -> Iterator[str]:

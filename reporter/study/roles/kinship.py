@@ -71,6 +71,12 @@ def holds(name: str, other: str) -> bool:
     return len(theirs) > _SYLLABLE and theirs in own and own != theirs
 
 
+def same_occasion(name: str, other: str, response: str, names: Collection[str]) -> bool:
+    """Whether `name` is one of the table's `names` with the ending that `other` adds to the response."""
+    ending = other.removeprefix(response)
+    return ending not in ("", other) and name.endswith(ending) and name.removesuffix(ending) in names
+
+
 def in_one_block(name: str, other: str, names: Sequence[str]) -> bool:
     """Whether the two, and all of the table's `names` between them, begin or end with one word or syllable."""
     first, last = sorted(map(names.index, (name, other)))

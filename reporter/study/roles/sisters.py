@@ -147,11 +147,12 @@ def choose_sisters(
     weak = {
         c.name for c in others if c.name not in weighed and {*kinship.numbers(c.name)} <= {*kinship.numbers(response)}
     }
-    # A column too weak to be weighed goes the way of its block, as does one that is named after a result.
+    # A column too weak to be weighed goes the way of its block, as does one named or dated like a result.
     found += [
         name
         for name in (column.name for column in others if column.name not in found)
         if any(kinship.holds(name, result) for result in (*found, *roles.having("outcome")))
+        or any(kinship.same_occasion(name, result, response, names) for result in found)
         or (name in weak and any(kinship.in_one_block(name, result, names) for result in found))
     ]
     lines = {v.name: _line(v, sample.x[rows, j], y) @ y for j, v in enumerate(sample.variables) if found}

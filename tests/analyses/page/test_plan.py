@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import cohen_kappa_score
 
 from reporter.analyses.page.cautions import cautions
 from reporter.analyses.page.plan import with_page
@@ -384,3 +385,53 @@ def test_a_gap_between_set_values_that_depends_on_a_group_is_told_so(planned):
     frame = normals(240, "y").assign(speed=np.tile([10, 20, 30], 80), tool=np.repeat(["carbide", "steel"], 120))
     result = planned(frame.assign(y=20 + frame["y"] + 0.3 * frame["speed"] * (frame["tool"] == "steel")))
     assert result.explanatory.interactions and "depends on" in said(result)
+
+
+def test_a_column_with_the_responses_own_classes_is_told_by_how_often_they_match(planned):
+    random, parties = np.random.default_rng(0), np.array(["Green", "Labour", "Liberal"])
+    mother = random.choice(parties, 900)
+    frame = pd.DataFrame(
+        {"mother": mother, "vote": np.where(random.random(900) < 0.4, mother, random.choice(parties, 900))}
+    )
+    result = planned(frame, "vote")
+    own = result.associations[0].agreement
+    assert (own.observed - own.expected) / (1 - own.expected) == pytest.approx(cohen_kappa_score(mother, frame["vote"]))
+    assert answer(result) == "Vote tends to match mother" and "where mother is" in said(result)
+    assert f"for {(mother == frame['vote']).mean():.0%} of the rows, where chance alone would give 34%" in said(result)
+
+
+def test_a_hidden_gap_names_the_level_that_is_highest_like_for_like(planned):
+    frame = normals(360, ["skill", "y"]).assign(room=np.repeat(["attic", "barn", "cellar"], 120))
+    frame["skill"] += frame["room"].map({"attic": 0.17, "barn": -0.3, "cellar": 0})
+    frame["y"] += 20 + 4 * frame["skill"] + 1.5 * (frame["room"] == "barn")
+    found = next(own for own in planned(frame).associations if own.name == "room")
+    assert found.holds == "hidden" and 0.005 < found.p_alone < 0.05
+    assert found.groups[1].level == "barn" and found.difference.lower > 0
+
+
+def test_a_long_list_is_quoted_by_its_well_filled_groups(planned):
+    shop = np.repeat([f"S{k}" for k in range(60)], [80] * 20 + [8] * 40)
+    frame = normals(len(shop), "y").assign(brand=shop)
+    found = planned(
+        frame.assign(y=frame["y"] + np.where(shop == "S3", 0.7, 0) - np.where(shop == "S5", 0.7, 0))
+    ).associations[0]
+    assert [group.rows for group in found.groups] == [80, 80]
+
+
+def test_an_amount_that_is_zero_for_one_answer_alone_is_a_result_of_it(planned):
+    frame = normals(600, ["income", "y"])
+    frame["y"] = pd.cut(
+        frame["income"] + frame["y"], [-9, -0.5, 0.5, 9], labels=["declined", "monthly", "once"]
+    ).astype(str)
+    frame.insert(0, "pledge", np.where(frame["y"] == "declined", 0, np.tile([5, 10, 20, 50, 100, 200], 100)))
+    result = planned(frame)
+    assert result.explanatory.sisters == ("pledge",) and result.explanatory.lead == "income"
+
+
+def test_a_version_of_the_response_that_was_adjusted_for_other_columns_goes_alone(planned):
+    frame = 10 + normals(200, ["stress", "sleep", "mood"])
+    frame["mood"] += 0.3 * frame["stress"] - 0.25 * frame["sleep"]
+    frame["corrected"] = frame["mood"] - 0.31 * frame["stress"] + 0.23 * frame["sleep"]
+    result = planned(frame, "mood")
+    assert [own.name for own in result.data.columns if own.reason == "leak"] == ["corrected"]
+    assert {own.name for own in result.drivers} == {"stress", "sleep"}
