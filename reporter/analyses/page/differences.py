@@ -85,7 +85,7 @@ class Difference(Gap):
         slots = self.places(high_first=not in_order)
         if found.form == "months":
             return message("title.season", topic=self.topic, place=slots["place"], other_place=slots["other_place"])
-        if found.form == "levels" and not in_order and self.result.response.kind != "duration":
+        if found.form in ("levels", "ordered") and not in_order and self.result.response.kind != "duration":
             low, high = (place(found, group, "bare") for group in (self.pair if self.rises else self.pair[::-1]))
             whole = found.levels == len(self.groups) > 2 and not self._beyond and self._known == 1
             if whole and len(self._apart) == 1 and (does := self.predicate(self.topic)):

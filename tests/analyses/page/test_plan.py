@@ -435,3 +435,8 @@ def test_a_version_of_the_response_that_was_adjusted_for_other_columns_goes_alon
     result = planned(frame, "mood")
     assert [own.name for own in result.data.columns if own.reason == "leak"] == ["corrected"]
     assert {own.name for own in result.drivers} == {"stress", "sleep"}
+
+
+def test_a_title_names_the_column_of_ordered_levels(planned):
+    result = planned(exact(300, [0.4, 0.25, 0.1], priority=["Low", "Medium", "High"]), "churn")
+    assert answer(result) == "The churn rate differs by priority: highest for Low, lowest for High"
