@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reporter.analyses.page.slots import column, columns, message, rounded
+from reporter.analyses.page.slots import Scale, column, columns, message, overall_of, rounded
 from reporter.results.page import Message, Point
 from reporter.results.result import Result
 
@@ -19,6 +19,9 @@ def described(result: Result) -> tuple[Message, list[Point]]:
     response = column(result.response.name)
     facts = [*_spread(result), *_reasons(result)]
     points = [Point(heading=message("heading.alone"), facts=facts)] if facts else []
+    if result.response.kind == "duration" and (median := overall_of(result).median) is not None:
+        time = Scale("amount", name=result.response.name).as_stored(median)
+        return message("title.alone.median", response=response, time=time), points
     return message("title.alone", response=response), points
 
 

@@ -53,6 +53,7 @@ def _lines(result: Result, told: Collection[str | None], room: int) -> Iterator[
     points = [Difference(result, found) for found in result.associations if found.name in told]
     said = {*told, *(own.found.name for point in points[:1] for own in point.followers(told))}
     said |= {name for family in (result.survey.families if result.survey else ()) for name in family.items}
+    said |= {name for cells in overall.interactions if not overall.named for name in (cells.name, cells.modifier)}
     if (path := Path.of(result)) and path.course.name not in said and (moved := path.aside()):
         said.add(path.course.name)
         yield moved
@@ -182,28 +183,37 @@ def _named_only(result: Result, rest: list[Association], lead: float) -> Iterato
     ):
         yield message("aside.repeating", columns=columns(repeating, 3), count=len(repeating))
     unsettled = [a for a in rest if a.holds == "unclear"]
-    if overall.named and (hinted := [o for o in told if o.found in unsettled and _or_one(o.found.p_value) < _LEVEL]):
+    if overall.named and (hinted := [own for own in told if own.found in unsettled and _is_hinted(own.found)]):
         yield _with_directions("aside.possible", hinted)
-    crossed = {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
+    unsaid = {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
+    # A part of the date says nothing by itself, and would seem to deny what is told of the whole.
+    timed = {own.name for own in result.data.columns if own.reading.role == "time"}
+    unsaid |= timed - {result.course.name} if result.course else set()
     quiet = _LEVEL if overall.tested <= _EACH_A_WORD or not narrow else _QUIET
     unclear = [
         a.name
         for a in sorted(unsettled, key=lambda a: a.form == "bands")
         if (a.share or 0) <= min(PLAIN_SHARE / 2, max(lead / 3, _SMALL / 2) if overall.named else 1)
         if min(_or_one(a.p_alone), _or_one(a.p_value)) > quiet
-        if a.name not in crossed and (narrow or (a.form != "bands" and a.levels <= MOST_BARS))
+        if a.name not in unsaid and (narrow or (a.form != "bands" and a.levels <= MOST_BARS))
     ]
     # Among many columns, a few categories are likely to be what the table was made to compare.
     unclear = unclear if narrow or (len(unclear) <= _MOST_LINES and not result.experiment) else []
-    hardly = [a.name for a in rest if a.holds == "negligible" and a.name not in crossed]
+    hardly = [a.name for a in rest if a.holds == "negligible" and a.name not in unsaid]
     hardly = hardly if narrow or not unclear else []
     if (unclear or hardly) and overall.tested <= _MOST_FOR_NULLS:
         yield message("aside.unclear" if unclear else "aside.hardly", columns=columns([*unclear, *hardly], 4))
 
 
+def _is_hinted(found: Association) -> bool:
+    """A gap that shows only like for like has had two chances, and so needs more."""
+    return _or_one(found.p_value) < (_LEVEL if _or_one(found.p_alone) < _LEVEL else _LEVEL / 5)
+
+
 def _with_directions(code: str, told: list[Difference]) -> Message:
     """Where the figure is higher, if there are few columns and each has a direction. Otherwise their names."""
-    if len(told) <= _MOST_DIRECTIONS and all(own.higher for own in told) and (places := where_higher(told)):
+    directed = all(own.higher and own.found.shape != "hump" for own in told)
+    if len(told) <= _MOST_DIRECTIONS and directed and (places := where_higher(told)):
         return message(f"{code}.higher", places=places)
     return message(code, columns=columns([own.found.name for own in told], 3))
 

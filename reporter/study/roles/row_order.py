@@ -17,7 +17,7 @@ _WANDERS, _ERRORS = 0.5, 2.5
 # Where no column is sorted, a trend is evidence too, from this autocorrelation of the ranks themselves.
 _DRIFTS = 0.8
 # A column is sorted, if only within blocks, where this share of its moves go one way.
-_SORTED = 0.9
+_SORTED, _THROUGHOUT = 0.9, 0.99
 # A column is a setting if it stays the same in this share of its steps.
 _HELD = 0.5
 # Up to so many units, or units of so many rows, show as steps between them that are this many times those within.
@@ -36,7 +36,8 @@ def row_order(whole: Table, table: Table, response: str, excluded: Mapping[str, 
     """1, 2, 3, ... for the rows of `whole`, if those that are used, in `table`, plainly are one series.
 
     The response and a third of the other numbers must wander. Rows are also alike where they are sorted, or listed unit
-    by unit or dose by dose, so any sign of that, or of rows that have names, decides against.
+    by unit or dose by dose, so any sign of that, or of rows that have names, decides against. A response that only
+    grows, as a price index does, is told from one that the rows were sorted by if most of the others still wander.
     """
     y = table.column(response)
     others = [c for c in table.columns[:SCANNED_COLUMNS] if c is not y and not (c.kind == "numeric" and counts_rows(c))]
@@ -49,15 +50,19 @@ def row_order(whole: Table, table: Table, response: str, excluded: Mapping[str, 
     varied = [values for c in others if len(np.unique(values := _seen(c))) > 1]
     flags, numbers = ([v for v in varied if (len(np.unique(v)) == 2) == two] for two in (True, False))
     own = _seen(y)
-    if not numbers or _is_sorted(own) or any(map(_is_setting, [own, *numbers])):
+    if not numbers or any(map(_is_setting, [own, *numbers])):
         return None
     unsorted = [values for values in numbers if not _is_sorted(values, 1)]
     in_blocks = _is_sorted(numbers[0]) and not _is_sorted(numbers[0], 1)
     if not unsorted or in_blocks or any(c.levels and _is_sorted(_seen(c)) for c in others):
         return None
-    along = len(unsorted) < len(numbers)
+    along = len(unsorted) < len(numbers) or _is_sorted(own)
+    wandering = sum(_wanders(values, along) for values in unsorted)
     flags = [values for values in flags if len(values) == len(own)]
-    if not _wanders(own, along, flags) or 3 * sum(_wanders(values, along) for values in unsorted) < len(unsorted):
+    moves = (
+        _only_grows(own) and wandering >= max(2, len(unsorted) / 2) if _is_sorted(own) else _wanders(own, along, flags)
+    )
+    if not moves or 3 * wandering < len(unsorted):
         return None
     whole_columns = np.array([values for values in (own, *unsorted) if len(values) == len(own)])
     if _has_even_blocks([own, *numbers]) or _is_in_groups(whole_columns[:_SEARCHED_COLUMNS, :_SEARCHED_ROWS]):
@@ -72,6 +77,11 @@ def _seen(column: Column) -> np.ndarray:
 def _is_sorted(values: np.ndarray, share: float = _SORTED) -> bool:
     steps = np.diff(values)
     return bool(max(np.sum(steps > 0), np.sum(steps < 0)) >= share * np.count_nonzero(steps) > 0)
+
+
+def _only_grows(values: np.ndarray) -> bool:
+    """Or only shrinks, from the first row to the last, and does not start again with each unit."""
+    return bool(abs(np.corrcoef(mid_ranks(values), np.arange(len(values)))[0, 1]) > _THROUGHOUT)
 
 
 def _is_setting(values: np.ndarray) -> bool:

@@ -211,3 +211,13 @@ def test_a_group_that_was_followed_for_less_time_keeps_its_true_mean(study_of, r
     times = censoring.horizon * (np.arange(10) + 0.55) / 10
     lasting = np.exp(-np.outer(1 / np.where(new, 40, 15), times))
     assert sample.error(np.where(new, true[1], true[0])) == pytest.approx(np.mean(lasting * (1 - lasting)), rel=0.04)
+
+
+def test_a_count_is_taken_over_the_whole_population_unless_it_is_of_the_part(study_of, random):
+    pop = random.lognormal(11, 1, 200).round()
+    young = (pop * random.uniform(0.1, 0.2, 200)).round()
+    frame = pd.DataFrame({"pop": pop, "pop_young": young, "cases": random.poisson(young / 300)})
+    assert study_of(frame, "cases").response.exposure.column == "pop"
+    assert (
+        study_of(frame.rename(columns={"cases": "cases_young"}), "cases_young").response.exposure.column == "pop_young"
+    )

@@ -53,3 +53,9 @@ def test_a_series_is_held_out_in_time_by_a_column_that_no_model_uses(study_of):
 )
 def test_rows_that_are_sorted_named_or_in_blocks_are_no_series(study_of, frame):
     assert not study_of(frame.reset_index(drop=True), "y").in_row_order
+
+
+def test_a_response_that_only_grows_is_a_series_if_the_others_wander(study_of):
+    index = 100 + np.random.default_rng(0).uniform(size=120).cumsum()
+    assert study_of(series().assign(z=series(1)["x"], index=index), "index").in_row_order
+    assert not any(study_of(independent(seed).sort_values("y"), "y").in_row_order for seed in range(40))

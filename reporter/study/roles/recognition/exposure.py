@@ -56,7 +56,16 @@ def find_exposure(table: Table, response: Column, settings: Modelling, counted: 
             found.append((2, miss, Guess(column.name, "exposure")))
         elif wide and miss < 0.15 and slope > 3 * error:
             found.append((4, miss, Guess(column.name, "exposure", "values", certain=False)))
-    return min(found, key=lambda entry: entry[:2])[2] if found else None
+    tiers = [(tier, set(lexicon.terms(guess.name))) for tier, _, guess in found]
+    # A part of a size, such as pop_under5 beside pop, serves only a response that is narrowed in the same way.
+    wholes = [
+        entry
+        for entry, (tier, own) in zip(found, tiers, strict=True)
+        if not any(
+            at <= tier and other < own and own - other - set(lexicon.terms(response.name)) for at, other in tiers
+        )
+    ]
+    return min(wholes, key=lambda entry: entry[:2])[2] if wholes else None
 
 
 def find_trials(table: Table, response: Column, settings: Modelling) -> Guess | None:
