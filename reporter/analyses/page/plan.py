@@ -46,6 +46,8 @@ _BESIDE_LEAD, _LARGE_SHARE = 0.25, 0.5
 # So many margins make a standard deviation.
 _MARGINS = 5
 _EVEN = 1.25
+# An average of this many times the median is that of a few rows, and is no key figure.
+_DWARFS = 20
 # Units are counted under the title if they have this many rows each.
 _ROWS_IN_UNIT = 1.2
 # A segment is a key figure if it is of this many rows, and its share is this many times the overall one.
@@ -279,7 +281,9 @@ def _key_figures(result: Result) -> Iterator[KeyFigure]:
         if scale.style == "percent"
         else scale.figures([observed], _MARGINS * (overall.margin or 0))[0]
     )
-    yield KeyFigure(figure=figure, label=message("key.counted" if counted else "key.overall", measure=label, **counts))
+    if scale.base or not overall.median or observed < _DWARFS * overall.median:
+        code = "key.counted" if counted else "key.overall"
+        yield KeyFigure(figure=figure, label=message(code, measure=label, **counts))
     if overall.pile:
         value = rounded(overall.pile.value, "value", response.name, 12)
         yield KeyFigure(figure=percent(overall.pile.share), label=message("key.pile", response=name, value=value))

@@ -87,7 +87,8 @@ def _accuracy(result: Result) -> Message | None:
         ranked, found = percent(top.rows / whole.rows), percent(top.found / whole.found)
         return message("accuracy.ranking", ranked=ranked, found=found, cases=Measured(style="cases"))
     if response.classes:
-        right, guessing = percent(1 - error), percent(1 - headline.baseline_error)
+        # On held-out rows, guessing can fall short of the commonest class's share, which the page also gives.
+        right, guessing = percent(1 - error), percent(max((1 - headline.baseline_error, *response.shares)))
         return message("accuracy.right", share=right, guessed=guessing) if right.value > guessing.value else None
     if response.exposure:
         return message("accuracy.closer", share=percent(1 - error / headline.baseline_error))

@@ -440,3 +440,9 @@ def test_a_version_of_the_response_that_was_adjusted_for_other_columns_goes_alon
 def test_a_title_names_the_column_of_ordered_levels(planned):
     result = planned(exact(300, [0.4, 0.25, 0.1], priority=["Low", "Medium", "High"]), "churn")
     assert answer(result) == "The churn rate differs by priority: highest for Low, lowest for High"
+
+
+def test_an_average_that_a_few_rows_make_is_no_key_figure(planned):
+    frame = normals(300, ["x", "y"])
+    result = planned(frame.assign(y=np.exp(3 + 2 * frame["x"] + 3.5 * frame["y"])))
+    assert [own.label.code for own in result.page.figures] == ["key.typical"]
