@@ -113,7 +113,8 @@ class Assessor:
             p: np.nan if selected and not alone[p] < LEVEL and p is not self.focus else adjusted.get(p, np.nan)
             for p in alone
         }
-        return allow_for_multiplicity(alone, adjusted, [self.focus] if self.focus else [], self.untested)
+        candidates = {p for p in self.principals if selected and not np.isnan(alone[p])}
+        return allow_for_multiplicity(alone, adjusted, candidates, [self.focus] if self.focus else [], self.untested)
 
     def others(self, predictor: Predictor) -> list[Predictor]:
         """What it is allowed for. A long list of units is not compared like for like, nor is time."""

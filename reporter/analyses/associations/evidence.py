@@ -40,7 +40,11 @@ class Tests:
 
 
 def allow_for_multiplicity(
-    alone: Mapping[Predictor, float], adjusted: Mapping[Predictor, float], focus: Collection[Predictor], untested: int
+    alone: Mapping[Predictor, float],
+    adjusted: Mapping[Predictor, float],
+    candidates: Collection[Predictor],
+    focus: Collection[Predictor],
+    untested: int,
 ) -> dict[Predictor, Tests]:
     """By Holm's method, which counts the `untested` families too. A question set beforehand is tested by itself."""
     family = [p for p in alone if p not in focus]
@@ -50,7 +54,9 @@ def allow_for_multiplicity(
     answered = seen, {p for p in focus if adjusted[p] < (asked if p in seen else asked / 2)}
     level = _BESIDE_A_QUESTION if focus and not any(answered) else level
     passed = []
-    for p_values, own in zip((alone, adjusted), answered, strict=True):
+    # A column that did not earn a like-for-like test had its chance of one, and counts among them.
+    screened = {p: 1.0 if np.isnan(adjusted[p]) and p in candidates else adjusted[p] for p in adjusted}
+    for p_values, own in zip((alone, screened), answered, strict=True):
         rejected = holm(np.r_[[p_values[p] for p in family], np.ones(untested)], level)
         passed.append({p for p, ok in zip(family, rejected, strict=False) if ok} | own)
     return {p: Tests(alone[p], adjusted[p], p in passed[0], p in passed[1]) for p in alone}

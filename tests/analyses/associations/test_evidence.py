@@ -95,7 +95,7 @@ def test_frequencies_make_a_series_no_surer(found_in):
 
 @pytest.mark.parametrize(("alone", "adjusted", "clear"), [(0.03, 0.03, True), (0.3, 0.03, False), (0.3, 0.01, True)])
 def test_a_questions_two_tests_share_its_level(alone, adjusted, clear):
-    tests = allow_for_multiplicity({"arm": alone, "age": 0.01}, {"arm": adjusted, "age": 0.01}, ["arm"], 0)
+    tests = allow_for_multiplicity({"arm": alone, "age": 0.01}, {"arm": adjusted, "age": 0.01}, [], ["arm"], 0)
     assert tests["arm"].clear_adjusted == tests["age"].clear_alone == clear
 
 
@@ -115,3 +115,11 @@ def test_the_stores_that_got_a_new_price_are_not_taken_for_its_result(found_in):
     associations, found = found_in(frame, focus="new_price", group="store")
     assert associations["new_price"].difference.lower < -2 < associations["new_price"].difference.upper < 0
     assert not associations["new_price"].mediators and found.overall.focus.without_mediators is None
+
+
+def test_columns_that_were_screened_out_count_among_the_like_for_like_tests():
+    names = [f"v{k}" for k in range(40)]
+    alone, adjusted = dict.fromkeys(names, 0.5) | {"v0": 0.03}, dict.fromkeys(names, float("nan"))
+    for p_value, passes in ((0.01, False), (0.0005, True)):
+        tests = allow_for_multiplicity(alone, adjusted | {"v0": p_value}, names, [], 0)
+        assert tests["v0"].clear_adjusted is passes
