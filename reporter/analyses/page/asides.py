@@ -38,7 +38,7 @@ def asides(result: Result, told: Collection[str | None], last_lead: str | None, 
     room = 1 if result.response.kind in ("multiclass", "duration") else max(min(room, _MOST_LINES), 1)
     lines = list(_lines(result, told, room))
     full = sum(line.code.startswith(("aside.line", "aside.qualified")) for line in lines) >= room
-    for code in (*_DISPENSABLE, *["aside.overlapping"] * full):
+    for code in (*_DISPENSABLE, "aside.overlapping") if full else _DISPENSABLE:
         lines = [line for line in lines if not line.code.startswith(code)] if len(lines) > _MOST_ASIDES else lines
     yield from lines
     overall = overall_of(result)
@@ -53,7 +53,7 @@ def _lines(result: Result, told: Collection[str | None], room: int) -> Iterator[
     points = [Difference(result, found) for found in result.associations if found.name in told]
     said = {*told, *(own.found.name for point in points[:1] for own in point.followers(told))}
     said |= {name for family in (result.survey.families if result.survey else ()) for name in family.items}
-    said |= {name for cells in overall.interactions if not overall.named for name in (cells.name, cells.modifier)}
+    said |= set() if overall.named else _crossed(result)
     if (path := Path.of(result)) and path.course.name not in said and (moved := path.aside()):
         said.add(path.course.name)
         yield moved
@@ -185,10 +185,9 @@ def _named_only(result: Result, rest: list[Association], lead: float) -> Iterato
     unsettled = [a for a in rest if a.holds == "unclear"]
     if overall.named and (hinted := [own for own in told if own.found in unsettled and _is_hinted(own.found)]):
         yield _with_directions("aside.possible", hinted)
-    unsaid = {name for cells in overall.interactions for name in (cells.name, cells.modifier)}
     # A part of the date says nothing by itself, and would seem to deny what is told of the whole.
     timed = {own.name for own in result.data.columns if own.reading.role == "time"}
-    unsaid |= timed - {result.course.name} if result.course else set()
+    unsaid = _crossed(result) | (timed - {result.course.name} if result.course else set())
     quiet = _LEVEL if overall.tested <= _EACH_A_WORD or not narrow else _QUIET
     unclear = [
         a.name
@@ -203,6 +202,11 @@ def _named_only(result: Result, rest: list[Association], lead: float) -> Iterato
     hardly = hardly if narrow or not unclear else []
     if (unclear or hardly) and overall.tested <= _MOST_FOR_NULLS:
         yield message("aside.unclear" if unclear else "aside.hardly", columns=columns([*unclear, *hardly], 4))
+
+
+def _crossed(result: Result) -> set[str]:
+    """The columns that take part in an interaction."""
+    return {name for cells in overall_of(result).interactions for name in (cells.name, cells.modifier)}
 
 
 def _is_hinted(found: Association) -> bool:

@@ -262,8 +262,12 @@ def _fewest(
         ]
         if len(named) == 1:
             gone = named
-        elif verdict.kind == "formula" and (copy := _adjusted_copy(terms, x, y)) in order[order.index(response) :]:
-            gone = [str(copy)]
+        elif (
+            verdict.kind == "formula"
+            and (copy := _adjusted_copy(terms, x, y))
+            and order.index(copy) >= order.index(response)
+        ):
+            gone = [copy]
         elif len(above) == 1 and above[0] in later and verdict.kind == "ratio":
             # A rate loses its numerator, and keeps the size that it was taken over.
             gone = above
